@@ -1,0 +1,71 @@
+import js from '@eslint/js';
+import { builtinModules } from 'node:module';
+import tseslint from 'typescript-eslint';
+
+// Each folder imports only from those before it.
+const layers = [
+  ...['objects', 'apiserver', 'client', 'controllers', 'scheduler', 'kubelet', 'environment', 'defects'].map(
+    (folder) => `model/${folder}`,
+  ),
+  ...['invariants', 'manifests', 'traces', 'explorer', 'report', 'adapters', 'properties', 'api', 'conformance', 'cli'],
+];
+const tests = ['**/*.test.ts', '**/testing.ts', 'test/**'];
+
+function importRule(later, pure) {
+  const patterns = later.map((layer) => ({
+    regex: `^(\\.\\./)+(model/)?${layer.replace('model/', '')}/`,
+    message: `${layer}/ comes later in the layering (docs/architecture.md).`,
+  }));
+  if (pure) patterns.push({ regex: `^(node:.*|${builtinModules.join('|')})$`, message: 'The model does no I/O.' });
+  return { 'no-restricted-imports': ['error', { patterns }] };
+}
+
+export default tseslint.config(
+  { ignores: ['dist', '.cache', '.kubeweave'] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  {
+    files: ['**/*.ts'],
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+      // A reconciler that needs no request is still a generator.
+      'require-yield': 'off',
+    },
+  },
+  { files: ['**/*.{js,mjs}'], languageOptions: { globals: { process: 'readonly', console: 'readonly' } } },
+  {
+    files: ['model/**/*.ts'],
+    ignores: tests,
+    rules: {
+      ...importRule(layers.slice(layers.indexOf('invariants')), true),
+      'no-restricted-globals': [
+        'error',
+        ...['setTimeout', 'setInterval', 'setImmediate', 'performance', 'process', 'fetch', 'console', 'crypto'],
+      ],
+      'no-restricted-properties': [
+        'error',
+        { object: 'Math', property: 'random' },
+        { object: 'Date', property: 'now' },
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'NewExpression[callee.name="Date"][arguments.length=0]', message: 'Time is data: use the clock.' },
+      ],
+    },
+  },
+  layers.map((layer, index) => ({
+    files: [`${layer}/**/*.ts`],
+    ignores: tests,
+    rules: importRule(layers.slice(index + 1), layer.startsWith('model/')),
+  })),
+  {
+    files: tests,
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': 'off',
+      '@typescript-eslint/no-explicit-any': 'off',
+      '@typescript-eslint/no-non-null-assertion': 'off',
+    },
+  },
+);

@@ -1,0 +1,48 @@
+// What a property is. Each check returns a reason or nothing.
+import type { FactOf, FactType } from '../model/client/facts.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import type { World } from '../model/environment/world.ts';
+
+export interface Violation {
+  /** A stable code with no generated names. One check reports each property, cause and workload once. */
+  readonly cause: string;
+  /** One sentence of what broke, with the names and numbers. */
+  readonly message: string;
+  /** What to change, when the state shows it. */
+  readonly remedy?: string;
+  /** The id of the workload that it is about. Absent when a component is at fault, whatever it was working on. */
+  readonly object?: string;
+  /** Ids of the pods, nodes and other objects whose steps a reader must see. */
+  readonly involved: readonly string[];
+  /** The process whose view mattered, if one did. */
+  readonly witness?: string;
+}
+
+export interface Judge<State> {
+  /** As it is after the step. A property never changes it. */
+  readonly world: World;
+  readonly state: State;
+  /** Says that the property had something to judge in this run. */
+  exercised(): void;
+}
+
+export type Verdict = Violation | readonly Violation[] | undefined;
+
+export interface Property<State = unknown> {
+  readonly id: string;
+  /** Completes "holds when". */
+  readonly summary: string;
+  /** A paragraph for `explain`: what is judged, when, and what is deliberately not. */
+  readonly explanation: string;
+  readonly offByDefault?: boolean;
+  /** Whether the scenario holds anything for it. By default it does. */
+  applies?(scenario: Pick<Scenario, 'objects' | 'operations'>): boolean;
+  /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
+  state?(world: World): State;
+  /** Safety: judged after each step, from the step's facts. These are on the hot path, and must cost what they touch. */
+  readonly on?: { readonly [T in FactType]?: (fact: FactOf<T>, judge: Judge<State>) => Verdict };
+  /** Judged at rest while the injected faults still last. */
+  atHold?(judge: Judge<State>): Verdict;
+  /** Convergence: judged at rest after the faults are undone. What fails is judged again after a resync. */
+  atRest?(judge: Judge<State>): Verdict;
+}

@@ -1,0 +1,58 @@
+// The API as plain data. Components, kubectl lines and users' controllers all send these.
+import type { ApiObject } from '../objects/meta.ts';
+import type { LabelSelector } from '../objects/selectors.ts';
+
+export type FieldSelector = readonly Readonly<{ field: string; operator: '=' | '!='; value: string }>[];
+
+/** What a list or a watch selects. */
+export interface Filter {
+  readonly namespace?: string;
+  readonly labelSelector?: LabelSelector;
+  readonly fieldSelector?: FieldSelector;
+}
+
+export interface DeleteOptions {
+  readonly gracePeriodSeconds?: number;
+  readonly propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  readonly preconditions?: Readonly<{ uid?: string; resourceVersion?: string }>;
+}
+
+export type Subresource = 'status' | 'scale';
+export type PatchType = 'json' | 'merge' | 'strategic';
+
+/** `kind` is as `kindOf` gives it, and `key` is `namespace/name`. */
+export type Request = Readonly<
+  | { verb: 'get'; kind: string; key: string; subresource?: Subresource }
+  | { verb: 'list'; kind: string; filter?: Filter }
+  | { verb: 'create'; kind: string; object: ApiObject }
+  | { verb: 'update'; kind: string; key: string; object: ApiObject; subresource?: Subresource }
+  | { verb: 'patch'; kind: string; key: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
+  | { verb: 'delete'; kind: string; key: string; options?: DeleteOptions }
+  | { verb: 'bind'; kind: 'Pod'; key: string; node: string; uid?: string }
+  | { verb: 'evict'; kind: 'Pod'; key: string; options?: DeleteOptions }
+>;
+
+export interface Success<T> {
+  readonly ok: true;
+  readonly code: number;
+  /** The object as it now is, or last was; for a list, the items. */
+  readonly value: T;
+}
+
+/** A `Status`, with upstream's `reason`: NotFound, AlreadyExists, Conflict, Invalid, Forbidden, Timeout... */
+export interface Failure {
+  readonly ok: false;
+  readonly code: number;
+  readonly reason: string;
+  readonly message: string;
+}
+
+export type Reply<T = unknown> = Success<T> | Failure;
+
+export function success<T>(value: T, code = 200): Success<T> {
+  return { ok: true, code, value };
+}
+
+export function failure(code: number, reason: string, message: string): Failure {
+  return { ok: false, code, reason, message };
+}

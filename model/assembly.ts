@@ -1,0 +1,84 @@
+// From a scenario to a world: picks the policies, builds the components and boots them.
+import { restore } from './apiserver/server.ts';
+import { createCluster } from './client/cluster.ts';
+import { startProcess } from './client/process.ts';
+import { controllers } from './controllers/index.ts';
+import { CONTROLLER_MANAGER, controllerManager, controllersSetting } from './controllers/manager.ts';
+import { defects } from './defects/index.ts';
+import { releases } from './defects/releases.ts';
+import { faults } from './environment/faults/index.ts';
+import { addMachine, registeredNode } from './environment/machines.ts';
+import { applyObject } from './environment/operations/apply.ts';
+import { objectsOf } from './environment/operations/operation.ts';
+import { type PolicyChanges, stockPolicies, withChanges } from './environment/policies.ts';
+import type { Scenario } from './environment/scenario.ts';
+import type { Config, World } from './environment/world.ts';
+import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
+import { isKind, kindOf, podTemplateOf } from './objects/kinds.ts';
+import type { Setting } from './objects/settings.ts';
+import { SCHEDULER, scheduler, schedulerSettings } from './scheduler/scheduler.ts';
+
+/** Every flag that `--set` takes for a component. */
+export const componentSettings: readonly Setting<unknown>[] = [
+  controllersSetting,
+  ...controllers.flatMap((definition) => definition.settings ?? []),
+  ...schedulerSettings,
+  ...kubeletSettings,
+];
+
+/** `broken` replaces policies after the release and the defects have; tests break components with it. */
+export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config {
+  const release = releases.get(scenario.kubernetes);
+  if (!release) throw new RangeError(`Kubernetes ${scenario.kubernetes} is not modelled`);
+  const switchedOn = defects.filter((defect) => scenario.bugs.includes(defect.id));
+  const policies = [release.policies, ...switchedOn.map((defect) => defect.policies), broken].reduce(
+    withChanges,
+    stockPolicies,
+  );
+  const settings = { ...release.settings, ...scenario.settings };
+  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf)])];
+  return Object.freeze({
+    scenario,
+    settings,
+    policies,
+    components: new Map([
+      [CONTROLLER_MANAGER, controllerManager(policies, { settings, kinds, assumedOwners: scenario.assumedOwners })],
+      [SCHEDULER, scheduler(policies.scheduler, settings)],
+    ]),
+    kubelet: kubelet(policies.kubelet, settings),
+    faults: faults.filter((fault) => scenario.faults.includes(fault.id)),
+  });
+}
+
+/**
+ * Nodes, dumped objects and whatever makes no pods are there when the components start. The workloads are applied
+ * just after, so each component learns of them through its watch. `facts` holds all that this did.
+ */
+export function createWorld(config: Config): World {
+  const { objects, start } = config.scenario;
+  const world: World = {
+    ...createCluster(config, start),
+    machines: new Map(),
+    phase: 'explore',
+    operationsBegun: 0,
+    waitUntil: undefined,
+    applied: new Map(),
+    injected: [],
+    unhealed: [],
+    monitors: new Map(),
+  };
+  const nodes = objects.filter((object) => isKind(object, 'Node'));
+  for (const node of nodes) restore(world, 'Node', registeredNode(world, node));
+  const workloads = objects.filter((object) => {
+    if (isKind(object, 'Node')) return false;
+    if (object.metadata.uid !== undefined) restore(world, kindOf(object), object);
+    else if (podTemplateOf(object)) return true;
+    else applyObject(world, object);
+    return false;
+  });
+  for (const [name, component] of config.components) startProcess(world, name, component);
+  for (const node of nodes) addMachine(world, node);
+  for (const workload of workloads) applyObject(world, workload);
+  return world;
+}

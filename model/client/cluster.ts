@@ -1,0 +1,73 @@
+// The part of the world that components live in: the store, the clock, and each process's informers and work queues.
+import type { Reply, Request } from '../apiserver/requests.ts';
+import { type ApiServer, type ApiServerPolicies, handle } from '../apiserver/server.ts';
+import { changesSince, createStore } from '../apiserver/store.ts';
+import type { Settings } from '../objects/settings.ts';
+import { type Choice, openChoice } from './actions.ts';
+import { type Agenda, createAgenda } from './agenda.ts';
+import type { Fact } from './facts.ts';
+import { type InformerPolicies, publish, type Watchers } from './informer.ts';
+import { generateName, type Names } from './names.ts';
+import type { Process } from './process.ts';
+import type { Timer } from './timers.ts';
+import type { WindDown } from './wind-down.ts';
+import type { Worker } from './work-queue.ts';
+
+export interface ClusterConfig {
+  readonly settings: Settings;
+  readonly policies: Readonly<{ apiServer: ApiServerPolicies; informer: InformerPolicies }>;
+}
+
+export interface Cluster extends ApiServer {
+  readonly config: ClusterConfig;
+  /** Unix milliseconds. */
+  now: number;
+  readonly processes: Map<string, Process>;
+  /** Latest first. */
+  readonly timers: Timer[];
+  readonly names: Names;
+  /** Set while a run is ending. */
+  windDown: WindDown | undefined;
+  /** What the last step did. */
+  facts: Fact[];
+
+  // Indexes, derived from the processes.
+  readonly agenda: Agenda;
+  readonly workers: Map<string, Worker>;
+  readonly watchers: Map<string, Watchers>;
+}
+
+export function createCluster<C extends ClusterConfig>(config: C, now: number): Cluster & { readonly config: C } {
+  return {
+    config,
+    store: createStore(),
+    now,
+    processes: new Map(),
+    timers: [],
+    names: new Map(),
+    windDown: undefined,
+    facts: [],
+    agenda: createAgenda(),
+    workers: new Map(),
+    watchers: new Map(),
+  };
+}
+
+/** Serves one request at once, and puts what it wrote on every watch that selects it. */
+export function send(
+  cluster: Cluster,
+  actor: string,
+  request: Request,
+  choice: Choice = openChoice(),
+  fate?: 'reply-lost',
+): Reply {
+  const before = cluster.store.revision;
+  const reply = handle(cluster, request, (prefix) => generateName(cluster.names, prefix, choice));
+  cluster.facts.push({ type: 'request', actor, request, reply, fate });
+  if (cluster.store.revision === before) return reply;
+  for (const change of changesSince(cluster.store, before) ?? []) {
+    cluster.facts.push({ type: 'write', actor, change });
+    publish(cluster, change);
+  }
+  return reply;
+}

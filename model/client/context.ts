@@ -1,0 +1,79 @@
+// All that a controller may touch: its own memory, its process's caches, its work queue and the time.
+import type { ObjectOf } from '../objects/kinds.ts';
+import { type ApiObject, keyOf } from '../objects/meta.ts';
+import { type Query, select } from '../objects/table.ts';
+import type { Cluster } from './cluster.ts';
+import type { Fact } from './facts.ts';
+import { cancelTimer, setTimer } from './timers.ts';
+import { anotherRound } from './wind-down.ts';
+import { dequeue, enqueue, type Worker } from './work-queue.ts';
+
+/** Valid for one step. Never keep one in memory. */
+export class Context<Memory> {
+  private readonly cluster: Cluster;
+  private readonly worker: Worker;
+
+  constructor(cluster: Cluster, worker: Worker) {
+    this.cluster = cluster;
+    this.worker = worker;
+  }
+
+  get memory(): Memory {
+    return this.worker.memory as Memory;
+  }
+
+  get now(): number {
+    return this.cluster.now;
+  }
+
+  /** Reads the cache of a kind that some controller of this process watches. */
+  get<K extends string>(kind: K, key: string): ObjectOf<K> | undefined {
+    return this.worker.process.informers.get(kind)?.cache.objects.get(key) as ObjectOf<K> | undefined;
+  }
+
+  list<K extends string>(kind: K, query?: Query): readonly ObjectOf<K>[] {
+    return select(this.worker.process.informers.get(kind)?.cache, query) as ObjectOf<K>[];
+  }
+
+  /** How many objects the cache holds: lets a handler with nothing to do return at once. */
+  count(kind: string): number {
+    return this.worker.process.informers.get(kind)?.cache.objects.size ?? 0;
+  }
+
+  enqueue(key: string): void {
+    enqueue(this.cluster, this.worker, key);
+  }
+
+  enqueueObject(object: ApiObject): void {
+    enqueue(this.cluster, this.worker, keyOf(object));
+  }
+
+  /** A key has one timer, and the earlier deadline wins, as in upstream's delaying queue. */
+  enqueueAfter(key: string, delay: number): void {
+    if (delay <= 0) this.enqueue(key);
+    else setTimer(this.cluster, this.worker, key, this.cluster.now + Math.ceil(delay));
+  }
+
+  /** Drops a timer whose sync would change nothing, so that it takes no steps. */
+  cancelTimer(key: string): void {
+    cancelTimer(this.cluster, this.worker, key);
+  }
+
+  /** Takes back a key whose sync has not begun. */
+  dequeue(key: string): void {
+    dequeue(this.cluster, this.worker, key);
+  }
+
+  /**
+   * Asked before each round of a loop that is meant to go on for ever (a CronJob's schedule, a crash back-off).
+   * Always true, except that each phase of a run's ending grants `limit` rounds per key so that it can come to rest.
+   * After a refusal, set no timer: the next phase queues the key again.
+   */
+  anotherRound(key: string, limit: number): boolean {
+    return anotherRound(this.cluster, this.worker, key, limit);
+  }
+
+  record(fact: Fact): void {
+    this.cluster.facts.push(fact);
+  }
+}

@@ -1,0 +1,69 @@
+// Starting and stopping a component. A restart keeps nothing but the host.
+import { disable } from './agenda.ts';
+import type { Cluster } from './cluster.ts';
+import { Context } from './context.ts';
+import type { Component } from './controller.ts';
+import { type Informer, notify, startInformer, stopInformer } from './informer.ts';
+import { cancelTimer } from './timers.ts';
+import type { Worker } from './work-queue.ts';
+
+export interface Process {
+  readonly name: string;
+  readonly component: Component;
+  /** What outlives a restart: for a kubelet, its machine. */
+  readonly host: unknown;
+  readonly informers: Map<string, Informer>;
+  readonly workers: Worker[];
+}
+
+/** As upstream, no key is synced before every cache has its first list. */
+export function startProcess(cluster: Cluster, name: string, component: Component, host?: unknown): void {
+  const running: Process = { name, component, host, informers: new Map(), workers: [] };
+  cluster.processes.set(name, running);
+  for (const controller of component.controllers) {
+    const worker: Worker = {
+      // Every kubelet is the same controller, so there the process tells them apart.
+      actor: host === undefined ? controller.name : name,
+      process: running,
+      controller,
+      memory: controller.memory(host),
+      items: new Map(),
+      failures: new Map(),
+      timers: new Map(),
+    };
+    running.workers.push(worker);
+    cluster.workers.set(worker.actor, worker);
+    for (const { kind, handlers } of controller.watches) {
+      let informer = running.informers.get(kind);
+      if (!informer)
+        running.informers.set(kind, (informer = startInformer(cluster, name, kind, component.filters?.[kind])));
+      if (handlers.add ?? handlers.update ?? handlers.delete) informer.listeners.push({ worker, handlers });
+    }
+  }
+  cluster.facts.push({ type: 'started', process: name });
+  for (const informer of running.informers.values()) {
+    for (const [key, object] of informer.cache.objects)
+      notify(cluster, informer, { type: 'ADDED', key, object }, undefined);
+  }
+  for (const worker of running.workers) worker.controller.start?.(new Context(cluster, worker));
+}
+
+/** Requests that were not yet sent never are. */
+export function stopProcess(cluster: Cluster, name: string): void {
+  const running = cluster.processes.get(name);
+  if (!running) return;
+  cluster.processes.delete(name);
+  for (const informer of running.informers.values()) stopInformer(cluster, informer);
+  for (const worker of running.workers) {
+    cluster.workers.delete(worker.actor);
+    for (const item of worker.items.values()) disable(cluster.agenda, item.task);
+    for (const key of worker.timers.keys()) cancelTimer(cluster, worker, key);
+  }
+  cluster.facts.push({ type: 'stopped', process: name });
+}
+
+export function restartProcess(cluster: Cluster, name: string): void {
+  const running = cluster.processes.get(name);
+  stopProcess(cluster, name);
+  if (running) startProcess(cluster, name, running.component, running.host);
+}

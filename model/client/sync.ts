@@ -1,0 +1,126 @@
+// Runs reconcilers. A sync's state is its key and a log of what it read and was told; the generator is a cache of that.
+import { type Failure, failure, type Reply, type Request } from '../apiserver/requests.ts';
+import type { ObjectOf } from '../objects/kinds.ts';
+import type { Query } from '../objects/table.ts';
+import { type Choice, choose, openChoice } from './actions.ts';
+import { type Cluster, send } from './cluster.ts';
+import { Context } from './context.ts';
+import type { Reconcile } from './controller.ts';
+import type { Fact } from './facts.ts';
+import { finish, moveTo, type WorkItem } from './work-queue.ts';
+
+/** Thrown to end a sync with an error. Not an `Error`: a stack trace would cost more than the step. */
+export class Retry {
+  readonly failure: Failure | undefined;
+
+  constructor(failure?: Failure) {
+    this.failure = failure;
+  }
+}
+
+/** Go's `if err != nil { return err }`. */
+export function orRetry<T>(reply: Reply<T>): T {
+  if (!reply.ok) throw new Retry(reply);
+  return reply.value;
+}
+
+/** A reconciler's view of its `Context`. Every call is logged, and is answered from the log after a fork. */
+export class Sync<Memory> {
+  private readonly context: Context<Memory>;
+  private readonly log: unknown[];
+  private readonly generator: Reconcile;
+  private position = 0;
+  private choice = openChoice();
+
+  constructor(cluster: Cluster, item: WorkItem) {
+    this.context = new Context(cluster, item.worker);
+    this.log = item.log;
+    this.generator = item.worker.controller.sync(item.key, this);
+    if (this.log.length === 0 && !item.request) return;
+    this.generator.next();
+    while (this.position < this.log.length) this.generator.next(this.log[this.position++] as Reply);
+  }
+
+  /** The only way to memory. `read` must return values and API objects, never a part of memory that changes. */
+  use<T>(read: (context: Context<Memory>) => T): T {
+    if (this.position < this.log.length) return this.log[this.position++] as T;
+    return this.keep(read(this.context));
+  }
+
+  now(): number {
+    return this.use((context) => context.now);
+  }
+
+  get<K extends string>(kind: K, key: string): ObjectOf<K> | undefined {
+    return this.use((context) => context.get(kind, key));
+  }
+
+  list<K extends string>(kind: K, query?: Query): readonly ObjectOf<K>[] {
+    return this.use((context) => context.list(kind, query));
+  }
+
+  enqueueAfter(key: string, delay: number): void {
+    this.use((context) => context.enqueueAfter(key, delay));
+  }
+
+  record(fact: Fact): void {
+    this.use((context) => context.record(fact));
+  }
+
+  /** A tie that upstream breaks at random. A fair run takes the first, so give them in a stable order. */
+  choose(options: readonly string[]): string {
+    return this.use(() => choose(this.choice, options));
+  }
+
+  /** For the runtime: runs on to the next request, or to the end. */
+  resume(reply: Reply | undefined, choice: Choice): Request | undefined {
+    this.choice = choice;
+    const result = reply ? this.generator.next(this.keep(reply)) : this.generator.next();
+    return result.done ? undefined : result.value;
+  }
+
+  private keep<T>(value: T): T {
+    this.position = this.log.push(value);
+    return value;
+  }
+}
+
+/** Starts a queued sync, or hands a waiting one its reply. */
+export function advance(cluster: Cluster, item: WorkItem, choice: Choice): void {
+  const { request, reply } = item;
+  if (request && reply) cluster.facts.push({ type: 'told', actor: item.worker.actor, request, reply });
+  // From here on, a new event for this key marks it dirty.
+  moveTo(cluster, item, 'running');
+  item.reply = undefined;
+  try {
+    item.live ??= new Sync(cluster, item);
+    item.request = item.live.resume(reply, choice);
+  } catch (thrown) {
+    if (!(thrown instanceof Retry)) throw thrown;
+    return finish(cluster, item, 'failed');
+  }
+  if (item.request) moveTo(cluster, item, 'send');
+  else finish(cluster, item, 'done');
+}
+
+const UNAVAILABLE = failure(503, 'ServiceUnavailable', 'the server is currently unable to handle the request');
+const TIMED_OUT = failure(504, 'Timeout', 'the request timed out, and may have been processed');
+
+/** Lets a waiting request meet its fate. The reply waits for `advance`. */
+export function commitRequest(
+  cluster: Cluster,
+  item: WorkItem,
+  choice: Choice,
+  fate?: 'request-fails' | 'reply-lost',
+): void {
+  const { request } = item;
+  if (!request) return;
+  const { actor } = item.worker;
+  if (fate === 'request-fails') {
+    item.reply = UNAVAILABLE;
+    cluster.facts.push({ type: 'request', actor, request, reply: UNAVAILABLE, fate });
+  } else {
+    const reply = send(cluster, actor, request, choice, fate);
+    item.reply = fate ? TIMED_OUT : reply;
+  }
+}

@@ -1,0 +1,55 @@
+// Some loops are rest although they never stop: a CronJob, a crash back-off, a refused retry that writes nothing.
+// While a run ends, these are bounded here, so that whatever still repeats is churn.
+import type { Cluster } from './cluster.ts';
+import type { Timer } from './timers.ts';
+import { enqueue, type Worker } from './work-queue.ts';
+
+export interface WindDown {
+  /** Rounds granted in this phase, in all. While it rises, a repeat proves nothing. */
+  granted: number;
+  readonly rounds: Map<string, number>;
+  readonly parked: Map<string, { actor: string; key: string }>;
+  /** The store revision at each key's last failed sync, and how many failed in a row at it. */
+  readonly refusals: Map<string, { revision: number; count: number }>;
+}
+
+/** Begins a phase of the ending, in which every endless loop gets its rounds afresh. */
+export function beginWindDown(cluster: Cluster): void {
+  for (const { actor, key } of cluster.windDown?.parked.values() ?? []) {
+    const worker = cluster.workers.get(actor);
+    if (worker) enqueue(cluster, worker, key);
+  }
+  cluster.windDown = { granted: 0, rounds: new Map(), parked: new Map(), refusals: new Map() };
+  for (const timer of cluster.timers) timer.futileAt = undefined;
+}
+
+export function anotherRound({ windDown }: Cluster, { actor }: Worker, key: string, limit: number): boolean {
+  if (!windDown) return true;
+  const id = `${actor} ${key}`;
+  const rounds = windDown.rounds.get(id) ?? 0;
+  if (rounds >= limit) {
+    windDown.parked.set(id, { actor, key });
+    return false;
+  }
+  windDown.rounds.set(id, rounds + 1);
+  windDown.granted++;
+  return true;
+}
+
+// By the third failure the first two can no longer be blamed on a stale cache or a request that was under way.
+const FUTILE_AFTER = 3;
+
+/** Marks a retry as futile once it keeps failing against an unchanged store. */
+export function noteRefusal({ windDown, store }: Cluster, retry: Timer | undefined): void {
+  if (!windDown || !retry) return;
+  const id = `${retry.worker.actor} ${retry.key}`;
+  const last = windDown.refusals.get(id);
+  const count = last?.revision === store.revision ? last.count + 1 : 1;
+  windDown.refusals.set(id, { revision: store.revision, count });
+  if (count >= FUTILE_AFTER) retry.futileAt = store.revision;
+}
+
+/** Whether some timer could still change something. */
+export function hasDeadline({ timers, store }: Pick<Cluster, 'timers' | 'store'>): boolean {
+  return timers.some((timer) => timer.futileAt !== store.revision);
+}

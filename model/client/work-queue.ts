@@ -1,0 +1,92 @@
+// A controller's work queue. Upstream: client-go/util/workqueue. Queued keys may start in any order, as with many workers.
+import type { Reply, Request } from '../apiserver/requests.ts';
+import { SECOND } from '../objects/time.ts';
+import { createTask, disable, enable, type Task } from './agenda.ts';
+import type { Cluster } from './cluster.ts';
+import type { Controller } from './controller.ts';
+import type { Process } from './process.ts';
+import type { Sync } from './sync.ts';
+import { setTimer, type Timer } from './timers.ts';
+import { noteRefusal } from './wind-down.ts';
+
+/** A running controller. */
+export interface Worker {
+  readonly actor: string;
+  readonly process: Process;
+  readonly controller: Controller;
+  readonly memory: unknown;
+  /** The keys that are queued or being synced. */
+  readonly items: Map<string, WorkItem>;
+  /** Syncs that failed in a row, by key. */
+  readonly failures: Map<string, number>;
+  readonly timers: Map<string, Timer>;
+}
+
+export interface WorkItem {
+  readonly worker: Worker;
+  readonly key: string;
+  task: Task;
+  stage: 'sync' | 'running' | 'send' | 'reply';
+  /** Queued again while its sync runs. */
+  dirty: boolean;
+  readonly log: unknown[];
+  request: Request | undefined;
+  reply: Reply | undefined;
+  /** A cache of the log, which a fork drops. */
+  live: Sync<unknown> | undefined;
+}
+
+const FIRST_RETRY = 5;
+const LONGEST_RETRY = 1000 * SECOND;
+
+export function enqueue(cluster: Cluster, worker: Worker, key: string): void {
+  const existing = worker.items.get(key);
+  if (existing) {
+    if (existing.stage !== 'sync') existing.dirty = true;
+    return;
+  }
+  const item: WorkItem = {
+    worker,
+    key,
+    task: undefined as never,
+    stage: 'sync',
+    dirty: false,
+    log: [],
+    request: undefined,
+    reply: undefined,
+    live: undefined,
+  };
+  item.task = createTask('sync', worker.process.name, worker.actor, undefined, item);
+  worker.items.set(key, item);
+  enable(cluster.agenda, item.task);
+}
+
+export function dequeue(cluster: Cluster, worker: Worker, key: string): void {
+  const item = worker.items.get(key);
+  if (!item) return;
+  item.dirty = false;
+  if (item.stage !== 'sync') return;
+  disable(cluster.agenda, item.task);
+  worker.items.delete(key);
+}
+
+export function moveTo(cluster: Cluster, item: WorkItem, stage: WorkItem['stage']): void {
+  disable(cluster.agenda, item.task);
+  item.stage = stage;
+  if (stage === 'running') return;
+  item.task.verb = stage;
+  enable(cluster.agenda, item.task);
+}
+
+export function finish(cluster: Cluster, { worker, key, dirty }: WorkItem, outcome: 'done' | 'failed'): void {
+  worker.items.delete(key);
+  if (outcome === 'failed') {
+    const failures = worker.failures.get(key) ?? 0;
+    worker.failures.set(key, failures + 1);
+    const delay = Math.min(FIRST_RETRY * 2 ** failures, LONGEST_RETRY);
+    noteRefusal(cluster, setTimer(cluster, worker, key, cluster.now + delay));
+  } else if (worker.failures.size > 0) {
+    worker.failures.delete(key);
+  }
+  if (dirty) enqueue(cluster, worker, key);
+}

@@ -1,0 +1,29 @@
+import type { Controller } from '../client/controller.ts';
+import type { Setting, Settings } from '../objects/settings.ts';
+
+/** What a controller may know of a scenario before it starts. */
+export interface Surroundings {
+  readonly settings: Settings;
+  /** Every kind that the scenario can come to hold. */
+  readonly kinds: readonly string[];
+  /** UIDs of owners that the input refers to but does not hold, and that are taken to exist. */
+  readonly assumedOwners: readonly string[];
+}
+
+/** A controller of the controller manager. `Policies` holds the named rules that a defect or an older release replaces. */
+export interface ControllerDefinition<Policies> {
+  /** Upstream's name, as `--set controllers=` takes it; the suffix `-controller` is optional there. */
+  readonly name: string;
+  /** Older names, such as `podgc`. */
+  readonly aliases?: readonly string[];
+  readonly summary: string;
+  /** What upstream does and the model does not. */
+  readonly omits?: string;
+  readonly offByDefault?: boolean;
+  readonly settings?: readonly Setting<unknown>[];
+  /** It is started only if the scenario can hold one of these kinds, so that it costs nothing otherwise. */
+  readonly needs?: readonly string[];
+  /** The kinds that it creates. */
+  readonly makes?: readonly string[];
+  create(policies: Policies, surroundings: Surroundings): Controller;
+}

@@ -1,0 +1,14 @@
+import type { PolicyChanges } from '../environment/policies.ts';
+
+/** A historical bug or a what-if, as replaced policies. No component sees its id. */
+export interface Defect {
+  readonly id: string;
+  readonly summary: string;
+  /** A paragraph for `explain`. */
+  readonly explanation: string;
+  /** The property that it must break. Others may fail beside it. */
+  readonly breaks: string;
+  /** A link to the public report. A what-if has none. */
+  readonly report?: string;
+  readonly policies: PolicyChanges;
+}

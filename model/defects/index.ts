@@ -1,0 +1,5 @@
+// Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
+import type { Defect } from './defect.ts';
+import { replaceLosesDelete } from './informer.ts';
+
+export const defects: readonly Defect[] = [replaceLosesDelete];

@@ -1,0 +1,83 @@
+// Faults of the plumbing between components: watches, requests and restarts.
+import { getObject } from '../../apiserver/store.ts';
+import type { Action } from '../../client/actions.ts';
+import { breakWatch } from '../../client/informer.ts';
+import { restartProcess } from '../../client/process.ts';
+import { advance, commitRequest } from '../../client/sync.ts';
+import { kubeletName } from '../../kubelet/kubelet.ts';
+import type { Fault } from './fault.ts';
+
+export const watchBreak: Fault = {
+  id: 'watch-break',
+  summary: 'A watch ends and cannot resume, so its informer lists again.',
+  explanation:
+    'Events that were on their way have either reached the queue ahead of the cache, or are lost, as is all that happens ' +
+    'until the relist. The relist shows only the end state: a deleted object arrives as a tombstone, and one that was ' +
+    'deleted and made again as a single update with another UID.',
+  strikes: 'watch',
+  options(world) {
+    const options: Action[] = [];
+    for (const { informers } of world.processes.values()) {
+      for (const { process: actor, kind, broken, cache, pending, received } of informers.values()) {
+        if (broken || cache.objects.size + pending.length === 0) continue;
+        options.push({ actor, verb: this.id, kind, choice: 'lost' });
+        if (pending.length > received) options.push({ actor, verb: this.id, kind, choice: 'queued' });
+      }
+    }
+    return options;
+  },
+  inject(world, { actor, kind = '', choice }) {
+    const informer = world.processes.get(actor)?.informers.get(kind);
+    if (informer) breakWatch(world, informer, choice === 'queued' ? 'queued' : 'lost');
+  },
+};
+
+export const restart: Fault = {
+  id: 'restart',
+  summary: 'The controller manager, the scheduler or a kubelet restarts.',
+  explanation:
+    'The process loses its memory, its timers and the requests that it had not yet sent, and starts again from fresh ' +
+    'lists. Containers keep running while their kubelet restarts.',
+  strikes: 'process',
+  options(world) {
+    // A kubelet registers when it starts, which would undo the deletion of its Node.
+    const unregistered = [...world.machines.keys()]
+      .filter((node) => !getObject(world.store, 'Node', node))
+      .map(kubeletName);
+    return [...world.processes.keys()].flatMap((actor) =>
+      unregistered.includes(actor) ? [] : { actor, verb: this.id },
+    );
+  },
+  inject: (world, { actor }) => restartProcess(world, actor),
+};
+
+function requestFault(id: 'request-fails' | 'reply-lost', summary: string, explanation: string): Fault {
+  return {
+    id,
+    summary,
+    explanation,
+    strikes: 'request',
+    options: (world) =>
+      world.agenda.tasks.flatMap(({ item }) =>
+        item?.stage === 'send' ? { actor: item.worker.actor, verb: id, subject: item.key } : [],
+      ),
+    inject(world, { actor, subject = '' }, choice) {
+      const item = world.workers.get(actor)?.items.get(subject);
+      if (!item) return;
+      commitRequest(world, item, choice, id);
+      advance(world, item, choice);
+    },
+  };
+}
+
+export const requestFails = requestFault(
+  'request-fails',
+  'A request never reaches the API server.',
+  'The sender gets 503 Service Unavailable, and nothing is written.',
+);
+
+export const replyLost = requestFault(
+  'reply-lost',
+  'A request is carried out, but its sender sees a timeout.',
+  'The write is in the store and on every watch. The sender gets 504 Timeout and cannot tell whether it happened.',
+);

@@ -1,0 +1,7 @@
+// Every fault. A new one adds a line here.
+import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
+import type { Fault } from './fault.ts';
+
+export const faults: readonly Fault[] = [watchBreak, restart, requestFails, replyLost];
+
+export const defaultFaults: readonly string[] = faults.filter((fault) => !fault.offByDefault).map((fault) => fault.id);

@@ -1,0 +1,26 @@
+import type { ApiObject } from '../objects/meta.ts';
+import type { Settings } from '../objects/settings.ts';
+import type { Operation } from './operations/operation.ts';
+
+/** Everything that decides what can happen in a run. Plain JSON: a trace holds one whole. */
+export interface Scenario {
+  readonly kubernetes: string;
+  /** Unix milliseconds; no earlier than any time in `objects`. */
+  readonly start: number;
+  /**
+   * In current API versions, with their namespaces filled in, as the user wrote them otherwise: the server defaults them.
+   * Each Node has a machine. One that has a UID comes from a dump, and is restored as it is.
+   */
+  readonly objects: readonly ApiObject[];
+  /** UIDs of owners that `objects` refer to but do not hold, and that are taken to exist. */
+  readonly assumedOwners: readonly string[];
+  /** What the user does later, in order. */
+  readonly operations: readonly Operation[];
+  readonly settings: Settings;
+  readonly bugs: readonly string[];
+  readonly faults: readonly string[];
+  readonly maxFaults: number;
+  readonly properties: readonly string[];
+  /** Object ids, or `Namespace/NAME` for all in it. Empty means everything. */
+  readonly focus: readonly string[];
+}

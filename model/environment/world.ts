@@ -1,0 +1,42 @@
+// The whole state of a run: the cluster, and the machines, user and faults around it.
+import type { Action } from '../client/actions.ts';
+import type { Cluster, ClusterConfig } from '../client/cluster.ts';
+import type { Component } from '../client/controller.ts';
+import type { Machine } from '../kubelet/machine.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import type { Fault } from './faults/fault.ts';
+import type { Policies } from './policies.ts';
+import type { Scenario } from './scenario.ts';
+
+/** A scenario made ready to run. Frozen, and shared by all its runs. */
+export interface Config extends ClusterConfig {
+  readonly scenario: Scenario;
+  readonly policies: Policies;
+  /** The control plane's processes, by name. */
+  readonly components: ReadonlyMap<string, Component>;
+  readonly kubelet: (node: string) => Component;
+  /** The faults that may happen. */
+  readonly faults: readonly Fault[];
+}
+
+export interface World extends Cluster {
+  readonly config: Config;
+  readonly machines: Map<string, Machine>;
+  /** `explore` is the random part; the ending then holds what is broken, and at last heals it. */
+  phase: 'explore' | 'hold' | 'heal';
+  /** How many of the scenario's operations have begun. */
+  operationsBegun: number;
+  /** The end of the user's `wait`, while it lasts. */
+  waitUntil: number | undefined;
+  /** What the user last applied, by object id: kubectl's last-applied configuration. */
+  readonly applied: Map<string, ApiObject>;
+  /** Every fault so far. */
+  readonly injected: Action[];
+  /** Those that last, and are not yet undone. */
+  readonly unhealed: Action[];
+  /** What each property remembers, by its id. The model never reads it. */
+  readonly monitors: Map<string, unknown>;
+}
+
+/** The actor of kubectl lines, and of the faults that are ordinary operations. */
+export const USER = 'user';

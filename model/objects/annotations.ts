@@ -1,0 +1,10 @@
+/** What a user can say about an object that its manifest cannot. docs/scenarios.md describes each. */
+export const Annotation = {
+  run: 'kubeweave/run',
+  runSeconds: 'kubeweave/run-seconds',
+  usage: 'kubeweave/usage',
+  minAvailable: 'kubeweave/min-available',
+  accept: 'kubeweave/accept',
+  /** Set by the loader on what it made up: default nodes, and objects that the input only refers to. */
+  assumed: 'kubeweave/assumed',
+} as const;

@@ -1,0 +1,120 @@
+// The built-in kinds, and how the model tells kinds apart.
+import type {
+  ControllerRevision,
+  DaemonSet,
+  Deployment,
+  ReplicaSet,
+  ReplicationController,
+  StatefulSet,
+} from './apps.ts';
+import type { CronJob, Job } from './batch.ts';
+import { type ApiObject, keyOf } from './meta.ts';
+import type { Node } from './node.ts';
+import type { Pod, PodTemplate } from './pod.ts';
+import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
+
+/** The kinds that have types of their own. */
+export interface Kinds {
+  ControllerRevision: ControllerRevision;
+  CronJob: CronJob;
+  DaemonSet: DaemonSet;
+  Deployment: Deployment;
+  Job: Job;
+  Lease: Lease;
+  Node: Node;
+  Pod: Pod;
+  PodDisruptionBudget: PodDisruptionBudget;
+  PriorityClass: PriorityClass;
+  ReplicaSet: ReplicaSet;
+  ReplicationController: ReplicationController;
+  StatefulSet: StatefulSet;
+}
+export type ObjectOf<K extends string> = K extends keyof Kinds ? Kinds[K] : ApiObject;
+
+export interface KindInfo {
+  readonly kind: string;
+  readonly apiVersion: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+  readonly shortNames: readonly string[];
+}
+
+function group(apiVersion: string, namespaced: boolean, ...kinds: string[]): KindInfo[] {
+  return kinds.map((entry) => {
+    const [kind = '', ...shortNames] = entry.split(' ');
+    const plural = kind === 'Endpoints' ? kind : `${kind.replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
+    return { kind, apiVersion, plural: plural.toLowerCase(), namespaced, shortNames };
+  });
+}
+
+export const builtInKinds: ReadonlyMap<string, KindInfo> = new Map(
+  [
+    group('v1', true, 'Pod po', 'ReplicationController rc', 'Service svc', 'Endpoints ep', 'ConfigMap cm', 'Secret'),
+    group('v1', true, 'ServiceAccount sa', 'PersistentVolumeClaim pvc', 'ResourceQuota quota', 'LimitRange limits'),
+    group('v1', true, 'Event ev', 'PodTemplate'),
+    group('v1', false, 'Node no', 'Namespace ns', 'PersistentVolume pv'),
+    group(
+      'apps/v1',
+      true,
+      'Deployment deploy',
+      'ReplicaSet rs',
+      'DaemonSet ds',
+      'StatefulSet sts',
+      'ControllerRevision',
+    ),
+    group('batch/v1', true, 'Job', 'CronJob cj'),
+    group('policy/v1', true, 'PodDisruptionBudget pdb'),
+    group('autoscaling/v2', true, 'HorizontalPodAutoscaler hpa'),
+    group('coordination.k8s.io/v1', true, 'Lease'),
+    group('discovery.k8s.io/v1', true, 'EndpointSlice'),
+    group('scheduling.k8s.io/v1', false, 'PriorityClass pc'),
+    group('node.k8s.io/v1', false, 'RuntimeClass'),
+    group('networking.k8s.io/v1', true, 'Ingress ing', 'NetworkPolicy netpol'),
+    group('networking.k8s.io/v1', false, 'IngressClass'),
+    group('rbac.authorization.k8s.io/v1', true, 'Role', 'RoleBinding'),
+    group('rbac.authorization.k8s.io/v1', false, 'ClusterRole', 'ClusterRoleBinding'),
+    group('storage.k8s.io/v1', false, 'StorageClass sc', 'VolumeAttachment', 'CSIDriver', 'CSINode'),
+    group('apiextensions.k8s.io/v1', false, 'CustomResourceDefinition crd crds'),
+    group('apiregistration.k8s.io/v1', false, 'APIService'),
+    group('admissionregistration.k8s.io/v1', false, 'MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'),
+    group('admissionregistration.k8s.io/v1', false, 'ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'),
+  ]
+    .flat()
+    .map((info) => [info.kind, info]),
+);
+
+export function apiGroup(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** The name of an object's table: `Service` for a built-in kind, `Service.serving.knative.dev` for any other. */
+export function kindOf({ apiVersion, kind }: Readonly<{ apiVersion: string; kind: string }>): string {
+  const builtIn = builtInKinds.get(kind)?.apiVersion;
+  if (builtIn === apiVersion) return kind;
+  const group = apiGroup(apiVersion);
+  if (builtIn !== undefined && (group === apiGroup(builtIn) || group === 'extensions')) return kind;
+  return `${kind}.${group}`;
+}
+
+/** `Kind/namespace/name`: how reports and findings name an object. */
+export function idOf(object: ApiObject): string {
+  return `${kindOf(object)}/${keyOf(object)}`;
+}
+
+export function splitId(id: string): { kind: string; key: string } {
+  const slash = id.indexOf('/');
+  return { kind: id.slice(0, slash), key: id.slice(slash + 1) };
+}
+
+export function isKind<K extends keyof Kinds>(object: ApiObject, kind: K): object is Kinds[K] {
+  return object.kind === kind && kindOf(object) === kind;
+}
+
+const TEMPLATED = new Set(['Deployment', 'ReplicaSet', 'ReplicationController', 'DaemonSet', 'StatefulSet', 'Job']);
+
+/** The pod that a workload stamps out. A Pod is its own template. */
+export function podTemplateOf(object: ApiObject): PodTemplate | undefined {
+  if (isKind(object, 'Pod')) return object;
+  if (isKind(object, 'CronJob')) return object.spec.jobTemplate.spec.template;
+  return TEMPLATED.has(kindOf(object)) ? (object as ReplicaSet).spec.template : undefined;
+}

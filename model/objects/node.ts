@@ -1,0 +1,25 @@
+import { type Condition, findCondition, type ObjectMeta } from './meta.ts';
+import type { ResourceList } from './quantity.ts';
+import type { Taint } from './taints.ts';
+
+export type NodeStatus = Readonly<{
+  capacity?: ResourceList;
+  allocatable?: ResourceList;
+  conditions?: readonly Condition[];
+}>;
+export type Node = Readonly<{
+  apiVersion: string;
+  kind: 'Node';
+  metadata: ObjectMeta;
+  spec?: Readonly<{ unschedulable?: boolean; taints?: readonly Taint[]; podCIDR?: string }>;
+  status?: NodeStatus;
+}>;
+
+export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+
+export type Pressure = 'memory' | 'disk' | 'pid';
+
+export function isNodeReady(node: Node): boolean {
+  return findCondition(node.status?.conditions, 'Ready')?.status === 'True';
+}

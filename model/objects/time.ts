@@ -1,0 +1,59 @@
+// The model's time is integer Unix milliseconds; objects carry RFC 3339 seconds.
+import type { Timestamp } from './meta.ts';
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+
+/** When a scenario starts, unless its input holds later times. */
+export const DEFAULT_START = Date.UTC(2026, 0, 1);
+
+// Formatting and parsing dates would otherwise be a third of a step's cost.
+const MEMO_LIMIT = 4096;
+const formatted = new Map<number, Timestamp>();
+const parsed = new Map<Timestamp, number>();
+
+export function toTimestamp(time: number): Timestamp {
+  const second = Math.floor(time / SECOND);
+  let text = formatted.get(second);
+  if (text === undefined) {
+    if (formatted.size >= MEMO_LIMIT) formatted.clear();
+    text = new Date(second * SECOND).toISOString().replace('.000', '');
+    formatted.set(second, text);
+  }
+  return text;
+}
+
+/** An absent timestamp is time zero, as in Go. */
+export function fromTimestamp(text: Timestamp | undefined): number {
+  if (text === undefined) return 0;
+  let time = parsed.get(text);
+  if (time === undefined) {
+    if (parsed.size >= MEMO_LIMIT) parsed.clear();
+    time = Date.parse(text);
+    parsed.set(text, time);
+  }
+  return time;
+}
+
+const UNITS: Readonly<Record<string, number>> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR };
+
+/** Reads a Go duration such as `1m30s`, in milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  if (text === '0') return 0;
+  if (!/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(text)) return undefined;
+  let total = 0;
+  for (const [, amount, unit] of text.matchAll(/([\d.]+)(ms|s|m|h)/g))
+    total += Number(amount) * (UNITS[unit ?? ''] ?? 0);
+  return Number.isSafeInteger(Math.round(total)) ? Math.round(total) : undefined;
+}
+
+export function formatDuration(duration: number): string {
+  if (duration < SECOND) return `${duration}ms`;
+  const parts = [
+    [Math.floor(duration / HOUR), 'h'],
+    [Math.floor(duration / MINUTE) % 60, 'm'],
+    [Math.floor(duration / SECOND) % 60, 's'],
+  ] as const;
+  return parts.map(([amount, unit]) => (amount > 0 ? `${amount}${unit}` : '')).join('');
+}
