@@ -1,5 +1,5 @@
 // From a scenario to a world: picks the policies, builds the components and boots them.
-import { restore } from './apiserver/server.ts';
+import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
 import { startProcess } from './client/process.ts';
 import { controllers } from './controllers/index.ts';
@@ -20,6 +20,7 @@ import { SCHEDULER, scheduler, schedulerSettings } from './scheduler/scheduler.t
 
 /** Every flag that `--set` takes for a component. */
 export const componentSettings: readonly Setting<unknown>[] = [
+  ...apiServerSettings,
   controllersSetting,
   ...controllers.flatMap((definition) => definition.settings ?? []),
   ...schedulerSettings,

@@ -1,14 +1,27 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
-import { hashText } from '../objects/equality.ts';
-import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
-import { failure, type Reply, type Request, success } from './requests.ts';
-import { commit, nextResourceVersion, type Store } from './store.ts';
+import { notFound } from './errors.ts';
+import { type Reply, type Request, success } from './requests.ts';
+import { getObject, type Store } from './store.ts';
+import { strategyOf } from './strategies/index.ts';
+import { bind } from './verbs/bind.ts';
+import { create } from './verbs/create.ts';
+import { remove } from './verbs/delete.ts';
+import { evict } from './verbs/evict.ts';
+import { scaleOf } from './verbs/scale.ts';
+import { update } from './verbs/update.ts';
 import { eventFor, selectObjects } from './watch.ts';
+
+export { admissionSettings as apiServerSettings } from './admission/index.ts';
+export { restore } from './verbs/create.ts';
 
 export const apiServerPolicies = {
   /** The event that a watch receives for a change. */
   eventFor,
+  /** Whether a binding that names a UID is refused for another pod of the same name. */
+  bindChecksUid: true,
+  /** Whether an eviction gives the pod a DisruptionTarget condition before deleting it. */
+  evictionMarksPod: true,
 };
 export type ApiServerPolicies = typeof apiServerPolicies;
 
@@ -19,18 +32,29 @@ export interface ApiServer {
   readonly config: Readonly<{ settings: Settings; policies: Readonly<{ apiServer: ApiServerPolicies }> }>;
 }
 
-/** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
-export function handle(server: ApiServer, request: Request, _generateName: (prefix: string) => string): Reply {
-  if (request.verb === 'list') return success(selectObjects(server.store, request.kind, request.filter));
-  return failure(405, 'MethodNotAllowed', request.verb);
+function get({ store }: ApiServer, { kind, key, subresource }: Extract<Request, { verb: 'get' }>): Reply {
+  const object = getObject(store, kind, key);
+  if (!object || (subresource === 'scale' && !strategyOf(kind).scalable)) return notFound(kind, key);
+  return success(subresource === 'scale' ? scaleOf(object) : object);
 }
 
-/** Stores an object that existed before the run began, keeping its UID, status and times. */
-export function restore({ store }: ApiServer, kind: string, object: ApiObject): void {
-  const key = keyOf(object);
-  const uid = object.metadata.uid ?? `${hashText(key).toString(16)}-${++store.created}`;
-  commit(store, kind, key, {
-    ...object,
-    metadata: { ...object.metadata, uid, resourceVersion: nextResourceVersion(store) },
-  });
+/** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
+export function handle(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
+  switch (request.verb) {
+    case 'get':
+      return get(server, request);
+    case 'list':
+      return success(selectObjects(server.store, request.kind, request.filter));
+    case 'create':
+      return create(server, request.kind, request.object, generateName);
+    case 'update':
+    case 'patch':
+      return update(server, request);
+    case 'delete':
+      return remove(server, request.kind, request.key, request.options);
+    case 'bind':
+      return bind(server, request);
+    case 'evict':
+      return evict(server, request.key, request.options);
+  }
 }

@@ -1,0 +1,109 @@
+// Strategic merge patch, with its directives. Upstream: apimachinery/pkg/util/strategicpatch/patch.go.
+import { isRecord, type Json } from '../edit.ts';
+import { BY_VALUE, isReplacedWhole, mergeKeyOf } from './merge-keys.ts';
+import { edited, ownField } from './merge.ts';
+import { PatchError } from './patch-error.ts';
+
+type List = readonly unknown[];
+
+const ORDER = '$setElementOrder/';
+const DELETE_FROM = '$deleteFromPrimitiveList/';
+
+const listAt = (record: Json, field: string): List => {
+  const value = ownField(record, field);
+  return Array.isArray(value) ? value : [];
+};
+const directiveOf = (item: unknown): unknown => (isRecord(item) ? item.$patch : undefined);
+
+function identify(item: unknown, key: string): unknown {
+  if (key === BY_VALUE) return item;
+  const identity = isRecord(item) ? item[key] : undefined;
+  if (identity === undefined) throw new PatchError(`a list item does not contain declared merge key: ${key}`);
+  return identity;
+}
+
+/** Items that `order` names take its order. Any other goes before the first of them that it used to precede. */
+function arrange(merged: List, order: List, original: List, key: string): List {
+  const position = (list: List, item: unknown): number =>
+    list.findIndex((each) => identify(each, key) === identify(item, key));
+  const named = merged.filter((item) => position(order, item) >= 0);
+  named.sort((a, b) => position(order, a) - position(order, b));
+  const others = merged.filter((item) => position(order, item) < 0);
+  const result: unknown[] = [];
+  for (const item of named) {
+    while (others.length > 0 && position(original, others[0]) < position(original, item)) result.push(others.shift());
+    result.push(item);
+  }
+  result.push(...others);
+  return result.length === original.length && result.every((item, at) => item === original[at]) ? original : result;
+}
+
+function mergeList(kind: string, original: List, patch: List, field: string, key: string, order?: List): List {
+  const items = patch.filter((item) => directiveOf(item) === undefined);
+  let merged = [...original];
+  for (const item of patch) {
+    const directive = directiveOf(item);
+    if (directive === 'replace') return items;
+    if (directive === 'delete') merged = merged.filter((each) => identify(each, key) !== identify(item, key));
+    else if (directive !== undefined) throw new PatchError(`unknown patch type: ${String(directive)}`);
+  }
+  for (const item of items) {
+    const index = merged.findIndex((each) => identify(each, key) === identify(item, key));
+    const next = isRecord(item) ? mergeRecord(kind, (merged[index] ?? {}) as Json, item, field) : item;
+    merged[index < 0 ? merged.length : index] = next;
+  }
+  return arrange(merged, order ?? items, original, key);
+}
+
+function mergeField(kind: string, record: Json, patch: Json, parent: string, field: string): unknown {
+  const current = ownField(record, field);
+  const value = patch[field];
+  if (isRecord(value)) {
+    if (isReplacedWhole(kind, parent, field)) return mergeRecord(kind, {}, value, field);
+    if (!isRecord(current) && value.$patch === 'delete') return undefined;
+    return mergeRecord(kind, isRecord(current) ? current : {}, value, field);
+  }
+  const key = Array.isArray(value) ? mergeKeyOf(parent, field) : undefined;
+  if (key === undefined) return value ?? undefined;
+  return mergeList(kind, listAt(record, field), value as List, field, key, patch[ORDER + field] as List | undefined);
+}
+
+function mergeRecord(kind: string, record: Json, patch: Json, parent: string): Json {
+  if (patch.$patch !== undefined) {
+    const { $patch: directive, ...rest } = patch;
+    if (directive === 'replace') return rest;
+    if (directive === 'delete') return {};
+    throw new PatchError(`unknown patch type: ${String(directive)}`);
+  }
+  const edits: [string, unknown][] = [];
+  const directives: string[] = [];
+  for (const field in patch) {
+    if (patch[field] === undefined) continue;
+    if (field.startsWith('$')) directives.push(field);
+    else edits.push([field, mergeField(kind, record, patch, parent, field)]);
+  }
+  return directives.reduce((result, name) => obey(result, patch, parent, name), edited(record, edits));
+}
+
+/** Applies a directive that stands beside the fields it speaks of. */
+function obey(record: Json, patch: Json, parent: string, directive: string): Json {
+  const named = patch[directive];
+  if (!Array.isArray(named)) throw new PatchError(`${directive} must be a list`, true);
+  if (directive === '$retainKeys') {
+    return edited(
+      record,
+      Object.keys(record).flatMap((field) => (named.includes(field) ? [] : [[field, undefined] as const])),
+    );
+  }
+  const field = directive.slice(directive.indexOf('/') + 1);
+  const list = listAt(record, field);
+  if (list.length === 0) return record;
+  if (directive.startsWith(DELETE_FROM)) return edited(record, [[field, list.filter((item) => !named.includes(item))]]);
+  const key = mergeKeyOf(parent, field);
+  if (!directive.startsWith(ORDER) || key === undefined || patch[field] !== undefined) return record;
+  return edited(record, [[field, arrange(list, named, list, key)]]);
+}
+
+export function strategicPatch(kind: string, target: Json, patch: Json): Json {
+  return mergeRecord(kind, target, patch, '');
+}

@@ -1,0 +1,65 @@
+// The strategy of each kind.
+import { deepEqual } from '../../objects/equality.ts';
+import { builtInKinds } from '../../objects/kinds.ts';
+import type { ApiObject } from '../../objects/meta.ts';
+import { statusDefaults } from '../defaults/status.ts';
+import { type Json, withFields } from '../edit.ts';
+import { jobStrategy } from './job.ts';
+import { podStrategy } from './pod.ts';
+import type { Strategy } from './strategy.ts';
+
+const specChanged = (next: ApiObject, previous: ApiObject): boolean => !deepEqual(next.spec, previous.spec);
+
+function workload(kind: string, more: Strategy = {}): [string, Strategy] {
+  const status = Object.freeze(statusDefaults(kind, {}));
+  return [kind, { initialStatus: () => status, isNewGeneration: specChanged, ...more }];
+}
+
+const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
+
+/** A DaemonSet counts its templates in an annotation, which clients cannot change. */
+function withTemplateGeneration(daemonSet: ApiObject, generation: number): ApiObject {
+  const annotations = withFields(daemonSet.metadata.annotations ?? {}, { [TEMPLATE_GENERATION]: String(generation) });
+  return withFields(daemonSet, { metadata: withFields(daemonSet.metadata, { annotations }) });
+}
+const templateGeneration = ({ metadata }: ApiObject): number =>
+  Number(metadata.annotations?.[TEMPLATE_GENERATION] ?? 0);
+
+const strategies = new Map<string, Strategy>([
+  ['Pod', podStrategy],
+  ['Job', jobStrategy],
+  // A kubelet registers its Node with a status.
+  ['Node', { initialStatus: (node) => node.status ?? {} }],
+  workload('Deployment', {
+    scalable: true,
+    // Its annotations are copied to its ReplicaSets.
+    isNewGeneration: (next, previous) =>
+      specChanged(next, previous) || !deepEqual(next.metadata.annotations, previous.metadata.annotations),
+    prepareForStatusUpdate: (next, { metadata: { labels } }) =>
+      withFields(next, { metadata: withFields(next.metadata, { labels }) }),
+  }),
+  workload('ReplicaSet', { scalable: true }),
+  workload('ReplicationController', { scalable: true, orphansByDefault: true }),
+  workload('StatefulSet', { scalable: true }),
+  workload('DaemonSet', {
+    prepareForCreate: (daemonSet) => withTemplateGeneration(daemonSet, Math.max(1, templateGeneration(daemonSet))),
+    prepareForUpdate(next, previous) {
+      const same = deepEqual((next.spec as Json).template, (previous.spec as Json).template);
+      return withTemplateGeneration(next, templateGeneration(previous) + (same ? 0 : 1));
+    },
+  }),
+  workload('CronJob'),
+  workload('PodDisruptionBudget', { needsResourceVersion: true }),
+  ['PriorityClass', { isNewGeneration: () => false }],
+  ['Lease', { createsOnUpdate: true, needsResourceVersion: true }],
+  ...['Service', 'Endpoints', 'Event', 'LimitRange', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map(
+    (kind): [string, Strategy] => [kind, { createsOnUpdate: true }],
+  ),
+]);
+
+const STORED_AS_SENT: Strategy = {};
+const CUSTOM: Strategy = { isNewGeneration: specChanged, needsResourceVersion: true };
+
+export function strategyOf(kind: string): Strategy {
+  return strategies.get(kind) ?? (builtInKinds.has(kind) ? STORED_AS_SENT : CUSTOM);
+}

@@ -1,0 +1,70 @@
+// Upstream: pkg/registry/core/pod/strategy.go. Resizing and ephemeral containers are left out.
+import { deepEqual } from '../../objects/equality.ts';
+import type { Labels } from '../../objects/meta.ts';
+import { isTerminal, type Pod, type PodAffinityTerm, type PodSpec, type PodStatus } from '../../objects/pod.ts';
+import { qosClassOf } from '../../objects/resources.ts';
+import { labelValue, type Requirement } from '../../objects/selectors.ts';
+import { toTimestamp } from '../../objects/time.ts';
+import { type Json, withFields, within, withinEach } from '../edit.ts';
+import type { Strategy } from './strategy.ts';
+
+/** Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the pod's own values of those labels. */
+function mergeLabelKeys(term: Json, labels: Labels | undefined): Json {
+  const { labelSelector, matchLabelKeys, mismatchLabelKeys } = term as PodAffinityTerm;
+  if (!labelSelector || (!matchLabelKeys && !mismatchLabelKeys)) return term;
+  const requirements = (keys: readonly string[] = [], operator: 'In' | 'NotIn'): Requirement[] =>
+    keys.flatMap((key) => {
+      const value = labelValue(labels, key);
+      return value === undefined ? [] : { key, operator, values: [value] };
+    });
+  const added = [...requirements(matchLabelKeys, 'In'), ...requirements(mismatchLabelKeys, 'NotIn')];
+  if (added.length === 0) return term;
+  const matchExpressions = [...(labelSelector.matchExpressions ?? []), ...added];
+  return { ...term, labelSelector: { ...labelSelector, matchExpressions } };
+}
+
+function withLabelKeysMerged(spec: PodSpec, labels: Labels | undefined): PodSpec {
+  const merge = (term: Json): Json => mergeLabelKeys(term, labels);
+  const terms = (affinity: Json): Json =>
+    withinEach(
+      withinEach(affinity, 'requiredDuringSchedulingIgnoredDuringExecution', merge),
+      'preferredDuringSchedulingIgnoredDuringExecution',
+      (weighted) => within(weighted, 'podAffinityTerm', merge),
+    );
+  return within(withinEach(spec, 'topologySpreadConstraints', merge), 'affinity', (affinity) =>
+    within(within(affinity, 'podAffinity', terms), 'podAntiAffinity', terms),
+  );
+}
+
+export const podStrategy: Strategy<Pod> = {
+  initialStatus({ spec }, { now }): PodStatus {
+    const status = { phase: 'Pending', qosClass: qosClassOf(spec) } as const;
+    if (!spec.schedulingGates) return status;
+    const message = 'Scheduling is blocked due to non-empty scheduling gates';
+    const lastTransitionTime = toTimestamp(now);
+    return {
+      ...status,
+      conditions: [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated', message, lastTransitionTime }],
+    };
+  },
+  prepareForCreate(pod) {
+    if (!pod.spec.affinity && !pod.spec.topologySpreadConstraints) return pod;
+    return withFields(pod, { spec: withLabelKeysMerged(pod.spec, pod.metadata.labels) });
+  },
+  prepareForStatusUpdate(next, previous) {
+    const { ownerReferences } = previous.metadata;
+    const metadata = withFields(next.metadata, {
+      ownerReferences,
+      deletionTimestamp: previous.metadata.deletionTimestamp,
+    });
+    const status = next.status?.qosClass ? next.status : { ...next.status, qosClass: previous.status?.qosClass };
+    return metadata === next.metadata && status === next.status ? next : { ...next, metadata, status };
+  },
+  isNewGeneration: (next, previous) => !deepEqual(next.spec, previous.spec),
+  /** With no kubelet to wait for, or nothing left for it to stop, there is no grace. */
+  gracePeriod(pod, options) {
+    if (!pod.spec.nodeName || isTerminal(pod)) return 0;
+    const period = options.gracePeriodSeconds ?? pod.spec.terminationGracePeriodSeconds ?? 0;
+    return period < 0 ? 1 : period;
+  },
+};

@@ -1,0 +1,22 @@
+import type { ApiObject } from '../../objects/meta.ts';
+import type { DeleteOptions } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+
+/** How a kind departs from being stored as it is sent. Upstream: each kind's strategy.go under pkg/registry. */
+export interface Strategy<T extends ApiObject = ApiObject> {
+  /** The status of a new object. A kind that has one has a status subresource. */
+  initialStatus?(object: T, server: ApiServer): unknown;
+  /** Edits a new object, which has its name and UID. */
+  prepareForCreate?(object: T, server: ApiServer): T;
+  prepareForUpdate?(next: T, previous: T): T;
+  /** Takes back what a write to the status subresource may not change, the spec aside. */
+  prepareForStatusUpdate?(next: T, previous: T): T;
+  /** Whether an update starts a new generation. A kind without this has no generations. */
+  isNewGeneration?(next: T, previous: T): boolean;
+  /** How long deletion waits. A kind without this is not deleted gracefully. */
+  gracePeriod?(object: T, options: DeleteOptions): number;
+  readonly scalable?: boolean;
+  readonly orphansByDefault?: boolean;
+  readonly createsOnUpdate?: boolean;
+  readonly needsResourceVersion?: boolean;
+}

@@ -1,0 +1,96 @@
+// Upstream: `Store.Create` in apiserver/pkg/registry/generic/registry/store.go.
+import { hashText } from '../../objects/equality.ts';
+import { builtInKinds } from '../../objects/kinds.ts';
+import { type ApiObject, keyOf, makeKey } from '../../objects/meta.ts';
+import type { Pod } from '../../objects/pod.ts';
+import { toTimestamp } from '../../objects/time.ts';
+import { mutate, refusalOf } from '../admission/index.ts';
+import { isRefusal } from '../admission/plugin.ts';
+import { withRestoredPriority } from '../admission/priority.ts';
+import { withDefaults } from '../defaults.ts';
+import { alreadyExists, invalid } from '../errors.ts';
+import { failure, type Reply, success } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
+import { strategyOf } from '../strategies/index.ts';
+
+/** With its five-character suffix, a generated name fits a DNS label. */
+const MAX_PREFIX = 58;
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+const hex = (word: number): string =>
+  `${HEX[word >>> 24]}${HEX[(word >>> 16) & 255]}${HEX[(word >>> 8) & 255]}${HEX[word & 255]}`;
+
+/** Controllers break ties by UID, so the leading digits must not follow the order of creation. */
+function nextUid(store: Store, key: string): string {
+  return `${hex(hashText(key))}-0000-4000-8000-0000${hex(store.created + 1)}`;
+}
+
+export function create(
+  server: ApiServer,
+  kind: string,
+  sent: ApiObject,
+  generateName: (prefix: string) => string,
+): Reply {
+  const { store } = server;
+  const strategy = strategyOf(kind);
+  const admitted = mutate(server, kind, withDefaults(kind, sent));
+  if (isRefusal(admitted)) return admitted;
+
+  const given = admitted.metadata;
+  const name = given.name || (given.generateName ? generateName(given.generateName.slice(0, MAX_PREFIX)) : '');
+  const namespaced = builtInKinds.get(kind)?.namespaced;
+  const namespace = namespaced === false ? undefined : (given.namespace ?? (namespaced && 'default'));
+  const key = makeKey(namespace, name);
+  if (!name) return invalid(kind, key, [{ path: ['metadata', 'name'], message: 'name or generateName is required' }]);
+
+  // One shape for all metadata keeps the code that reads it fast.
+  const metadata = {
+    name,
+    generateName: given.generateName,
+    namespace,
+    uid: nextUid(store, key),
+    resourceVersion: nextResourceVersion(store),
+    generation: strategy.isNewGeneration ? 1 : undefined,
+    creationTimestamp: toTimestamp(server.now),
+    deletionTimestamp: undefined,
+    deletionGracePeriodSeconds: undefined,
+    labels: given.labels,
+    annotations: given.annotations,
+    ownerReferences: given.ownerReferences,
+    finalizers: given.finalizers,
+  };
+  let object: ApiObject = {
+    ...admitted,
+    metadata,
+    status: strategy.initialStatus?.(admitted, server) ?? admitted.status,
+  };
+  object = strategy.prepareForCreate?.(object, server) ?? object;
+
+  const refusal = refusalOf(server, kind, object);
+  if (refusal) return refusal;
+  if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
+  if (getObject(store, kind, key)) return alreadyExists(kind, key);
+  store.created++;
+  commit(store, kind, key, object);
+  return success(object, 201);
+}
+
+/** Stores an object that existed before the run began, keeping its UID, status and times. */
+export function restore(server: ApiServer, kind: string, dumped: ApiObject): void {
+  const { store } = server;
+  const strategy = strategyOf(kind);
+  const key = keyOf(dumped);
+  let object = withDefaults(kind, dumped);
+  if (kind === 'Pod') object = withRestoredPriority(store, object as Pod);
+  const { uid, generation, creationTimestamp } = object.metadata;
+  const metadata = {
+    ...object.metadata,
+    uid: uid ?? nextUid(store, key),
+    resourceVersion: nextResourceVersion(store),
+    generation: generation ?? (strategy.isNewGeneration ? 1 : undefined),
+    creationTimestamp: creationTimestamp ?? toTimestamp(server.now),
+  };
+  store.created++;
+  commit(store, kind, key, { ...object, metadata, status: object.status ?? strategy.initialStatus?.(object, server) });
+}

@@ -1,0 +1,110 @@
+// Deletion: preconditions, grace periods and finalizers.
+// Upstream: `Store.Delete` and `BeforeDelete` in apiserver/pkg/registry.
+import type { ApiObject, ObjectMeta } from '../../objects/meta.ts';
+import { fromTimestamp, SECOND, toTimestamp } from '../../objects/time.ts';
+import { conflict, notFound } from '../errors.ts';
+import { type DeleteOptions, type Failure, type Reply, success } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+import { commit, getObject } from '../store.ts';
+import { strategyOf } from '../strategies/index.ts';
+import { write } from './update.ts';
+
+const FINALIZERS = { Orphan: 'orphan', Foreground: 'foregroundDeletion', Background: undefined };
+const isForCollector = (finalizer: string): boolean =>
+  finalizer === FINALIZERS.Orphan || finalizer === FINALIZERS.Foreground;
+
+export function failedPrecondition(
+  kind: string,
+  key: string,
+  metadata: ObjectMeta,
+  { preconditions }: DeleteOptions,
+): Failure | undefined {
+  if (!preconditions) return undefined;
+  for (const field of ['uid', 'resourceVersion'] as const) {
+    const wanted = preconditions[field];
+    if (wanted !== undefined && wanted !== metadata[field]) {
+      return conflict(
+        kind,
+        key,
+        `the ${field} in the precondition (${wanted}) does not match the ${field} in record (${metadata[field]})`,
+      );
+    }
+  }
+  return undefined;
+}
+
+/** The request's policy wins over a finalizer that the object has, and that over the kind's default. */
+function finalizersFor(
+  kind: string,
+  { finalizers }: ObjectMeta,
+  { propagationPolicy }: DeleteOptions,
+): ObjectMeta['finalizers'] {
+  const present = finalizers?.find(isForCollector);
+  const byDefault = strategyOf(kind).orphansByDefault ? FINALIZERS.Orphan : undefined;
+  const wanted = propagationPolicy ? FINALIZERS[propagationPolicy] : (present ?? byDefault);
+  if (wanted === present) return finalizers;
+  const result = [...(finalizers ?? []).filter((each) => !isForCollector(each)), ...(wanted ? [wanted] : [])];
+  return result.length > 0 ? result : undefined;
+}
+
+function marked(
+  metadata: ObjectMeta,
+  deadline: number,
+  grace: number,
+  finalizers: ObjectMeta['finalizers'],
+): ObjectMeta {
+  const { generation, deletionTimestamp } = metadata;
+  return {
+    ...metadata,
+    generation: generation && !deletionTimestamp ? generation + 1 : generation,
+    deletionTimestamp: toTimestamp(deadline),
+    deletionGracePeriodSeconds: grace,
+    finalizers,
+  };
+}
+
+/** The deadline and grace period that a delete sets; `pending` if it leaves a graceful deletion as it is. */
+function gracefully(
+  server: ApiServer,
+  kind: string,
+  object: ApiObject,
+  options: DeleteOptions,
+): [number, number] | 'pending' | undefined {
+  const { deletionTimestamp, deletionGracePeriodSeconds: current } = object.metadata;
+  if (!deletionTimestamp) {
+    const grace = strategyOf(kind).gracePeriod?.(object, options);
+    return grace === undefined ? undefined : [server.now + grace * SECOND, grace];
+  }
+  if (!current) return undefined;
+  const asked = options.gracePeriodSeconds ?? current;
+  const grace = asked < 0 ? 1 : asked;
+  if (grace >= current) return 'pending';
+  // The shorter period counts from the first delete. If it is over, only an explicit 0 skips the kubelet.
+  const deadline = fromTimestamp(deletionTimestamp) + (grace - current) * SECOND;
+  return deadline < server.now ? [server.now, Math.min(grace, 1)] : [deadline, grace];
+}
+
+export function remove(server: ApiServer, kind: string, key: string, options: DeleteOptions = {}): Reply<ApiObject> {
+  const { store, now } = server;
+  let object = getObject(store, kind, key);
+  if (!object) return notFound(kind, key);
+  const { metadata } = object;
+  const refusal = failedPrecondition(kind, key, metadata, options);
+  if (refusal) return refusal;
+
+  const graceful = gracefully(server, kind, object, options);
+  if (graceful === 'pending') return success(object);
+  const finalizers = finalizersFor(kind, metadata, options);
+  if (graceful) {
+    object = write(store, kind, key, { ...object, metadata: marked(metadata, ...graceful, finalizers) });
+    if (graceful[1] > 0 || finalizers) return success(object);
+  } else if (finalizers) {
+    const deadline = metadata.deletionTimestamp ? Math.min(now, fromTimestamp(metadata.deletionTimestamp)) : now;
+    const same = toTimestamp(deadline) === metadata.deletionTimestamp && finalizers === metadata.finalizers;
+    return success(
+      same ? object : write(store, kind, key, { ...object, metadata: marked(metadata, deadline, 0, finalizers) }),
+    );
+  }
+  commit(store, kind, key, undefined);
+  return success({ ...object, metadata: { ...object.metadata, resourceVersion: String(store.revision) } });
+}

@@ -1,0 +1,166 @@
+// Update and patch, of an object or its status. Upstream: `Store.Update` and `BeforeUpdate` in apiserver/pkg/registry.
+import { deepEqual } from '../../objects/equality.ts';
+import { builtInKinds } from '../../objects/kinds.ts';
+import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
+import { mutate, refusalOf } from '../admission/index.ts';
+import { isRefusal } from '../admission/plugin.ts';
+import { withDefaults } from '../defaults.ts';
+import { badRequest, conflict, type FieldError, invalid, notFound } from '../errors.ts';
+import { applyPatch, PatchError } from '../patch.ts';
+import { type Failure, failure, type Reply, type Request, success } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
+import { strategyOf } from '../strategies/index.ts';
+import type { Strategy } from '../strategies/strategy.ts';
+import { create } from './create.ts';
+import { fromScale, scaleOf } from './scale.ts';
+
+type Write = Extract<Request, { verb: 'update' | 'patch' }>;
+
+/** Commits `next` under a new resourceVersion. */
+export function write<T extends ApiObject>(store: Store, kind: string, key: string, next: T): T {
+  const object = { ...next, metadata: { ...next.metadata, resourceVersion: nextResourceVersion(store) } };
+  commit(store, kind, key, object);
+  return object;
+}
+
+/** What clients cannot change is taken from the stored object, or left for `metadataErrors` to refuse. */
+function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: number | undefined): ObjectMeta {
+  if (sent === stored && generation === stored.generation) return stored;
+  return {
+    name: stored.name,
+    generateName: sent.generateName,
+    namespace: stored.namespace,
+    uid: sent.uid || stored.uid,
+    resourceVersion: stored.resourceVersion,
+    generation,
+    creationTimestamp: stored.creationTimestamp,
+    deletionTimestamp: stored.deletionTimestamp ?? sent.deletionTimestamp,
+    deletionGracePeriodSeconds: sent.deletionGracePeriodSeconds ?? stored.deletionGracePeriodSeconds,
+    labels: sent.labels,
+    annotations: sent.annotations,
+    ownerReferences: deepEqual(sent.ownerReferences, stored.ownerReferences)
+      ? stored.ownerReferences
+      : sent.ownerReferences,
+    finalizers: sent.finalizers,
+  };
+}
+
+function metadataErrors(next: ObjectMeta, previous: ObjectMeta): FieldError[] {
+  const errors: FieldError[] = [];
+  for (const field of ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const) {
+    if (next[field] !== previous[field]) errors.push({ path: ['metadata', field], message: 'field is immutable' });
+  }
+  if (previous.deletionTimestamp && next.finalizers?.some((each) => !previous.finalizers?.includes(each))) {
+    const message = 'no new finalizers can be added if the object is being deleted';
+    errors.push({ path: ['metadata', 'finalizers'], message });
+  }
+  return errors;
+}
+
+/** A write to the status leaves the spec alone, and any other write the status. */
+function prepare(strategy: Strategy, sent: ApiObject, stored: ApiObject, toStatus: boolean): ApiObject {
+  let next = sent;
+  let { generation } = stored.metadata;
+  if (toStatus) {
+    if (next.spec !== stored.spec) next = { ...next, spec: stored.spec };
+    next = strategy.prepareForStatusUpdate?.(next, stored) ?? next;
+  } else {
+    if (strategy.initialStatus && next.status !== stored.status) next = { ...next, status: stored.status };
+    next = strategy.prepareForUpdate?.(next, stored) ?? next;
+    if (strategy.isNewGeneration?.(next, stored)) generation = (generation ?? 0) + 1;
+  }
+  const metadata = keepSystemFields(next.metadata, stored.metadata, generation);
+  return metadata === next.metadata ? next : { ...next, metadata };
+}
+
+function replace(
+  server: ApiServer,
+  { kind, key, subresource }: Write,
+  sent: ApiObject,
+  stored: ApiObject,
+): Reply<ApiObject> {
+  const strategy = strategyOf(kind);
+  const toStatus = subresource === 'status';
+  const defaulted = withDefaults(kind, toStatus && !sent.status ? { ...sent, status: {} } : sent, stored);
+  const admitted = subresource ? defaulted : mutate(server, kind, defaulted, stored);
+  if (isRefusal(admitted)) return admitted;
+
+  const { resourceVersion } = sent.metadata;
+  if (resourceVersion && resourceVersion !== stored.metadata.resourceVersion) {
+    return conflict(
+      kind,
+      key,
+      'the object has been modified; please apply your changes to the latest version and try again',
+    );
+  }
+  if (!resourceVersion && strategy.needsResourceVersion) {
+    return invalid(kind, key, [{ path: ['metadata', 'resourceVersion'], message: 'must be specified for an update' }]);
+  }
+
+  const next = prepare(strategy, admitted, stored, toStatus);
+  if (next.metadata !== stored.metadata) {
+    const errors = metadataErrors(next.metadata, stored.metadata);
+    if (errors.length > 0) return invalid(kind, key, errors);
+  }
+  const refusal = subresource ? undefined : refusalOf(server, kind, next, stored);
+  if (refusal) return refusal;
+
+  if (stored.metadata.deletionTimestamp && !stored.metadata.deletionGracePeriodSeconds && !next.metadata.finalizers) {
+    // The last finalizer is gone. This write is never stored, so watchers see the object leave with the finalizer.
+    commit(server.store, kind, key, undefined);
+    return success(next);
+  }
+  return success(deepEqual(next, stored) ? stored : write(server.store, kind, key, next));
+}
+
+function patched(request: Extract<Write, { verb: 'patch' }>, current: ApiObject): ApiObject | Failure {
+  if (request.patchType === 'strategic' && !builtInKinds.has(request.kind)) {
+    return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
+  }
+  try {
+    return applyPatch(current, request.patchType, request.patch);
+  } catch (error) {
+    if (!(error instanceof PatchError)) throw error;
+    if (error.malformed) return badRequest(error.message);
+    return request.patchType === 'json' ? failure(422, 'Invalid', error.message) : failure(500, '', error.message);
+  }
+}
+
+function wrongName(key: string, { name }: ObjectMeta): Failure {
+  return badRequest(`the name of the object (${name}) does not match the name on the URL (${splitKey(key).name})`);
+}
+
+export function update(server: ApiServer, request: Write): Reply {
+  const { kind, key, subresource } = request;
+  const stored = getObject(server.store, kind, key);
+  if (!stored) {
+    if (request.verb === 'patch') return notFound(kind, key);
+    const { metadata } = request.object;
+    if (metadata.name !== splitKey(key).name) return wrongName(key, metadata);
+    if (subresource || !strategyOf(kind).createsOnUpdate) return notFound(kind, key);
+    if (metadata.uid) return conflict(kind, key, `Precondition failed: UID in precondition: ${metadata.uid}`);
+    return create(server, kind, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
+  }
+
+  const toScale = subresource === 'scale';
+  if (toScale && !strategyOf(kind).scalable) return notFound(kind, key);
+  const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored) : stored);
+  if (isRefusal(sent)) return sent;
+  const { name, namespace, uid } = sent.metadata;
+  if (name !== stored.metadata.name) return wrongName(key, sent.metadata);
+  if (namespace && stored.metadata.namespace && namespace !== stored.metadata.namespace) {
+    return badRequest('the namespace of the object does not match the namespace on the URL');
+  }
+  // In a patch a wrong UID is no precondition, but an attempt to change it.
+  if (uid && uid !== stored.metadata.uid && (request.verb === 'update' || toScale)) {
+    return conflict(
+      kind,
+      key,
+      `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${stored.metadata.uid}`,
+    );
+  }
+  if (!toScale) return replace(server, request, sent, stored);
+  const reply = replace(server, request, fromScale(sent, stored), stored);
+  return reply.ok ? success(scaleOf(reply.value)) : reply;
+}
