@@ -1,0 +1,36 @@
+// The Deployment controller's replaceable rules.
+import { type Deployment, scaledValue } from '../../objects/apps.ts';
+import { isTerminal, type Pod, type PodTemplate } from '../../objects/pod.ts';
+import { templateHash } from '../shared/template-hash.ts';
+
+export interface DeploymentPolicies {
+  /** How far the sets' replicas together may exceed the Deployment's. */
+  maxSurge(deployment: Deployment): number;
+  /** How far the available pods may fall short of them. */
+  maxUnavailable(deployment: Deployment): number;
+  /** Whether Recreate waits for this old pod. */
+  blocksRecreate(pod: Pod): boolean;
+  templateHash(template: PodTemplate, collisionCount: number | undefined): string;
+  /** Whether a sole active set that already has the Deployment's new size is told so. Upstream leaves it, and stalls. */
+  readonly notesUnchangedSize: boolean;
+}
+
+function maxSurge({ spec: { strategy, replicas } }: Deployment): number {
+  return strategy.type === 'RollingUpdate' ? scaledValue(strategy.rollingUpdate?.maxSurge, replicas, 'up') : 0;
+}
+
+function maxUnavailable(deployment: Deployment): number {
+  const { strategy, replicas } = deployment.spec;
+  if (strategy.type !== 'RollingUpdate') return 0;
+  const allowed = scaledValue(strategy.rollingUpdate?.maxUnavailable, replicas, 'down');
+  // Rounding must not leave the rollout with no room on either side.
+  return Math.min(replicas, allowed === 0 && maxSurge(deployment) === 0 ? 1 : allowed);
+}
+
+export const deploymentPolicies: DeploymentPolicies = {
+  maxSurge,
+  maxUnavailable,
+  blocksRecreate: (pod) => !isTerminal(pod),
+  templateHash,
+  notesUnchangedSize: true,
+};
