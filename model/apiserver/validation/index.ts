@@ -1,13 +1,83 @@
-// The API server's validation of defaulted objects.
+// The API server's validation of defaulted objects: metadata for every kind, and the spec of the modelled ones.
+import type { Kinds } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
+import {
+  checkDaemonSet,
+  checkDeployment,
+  checkReplicaSet,
+  checkReplicationController,
+  checkStatefulSet,
+  checkStatefulSetUpdate,
+  keepsSelector,
+} from './apps.ts';
+import { checkCronJob, checkCronJobName, checkJob, checkJobName, checkJobUpdate } from './batch.ts';
+import { checkBudget, checkNode, checkNodeUpdate, checkPriorityClass, checkPriorityClassUpdate } from './cluster.ts';
+import { all, at, cached, type Errors, fail, NONE, required } from './errors.ts';
+import { checkMetadata, checkMetadataUpdate } from './metadata.ts';
+import { checkPod, checkPodUpdate } from './pod.ts';
 
-export type FieldError = Readonly<{ path: readonly (string | number)[]; message: string }>;
+export { type FieldError, formatPath } from './errors.ts';
 
-export function validate(_kind: string, object: ApiObject): readonly FieldError[] {
-  const { name, generateName } = object.metadata;
-  return name || generateName ? [] : [{ path: ['metadata', 'name'], message: 'name or generateName is required' }];
+interface Rules<T> {
+  create(object: T): Errors;
+  update(next: T, previous: T): Errors;
 }
 
-export function validateUpdate(kind: string, next: ApiObject, _previous: ApiObject): readonly FieldError[] {
-  return validate(kind, next);
+/** Rules for a kind whose spec says it all. An update that keeps the spec costs one comparison. */
+function specRules<T extends ApiObject & { spec: object }>(
+  check: (spec: T['spec']) => Errors,
+  checkChange: (next: T['spec'], previous: T['spec'], old: T) => Errors = () => NONE,
+  checkName: (object: T) => Errors = () => NONE,
+): Rules<T> {
+  const checkSpec = (spec: T['spec']): Errors => at('spec', spec ? check(spec) : required(undefined));
+  return {
+    create(object) {
+      const errors = checkSpec(object.spec);
+      return errors.length > 0 ? errors : checkName(object);
+    },
+    update(next, previous) {
+      if (next.spec === previous.spec) return NONE;
+      const errors = checkSpec(next.spec);
+      return errors.length > 0 ? errors : at('spec', checkChange(next.spec, previous.spec, previous));
+    },
+  };
+}
+
+const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
+  Pod: specRules(cached(checkPod), checkPodUpdate),
+  ReplicaSet: specRules(checkReplicaSet, keepsSelector),
+  ReplicationController: specRules(checkReplicationController),
+  Deployment: specRules(checkDeployment, keepsSelector),
+  DaemonSet: specRules(checkDaemonSet, keepsSelector),
+  StatefulSet: specRules(cached(checkStatefulSet), checkStatefulSetUpdate),
+  Job: specRules(checkJob, checkJobUpdate, checkJobName),
+  CronJob: specRules(cached(checkCronJob), undefined, checkCronJobName),
+  Node: { create: checkNode, update: checkNodeUpdate },
+  PodDisruptionBudget: { create: checkBudget, update: checkBudget },
+  PriorityClass: { create: checkPriorityClass, update: checkPriorityClassUpdate },
+};
+const rules = new Map(Object.entries(table)) as ReadonlyMap<string, Rules<ApiObject>>;
+
+/** The rules trust the types. The loader has checked those of a manifest; a user's controller can send anything. */
+function undecodable(error: unknown): Errors {
+  if (error instanceof TypeError) return fail('a field has the wrong type');
+  throw error;
+}
+
+export function validate(kind: string, object: ApiObject): Errors {
+  try {
+    return all(at('metadata', checkMetadata(kind, object.metadata)), rules.get(kind)?.create(object) ?? NONE);
+  } catch (error) {
+    return undecodable(error);
+  }
+}
+
+/** `previous` is taken to be valid: only what differs from it is looked at. */
+export function validateUpdate(kind: string, next: ApiObject, previous: ApiObject): Errors {
+  try {
+    const errors = at('metadata', checkMetadataUpdate(next.metadata, previous.metadata));
+    return all(errors, rules.get(kind)?.update(next, previous) ?? NONE);
+  } catch (error) {
+    return undecodable(error);
+  }
 }

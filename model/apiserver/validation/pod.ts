@@ -1,0 +1,81 @@
+// Pods and pod templates. Upstream: ValidatePodSpec and ValidatePodUpdate in core/validation.
+import type { Container, Pod, PodSpec, PodTemplate } from '../../objects/pod.ts';
+import { hasLabels } from '../../objects/selectors.ts';
+import { checkContainers } from './containers.ts';
+import { all, at, type Errors, inRange, NONE, oneOf, refuse, required } from './errors.ts';
+import { immutable, immutableExcept, means } from './immutable.ts';
+import { checkAnnotations, checkLabels } from './metadata.ts';
+import { dnsLabel, dnsSubdomain } from './names.ts';
+import { checkAmounts, checkResources } from './resources.ts';
+import { checkAffinity, checkSpread, checkTolerations } from './scheduling.ts';
+
+function checkPodSpec(spec: PodSpec | undefined, claimTemplates?: readonly string[]): Errors {
+  if (!spec) return required(spec);
+  return all(
+    checkContainers(spec, claimTemplates),
+    at('resources', checkResources(spec.resources)),
+    at('overhead', checkAmounts(spec.overhead)),
+    at('restartPolicy', oneOf(spec.restartPolicy, 'Always', 'OnFailure', 'Never')),
+    at('preemptionPolicy', oneOf(spec.preemptionPolicy, 'PreemptLowerPriority', 'Never')),
+    at('activeDeadlineSeconds', inRange(spec.activeDeadlineSeconds, 1, 2 ** 31 - 1)),
+    at('nodeName', dnsSubdomain(spec.nodeName)),
+    at('nodeSelector', checkLabels(spec.nodeSelector)),
+    at('affinity', checkAffinity(spec.affinity)),
+    at('tolerations', checkTolerations(spec.tolerations)),
+    at('topologySpreadConstraints', checkSpread(spec.topologySpreadConstraints)),
+    at('priorityClassName', dnsSubdomain(spec.priorityClassName)),
+    at('serviceAccountName', dnsSubdomain(spec.serviceAccountName)),
+    at('hostname', dnsLabel(spec.hostname)),
+    at('subdomain', dnsLabel(spec.subdomain)),
+  );
+}
+
+export function checkTemplate(template: PodTemplate | undefined, claimTemplates?: readonly string[]): Errors {
+  if (!template) return required(template);
+  return all(
+    at('metadata.labels', checkLabels(template.metadata?.labels)),
+    at('metadata.annotations', checkAnnotations(template.metadata?.annotations)),
+    at('spec', checkPodSpec(template.spec, claimTemplates)),
+  );
+}
+
+export function checkPod(spec: Pod['spec']): Errors {
+  const gated = !!spec.nodeName && !!spec.schedulingGates?.length;
+  return all(checkPodSpec(spec), refuse(gated, 'nodeName', 'cannot be set while the pod has scheduling gates'));
+}
+
+const MUTABLE = ['containers', 'initContainers', 'activeDeadlineSeconds', 'tolerations', 'schedulingGates'];
+
+function sameButForImages(next: readonly Container[] = [], previous: readonly Container[] = []): boolean {
+  const blank = (container: Container): Container => ({ ...container, image: undefined });
+  return next === previous || means(next.map(blank), previous.map(blank));
+}
+
+/** While a pod is gated, its choice of nodes may be narrowed. */
+function checkGatedUpdate(next: PodSpec, previous: PodSpec): Errors {
+  return all(
+    immutableExcept(next, previous, [...MUTABLE, 'nodeSelector', 'affinity']),
+    refuse(!hasLabels(previous.nodeSelector, next.nodeSelector), 'nodeSelector', 'may only be added to'),
+    at('affinity', immutable(next.affinity ?? {}, previous.affinity ?? {}, 'podAffinity', 'podAntiAffinity')),
+  );
+}
+
+export function checkPodUpdate(next: PodSpec, previous: PodSpec): Errors {
+  const dropsToleration = previous.tolerations?.some(
+    (old) =>
+      !next.tolerations?.some((now) => means({ ...now, tolerationSeconds: 0 }, { ...old, tolerationSeconds: 0 })),
+  );
+  const addsGate = next.schedulingGates?.some(
+    ({ name }) => !previous.schedulingGates?.some((old) => old.name === name),
+  );
+  const extendsDeadline = (next.activeDeadlineSeconds ?? Infinity) > (previous.activeDeadlineSeconds ?? Infinity);
+  return all(
+    previous.schedulingGates?.length ? checkGatedUpdate(next, previous) : immutableExcept(next, previous, MUTABLE),
+    ...(['containers', 'initContainers'] as const).map((field) =>
+      sameButForImages(next[field], previous[field]) ? NONE : refuse(true, field, 'only images may change'),
+    ),
+    refuse(dropsToleration, 'tolerations', 'may only be added to'),
+    refuse(addsGate, 'schedulingGates', 'may only be removed'),
+    refuse(extendsDeadline, 'activeDeadlineSeconds', 'may only be shortened'),
+  );
+}

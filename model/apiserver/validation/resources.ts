@@ -1,0 +1,44 @@
+// Requests, limits and other lists of quantities. Upstream: validateResourceRequirements in core/validation.
+import type { ResourceRequirements } from '../../objects/pod.ts';
+import { parseQuantity, type Quantity, type ResourceList } from '../../objects/quantity.ts';
+import { all, at, cached, eachEntry, type Errors, fail, NONE, quote } from './errors.ts';
+import { qualifiedName } from './names.ts';
+
+function isExtended(name: string): boolean {
+  return name.includes('/') && !name.includes('kubernetes.io/');
+}
+
+function checkAmount(name: string, quantity: Quantity): Errors {
+  const milli = parseQuantity(quantity, 3);
+  if (milli === undefined) return fail(`${quote(quantity)} is not a quantity`);
+  if (milli < 0n) return fail('must not be negative');
+  return (isExtended(name) || name === 'pods') && milli % 1000n !== 0n ? fail('must be a whole number') : NONE;
+}
+
+export const checkAmounts = cached((list: ResourceList) => eachEntry(list, checkAmount));
+
+function checkEntry(name: string, quantity: Quantity): Errors {
+  if (name.includes('/')) return all(qualifiedName(name), checkAmount(name, quantity));
+  if (/^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name)) return checkAmount(name, quantity);
+  return fail('is not cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/gpu');
+}
+
+function checkAgainstLimit(name: string, request: Quantity, limit: Quantity | undefined): Errors {
+  const exact = isExtended(name) || name.startsWith('hugepages-');
+  if (limit === undefined) return exact ? fail('needs an equal limit, as it cannot be overcommitted') : NONE;
+  const excess = (parseQuantity(request, 3) ?? 0n) - (parseQuantity(limit, 3) ?? 0n);
+  if (exact && excess !== 0n) return fail(`${request} must equal the limit of ${limit}`);
+  return excess > 0n ? fail(`${request} is more than the limit of ${limit}`) : NONE;
+}
+
+export const checkResources = cached(({ requests, limits }: ResourceRequirements) => {
+  const errors = all(at('limits', eachEntry(limits, checkEntry)), at('requests', eachEntry(requests, checkEntry)));
+  if (errors.length > 0) return errors;
+  const names = Object.keys({ ...requests, ...limits });
+  if (names.some((name) => name.startsWith('hugepages-')) && !names.includes('cpu') && !names.includes('memory'))
+    return fail('huge pages need cpu or memory beside them');
+  return at(
+    'requests',
+    eachEntry(requests, (name, request) => checkAgainstLimit(name, request, limits?.[name])),
+  );
+});
