@@ -1,0 +1,208 @@
+// Keeps one pod of each DaemonSet on every eligible node, and rolls them when the template changes.
+// Upstream: pkg/controller/daemon/daemon_controller.go. Leaves out Events.
+import { api } from '../../client/api.ts';
+import type { Context } from '../../client/context.ts';
+import { type Handlers, type Reconcile, watch } from '../../client/controller.ts';
+import { expectationsSatisfied, type Expectations, expectChanges, observeCreation } from '../../client/expectations.ts';
+import { Retry, type Sync } from '../../client/sync.ts';
+import type { ControllerRevision, DaemonSet } from '../../objects/apps.ts';
+import { deepEqual } from '../../objects/equality.ts';
+import { controllerOf, isTerminating, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
+import type { Node } from '../../objects/node.ts';
+import { isReady, type Pod } from '../../objects/pod.ts';
+import { SECOND } from '../../objects/time.ts';
+import type { ControllerDefinition } from '../definition.ts';
+import { caught } from '../shared/caught.ts';
+import { countDeletion } from '../shared/counted-deletes.ts';
+import { dependentHandlers } from '../shared/handlers.ts';
+import { slowStart } from '../shared/pod-control.ts';
+import { backoffAllows, type FailedPodBackoffs, planPlacement } from './manage.ts';
+import { type Changes, daemonPod, placementOn, podsByNode, type View } from './pods.ts';
+import { claimOwn, constructHistory, truncateHistory } from './revisions.ts';
+import { planRollingUpdate, rollingLimits } from './rolling-update.ts';
+import { updateStatus } from './status.ts';
+
+declare module '../../client/facts.ts' {
+  interface FactTypes {
+    /** A rolling update decided on these changes, knowing only `view`. */
+    'daemonset-rolled': { view: View; changes: Changes };
+  }
+}
+
+export const daemonSetPolicies = {
+  rollingLimits,
+  /** Whether a failed pod is deleted now, which is what lets its replacement be made. */
+  mayDeleteFailedPod: backoffAllows,
+};
+type Policies = typeof daemonSetPolicies;
+
+interface Memory {
+  readonly expectations: Expectations;
+  readonly backoffs: FailedPodBackoffs;
+}
+
+const BURST = 250;
+/** Upstream has a second queue, for nodes. No namespace has a capital letter, so these keys stay apart. */
+const NODE_KEY = 'Node/';
+
+function* carryOut(sync: Sync<Memory>, { daemonSet, hash }: View, changes: Changes): Reconcile {
+  const key = keyOf(daemonSet);
+  const creates = changes.creates.slice(0, BURST);
+  const deletes = changes.deletes.slice(0, BURST);
+  sync.use((context) => expectChanges(context, key, creates.length, deletes.map(keyOf)));
+  const created = yield* slowStart(creates.length, (index) =>
+    api.create(daemonPod(daemonSet, hash, creates[index] as string)),
+  );
+  let { failure } = created;
+  if (failure) sync.use((context) => observeCreation(context, key, creates.length - created.successes));
+  for (const pod of deletes) {
+    const reply = yield* api.delete(pod);
+    if (reply.ok) continue;
+    sync.use((context) => countDeletion(context, key));
+    if (reply.reason !== 'NotFound') failure ??= reply;
+  }
+  if (failure) throw new Retry(failure);
+}
+
+function isEmpty({ creates, deletes }: Changes): boolean {
+  return creates.length + deletes.length === 0;
+}
+
+/** Any node may be first; the rest follow it round the list. */
+function pickNodes(sync: Sync<Memory>, nodes: readonly string[], count: number): readonly string[] {
+  if (count <= 0) return [];
+  if (count >= nodes.length) return nodes;
+  const first = nodes.indexOf(sync.choose(nodes));
+  return [...nodes.slice(first), ...nodes.slice(0, first)].slice(0, count);
+}
+
+function forget(context: Context<Memory>, key: string): void {
+  context.memory.expectations.delete(key);
+  context.memory.backoffs.delete(key);
+}
+
+function* syncDaemonSet(key: string, sync: Sync<Memory>, policies: Policies): Reconcile {
+  const cached = sync.get('DaemonSet', key);
+  if (!cached) return sync.use((context) => forget(context, key));
+  const daemonSet = cached;
+  if (isTerminating(daemonSet)) return;
+  const nodes = sync.list('Node');
+  const history = yield* constructHistory(sync, daemonSet);
+  const satisfied = (): boolean => sync.use((context) => expectationsSatisfied(context, 'DaemonSet', key));
+  let pods: readonly Pod[] = [];
+  // The pod cache moves on while requests are under way, so each pass that follows some reads it again.
+  function* look(): Reconcile<View> {
+    pods = yield* claimOwn(sync, 'Pod', daemonSet);
+    return { daemonSet, hash: history.hash, nodes, pods: podsByNode(pods), now: sync.now() };
+  }
+  if (!satisfied()) return yield* updateStatus(sync, yield* look(), false);
+
+  let view = yield* look();
+  function* manage(): Reconcile {
+    const placement = planPlacement(view, (node) =>
+      sync.use((context) => policies.mayDeleteFailedPod(context, daemonSet, node)),
+    );
+    if (isEmpty(placement)) sync.use((context) => context.memory.expectations.delete(key));
+    else {
+      yield* carryOut(sync, view, placement);
+      view = yield* look();
+    }
+    if (daemonSet.spec.updateStrategy.type === 'RollingUpdate' && (isEmpty(placement) || satisfied())) {
+      const changes = planRollingUpdate(view, policies.rollingLimits, (from, count) => pickNodes(sync, from, count));
+      if (changes && !isEmpty(changes)) {
+        sync.record({ type: 'daemonset-rolled', view, changes });
+        yield* carryOut(sync, view, changes);
+        view = yield* look();
+      }
+    }
+    yield* truncateHistory(daemonSet, history, pods);
+  }
+  const retry = yield* caught(manage());
+  yield* updateStatus(sync, retry ? yield* look() : view, true);
+  if (retry) throw retry;
+}
+
+/** Wakes only the DaemonSets that must add or remove a pod here. The others' status goes stale until their next sync. */
+function syncNode(name: string, context: Context<Memory>): void {
+  const node = context.get('Node', name);
+  if (!node) return;
+  const present = new Set<string>();
+  for (const pod of context.list('Pod', { node: name })) {
+    const owner = controllerOf(pod);
+    if (owner?.kind === 'DaemonSet') present.add(makeKey(pod.metadata.namespace, owner.name));
+  }
+  for (const daemonSet of context.list('DaemonSet')) {
+    const placement = placementOn(node, daemonSet);
+    const misscheduled = (daemonSet.status?.numberMisscheduled ?? 0) > 0;
+    const wake = present.has(keyOf(daemonSet)) ? placement === 'leave' || misscheduled : placement === 'run';
+    if (wake) context.enqueueObject(daemonSet);
+  }
+}
+
+function enqueueNode(node: Node, context: Context<Memory>): void {
+  if (context.count('DaemonSet') > 0) context.enqueue(NODE_KEY + node.metadata.name);
+}
+
+/** Upstream has no handler for a deleted node. */
+const nodeHandlers: Handlers<Node, Memory> = {
+  add: enqueueNode,
+  update(previous, next, context) {
+    const same =
+      deepEqual(previous.metadata.labels, next.metadata.labels) &&
+      deepEqual(previous.spec?.taints ?? [], next.spec?.taints ?? []);
+    if (!same) enqueueNode(next, context);
+  },
+};
+
+const daemonSetHandlers: Handlers<DaemonSet, Memory> = {
+  add: (daemonSet, context) => context.enqueueObject(daemonSet),
+  update(previous, next, context) {
+    if (uidOf(previous) !== uidOf(next)) forget(context, keyOf(previous));
+    context.enqueueObject(next);
+  },
+  delete(daemonSet, context) {
+    forget(context, keyOf(daemonSet));
+    context.enqueueObject(daemonSet);
+  },
+};
+
+const daemonPodHandlers = dependentHandlers<'DaemonSet', Pod, Memory>('DaemonSet', {
+  terminatingIsDeleted: true,
+  created: (owner, _pod, context) => observeCreation(context, keyOf(owner)),
+  updated(owner, previous, next, context) {
+    const { minReadySeconds } = owner.spec;
+    if (minReadySeconds && isReady(next) && !isReady(previous)) {
+      context.enqueueAfter(keyOf(owner), (minReadySeconds + 1) * SECOND);
+    }
+  },
+  deleted: (owner, _pod, context) => countDeletion(context, keyOf(owner)),
+});
+
+const anyRevision = dependentHandlers<'DaemonSet', ControllerRevision, Memory>('DaemonSet');
+const revisionHandlers: Handlers<ControllerRevision, Memory> = {
+  ...anyRevision,
+  add(revision, context) {
+    if (isTerminating(revision) || !controllerOf(revision)) anyRevision.add(revision, context);
+  },
+};
+
+export const daemonSetController: ControllerDefinition<{ readonly daemonSet: Policies }> = {
+  name: 'daemonset-controller',
+  summary: 'Keeps one pod of each DaemonSet on every eligible node, and rolls them.',
+  needs: ['DaemonSet'],
+  makes: ['ControllerRevision'],
+  create: ({ daemonSet: policies }) => ({
+    name: 'daemonset-controller',
+    watches: [
+      watch('DaemonSet', daemonSetHandlers),
+      watch('ControllerRevision', revisionHandlers),
+      watch('Pod', daemonPodHandlers),
+      watch('Node', nodeHandlers),
+    ],
+    memory: (): Memory => ({ expectations: new Map(), backoffs: new Map() }),
+    *sync(key: string, sync: Sync<Memory>) {
+      if (key.startsWith(NODE_KEY)) sync.use((context) => syncNode(key.slice(NODE_KEY.length), context));
+      else yield* syncDaemonSet(key, sync, policies);
+    },
+  }),
+};

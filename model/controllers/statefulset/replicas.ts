@@ -1,0 +1,143 @@
+// Creates, removes and updates a StatefulSet's pods in order. Upstream: updateStatefulSet in stateful_set_control.go.
+import { type Reply, success } from '../../apiserver/requests.ts';
+import { api } from '../../client/api.ts';
+import type { Reconcile } from '../../client/controller.ts';
+import { orRetry, Retry, type Sync } from '../../client/sync.ts';
+import type { StatefulSet } from '../../objects/apps.ts';
+import { isTerminating } from '../../objects/meta.ts';
+import { isAvailable, isTerminal, type Pod } from '../../objects/pod.ts';
+import { caught } from '../shared/caught.ts';
+import { revisionLabelOf, templateIn } from '../shared/history.ts';
+import { slowStart } from '../shared/pod-control.ts';
+import { applyRetentionPolicy, createClaims, hasStaleClaim } from './claims.ts';
+import {
+  hasIdentity,
+  hasStorage,
+  isHealthy,
+  isInRange,
+  ordinalOf,
+  startOrdinal,
+  statefulPod,
+  withIdentity,
+  withStorage,
+} from './identity.ts';
+import type { Revisions } from './revisions.ts';
+
+declare module '../../client/facts.ts' {
+  interface FactTypes {
+    /** A rolling update deletes `pod`. `set` and `pods` are what the controller's caches held at `now`. */
+    'statefulset-rolled': { set: StatefulSet; pods: readonly Pod[]; pod: Pod; now: number };
+  }
+}
+
+export const statefulSetPolicies = {
+  /** Gracefully, so that the name stays taken until the kubelet has stopped the pod. */
+  deletePod: (pod: Pod): Reconcile<Reply<Pod>> => api.delete(pod),
+  /** Whether the pods after this one may be started, or those before it be updated. */
+  mayPass: isHealthy,
+};
+export type StatefulSetPolicies = typeof statefulSetPolicies;
+
+export interface Pass {
+  readonly sync: Sync<unknown>;
+  readonly policies: StatefulSetPolicies;
+  readonly set: StatefulSet;
+  readonly revisions: Revisions;
+  readonly pods: readonly Pod[];
+  readonly now: number;
+}
+
+type Outcome = 'go on' | 'stop';
+
+function newPod({ set, revisions }: Pass, index: number): Pod {
+  const { type, rollingUpdate } = set.spec.updateStrategy;
+  // Without a `rollingUpdate` block, the pods that the rollout has yet to reach come back as they were.
+  const unreached = type === 'RollingUpdate' ? set.status?.currentReplicas : 0;
+  const held = (rollingUpdate ? rollingUpdate.partition : unreached) ?? 0;
+  const revision = index < held ? revisions.current : revisions.update;
+  const template = templateIn(revision) ?? set.spec.template;
+  return statefulPod(set, template, revision.metadata.name, startOrdinal(set) + index);
+}
+
+function* createReplica(pass: Pass, index: number): Reconcile<Outcome> {
+  const { sync, set } = pass;
+  const pod = newPod(pass, index);
+  if (hasStaleClaim(sync, set, pod)) return 'stop';
+  yield* createClaims(sync, set, pod);
+  orRetry(yield* api.create(pod));
+  yield* applyRetentionPolicy(sync, set, pod);
+  return 'stop';
+}
+
+function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boolean): Reconcile<Outcome> {
+  if (isTerminal(pod)) {
+    // Its successor needs the name, and so waits for the sync that sees it gone.
+    if (!isTerminating(pod)) orRetry(yield* policies.deletePod(pod));
+    return 'stop';
+  }
+  const pending = pod.status?.phase === 'Pending';
+  if (pending) {
+    yield* createClaims(sync, set, pod);
+    yield* applyRetentionPolicy(sync, set, pod);
+  }
+  if (ordered && !policies.mayPass(pod, set, now)) return 'stop';
+  if (!pending) yield* applyRetentionPolicy(sync, set, pod);
+  if (!hasStorage(set, pod)) {
+    yield* createClaims(sync, set, pod);
+    orRetry(yield* api.update(withStorage(set, withIdentity(pod))));
+  } else if (!hasIdentity(pod)) orRetry(yield* api.update(withIdentity(pod)));
+  return 'go on';
+}
+
+/** In order until one says stop; or for `Parallel` in growing batches, which only a failure stops. */
+function* forEach(count: number, ordered: boolean, act: (index: number) => Reconcile<Outcome>): Reconcile<Outcome> {
+  if (ordered) {
+    for (let index = 0; index < count; index++) if ((yield* act(index)) === 'stop') return 'stop';
+    return 'go on';
+  }
+  const { failure } = yield* slowStart(count, function* (index) {
+    return (yield* caught(act(index)))?.failure ?? success(undefined);
+  });
+  if (failure) throw new Retry(failure);
+  return 'go on';
+}
+
+/** Only reached, when `ordered`, once every wanted pod is healthy. */
+function* scaleDown({ sync, set, policies, pods, now }: Pass, ordered: boolean): Reconcile<Outcome> {
+  const condemned = pods.filter((pod) => !isInRange(set, pod)).sort((a, b) => ordinalOf(b) - ordinalOf(a));
+  if (condemned.length === 0) return 'go on';
+  for (const pod of condemned) yield* applyRetentionPolicy(sync, set, pod);
+  const firstUnhealthy = condemned.findLast((pod) => !isHealthy(pod, set, now));
+  return yield* forEach(condemned.length, ordered, function* (index) {
+    const pod = condemned[index] as Pod;
+    const waits = ordered && pod !== firstUnhealthy && !isAvailable(pod, set.spec.minReadySeconds, now);
+    if (!isTerminating(pod) && !waits) orRetry(yield* policies.deletePod(pod));
+    return 'stop';
+  });
+}
+
+/** Returns whether it deleted a pod to update it. */
+export function* manageReplicas(pass: Pass): Reconcile<boolean> {
+  const { sync, set, policies, pods, now } = pass;
+  const { replicas, podManagementPolicy, updateStrategy } = set.spec;
+  const ordered = podManagementPolicy !== 'Parallel';
+  const byIndex = new Map(pods.map((pod) => [ordinalOf(pod) - startOrdinal(set), pod]));
+  const started = yield* forEach(replicas, ordered, (index) => {
+    const pod = byIndex.get(index);
+    return pod ? tendReplica(pass, pod, ordered) : createReplica(pass, index);
+  });
+  if (started === 'stop' || (yield* scaleDown(pass, ordered)) === 'stop') return false;
+  if (updateStrategy.type === 'OnDelete') return false;
+
+  for (let index = replicas - 1; index >= (updateStrategy.rollingUpdate?.partition ?? 0); index--) {
+    const pod = byIndex.get(index) ?? newPod(pass, index);
+    if (revisionLabelOf(pod) !== pass.revisions.update.metadata.name && !isTerminating(pod)) {
+      sync.record({ type: 'statefulset-rolled', set, pods, pod, now });
+      const reply = yield* policies.deletePod(pod);
+      if (!reply.ok && reply.reason !== 'NotFound') throw new Retry(reply);
+      return true;
+    }
+    if (!policies.mayPass(pod, set, now)) break;
+  }
+  return false;
+}
