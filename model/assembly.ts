@@ -45,7 +45,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
     policies,
     components: new Map([
       [CONTROLLER_MANAGER, controllerManager(policies, { settings, kinds, assumedOwners: scenario.assumedOwners })],
-      [SCHEDULER, scheduler(policies.scheduler, settings)],
+      [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
     ]),
     kubelet: kubelet(policies.kubelet, settings),
     faults: faults.filter((fault) => scenario.faults.includes(fault.id)),

@@ -1,0 +1,81 @@
+// Why a pod has no node, as the scheduler's filters see the store.
+import type { World } from '../model/environment/world.ts';
+import { uidOf } from '../model/objects/meta.ts';
+import type { Pod } from '../model/objects/pod.ts';
+import { formatAmount } from '../model/objects/quantity.ts';
+import { podRequests } from '../model/objects/resources.ts';
+import { type Diagnosis, findFeasibleNodes, fitError, NO_NODES } from '../model/scheduler/feasibility.ts';
+import { filters } from '../model/scheduler/filters/index.ts';
+import { DEFAULT_SCHEDULER } from '../model/scheduler/handlers.ts';
+import { listNodes, refund } from '../model/scheduler/snapshot.ts';
+import { storeSnapshot } from './store-snapshot.ts';
+import { plural } from './wording.ts';
+
+export interface Unschedulable {
+  /** A stable code: the filter that stopped the pod on the nodes where it came furthest, or `fits`. */
+  readonly cause: string;
+  readonly message: string;
+  readonly remedy?: string;
+}
+
+function lackOfRoom(pod: Pod, { rejected }: Diagnosis): string {
+  const short = [...rejected].filter(([, { filter }]) => filter === 'NodeResourcesFit');
+  for (const [name, amount] of Object.entries(podRequests(pod.spec))) {
+    const free = short.map(([{ allocatable, requested }]) => (allocatable[name] ?? 0) - (requested[name] ?? 0));
+    const most = Math.max(0, ...free);
+    if (amount <= most) continue;
+    const [wanted, left] = [amount, most].map((each) => formatAmount(name, each));
+    return `The pod requests ${wanted} ${name}, and no node open to it has more than ${left} free. Request less, or add room.`;
+  }
+  return 'Request less, or add room: no node that is open to the pod has all that it needs.';
+}
+
+const ADVICE: Readonly<Record<string, { cause: string; remedy: string | typeof lackOfRoom }>> = {
+  NodeUnschedulable: { cause: 'cordoned', remedy: 'Uncordon a node, or add one.' },
+  NodeName: { cause: 'node-name', remedy: 'Set nodeName to a node that exists, or remove it.' },
+  TaintToleration: { cause: 'taints', remedy: 'Tolerate the taint, or add a node without it.' },
+  NodeAffinity: { cause: 'node-affinity', remedy: 'Label a node to match, or loosen the nodeSelector or affinity.' },
+  NodePorts: { cause: 'host-ports', remedy: 'A hostPort allows one pod per node: remove it, or leave a node free.' },
+  NodeResourcesFit: { cause: 'resources', remedy: lackOfRoom },
+  PodTopologySpread: {
+    cause: 'topology-spread',
+    remedy: 'Raise maxSkew, use ScheduleAnyway, or give every domain a labelled node that can take the pod.',
+  },
+  InterPodAffinity: {
+    cause: 'pod-affinity',
+    remedy: 'Make the pod affinity or anti-affinity preferred, or add a node that meets it.',
+  },
+};
+
+function whyNotTried({ spec }: Pod): Unschedulable | undefined {
+  const { schedulerName, schedulingGates = [] } = spec;
+  if (schedulerName && schedulerName !== DEFAULT_SCHEDULER) {
+    return { cause: 'other-scheduler', message: `it waits for the scheduler ${schedulerName}, which is not running.` };
+  }
+  if (schedulingGates.length === 0) return undefined;
+  const gates = schedulingGates.map(({ name }) => name).join(', ');
+  return { cause: 'gated', message: `it has scheduling gates that nothing removes: ${gates}.` };
+}
+
+export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Unschedulable {
+  const notTried = whyNotTried(pod);
+  if (notTried) return notTried;
+  const snapshot = storeSnapshot(store);
+  const { nodeName = '' } = pod.spec;
+  const itself = snapshot.nodes.get(nodeName)?.pods.find((other) => uidOf(other) === uidOf(pod));
+  if (itself) refund(snapshot, itself, nodeName);
+  const nodes = listNodes(snapshot).length;
+  if (nodes === 0) return { cause: 'no-nodes', message: `${NO_NODES}.`, remedy: 'Add a node.' };
+
+  const diagnosis = findFeasibleNodes({ snapshot, nominations: new Map(), nextNode: 0 }, pod);
+  const { feasible, rejected, others } = diagnosis;
+  if (feasible.length > 0) {
+    return { cause: 'fits', message: `it would fit on ${plural(feasible.length, 'node')}, yet it has not been bound.` };
+  }
+  // Nodes that fail earlier filters come and go with the cluster's size; the last filter reached is the obstacle.
+  const reached = new Set([...rejected.values()].map(({ filter }) => filter));
+  const last = filters.findLast(({ name }) => reached.has(name))?.name ?? others?.filter ?? '';
+  const { cause = last, remedy } = ADVICE[last] ?? {};
+  const message = fitError(nodes, rejected.values(), others);
+  return { cause, message, remedy: typeof remedy === 'function' ? remedy(pod, diagnosis) : remedy };
+}

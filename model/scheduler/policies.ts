@@ -1,0 +1,53 @@
+// The scheduler's rules that a defect or an older release replaces.
+import type { Filter } from '../apiserver/requests.ts';
+import type { Pod } from '../objects/pod.ts';
+import { balancedAllocation, interPodAffinity, leastAllocated, nodeAffinity, taintToleration } from './scores.ts';
+import type { WeightedScore } from './scores.ts';
+import { topologySpread } from './spread-score.ts';
+
+export interface SchedulerPolicies {
+  /** The selector of the pod watch. A pod that leaves it arrives as a delete. */
+  readonly podFilter: Filter | undefined;
+  /** Whether a bound pod that the watch shows is charged to its node. */
+  readonly occupiesNode: (pod: Pod) => boolean;
+  /** How long an assumption outlives its bind when the watch does not confirm it, in milliseconds. */
+  readonly assumedPodTtl: number | undefined;
+  readonly forgetsFailedBind: boolean;
+  readonly keepsPodsOfDeletedNode: boolean;
+  /** Whether an update that changes the UID is taken as a delete and an add. */
+  readonly splitsChangedUid: boolean;
+  readonly unwrapsTombstones: boolean;
+  /** Whether only the filters that rejected a pod decide which events requeue it. */
+  readonly queueingHints: boolean;
+  /** Whether an idle scheduler retries an unschedulable pod before its back-off ends. */
+  readonly popsFromBackoff: boolean;
+  /** Whether a victim of preemption gets the DisruptionTarget condition. */
+  readonly marksVictims: boolean;
+  readonly scores: readonly WeightedScore[];
+}
+
+export const schedulerPolicies: SchedulerPolicies = {
+  podFilter: {
+    fieldSelector: [
+      { field: 'status.phase', operator: '!=', value: 'Succeeded' },
+      { field: 'status.phase', operator: '!=', value: 'Failed' },
+    ],
+  },
+  occupiesNode: () => true,
+  assumedPodTtl: undefined,
+  forgetsFailedBind: true,
+  keepsPodsOfDeletedNode: true,
+  splitsChangedUid: true,
+  unwrapsTombstones: true,
+  queueingHints: true,
+  popsFromBackoff: true,
+  marksVictims: true,
+  scores: [
+    [taintToleration, 3],
+    [nodeAffinity, 2],
+    [leastAllocated, 1],
+    [topologySpread({ round: Math.round, defaultsNeedAllKeys: false }), 2],
+    [interPodAffinity, 2],
+    [balancedAllocation({ skipsBestEffort: true }), 1],
+  ],
+};
