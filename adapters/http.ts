@@ -222,7 +222,12 @@ const RETURNED_WHEN_DELETED = fieldSet(`Pod PodTemplate Service ServiceAccount N
   PersistentVolumeClaim StorageClass VolumeAttachment CSIDriver CSINode`);
 
 /** `store` is as the request left it. */
-export function replyToHttp(request: Request, reply: Reply, store: Store, kinds: ServedKinds = builtInKinds): HttpResponse {
+export function replyToHttp(
+  request: Request,
+  reply: Reply,
+  store: Store,
+  kinds: ServedKinds = builtInKinds,
+): HttpResponse {
   if (!reply.ok) return failureToHttp(reply);
   const { code, value } = reply;
   const gone = request.verb === 'delete' && !getObject(store, request.kind, request.key);

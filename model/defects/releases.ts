@@ -1,6 +1,7 @@
 // The releases that `--kubernetes` takes, as their differences from the stock policies.
 import type { PolicyChanges } from '../environment/policies.ts';
 import type { Settings } from '../objects/settings.ts';
+import { apiServer120, apiServer125 } from './older-api-servers.ts';
 
 export interface Release {
   readonly policies: PolicyChanges;
@@ -10,4 +11,8 @@ export interface Release {
 
 export const DEFAULT_RELEASE = '1.34';
 
-export const releases: ReadonlyMap<string, Release> = new Map([[DEFAULT_RELEASE, { policies: {}, settings: {} }]]);
+export const releases: ReadonlyMap<string, Release> = new Map<string, Release>([
+  ['1.20', { policies: { apiServer: apiServer120 }, settings: {} }],
+  ['1.25', { policies: { apiServer: apiServer125 }, settings: {} }],
+  [DEFAULT_RELEASE, { policies: {}, settings: {} }],
+]);
