@@ -30,6 +30,8 @@ export interface Controller<Memory = unknown, Host = unknown> {
   /** The actor in traces. For the controller manager's, upstream's name: `replicaset-controller`. */
   readonly name: string;
   readonly watches: readonly Watch<Memory>[];
+  /** The first and the longest delay before a failed sync is tried again, where they are not client-go's. */
+  readonly retry?: Readonly<{ first: number; longest: number }>;
   /** What a restart wipes: plain objects, arrays, Maps and Sets. `host` is what outlives the process. */
   memory(host: Host): Memory;
   /** Runs once per process start, after the handlers have seen the first list. */

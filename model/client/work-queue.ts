@@ -36,8 +36,7 @@ export interface WorkItem {
   live: Sync<unknown> | undefined;
 }
 
-const FIRST_RETRY = 5;
-const LONGEST_RETRY = 1000 * SECOND;
+const DEFAULT_RETRY = { first: 5, longest: 1000 * SECOND };
 
 export function enqueue(cluster: Cluster, worker: Worker, key: string): void {
   const existing = worker.items.get(key);
@@ -83,7 +82,8 @@ export function finish(cluster: Cluster, { worker, key, dirty }: WorkItem, outco
   if (outcome === 'failed') {
     const failures = worker.failures.get(key) ?? 0;
     worker.failures.set(key, failures + 1);
-    const delay = Math.min(FIRST_RETRY * 2 ** failures, LONGEST_RETRY);
+    const { first, longest } = worker.controller.retry ?? DEFAULT_RETRY;
+    const delay = Math.min(first * 2 ** failures, longest);
     noteRefusal(cluster, setTimer(cluster, worker, key, cluster.now + delay));
   } else if (worker.failures.size > 0) {
     worker.failures.delete(key);

@@ -1,16 +1,21 @@
 // The controller manager's controllers and their stock policies. A new controller adds a line to each list.
 import type { ControllerDefinition } from './definition.ts';
+import { cronJobController, cronJobPolicies } from './cronjob/cronjob.ts';
 import { daemonSetController, daemonSetPolicies } from './daemonset/daemonset.ts';
 import { deploymentController } from './deployment/deployment.ts';
 import { deploymentPolicies } from './deployment/policies.ts';
 import { garbageCollector } from './garbage-collector.ts';
+import { jobController, jobPolicies } from './job/job.ts';
 import { replicaSetController, replicaSetPolicies, replicationController } from './replicaset.ts';
 import { statefulSetController, statefulSetPolicies } from './statefulset/statefulset.ts';
+import { ttlAfterFinishedController } from './ttl-after-finished.ts';
 
 export const controllerPolicies = {
   deployment: deploymentPolicies,
   daemonSet: daemonSetPolicies,
   statefulSet: statefulSetPolicies,
+  job: jobPolicies,
+  cronJob: cronJobPolicies,
   replicaSet: replicaSetPolicies,
 };
 export type ControllerPolicies = typeof controllerPolicies;
@@ -21,5 +26,8 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   replicationController,
   daemonSetController,
   statefulSetController,
+  jobController,
+  cronJobController,
+  ttlAfterFinishedController,
   garbageCollector,
 ];

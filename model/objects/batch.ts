@@ -20,6 +20,9 @@ export type Job = Resource<
     completions?: number;
     completionMode?: 'NonIndexed' | 'Indexed';
     backoffLimit?: number;
+    backoffLimitPerIndex?: number;
+    maxFailedIndexes?: number;
+    successPolicy?: Readonly<{ rules?: readonly Readonly<{ succeededIndexes?: string; succeededCount?: number }>[] }>;
     activeDeadlineSeconds?: number;
     ttlSecondsAfterFinished?: number;
     suspend?: boolean;
@@ -37,6 +40,7 @@ export type Job = Resource<
     succeeded: number;
     failed: number;
     completedIndexes: string;
+    failedIndexes: string;
     uncountedTerminatedPods: Readonly<{ succeeded?: readonly string[]; failed?: readonly string[] }>;
   }
 >;
@@ -64,3 +68,15 @@ export type CronJob = Resource<
   },
   { active: readonly ObjectReference[]; lastScheduleTime: Timestamp; lastSuccessfulTime: Timestamp }
 >;
+
+/** The Job's Complete or Failed condition, once it has one. */
+export function finishedCondition(job: Job): Condition | undefined {
+  return job.status?.conditions?.find(
+    ({ type, status }) => (type === 'Complete' || type === 'Failed') && status === 'True',
+  );
+}
+
+/** Whether `spec.managedBy` leaves the Job to some other controller. */
+export function isManagedElsewhere({ spec: { managedBy } }: Job): boolean {
+  return managedBy !== undefined && managedBy !== 'kubernetes.io/job-controller';
+}
