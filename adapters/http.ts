@@ -13,10 +13,10 @@ import {
 } from '../model/apiserver/requests.ts';
 import {
   formatFieldSelector,
-  formatSelector,
+  formatLabelSelector,
   parseFieldSelector,
-  parseSelector,
-} from '../model/apiserver/selector-text.ts';
+  parseLabelSelector,
+} from '../model/objects/selector-syntax.ts';
 import { getObject, type Store } from '../model/apiserver/store.ts';
 import { apiGroup, builtInKinds, type KindInfo } from '../model/objects/kinds.ts';
 import { type ApiObject, makeKey, splitKey } from '../model/objects/meta.ts';
@@ -60,7 +60,7 @@ function collectionPath({ apiVersion, plural, namespaced }: KindInfo, namespace:
 
 function listPath(info: KindInfo, filter: Filter = {}, more: Record<string, string> = {}): string {
   const query = new URLSearchParams(more);
-  if (filter.labelSelector) query.set('labelSelector', formatSelector(filter.labelSelector));
+  if (filter.labelSelector) query.set('labelSelector', formatLabelSelector(filter.labelSelector));
   if (filter.fieldSelector) query.set('fieldSelector', formatFieldSelector(filter.fieldSelector));
   return collectionPath(info, filter.namespace) + (query.size > 0 ? `?${query.toString()}` : '');
 }
@@ -144,12 +144,13 @@ function listFromHttp(
   namespace: string | undefined,
   query: URLSearchParams,
 ): Request | WatchRequest | Failure {
-  const labelSelector = parseSelector(query.get('labelSelector') ?? '');
+  const labelSelector = parseLabelSelector(query.get('labelSelector') ?? '');
   const fieldSelector = parseFieldSelector(query.get('fieldSelector') ?? '');
-  if (!labelSelector || !fieldSelector) return badRequest('unable to parse the selector');
+  if (typeof labelSelector === 'string') return badRequest(labelSelector);
+  if (typeof fieldSelector === 'string') return badRequest(fieldSelector);
   const filter = {
     namespace,
-    labelSelector: labelSelector.matchExpressions && labelSelector,
+    labelSelector: (labelSelector.matchLabels ?? labelSelector.matchExpressions) && labelSelector,
     fieldSelector: fieldSelector.length > 0 ? fieldSelector : undefined,
   };
   if (!['true', '1'].includes(query.get('watch') ?? '')) return { verb: 'list', kind, filter };

@@ -44,7 +44,13 @@ export function loadScenario(inputs: readonly Input[], given: ScenarioOptions = 
     const known = [...objects, ...operations.flatMap(objectsOf)];
     operations.push(
       'do' in step
-        ? parseLine(step.do, { place: { file: '--do' }, namespace, objects: known, readFile: read })
+        ? parseLine(step.do, {
+            place: { file: '--do' },
+            namespace,
+            objects: known,
+            earlier: operations,
+            readFile: read,
+          })
         : { line: 'apply -f -', verb: 'apply', objects: read(step.then, namespace) },
     );
   }

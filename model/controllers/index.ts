@@ -9,6 +9,7 @@ import { jobController, jobPolicies } from './job/job.ts';
 import { replicaSetController, replicaSetPolicies, replicationController } from './replicaset.ts';
 import { statefulSetController, statefulSetPolicies } from './statefulset/statefulset.ts';
 import { ttlAfterFinishedController } from './ttl-after-finished.ts';
+import { disruptionController, disruptionPolicies } from './disruption/disruption.ts';
 
 export const controllerPolicies = {
   deployment: deploymentPolicies,
@@ -17,6 +18,7 @@ export const controllerPolicies = {
   job: jobPolicies,
   cronJob: cronJobPolicies,
   replicaSet: replicaSetPolicies,
+  disruption: disruptionPolicies,
 };
 export type ControllerPolicies = typeof controllerPolicies;
 
@@ -30,4 +32,5 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   cronJobController,
   ttlAfterFinishedController,
   garbageCollector,
+  disruptionController,
 ];

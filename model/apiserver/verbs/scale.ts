@@ -1,7 +1,7 @@
 // The scale subresource: a workload seen as an autoscaling/v1 Scale.
 import type { ReplicaSet, Resource } from '../../objects/apps.ts';
 import type { ApiObject, Labels } from '../../objects/meta.ts';
-import { formatSelector } from '../selector-text.ts';
+import { formatLabelSelector } from '../../objects/selector-syntax.ts';
 
 export type Scale = Resource<'Scale', { replicas?: number }, { replicas: number; selector: string }>;
 
@@ -14,7 +14,7 @@ export function scaleOf(workload: ApiObject): Scale {
     kind: 'Scale',
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
     spec: spec.replicas ? { replicas: spec.replicas } : {},
-    status: { replicas: status?.replicas ?? 0, selector: formatSelector(selector) },
+    status: { replicas: status?.replicas ?? 0, selector: formatLabelSelector(selector) },
   };
 }
 

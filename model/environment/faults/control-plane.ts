@@ -1,10 +1,11 @@
-// Faults of the plumbing between components: watches, requests and restarts.
+// Faults of the plumbing between components: watches, requests and restarts. They spare kubectl, which a user would run again.
 import { getObject } from '../../apiserver/store.ts';
 import type { Action } from '../../client/actions.ts';
 import { breakWatch } from '../../client/informer.ts';
 import { restartProcess } from '../../client/process.ts';
 import { advance, commitRequest } from '../../client/sync.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
+import { isKubectl } from '../operations/kubectl.ts';
 import type { Fault } from './fault.ts';
 
 export const watchBreak: Fault = {
@@ -19,7 +20,7 @@ export const watchBreak: Fault = {
     const options: Action[] = [];
     for (const { informers } of world.processes.values()) {
       for (const { process: actor, kind, broken, cache, pending, received } of informers.values()) {
-        if (broken || cache.objects.size + pending.length === 0) continue;
+        if (broken || isKubectl(actor) || cache.objects.size + pending.length === 0) continue;
         options.push({ actor, verb: this.id, kind, choice: 'lost' });
         if (pending.length > received) options.push({ actor, verb: this.id, kind, choice: 'queued' });
       }
@@ -45,7 +46,7 @@ export const restart: Fault = {
       .filter((node) => !getObject(world.store, 'Node', node))
       .map(kubeletName);
     return [...world.processes.keys()].flatMap((actor) =>
-      unregistered.includes(actor) ? [] : { actor, verb: this.id },
+      unregistered.includes(actor) || isKubectl(actor) ? [] : { actor, verb: this.id },
     );
   },
   inject: (world, { actor }) => restartProcess(world, actor),
@@ -59,7 +60,9 @@ function requestFault(id: 'request-fails' | 'reply-lost', summary: string, expla
     strikes: 'request',
     options: (world) =>
       world.agenda.tasks.flatMap(({ item }) =>
-        item?.stage === 'send' ? { actor: item.worker.actor, verb: id, subject: item.key } : [],
+        item?.stage === 'send' && !isKubectl(item.worker.actor)
+          ? { actor: item.worker.actor, verb: id, subject: item.key }
+          : [],
       ),
     inject(world, { actor, subject = '' }, choice) {
       const item = world.workers.get(actor)?.items.get(subject);

@@ -1,7 +1,18 @@
 // Every fault. A new one adds a line here.
 import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
 import type { Fault } from './fault.ts';
+import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 
-export const faults: readonly Fault[] = [watchBreak, restart, requestFails, replyLost];
+export const faults: readonly Fault[] = [
+  watchBreak,
+  restart,
+  requestFails,
+  replyLost,
+  podDelete,
+  rollout,
+  drain,
+  reapply,
+  forceDelete,
+];
 
 export const defaultFaults: readonly string[] = faults.filter((fault) => !fault.offByDefault).map((fault) => fault.id);

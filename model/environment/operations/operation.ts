@@ -1,13 +1,67 @@
+// What the user does to a running cluster, as plain JSON. Many kubectl verbs reduce to one `edit`.
+import type { DeleteOptions, Filter, PatchType, Subresource } from '../../apiserver/requests.ts';
 import type { ApiObject } from '../../objects/meta.ts';
+import type { Pressure } from '../../objects/node.ts';
+import type { LabelSelector } from '../../objects/selectors.ts';
+import type { Taint, TaintEffect } from '../../objects/taints.ts';
+
+/** Which objects a line means: one by name, or all that the filter selects at that moment. */
+export interface Target extends Filter {
+  readonly kind: string;
+  readonly name?: string;
+  /** `web-*`: one object whose name begins so. The search chooses which. */
+  readonly prefix?: string;
+}
+
+/** A strategic merge patch for the containers that `name` picks; `*` in it stands for any text. */
+export type ContainerChange = Readonly<{ name: string; patch: object }>;
+
+export type Edit = Readonly<
+  | { type: 'patch'; patchType: PatchType; patch: unknown; subresource?: Subresource }
+  | { type: 'scale'; replicas: number; currentReplicas?: number }
+  /** A null value removes its key. */
+  | { type: 'labels' | 'annotations'; values: Readonly<Record<string, string | null>>; overwrite: boolean }
+  | { type: 'containers'; changes: readonly ContainerChange[] }
+  | {
+      type: 'taints';
+      add: readonly Taint[];
+      remove: readonly Readonly<{ key: string; effect?: TaintEffect }>[];
+      overwrite: boolean;
+    }
+  | { type: 'cordon' | 'uncordon' | 'restart' | 'pause' | 'resume' }
+  /** Revision 0 is the one before the latest. */
+  | { type: 'undo'; toRevision: number }
+>;
+
+export interface DrainOptions {
+  readonly ignoreDaemonSets?: boolean;
+  readonly deleteEmptyDirData?: boolean;
+  readonly force?: boolean;
+  readonly disableEviction?: boolean;
+  readonly gracePeriodSeconds?: number;
+  readonly podSelector?: LabelSelector;
+  /** For each node, in milliseconds. */
+  readonly timeout?: number;
+}
 
 /** One `--do` line or `--then` file, parsed. `line` is how the user wrote it. */
-export type Operation = Readonly<
-  { line: string } & (
-    | { verb: 'wait'; duration: number }
-    /** The next operation waits until nothing is due within 5 s. */
-    | { verb: 'settle' }
-    | { verb: 'apply'; objects: readonly ApiObject[] }
-  )
+export type Operation = Readonly<{ line: string }> & Deed;
+
+export type Deed = Readonly<
+  | { verb: 'wait'; duration: number }
+  /** The next operation waits until nothing is due within 5 s. */
+  | { verb: 'settle' }
+  | { verb: 'apply'; objects: readonly ApiObject[] }
+  | { verb: 'create'; objects: readonly ApiObject[] }
+  /** With `force`, each object is deleted in that way, and made again once it is gone. */
+  | { verb: 'replace'; objects: readonly ApiObject[]; force?: DeleteOptions }
+  | { verb: 'delete'; targets: readonly Target[]; options: DeleteOptions }
+  | { verb: 'edit'; targets: readonly Target[]; edit: Edit }
+  /** `create job NAME --from=cronjob/...` */
+  | { verb: 'trigger'; targets: readonly Target[]; name: string }
+  | { verb: 'drain'; targets: readonly Target[]; options: DrainOptions }
+  | { verb: 'pressure'; node: string; pressure: Pressure | 'off' }
+  | { verb: 'poweroff' | 'poweron'; node: string }
 >;
 
 /** The objects that an operation can bring into the cluster. */

@@ -1,16 +1,102 @@
-// Carries out the user's operations.
+// Carries out the user's operations, with the requests that kubectl would send.
+import type { DeleteOptions } from '../../apiserver/requests.ts';
 import type { Choice } from '../../client/actions.ts';
+import type { CronJob } from '../../objects/batch.ts';
+import { idOf, kindOf } from '../../objects/kinds.ts';
+import { type ApiObject, controllerReference, keyOf, makeKey } from '../../objects/meta.ts';
+import type { Node } from '../../objects/node.ts';
+import { powerOff, powerOn, setPressure } from '../machines.ts';
 import type { World } from '../world.ts';
-import { applyObject } from './apply.ts';
-import type { Operation } from './operation.ts';
+import { applyObject, asManifest, createObject } from './apply.ts';
+import { injectedDrain, startDrain } from './drain.ts';
+import { editObject } from './edits.ts';
+import { lineIsRunning, stopEndedLines } from './kubectl.ts';
+import type { Edit, Operation, Target } from './operation.ts';
+import { replaceObject } from './replace.ts';
+import { ask, resolve } from './requests.ts';
 
-/** `choice` serves a line that leaves something open, such as which pod. */
-export function perform(world: World, operation: Operation, _choice: Choice): void {
-  if (operation.verb === 'wait' && operation.duration > 0) world.waitUntil = world.now + operation.duration;
-  if (operation.verb === 'apply') for (const object of operation.objects) applyObject(world, object);
+function deleteTargets(world: World, targets: readonly Target[], options: DeleteOptions, choice: Choice): void {
+  // The user no longer wants these, even if a fault got there first.
+  for (const { kind, namespace, name } of targets)
+    if (name) world.applied.delete(`${kind}/${makeKey(namespace, name)}`);
+  for (const object of resolve(world, targets, choice)) {
+    world.applied.delete(idOf(object));
+    ask(world, { verb: 'delete', kind: kindOf(object), key: keyOf(object), options });
+  }
 }
 
-/** The operation that the user would do next. None while a `wait` lasts. */
+function jobFrom(cronJob: CronJob, name: string): ApiObject {
+  const { metadata, spec } = cronJob.spec.jobTemplate;
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: {
+      name,
+      namespace: cronJob.metadata.namespace,
+      labels: metadata?.labels,
+      annotations: { 'cronjob.kubernetes.io/instantiate': 'manual', ...metadata?.annotations },
+      ownerReferences: [{ ...controllerReference(cronJob), blockOwnerDeletion: undefined }],
+    },
+    spec,
+  };
+}
+
+function cordons(edit: Edit): boolean {
+  return (
+    edit.type === 'cordon' || (edit.type === 'patch' && (edit.patch as Partial<Node>).spec?.unschedulable === true)
+  );
+}
+
+/** What the user's own lines did is never undone for them. */
+function keepCordons(world: World, nodes: readonly ApiObject[]): void {
+  for (const node of nodes) {
+    const drain = injectedDrain(world, keyOf(node));
+    if (drain) drain.keepCordon = true;
+  }
+}
+
+/** `choice` serves a line that leaves something open, such as which pod. */
+export function perform(world: World, operation: Operation, choice: Choice): void {
+  stopEndedLines(world);
+  switch (operation.verb) {
+    case 'settle':
+      return;
+    case 'wait':
+      if (operation.duration > 0) world.waitUntil = world.now + operation.duration;
+      return;
+    case 'apply':
+      return operation.objects.forEach((object) => applyObject(world, object));
+    case 'create':
+      return operation.objects.forEach((object) => createObject(world, asManifest(object), choice));
+    case 'replace':
+      return operation.objects.forEach((object) => replaceObject(world, object, operation.force));
+    case 'delete':
+      return deleteTargets(world, operation.targets, operation.options, choice);
+    case 'edit': {
+      const objects = resolve(world, operation.targets, choice);
+      if (cordons(operation.edit)) keepCordons(world, objects);
+      return objects.forEach((object) => editObject(world, object, operation.edit));
+    }
+    case 'trigger':
+      for (const cronJob of resolve(world, operation.targets, choice))
+        createObject(world, jobFrom(cronJob as CronJob, operation.name));
+      return;
+    case 'drain': {
+      const nodes = resolve(world, operation.targets, choice) as Node[];
+      keepCordons(world, nodes);
+      return startDrain(world, nodes, operation.options, 'line');
+    }
+    case 'pressure':
+      return setPressure(world, operation.node, operation.pressure);
+    case 'poweroff':
+      return powerOff(world, operation.node);
+    case 'poweron':
+      return powerOn(world, operation.node);
+  }
+}
+
+/** The operation that the user would do next. None while a `wait` lasts, or a drain is getting on. */
 export function nextOperation(world: World): Operation | undefined {
-  return world.waitUntil === undefined ? world.config.scenario.operations[world.operationsBegun] : undefined;
+  const next = world.config.scenario.operations[world.operationsBegun];
+  return next && world.waitUntil === undefined && !lineIsRunning(world) ? next : undefined;
 }

@@ -1,0 +1,21 @@
+import type { Deed, Operation } from '../../model/environment/operations/operation.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import type { Place } from '../input-error.ts';
+import type { Arguments } from './words.ts';
+
+export interface LineContext {
+  /** Where the line was written. */
+  readonly place: Place;
+  readonly namespace: string;
+  /** The input's objects and nodes, and those that earlier steps bring. A line that can never find its target is refused. */
+  readonly objects: readonly ApiObject[];
+  /** The steps before this one, which may have added a label or a container that it names. */
+  readonly earlier?: readonly Operation[];
+  /** Set when a user's controller runs, which may create any object. */
+  readonly anythingMayExist?: boolean;
+  /** Loads the manifests that a line names with `-f`. */
+  readFile(path: string, namespace: string): readonly ApiObject[];
+}
+
+/** Reads the rest of a line, taking from `args` the words that it uses. */
+export type Verb = (args: Arguments, context: LineContext) => Deed;

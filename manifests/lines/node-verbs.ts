@@ -1,0 +1,71 @@
+// The verbs for nodes, and the happenings that are not kubectl's.
+import type { DrainOptions, Target } from '../../model/environment/operations/operation.ts';
+import { parseDuration } from '../../model/objects/time.ts';
+import type { LineContext, Verb } from './context.ts';
+import { readTargets, requireKinds, selectorOf } from './targets.ts';
+import { type Arguments, LineError, quote } from './words.ts';
+
+function nodeTargets(words: readonly string[], args: Arguments, context: LineContext): readonly Target[] {
+  const hasKind = words[0]?.includes('/') || (words.length > 1 && /^(no|nodes?)$/.test(words[0] ?? ''));
+  return requireKinds(readTargets(hasKind ? words : ['nodes', ...words], args, context), ['Node'], 'this');
+}
+
+function takeNode(args: Arguments, context: LineContext): string {
+  const word = args.words.shift();
+  const name = word === undefined ? undefined : nodeTargets([word], args, context)[0]?.name;
+  if (name === undefined) throw new LineError('name one node');
+  return name;
+}
+
+const LONGEST_WAIT = 10 * 365 * 24 * 3_600_000;
+
+function duration(text: string | undefined): number {
+  const parsed = parseDuration(text ?? '');
+  if (parsed === undefined)
+    throw new LineError(`${text ? `${quote(text)} is not` : 'give'} a duration such as 30s, 6m or 1h30m`);
+  if (parsed > LONGEST_WAIT) throw new LineError(`${text} is more than ten years`);
+  return parsed;
+}
+
+const drain: Verb = (args, context) => {
+  const grace = args.integer('grace-period', -1) ?? -1;
+  const podSelector = selectorOf(args, 'pod-selector');
+  const timeout = duration(args.text('timeout') ?? '0');
+  const options: DrainOptions = {
+    ignoreDaemonSets: args.isOn('ignore-daemonsets'),
+    deleteEmptyDirData: [args.isOn('delete-emptydir-data'), args.isOn('delete-local-data')].includes(true),
+    force: args.isOn('force'),
+    disableEviction: args.isOn('disable-eviction'),
+    ...(grace >= 0 && { gracePeriodSeconds: grace }),
+    ...(podSelector && { podSelector }),
+    ...(timeout > 0 && { timeout }),
+  };
+  return { verb: 'drain', targets: nodeTargets(args.words.splice(0), args, context), options };
+};
+
+function cordonVerb(type: 'cordon' | 'uncordon'): Verb {
+  return (args, context) => ({
+    verb: 'edit',
+    targets: nodeTargets(args.words.splice(0), args, context),
+    edit: { type },
+  });
+}
+
+const pressure: Verb = (args, context) => {
+  const node = takeNode(args, context);
+  const word = args.words.shift();
+  const chosen = (['disk', 'memory', 'pid', 'off'] as const).find((each) => each === word);
+  if (!chosen) throw new LineError('write pressure NODE and then disk, memory, pid or off');
+  return { verb: 'pressure', node, pressure: chosen };
+};
+
+export const nodeVerbs: Readonly<Record<string, Verb>> = {
+  cordon: cordonVerb('cordon'),
+  uncordon: cordonVerb('uncordon'),
+  drain,
+  pressure,
+  poweroff: (args, context) => ({ verb: 'poweroff', node: takeNode(args, context) }),
+  poweron: (args, context) => ({ verb: 'poweron', node: takeNode(args, context) }),
+  wait: (args) => ({ verb: 'wait', duration: duration(args.words.shift()) }),
+  settle: () => ({ verb: 'settle' }),
+};

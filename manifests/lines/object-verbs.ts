@@ -1,0 +1,145 @@
+// The verbs that make and remove whole objects.
+import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
+import type { DeleteOptions } from '../../model/apiserver/requests.ts';
+import { controllers } from '../../model/controllers/index.ts';
+import type { ApiObject, Labels } from '../../model/objects/meta.ts';
+import { labelKeyError, labelValueError } from '../../model/objects/selector-syntax.ts';
+import { matchesSelector } from '../../model/objects/selectors.ts';
+import type { Verb } from './context.ts';
+import { readDocument } from './edit-verbs.ts';
+import { namespaceOf, readObjects, readTargets, requireKinds, selectorOf } from './targets.ts';
+import { type Arguments, check, LineError, quote, splitPair } from './words.ts';
+
+const CASCADES = {
+  background: 'Background',
+  foreground: 'Foreground',
+  orphan: 'Orphan',
+  true: 'Background',
+  false: 'Orphan',
+} as const;
+
+/** `immediate` is whether a grace period of 0 is meant. Otherwise kubectl makes it 1, so that the kubelet confirms. */
+function deleteOptions(args: Arguments, immediate: boolean): DeleteOptions {
+  const cascade = args.oneOf('cascade', Object.keys(CASCADES) as (keyof typeof CASCADES)[]) ?? 'background';
+  let grace = args.integer('grace-period', -1) ?? -1;
+  if (args.isOn('now')) {
+    if (grace >= 0) throw new LineError('--now and --grace-period cannot go together');
+    grace = 1;
+  }
+  if (immediate && grace > 0) throw new LineError('--force cannot go with a grace period above 0');
+  if (immediate) grace = 0;
+  else if (grace === 0) grace = 1;
+  args.ignore('wait', 'timeout');
+  return { propagationPolicy: CASCADES[cascade], ...(grace >= 0 && { gracePeriodSeconds: grace }) };
+}
+
+const remove: Verb = (args, context) => {
+  const words = args.words.splice(0);
+  const targets = readTargets(words, args, context);
+  const emptied = controllers.some(({ name }) => name === 'namespace-controller');
+  if (!emptied && words.length > 0 && targets.some(({ kind }) => kind === 'Namespace'))
+    throw new LineError(
+      'the controller that empties a deleted namespace is not modelled; use delete all --all -n NAME',
+    );
+  args.ignore('ignore-not-found');
+  return { verb: 'delete', targets, options: deleteOptions(args, args.isOn('force')) };
+};
+
+const apply: Verb = (args, context) => {
+  const selector = selectorOf(args, 'selector') ?? {};
+  const objects = readObjects(args, context).filter(({ metadata }) => matchesSelector(selector, metadata.labels));
+  if (objects.length === 0) throw new LineError('its selector matches nothing in its files');
+  args.ignore('wait', 'validate');
+  return { verb: 'apply', objects };
+};
+
+const replace: Verb = (args, context) => {
+  const objects = readObjects(args, context);
+  args.ignore('validate');
+  return { verb: 'replace', objects, ...(args.isOn('force') && { force: deleteOptions(args, false) }) };
+};
+
+const create: Verb = (args, context) => {
+  if (args.words.length > 0)
+    throw new LineError('create takes -f FILE, or job NAME --from=cronjob/NAME; write other objects as manifests');
+  args.ignore('validate');
+  return { verb: args.isOn('save-config') ? 'apply' : 'create', objects: readObjects(args, context) };
+};
+
+function takeName(args: Arguments, what: string): string {
+  const name = args.words.shift();
+  if (name === undefined) throw new LineError(`give the ${what} a name`);
+  if (name.length > 63 || !/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(name))
+    throw new LineError(
+      `${quote(name)} is not a name for a ${what}: use at most 63 lower-case letters, digits, "-" and "."`,
+    );
+  return name;
+}
+
+const createJob: Verb = (args, context) => {
+  const name = takeName(args, 'Job');
+  const from = args.text('from');
+  if (from === undefined)
+    throw new LineError('create job needs --from=cronjob/NAME; write any other Job as a manifest');
+  return { verb: 'trigger', name, targets: requireKinds(readTargets([from], args, context), ['CronJob'], '--from') };
+};
+
+function pairs(words: readonly string[]): Labels {
+  return Object.fromEntries(words.map((word) => splitPair(word, 'KEY=VALUE')));
+}
+
+const run: Verb = (args, context) => {
+  const name = takeName(args, 'pod');
+  const image = args.text('image');
+  if (!image) throw new LineError('run needs --image');
+  // Here -l is short for --labels.
+  const labels = pairs((args.text('labels') ?? args.text('selector') ?? `run=${name}`).split(','));
+  for (const [key, value] of Object.entries(labels)) check(labelKeyError(key) ?? labelValueError(value));
+  const annotations = args.every('annotations');
+  const env = Object.entries(pairs(args.every('env'))).map(([variable, value]) => ({ name: variable, value }));
+  const containerPort = args.integer('port', 1);
+  const imagePullPolicy = args.oneOf('image-pull-policy', ['Always', 'IfNotPresent', 'Never']);
+  const words = [...args.words.splice(0), ...args.trailing.splice(0)];
+  const field = args.isOn('command') ? 'command' : 'args';
+  const container = {
+    name,
+    image,
+    ...(words.length > 0 && { [field]: words }),
+    ...(env.length > 0 && { env }),
+    ...(containerPort && { ports: [{ containerPort }] }),
+    ...(imagePullPolicy && { imagePullPolicy }),
+  };
+  const pod: ApiObject = {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: {
+      name,
+      namespace: namespaceOf(args, context),
+      labels,
+      ...(annotations.length > 0 && { annotations: pairs(annotations) }),
+    },
+    spec: {
+      containers: [container],
+      restartPolicy: args.oneOf('restart', ['Always', 'OnFailure', 'Never']) ?? 'Always',
+    },
+  };
+  const overrides = args.text('overrides');
+  return { verb: 'create', objects: [overrides ? overridden(pod, readDocument(overrides, '--overrides')) : pod] };
+};
+
+function overridden(pod: ApiObject, overrides: object): ApiObject {
+  try {
+    return applyPatch(pod, 'merge', overrides);
+  } catch (error) {
+    throw error instanceof PatchError ? new LineError(`--overrides: ${error.message}`) : error;
+  }
+}
+
+export const objectVerbs: Readonly<Record<string, Verb>> = {
+  delete: remove,
+  apply,
+  replace,
+  create,
+  'create job': createJob,
+  run,
+};

@@ -1,0 +1,154 @@
+// Ordinary operations as faults: users do not know which of them exposes their mistake.
+import { getObject, listObjects } from '../../apiserver/store.ts';
+import type { Action } from '../../client/actions.ts';
+import { stopProcess } from '../../client/process.ts';
+import type { Deployment } from '../../objects/apps.ts';
+import { kindOf } from '../../objects/kinds.ts';
+import { type ApiObject, isTerminating, keyOf } from '../../objects/meta.ts';
+import { isNodeReady, type Node } from '../../objects/node.ts';
+import { isActive, isTerminal, type Pod } from '../../objects/pod.ts';
+import { blockingTaint } from '../../objects/taints.ts';
+import { inFocus } from '../focus.ts';
+import { applyObject } from '../operations/apply.ts';
+import { injectedDrain, isDaemonPod, isMirrorPod, startDrain } from '../operations/drain.ts';
+import { editObject } from '../operations/edits.ts';
+import { kubectlName } from '../operations/kubectl.ts';
+import type { DrainOptions } from '../operations/operation.ts';
+import { ask } from '../operations/requests.ts';
+import { ROLLING_KINDS } from '../operations/rollout.ts';
+import { hasDrifted } from '../operations/three-way.ts';
+import { USER, type World } from '../world.ts';
+import type { Fault } from './fault.ts';
+
+function aimedAt(verb: string, object: ApiObject): Action {
+  return { actor: USER, verb, kind: kindOf(object), subject: keyOf(object) };
+}
+
+function podOptions(world: World, verb: string, eligible: (pod: Pod) => boolean): Action[] {
+  return listObjects(world.store, 'Pod')
+    .filter((pod) => eligible(pod) && !isMirrorPod(pod) && inFocus(world, pod))
+    .map((pod) => aimedAt(verb, pod));
+}
+
+export const podDelete: Fault = {
+  id: 'pod-delete',
+  summary: 'Someone deletes a pod.',
+  explanation:
+    '`kubectl delete pod` on a pod that is neither finished nor terminating. The pod gets its grace period, and no ' +
+    'disruption budget is asked.',
+  strikes: 'cluster',
+  options: (world) => podOptions(world, 'pod-delete', isActive),
+  inject: (world, { subject: key = '' }) =>
+    ask(world, { verb: 'delete', kind: 'Pod', key, options: { propagationPolicy: 'Background' } }),
+};
+
+export const forceDelete: Fault = {
+  id: 'force-delete',
+  summary: 'Someone force-deletes a pod, which leaves the store while its containers may still run.',
+  explanation:
+    '`kubectl delete pod --force --grace-period=0` on a bound pod, terminating or not. The API server does not wait for ' +
+    "the kubelet, so the pod's name and its room on the node are free before its containers have stopped.",
+  offByDefault: true,
+  strikes: 'cluster',
+  options: (world) =>
+    podOptions(
+      world,
+      'force-delete',
+      (pod) => pod.spec.nodeName !== undefined && !isTerminal(pod) && pod.metadata.deletionGracePeriodSeconds !== 0,
+    ),
+  inject: (world, { subject: key = '' }) =>
+    ask(world, {
+      verb: 'delete',
+      kind: 'Pod',
+      key,
+      options: { propagationPolicy: 'Background', gracePeriodSeconds: 0 },
+    }),
+};
+
+export const rollout: Fault = {
+  id: 'rollout',
+  summary: 'A Deployment, DaemonSet or StatefulSet rolls out a new template.',
+  explanation:
+    '`kubectl rollout restart` on a workload that is not paused. Only an annotation of the template changes, so the new ' +
+    'pods need exactly what the old ones did.',
+  strikes: 'cluster',
+  options: (world) =>
+    ROLLING_KINDS.flatMap((kind) => listObjects(world.store, kind))
+      .filter(
+        (workload) => !(workload as Deployment).spec.paused && !isTerminating(workload) && inFocus(world, workload),
+      )
+      .map((workload) => aimedAt('rollout', workload)),
+  inject(world, { kind = '', subject = '' }) {
+    const workload = getObject(world.store, kind, subject);
+    if (workload) editObject(world, workload, { type: 'restart' });
+  },
+};
+
+export const reapply: Fault = {
+  id: 'reapply',
+  summary: 'The latest version of an object is applied again.',
+  explanation:
+    '`kubectl apply` of what was last applied, as a pipeline or a GitOps tool repeats it. It brings back an object that ' +
+    'is gone, and resets the fields that the manifest sets, such as replicas. What your own lines deleted stays deleted.',
+  strikes: 'cluster',
+  options(world) {
+    const options: Action[] = [];
+    for (const object of world.applied.values()) {
+      // A Node is its kubelet's to register.
+      if (object.kind === 'Node') continue;
+      const live = getObject(world.store, kindOf(object), keyOf(object));
+      if ((!live || hasDrifted(object, live)) && inFocus(world, live ?? object))
+        options.push(aimedAt('reapply', object));
+    }
+    return options;
+  },
+  inject(world, { kind, subject }) {
+    const object = world.applied.get(`${kind}/${subject}`);
+    if (object) applyObject(world, object);
+  },
+};
+
+const THOROUGH: DrainOptions = Object.freeze({ ignoreDaemonSets: true, deleteEmptyDirData: true, force: true });
+
+export function isUsable(world: World, node: Node): boolean {
+  const machine = world.machines.get(keyOf(node));
+  return machine?.poweredOn === true && isNodeReady(node) && !node.spec?.unschedulable && !isTerminating(node);
+}
+
+/** A node with a taint of its own, such as a control-plane node, is no refuge for another's pods. */
+function canStandIn(other: Node, node: Node): boolean {
+  return other !== node && !blockingTaint(other.spec?.taints, node.spec?.taints);
+}
+
+export const drain: Fault = {
+  id: 'drain',
+  summary: 'A node is drained for maintenance, and later uncordoned.',
+  explanation:
+    '`kubectl drain --ignore-daemonsets --delete-emptydir-data --force` on a ready node that has pods to evict. The ' +
+    'evictions respect disruption budgets. The node is uncordoned only after the drain has ended, or has been judged. ' +
+    'The last usable node is never drained, nor one that you cordoned.',
+  strikes: 'cluster',
+  options(world) {
+    const usable = listObjects(world.store, 'Node').filter((node) => isUsable(world, node));
+    const wouldLeave = (pod: Pod): boolean =>
+      isActive(pod) && !isDaemonPod(pod) && !isMirrorPod(pod) && inFocus(world, pod);
+    return usable
+      .filter((node) => !world.processes.has(kubectlName(keyOf(node))))
+      .filter((node) => usable.some((other) => canStandIn(other, node)))
+      .filter((node) => listObjects(world.store, 'Pod', { node: keyOf(node) }).some(wouldLeave))
+      .map((node) => aimedAt('drain', node));
+  },
+  inject(world, { subject = '' }) {
+    const node = getObject(world.store, 'Node', subject);
+    if (node) startDrain(world, [node], THOROUGH, 'fault');
+  },
+  lasts: () => true,
+  canHeal: (world, { subject = '' }) => injectedDrain(world, subject)?.ended ?? true,
+  heal(world, { subject = '' }) {
+    const begun = injectedDrain(world, subject);
+    if (!begun) return;
+    stopProcess(world, kubectlName(subject));
+    const node = getObject(world.store, 'Node', subject);
+    if (node && !begun.keepCordon) editObject(world, node, { type: 'uncordon' });
+  },
+};

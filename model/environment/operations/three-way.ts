@@ -1,0 +1,123 @@
+// The patch of a `kubectl apply`: set what the manifest says, remove what it has stopped saying, leave the rest.
+// Upstream: CreateThreeWayMergePatch in apimachinery/pkg/util/strategicpatch, and jsonmergepatch for custom kinds.
+import { canonicalQuantity } from '../../apiserver/defaults/quantities.ts';
+import { isEmpty, isRecord, type Json } from '../../apiserver/edit.ts';
+import { BY_VALUE, isReplacedWhole, mergeKeyOf, retainsKeys } from '../../apiserver/patch.ts';
+import { ownField } from '../../apiserver/patch/merge.ts';
+import { deepEqual } from '../../objects/equality.ts';
+import { builtInKinds, kindOf } from '../../objects/kinds.ts';
+import type { ApiObject } from '../../objects/meta.ts';
+import type { Patch } from './edits.ts';
+
+/** One value as last applied, as it is applied now, and as the server has it. */
+type Versions<T> = readonly [last: T, wanted: T, live: T];
+type Entry = readonly [field: string, value: unknown];
+/** A built-in kind, which takes a strategic patch. A custom one has no merge keys. */
+type Schema = string | undefined;
+
+const recordOf = (value: unknown): Json => (isRecord(value) ? value : {});
+const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+
+function diffSet([last, wanted, live]: Versions<readonly unknown[]>, field: string): Entry[] {
+  const added = wanted.filter((item) => !live.includes(item));
+  const removed = last.filter((item) => !wanted.includes(item));
+  const entries: Entry[] = [
+    [field, added],
+    [`$deleteFromPrimitiveList/${field}`, removed],
+  ];
+  return entries.filter(([, items]) => !isEmpty(items));
+}
+
+function diffList(
+  schema: Schema,
+  [last, wanted, live]: Versions<readonly Json[]>,
+  parent: string,
+  field: string,
+  key: string,
+): Entry[] {
+  const namesakes = (list: readonly Json[], item: Json): Json[] => list.filter((each) => each[key] === item[key]);
+  const items: Json[] = [];
+  for (const item of wanted) {
+    // Keys can repeat, as with one port for both TCP and UDP. Such items pair up in order.
+    const nth = namesakes(wanted, item).indexOf(item);
+    const current = namesakes(live, item)[nth];
+    const patch = current ? diffRecord(schema, [namesakes(last, item)[nth] ?? {}, item, current], parent, field) : item;
+    if (patch) items.push({ ...patch, [key]: item[key] });
+  }
+  for (const item of last) if (namesakes(wanted, item).length === 0) items.push({ [key]: item[key], $patch: 'delete' });
+  const keysOf = (list: readonly Json[]): Json[] => list.map((item) => ({ [key]: item[key] }));
+  const order: Entry = [`$setElementOrder/${field}`, keysOf(wanted)];
+  if (items.length > 0) return [order, [field, items]];
+  return deepEqual(order[1], keysOf(live.filter((item) => namesakes(wanted, item).length > 0))) ? [] : [order];
+}
+
+function diffField(schema: Schema, [last, wanted, live]: Versions<unknown>, parent: string, field: string): Entry[] {
+  if (wanted === undefined || wanted === null) return live === undefined ? [] : [[field, null]];
+  if (isRecord(wanted) && isRecord(live) && !isReplacedWhole(schema ?? '', parent, field)) {
+    const patch = diffRecord(schema, [recordOf(last), wanted, live], parent, field);
+    return patch ? [[field, patch]] : [];
+  }
+  const key = schema && Array.isArray(wanted) && Array.isArray(live) ? mergeKeyOf(parent, field) : undefined;
+  if (key === undefined) return deepEqual(wanted, live) ? [] : [[field, wanted]];
+  const lists = [listOf(last), listOf(wanted), listOf(live)] as const;
+  if (key === BY_VALUE) return diffSet(lists, field);
+  return diffList(
+    schema,
+    [lists[0].filter(isRecord), lists[1].filter(isRecord), lists[2].filter(isRecord)],
+    parent,
+    field,
+    key,
+  );
+}
+
+/** The patch for the record at `field` of `parent`; undefined if it needs none. */
+function diffRecord(schema: Schema, versions: Versions<Json>, parent: string, field: string): Json | undefined {
+  const [last, wanted, live] = versions;
+  const named = (record: Json): string[] => Object.keys(record).filter((name) => record[name] !== undefined);
+  const entries = [...new Set([...named(wanted), ...named(last)])].flatMap((name) =>
+    diffField(schema, [ownField(last, name), ownField(wanted, name), ownField(live, name)], field, name),
+  );
+  if (entries.length === 0) return undefined;
+  if (schema && retainsKeys(parent, field))
+    entries.push(['$retainKeys', named(wanted).filter((name) => wanted[name] !== null)]);
+  return Object.fromEntries(entries);
+}
+
+export function threeWayPatch(last: unknown, wanted: ApiObject, live: ApiObject): Patch | undefined {
+  const schema = builtInKinds.has(kindOf(wanted)) ? wanted.kind : undefined;
+  const patch = diffRecord(
+    schema,
+    [{ ...recordOf(last), status: undefined }, { ...wanted, status: undefined }, live],
+    '',
+    '',
+  );
+  return patch && { patchType: schema ? 'strategic' : 'merge', patch };
+}
+
+/** Whether `live` says all that `wanted` does, allowing for what the server adds, drops when empty, or respells. */
+function covers(wanted: unknown, live: unknown, parent: string): boolean {
+  if (wanted === live || wanted === undefined || wanted === null || wanted === '') return true;
+  if (typeof wanted !== 'object') {
+    if (live === undefined) return !wanted;
+    return /^(requests|limits|overhead)$/.test(parent) && canonicalQuantity(wanted as string) === live;
+  }
+  if (Array.isArray(wanted)) return wanted.every((item) => listOf(live).some((each) => covers(item, each, parent)));
+  for (const field in wanted) {
+    const value = (wanted as Json)[field];
+    if (!covers(value, recordOf(live)[field], typeof value === 'object' ? field : parent)) return false;
+  }
+  return true;
+}
+
+/** Whether applying the object again would change the live one. Far cheaper than trying it. */
+export function hasDrifted(applied: ApiObject, live: ApiObject): boolean {
+  const { labels, annotations } = applied.metadata;
+  if (!covers(labels, live.metadata.labels, '') || !covers(annotations, live.metadata.annotations, '')) return true;
+  // A first generation's spec is the one that was applied.
+  if (live.metadata.generation === 1) return false;
+  for (const field in applied) {
+    if (field !== 'metadata' && field !== 'status' && !covers((applied as Json)[field], (live as Json)[field], field))
+      return true;
+  }
+  return false;
+}
