@@ -1,5 +1,17 @@
 // Every property. A new one adds a line here.
-import type { Property } from './property.ts';
 import { drainCompletes } from './drain-completes.ts';
+import { noDoubleCount } from './no-double-count.ts';
+import { noOvercommit } from './no-overcommit.ts';
+import type { Property } from './property.ts';
+import { spreadHolds } from './spread-holds.ts';
+import { terminalPodsReleased } from './terminal-pods-released.ts';
+import { terminatingPodsHeld } from './terminating-pods-held.ts';
 
-export const properties: readonly Property[] = [drainCompletes as Property];
+export const properties: readonly Property[] = [
+  noDoubleCount as Property,
+  terminalPodsReleased as Property,
+  terminatingPodsHeld,
+  noOvercommit as Property,
+  spreadHolds as Property,
+  drainCompletes as Property,
+];

@@ -1,5 +1,6 @@
 // Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
 import type { Defect } from './defect.ts';
 import { replaceLosesDelete } from './informer.ts';
+import { schedulerDefects } from './scheduler.ts';
 
-export const defects: readonly Defect[] = [replaceLosesDelete];
+export const defects: readonly Defect[] = [...schedulerDefects, replaceLosesDelete];

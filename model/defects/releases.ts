@@ -2,6 +2,7 @@
 import type { PolicyChanges } from '../environment/policies.ts';
 import type { Settings } from '../objects/settings.ts';
 import { apiServer120, apiServer125 } from './older-api-servers.ts';
+import { scheduler120, scheduler125, schedulerSettings120 } from './older-schedulers.ts';
 
 export interface Release {
   readonly policies: PolicyChanges;
@@ -12,7 +13,7 @@ export interface Release {
 export const DEFAULT_RELEASE = '1.34';
 
 export const releases: ReadonlyMap<string, Release> = new Map<string, Release>([
-  ['1.20', { policies: { apiServer: apiServer120 }, settings: {} }],
-  ['1.25', { policies: { apiServer: apiServer125 }, settings: {} }],
+  ['1.20', { policies: { apiServer: apiServer120, scheduler: scheduler120 }, settings: { ...schedulerSettings120 } }],
+  ['1.25', { policies: { apiServer: apiServer125, scheduler: scheduler125 }, settings: {} }],
   [DEFAULT_RELEASE, { policies: {}, settings: {} }],
 ]);
