@@ -2,7 +2,11 @@
 import { drainCompletes } from './drain-completes.ts';
 import { noDoubleCount } from './no-double-count.ts';
 import { noOvercommit } from './no-overcommit.ts';
+import { minAvailable } from './min-available.ts';
 import type { Property } from './property.ts';
+import { replicasConverge } from './replicas-converge.ts';
+import { rolloutBounds } from './rollout-bounds.ts';
+import { rolloutCompletes } from './rollout-completes.ts';
 import { spreadHolds } from './spread-holds.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
@@ -14,4 +18,8 @@ export const properties: readonly Property[] = [
   noOvercommit as Property,
   spreadHolds as Property,
   drainCompletes as Property,
+  replicasConverge as Property,
+  rolloutCompletes as Property,
+  rolloutBounds,
+  minAvailable as Property,
 ];

@@ -1,4 +1,5 @@
 // The releases that `--kubernetes` takes, as their differences from the stock policies.
+import { plainRanking } from '../controllers/shared/deletion-order.ts';
 import type { PolicyChanges } from '../environment/policies.ts';
 import type { Settings } from '../objects/settings.ts';
 import { apiServer120, apiServer125 } from './older-api-servers.ts';
@@ -13,7 +14,13 @@ export interface Release {
 export const DEFAULT_RELEASE = '1.34';
 
 export const releases: ReadonlyMap<string, Release> = new Map<string, Release>([
-  ['1.20', { policies: { apiServer: apiServer120, scheduler: scheduler120 }, settings: { ...schedulerSettings120 } }],
+  [
+    '1.20',
+    {
+      policies: { apiServer: apiServer120, replicaSet: plainRanking, scheduler: scheduler120 },
+      settings: { ...schedulerSettings120 },
+    },
+  ],
   ['1.25', { policies: { apiServer: apiServer125, scheduler: scheduler125 }, settings: {} }],
   [DEFAULT_RELEASE, { policies: {}, settings: {} }],
 ]);

@@ -1,0 +1,59 @@
+import type { World } from '../model/environment/world.ts';
+import { deepEqual } from '../model/objects/equality.ts';
+import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
+import { isActive } from '../model/objects/pod.ts';
+import { diagnose } from './diagnosis.ts';
+import type { Property, Violation } from './property.ts';
+import { describeId, plural } from './wording.ts';
+import { type History, keepsHistory } from './workloads/history.ts';
+import type { Rollout } from './workloads/rules.ts';
+import { blamesRollout, brings, isServing, rulesOf, type Standing, survey } from './workloads/survey.ts';
+
+function stuck(standing: Standing, { updated, bounds }: Rollout, history: History, world: World): Violation {
+  const { workload, pods, desired } = standing;
+  const object = idOf(workload);
+  const { cause, message, remedy, involved } = diagnose(world, standing, history);
+  const old = pods.filter((pod) => isActive(pod) && !updated.includes(pod));
+  const ready = updated.filter(isServing).length;
+  const text = `The rollout of ${describeId(object)} is stuck with ${ready} of ${plural(desired, 'new pod')} ready: ${message}`;
+  const violation = { cause, message: `${text}.`, remedy, object, involved: [object, ...involved] };
+
+  const lacksRoom = cause.startsWith('unschedulable') || cause === 'create-refused';
+  if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
+  return {
+    ...violation,
+    message: `${text}, and with maxSurge ${bounds.surge} and maxUnavailable 0 none of its ${plural(old.length, 'old pod')} may go first.`,
+    remedy:
+      'If the old pods hold what the new one needs, set maxUnavailable to 1 or more (a percentage rounds down), ' +
+      `or make room for ${plural(bounds.surge, 'more pod')}.`,
+  };
+}
+
+export const rolloutCompletes: Property<History> = {
+  id: 'rollout-completes',
+  summary: 'A rollout ends.',
+  explanation:
+    'At rest, once the injected faults are undone, no workload is still on its way from one template to another. ' +
+    'A rollout that the user paused or holds back (OnDelete, a partition) is not stuck. A workload that never came up ' +
+    'in the first place is left to replicas-converge.',
+  applies: (scenario) => brings(scenario, (object) => rulesOf(object)?.rollout !== undefined),
+  state: keepsHistory.state,
+  on: {
+    ...keepsHistory.on,
+    write(fact, judge) {
+      const { previous, next, kind } = fact.change;
+      if (previous && next && previous.spec !== next.spec && kind !== 'Pod' && rulesOf(next)?.rollout) {
+        if (!deepEqual(podTemplateOf(previous), podTemplateOf(next))) judge.exercised();
+      }
+      return keepsHistory.on.write?.(fact, judge);
+    },
+  },
+  atRest(judge) {
+    const { world, state } = judge;
+    return survey(world).flatMap((standing) => {
+      if (!standing.rollout || !blamesRollout(standing, state, world)) return [];
+      judge.exercised();
+      return stuck(standing, standing.rollout, state, world);
+    });
+  },
+};

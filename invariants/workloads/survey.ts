@@ -1,0 +1,74 @@
+// The workloads that are judged at rest, and how each stands.
+import { podsOf, storedControllerOf } from '../../model/apiserver/ownership.ts';
+import { listObjects } from '../../model/apiserver/store.ts';
+import { inFocus } from '../../model/environment/focus.ts';
+import { objectsOf } from '../../model/environment/operations/operation.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import type { World } from '../../model/environment/world.ts';
+import { idOf, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
+import { type ApiObject, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import { isActive, isReady, type Pod, type PodTemplate } from '../../model/objects/pod.ts';
+import type { History } from './history.ts';
+import { workloadRules } from './index.ts';
+import type { Rollout, WorkloadRules } from './rules.ts';
+
+export interface Standing {
+  readonly workload: ApiObject;
+  readonly rules: WorkloadRules;
+  /** Terminal and terminating ones included. */
+  readonly pods: readonly Pod[];
+  readonly desired: number;
+  readonly rollout: Rollout | undefined;
+}
+
+const rulesByKind = new Map(workloadRules.map((rules) => [rules.kind, rules]));
+
+export function rulesOf(workload: ApiObject): WorkloadRules | undefined {
+  return rulesByKind.get(kindOf(workload));
+}
+
+/** Whether the input, or something that the user applies later, holds such an object. */
+export function brings(
+  scenario: Pick<Scenario, 'objects' | 'operations'>,
+  test: (object: ApiObject) => boolean,
+): boolean {
+  return scenario.objects.some(test) || scenario.operations.some((operation) => objectsOf(operation).some(test));
+}
+
+export const isServing = (pod: Pod): boolean => isActive(pod) && isReady(pod);
+
+/** Whether the pod waits for something outside the model: another scheduler, or whoever lifts its gates. */
+function needsOutsider({ spec }: PodTemplate): boolean {
+  const foreign = !spec.nodeName && (spec.schedulerName ?? 'default-scheduler') !== 'default-scheduler';
+  return foreign || Boolean(spec.schedulingGates?.length) || Boolean(spec.readinessGates?.length);
+}
+
+/** A Deployment answers for its ReplicaSets. */
+export function survey(world: World): Standing[] {
+  const standings: Standing[] = [];
+  for (const rules of workloadRules) {
+    for (const workload of listObjects(world.store, rules.kind)) {
+      const owner = storedControllerOf(world.store, workload);
+      if (isTerminating(workload) || (owner && rulesOf(owner)) || !inFocus(world, workload)) continue;
+      const pods = podsOf(world.store, workload);
+      const template = podTemplateOf(workload);
+      if ((template && needsOutsider(template)) || pods.some((pod) => isActive(pod) && needsOutsider(pod))) continue;
+      const rollout = rules.rollout?.(workload, pods, world);
+      if (!rollout?.paused) standings.push({ workload, rules, pods, desired: rules.desired(workload, world), rollout });
+    }
+  }
+  return standings;
+}
+
+/**
+ * Whether what is wrong is the rollout's doing. A workload that never came up is not the victim of its rollout,
+ * unless the user's own change overtook old pods that are all well.
+ */
+export function blamesRollout({ workload, pods, rollout }: Standing, { cameUp }: History, world: World): boolean {
+  if (!rollout) return false;
+  if (cameUp.has(idOf(workload))) return true;
+  const restarted = world.injected.some(
+    ({ verb, kind, subject }) => verb === 'rollout' && kind === workload.kind && subject === keyOf(workload),
+  );
+  return !restarted && pods.every((pod) => !isActive(pod) || isReady(pod) || rollout.updated.includes(pod));
+}
