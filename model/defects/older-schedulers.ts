@@ -20,7 +20,7 @@ export const scheduler125: Partial<SchedulerPolicies> = {
     [nodeAffinity, 2],
     [leastAllocated, 1],
     [topologySpread({ round: Math.round, defaultsNeedAllKeys: false }), 2],
-    [interPodAffinity, 2],
+    [interPodAffinity({ fromZero: false }), 2],
     [balancedAllocation({ skipsBestEffort: false }), 1],
   ],
 };
@@ -33,7 +33,7 @@ export const scheduler120: Partial<SchedulerPolicies> = {
     [nodeAffinity, 1],
     [leastAllocated, 1],
     [topologySpread({ round: Math.floor, defaultsNeedAllKeys: true }), 2],
-    [interPodAffinity, 1],
+    [interPodAffinity({ fromZero: true }), 1],
     [balancedByDifference, 1],
   ],
 };

@@ -47,7 +47,7 @@ export const schedulerPolicies: SchedulerPolicies = {
     [nodeAffinity, 2],
     [leastAllocated, 1],
     [topologySpread({ round: Math.round, defaultsNeedAllKeys: false }), 2],
-    [interPodAffinity, 2],
+    [interPodAffinity({ fromZero: false }), 2],
     [balancedAllocation({ skipsBestEffort: true }), 1],
   ],
 };

@@ -28,6 +28,8 @@ export interface Preemption {
   readonly keepsNomination?: boolean;
 }
 
+// The plugin for resource claims has its say first, whether or not the pod has any.
+const PREFIX = 'no new claims to deallocate, preemption:';
 const NO_VICTIMS = rejection('DefaultPreemption', false, 'No preemption victims found for incoming pod');
 const NOT_HELPFUL = rejection('DefaultPreemption', false, 'Preemption is not helpful for scheduling');
 
@@ -110,7 +112,7 @@ function whyIneligible({ memory, policies }: Scheduler, pod: Pod, { rejected }: 
 
 export function planPreemption(scheduler: Scheduler, pod: Pod, diagnosis: Diagnosis): Preemption {
   const ineligible = whyIneligible(scheduler, pod, diagnosis);
-  if (ineligible) return { candidates: [], message: `preemption: ${ineligible}`, keepsNomination: true };
+  if (ineligible) return { candidates: [], message: `${PREFIX} ${ineligible}`, keepsNomination: true };
   const candidates: Candidate[] = [];
   const refusals: Rejection[] = [];
   for (const [info, { resolvable }] of diagnosis.rejected) {
@@ -121,5 +123,5 @@ export function planPreemption(scheduler: Scheduler, pod: Pod, diagnosis: Diagno
   }
   if (candidates.length > 0) return { candidates: leastHarmful(candidates).sort((a, b) => (a.node < b.node ? -1 : 1)) };
   const nodes = listNodes(scheduler.memory.snapshot).length;
-  return { candidates, message: `preemption: ${fitError(nodes, refusals, NOT_HELPFUL)}` };
+  return { candidates, message: `${PREFIX} ${fitError(nodes, refusals, NOT_HELPFUL)}` };
 }

@@ -64,7 +64,7 @@ describe('scores', () => {
     const preferredDuringSchedulingIgnoredDuringExecution = [{ weight: 3, podAffinityTerm: webTerm(HOST) }];
     const incoming = web('p', { affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution } } });
     const placed = { a: [web('x')], c: [pod('y', required('podAffinity', webTerm(ZONE)))] };
-    expect(interPodAffinity(scoring(incoming, placed))).toEqual([0, 75, 100]);
+    expect(interPodAffinity({ fromZero: false })(scoring(incoming, placed))).toEqual([0, 75, 100]);
   });
 
   it("by default a ReplicaSet's pods, or a Service's, spread over hosts and zones", () => {

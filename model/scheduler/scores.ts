@@ -96,7 +96,9 @@ function preferences({ spec }: Pod): [term: PodAffinityTerm, weight: number][] {
 /** What an existing pod's required affinity for the incoming one is worth. */
 const HARD_AFFINITY_WEIGHT = 1;
 
-export const interPodAffinity: ScorePlugin = ({ pod, feasible, snapshot }) => {
+/** With `fromZero`, the range that scores are scaled to always includes zero. */
+export function interPodAffinity({ fromZero }: { fromZero: boolean }): ScorePlugin {
+return ({ pod, feasible, snapshot }) => {
   if (!pod.spec.affinity && snapshot.groups.withAffinity.size === 0) return undefined;
   const tally: DomainTally = new Map();
   for (const [term, weight] of preferences(pod)) {
@@ -110,11 +112,13 @@ export const interPodAffinity: ScorePlugin = ({ pod, feasible, snapshot }) => {
   }
   if (tally.size === 0) return undefined;
   const raw = feasible.map(({ node }) => tallyAt(tally, node));
-  const [least, most] = [Math.min(...raw), Math.max(...raw)];
+  const range = fromZero ? [0, ...raw] : raw;
+const [least, most] = [Math.min(...range), Math.max(...range)];
   return most > least ? raw.map((score) => Math.floor(MAX_SCORE * ((score - least) / (most - least)))) : undefined;
 };
+}
 
-export function totalScores(plugins: readonly WeightedScore[], scoring: Scoring): number[] {
+function totalScores(plugins: readonly WeightedScore[], scoring: Scoring): number[] {
   const totals = scoring.feasible.map(() => 0);
   for (const [plugin, weight] of plugins) {
     const scores = plugin(scoring);
