@@ -26,8 +26,14 @@ const podAffinity = fc.record({
   requiredDuringSchedulingIgnoredDuringExecution: rarely(list(fc.record(term))),
   preferredDuringSchedulingIgnoredDuringExecution: list(fc.record({ weight, podAffinityTerm: fc.record(term) })),
 });
-const inZone = one('east', 'west').map((zone) => ({ matchExpressions: [{ key: ZONE, operator: 'In', values: [zone] }] }));
-const constraint = fc.record({ ...term, maxSkew: one(1, 2), whenUnsatisfiable: one('DoNotSchedule', 'ScheduleAnyway') });
+const inZone = one('east', 'west').map((zone) => ({
+  matchExpressions: [{ key: ZONE, operator: 'In', values: [zone] }],
+}));
+const constraint = fc.record({
+  ...term,
+  maxSkew: one(1, 2),
+  whenUnsatisfiable: one('DoNotSchedule', 'ScheduleAnyway'),
+});
 const pods = fc.record({
   labels: fc.record({ app }),
   cpu: one(undefined, '100m', '250m', '700m', '1500m'),
@@ -54,7 +60,12 @@ const NODES = [
   node('f', { cpu: '2', memory: '4Gi' }),
 ];
 const PODS_PER_ROUND = 25;
-const named = (kind, name, more = {}) => ({ apiVersion: 'v1', kind, metadata: { name, namespace: 'default' }, ...more });
+const named = (kind, name, more = {}) => ({
+  apiVersion: 'v1',
+  kind,
+  metadata: { name, namespace: 'default' },
+  ...more,
+});
 
 test.each(liveReleases)('%s filters, scores and preempts as the model does', async (kubernetes) => {
   await withControlPlane({ kubernetes, components: ['kube-scheduler'] }, async ({ client }) => {
@@ -66,7 +77,8 @@ test.each(liveReleases)('%s filters, scores and preempts as the model does', asy
     const create = (object) => send({ verb: 'create', kind: object.kind, object });
     const patch = (object, body, subresource?) =>
       send({ verb: 'patch', kind: object.kind, key: keyOf(object), patchType: 'merge', patch: body, subresource });
-    const remove = (each) => client.send({ verb: 'delete', kind: 'Pod', key: keyOf(each), options: { gracePeriodSeconds: 0 } });
+    const remove = (each) =>
+      client.send({ verb: 'delete', kind: 'Pod', key: keyOf(each), options: { gracePeriodSeconds: 0 } });
     const until = async (each, isDone) => {
       for (let tries = 0; tries < 3000; tries++, await sleep(10)) {
         const now = await send({ verb: 'get', kind: 'Pod', key: keyOf(each) });
@@ -78,10 +90,13 @@ test.each(liveReleases)('%s filters, scores and preempts as the model does', asy
     await client.send({ verb: 'create', kind: 'ServiceAccount', object: named('ServiceAccount', 'default') });
     await Promise.all([priorityClass('mid', 10), priorityClass('high', 100)].map(create));
     const owner = await create(workload('ReplicaSet', 'owned'));
-    const service = await create(named('Service', 'served', { spec: { selector: { app: 'served' }, ports: [{ port: 80 }] } }));
+    const service = await create(
+      named('Service', 'served', { spec: { selector: { app: 'served' }, ports: [{ port: 80 }] } }),
+    );
     const memory = createMemory();
     const { snapshot } = memory;
-    for (const each of NODES) setNode(snapshot, await patch(await create(each), { spec: { taints: each.spec.taints ?? null } }));
+    for (const each of NODES)
+      setNode(snapshot, await patch(await create(each), { spec: { taints: each.spec.taints ?? null } }));
     await sleep(2000);
     const policies = assemble(scenario([], { kubernetes })).policies.scheduler;
     const model: any = { memory, policies, context: { list: () => [] } };

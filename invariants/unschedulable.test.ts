@@ -13,7 +13,7 @@ const tainted = node('t', { taints: [{ key: 'gpu', effect: 'NoSchedule' }] });
 it('counts the nodes that fail each filter, and says how much room there is', () => {
   expect(why(tainted, node('a'), node('b', { cpu: '2' }), pod('p', { cpu: '5' }))).toEqual({
     cause: 'resources',
-    message: '0/3 nodes are available: 1 node(s) had untolerated taint {gpu: }, 2 Insufficient cpu.',
+    message: '0/3 nodes are available: 1 node(s) had untolerated taint gpu, 2 Insufficient cpu.',
     remedy: expect.stringContaining('requests 5 cpu, and no node open to it has more than 4 free'),
   });
 });

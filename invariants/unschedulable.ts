@@ -4,7 +4,9 @@ import { uidOf } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
 import { formatAmount } from '../model/objects/quantity.ts';
 import { podRequests } from '../model/objects/resources.ts';
+import { blockingTaint } from '../model/objects/taints.ts';
 import { type Diagnosis, findFeasibleNodes, fitError, NO_NODES } from '../model/scheduler/feasibility.ts';
+import type { Rejection } from '../model/scheduler/filters/filter.ts';
 import { filters } from '../model/scheduler/filters/index.ts';
 import { DEFAULT_SCHEDULER } from '../model/scheduler/handlers.ts';
 import { listNodes, refund } from '../model/scheduler/snapshot.ts';
@@ -47,6 +49,14 @@ const ADVICE: Readonly<Record<string, { cause: string; remedy: string | typeof l
   },
 };
 
+/** The scheduler's own message keeps a node's taints from the pod's readers. */
+function namingTaints(pod: Pod, { rejected }: Diagnosis): Rejection[] {
+  return [...rejected].map(([{ node }, rejection]) => {
+    const taint = rejection.filter === 'TaintToleration' && blockingTaint(node.spec?.taints, pod.spec.tolerations);
+    return taint ? { ...rejection, reasons: [`node(s) had untolerated taint ${taint.key}`] } : rejection;
+  });
+}
+
 function whyNotTried({ spec }: Pod): Unschedulable | undefined {
   const { schedulerName, schedulingGates = [] } = spec;
   if (schedulerName && schedulerName !== DEFAULT_SCHEDULER) {
@@ -76,6 +86,6 @@ export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Uns
   const reached = new Set([...rejected.values()].map(({ filter }) => filter));
   const last = filters.findLast(({ name }) => reached.has(name))?.name ?? others?.filter ?? '';
   const { cause = last, remedy } = ADVICE[last] ?? {};
-  const message = fitError(nodes, rejected.values(), others);
+  const message = fitError(nodes, namingTaints(pod, diagnosis), others);
   return { cause, message, remedy: typeof remedy === 'function' ? remedy(pod, diagnosis) : remedy };
 }

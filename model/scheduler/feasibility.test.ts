@@ -94,8 +94,8 @@ describe('the filters', () => {
     create(world, pod('p', { cpu: '2' }));
     settle(world);
     expect(messageOf(world, 'p')).toBe(
-      '0/3 nodes are available: 1 node(s) had untolerated taint {k: v}, 2 Insufficient cpu. ' +
-'no new claims to deallocate, preemption: 0/3 nodes are ' +
+      '0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 Insufficient cpu. ' +
+        'no new claims to deallocate, preemption: 0/3 nodes are ' +
         'available: 1 No preemption victims found for incoming pod, 2 Preemption is not helpful for scheduling.',
     );
   });

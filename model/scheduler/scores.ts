@@ -98,24 +98,25 @@ const HARD_AFFINITY_WEIGHT = 1;
 
 /** With `fromZero`, the range that scores are scaled to always includes zero. */
 export function interPodAffinity({ fromZero }: { fromZero: boolean }): ScorePlugin {
-return ({ pod, feasible, snapshot }) => {
-  if (!pod.spec.affinity && snapshot.groups.withAffinity.size === 0) return undefined;
-  const tally: DomainTally = new Map();
-  for (const [term, weight] of preferences(pod)) {
-    for (const group of termGroups(snapshot, term, pod)) tallyGroup(tally, snapshot, group, term.topologyKey, weight);
-  }
-  for (const group of snapshot.groups.withAffinity) {
-    const required = requiredTerms(group.sample, 'podAffinity').map((term) => [term, HARD_AFFINITY_WEIGHT] as const);
-    for (const [term, weight] of [...required, ...preferences(group.sample)]) {
-      if (termSelects(term, group.sample, pod, snapshot)) tallyGroup(tally, snapshot, group, term.topologyKey, weight);
+  return ({ pod, feasible, snapshot }) => {
+    if (!pod.spec.affinity && snapshot.groups.withAffinity.size === 0) return undefined;
+    const tally: DomainTally = new Map();
+    for (const [term, weight] of preferences(pod)) {
+      for (const group of termGroups(snapshot, term, pod)) tallyGroup(tally, snapshot, group, term.topologyKey, weight);
     }
-  }
-  if (tally.size === 0) return undefined;
-  const raw = feasible.map(({ node }) => tallyAt(tally, node));
-  const range = fromZero ? [0, ...raw] : raw;
-const [least, most] = [Math.min(...range), Math.max(...range)];
-  return most > least ? raw.map((score) => Math.floor(MAX_SCORE * ((score - least) / (most - least)))) : undefined;
-};
+    for (const group of snapshot.groups.withAffinity) {
+      const required = requiredTerms(group.sample, 'podAffinity').map((term) => [term, HARD_AFFINITY_WEIGHT] as const);
+      for (const [term, weight] of [...required, ...preferences(group.sample)]) {
+        if (termSelects(term, group.sample, pod, snapshot))
+          tallyGroup(tally, snapshot, group, term.topologyKey, weight);
+      }
+    }
+    if (tally.size === 0) return undefined;
+    const raw = feasible.map(({ node }) => tallyAt(tally, node));
+    const range = fromZero ? [0, ...raw] : raw;
+    const [least, most] = [Math.min(...range), Math.max(...range)];
+    return most > least ? raw.map((score) => Math.floor(MAX_SCORE * ((score - least) / (most - least)))) : undefined;
+  };
 }
 
 function totalScores(plugins: readonly WeightedScore[], scoring: Scoring): number[] {

@@ -8,6 +8,7 @@ import { type FilterPlugin, gainedToleration, rejection } from './filter.ts';
 const CORDON: Taint = { key: TaintKey.unschedulable, effect: 'NoSchedule' };
 const CORDONED = rejection('NodeUnschedulable', false, 'node(s) were unschedulable');
 const OTHER_NAME = rejection('NodeName', false, "node(s) didn't match the requested node name");
+const TAINTED = rejection('TaintToleration', false, 'node(s) had untolerated taint(s)');
 const OTHER_LABELS = rejection('NodeAffinity', false, "node(s) didn't match Pod's node affinity/selector");
 
 /** The hint of a filter that only asks whether the node itself is acceptable. */
@@ -32,14 +33,11 @@ export const nodeName: FilterPlugin = {
 };
 
 export const taintToleration: FilterPlugin = {
-  name: 'TaintToleration',
+  name: TAINTED.filter,
   prepare:
     ({ spec }) =>
-    ({ node }) => {
-      const taint = blockingTaint(node.spec?.taints, spec.tolerations);
-      if (!taint) return undefined;
-      return rejection('TaintToleration', false, `node(s) had untolerated taint {${taint.key}: ${taint.value ?? ''}}`);
-    },
+    ({ node }) =>
+      blockingTaint(node.spec?.taints, spec.tolerations) ? TAINTED : undefined,
   afterNodeChange: becameAcceptable((pod, node) => !blockingTaint(node.spec?.taints, pod.spec.tolerations)),
   afterOwnChange: gainedToleration,
 };
