@@ -52,7 +52,7 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
   return about(pod, 'not-ready', `stays ${phase} on ${pod.spec.nodeName} and is not ready`);
 }
 
-function whyTerminating(world: World, pod: Pod): Diagnosis {
+export function whyTerminating(world: World, pod: Pod): Diagnosis {
   const away = isTerminal(pod) || !pod.spec.nodeName ? undefined : absence(world, pod);
   if (away) {
     const remedy = 'Bring the node back, delete it, or taint it node.kubernetes.io/out-of-service.';

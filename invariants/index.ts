@@ -1,7 +1,9 @@
 // Every property. A new one adds a line here.
 import { drainCompletes } from './drain-completes.ts';
+import { noBacklog } from './no-backlog.ts';
 import { noDoubleCount } from './no-double-count.ts';
 import { noOvercommit } from './no-overcommit.ts';
+import { jobCompletes } from './job-completes.ts';
 import { minAvailable } from './min-available.ts';
 import type { Property } from './property.ts';
 import { replicasConverge } from './replicas-converge.ts';
@@ -22,4 +24,6 @@ export const properties: readonly Property[] = [
   rolloutCompletes as Property,
   rolloutBounds,
   minAvailable as Property,
+  jobCompletes as Property,
+  noBacklog as Property,
 ];

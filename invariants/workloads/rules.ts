@@ -32,6 +32,8 @@ export interface WorkloadRules<T extends ApiObject = ApiObject> {
   desired(workload: T, world: World): number;
   /** The ready and desired pods by its own status and spec. Called on each write of a workload, so it must be cheap. */
   reported(workload: T): Readonly<{ ready: number; desired: number }>;
+  /** Whether this pod is left out of `pods`, as one that the workload neither needs nor has to remove. */
+  excuses?(workload: T, pod: Pod, world: World): boolean;
   /** The counts that its status must show at rest, by field. An absent field counts as 0. */
   trueStatus(workload: T, pods: readonly Pod[], world: World): Readonly<Record<string, number>>;
   /** The rollout that is under way. A first deployment is none, nor is one that waits for the user (OnDelete). */

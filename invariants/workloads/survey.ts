@@ -38,7 +38,7 @@ export function brings(
 export const isServing = (pod: Pod): boolean => isActive(pod) && isReady(pod);
 
 /** Whether the pod waits for something outside the model: another scheduler, or whoever lifts its gates. */
-function needsOutsider({ spec }: PodTemplate): boolean {
+export function needsOutsider({ spec }: PodTemplate): boolean {
   const foreign = !spec.nodeName && (spec.schedulerName ?? 'default-scheduler') !== 'default-scheduler';
   return foreign || Boolean(spec.schedulingGates?.length) || Boolean(spec.readinessGates?.length);
 }
@@ -50,7 +50,7 @@ export function survey(world: World): Standing[] {
     for (const workload of listObjects(world.store, rules.kind)) {
       const owner = storedControllerOf(world.store, workload);
       if (isTerminating(workload) || (owner && rulesOf(owner)) || !inFocus(world, workload)) continue;
-      const pods = podsOf(world.store, workload);
+      const pods = podsOf(world.store, workload).filter((pod) => !rules.excuses?.(workload, pod, world));
       const template = podTemplateOf(workload);
       if ((template && needsOutsider(template)) || pods.some((pod) => isActive(pod) && needsOutsider(pod))) continue;
       const rollout = rules.rollout?.(workload, pods, world);

@@ -77,6 +77,6 @@ export function finishedCondition(job: Job): Condition | undefined {
 }
 
 /** Whether `spec.managedBy` leaves the Job to some other controller. */
-export function isManagedElsewhere({ spec: { managedBy } }: Job): boolean {
+export function isManagedElsewhere({ spec: { managedBy } }: Pick<Job, 'spec'>): boolean {
   return managedBy !== undefined && managedBy !== 'kubernetes.io/job-controller';
 }
