@@ -2,6 +2,9 @@
 import { drainCompletes } from './drain-completes.ts';
 import { noBacklog } from './no-backlog.ts';
 import { noDoubleCount } from './no-double-count.ts';
+import { noChurn } from './no-churn.ts';
+import { noLostDelete } from './no-lost-delete.ts';
+import { noLostWakeup } from './no-lost-wakeup.ts';
 import { noOvercommit } from './no-overcommit.ts';
 import { jobCompletes } from './job-completes.ts';
 import { minAvailable } from './min-available.ts';
@@ -15,15 +18,18 @@ import { terminatingPodsHeld } from './terminating-pods-held.ts';
 
 export const properties: readonly Property[] = [
   noDoubleCount as Property,
+  noLostDelete as Property,
   terminalPodsReleased as Property,
   terminatingPodsHeld,
   noOvercommit as Property,
   spreadHolds as Property,
   drainCompletes as Property,
   replicasConverge as Property,
+  noChurn,
   rolloutCompletes as Property,
   rolloutBounds,
   minAvailable as Property,
   jobCompletes as Property,
   noBacklog as Property,
+  noLostWakeup,
 ];

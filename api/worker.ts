@@ -1,0 +1,17 @@
+// The entry of a worker thread: runs a stretch of a check's runs.
+import { workerData } from 'piscina';
+import { runBatch, type RunSummary, sampler } from '../explorer/sampler.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { modelLauncher } from '../traces/run.ts';
+
+export interface WorkerData {
+  readonly scenario: Scenario;
+  readonly seed: number;
+}
+
+const { scenario, seed } = workerData as WorkerData;
+const sample = sampler(modelLauncher(), scenario, seed);
+
+export default function work({ from, count }: { from: number; count: number }): Promise<RunSummary[]> {
+  return runBatch(sample, from, count);
+}

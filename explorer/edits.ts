@@ -1,0 +1,50 @@
+// The simpler schedules that shrinking tries, boldest first. They only edit data; replay skips what no longer applies.
+import type { Action } from '../model/client/actions.ts';
+import { slicesOf } from '../model/environment/size.ts';
+import { isDisturbance, SETTLE } from '../traces/schedule.ts';
+
+type Schedule = readonly Action[];
+
+function* withoutGroups(schedule: Schedule, groupOf: (action: Action) => string | undefined): Generator<Schedule> {
+  for (const group of new Set(schedule.map(groupOf))) {
+    if (group !== undefined) yield schedule.filter((action) => groupOf(action) !== group);
+  }
+}
+
+/** Few and coarse: no lag at all, or one disturbance fewer. */
+export function* coarseEdits(schedule: Schedule): Generator<Schedule> {
+  const disturbances = schedule.filter(isDisturbance);
+  const calm = (actions: Schedule): Schedule => actions.flatMap((action) => [SETTLE, action]);
+  yield [];
+  for (const action of disturbances) yield calm([action]);
+  if (disturbances.length > 1) yield calm(disturbances);
+  for (const action of disturbances) yield schedule.filter((other) => other !== action);
+  // Everything before a disturbance may have been mere set-up.
+  for (const action of disturbances.toReversed()) {
+    const at = schedule.indexOf(action);
+    yield [...calm(schedule.slice(0, at).filter(isDisturbance)), SETTLE, ...schedule.slice(at)];
+  }
+}
+
+/** Delta debugging, after dropping whole actors and subjects, whose steps lie scattered. */
+export function* fineEdits(schedule: Schedule): Generator<Schedule> {
+  if (schedule.some(({ verb }) => verb === 'commit')) {
+    yield schedule.flatMap((action) =>
+      action.verb === 'reply' ? [] : action.verb === 'commit' ? { ...action, verb: 'send' } : action,
+    );
+  }
+  yield* withoutGroups(schedule, ({ actor }) => actor);
+  yield* withoutGroups(schedule, ({ subject }) => subject);
+  yield* withoutGroups(schedule, ({ actor, kind, subject }) => `${actor} ${kind} ${subject}`);
+  for (const slice of slicesOf([...schedule.keys()])) {
+    yield schedule.toSpliced(slice[0] ?? 0, slice.length);
+  }
+  for (const [index, action] of schedule.entries()) {
+    if (action.verb !== 'commit') continue;
+    const reply = schedule.findIndex(
+      (other, at) =>
+        at > index && other.verb === 'reply' && other.actor === action.actor && other.subject === action.subject,
+    );
+    yield schedule.with(index, { ...action, verb: 'send' }).filter((_, at) => at !== reply);
+  }
+}

@@ -1,0 +1,56 @@
+// What fast-check draws for one run. It depends on the seed and the run's number alone, so workers agree.
+import fc from 'fast-check';
+import type { Random } from '../model/client/actions.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { hashText } from '../model/objects/equality.ts';
+import { strategies } from './strategies/index.ts';
+import type { Strategy } from './strategies/strategy.ts';
+
+export interface Plan {
+  readonly strategy: Strategy;
+  /** Swarm testing: leaving some faults out of a run lets the others meet. */
+  readonly faults: readonly string[];
+  readonly faultCount: number;
+  /** Whether the input comes up undisturbed first. */
+  readonly settleFirst: boolean;
+  /** The clock jumps ahead of busy components once in this many steps; 0 for never. */
+  readonly clockEvery: number;
+  /** A request's reply is held back once in this many; 0 for never. */
+  readonly splitEvery: number;
+  readonly random: Random;
+}
+
+/** The run's own randomness. How much it needs is known only as it runs. */
+class RandomArbitrary extends fc.Arbitrary<Random> {
+  generate(source: fc.Random): fc.Value<Random> {
+    const own = source.clone();
+    return new fc.Value((bound: number) => (bound <= 1 ? 0 : own.nextInt(0, bound - 1)), undefined);
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Random {
+    return false;
+  }
+
+  shrink(): fc.Stream<fc.Value<Random>> {
+    return fc.Stream.nil();
+  }
+}
+
+export function planner({ faults, maxFaults }: Scenario): (seed: number, run: number) => Plan {
+  const arbitrary = fc.noBias(
+    fc.record({
+      faults: fc.oneof(fc.constant([...faults]), fc.subarray([...faults]), fc.subarray([...faults])),
+      faultCount: fc.oneof(fc.constant(maxFaults), fc.nat(maxFaults)),
+      settleFirst: fc.boolean(),
+      clockEvery: fc.constantFrom(0, 0, 200, 25),
+      splitEvery: fc.constantFrom(0, 0, 8, 2),
+      random: new RandomArbitrary(),
+    }),
+  );
+  return (seed, run) => {
+    const [drawn] = fc.sample(arbitrary, { seed: hashText(`${seed} ${run}`) | 0, numRuns: 1 });
+    const strategy = strategies[run % strategies.length];
+    if (!drawn || !strategy) throw new RangeError(`no plan for run ${run}`);
+    return { ...drawn, strategy };
+  };
+}

@@ -1,0 +1,55 @@
+// Numbered runs of one scenario. Run i is the same on any thread or machine.
+import type { Action } from '../model/client/actions.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { podsWanted } from '../model/environment/size.ts';
+import { endRun } from '../traces/ending.ts';
+import type { Outcome } from '../traces/fair.ts';
+import { type Finding, findingKey } from '../traces/finding.ts';
+import type { Launcher, Run } from '../traces/run.ts';
+import { explore } from './explore.ts';
+import { planner } from './plan.ts';
+
+export interface Recording {
+  readonly finding: Finding;
+  readonly actions: readonly Action[];
+}
+
+/** Plain data, so that it can come from a worker. */
+export interface RunSummary {
+  readonly steps: number;
+  readonly outcome: Outcome;
+  readonly exercised: readonly string[];
+  readonly failures: readonly Recording[];
+}
+
+/** A safety failure is recorded step by step, wherever in the run it happened. */
+export function recordingOf(run: Run, schedule: readonly Action[], finding: Finding): Recording {
+  return { finding, actions: finding.kind === 'safety' ? run.history.slice(0, finding.length) : schedule };
+}
+
+export function sampler(launcher: Launcher, scenario: Scenario, seed: number): (index: number) => Promise<RunSummary> {
+  const start = launcher(scenario);
+  const planOf = planner(scenario);
+  const pods = podsWanted(scenario.objects);
+  return async (index) => {
+    const run = await start();
+    // Run 0 is the undisturbed one, so a failure that needs no bad luck is shown without any.
+    const schedule = index === 0 ? [] : await explore(run, planOf(seed, index), pods);
+    const outcome = await endRun(run);
+    const failures = [...run.findings.values()].map((finding) => recordingOf(run, schedule, finding));
+    return { steps: run.history.length, outcome, exercised: [...run.exercised], failures };
+  };
+}
+
+/** Only the first run of each failure keeps its recording, since only the lowest is shrunk. */
+export async function runBatch(sample: ReturnType<typeof sampler>, from: number, count: number): Promise<RunSummary[]> {
+  const summaries: RunSummary[] = [];
+  const seen = new Set<string>();
+  for (let index = from; index < from + count; index++) {
+    const summary = await sample(index);
+    const failures = summary.failures.filter(({ finding }) => !seen.has(findingKey(finding)));
+    for (const { finding } of failures) seen.add(findingKey(finding));
+    summaries.push({ ...summary, failures });
+  }
+  return summaries;
+}

@@ -1,0 +1,211 @@
+// Shrinks the schedule, the faults and the cluster together. fast-check drives it: the failure goes in as an example,
+// the Arbitrary's `shrink` only edits data, and the predicate replays.
+import fc from 'fast-check';
+import type { Action } from '../model/client/actions.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { scenarioSize, withFewerObjects, withSmallerCluster } from '../model/environment/size.ts';
+import { endRun } from '../traces/ending.ts';
+import { findingKey } from '../traces/finding.ts';
+import type { Launcher, Run } from '../traces/run.ts';
+import { followLoosely, isDisturbance } from '../traces/schedule.ts';
+import type { Counterexample } from '../traces/trace.ts';
+import { coarseEdits, fineEdits } from './edits.ts';
+import { recordingOf, sampler } from './sampler.ts';
+
+interface Candidate {
+  readonly scenario: Scenario;
+  readonly actions: readonly Action[];
+}
+
+/** In steps replayed, for one failure. */
+const SHRINK_STEPS = 400_000;
+/** Edits get stuck in local minima. A failure that stays longer than this is searched for afresh in its shrunk scenario. */
+const SHORT_ENOUGH = 25;
+const FRESH_RUNS = 120;
+
+function sizeOf({ scenario, actions, finding }: Counterexample): number[] {
+  return [scenarioSize(scenario), actions.filter(isDisturbance).length, actions.length, finding.length];
+}
+
+function isSmaller(a: Counterexample, b: Counterexample): boolean {
+  const other = sizeOf(b);
+  return (
+    (sizeOf(a)
+      .map((size, index) => size - (other[index] ?? 0))
+      .find((difference) => difference !== 0) ?? 0) < 0
+  );
+}
+
+class Shrinker extends fc.Arbitrary<Candidate> {
+  best: Counterexample;
+  private readonly launcher: Launcher;
+  private readonly key: string;
+  private readonly interrupted: () => Promise<boolean>;
+  private readonly starts = new WeakMap<Scenario, ReturnType<Launcher>>();
+  private stepsLeft: number;
+  private crash: unknown;
+  private undisturbed: ReadonlySet<string> = new Set();
+
+  constructor(launcher: Launcher, failure: Counterexample, interrupted: () => Promise<boolean>) {
+    super();
+    this.launcher = launcher;
+    this.best = failure;
+    this.key = findingKey(failure.finding);
+    this.interrupted = interrupted;
+    // A long run's first few reductions are worth having, whatever they cost.
+    this.stepsLeft = SHRINK_STEPS + 30 * failure.finding.length;
+  }
+
+  generate(): fc.Value<Candidate> {
+    return new fc.Value(this.best, undefined);
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Candidate {
+    return true;
+  }
+
+  /** The context is the one lazy sequence of candidates, so that a success does not send it back to the start. */
+  shrink(_value: Candidate, context: unknown): fc.Stream<fc.Value<Candidate>> {
+    const candidates = (context as Iterator<Candidate> | undefined) ?? this.candidates();
+    const values = function* (this: Shrinker): Generator<fc.Value<Candidate>> {
+      for (let next = candidates.next(); !next.done && this.stepsLeft > 0; next = candidates.next()) {
+        yield new fc.Value(next.value, candidates);
+      }
+    };
+    return fc.stream(values.call(this));
+  }
+
+  async minimise(): Promise<void> {
+    this.undisturbed = await this.undisturbedFailures(this.best.scenario);
+    await this.edit();
+    if (this.best.finding.kind !== 'safety') return;
+    for (
+      let seed = 0, last;
+      last !== this.best && this.best.finding.length > SHORT_ENOUGH && this.stepsLeft > 0;
+      seed++
+    ) {
+      last = this.best;
+      for (const scenario of [...withSmallerCluster(last.scenario), last.scenario]) {
+        if (this.best === last) await this.searchAfresh(scenario, seed);
+      }
+    }
+  }
+
+  private async edit(): Promise<void> {
+    const example = this.best;
+    const property = fc.asyncProperty(
+      this,
+      async (candidate) => candidate !== example && !(await this.improves(candidate)),
+    );
+    await fc.check(property, { examples: [[example]], numRuns: 1, seed: 0 });
+    // fast-check takes an exception for a failing case. Here it is a fault in the model, and must not be lost.
+    if (this.crash) throw this.crash;
+  }
+
+  private *candidates(): Generator<Candidate> {
+    // What fails with no fault at all may be a matter of the cluster's size, which must then stay as the user has it.
+    const keepsSize = this.best.finding.kind === 'stuck' && this.undisturbed.has(this.key);
+    const scenarios = (reduce: (scenario: Scenario) => Iterable<Scenario>) =>
+      function* ({ scenario, actions }: Candidate): Generator<Candidate> {
+        for (const smaller of reduce(scenario)) yield { scenario: smaller, actions };
+      };
+    const schedules = (edit: (actions: readonly Action[]) => Iterable<readonly Action[]>) =>
+      function* ({ scenario, actions }: Candidate): Generator<Candidate> {
+        for (const simpler of edit(actions)) yield { scenario, actions: simpler };
+      };
+    const passes = [
+      schedules(coarseEdits),
+      scenarios(withFewerObjects),
+      ...(keepsSize ? [] : [scenarios(withSmallerCluster)]),
+      schedules(fineEdits),
+    ];
+    for (let before; before !== this.best;) {
+      before = this.best;
+      for (const pass of passes) yield* this.untilStable(pass);
+    }
+  }
+
+  /** After a success, goes on from about the same place in the smaller case's candidates. */
+  private *untilStable(pass: (from: Candidate) => Iterable<Candidate>): Generator<Candidate> {
+    for (let from, tried = 0; from !== this.best;) {
+      from = this.best;
+      let index = 0;
+      for (const candidate of pass(from)) {
+        if (index++ < tried) continue;
+        yield candidate;
+        if (this.best !== from) break;
+        tried++;
+      }
+    }
+  }
+
+  private async start(scenario: Scenario): Promise<Run> {
+    const start = this.starts.get(scenario) ?? this.launcher(scenario);
+    this.starts.set(scenario, start);
+    return start();
+  }
+
+  private async undisturbedFailures(scenario: Scenario): Promise<Set<string>> {
+    const run = await this.start(scenario);
+    await endRun(run);
+    this.stepsLeft -= run.history.length;
+    return new Set([...run.findings.values()].filter(({ kind }) => kind === 'stuck').map(findingKey));
+  }
+
+  /** A cluster that simply lacks room fails for a reason that the user's does not have. */
+  private async isFairCluster(scenario: Scenario): Promise<boolean> {
+    if (scenario === this.best.scenario) return true;
+    return [...(await this.undisturbedFailures(scenario))].every((key) => this.undisturbed.has(key));
+  }
+
+  private async improves({ scenario, actions }: Candidate): Promise<boolean> {
+    try {
+      if (await this.interrupted()) this.stepsLeft = 0;
+      const { finding: best } = this.best;
+      // A safety failure that takes more steps in the same scenario is no gain, so its replay can stop there.
+      const longest = best.kind === 'safety' && scenario === this.best.scenario ? best.length : Infinity;
+      const pace = {
+        stop: ({ findings, history }: Run): boolean => findings.has(this.key) || history.length >= longest,
+      };
+      const run = await this.start(scenario);
+      const taken = await followLoosely(run, actions, pace);
+      if (!pace.stop(run)) await endRun(run, pace);
+      this.stepsLeft -= run.history.length + 10;
+      const finding = run.findings.get(this.key);
+      const shrunk = finding && { scenario, ...recordingOf(run, taken, finding) };
+      if (!shrunk || !isSmaller(shrunk, this.best) || !(await this.isFairCluster(scenario))) return false;
+      this.best = shrunk;
+      return true;
+    } catch (error) {
+      [this.crash, this.stepsLeft] = [error, 0];
+      return false;
+    }
+  }
+
+  private async searchAfresh(scenario: Scenario, seed: number): Promise<void> {
+    if (this.stepsLeft <= 0 || !(await this.isFairCluster(scenario))) return;
+    const sample = sampler(this.launcher, scenario, seed);
+    const known = this.best;
+    for (let index = 0; index < FRESH_RUNS && this.stepsLeft > 0 && !(await this.interrupted()); index++) {
+      const { steps, failures } = await sample(index);
+      this.stepsLeft -= steps;
+      const failure = failures.find(({ finding }) => findingKey(finding) === this.key);
+      if (!failure) continue;
+      this.best = { scenario, ...failure };
+      await this.edit();
+      if (isSmaller(this.best, known)) return;
+      this.best = known;
+    }
+  }
+}
+
+/** Keeps a candidate only if the same property fails for the same cause. When `interrupted`, gives the best so far. */
+export async function shrink(
+  launcher: Launcher,
+  failure: Counterexample,
+  interrupted: () => Promise<boolean> = () => Promise.resolve(false),
+): Promise<Counterexample> {
+  const shrinker = new Shrinker(launcher, failure, interrupted);
+  await shrinker.minimise();
+  return shrinker.best;
+}

@@ -1,0 +1,74 @@
+import { workloadIdOf } from '../model/apiserver/ownership.ts';
+import { getObject } from '../model/apiserver/store.ts';
+import type { World } from '../model/environment/world.ts';
+import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
+import type { Pod } from '../model/objects/pod.ts';
+import { type Taint, tolerates } from '../model/objects/taints.ts';
+import type { Loop } from './loops.ts';
+import type { Property, Violation } from './property.ts';
+import { describeId } from './wording.ts';
+
+export const noChurn: Property = {
+  id: 'no-churn',
+  summary: 'While the outside world stands still, the cluster comes to rest.',
+  explanation:
+    'Judged in a fair run with no new faults, first while what is broken stays broken and again once it is healed. ' +
+    'A loop counts only if it still repeats after every pending timer has fired and no bounded counter advances. ' +
+    "Loops that Kubernetes slows down and cleans up after (CrashLoopBackOff, a DaemonSet's back-off, a CronJob) are rest. " +
+    'Ties between nodes are held fixed, so a loop through the scheduler lasts only while that node scores highest.',
+};
+
+function tolerationRemedy(pod: Pod, taints: readonly Taint[]): string | undefined {
+  for (const taint of taints.filter(({ key }) => key.endsWith('-pressure'))) {
+    const toleration = pod.spec.tolerations?.find((each) => tolerates(each, taint));
+    if (!toleration) continue;
+    const effect = toleration.effect ? `, effect: ${toleration.effect}` : '';
+    const named = toleration.key
+      ? `the toleration for ${toleration.key}`
+      : `the blanket toleration {operator: Exists${effect}}`;
+    return `Remove ${named}, or narrow it to the taints that the pod needs: it lets the scheduler ignore ${taint.key}, which the kubelet does not.`;
+  }
+  return undefined;
+}
+
+function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNullable<Loop['lost']>): Violation {
+  const node = pod.spec.nodeName;
+  const pinned = podTemplateOf(subject)?.spec.nodeName !== undefined;
+  const reason = pod.status?.reason;
+  const byKubelet = actor.startsWith('kubelet');
+  const detail = pod.status?.message ? ` (${pod.status.message.trim().replace(/\.$/, '')})` : '';
+  const fate = byKubelet
+    ? `the kubelet on ${node} fails each one as ${reason ?? pod.status?.phase}${detail}`
+    : `the ${actor} deletes each one`;
+  const route = pinned
+    ? `nodeName sends the next to ${node} again`
+    : `the scheduler picks ${node} again for as long as it scores highest`;
+  const taints = node === undefined ? [] : (getObject(world.store, 'Node', node)?.spec?.taints ?? []);
+  return {
+    cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
+    message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${node === undefined ? '' : `, and ${route}`}.`,
+    remedy: pinned
+      ? 'Replace spec.nodeName with a nodeSelector on kubernetes.io/hostname: the scheduler then keeps the pod Pending while the node cannot take it.'
+      : tolerationRemedy(pod, taints),
+    object: idOf(subject),
+    involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
+  };
+}
+
+/** The violations for confirmed loops. Replacing pods rewrites other objects too, which is then no finding of its own. */
+export function churnViolations(world: World, loops: readonly Loop[]): { violation: Violation; loop: Loop }[] {
+  const replacing = loops.flatMap((loop) =>
+    loop.lost ? { loop, violation: replacementLoop(world, loop, loop.lost) } : [],
+  );
+  if (replacing.length > 0) return replacing;
+  return loops.map((loop) => ({
+    loop,
+    violation: {
+      cause: `rewritten:${loop.subject.kind}`,
+      message: `${describeId(idOf(loop.subject))} is written without end by ${[...loop.writers].join(' and ')}, and keeps returning to the same state.`,
+      remedy: 'Write only when something differs, and give each field a single owner.',
+      object: workloadIdOf(world.store, loop.subject),
+      involved: [idOf(loop.subject)],
+    },
+  }));
+}

@@ -1,0 +1,98 @@
+// How big a scenario is, and the smaller ones that shrinking may try.
+import type { Store } from '../apiserver/store.ts';
+import { isKind, podTemplateOf } from '../objects/kinds.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import { objectsOf } from './operations/operation.ts';
+import type { Scenario } from './scenario.ts';
+
+const COUNTS = ['replicas', 'completions', 'parallelism'] as const;
+
+function countOf(object: ApiObject, field: (typeof COUNTS)[number]): number {
+  const count = (object.spec as Record<string, unknown> | undefined)?.[field];
+  return typeof count === 'number' && podTemplateOf(object) ? count : 0;
+}
+
+/** Roughly how many pods these objects ask for. */
+export function podsWanted(objects: readonly ApiObject[]): number {
+  const nodes = objects.filter((object) => isKind(object, 'Node')).length;
+  let pods = 0;
+  for (const object of objects) {
+    if (isKind(object, 'DaemonSet')) pods += nodes;
+    else if (podTemplateOf(object)) pods += Math.max(1, ...COUNTS.map((field) => countOf(object, field)));
+  }
+  return pods;
+}
+
+/** The nodes and wanted pods of a live cluster. What controllers made does not count, so a storm does not raise it. */
+export function clusterSize({ tables }: Store): number {
+  const roots = [...tables.values()].flatMap(({ objects }) =>
+    [...objects.values()].filter((each) => !each.metadata.ownerReferences),
+  );
+  return podsWanted(roots) + (tables.get('Node')?.objects.size ?? 0);
+}
+
+/** Whether anything in it can ever be or make a pod. */
+export function holdsWorkloads({ objects, operations }: Scenario): boolean {
+  return [...objects, ...operations.flatMap(objectsOf)].some((object) => podTemplateOf(object));
+}
+
+export function nodesOf({ objects }: Scenario): ApiObject[] {
+  return objects.filter((object) => isKind(object, 'Node'));
+}
+
+/** Falls with every reduction below. */
+export function scenarioSize({ objects, operations }: Scenario): number {
+  return objects.reduce(
+    (size, object) => COUNTS.reduce((sum, field) => sum + countOf(object, field), size + 1),
+    operations.length,
+  );
+}
+
+/** All of it, then halves, then quarters, down to single items. */
+export function* slicesOf<T>(items: readonly T[]): Generator<T[]> {
+  for (let size = items.length; size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    for (let end = items.length; end > 0; end -= size) yield items.slice(Math.max(0, end - size), end);
+  }
+}
+
+function without(scenario: Scenario, removed: readonly unknown[]): Scenario {
+  const gone = new Set(removed);
+  const kept = <T>(items: readonly T[]): T[] => items.filter((item) => !gone.has(item));
+  return { ...scenario, objects: kept(scenario.objects), operations: kept(scenario.operations) };
+}
+
+/** The scenario without some of its objects or operations. Nodes stay. */
+export function* withFewerObjects(scenario: Scenario): Generator<Scenario> {
+  const others = scenario.objects.filter((object) => !isKind(object, 'Node'));
+  const passive = others.filter((object) => !podTemplateOf(object));
+  const workloads = others.filter((object) => podTemplateOf(object));
+  for (const group of [passive, workloads, scenario.operations]) {
+    for (const slice of slicesOf<unknown>(group)) yield without(scenario, slice);
+  }
+}
+
+function* withFewerReplicas(scenario: Scenario): Generator<Scenario> {
+  for (const object of scenario.objects) {
+    for (const field of COUNTS) {
+      const count = countOf(object, field);
+      for (const fewer of new Set([1, 2, Math.ceil(count / 2), count - 1])) {
+        if (fewer < 1 || fewer >= count) continue;
+        const smaller = { ...object, spec: { ...(object.spec as object), [field]: fewer } };
+        yield { ...scenario, objects: scenario.objects.map((each) => (each === object ? smaller : each)) };
+      }
+    }
+  }
+}
+
+/** The scenario with fewer replicas, fewer nodes, or both at once, since a failure often needs the two in step. */
+export function* withSmallerCluster(scenario: Scenario): Generator<Scenario> {
+  const nodes = nodesOf(scenario);
+  yield* withFewerReplicas(scenario);
+  for (const slice of slicesOf(nodes)) if (slice.length < nodes.length) yield without(scenario, slice);
+  for (const kept of new Set([1, 2, Math.ceil(nodes.length / 2), nodes.length - 1])) {
+    if (kept < 1 || kept >= nodes.length) continue;
+    const smaller = without(scenario, nodes.slice(kept));
+    yield* withFewerReplicas(smaller);
+    yield* withFewerObjects(smaller);
+  }
+}

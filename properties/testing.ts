@@ -1,0 +1,38 @@
+// The general search, for tests.
+import { sampler } from '../explorer/sampler.ts';
+import { shrink } from '../explorer/shrink.ts';
+import { Tally } from '../explorer/tally.ts';
+import { properties } from '../invariants/index.ts';
+import { defaultFaults } from '../model/environment/faults/index.ts';
+import { scenario } from '../model/testing.ts';
+import { modelLauncher } from '../traces/run.ts';
+
+/**
+ * Explores objects, or a whole scenario, with the default faults and properties unless `more` names others.
+ * `broken` replaces policies. Gives the tally, and with `shrunk` each failure's shrunk counterexample.
+ */
+export async function explore(
+  input,
+  { broken = {}, runs = 200, seed = 1, failFast = false, shrunk = false, ...more }: any = {},
+) {
+  const defaults = {
+    faults: defaultFaults,
+    properties: properties.filter((each) => !each.offByDefault).map((each) => each.id),
+  };
+  const whole = Array.isArray(input) ? scenario(input, { ...defaults, ...more }) : { ...input, ...more };
+  const launcher = modelLauncher(broken);
+  const sample = sampler(launcher, whole, seed);
+  const tally = new Tally({ runs: runs === 'default' ? undefined : runs, failFast });
+  while (tally.spent < 1) tally.add(await sample(tally.runs));
+  const counterexamples: any[] = [];
+  for (const failure of tally.failures.values()) {
+    const found = { scenario: whole, ...failure };
+    counterexamples.push({ run: failure.run, ...(shrunk ? await shrink(launcher, found) : found) });
+  }
+  return { tally, counterexamples };
+}
+
+/** The distinct findings of `explore`. */
+export async function search(input, options: any = {}) {
+  return (await explore(input, options)).counterexamples.map(({ finding }) => finding);
+}

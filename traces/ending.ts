@@ -1,0 +1,57 @@
+// How a run ends: the user finishes, what is broken is held, and then it is healed. Liveness is judged only here.
+import { noChurn } from '../invariants/no-churn.ts';
+import { lostWakeup, noLostWakeup } from '../invariants/no-lost-wakeup.ts';
+import { HEAL, HOLD, operationAction, RESYNC } from '../model/transitions.ts';
+import { type Outcome, type Pace, runOut, settle } from './fair.ts';
+import type { Run } from './run.ts';
+
+/** Does the user's remaining operations, settling before each. A loop does not keep the user from going on. */
+export async function finishOperations(run: Run, pace: Pace = {}): Promise<Outcome> {
+  const { world } = run;
+  const remaining = (): boolean => world.operationsBegun < world.config.scenario.operations.length;
+  const isFree = (): boolean => (remaining() ? operationAction(world) !== undefined : world.waitUntil === undefined);
+  let worst: Outcome = 'rest';
+  for (;;) {
+    const waited = await runOut(run, pace, isFree);
+    if (!isFree()) return waited === 'livelock' ? waited : 'undecided';
+    if (!remaining()) return worst;
+    const settled = await settle(run, pace);
+    if (settled === 'undecided') return settled;
+    if (settled === 'livelock') worst = settled;
+    const action = operationAction(world);
+    if (action) await run.apply(action);
+  }
+}
+
+async function judgeGoals(run: Run, pace: Pace): Promise<Outcome> {
+  const unmet = run.judge('atRest');
+  run.exercised.add(noLostWakeup.id);
+  if (unmet.length === 0) return 'rest';
+  const length = run.history.length;
+  await run.apply(RESYNC);
+  const outcome = await runOut(run, pace);
+  if (outcome !== 'rest') return outcome;
+  const stuck = run.judge('atRest');
+  for (const { property, violation } of stuck) run.report(property, violation, { kind: 'stuck' });
+  for (const { property, violation } of unmet) {
+    if (stuck.some((each) => each.violation.object === violation.object)) continue;
+    run.report(noLostWakeup.id, lostWakeup(property, violation), { kind: 'stuck', length });
+  }
+  return 'rest';
+}
+
+export async function endRun(run: Run, pace: Pace = {}): Promise<Outcome> {
+  const operated = await finishOperations(run, pace);
+  if (operated === 'undecided' || !(await run.apply(HOLD))) return operated === 'livelock' ? operated : 'undecided';
+
+  const held = await runOut(run, pace);
+  if (held === 'undecided') return held;
+  run.exercised.add(noChurn.id);
+  if (held === 'rest')
+    for (const { property, violation } of run.judge('atHold')) run.report(property, violation, { kind: 'stuck' });
+  else if (run.world.unhealed.length === 0) return held;
+
+  await run.apply(HEAL);
+  const healed = await runOut(run, pace);
+  return healed === 'rest' ? judgeGoals(run, pace) : healed;
+}

@@ -1,0 +1,19 @@
+import type { Violation } from '../invariants/property.ts';
+
+/** A violation, as met in a run. */
+export interface Finding extends Violation {
+  readonly property: string;
+  /** `safety` is seen in one step. The others are judged by a fair run, which a replay derives again. */
+  readonly kind: 'safety' | 'stuck' | 'livelock';
+  /** How many steps lead to it. For a livelock, to the end of its first lap. */
+  readonly length: number;
+  /** For a livelock: how many steps come before its first lap. */
+  readonly loopsFrom?: number;
+  /** The workload's `kubeweave/accept` names this property. */
+  readonly accepted: boolean;
+}
+
+/** The same for findings that are one failure. */
+export function findingKey({ property, cause, object }: Pick<Finding, 'property' | 'cause' | 'object'>): string {
+  return `${property} ${cause} ${object ?? ''}`;
+}
