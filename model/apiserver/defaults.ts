@@ -33,7 +33,8 @@ export function withDefaults<T extends ApiObject>(kind: string, object: T, store
   if (status !== stored?.status) status = statusDefaults(kind, status);
 
   if (kind === 'Node') spec ??= {};
-  if ((kind === 'Job' || kind === 'ReplicationController') && !metadata.labels) {
+  // A new Job takes its template's labels once its strategy has added to them.
+  if ((kind === 'ReplicationController' || (kind === 'Job' && stored)) && !metadata.labels) {
     metadata = fill(metadata, { labels: workloads.templateLabels(spec) });
   }
   const same = metadata === object.metadata && spec === object.spec && status === object.status;

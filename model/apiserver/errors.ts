@@ -2,8 +2,7 @@
 import { apiGroup, builtInKinds } from '../objects/kinds.ts';
 import { splitKey } from '../objects/meta.ts';
 import { type Failure, failure } from './requests.ts';
-
-export type FieldError = Readonly<{ path: readonly (string | number)[]; message: string }>;
+import { type FieldError, formatPath } from './validation/errors.ts';
 
 /** `deployments.apps "web"` */
 function describe(kind: string, key: string): string {
@@ -33,9 +32,6 @@ export function conflict(kind: string, key: string, cause: string): Failure {
 }
 
 export function invalid(kind: string, key: string, errors: readonly FieldError[]): Failure {
-  const causes = errors.map(({ path, message }) => {
-    const field = path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${part}`)).join('');
-    return `${field.slice(1)}: ${message}`;
-  });
+  const causes = errors.map(({ path, message }) => `${formatPath(path)}: ${message}`);
   return failure(422, 'Invalid', `${kind} "${splitKey(key).name}" is invalid: ${causes.join(', ')}`);
 }

@@ -1,4 +1,5 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
+import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import { notFound } from './errors.ts';
 import { type Reply, type Request, success } from './requests.ts';
@@ -22,6 +23,14 @@ export const apiServerPolicies = {
   bindChecksUid: true,
   /** Whether an eviction gives the pod a DisruptionTarget condition before deleting it. */
   evictionMarksPod: true,
+  /** Whether a shortened grace period that is already over counts from now, as one second. */
+  clampsOverdueGrace: true,
+  /** Whether objects of a kind, among those that have generations today, have them. */
+  countsGenerations: (_kind: string): boolean => true,
+  /** The object as this release holds it: an older one lacks fields, and has other defaults. */
+  decode: (_kind: string, object: ApiObject): ApiObject => object,
+  /** What the labels that tie pods to their Job start with. The first is the one in its selector. */
+  jobLabelPrefixes: ['batch.kubernetes.io/', ''] as readonly string[],
 };
 export type ApiServerPolicies = typeof apiServerPolicies;
 
@@ -32,9 +41,12 @@ export interface ApiServer {
   readonly config: Readonly<{ settings: Settings; policies: Readonly<{ apiServer: ApiServerPolicies }> }>;
 }
 
-function get({ store }: ApiServer, { kind, key, subresource }: Extract<Request, { verb: 'get' }>): Reply {
-  const object = getObject(store, kind, key);
-  if (!object || (subresource === 'scale' && !strategyOf(kind).scalable)) return notFound(kind, key);
+/** etcd's order. */
+const byKey = (a: ApiObject, b: ApiObject): number => (keyOf(a) < keyOf(b) ? -1 : 1);
+
+function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { verb: 'get' }>): Reply {
+  const object = getObject(server.store, kind, key);
+  if (!object || (subresource === 'scale' && !strategyOf(server, kind).scalable)) return notFound(kind, key);
   return success(subresource === 'scale' ? scaleOf(object) : object);
 }
 
@@ -44,7 +56,7 @@ export function handle(server: ApiServer, request: Request, generateName: (prefi
     case 'get':
       return get(server, request);
     case 'list':
-      return success(selectObjects(server.store, request.kind, request.filter));
+      return success(selectObjects(server.store, request.kind, request.filter).sort(byKey));
     case 'create':
       return create(server, request.kind, request.object, generateName);
     case 'update':

@@ -1,5 +1,8 @@
 // Defaults of pod specs. Upstream: pkg/apis/core/v1/defaults.go. Volume sources of storage vendors are left as they are.
 import { memoize } from '../../objects/memo.ts';
+import type { PodSpec } from '../../objects/pod.ts';
+import { formatAmount } from '../../objects/quantity.ts';
+import { podRequests } from '../../objects/resources.ts';
 import { fieldSet, fill, isRecord, type Json, mapRecords, omitEmpty, withFields, within, withinEach } from '../edit.ts';
 import { tidyMetadata } from './metadata.ts';
 import { canonicalList, canonicalResources } from './quantities.ts';
@@ -117,9 +120,23 @@ const onHostPorts = eachOf((container) =>
   withinEach(container, 'ports', (port) => fill(port, { hostPort: port.containerPort })),
 );
 
+/** With limits of its own, a pod requests what its containers do in all, or else its limits. */
+function podLevelRequests(resources: Json, spec: PodSpec): Json {
+  if (!isRecord(resources.limits) || !Array.isArray(spec.containers)) return resources;
+  const total = podRequests({ containers: spec.containers, initContainers: spec.initContainers });
+  const sum = (name: string): string | undefined =>
+    total[name] === undefined ? undefined : formatAmount(name, total[name]);
+  const requests = fill((resources.requests ?? EMPTY) as Json, { cpu: sum('cpu'), memory: sum('memory') });
+  return requestsFromLimits(withFields(resources, { requests }));
+}
+
 /** A Pod gets a few defaults that a template does not. */
 export const podSpecDefaults = memoize((given: Json): Json => {
   const spec = fill(templateSpec(given), { enableServiceLinks: true });
   const complete = (list: unknown): unknown => (spec.hostNetwork ? onHostPorts(requesting(list)) : requesting(list));
-  return withFields(spec, { containers: complete(spec.containers), initContainers: complete(spec.initContainers) });
+  const pod = withFields(spec, {
+    containers: complete(spec.containers),
+    initContainers: complete(spec.initContainers),
+  });
+  return within(pod, 'resources', (resources) => podLevelRequests(resources, pod as PodSpec));
 });

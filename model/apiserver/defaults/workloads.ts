@@ -73,11 +73,15 @@ export function replicationControllerSpec(given: Json): Json {
 
 /** What a CronJob's template gets too; a Job's other defaults wait until the Job is made. */
 function jobTemplateSpec(spec: Json): Json {
-  return within(spec, 'template', templateDefaults);
+  return within(within(spec, 'template', templateDefaults), 'podFailurePolicy', (policy) =>
+    withinEach(policy, 'rules', (rule) =>
+      withinEach(rule, 'onPodConditions', (each) => fill(each, { status: 'True' })),
+    ),
+  );
 }
 
 export function jobSpec(given: Json): Json {
-  const spec = fill(jobTemplateSpec(given), {
+  return fill(jobTemplateSpec(given), {
     completions: given.parallelism === undefined ? 1 : undefined,
     parallelism: 1,
     backoffLimit: given.backoffLimitPerIndex === undefined ? 6 : MAX_INT32,
@@ -86,11 +90,6 @@ export function jobSpec(given: Json): Json {
     suspend: false,
     podReplacementPolicy: given.podFailurePolicy ? 'Failed' : 'TerminatingOrFailed',
   });
-  return within(spec, 'podFailurePolicy', (policy) =>
-    withinEach(policy, 'rules', (rule) =>
-      withinEach(rule, 'onPodConditions', (each) => fill(each, { status: 'True' })),
-    ),
-  );
 }
 
 export function cronJobSpec(given: Json): Json {

@@ -55,13 +55,27 @@ function mergeList(kind: string, original: List, patch: List, field: string, key
   return arrange(merged, order ?? items, original, key);
 }
 
+/** What a patch adds where there was nothing. A part that holds `$patch` is dropped whole. */
+function withoutDirectives(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const items = value.map(withoutDirectives).filter((item) => item !== undefined);
+    return items.length === value.length && items.every((item, index) => item === value[index]) ? value : items;
+  }
+  if (!isRecord(value)) return value ?? undefined;
+  if (value.$patch !== undefined) return undefined;
+  return edited(
+    value,
+    Object.keys(value).map((field) => [field, field.startsWith('$') ? undefined : withoutDirectives(value[field])]),
+  );
+}
+
 function mergeField(kind: string, record: Json, patch: Json, parent: string, field: string): unknown {
   const current = ownField(record, field);
   const value = patch[field];
+  if (current === undefined) return withoutDirectives(value);
   if (isRecord(value)) {
-    if (isReplacedWhole(kind, parent, field)) return mergeRecord(kind, {}, value, field);
-    if (!isRecord(current) && value.$patch === 'delete') return undefined;
-    return mergeRecord(kind, isRecord(current) ? current : {}, value, field);
+    const merges = isRecord(current) && !isReplacedWhole(kind, parent, field);
+    return mergeRecord(kind, merges ? current : {}, value, field);
   }
   const key = Array.isArray(value) ? mergeKeyOf(parent, field) : undefined;
   if (key === undefined) return value ?? undefined;

@@ -4,6 +4,8 @@ import { builtInKinds } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { statusDefaults } from '../defaults/status.ts';
 import { type Json, withFields } from '../edit.ts';
+import type { ApiServer } from '../server.ts';
+import { customStrategy } from './custom.ts';
 import { jobStrategy } from './job.ts';
 import { podStrategy } from './pod.ts';
 import type { Strategy } from './strategy.ts';
@@ -43,8 +45,9 @@ const strategies = new Map<string, Strategy>([
   workload('StatefulSet', { scalable: true }),
   workload('DaemonSet', {
     prepareForCreate: (daemonSet) => withTemplateGeneration(daemonSet, Math.max(1, templateGeneration(daemonSet))),
+    prepareForStatusUpdate: (next, previous) => withTemplateGeneration(next, templateGeneration(previous)),
     prepareForUpdate(next, previous) {
-      const same = deepEqual((next.spec as Json).template, (previous.spec as Json).template);
+      const same = deepEqual((next.spec as Json | undefined)?.template, (previous.spec as Json).template);
       return withTemplateGeneration(next, templateGeneration(previous) + (same ? 0 : 1));
     },
   }),
@@ -58,8 +61,7 @@ const strategies = new Map<string, Strategy>([
 ]);
 
 const STORED_AS_SENT: Strategy = {};
-const CUSTOM: Strategy = { isNewGeneration: specChanged, needsResourceVersion: true };
 
-export function strategyOf(kind: string): Strategy {
-  return strategies.get(kind) ?? (builtInKinds.has(kind) ? STORED_AS_SENT : CUSTOM);
+export function strategyOf({ store }: ApiServer, kind: string): Strategy {
+  return strategies.get(kind) ?? (builtInKinds.has(kind) ? STORED_AS_SENT : customStrategy(store, kind));
 }

@@ -3,25 +3,26 @@ import type { Job } from '../../objects/batch.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { uidOf } from '../../objects/meta.ts';
 import { fill } from '../edit.ts';
+import type { ApiServer } from '../server.ts';
 import type { Strategy } from './strategy.ts';
 
-/** Unless the user chose the selector, a Job selects its pods by its own UID. */
-function withGeneratedSelector(job: Job): Job {
+/** Unless the user chose the selector, a Job selects its pods by its own UID. Without labels it takes its template's. */
+function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
   const { spec, metadata } = job;
-  if (spec.manualSelector) return job;
-  const uid = uidOf(job);
+  // What is malformed is left for validation.
+  if (!spec?.template) return job;
   const given = spec.template.metadata?.labels;
-  const labels = fill(given ?? {}, {
-    'batch.kubernetes.io/controller-uid': uid,
-    'batch.kubernetes.io/job-name': metadata.name,
-    'controller-uid': uid,
-    'job-name': metadata.name,
-  });
-  const matchLabels = fill(spec.selector?.matchLabels ?? {}, { 'batch.kubernetes.io/controller-uid': uid });
+  if (spec.manualSelector) return { ...job, metadata: fill(metadata, { labels: given }) };
+  const uid = uidOf(job);
+  const prefixes = config.policies.apiServer.jobLabelPrefixes;
+  const labels = prefixes.reduce(
+    (known, prefix) => fill(known, { [`${prefix}controller-uid`]: uid, [`${prefix}job-name`]: metadata.name }),
+    given ?? {},
+  );
+  const matchLabels = fill(spec.selector?.matchLabels ?? {}, { [`${prefixes[0]}controller-uid`]: uid });
   return {
     ...job,
-    // A Job without labels has its template's: upstream shares the one map, so the new labels show in both.
-    metadata: metadata.labels === given ? { ...metadata, labels } : metadata,
+    metadata: given ? fill(metadata, { labels }) : metadata,
     spec: {
       ...spec,
       selector: { ...spec.selector, matchLabels },

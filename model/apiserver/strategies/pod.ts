@@ -1,11 +1,11 @@
 // Upstream: pkg/registry/core/pod/strategy.go. Resizing and ephemeral containers are left out.
 import { deepEqual } from '../../objects/equality.ts';
-import type { Labels } from '../../objects/meta.ts';
+import { findCondition, type Labels } from '../../objects/meta.ts';
 import { isTerminal, type Pod, type PodAffinityTerm, type PodSpec, type PodStatus } from '../../objects/pod.ts';
 import { qosClassOf } from '../../objects/resources.ts';
 import { labelValue, type Requirement } from '../../objects/selectors.ts';
 import { toTimestamp } from '../../objects/time.ts';
-import { type Json, withFields, within, withinEach } from '../edit.ts';
+import { fill, type Json, withFields, within, withinEach } from '../edit.ts';
 import type { Strategy } from './strategy.ts';
 
 /** Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the pod's own values of those labels. */
@@ -36,6 +36,17 @@ function withLabelKeysMerged(spec: PodSpec, labels: Labels | undefined): PodSpec
   );
 }
 
+/** A client that does not know a field cannot clear it. */
+function withWhatOldClientsDrop(sent: PodStatus, stored: PodStatus): PodStatus {
+  const status = fill(sent, { qosClass: stored.qosClass, observedGeneration: (stored as Json).observedGeneration });
+  if (!stored.conditions?.some((condition) => condition.observedGeneration)) return status;
+  return withinEach(status, 'conditions', (condition) =>
+    fill(condition, {
+      observedGeneration: findCondition(stored.conditions, String(condition.type))?.observedGeneration,
+    }),
+  );
+}
+
 export const podStrategy: Strategy<Pod> = {
   initialStatus({ spec }, { now }): PodStatus {
     const status = { phase: 'Pending', qosClass: qosClassOf(spec) } as const;
@@ -57,7 +68,7 @@ export const podStrategy: Strategy<Pod> = {
       ownerReferences,
       deletionTimestamp: previous.metadata.deletionTimestamp,
     });
-    const status = next.status?.qosClass ? next.status : { ...next.status, qosClass: previous.status?.qosClass };
+    const status = withWhatOldClientsDrop(next.status ?? {}, previous.status ?? {});
     return metadata === next.metadata && status === next.status ? next : { ...next, metadata, status };
   },
   isNewGeneration: (next, previous) => !deepEqual(next.spec, previous.spec),

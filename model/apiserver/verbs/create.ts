@@ -13,6 +13,8 @@ import { failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
+import type { Strategy } from '../strategies/strategy.ts';
+import { validate } from '../validation/index.ts';
 
 /** With its five-character suffix, a generated name fits a DNS label. */
 const MAX_PREFIX = 58;
@@ -26,6 +28,10 @@ function nextUid(store: Store, key: string): string {
   return `${hex(hashText(key))}-0000-4000-8000-0000${hex(store.created + 1)}`;
 }
 
+function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy): number | undefined {
+  return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
+}
+
 export function create(
   server: ApiServer,
   kind: string,
@@ -33,8 +39,8 @@ export function create(
   generateName: (prefix: string) => string,
 ): Reply {
   const { store } = server;
-  const strategy = strategyOf(kind);
-  const admitted = mutate(server, kind, withDefaults(kind, sent));
+  const strategy = strategyOf(server, kind);
+  const admitted = mutate(server, kind, server.config.policies.apiServer.decode(kind, withDefaults(kind, sent)));
   if (isRefusal(admitted)) return admitted;
 
   const given = admitted.metadata;
@@ -42,7 +48,6 @@ export function create(
   const namespaced = builtInKinds.get(kind)?.namespaced;
   const namespace = namespaced === false ? undefined : (given.namespace ?? (namespaced && 'default'));
   const key = makeKey(namespace, name);
-  if (!name) return invalid(kind, key, [{ path: ['metadata', 'name'], message: 'name or generateName is required' }]);
 
   // One shape for all metadata keeps the code that reads it fast.
   const metadata = {
@@ -51,7 +56,7 @@ export function create(
     namespace,
     uid: nextUid(store, key),
     resourceVersion: nextResourceVersion(store),
-    generation: strategy.isNewGeneration ? 1 : undefined,
+    generation: firstGeneration(server, kind, strategy),
     creationTimestamp: toTimestamp(server.now),
     deletionTimestamp: undefined,
     deletionGracePeriodSeconds: undefined,
@@ -63,10 +68,12 @@ export function create(
   let object: ApiObject = {
     ...admitted,
     metadata,
-    status: strategy.initialStatus?.(admitted, server) ?? admitted.status,
+    status: strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status,
   };
   object = strategy.prepareForCreate?.(object, server) ?? object;
 
+  const errors = validate(kind, object);
+  if (errors.length > 0) return invalid(kind, key, errors);
   const refusal = refusalOf(server, kind, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
@@ -79,16 +86,16 @@ export function create(
 /** Stores an object that existed before the run began, keeping its UID, status and times. */
 export function restore(server: ApiServer, kind: string, dumped: ApiObject): void {
   const { store } = server;
-  const strategy = strategyOf(kind);
+  const strategy = strategyOf(server, kind);
   const key = keyOf(dumped);
-  let object = withDefaults(kind, dumped);
+  let object = server.config.policies.apiServer.decode(kind, withDefaults(kind, dumped));
   if (kind === 'Pod') object = withRestoredPriority(store, object as Pod);
   const { uid, generation, creationTimestamp } = object.metadata;
   const metadata = {
     ...object.metadata,
     uid: uid ?? nextUid(store, key),
     resourceVersion: nextResourceVersion(store),
-    generation: generation ?? (strategy.isNewGeneration ? 1 : undefined),
+    generation: generation ?? firstGeneration(server, kind, strategy),
     creationTimestamp: creationTimestamp ?? toTimestamp(server.now),
   };
   store.created++;

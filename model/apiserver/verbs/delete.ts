@@ -35,12 +35,13 @@ export function failedPrecondition(
 
 /** The request's policy wins over a finalizer that the object has, and that over the kind's default. */
 function finalizersFor(
+  server: ApiServer,
   kind: string,
   { finalizers }: ObjectMeta,
   { propagationPolicy }: DeleteOptions,
 ): ObjectMeta['finalizers'] {
   const present = finalizers?.find(isForCollector);
-  const byDefault = strategyOf(kind).orphansByDefault ? FINALIZERS.Orphan : undefined;
+  const byDefault = strategyOf(server, kind).orphansByDefault ? FINALIZERS.Orphan : undefined;
   const wanted = propagationPolicy ? FINALIZERS[propagationPolicy] : (present ?? byDefault);
   if (wanted === present) return finalizers;
   const result = [...(finalizers ?? []).filter((each) => !isForCollector(each)), ...(wanted ? [wanted] : [])];
@@ -72,7 +73,7 @@ function gracefully(
 ): [number, number] | 'pending' | undefined {
   const { deletionTimestamp, deletionGracePeriodSeconds: current } = object.metadata;
   if (!deletionTimestamp) {
-    const grace = strategyOf(kind).gracePeriod?.(object, options);
+    const grace = strategyOf(server, kind).gracePeriod?.(object, options);
     return grace === undefined ? undefined : [server.now + grace * SECOND, grace];
   }
   if (!current) return undefined;
@@ -81,7 +82,8 @@ function gracefully(
   if (grace >= current) return 'pending';
   // The shorter period counts from the first delete. If it is over, only an explicit 0 skips the kubelet.
   const deadline = fromTimestamp(deletionTimestamp) + (grace - current) * SECOND;
-  return deadline < server.now ? [server.now, Math.min(grace, 1)] : [deadline, grace];
+  const overdue = deadline < server.now && server.config.policies.apiServer.clampsOverdueGrace;
+  return overdue ? [server.now, Math.min(grace, 1)] : [deadline, grace];
 }
 
 export function remove(server: ApiServer, kind: string, key: string, options: DeleteOptions = {}): Reply<ApiObject> {
@@ -94,7 +96,7 @@ export function remove(server: ApiServer, kind: string, key: string, options: De
 
   const graceful = gracefully(server, kind, object, options);
   if (graceful === 'pending') return success(object);
-  const finalizers = finalizersFor(kind, metadata, options);
+  const finalizers = finalizersFor(server, kind, metadata, options);
   if (graceful) {
     object = write(store, kind, key, { ...object, metadata: marked(metadata, ...graceful, finalizers) });
     if (graceful[1] > 0 || finalizers) return success(object);

@@ -56,7 +56,7 @@ function charge({ store, now }: ApiServer, budget: PodDisruptionBudget, pod: Pod
   return undefined;
 }
 
-function checkBudget(server: ApiServer, pod: Pod): Failure | undefined {
+function checkBudget(server: ApiServer, pod: Pod): Failure | 'free' | undefined {
   if (!isActive(pod) || pod.status?.phase === 'Pending') return undefined;
   const [budget, another] = listObjects(server.store, BUDGET).filter(
     ({ metadata, spec }) =>
@@ -69,7 +69,8 @@ function checkBudget(server: ApiServer, pod: Pod): Failure | undefined {
       'This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.',
     );
   }
-  return !budget || goesForFree(pod, budget) ? undefined : charge(server, budget, pod);
+  if (!budget) return undefined;
+  return goesForFree(pod, budget) ? 'free' : charge(server, budget, pod);
 }
 
 function markAsTarget({ store, now }: ApiServer, key: string, pod: Pod): void {
@@ -90,8 +91,12 @@ export function evict(server: ApiServer, key: string, options: DeleteOptions = {
   const pod = getObject(server.store, 'Pod', key);
   if (!pod) return notFound('Pod', key);
   // The budget is charged first, and stays charged if a precondition then fails.
-  const refusal = checkBudget(server, pod) ?? failedPrecondition('Pod', key, pod.metadata, options);
-  if (refusal) return refusal;
+  const verdict = checkBudget(server, pod);
+  if (verdict && verdict !== 'free') return verdict;
+  // For a pod that goes for free the server sets its own resourceVersion precondition, and blames conflicts on that.
+  const { uid, resourceVersion } = options.preconditions ?? {};
+  const refusal = failedPrecondition('Pod', key, pod.metadata, verdict ? { preconditions: { uid } } : options);
+  if (refusal) return verdict && !resourceVersion ? VIOLATES_BUDGET : refusal;
   if (server.config.policies.apiServer.evictionMarksPod) markAsTarget(server, key, pod);
   const reply = remove(server, 'Pod', key, { ...options, preconditions: undefined });
   return reply.ok ? success(reply.value, 201) : reply;

@@ -5,13 +5,15 @@ import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts
 import { mutate, refusalOf } from '../admission/index.ts';
 import { isRefusal } from '../admission/plugin.ts';
 import { withDefaults } from '../defaults.ts';
-import { badRequest, conflict, type FieldError, invalid, notFound } from '../errors.ts';
+import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
 import { type Failure, failure, type Reply, type Request, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
+import { type FieldError, validateUpdate } from '../validation/index.ts';
+import { validateStatusUpdate } from '../validation/status.ts';
 import { create } from './create.ts';
 import { fromScale, scaleOf } from './scale.ts';
 
@@ -24,7 +26,7 @@ export function write<T extends ApiObject>(store: Store, kind: string, key: stri
   return object;
 }
 
-/** What clients cannot change is taken from the stored object, or left for `metadataErrors` to refuse. */
+/** What clients cannot change is taken from the stored object, or left for `errorsOf` to refuse. */
 function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: number | undefined): ObjectMeta {
   if (sent === stored && generation === stored.generation) return stored;
   return {
@@ -46,16 +48,13 @@ function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: numb
   };
 }
 
-function metadataErrors(next: ObjectMeta, previous: ObjectMeta): FieldError[] {
-  const errors: FieldError[] = [];
-  for (const field of ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const) {
-    if (next[field] !== previous[field]) errors.push({ path: ['metadata', field], message: 'field is immutable' });
-  }
-  if (previous.deletionTimestamp && next.finalizers?.some((each) => !previous.finalizers?.includes(each))) {
-    const message = 'no new finalizers can be added if the object is being deleted';
-    errors.push({ path: ['metadata', 'finalizers'], message });
-  }
-  return errors;
+const IMMUTABLE = ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
+
+function errorsOf(kind: string, next: ApiObject, stored: ApiObject, toStatus: boolean): readonly FieldError[] {
+  const changed =
+    next.metadata !== stored.metadata && IMMUTABLE.find((field) => next.metadata[field] !== stored.metadata[field]);
+  if (changed) return [{ path: ['metadata', changed], message: 'field is immutable' }];
+  return (toStatus ? validateStatusUpdate : validateUpdate)(kind, next, stored);
 }
 
 /** A write to the status leaves the spec alone, and any other write the status. */
@@ -68,7 +67,7 @@ function prepare(strategy: Strategy, sent: ApiObject, stored: ApiObject, toStatu
   } else {
     if (strategy.initialStatus && next.status !== stored.status) next = { ...next, status: stored.status };
     next = strategy.prepareForUpdate?.(next, stored) ?? next;
-    if (strategy.isNewGeneration?.(next, stored)) generation = (generation ?? 0) + 1;
+    if (generation && strategy.isNewGeneration?.(next, stored)) generation++;
   }
   const metadata = keepSystemFields(next.metadata, stored.metadata, generation);
   return metadata === next.metadata ? next : { ...next, metadata };
@@ -80,9 +79,10 @@ function replace(
   sent: ApiObject,
   stored: ApiObject,
 ): Reply<ApiObject> {
-  const strategy = strategyOf(kind);
+  const strategy = strategyOf(server, kind);
   const toStatus = subresource === 'status';
-  const defaulted = withDefaults(kind, toStatus && !sent.status ? { ...sent, status: {} } : sent, stored);
+  const whole = toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : sent;
+  const defaulted = server.config.policies.apiServer.decode(kind, withDefaults(kind, whole, stored));
   const admitted = subresource ? defaulted : mutate(server, kind, defaulted, stored);
   if (isRefusal(admitted)) return admitted;
 
@@ -99,10 +99,8 @@ function replace(
   }
 
   const next = prepare(strategy, admitted, stored, toStatus);
-  if (next.metadata !== stored.metadata) {
-    const errors = metadataErrors(next.metadata, stored.metadata);
-    if (errors.length > 0) return invalid(kind, key, errors);
-  }
+  const errors = errorsOf(kind, next, stored, toStatus);
+  if (errors.length > 0) return invalid(kind, key, errors);
   const refusal = subresource ? undefined : refusalOf(server, kind, next, stored);
   if (refusal) return refusal;
 
@@ -115,9 +113,6 @@ function replace(
 }
 
 function patched(request: Extract<Write, { verb: 'patch' }>, current: ApiObject): ApiObject | Failure {
-  if (request.patchType === 'strategic' && !builtInKinds.has(request.kind)) {
-    return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
-  }
   try {
     return applyPatch(current, request.patchType, request.patch);
   } catch (error) {
@@ -133,18 +128,21 @@ function wrongName(key: string, { name }: ObjectMeta): Failure {
 
 export function update(server: ApiServer, request: Write): Reply {
   const { kind, key, subresource } = request;
+  if (request.verb === 'patch' && request.patchType === 'strategic' && !builtInKinds.has(kind)) {
+    return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
+  }
   const stored = getObject(server.store, kind, key);
   if (!stored) {
     if (request.verb === 'patch') return notFound(kind, key);
     const { metadata } = request.object;
     if (metadata.name !== splitKey(key).name) return wrongName(key, metadata);
-    if (subresource || !strategyOf(kind).createsOnUpdate) return notFound(kind, key);
+    if (subresource || !strategyOf(server, kind).createsOnUpdate) return notFound(kind, key);
     if (metadata.uid) return conflict(kind, key, `Precondition failed: UID in precondition: ${metadata.uid}`);
     return create(server, kind, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
   }
 
   const toScale = subresource === 'scale';
-  if (toScale && !strategyOf(kind).scalable) return notFound(kind, key);
+  if (toScale && !strategyOf(server, kind).scalable) return notFound(kind, key);
   const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored) : stored);
   if (isRefusal(sent)) return sent;
   const { name, namespace, uid } = sent.metadata;

@@ -1,0 +1,92 @@
+// Store conformance: the model and a real API server get the same generated scripts, and must say the same.
+import fc from 'fast-check';
+import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
+import { deepEqual } from '../../model/objects/equality.ts';
+import { modelSession } from './model-session.ts';
+import { type Script, scripts } from './scripts.ts';
+import { requestsIn, type Session, type Transcript, transcribe } from './transcript.ts';
+
+/** A script, and what a real server made of it. */
+export type Exchange = Readonly<{ script: Script; real: Transcript }>;
+
+function differenceAt(path: string, model: unknown, real: unknown): string | undefined {
+  if (deepEqual(model, real)) return undefined;
+  if (typeof model === 'object' && typeof real === 'object' && model && real) {
+    for (const field of Object.keys({ ...model, ...real })) {
+      const found = differenceAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field));
+      if (found) return found;
+    }
+  }
+  const show = (value: unknown): string => JSON.stringify(value) ?? 'nothing';
+  return `${path.slice(1)} is ${show(model)} in the model, and ${show(real)} on the real server`;
+}
+
+/** The first thing that the model says differently, if there is one. */
+export async function disagreement(
+  kubernetes: string,
+  { script, real }: Exchange,
+  broken?: Partial<ApiServerPolicies>,
+): Promise<string | undefined> {
+  const model = await transcribe(script, modelSession(kubernetes, broken));
+  for (const [index, { of, saw }] of real.entries()) {
+    const found = differenceAt('', model[index]?.saw, saw);
+    if (found) return `${of}: ${found}`;
+  }
+  return undefined;
+}
+
+export interface StoreCheck {
+  readonly kubernetes: string;
+  readonly openSession: () => Promise<Session>;
+  /** Scripts are generated until they have made this many requests. */
+  readonly requests: number;
+  readonly seed: number;
+  readonly broken?: Partial<ApiServerPolicies>;
+}
+
+export interface StoreResult {
+  readonly requests: number;
+  readonly agreed: readonly Exchange[];
+  readonly failure?: Readonly<{ script: Script; disagreement: string }>;
+}
+
+/** Stops at the first disagreement, and shrinks its script. */
+export async function checkStore({
+  kubernetes,
+  openSession,
+  requests,
+  seed,
+  broken,
+}: StoreCheck): Promise<StoreResult> {
+  const agreed: Exchange[] = [];
+  let made = 0;
+  for (let run = 0; made < requests; run++) {
+    let failure: StoreResult['failure'];
+    let fault: Error | undefined;
+    const property = fc.asyncProperty(scripts, async (script) => {
+      // A lost server is no disagreement, so there is nothing to shrink.
+      const real = fault
+        ? undefined
+        : await openSession()
+            .then((session) => transcribe(script, session))
+            .catch((error: Error) => void (fault = error));
+      if (!real) return true;
+      const found = await disagreement(kubernetes, { script, real }, broken);
+      if (found) {
+        failure = { script, disagreement: found };
+      } else if (!failure) {
+        agreed.push({ script, real });
+        made += requestsIn(real);
+      }
+      return !found;
+    });
+    const { errorInstance, failed } = await fc.check(property, {
+      seed: seed * 1_000_003 + run,
+      numRuns: 1,
+      unbiased: true,
+    });
+    if (fault || (failed && !failure)) throw fault ?? errorInstance;
+    if (failure) return { requests: made, agreed, failure };
+  }
+  return { requests: made, agreed };
+}

@@ -1,0 +1,216 @@
+// Generates scripts: sequences of requests as plain data, which any server can be asked.
+import fc from 'fast-check';
+import type { Json } from '../../model/apiserver/edit.ts';
+import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
+import { editOf, hasStatus, KINDS, kindInfo, NAMESPACE } from './objects.ts';
+
+/**
+ * Servers hand out different UIDs, resourceVersions and names, so a step holds placeholders for them: `$uid` and
+ * `$version` of the object's last reply, `$oldVersion` of its first, and `$generated` for the last generated name.
+ */
+export type Step = Readonly<
+  { kind: string } & (
+    | { verb: 'list'; filter: Filter }
+    | { verb: 'get'; name: string; subresource?: Subresource }
+    /** `edits` are merge patches to the kind's base object. */
+    | { verb: 'create'; name: string; edits: readonly Json[] }
+    /** Edits what a get returns just before, what the last reply held, or the base object. */
+    | {
+        verb: 'update';
+        name: string;
+        from: 'get' | 'memory' | 'base';
+        edits: readonly Json[];
+        subresource?: Subresource;
+      }
+    | { verb: 'patch'; name: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
+    | { verb: 'scale'; name: string; by: 'update' | PatchType; replicas: number; preconditions?: Json }
+    | { verb: 'delete' | 'evict'; name: string; options: DeleteOptions }
+    | { verb: 'bind'; name: string; node: string; uid?: string }
+  )
+>;
+export type Script = readonly Step[];
+
+export const GENERATED = '$generated';
+const SCALABLE = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
+
+const rarely = <T>(arbitrary: fc.Arbitrary<T>): fc.Arbitrary<T | undefined> =>
+  fc.oneof({ weight: 5, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
+
+const name = fc.constantFrom('a', 'a', 'a', 'a', 'b', 'b', GENERATED);
+const uid = fc.constantFrom('$uid', 'another-uid');
+const resourceVersion = fc.constantFrom('$version', '$oldVersion');
+const preconditions = fc.oneof(fc.record({ uid }), fc.record({ resourceVersion }));
+
+// Grace periods are far apart, so that the real clock's seconds decide nothing.
+const options: fc.Arbitrary<DeleteOptions> = fc.record({
+  gracePeriodSeconds: fc.constantFrom(undefined, undefined, 0, 1000, 3000, -1),
+  propagationPolicy: fc.constantFrom(undefined, undefined, undefined, 'Background', 'Foreground', 'Orphan'),
+  preconditions: rarely(preconditions),
+});
+
+const jsonOperation = fc.constantFrom<Json>(
+  { op: 'add', path: '/metadata/labels/tier', value: 'front' },
+  { op: 'replace', path: '/metadata/labels/app', value: 'db' },
+  { op: 'remove', path: '/metadata/labels/app' },
+  { op: 'test', path: '/metadata/labels/app', value: 'web' },
+  { op: 'test', path: '/metadata/uid', value: '$uid' },
+  { op: 'add', path: '/metadata/annotations', value: {} },
+  { op: 'add', path: '/metadata/annotations/example.com~1note', value: 'x' },
+  { op: 'copy', from: '/metadata/labels', path: '/metadata/annotations' },
+  { op: 'move', from: '/metadata/labels/app', path: '/metadata/labels/tier' },
+  { op: 'add', path: '/metadata/finalizers', value: ['example.com/a'] },
+  { op: 'add', path: '/metadata/finalizers/-', value: 'example.com/b' },
+  { op: 'remove', path: '/metadata/finalizers/0' },
+  { op: 'remove', path: '/metadata/finalizers/-1' },
+  { op: 'replace', path: '/metadata/name', value: 'c' },
+);
+
+function directive(kind: string): fc.Arbitrary<Json> {
+  const inMetadata = [
+    { '$deleteFromPrimitiveList/finalizers': ['example.com/a'] },
+    { '$setElementOrder/finalizers': ['example.com/a', 'example.com/b'], finalizers: ['example.com/b'] },
+    { labels: { $patch: 'replace', tier: 'back' } },
+    { labels: { $patch: 'delete' } },
+    { ownerReferences: [{ $patch: 'delete', uid: 'x' }] },
+    { ownerReferences: [{ name: 'no-merge-key' }] },
+  ].map((metadata) => ({ metadata }));
+  const inTemplate = [
+    { containers: [{ $patch: 'delete', name: 'side' }] },
+    { containers: [{ $patch: 'replace' }, { name: 'only', image: 'app:3' }] },
+    {
+      '$setElementOrder/containers': [{ name: 'main' }, { name: 'side' }],
+      containers: [{ name: 'side', image: 'app:1' }],
+    },
+  ].map((spec) => ({ spec: { template: { spec } } }));
+  const recreate = { spec: { strategy: { $retainKeys: ['type'], type: 'Recreate' } } };
+  return fc.constantFrom<Json>(
+    ...inMetadata,
+    ...(SCALABLE.includes(kind) ? inTemplate : []),
+    ...(kind === 'Deployment' ? [recreate] : []),
+  );
+}
+
+function filterOf(kind: string): fc.Arbitrary<Filter> {
+  const fields = kind === 'Pod' ? ['metadata.name', 'spec.nodeName', 'status.phase'] : ['metadata.name'];
+  const term = fc.record({
+    field: fc.constantFrom(...fields),
+    operator: fc.constantFrom('=', '!='),
+    value: fc.constantFrom('a', '', 'node-1', 'Pending'),
+  });
+  const requirement = fc.oneof(
+    fc.record({
+      key: fc.constant('app'),
+      operator: fc.constantFrom('In', 'NotIn'),
+      values: fc.constantFrom(['web'], ['db', 'web']),
+    }),
+    fc.record({ key: fc.constantFrom('app', 'tier'), operator: fc.constantFrom('Exists', 'DoesNotExist') }),
+  );
+  return fc.record({
+    namespace: fc.constant(kindInfo(kind).namespaced ? NAMESPACE : undefined),
+    labelSelector: fc.option(fc.record({ matchExpressions: fc.array(requirement, { minLength: 1, maxLength: 2 }) }), {
+      nil: undefined,
+    }),
+    fieldSelector: fc.option(fc.tuple(term), { nil: undefined, freq: 2 }),
+  });
+}
+
+function step(kind: string, verb: Step['verb'], fields: Record<string, fc.Arbitrary<unknown>>): fc.Arbitrary<Step> {
+  return fc.record(fields).map((values) => ({ verb, kind, ...values }) as Step);
+}
+
+const createOf = (kind: string): fc.Arbitrary<Step> =>
+  step(kind, 'create', { name, edits: fc.array(editOf(kind, 'object'), { maxLength: 3 }) });
+
+function writesOf(kind: string, edit: fc.Arbitrary<Json>, to?: Subresource): fc.Arbitrary<Step> {
+  const subresource = fc.constant(to);
+  const guard = rarely(preconditions);
+  const guarded = fc.tuple(edit, guard).map(([patch, given]) => {
+    return given ? { ...patch, metadata: { ...(patch.metadata as Json), ...given } } : patch;
+  });
+  const from = fc.constantFrom('get', 'get', 'memory', 'base');
+  return fc.oneof(
+    step(kind, 'update', { name, subresource, from, edits: fc.array(guarded, { maxLength: 2 }) }),
+    step(kind, 'patch', { name, subresource, patchType: fc.constantFrom('merge', 'strategic'), patch: guarded }),
+  );
+}
+
+function stepOf(kind: string): fc.Arbitrary<Step> {
+  const by = fc.constantFrom('update', 'merge', 'strategic');
+  const isPod = kind === 'Pod';
+  const weighted: [number, fc.Arbitrary<Step>][] = [
+    [1, step(kind, 'get', { name })],
+    // A real list would hold the built-in priority classes, which the model knows without storing them.
+    [kind === 'PriorityClass' ? 0 : 1, step(kind, 'list', { filter: filterOf(kind) })],
+    [5, createOf(kind)],
+    [7, writesOf(kind, editOf(kind, 'object'))],
+    [hasStatus(kind) ? (isPod ? 7 : 4) : 0, writesOf(kind, editOf(kind, 'status'), 'status')],
+    [
+      SCALABLE.includes(kind) ? 2 : 0,
+      step(kind, 'scale', { name, by, replicas: fc.constantFrom(0, 1, 4, -1), preconditions: rarely(preconditions) }),
+    ],
+    [
+      2,
+      step(kind, 'patch', {
+        name,
+        patchType: fc.constant('json'),
+        patch: fc.array(jsonOperation, { minLength: 1, maxLength: 2 }),
+      }),
+    ],
+    [2, step(kind, 'patch', { name, patchType: fc.constant('strategic'), patch: directive(kind) })],
+    [3, step(kind, 'delete', { name, options })],
+    [
+      isPod ? 4 : 0,
+      step(kind, 'bind', {
+        name,
+        node: fc.constantFrom('node-1', 'node-2'),
+        uid: fc.option(uid, { nil: undefined, freq: 2 }),
+      }),
+    ],
+    [isPod ? 2 : 0, step(kind, 'evict', { name, options })],
+  ];
+  return fc.oneof(...weighted.flatMap(([weight, arbitrary]) => (weight > 0 ? [{ weight, arbitrary }] : [])));
+}
+
+/** Only a running pod under a budget meets the budget's rules, and chance would seldom build both. */
+const guardedPods: fc.Arbitrary<Step[]> = fc
+  .record({
+    disruptionsAllowed: fc.nat(2),
+    currentHealthy: fc.nat(2),
+    desiredHealthy: fc.nat(2),
+    ready: fc.constantFrom('True', 'False'),
+  })
+  .map(({ ready, ...counts }) => {
+    const made = (kind: string, each: string, edit: Json, status: Json): Step[] => [
+      { verb: 'create', kind, name: each, edits: [edit] },
+      { verb: 'patch', kind, name: each, subresource: 'status', patchType: 'merge', patch: { status } },
+    ];
+    const running = { phase: 'Running', conditions: [{ type: 'Ready', status: ready }] };
+    return [
+      ...made('PodDisruptionBudget', 'a', {}, { observedGeneration: 1, ...counts }),
+      ...['a', 'b'].flatMap((pod) => made('Pod', pod, { spec: { nodeName: 'node-1' } }, running)),
+    ];
+  });
+
+function scriptOf(start: fc.Arbitrary<Step[]>, ...steps: fc.Arbitrary<Step>[]): fc.Arbitrary<Script> {
+  return fc.tuple(start, fc.array(fc.oneof(...steps), { maxLength: 40, size: 'max' })).map((parts) => parts.flat());
+}
+
+function scriptAbout(...kinds: string[]): fc.Arbitrary<Script> {
+  return scriptOf(fc.array(fc.oneof(...kinds.map(createOf)), { maxLength: 5, size: 'max' }), ...kinds.map(stepOf));
+}
+
+/** Each script keeps to one kind or two that affect each other, so that its steps meet. */
+export const scripts: fc.Arbitrary<Script> = fc.oneof(
+  { weight: 4, arbitrary: scriptAbout('Pod') },
+  { weight: 1, arbitrary: scriptAbout('Pod', 'PriorityClass') },
+  {
+    weight: 3,
+    arbitrary: scriptOf(
+      guardedPods,
+      step('Pod', 'evict', { name, options }),
+      stepOf('Pod'),
+      stepOf('PodDisruptionBudget'),
+    ),
+  },
+  ...KINDS.map((kind) => ({ weight: 1, arbitrary: scriptAbout(kind) })),
+);
