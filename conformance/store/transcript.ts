@@ -2,7 +2,7 @@
 import { isRecord } from '../../model/apiserver/edit.ts';
 import { mergePatch } from '../../model/apiserver/patch/merge.ts';
 import type { Filter, Reply, Request } from '../../model/apiserver/requests.ts';
-import { formatFieldSelector, formatSelector } from '../../model/apiserver/selector-text.ts';
+import { formatFieldSelector, formatLabelSelector } from '../../model/objects/selector-syntax.ts';
 import type { Scale } from '../../model/apiserver/verbs/scale.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
@@ -147,7 +147,7 @@ export async function transcribe(script: Script, session: Session): Promise<Tran
   const watches = [...new Set(script.map((step) => step.kind))].flatMap(watchesOf);
   const events = await session.finish(watches);
   for (const [index, { kind, filter }] of watches.entries()) {
-    const selectors = formatSelector(filter.labelSelector ?? {}) + formatFieldSelector(filter.fieldSelector ?? []);
+    const selectors = formatLabelSelector(filter.labelSelector ?? {}) + formatFieldSelector(filter.fieldSelector ?? []);
     transcript.push({ of: `watch ${kind} ${selectors}`.trim(), saw: events[index] });
   }
   return normalize(transcript, session.start);
