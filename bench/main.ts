@@ -1,0 +1,129 @@
+// `npm run bench [-- SECTION...]`. docs/performance.md explains each line.
+import { existsSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { loadScenario } from '../manifests/load.ts';
+import { listObjects } from '../model/apiserver/store.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { modelLauncher } from '../traces/run.ts';
+import { runSimulation } from '../traces/simulate.ts';
+import { median, probe, report, type Speed, speedometer } from './measure.ts';
+
+const { values, positionals } = parseArgs({
+  options: { manifests: { type: 'string', default: '../shared/manifests' } },
+  allowPositionals: true,
+});
+
+/** The public manifests are not part of the project. Without them, its own example stands in. */
+function input(name: string): string {
+  const file = join(values.manifests, name);
+  return existsSync(file) ? file : 'examples/shop.yaml';
+}
+const guestbook = input('guestbook-all-in-one.yaml');
+const boutique = input('online-boutique.yaml');
+
+const ROUNDS = 7;
+const WARM_UP_MS = 3000;
+
+function cloneMicroseconds(value: unknown): number {
+  const began = performance.now();
+  for (let count = 0; count < 10_000; count++) structuredClone(value);
+  return (performance.now() - began) / 10;
+}
+
+async function step(): Promise<void> {
+  const { scenario } = loadScenario([guestbook]);
+  const run = await modelLauncher()(scenario)();
+  await runSimulation(run);
+  const frontend = listObjects(run.world.store, 'Pod').find((pod) => pod.metadata.name.startsWith('frontend'));
+  const pod: unknown = JSON.parse(JSON.stringify(frontend));
+  const measure = speedometer(scenario);
+  await measure(WARM_UP_MS);
+  const rounds: (Speed & { clone: number })[] = [];
+  while (rounds.length < ROUNDS) rounds.push({ ...(await measure(500)), clone: cloneMicroseconds(pod) });
+  const of = (field: keyof (typeof rounds)[number]): number => median(rounds.map((round) => round[field]));
+  report(
+    `a step / structuredClone of a pod (${basename(guestbook)})`,
+    median(rounds.map((round) => round.microsecondsPerStep / round.clone)),
+    { atMost: 1 },
+    `${of('microsecondsPerStep').toFixed(1)} µs / ${of('clone').toFixed(1)} µs; ${of('runsPerSecond').toFixed(0)} runs/s`,
+  );
+}
+
+/** Deployments of ten replicas, one for each node. */
+function cluster(nodes: number, more: object = {}): Scenario {
+  const objects = Array.from({ length: nodes }, (_, index) => {
+    const labels = { app: `app-${index}` };
+    const containers = [{ name: 'main', image: 'app:1', resources: { requests: { cpu: '100m', memory: '64Mi' } } }];
+    const spec = {
+      replicas: 10,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers } },
+    };
+    return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: labels.app }, spec };
+  });
+  return loadScenario([{ objects }], { nodes, nodeSize: 'cpu=4,memory=16Gi', ...more }).scenario;
+}
+
+async function growth(): Promise<void> {
+  const [small, large] = [speedometer(cluster(5)), speedometer(cluster(50))];
+  await small(WARM_UP_MS / 2);
+  await large(WARM_UP_MS / 2);
+  const rounds: [number, number][] = [];
+  while (rounds.length < ROUNDS)
+    rounds.push([(await large(1000)).microsecondsPerStep, (await small(400)).microsecondsPerStep]);
+  const detail = [0, 1].map((side) => `${median(rounds.map((round) => round[side] ?? NaN)).toFixed(1)} µs`).join(' / ');
+  report(
+    'a step at 50 nodes, 500 pods / at 5 nodes, 50 pods',
+    median(rounds.map(([a, b]) => a / b)),
+    { atMost: 3 },
+    detail,
+  );
+}
+
+async function rest(): Promise<void> {
+  const steps = async (duration: string): Promise<number> => {
+    const run = await modelLauncher()(cluster(5, { steps: [{ do: `wait ${duration}` }] }))();
+    await runSimulation(run);
+    return run.history.length;
+  };
+  const [day, minute] = [await steps('24h'), await steps('1m')];
+  report('steps in a day at rest / in a minute', day / minute, { atMost: 1 }, `${day} / ${minute} steps`);
+}
+
+function workers(): void {
+  const seconds = (runs: number, threads: number): number => probe(guestbook, runs, threads).milliseconds / 1000;
+  const [one, two] = [seconds(12_000, 1), seconds(12_000, 2)];
+  report(
+    'speed of two workers / of one',
+    one / two,
+    { atLeast: 1.6 },
+    `${one.toFixed(1)} s / ${two.toFixed(1)} s for 12,000 runs`,
+  );
+  const quick = Array.from({ length: ROUNDS }, () => seconds(10, 2) / seconds(10, 1));
+  report('a quick check with two workers / with one', median(quick), { atMost: 1.1 }, '10 runs');
+}
+
+function memory(): void {
+  const { heapMiB } = probe(boutique, 3000, 1, true);
+  const [early = NaN, late = NaN] = [heapMiB[1], heapMiB.at(-1)];
+  report(
+    `heap after 3,000 runs / after 600 (${basename(boutique)})`,
+    late / early,
+    { atMost: 1.2 },
+    `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`,
+  );
+  const [one, two] = [probe(boutique, 1500, 1).peakMiB, probe(boutique, 1500, 2).peakMiB];
+  report(
+    'peak memory a worker / 300 MiB',
+    Math.max(one, two / 2) / 300,
+    { atMost: 1 },
+    `${one.toFixed(0)} MiB for one, ${two.toFixed(0)} MiB for two`,
+  );
+}
+
+console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
+for (const [name, section] of Object.entries({ step, growth, rest, workers, memory })) {
+  if (positionals.length === 0 || positionals.includes(name)) await section();
+}
