@@ -19,6 +19,12 @@ export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 export type Pressure = 'memory' | 'disk' | 'pid';
+export const PRESSURES: readonly Pressure[] = ['memory', 'disk', 'pid'];
+export const PRESSURE_CONDITIONS: Readonly<Record<Pressure, string>> = {
+  memory: 'MemoryPressure',
+  disk: 'DiskPressure',
+  pid: 'PIDPressure',
+};
 
 export function isNodeReady(node: Node): boolean {
   return findCondition(node.status?.conditions, 'Ready')?.status === 'True';

@@ -105,6 +105,7 @@ export type PodStatus = Readonly<{
   qosClass?: QosClass;
   nominatedNodeName?: string;
   podIP?: string;
+  initContainerStatuses?: readonly ContainerStatus[];
   containerStatuses?: readonly ContainerStatus[];
 }>;
 
