@@ -1,73 +1,139 @@
-// Manifests in, a scenario out.
-import { readFileSync } from 'node:fs';
-import { parseAllDocuments } from 'yaml';
-import { properties } from '../invariants/index.ts';
-import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
-import { defaultFaults, faults } from '../model/environment/faults/index.ts';
+// Manifests and options in, a scenario out.
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { builtInKinds } from '../model/objects/kinds.ts';
+import { idOf, isKind } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
-import { HOSTNAME_LABEL, ZONE_LABEL } from '../model/objects/node.ts';
-import { DEFAULT_START } from '../model/objects/time.ts';
-import type { Input, Loaded, ScenarioOptions } from './input.ts';
-import { parseLine } from './lines/parse-line.ts';
+import { readSetting } from '../model/objects/settings.ts';
+import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
+import type { Place } from './input-error.ts';
+import type { Input, Loaded, Notice, ScenarioOptions } from './input.ts';
+import { withNodes } from './nodes/generate.ts';
+import { condense } from './notices.ts';
+import type { Entry } from './objects/admit.ts';
+import { collect, scopeFinder } from './objects/collect.ts';
+import { missingObjects, resolveOwners } from './objects/missing.ts';
+import { findUnmodelled } from './objects/unmodelled.ts';
+import { focusOf } from './options/focus.ts';
+import {
+  joinOptions,
+  modelOptionsOf,
+  namespaceOf,
+  nodeOptionsOf,
+  type Options,
+  propertiesOf,
+  searchOptionsOf,
+} from './options/options.ts';
+import { findScenarioDocument, isScenarioDocument } from './options/scenario-document.ts';
+import { assumeMissingSetting, settingsOf } from './options/settings.ts';
+import { identityOf } from './reading/files.ts';
+import { createReader, type Manifest, type Reader, readManifests } from './reading/manifests.ts';
+import { applyOperation, operationsOf, readSteps, refuseScenario, type Step } from './steps.ts';
 
-function read(input: Input, namespace: string): ApiObject[] {
-  const source = typeof input === 'string' ? { text: readFileSync(input === '-' ? 0 : input, 'utf8') } : input;
-  const values =
-    'text' in source ? parseAllDocuments(source.text, { merge: true }).map((each) => each.toJS()) : source.objects;
-  return (values.filter(Boolean) as (ApiObject & { items?: ApiObject[] })[])
-    .flatMap((object) => object.items ?? [object])
-    .map((object) => {
-      if (builtInKinds.get(object.kind)?.namespaced === false) return object;
-      return { ...object, metadata: { ...object.metadata, namespace: object.metadata?.namespace ?? namespace } };
-    });
+interface Written {
+  readonly options: Options;
+  readonly manifests: readonly Manifest[];
+  readonly steps: readonly Step<Manifest[]>[];
 }
 
-export function loadScenario(inputs: readonly Input[], given: ScenarioOptions = {}): Loaded {
-  const all = inputs.flatMap((input) => read(input, given.namespace ?? 'default'));
-  const options = { ...(all.find(({ kind }) => kind === 'Scenario')?.spec as ScenarioOptions), ...given };
-  const namespace = options.namespace ?? 'default';
-  const objects = all.filter(({ kind }) => kind !== 'Scenario');
-  const size = Object.fromEntries(options.nodeSize?.split(',').map((pair) => pair.split('=')) ?? []);
-  const capacity = { cpu: '64', memory: '256Gi', 'ephemeral-storage': '1Ti', pods: '110', ...size };
-  const count = objects.some(({ kind }) => kind === 'Node') ? 0 : (options.nodes ?? 3);
-  for (let index = 0; index < count; index++) {
-    const name = `node-${index + 1}`;
-    const labels = { [HOSTNAME_LABEL]: name, [ZONE_LABEL]: `zone-${'abc'[index % 3]}`, 'kubernetes.io/os': 'linux' };
-    const metadata = { name, labels, annotations: { [Annotation.assumed]: 'true' } };
-    objects.push({ apiVersion: 'v1', kind: 'Node', metadata, status: { capacity, allocatable: capacity } });
-  }
-  const operations: Operation[] = [];
-  for (const step of options.steps ?? []) {
-    const known = [...objects, ...operations.flatMap(objectsOf)];
-    operations.push(
-      'do' in step
-        ? parseLine(step.do, {
-            place: { file: '--do' },
-            namespace,
-            objects: known,
-            earlier: operations,
-            readFile: read,
-          })
-        : { line: 'apply -f -', verb: 'apply', objects: read(step.then, namespace) },
-    );
-  }
-  const groups: Record<string, readonly string[]> = { none: [], default: defaultFaults, all: faults.map((f) => f.id) };
-  const applying = properties.filter((each) => !each.offByDefault && (each.applies?.({ objects, operations }) ?? true));
-  const scenario = {
-    kubernetes: options.kubernetes ?? DEFAULT_RELEASE,
-    start: DEFAULT_START,
-    objects,
-    assumedOwners: [],
-    operations,
-    settings: options.set ?? {},
-    bugs: options.bugs ?? [],
-    faults: (options.faults ?? ['default']).flatMap((id) => groups[id] ?? id),
-    maxFaults: options.maxFaults ?? 3,
-    properties: (options.properties ?? applying.map(({ id }) => id)).filter((id) => !options.skip?.includes(id)),
-    focus: [],
+function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {
+  const seen = new Set<string>();
+  const given = inputs.flatMap((input) => readManifests(input, reader, undefined, seen));
+  const document = findScenarioDocument(given);
+  const options = joinOptions(flags, document);
+  const listed = document?.files.flatMap((file, index) =>
+    readManifests(file, reader, document.manifest.placeOf(['spec', 'files', index]), seen),
+  );
+  const steps = readSteps(options, flags.steps ? undefined : document, reader);
+  // A folder may also hold the files that are meant for later.
+  const later = (options.steps ?? []).flatMap((step) =>
+    'then' in step && typeof step.then === 'string' ? identityOf(step.then) : [],
+  );
+  const isForLater = ({ origin }: Manifest): boolean => later.some((path) => `${origin.found}/`.startsWith(`${path}/`));
+  const manifests = [...given.filter((manifest) => !isScenarioDocument(manifest)), ...refuseScenario(listed ?? [])];
+  return { options, manifests: manifests.filter((manifest) => !isForLater(manifest)), steps };
+}
+
+function deepFreeze<T>(value: T): T {
+  if (typeof value === 'object' && value !== null && !Object.isFrozen(value))
+    Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+/** Throws an `InputError` for whatever is wrong with the inputs or the options. */
+export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = {}): Loaded {
+  const reader = createReader();
+  const { notices } = reader;
+  const { options, manifests, steps: written } = readAll(inputs, flags, reader);
+  const namespace = namespaceOf(options);
+  const search = searchOptionsOf(options);
+  const model = modelOptionsOf(options);
+  const settings = settingsOf(options, notices);
+  const assumeMissing = readSetting(settings, assumeMissingSetting);
+
+  const places = new Map<string, Place>();
+  const isNamespaced = scopeFinder([
+    ...manifests,
+    ...written.flatMap((step) => ('contents' in step ? step.contents : [])),
+  ]);
+  const admitAll = (batch: readonly Manifest[], restores: boolean, into = namespace): Entry[] => {
+    const entries = collect(batch, { namespace: into, restores, isNamespaced, notices });
+    for (const { object, placeOf } of entries) if (!places.has(idOf(object))) places.set(idOf(object), placeOf([]));
+    return entries;
   };
-  return { scenario, search: options, notices: [], unmodelled: [], places: new Map() };
+  const entries = admitAll(manifests, true);
+  const given = entries.map(({ object }) => object);
+  const steps = written.map((step) =>
+    'contents' in step ? { ...step, contents: admitAll(step.contents, false) } : step,
+  );
+
+  const lines = steps.flatMap((step) => ('contents' in step ? [] : step.line));
+  const nodeOptions = { ...nodeOptionsOf(options), settings, assumeMissing, lines, places };
+  if (nodeOptions.count !== undefined && given.some((object) => isKind(object, 'Node')))
+    notices.push({
+      level: 'warning',
+      message: 'has no effect, as the input has Nodes of its own',
+      place: options.placeOf('nodes'),
+    });
+  const complete = (operations: readonly Operation[], said: Notice[]): ApiObject[] => {
+    const held = withNodes(given, operations, nodeOptions, said);
+    return [
+      ...missingObjects([...given, ...operations.flatMap(objectsOf)], { assumeMissing, places, notices: said }),
+      ...held,
+    ];
+  };
+  // Lines are read against a first draft of the cluster, which they can then enlarge.
+  const applies = steps.flatMap((step) => ('contents' in step ? applyOperation(step) : []));
+  const operations = operationsOf(steps, {
+    namespace,
+    objects: lines.length > 0 ? complete(applies, []) : given,
+    readFile: (path, into, namedAt) =>
+      admitAll(refuseScenario(readManifests(path, reader, namedAt)), false, into).map(({ object }) => object),
+  });
+  const later = operations.flatMap(objectsOf);
+  const { objects, assumedOwners } = resolveOwners(complete(operations, notices), later, {
+    assumeMissing,
+    places,
+    notices,
+  });
+
+  const latest = entries.reduce((time, entry) => Math.max(time, entry.latest), DEFAULT_START);
+  const scenario = {
+    ...model,
+    start: Math.ceil(latest / SECOND) * SECOND,
+    objects,
+    assumedOwners,
+    // Through JSON, so that the scenario is the same before and after a trace has held it.
+    operations: JSON.parse(JSON.stringify(operations)) as Operation[],
+    settings,
+    properties: propertiesOf(options, { objects, operations }),
+    focus: focusOf(options, [...objects, ...later], namespace),
+  };
+  const own = [...given, ...later].filter(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);
+  return {
+    scenario: deepFreeze(scenario),
+    search,
+    notices: condense(notices),
+    unmodelled: findUnmodelled(own),
+    places,
+  };
 }

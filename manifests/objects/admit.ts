@@ -1,0 +1,121 @@
+// From a manifest to an object of the scenario, or to the error that the API server would give.
+import { withDefaults } from '../../model/apiserver/defaults.ts';
+import { type FieldError, formatPath, validate } from '../../model/apiserver/validation/index.ts';
+import { hashValue, nameToken } from '../../model/objects/equality.ts';
+import { kindOf } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { InputError, type Place } from '../input-error.ts';
+import type { Notice } from '../input.ts';
+import { valueAt } from '../reading/document.ts';
+import type { Manifest } from '../reading/manifests.ts';
+import { TEMPLATE_HINT } from '../reading/yaml-values.ts';
+import { checkAnnotations } from './annotations.ts';
+import { decode, type UnknownField } from './decode.ts';
+import { typeOfKind } from './fields.ts';
+import { secretProblem, withoutData, withoutNestedSecrets } from './secrets.ts';
+import { trim } from './trim.ts';
+import { toCurrentVersion, typeProblem } from './versions.ts';
+
+export interface Entry {
+  readonly object: ApiObject;
+  readonly placeOf: Manifest['placeOf'];
+  /** The latest time in it, if it is restored from a dump. */
+  readonly latest: number;
+}
+
+export interface Admission {
+  readonly namespace: string;
+  /** Whether an object with a UID is restored as it is. What is applied later never is. */
+  readonly restores: boolean;
+  isNamespaced(object: ApiObject): boolean;
+  readonly notices: Notice[];
+}
+
+function describe({ value }: Manifest): string {
+  const name = valueAt(value, ['metadata', 'name']);
+  return typeof name === 'string' && /^[\w.:-]{1,253}$/.test(name) ? `${value.kind} ${name}` : value.kind;
+}
+
+function isUnrendered(manifest: Manifest, { path }: FieldError): boolean {
+  const written = valueAt(manifest.value, path);
+  return /\{\{|\$[{(A-Z]|<%/.test(`${path.at(-1)} ${typeof written === 'string' ? written : ''}`);
+}
+
+/** Adds the likely reason: a template, a misspelt field on the way to the error, or a patch taken for an object. */
+function hintFor(manifest: Manifest, error: FieldError, unknownFields: readonly UnknownField[]): string {
+  if (isUnrendered(manifest, error)) return `; ${TEMPLATE_HINT}`;
+  const misspelt = unknownFields.find(({ path, guess }) =>
+    [...path.slice(0, -1), guess].every((part, index) => part === error.path[index]),
+  );
+  if (misspelt) return ` (${formatPath(misspelt.path)} is not a field; did you mean ${misspelt.guess}?)`;
+  return manifest.origin.kustomized ? '; if this is a patch, check the output of `kubectl kustomize` instead' : '';
+}
+
+function isHelmTest({ value }: Manifest): boolean {
+  const hooks = valueAt(value, ['metadata', 'annotations', 'helm.sh/hook']);
+  return typeof hooks === 'string' && hooks.split(',').every((hook) => /^test(-success|-failure)?$/.test(hook.trim()));
+}
+
+function placed(object: ApiObject, admission: Admission): ApiObject {
+  const { namespace, ...metadata } = object.metadata;
+  if (!admission.isNamespaced(object)) return { ...object, metadata };
+  return { ...object, metadata: { ...metadata, namespace: namespace || admission.namespace } };
+}
+
+/** The same for the same input. Two manifests that differ only in their place get different names. */
+function generatedName(prefix: string, object: ApiObject, { line }: Place): string {
+  return prefix.slice(0, 58) + nameToken(hashValue([object, line]));
+}
+
+/** Undefined for what is left out. */
+export function admit(manifest: Manifest, admission: Admission): Entry | undefined {
+  const { placeOf } = manifest;
+  const say = (level: Notice['level'], message: string, path: FieldError['path'] = []): void => {
+    admission.notices.push({ level, message: `${describe(manifest)}: ${message}`, place: placeOf(path) });
+  };
+  const wrongType = typeProblem(manifest.value);
+  if (wrongType) {
+    const error = { path: [wrongType.field], message: wrongType.message };
+    const hint = isUnrendered(manifest, error) ? `; ${TEMPLATE_HINT}` : '';
+    throw new InputError(error.message + hint, placeOf(error.path));
+  }
+  if (isHelmTest(manifest)) {
+    say('note', 'left out, as a Helm test hook');
+    return undefined;
+  }
+
+  const { object: current, notice } = toCurrentVersion(manifest.value);
+  if (notice) say('note', notice, ['apiVersion']);
+  const kind = kindOf(current);
+  const badSecret = kind === 'Secret' ? secretProblem(current) : undefined;
+  if (badSecret) {
+    const hint = hintFor(manifest, badSecret, []);
+    throw new InputError(`${describe(manifest)}: ${badSecret.message}${hint}`, placeOf(badSecret.path));
+  }
+  const type = typeOfKind(kind);
+  const safe = kind === 'Secret' ? withoutData(current) : type === 'Object' ? withoutNestedSecrets(current) : current;
+
+  const { value, errors, unknownFields, latest } = decode({ metadata: {}, ...(safe as object) }, type);
+  const refuseAny = ([error, ...others]: readonly FieldError[]): void => {
+    if (!error) return;
+    const more = others.length > 0 ? ` (and ${others.length} more in this object)` : '';
+    const cause = [describe(manifest), formatPath(error.path), error.message].filter(Boolean).join(': ');
+    throw new InputError(cause + hintFor(manifest, error, unknownFields) + more, placeOf(error.path));
+  };
+  refuseAny(errors);
+
+  let object = trim(placed(value as ApiObject, admission), admission.restores);
+  const { name, generateName } = object.metadata;
+  refuseAny(validate(kind, withDefaults(kind, object)));
+  if (!name && generateName) {
+    object = { ...object, metadata: { ...object.metadata, name: generatedName(generateName, object, placeOf([])) } };
+    say('note', `named ${object.metadata.name}, as \`kubectl create\` would; \`kubectl apply\` refuses generateName`);
+  }
+
+  const annotations = checkAnnotations(object);
+  refuseAny(annotations.errors);
+  for (const { path, message } of annotations.warnings) say('warning', `${path.at(-1)}: ${message}`, path);
+  for (const { path, guess } of unknownFields)
+    say('warning', `unknown field ${formatPath(path)} is ignored${guess ? `; did you mean ${guess}?` : ''}`, path);
+  return { object, placeOf, latest: object.metadata.uid === undefined ? 0 : latest };
+}

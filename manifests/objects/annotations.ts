@@ -1,0 +1,90 @@
+// Checks the `kubeweave/*` annotations: a bad value is an error, and one that would have no effect a warning.
+import { properties } from '../../invariants/index.ts';
+import { type FieldError, type Path, quote } from '../../model/apiserver/validation/errors.ts';
+import { Annotation } from '../../model/objects/annotations.ts';
+import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
+import type { ApiObject, Labels } from '../../model/objects/meta.ts';
+import { parseAmounts } from '../amounts.ts';
+import { nearest, unknown } from '../nearest.ts';
+import { valueAt } from '../reading/document.ts';
+
+const RUNS = ['succeed', 'fail', 'crash', 'never-ready', 'forever'];
+const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet'];
+
+interface Rule {
+  readonly on: 'a pod or a pod template' | 'a workload' | 'a workload with replicas' | 'any object';
+  problem(value: string): string | undefined;
+}
+
+function count(value: string): string | undefined {
+  return /^\d{1,9}$/.test(value) ? undefined : `expected a whole number, not ${quote(value)}`;
+}
+
+function usage(value: string): string | undefined {
+  const parsed = parseAmounts(value, ['cpu', 'memory', 'ephemeral-storage']);
+  return typeof parsed === 'string' ? parsed : undefined;
+}
+
+function propertyList(value: string): string | undefined {
+  const known = properties.map(({ id }) => id);
+  const wrong = value
+    .split(',')
+    .map((id) => id.trim())
+    .find((id) => id !== '' && !known.includes(id));
+  return wrong && unknown('property', wrong, known);
+}
+
+const ON_POD = 'a pod or a pod template';
+const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
+  [
+    Annotation.run,
+    { on: ON_POD, problem: (value) => (RUNS.includes(value) ? undefined : unknown('value', value, RUNS)) },
+  ],
+  [Annotation.runSeconds, { on: ON_POD, problem: count }],
+  [Annotation.usage, { on: ON_POD, problem: usage }],
+  [Annotation.minAvailable, { on: 'a workload with replicas', problem: count }],
+  [Annotation.accept, { on: 'a workload', problem: propertyList }],
+  [Annotation.assumed, { on: 'any object', problem: () => undefined }],
+]);
+
+/** The path from an object to its pod template; empty for a Pod. */
+export function templatePath(object: ApiObject): Path | undefined {
+  if (!podTemplateOf(object)) return undefined;
+  if (object.kind === 'Pod') return [];
+  return object.kind === 'CronJob' ? ['spec', 'jobTemplate', 'spec', 'template'] : ['spec', 'template'];
+}
+
+export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldError[]; warnings: FieldError[] }> {
+  const template = templatePath(object);
+  const roles: Record<Rule['on'], boolean> = {
+    [ON_POD]: template?.length === 0,
+    'a workload': template !== undefined,
+    'a workload with replicas': REPLICATED.includes(kindOf(object)),
+    'any object': true,
+  };
+  const holders: [Path, (rule: Rule) => boolean][] = [[[], ({ on }) => roles[on]]];
+  if (template?.length) holders.push([template, ({ on }) => on === ON_POD]);
+  if (template && template.length > 2) holders.push([['spec', 'jobTemplate'], ({ on }) => on === 'a workload']);
+
+  const errors: FieldError[] = [];
+  const warnings: FieldError[] = [];
+  for (const [holder, belongs] of holders) {
+    for (const field of ['annotations', 'labels']) {
+      const entries = valueAt(object, [...holder, 'metadata', field]) as Labels | undefined;
+      for (const [key, value] of Object.entries(entries ?? {})) {
+        if (!/^kubeweave[./]/i.test(key)) continue;
+        const path = [...holder, 'metadata', field, key];
+        const rule = RULES.get(key);
+        const problem = rule?.problem(value);
+        if (field === 'labels') {
+          if (rule) warnings.push({ path, message: 'has no effect as a label; make it an annotation' });
+        } else if (!rule) {
+          const guess = nearest(key, RULES.keys());
+          warnings.push({ path, message: `unknown annotation${guess ? `; did you mean ${guess}?` : ''}` });
+        } else if (problem) errors.push({ path, message: problem });
+        else if (!belongs(rule)) warnings.push({ path, message: `has no effect here; it belongs on ${rule.on}` });
+      }
+    }
+  }
+  return { errors, warnings };
+}

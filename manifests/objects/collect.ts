@@ -1,0 +1,52 @@
+// The objects of one `kubectl apply`: each in its namespace, and each once.
+import { deepEqual } from '../../model/objects/equality.ts';
+import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { formatPlace, InputError } from '../input-error.ts';
+import { valueAt } from '../reading/document.ts';
+import type { Manifest } from '../reading/manifests.ts';
+import { type Admission, admit, type Entry } from './admit.ts';
+
+const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus CertificateSigningRequest FlowSchema GatewayClass
+  PriorityLevelConfiguration DeviceClass ResourceSlice VolumeAttributesClass VolumeSnapshotClass ServiceCIDR IPAddress
+  MutatingAdmissionPolicy MutatingAdmissionPolicyBinding`.split(/\s+/);
+
+/** A custom kind's scope is what its definition says. Without one, the object and the kind's name are the clues. */
+export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamespaced'] {
+  const defined = new Map<string, boolean>();
+  for (const { value } of manifests) {
+    if (value.kind !== 'CustomResourceDefinition') continue;
+    const [kind, group] = [valueAt(value, ['spec', 'names', 'kind']), valueAt(value, ['spec', 'group'])];
+    if (typeof kind === 'string' && typeof group === 'string')
+      defined.set(`${kind}.${group}`, valueAt(value, ['spec', 'scope']) !== 'Cluster');
+  }
+  return (object: ApiObject) => {
+    const known = builtInKinds.get(kindOf(object))?.namespaced ?? defined.get(kindOf(object));
+    if (known !== undefined) return known;
+    if (OTHER_CLUSTER_KINDS.includes(object.kind)) return false;
+    return !!object.metadata.namespace || !/^Cluster[A-Z]/.test(object.kind);
+  };
+}
+
+/** A later manifest of the same object replaces the earlier, as it would in the cluster. */
+export function collect(manifests: readonly Manifest[], admission: Admission): Entry[] {
+  const entries = new Map<string, Entry>();
+  const uids = new Map<string | undefined, string>();
+  for (const manifest of manifests) {
+    const entry = admit(manifest, admission);
+    if (!entry) continue;
+    const { object, placeOf } = entry;
+    const id = idOf(object);
+    const earlier = entries.get(id);
+    if (earlier && !deepEqual(earlier.object, object)) {
+      const message = `${id} replaces its earlier definition at ${formatPlace(earlier.placeOf([]))}`;
+      admission.notices.push({ level: 'warning', message, place: placeOf([]) });
+    }
+    const holder = uids.get(object.metadata.uid) ?? id;
+    if (holder !== id)
+      throw new InputError(`${id} has the uid of ${holder}; remove it from a copy`, placeOf(['metadata', 'uid']));
+    if (object.metadata.uid) uids.set(object.metadata.uid, id);
+    entries.set(id, entry);
+  }
+  return [...entries.values()];
+}

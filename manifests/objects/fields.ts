@@ -1,0 +1,170 @@
+// The fields of the modelled kinds in Kubernetes 1.34, and their types.
+// `name` alone is a string. `name:T[]` is a list and `name:T{}` a map. `...` lets other fields through unchecked.
+
+const OBJECT = 'apiVersion kind metadata:Metadata';
+const COUNTED = 'minReadySeconds:int template:PodTemplate';
+const SECURITY = `runAsUser:long runAsGroup:long runAsNonRoot:bool seLinuxOptions:Open seccompProfile:Open
+  appArmorProfile:Open windowsOptions:Open`;
+const HANDLER = 'exec:Exec httpGet:HttpGet tcpSocket:TcpSocket';
+const SOURCES = `awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI ephemeral fc flexVolume flocker
+  gcePersistentDisk gitRepo glusterfs image iscsi nfs photonPersistentDisk portworxVolume projected quobyte rbd scaleIO
+  storageos vsphereVolume`.replace(/\w+/g, '$&:Open');
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+
+const KINDS = {
+  Pod: `${OBJECT} spec:PodSpec status:PodStatus`,
+  Node: `${OBJECT} spec:NodeSpec status:NodeStatus`,
+  Deployment: `${OBJECT} spec:DeploymentSpec status:WorkloadStatus`,
+  ReplicaSet: `${OBJECT} spec:ReplicaSetSpec status:WorkloadStatus`,
+  ReplicationController: `${OBJECT} spec:ReplicationControllerSpec status:WorkloadStatus`,
+  DaemonSet: `${OBJECT} spec:DaemonSetSpec status:WorkloadStatus`,
+  StatefulSet: `${OBJECT} spec:StatefulSetSpec status:WorkloadStatus`,
+  ControllerRevision: `${OBJECT} revision:long data:Open`,
+  Job: `${OBJECT} spec:JobSpec status:JobStatus`,
+  CronJob: `${OBJECT} spec:CronJobSpec status:CronJobStatus`,
+  PodDisruptionBudget: `${OBJECT} spec:BudgetSpec status:BudgetStatus`,
+  PriorityClass: `${OBJECT} value:int globalDefault:bool preemptionPolicy description`,
+  Namespace: `${OBJECT} spec:Open status:Open`,
+  PersistentVolumeClaim: `${OBJECT} spec:ClaimSpec status:Open`,
+  ConfigMap: `${OBJECT} data:string{} binaryData:string{} immutable:bool`,
+  Secret: `${OBJECT} type immutable:bool`,
+};
+
+const PARTS = {
+  Open: '...',
+  Object: `${OBJECT} ...`,
+  Metadata: `name generateName namespace uid resourceVersion selfLink generation:long creationTimestamp:time
+    deletionTimestamp:time deletionGracePeriodSeconds:long labels:string{} annotations:string{} finalizers:string[]
+    ownerReferences:Owner[] managedFields:Open[]`,
+  Owner: 'apiVersion kind name uid controller:bool blockOwnerDeletion:bool',
+  Named: 'name',
+  Selector: 'matchLabels:string{} matchExpressions:Requirement[]',
+  Requirement: 'key operator values:string[]',
+
+  PodTemplate: 'metadata:Metadata spec:PodSpec',
+  PodSpec: `containers:Container[] initContainers:Container[] ephemeralContainers:Open[] volumes:Volume[]
+    resources:Resources overhead:quantity{} resourceClaims:Open[] nodeName nodeSelector:string{} affinity:Affinity
+    tolerations:Toleration[] topologySpreadConstraints:Spread[] schedulerName schedulingGates:Named[]
+    readinessGates:ReadinessGate[] priority:int priorityClassName preemptionPolicy runtimeClassName os:Named
+    restartPolicy terminationGracePeriodSeconds:long activeDeadlineSeconds:long serviceAccountName serviceAccount
+    automountServiceAccountToken:bool imagePullSecrets:Named[] securityContext:PodSecurity hostNetwork:bool
+    hostPID:bool hostIPC:bool hostUsers:bool shareProcessNamespace:bool hostname hostnameOverride subdomain
+    setHostnameAsFQDN:bool hostAliases:Open[] dnsPolicy dnsConfig:Open enableServiceLinks:bool`,
+  ReadinessGate: 'conditionType',
+  PodSecurity: `${SECURITY} fsGroup:long fsGroupChangePolicy supplementalGroups:long[] supplementalGroupsPolicy
+    seLinuxChangePolicy sysctls:Open[]`,
+
+  Container: `name image imagePullPolicy command:string[] args:string[] workingDir env:Variable[] envFrom:EnvFrom[]
+    ports:Port[] resources:Resources resizePolicy:Open[] restartPolicy restartPolicyRules:Open[] volumeMounts:Mount[]
+    volumeDevices:Open[] livenessProbe:Probe readinessProbe:Probe startupProbe:Probe lifecycle:Lifecycle
+    securityContext:ContainerSecurity terminationMessagePath terminationMessagePolicy stdin:bool stdinOnce:bool tty:bool`,
+  Variable: 'name value valueFrom:ValueFrom',
+  ValueFrom: 'fieldRef:Open resourceFieldRef:Open configMapKeyRef:KeyRef secretKeyRef:KeyRef fileKeyRef:Open',
+  KeyRef: 'name key optional:bool',
+  EnvFrom: 'prefix configMapRef:Open secretRef:Open',
+  Port: 'name containerPort:int hostPort:int hostIP protocol',
+  Resources: 'requests:quantity{} limits:quantity{} claims:Open[]',
+  Mount: 'name mountPath subPath subPathExpr readOnly:bool recursiveReadOnly mountPropagation',
+  Probe: `${HANDLER} grpc:Grpc initialDelaySeconds:int periodSeconds:int timeoutSeconds:int successThreshold:int
+    failureThreshold:int terminationGracePeriodSeconds:long`,
+  Lifecycle: 'postStart:Hook preStop:Hook stopSignal',
+  Hook: `${HANDLER} sleep:Sleep`,
+  Exec: 'command:string[]',
+  HttpGet: 'path port:intOrString host scheme httpHeaders:Open[]',
+  TcpSocket: 'port:intOrString host',
+  Grpc: 'port:int service',
+  Sleep: 'seconds:long',
+  ContainerSecurity: `${SECURITY} privileged:bool allowPrivilegeEscalation:bool readOnlyRootFilesystem:bool
+    capabilities:Open procMount`,
+
+  Volume: `name emptyDir:EmptyDir hostPath:HostPath persistentVolumeClaim:ClaimSource configMap:ConfigMapSource
+    secret:SecretSource ${SOURCES}`,
+  EmptyDir: 'medium sizeLimit:quantity',
+  HostPath: 'path type',
+  ClaimSource: 'claimName readOnly:bool',
+  ConfigMapSource: 'name items:Open[] defaultMode:int optional:bool',
+  SecretSource: 'secretName items:Open[] defaultMode:int optional:bool',
+  ClaimSpec: `accessModes:string[] resources:Resources selector:Selector storageClassName volumeMode volumeName
+    dataSource:Open dataSourceRef:Open volumeAttributesClassName`,
+
+  Affinity: 'nodeAffinity:NodeAffinity podAffinity:PodAffinity podAntiAffinity:PodAffinity',
+  NodeAffinity: `${REQUIRED}:NodeSelector ${PREFERRED}:NodePreference[]`,
+  NodeSelector: 'nodeSelectorTerms:NodeTerm[]',
+  NodePreference: 'weight:int preference:NodeTerm',
+  NodeTerm: 'matchExpressions:Requirement[] matchFields:Requirement[]',
+  PodAffinity: `${REQUIRED}:PodTerm[] ${PREFERRED}:PodPreference[]`,
+  PodPreference: 'weight:int podAffinityTerm:PodTerm',
+  PodTerm: `topologyKey labelSelector:Selector namespaces:string[] namespaceSelector:Selector matchLabelKeys:string[]
+    mismatchLabelKeys:string[]`,
+  Toleration: 'key operator value effect tolerationSeconds:long',
+  Spread: `maxSkew:int topologyKey whenUnsatisfiable labelSelector:Selector minDomains:int nodeAffinityPolicy
+    nodeTaintsPolicy matchLabelKeys:string[]`,
+
+  NodeSpec: 'unschedulable:bool taints:Taint[] podCIDR podCIDRs:string[] providerID externalID configSource:Open',
+  Taint: 'key value effect timeAdded:time',
+
+  ReplicaSetSpec: `${COUNTED} replicas:int selector:Selector`,
+  ReplicationControllerSpec: `${COUNTED} replicas:int selector:string{}`,
+  DeploymentSpec: `${COUNTED} replicas:int selector:Selector strategy:Strategy revisionHistoryLimit:int
+    progressDeadlineSeconds:int paused:bool`,
+  DaemonSetSpec: `${COUNTED} selector:Selector updateStrategy:Strategy revisionHistoryLimit:int`,
+  Strategy: 'type rollingUpdate:RollingUpdate',
+  RollingUpdate: 'maxSurge:intOrString maxUnavailable:intOrString',
+  StatefulSetSpec: `${COUNTED} replicas:int selector:Selector serviceName podManagementPolicy ordinals:Ordinals
+    updateStrategy:OrderedStrategy volumeClaimTemplates:PersistentVolumeClaim[] revisionHistoryLimit:int
+    persistentVolumeClaimRetentionPolicy:Retention`,
+  OrderedStrategy: 'type rollingUpdate:OrderedUpdate',
+  OrderedUpdate: 'partition:int maxUnavailable:intOrString',
+  Ordinals: 'start:int',
+  Retention: 'whenDeleted whenScaled',
+
+  JobSpec: `template:PodTemplate selector:Selector manualSelector:bool parallelism:int completions:int completionMode
+    backoffLimit:int backoffLimitPerIndex:int maxFailedIndexes:int activeDeadlineSeconds:long suspend:bool managedBy
+    ttlSecondsAfterFinished:int podReplacementPolicy podFailurePolicy:FailurePolicy successPolicy:Open`,
+  FailurePolicy: 'rules:FailureRule[]',
+  FailureRule: 'action onExitCodes:ExitCodes onPodConditions:ConditionPattern[]',
+  ExitCodes: 'containerName operator values:int[]',
+  ConditionPattern: 'type status',
+  CronJobSpec: `schedule timeZone concurrencyPolicy startingDeadlineSeconds:long suspend:bool jobTemplate:JobTemplate
+    successfulJobsHistoryLimit:int failedJobsHistoryLimit:int`,
+  JobTemplate: 'metadata:Metadata spec:JobSpec',
+  BudgetSpec: 'selector:Selector minAvailable:intOrString maxUnavailable:intOrString unhealthyPodEvictionPolicy',
+
+  Condition: `type status reason message lastTransitionTime:time lastUpdateTime:time lastProbeTime:time
+    lastHeartbeatTime:time ...`,
+  PodStatus: `phase reason message conditions:Condition[] startTime:time qosClass nominatedNodeName podIP
+    containerStatuses:ContainerStatus[] initContainerStatuses:ContainerStatus[] ...`,
+  ContainerStatus: 'name image ready:bool restartCount:int state:ContainerState lastState:ContainerState ...',
+  ContainerState: 'waiting:StateDetail running:StateDetail terminated:StateDetail',
+  StateDetail: 'reason exitCode:int startedAt:time finishedAt:time ...',
+  NodeStatus: `capacity:quantity{} allocatable:quantity{} conditions:Condition[] phase addresses:Open[] nodeInfo:Open
+    daemonEndpoints:Open images:Open[] volumesInUse:string[] volumesAttached:Open[] config:Open features:Open
+    runtimeHandlers:Open[]`,
+  WorkloadStatus: `observedGeneration:long conditions:Condition[] collisionCount:int replicas:int readyReplicas:int
+    availableReplicas:int updatedReplicas:int unavailableReplicas:int fullyLabeledReplicas:int currentReplicas:int
+    currentRevision updateRevision desiredNumberScheduled:int currentNumberScheduled:int updatedNumberScheduled:int
+    numberMisscheduled:int numberReady:int numberAvailable:int numberUnavailable:int ...`,
+  JobStatus: `conditions:Condition[] startTime:time completionTime:time active:int ready:int terminating:int
+    succeeded:int failed:int completedIndexes uncountedTerminatedPods:Uncounted ...`,
+  Uncounted: 'succeeded:string[] failed:string[]',
+  CronJobStatus: 'active:Reference[] lastScheduleTime:time lastSuccessfulTime:time ...',
+  Reference: 'apiVersion kind namespace name uid resourceVersion ...',
+  BudgetStatus: `observedGeneration:long disruptionsAllowed:int currentHealthy:int desiredHealthy:int expectedPods:int
+    disruptedPods:time{} conditions:Condition[] ...`,
+};
+
+/** From field to type. */
+export type Shape = ReadonlyMap<string, string>;
+
+export const shapes: ReadonlyMap<string, Shape> = new Map(
+  Object.entries({ ...KINDS, ...PARTS }).map(([name, text]) => {
+    const fields = text.split(/\s+/).map((entry) => entry.split(':'));
+    return [name, new Map(fields.map(([field = '', type = 'string']) => [field, type]))];
+  }),
+);
+
+/** Of any other kind, only the metadata is checked. */
+export function typeOfKind(kind: string): string {
+  return Object.hasOwn(KINDS, kind) ? kind : 'Object';
+}

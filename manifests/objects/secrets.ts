@@ -1,0 +1,50 @@
+// Keeps Secrets' data out of the scenario, and so out of every trace and report. This runs before anything else looks.
+import type { FieldError } from '../../model/apiserver/validation/errors.ts';
+import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
+import { type Fields, isFields } from '../reading/document.ts';
+
+/** Several tools copy a Secret into an annotation of their own, so only these stay. */
+const HARMLESS_ANNOTATION = /^(kubeweave\/|helm\.sh\/|kubernetes\.io\/service-account\.)/;
+const HARMLESS_FIELDS = ['apiVersion', 'kind', 'metadata', 'type', 'immutable'];
+
+function only(fields: Fields, keep: (key: string) => boolean): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => keep(key)));
+}
+
+export function withoutData(secret: Fields): Fields {
+  const { metadata } = secret;
+  const kept = only(secret, (field) => HARMLESS_FIELDS.includes(field));
+  if (!isFields(metadata) || metadata.annotations === undefined) return kept;
+  const written = isFields(metadata.annotations) ? metadata.annotations : {};
+  return { ...kept, metadata: { ...metadata, annotations: only(written, (key) => HARMLESS_ANNOTATION.test(key)) } };
+}
+
+/** A custom resource can wrap whole manifests. */
+export function withoutNestedSecrets(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNestedSecrets);
+  if (!isFields(value)) return value;
+  if (value.kind === 'Secret' && (value.data !== undefined || value.stringData !== undefined))
+    return withoutData(value);
+  const fields = Object.entries(value).filter(([key]) => key !== LAST_APPLIED);
+  return Object.fromEntries(fields.map(([key, inner]) => [key, withoutNestedSecrets(inner)]));
+}
+
+function isBase64(text: string): boolean {
+  const joined = text.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(joined.replace(/==?$/, ''));
+}
+
+/** What the API server would refuse. The path only leads to the line: a damaged key could be data, so it is not shown. */
+export function secretProblem(secret: Fields): FieldError | undefined {
+  for (const field of ['data', 'stringData']) {
+    const values = secret[field] ?? {};
+    if (!isFields(values)) return { path: [field], message: `${field}: expected a map` };
+    for (const [key, value] of Object.entries(values)) {
+      const path = [field, key];
+      if (typeof value !== 'string') return { path, message: `${field}: this value is not a string; put it in quotes` };
+      if (field === 'data' && !isBase64(value))
+        return { path, message: 'data: this value is not base64; plain text goes in stringData' };
+    }
+  }
+  return undefined;
+}

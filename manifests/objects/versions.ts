@@ -1,0 +1,131 @@
+// API versions: refuses those that never existed, and converts removed ones with the defaults that they had.
+import { quote } from '../../model/apiserver/validation/errors.ts';
+import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
+import { nearest } from '../nearest.ts';
+import { type Fields, isFields, valueAt } from '../reading/document.ts';
+
+type Typed = Fields & Readonly<{ apiVersion: string; kind: string }>;
+
+const NO_LIMIT = 2 ** 31 - 1;
+
+/** From a removed version to the kinds that it served; `*` is all of its group. */
+const REMOVED: ReadonlyMap<string, string> = new Map([
+  ['extensions/v1beta1', 'Deployment DaemonSet ReplicaSet Ingress NetworkPolicy'],
+  ['apps/v1beta1', 'Deployment StatefulSet ControllerRevision'],
+  ['batch/v1beta1', 'CronJob'],
+  ['batch/v2alpha1', 'CronJob'],
+  ...`apps/v1beta2 policy/v1beta1 autoscaling/v2beta1 autoscaling/v2beta2`
+    .split(' ')
+    .map((version) => [version, '*'] as const),
+]);
+/** Kinds of the groups without a dot that are not in the table of built-in kinds. */
+const OTHER_KINDS = ['Binding', 'ComponentStatus', 'Eviction', 'PodSecurityPolicy'];
+const PLAIN_GROUPS = ['', 'apps', 'batch', 'policy', 'autoscaling', 'extensions'];
+
+function wasServed({ apiVersion, kind }: Typed, current: string): boolean {
+  const kinds = REMOVED.get(apiVersion);
+  if (kinds !== undefined && kinds !== '*') return kinds.split(' ').includes(kind);
+  if (apiGroup(apiVersion) !== apiGroup(current)) return false;
+  return kinds === '*' || /\.k8s\.io\/v1(alpha|beta)1$/.test(apiVersion);
+}
+
+/** Why no API server would know this kind and version. A custom resource's group has a dot. */
+export function typeProblem(object: Typed): Readonly<{ field: string; message: string }> | undefined {
+  const { apiVersion, kind } = object;
+  const group = apiGroup(apiVersion);
+  if (!/^[A-Za-z][-A-Za-z0-9]*$/.test(kind)) return { field: 'kind', message: `${quote(kind)} is not a kind` };
+  if (!/^([a-z0-9][-a-z0-9.]*\/)?[a-z][-a-z0-9]*$/.test(apiVersion))
+    return { field: 'apiVersion', message: `${quote(apiVersion)} is not an API version` };
+  const current = builtInKinds.get(kind)?.apiVersion;
+  if (current === undefined) {
+    const guess = nearest(kind, builtInKinds.keys());
+    if (group.includes('.') || OTHER_KINDS.includes(kind) || (!guess && !PLAIN_GROUPS.includes(group)))
+      return undefined;
+    return { field: 'kind', message: `${apiVersion} has no kind ${kind}${guess ? `; did you mean ${guess}?` : ''}` };
+  }
+  if (apiVersion === current || wasServed(object, current) || isAutoscalerV1(object)) return undefined;
+  if (group.includes('.') && group !== apiGroup(current)) return undefined;
+  return { field: 'apiVersion', message: `${apiVersion} has no kind ${kind}; use ${current}` };
+}
+
+function isAutoscalerV1({ apiVersion, kind }: Typed): boolean {
+  return apiVersion === 'autoscaling/v1' && kind === 'HorizontalPodAutoscaler';
+}
+
+/** Fills what is absent. What has the wrong type stays, for decoding to refuse. */
+function under(value: unknown, defaults: unknown): unknown {
+  if (!isFields(value) || !isFields(defaults)) return value ?? defaults;
+  const filled = Object.entries(defaults).map(([field, inner]) => [field, under(value[field], inner)]);
+  return { ...value, ...Object.fromEntries(filled) };
+}
+
+function oldDefaults({ apiVersion, kind }: Typed, spec: Fields): Fields {
+  switch (`${apiVersion} ${kind}`) {
+    case 'extensions/v1beta1 Deployment': {
+      const rolling = valueAt(spec, ['strategy', 'type']) !== 'Recreate';
+      const strategy = rolling ? { rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } } : {};
+      return { strategy, revisionHistoryLimit: NO_LIMIT, progressDeadlineSeconds: NO_LIMIT };
+    }
+    case 'apps/v1beta1 Deployment':
+      return { revisionHistoryLimit: 2 };
+    case 'extensions/v1beta1 DaemonSet':
+    case 'apps/v1beta1 StatefulSet':
+      return { updateStrategy: { type: 'OnDelete' } };
+    case 'batch/v2alpha1 CronJob':
+      return { successfulJobsHistoryLimit: NO_LIMIT, failedJobsHistoryLimit: NO_LIMIT };
+    default:
+      return {};
+  }
+}
+
+function resourceMetric(name: unknown, averageUtilization: unknown, averageValue?: unknown): Fields {
+  const target =
+    averageValue === undefined
+      ? { type: 'Utilization', averageUtilization: averageUtilization ?? 80 }
+      : { type: 'AverageValue', averageValue };
+  return { type: 'Resource', resource: { name: name ?? '', target } };
+}
+
+function convertSpec(object: Typed, written: Fields): Fields {
+  const { rollbackTo, templateGeneration, targetCPUUtilizationPercentage: cpu, ...spec } = written;
+  if (isAutoscalerV1(object)) return { ...spec, metrics: [resourceMetric('cpu', cpu)] };
+  if (object.apiVersion === 'autoscaling/v2beta1' && Array.isArray(spec.metrics)) {
+    const metrics = spec.metrics.map((metric: unknown) => {
+      const old = valueAt(metric, ['resource']);
+      return isFields(old) ? resourceMetric(old.name, old.targetAverageUtilization, old.targetAverageValue) : metric;
+    });
+    return { ...spec, metrics };
+  }
+  if (object.kind === 'PodDisruptionBudget') {
+    // An empty selector chose no pod, and now chooses all.
+    const { selector, ...rest } = spec;
+    const empty =
+      isFields(selector) &&
+      Object.values(selector).every((part) => typeof part === 'object' && Object.keys(part ?? {}).length === 0);
+    return empty ? rest : spec;
+  }
+  return under(spec, oldDefaults(object, spec)) as Fields;
+}
+
+/** `notice` is absent when the version is still served. */
+export function toCurrentVersion(object: Typed): Readonly<{ object: Typed; notice?: string }> {
+  const { apiVersion, kind } = object;
+  const current = builtInKinds.get(kind)?.apiVersion ?? apiVersion;
+  if (kind === 'PodSecurityPolicy')
+    return { object, notice: 'PodSecurityPolicy is removed from Kubernetes, and has no effect' };
+  if (current === apiVersion || !(wasServed(object, current) || isAutoscalerV1(object))) return { object };
+  let converted: Typed = { ...object, apiVersion: current };
+  if (isFields(object.spec)) converted = { ...converted, spec: convertSpec(object, object.spec) };
+  const labels = valueAt(object, ['spec', 'template', 'metadata', 'labels']);
+  if (apiVersion.endsWith('/v1beta1') && current === 'apps/v1' && isFields(labels)) {
+    const absent = (...path: string[]): boolean => valueAt(object, path) === undefined;
+    const metadata = absent('metadata', 'labels') ? { labels } : {};
+    const spec = absent('spec', 'selector') ? { selector: { matchLabels: labels } } : {};
+    converted = under(converted, { metadata, spec }) as Typed;
+  }
+  if (isAutoscalerV1(object)) return { object: converted };
+  return {
+    object: converted,
+    notice: `${apiVersion} is removed from Kubernetes; read as ${current}${current === 'apps/v1' ? ', with its old defaults' : ''}`,
+  };
+}

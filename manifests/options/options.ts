@@ -1,0 +1,138 @@
+// Joins the flags with the Scenario document, and refuses what either gets wrong, naming the flag or the line.
+import { properties } from '../../invariants/index.ts';
+import { inRange, type Path, quote } from '../../model/apiserver/validation/errors.ts';
+import { dnsLabel } from '../../model/apiserver/validation/names.ts';
+import { defects } from '../../model/defects/index.ts';
+import { DEFAULT_RELEASE, releases } from '../../model/defects/releases.ts';
+import { defaultFaults, faults } from '../../model/environment/faults/index.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import type { ResourceList } from '../../model/objects/quantity.ts';
+import { parseDuration } from '../../model/objects/time.ts';
+import { parseAmounts } from '../amounts.ts';
+import { InputError, type Place } from '../input-error.ts';
+import type { ScenarioOptions, SearchOptions } from '../input.ts';
+import { MAX_NODES, overLimit } from '../limits.ts';
+import { unknown } from '../nearest.ts';
+import type { ScenarioDocument } from './scenario-document.ts';
+
+type Name = keyof ScenarioOptions;
+
+export interface Options extends ScenarioOptions {
+  /** The flag or the line that gave an option, or a part of it. */
+  placeOf(name: Name, ...part: Path): Place;
+}
+
+const FLAGS: Partial<Record<Name, string>> = { namespace: '-n', bugs: '--bug', properties: '--property' };
+const DEFAULT_MAX_FAULTS = 3;
+
+function defined<T extends object>(fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** A flag replaces the document's field, except that `set` joins by name. */
+export function joinOptions(flags: ScenarioOptions, document: ScenarioDocument | undefined): Options {
+  return {
+    ...document?.options,
+    ...defined(flags),
+    set: { ...document?.options.set, ...flags.set },
+    placeOf(name, ...part) {
+      const byFlag = name === 'set' ? Object.hasOwn(flags.set ?? {}, part[0] ?? '') : flags[name] !== undefined;
+      if (document && !byFlag) return document.manifest.placeOf(['spec', name, ...part]);
+      return { file: FLAGS[name] ?? `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}` };
+    },
+  };
+}
+
+function wholeNumber(
+  options: Options,
+  name: 'nodes' | 'maxFaults' | 'runs' | 'workers',
+  min: number,
+): number | undefined {
+  const [error] = inRange(options[name], min);
+  if (error) throw new InputError(error.message, options.placeOf(name));
+  return options[name];
+}
+
+function knownIds(
+  options: Options,
+  name: 'bugs' | 'faults' | 'properties' | 'skip',
+  what: string,
+  known: readonly string[],
+): string[] | undefined {
+  for (const [index, id] of (options[name] ?? []).entries())
+    if (!known.includes(id)) throw new InputError(unknown(what, id, known), options.placeOf(name, index));
+  return options[name] && [...new Set(options[name])];
+}
+
+export function namespaceOf(options: Options): string {
+  const [error] = dnsLabel(options.namespace);
+  if (error) throw new InputError(`the namespace ${error.message}`, options.placeOf('namespace'));
+  return options.namespace || 'default';
+}
+
+export function nodeOptionsOf(
+  options: Options,
+): Readonly<{ count: number | undefined; size: ResourceList | undefined }> {
+  const count = wholeNumber(options, 'nodes', 1);
+  if (count !== undefined && count > MAX_NODES)
+    throw new InputError(overLimit(count, MAX_NODES, 'nodes'), options.placeOf('nodes'));
+  const size = options.nodeSize === undefined ? undefined : parseAmounts(options.nodeSize);
+  if (typeof size === 'string') throw new InputError(size, options.placeOf('nodeSize'));
+  return { count, size };
+}
+
+export function searchOptionsOf(options: Options): SearchOptions {
+  const { time, seed, failFast, strict, out } = options;
+  if (time !== undefined && !parseDuration(time))
+    throw new InputError(`expected a duration such as 30s, not ${quote(time)}`, options.placeOf('time'));
+  if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
+    throw new InputError('expected a whole number or random', options.placeOf('seed'));
+  const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1)];
+  return defined({ runs, time, seed, failFast, strict, workers, out });
+}
+
+function releaseOf(options: Options): string {
+  const { kubernetes = DEFAULT_RELEASE } = options;
+  const release = /^v?(\d+\.\d+)(\.\d+)?$/.exec(kubernetes)?.[1] ?? '';
+  if (releases.has(release)) return release;
+  const cause = `Kubernetes ${quote(kubernetes)} is not modelled; known are ${[...releases.keys()].join(', ')}`;
+  throw new InputError(cause, options.placeOf('kubernetes'));
+}
+
+function faultsOf(options: Options): string[] {
+  const all = faults.map(({ id }) => id);
+  const groups = new Map([
+    ['none', []],
+    ['default', defaultFaults],
+    ['all', all],
+  ]);
+  const asked = knownIds(options, 'faults', 'fault', [...all, ...groups.keys()]) ?? ['default'];
+  const chosen = asked.flatMap((id) => groups.get(id) ?? id);
+  return all.filter((id) => chosen.includes(id));
+}
+
+export function modelOptionsOf(options: Options): Pick<Scenario, 'kubernetes' | 'bugs' | 'faults' | 'maxFaults'> {
+  return {
+    kubernetes: releaseOf(options),
+    bugs:
+      knownIds(
+        options,
+        'bugs',
+        'bug',
+        defects.map(({ id }) => id),
+      ) ?? [],
+    faults: faultsOf(options),
+    maxFaults: wholeNumber(options, 'maxFaults', 0) ?? DEFAULT_MAX_FAULTS,
+  };
+}
+
+export function propertiesOf(options: Options, contents: Pick<Scenario, 'objects' | 'operations'>): string[] {
+  const known = properties.map(({ id }) => id);
+  const skipped = knownIds(options, 'skip', 'property', known) ?? [];
+  const asked =
+    knownIds(options, 'properties', 'property', known) ??
+    properties
+      .filter((property) => !property.offByDefault && (property.applies?.(contents) ?? true))
+      .map(({ id }) => id);
+  return asked.filter((id) => !skipped.includes(id));
+}

@@ -1,0 +1,137 @@
+// The Scenario document: the flags, written down beside the manifests.
+import { createRequire } from 'node:module';
+import { isAbsolute, join } from 'node:path';
+import type * as Zod from 'zod';
+import { formatPath, type Path } from '../../model/apiserver/validation/errors.ts';
+import { releases } from '../../model/defects/releases.ts';
+import { apiGroup } from '../../model/objects/kinds.ts';
+import { formatPlace, InputError } from '../input-error.ts';
+import type { ScenarioOptions } from '../input.ts';
+import { nearest, unknown } from '../nearest.ts';
+import type { Manifest } from '../reading/manifests.ts';
+
+const API_VERSION = 'kubeweave/v1';
+
+export interface ScenarioDocument {
+  readonly manifest: Manifest;
+  /** Its paths are resolved already. */
+  readonly options: ScenarioOptions;
+  readonly files: readonly string[];
+}
+
+/** What the schema gives: the options, each in its one plain form. */
+type Spec = Omit<ScenarioOptions, 'steps'> &
+  Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown }>[] }>;
+
+function specSchema(z: typeof Zod): Zod.ZodType<Spec> & Readonly<{ shape: object }> {
+  const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
+  const text = z.string(expected('a string'));
+  const count = z.int(expected('a whole number'));
+  const flag = z.boolean(expected('true or false'));
+  const scalar = z.union([text, z.number(), flag], expected('a string, a number or a boolean')).transform(String);
+  const pairs = z.record(z.string(), scalar, expected('a map'));
+  const split = text.transform((all) => all.split(',').map((each) => each.trim()));
+  const list = z.union([z.array(text), split], expected('a list of names'));
+  const joined = pairs.transform((size) =>
+    Object.entries(size)
+      .map((pair) => pair.join('='))
+      .join(','),
+  );
+  // Without quotes, YAML reads 1.20 as 1.2.
+  const release = z
+    .number()
+    .transform((number) => [...releases.keys()].find((id) => Number(id) === number) ?? String(number));
+  const later = z.union([text, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
+  const either = expected('either `do: LINE` or `then: FILE`');
+  const step = z
+    .strictObject({ do: text, then: later }, either)
+    .partial()
+    .refine((each) => Object.keys(each).length === 1, either);
+  const fields = {
+    files: z.union([z.array(text), text.transform((file) => [file])], expected('a list of paths')),
+    steps: z.array(step, expected('a list')),
+    nodes: count,
+    nodeSize: z.union([text, joined], expected('a size such as cpu=4,memory=16Gi')),
+    namespace: text,
+    kubernetes: z.union([text, release], expected('a release such as "1.34"')),
+    set: pairs,
+    bugs: list,
+    faults: list,
+    maxFaults: count,
+    properties: list,
+    skip: list,
+    focus: list,
+    runs: count,
+    time: z.string(expected('a duration such as 30s')),
+    seed: z.union([count, z.literal('random')], expected('a whole number or random')),
+    failFast: flag,
+    strict: flag,
+    workers: count,
+    out: text,
+  };
+  return z.strictObject(fields, expected('a map')).partial();
+}
+
+/** Flags that a document spells in another way. */
+const SPELLINGS: ReadonlyMap<string, string> = new Map([
+  ['do', 'steps'],
+  ['then', 'steps'],
+  ['bug', 'bugs'],
+  ['property', 'properties'],
+]);
+
+function parseSpec({ value, placeOf }: Manifest): Spec {
+  // Loading zod takes longer than reading most inputs, and most have no Scenario.
+  const schema = specSchema(createRequire(import.meta.url)('zod') as typeof Zod);
+  const known = Object.keys(schema.shape);
+  const refuse = (path: Path, cause: string): never => {
+    throw new InputError(`Scenario: ${formatPath(path)}: ${cause}`, placeOf(path));
+  };
+  const stray = Object.keys(value).find((field) => !['apiVersion', 'kind', 'metadata', 'spec'].includes(field));
+  if (stray)
+    refuse([stray], known.includes(stray) ? 'belongs under spec' : unknown('field', stray, ['metadata', 'spec']));
+  const { data, error } = schema.safeParse(value.spec ?? {});
+  if (data) return data;
+  const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
+  const path = ['spec', ...((issue?.path ?? []) as Path)];
+  if (issue?.code !== 'unrecognized_keys') return refuse(path, issue?.message ?? 'is not valid');
+  const [field = ''] = issue.keys;
+  const spelling = path.length === 1 && SPELLINGS.get(field);
+  const cause = spelling
+    ? `unknown field; use ${spelling}`
+    : unknown('field', field, path.length === 1 ? known : ['do', 'then']);
+  return refuse([...path, field], cause);
+}
+
+/** Also one whose apiVersion or kind is a little wrong, which would otherwise pass for a custom resource. */
+export function isScenarioDocument({ value: { apiVersion, kind } }: Manifest): boolean {
+  const group = apiGroup(apiVersion);
+  return group === 'kubeweave' || (kind === 'Scenario' && (!group.includes('.') || !!nearest(group, ['kubeweave.io'])));
+}
+
+export function pathFrom(folder: string, path: string): string {
+  return isAbsolute(path) || path === '-' ? path : join(folder, path);
+}
+
+export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDocument | undefined {
+  const [manifest, second] = manifests.filter(isScenarioDocument);
+  if (!manifest) return undefined;
+  const { value, placeOf, origin } = manifest;
+  if (second)
+    throw new InputError(
+      `a second Scenario, after the one at ${formatPlace(placeOf([]))}; check one at a time`,
+      second.placeOf([]),
+    );
+  if (value.apiVersion !== API_VERSION || value.kind !== 'Scenario')
+    throw new InputError(
+      `expected apiVersion ${API_VERSION} and kind Scenario`,
+      placeOf([value.kind === 'Scenario' ? 'apiVersion' : 'kind']),
+    );
+  const resolve = (path: string): string => pathFrom(origin.folder, path);
+  const { files = [], steps, out, ...options } = parseSpec(manifest);
+  const resolved = steps?.map(({ do: line, then }) => {
+    if (line !== undefined) return { do: line };
+    return { then: typeof then === 'string' ? resolve(then) : { objects: [then].flat() } };
+  });
+  return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, out: out && resolve(out) } };
+}

@@ -1,0 +1,80 @@
+// `--set NAME=VALUE`.
+import { quote } from '../../model/apiserver/validation/errors.ts';
+import { componentSettings } from '../../model/assembly.ts';
+import { controllers } from '../../model/controllers/index.ts';
+import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';
+import { booleanType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
+import { InputError } from '../input-error.ts';
+import type { Notice } from '../input.ts';
+import { nearest, unknown } from '../nearest.ts';
+import type { Options } from './options.ts';
+
+export const assumeMissingSetting: Setting<boolean> = {
+  name: 'assume-missing',
+  summary: 'Whether what the input refers to but does not hold is assumed to exist.',
+  default: 'true',
+  type: booleanType,
+};
+
+/** Every name that `--set` takes. */
+export const allSettings: readonly Setting<unknown>[] = [...componentSettings, assumeMissingSetting];
+
+const REMOVED: ReadonlyMap<string, string> = new Map([
+  [
+    'pod-eviction-timeout',
+    'a pod now leaves a lost node when its tolerationSeconds for node.kubernetes.io/not-ready and ' +
+      'node.kubernetes.io/unreachable run out (300 by default), so set those in its tolerations',
+  ],
+]);
+
+/** All of kube-controller-manager's controllers, then their older names, so that a real cluster's flag works as it is. */
+const UPSTREAM_CONTROLLERS = `bootstrap-signer certificatesigningrequest-approving certificatesigningrequest-cleaner
+  certificatesigningrequest-signing cloud-node-lifecycle clusterrole-aggregation cronjob daemonset deployment
+  device-taint-eviction disruption endpoints endpointslice endpointslice-mirroring ephemeral-volume garbage-collector
+  horizontal-pod-autoscaler job kube-apiserver-serving-clustertrustbundle-publisher legacy-serviceaccount-token-cleaner
+  namespace node-ipam node-lifecycle node-route persistentvolume-attach-detach persistentvolume-binder
+  persistentvolume-expander persistentvolume-protection persistentvolumeclaim-protection pod-garbage-collector
+  podcertificaterequest-cleaner replicaset replicationcontroller resourceclaim resourcequota
+  root-ca-certificate-publisher selinux-warning service-cidr service-lb serviceaccount serviceaccount-token statefulset
+  storage-version-migrator storageversion-garbage-collector taint-eviction token-cleaner ttl-after-finished ttl
+  validatingadmissionpolicy-status volumeattributesclass-protection
+  attachdetach bootstrapsigner csrapproving csrcleaner csrsigning endpoint endpointslicemirroring
+  horizontalpodautoscaling nodeipam pv-protection pvc-protection root-ca-cert-publisher route service
+  tokencleaner`.split(/\s+/);
+
+function checkControllers(settings: Settings, options: Options, notices: Notice[]): void {
+  const place = options.placeOf('set', controllersSetting.name);
+  const modelled = controllers.map(({ name }) => name.replace(/-controller$/, ''));
+  for (const choice of readSetting(settings, controllersSetting)) {
+    const name = choice.replace(/^-/, '');
+    if (choice === '*' || controllers.some((definition) => isNamed(definition, name))) continue;
+    const short = name.replace(/-controller$/, '');
+    if (!UPSTREAM_CONTROLLERS.includes(short)) {
+      const guess = nearest(short, UPSTREAM_CONTROLLERS);
+      throw new InputError(unknown('controller', short, guess ? [...modelled, guess] : modelled), place);
+    }
+    notices.push({
+      level: 'note',
+      message: `the ${short} controller is not modelled, so ${choice} changes nothing`,
+      place,
+    });
+  }
+}
+
+export function settingsOf(options: Options, notices: Notice[]): Settings {
+  const settings: Record<string, string> = {};
+  for (const [name, value] of Object.entries(options.set ?? {})) {
+    const refuse = (cause: string): never => {
+      throw new InputError(cause, options.placeOf('set', name));
+    };
+    const setting = allSettings.find((each) => each.name === name);
+    if (!setting && REMOVED.has(name)) refuse(`${name} is gone from Kubernetes: ${REMOVED.get(name)}`);
+    if (!setting) return refuse(unknown('setting', name, [...new Set(allSettings.map((each) => each.name))]));
+    const text = String(value);
+    if (setting.type.parse(text) === undefined)
+      refuse(`${name}: expected ${setting.type.expected}, not ${quote(text)}`);
+    settings[name] = text;
+  }
+  checkControllers(settings, options, notices);
+  return settings;
+}

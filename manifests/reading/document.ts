@@ -1,0 +1,64 @@
+// A value from the input that knows where its parts were written.
+import type { Path } from '../../model/apiserver/validation/errors.ts';
+import { InputError, type Place } from '../input-error.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export interface Document {
+  /** Plain JSON without null fields. */
+  readonly value: unknown;
+  /** The place of a part, or of the nearest part above it that was written. */
+  placeOf(path: Path): Place;
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(value: unknown, path: Path): unknown {
+  let inner = value;
+  for (const part of path) {
+    if (typeof inner !== 'object' || inner === null || !Object.hasOwn(inner, part)) return undefined;
+    inner = (inner as Fields)[part];
+  }
+  return inner;
+}
+
+export function partOf(document: Document, prefix: Path, value = valueAt(document.value, prefix)): Document {
+  return { value, placeOf: (path) => document.placeOf([...prefix, ...path]) };
+}
+
+/** Returns a function from an offset in the text to its line. */
+export function lineFinder(text: string, firstLine = 1): (offset: number) => number {
+  const breaks: number[] = [];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks.push(at);
+  return (offset) => {
+    let [low, high] = [0, breaks.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((breaks[middle] ?? 0) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return firstLine + low;
+  };
+}
+
+/** A copy as JSON would carry it, without null fields and without `__proto__`, which is no field of any kind. */
+export function plainCopy(value: unknown, place: Place, depth = 0): unknown {
+  if (depth > MAX_DEPTH) throw new InputError(TOO_DEEP, place);
+  if (typeof value === 'string' || typeof value === 'boolean') return value;
+  if (typeof value === 'number' || typeof value === 'bigint') {
+    if (!Number.isFinite(Number(value))) throw new InputError('holds a number that is not finite', place);
+    return Number(value) + 0;
+  }
+  if (typeof value !== 'object' || value === null) return null;
+  if (value instanceof Date) return value.toJSON();
+  if (Array.isArray(value)) return Array.from(value, (item) => plainCopy(item, place, depth + 1));
+  const copy: Record<string, unknown> = {};
+  for (const [key, inner] of Object.entries(value)) {
+    const plain = key === '__proto__' ? null : plainCopy(inner, place, depth + 1);
+    if (plain !== null) copy[key] = plain;
+  }
+  return copy;
+}
