@@ -48,3 +48,27 @@ export function* fineEdits(schedule: Schedule): Generator<Schedule> {
     yield schedule.with(index, { ...action, verb: 'send' }).filter((_, at) => at !== reply);
   }
 }
+
+/** For a cluster that lost some nodes: what happened on one of them happens on a remaining one instead, or not at all. */
+export function* movedEdits(
+  schedule: Schedule,
+  removed: readonly string[],
+  kept: readonly string[],
+): Generator<Schedule> {
+  yield schedule;
+  const nodeIn = (text: string | undefined): string | undefined =>
+    removed.find((node) => text === node || text?.endsWith(`/${node}`));
+  if (!schedule.some(({ actor, subject, choice }) => nodeIn(actor) ?? nodeIn(subject) ?? nodeIn(choice))) return;
+  for (const target of kept.slice(0, 2)) {
+    const move = <T extends string | undefined>(text: T): T => {
+      const node = nodeIn(text);
+      return node === undefined ? text : (`${text?.slice(0, -node.length)}${target}` as T);
+    };
+    yield schedule.map((action) => ({
+      ...action,
+      actor: move(action.actor),
+      subject: move(action.subject),
+      choice: move(action.choice),
+    }));
+  }
+}

@@ -3,13 +3,13 @@
 import fc from 'fast-check';
 import type { Action } from '../model/client/actions.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
-import { scenarioSize, withFewerObjects, withSmallerCluster } from '../model/environment/size.ts';
+import { nodesOf, scenarioSize, withFewerObjects, withSmallerCluster } from '../model/environment/size.ts';
 import { endRun } from '../traces/ending.ts';
 import { findingKey } from '../traces/finding.ts';
 import type { Launcher, Run } from '../traces/run.ts';
 import { followLoosely, isDisturbance } from '../traces/schedule.ts';
 import type { Counterexample } from '../traces/trace.ts';
-import { coarseEdits, fineEdits } from './edits.ts';
+import { coarseEdits, fineEdits, movedEdits } from './edits.ts';
 import { recordingOf, sampler } from './sampler.ts';
 
 interface Candidate {
@@ -22,6 +22,10 @@ const SHRINK_STEPS = 400_000;
 /** Edits get stuck in local minima. A failure that stays longer than this is searched for afresh in its shrunk scenario. */
 const SHORT_ENOUGH = 25;
 const FRESH_RUNS = 120;
+
+function nodeNames(scenario: Scenario): string[] {
+  return nodesOf(scenario).map((node) => node.metadata.name);
+}
 
 function sizeOf({ scenario, actions, finding }: Counterexample): number[] {
   return [scenarioSize(scenario), actions.filter(isDisturbance).length, actions.length, finding.length];
@@ -107,7 +111,11 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     const keepsSize = this.best.finding.kind === 'stuck' && this.undisturbed.has(this.key);
     const scenarios = (reduce: (scenario: Scenario) => Iterable<Scenario>) =>
       function* ({ scenario, actions }: Candidate): Generator<Candidate> {
-        for (const smaller of reduce(scenario)) yield { scenario: smaller, actions };
+        for (const smaller of reduce(scenario)) {
+          const kept = new Set(nodeNames(smaller));
+          const removed = nodeNames(scenario).filter((name) => !kept.has(name));
+          for (const moved of movedEdits(actions, removed, [...kept])) yield { scenario: smaller, actions: moved };
+        }
       };
     const schedules = (edit: (actions: readonly Action[]) => Iterable<readonly Action[]>) =>
       function* ({ scenario, actions }: Candidate): Generator<Candidate> {
