@@ -48,7 +48,8 @@ function mergeList(kind: string, original: List, patch: List, field: string, key
     else if (directive !== undefined) throw new PatchError(`unknown patch type: ${String(directive)}`);
   }
   for (const item of items) {
-    const index = merged.findIndex((each) => identify(each, key) === identify(item, key));
+    // A new list is taken as it is, even if a key repeats in it: one port for both TCP and UDP.
+    const index = original.length === 0 ? -1 : merged.findIndex((each) => identify(each, key) === identify(item, key));
     const next = isRecord(item) ? mergeRecord(kind, (merged[index] ?? {}) as Json, item, field) : item;
     merged[index < 0 ? merged.length : index] = next;
   }
