@@ -26,10 +26,20 @@ export function runLines(objects, lines: string[], { files = {}, broken = {}, ho
     facts.push(...world.facts, ...settle(world, { horizon }));
   }
   const refusals = facts.filter((fact) => fact.type === 'operation-failed').map((fact) => fact.refusal);
-  return { world, facts, refusals, get: (kind, name) => all(world, kind).find(({ metadata }) => metadata.name === name) };
+  return {
+    world,
+    facts,
+    refusals,
+    get: (kind, name) => all(world, kind).find(({ metadata }) => metadata.name === name),
+  };
 }
 
 export function budget(name, spec) {
   const metadata = { name, namespace: 'default' };
-  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata, spec: { selector: { matchLabels: { app: name } }, ...spec } };
+  return {
+    apiVersion: 'policy/v1',
+    kind: 'PodDisruptionBudget',
+    metadata,
+    spec: { selector: { matchLabels: { app: name } }, ...spec },
+  };
 }

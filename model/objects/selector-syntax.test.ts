@@ -31,20 +31,43 @@ test('a field selector reads both signs and escapes', () => {
   for (const text of ['phase', 'a=b=c', 'a=b\\', 'a in (b)']) expect(parseFieldSelector(text)).toBeTypeOf('string');
 });
 
-const pieces = ['app', 'a.b/c', 'web', '7', '__proto__', ',', ',', '=', '=', '!=', '!', '>', ' in (', ' notin (', ')', ' ', '\\', '\n', 'é'];
+const pieces = [
+  'app',
+  'a.b/c',
+  'web',
+  '7',
+  '__proto__',
+  ',',
+  ',',
+  '=',
+  '=',
+  '!=',
+  '!',
+  '>',
+  ' in (',
+  ' notin (',
+  ')',
+  ' ',
+  '\\',
+  '\n',
+  'é',
+];
 const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 7 }).map((parts) => parts.join(''));
 
 test.each([
   ['label', parseLabelSelector, formatLabelSelector],
   ['field', parseFieldSelector, formatFieldSelector],
-])('any text is a %s selector that survives formatting, or is refused with a reason', (_name, parse: any, format: any) => {
-  let read = 0;
-  const law = fc.property(texts, (text) => {
-    const parsed = parse(text);
-    if (typeof parsed === 'string') return void expect(parsed).toMatch(/write|whole number/);
-    if (format(parsed) !== '') read++;
-    expect(format(parse(format(parsed)))).toBe(format(parsed));
-  });
-  fc.assert(law, { seed: 1, numRuns: 3000 });
-  expect(read).toBeGreaterThan(50);
-});
+])(
+  'any text is a %s selector that survives formatting, or is refused with a reason',
+  (_name, parse: any, format: any) => {
+    let read = 0;
+    const law = fc.property(texts, (text) => {
+      const parsed = parse(text);
+      if (typeof parsed === 'string') return void expect(parsed).toMatch(/write|whole number/);
+      if (format(parsed) !== '') read++;
+      expect(format(parse(format(parsed)))).toBe(format(parsed));
+    });
+    fc.assert(law, { seed: 1, numRuns: 3000 });
+    expect(read).toBeGreaterThan(50);
+  },
+);

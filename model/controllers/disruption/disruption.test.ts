@@ -6,11 +6,20 @@ import { all, pod, request, wait, workload } from '../../testing.ts';
 
 const web = (replicas, kind = 'Deployment') => workload(kind, 'web', { replicas });
 const bare = (name) => pod(name, { labels: { app: 'web' } });
-const start = (spec, objects, lines: string[] = []) => runLines([...twoNodes, ...objects, budget('web', spec)], lines).world;
+const start = (spec, objects, lines: string[] = []) =>
+  runLines([...twoNodes, ...objects, budget('web', spec)], lines).world;
 const statusOf = (world) => all(world, 'PodDisruptionBudget')[0].status;
-const counts = (world) => ['expectedPods', 'desiredHealthy', 'currentHealthy', 'disruptionsAllowed'].map((field) => statusOf(world)[field]);
+const counts = (world) =>
+  ['expectedPods', 'desiredHealthy', 'currentHealthy', 'disruptionsAllowed'].map((field) => statusOf(world)[field]);
 const patchStatus = (world, kind, name, status) =>
-  request(world, { verb: 'patch', kind, key: `default/${name}`, patchType: 'strategic', patch: { status }, subresource: 'status' });
+  request(world, {
+    verb: 'patch',
+    kind,
+    key: `default/${name}`,
+    patchType: 'strategic',
+    patch: { status },
+    subresource: 'status',
+  });
 
 test.each([
   ['a whole minAvailable counts pods', { minAvailable: 1 }, [web(2), bare('a')], [3, 1, 3, 2]],
@@ -28,7 +37,9 @@ test("a Deployment's ReplicaSets count once, and unready pods are not healthy", 
 
 test('a changed selector counts other pods', () => {
   const line = `patch pdb web -p '{"spec":{"selector":{"matchLabels":{"app":"db"}}}}'`;
-  expect(counts(start({ minAvailable: 1 }, [web(1), workload('Deployment', 'db', { replicas: 3 })], [line]))).toEqual([3, 1, 3, 2]);
+  expect(counts(start({ minAvailable: 1 }, [web(1), workload('Deployment', 'db', { replicas: 3 })], [line]))).toEqual([
+    3, 1, 3, 2,
+  ]);
 });
 
 test('an owner without a scale puts the budget in its fail-safe', () => {
@@ -42,14 +53,19 @@ test('a pod that was charged to the budget and never deleted counts as gone for 
   wait(world, 2 * MINUTE - 1000);
   expect(statusOf(world)).toMatchObject({ disruptionsAllowed: 0, conditions: [{ reason: 'InsufficientPods' }] });
   wait(world, 2000);
-  expect(statusOf(world)).toMatchObject({ disruptionsAllowed: 1, conditions: [{ status: 'True', reason: 'SufficientPods' }] });
+  expect(statusOf(world)).toMatchObject({
+    disruptionsAllowed: 1,
+    conditions: [{ status: 'True', reason: 'SufficientPods' }],
+  });
   expect([statusOf(world).disruptedPods, world.timers]).toEqual([undefined, []]);
 });
 
 test('a DisruptionTarget condition that no delete follows is cleared after two minutes', () => {
   const world = start({ minAvailable: 1 }, [bare('a')]);
   const target = () => findCondition(all(world, 'Pod')[0].status.conditions, 'DisruptionTarget')?.status;
-  patchStatus(world, 'Pod', 'a', { conditions: [{ type: 'DisruptionTarget', status: 'True', lastTransitionTime: toTimestamp(world.now) }] });
+  patchStatus(world, 'Pod', 'a', {
+    conditions: [{ type: 'DisruptionTarget', status: 'True', lastTransitionTime: toTimestamp(world.now) }],
+  });
   wait(world, 2 * MINUTE - 1000);
   expect(target()).toBe('True');
   wait(world, 2000);

@@ -7,7 +7,8 @@ import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts
 
 const faults = [podDelete, forceDelete, rollout, reapply, drain].map(({ id }) => id);
 const web = workload('Deployment', 'web', { replicas: 2 }, { cpu: 0.5 });
-const start = (objects, lines: string[] = [], more = {}) => runLines([...twoNodes, ...objects], lines, { faults, ...more }).world;
+const start = (objects, lines: string[] = [], more = {}) =>
+  runLines([...twoNodes, ...objects], lines, { faults, ...more }).world;
 const subjects = (world, fault) => faultOptions(world, fault).map(({ subject }) => subject);
 const strike = (world, fault) => apply(world, faultOptions(world, fault)[0]!);
 const rest = (world) => settle(world, { horizon: Infinity });
@@ -23,7 +24,12 @@ test('pod-delete strikes a live pod in focus once; force-delete also strikes it 
 });
 
 test('rollout strikes every kind that rolls, unless paused, and each time with a new template', () => {
-  const world = start([web, workload('DaemonSet', 'agent'), workload('StatefulSet', 'db'), workload('Deployment', 'held', { paused: true })]);
+  const world = start([
+    web,
+    workload('DaemonSet', 'agent'),
+    workload('StatefulSet', 'db'),
+    workload('Deployment', 'held', { paused: true }),
+  ]);
   expect(subjects(world, rollout)).toEqual(['default/web', 'default/agent', 'default/db']);
   strike(world, rollout);
   strike(world, rollout);

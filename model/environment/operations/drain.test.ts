@@ -8,7 +8,10 @@ import { apply, fairAction, operationAction } from '../../transitions.ts';
 const affinity = {
   nodeAffinity: {
     preferredDuringSchedulingIgnoredDuringExecution: [
-      { weight: 100, preference: { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: ['node-1'] }] } },
+      {
+        weight: 100,
+        preference: { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: ['node-1'] }] },
+      },
     ],
   },
 };
@@ -16,7 +19,8 @@ const web = (replicas, options = {}) => workload('Deployment', 'web', { replicas
 const cluster = (...objects) => [...twoNodes, ...objects];
 const placement = (world) => all(world, 'Pod').map(({ spec }) => spec.nodeName);
 const endings = (facts) => facts.filter(({ type }) => type === 'drain-ended');
-const evictions = (facts) => facts.filter((fact) => fact.type === 'request' && fact.request.verb === 'evict').map(({ reply }) => reply.code);
+const evictions = (facts) =>
+  facts.filter((fact) => fact.type === 'request' && fact.request.verb === 'evict').map(({ reply }) => reply.code);
 
 test('a drain cordons, and evicts as fast as the budget allows', () => {
   const { world, facts, get } = runLines(cluster(web(2), budget('web', { minAvailable: 1 })), ['drain node-1']);
@@ -28,7 +32,12 @@ test('a drain cordons, and evicts as fast as the budget allows', () => {
 
 test.each([
   ['daemonset', workload('DaemonSet', 'agent'), '--ignore-daemonsets', 1],
-  ['emptydir', workload('ReplicaSet', 'cache', {}, { affinity, volumes: [{ name: 'tmp', emptyDir: {} }] }), '--delete-emptydir-data', 2],
+  [
+    'emptydir',
+    workload('ReplicaSet', 'cache', {}, { affinity, volumes: [{ name: 'tmp', emptyDir: {} }] }),
+    '--delete-emptydir-data',
+    2,
+  ],
   ['unmanaged', pod('solo', { affinity }), '--force', 2],
 ])('a %s pod stops the drain before any eviction, unless it has its flag', (reason, object, flag, evicted) => {
   const refused = runLines(cluster(web(1), object), ['drain node-1']).facts;
@@ -38,12 +47,21 @@ test.each([
 });
 
 test('a blocked drain lets the world rest, and goes on when the budget allows', () => {
-  const { world, facts } = runLines(cluster(web(1), budget('web', { minAvailable: 1 })), ['drain node-1'], { horizon: Infinity });
+  const { world, facts } = runLines(cluster(web(1), budget('web', { minAvailable: 1 })), ['drain node-1'], {
+    horizon: Infinity,
+  });
   expect([evictions(facts), endings(facts), fairAction(world)]).toEqual([[429], [], undefined]);
   const copy = fork(world);
   request(world, { verb: 'delete', kind: 'PodDisruptionBudget', key: 'default/web' });
-  request(copy, { verb: 'patch', kind: 'Deployment', key: 'default/web', patchType: 'merge', patch: { spec: { replicas: 2 } } });
-  for (const each of [world, copy]) expect(endings(settle(each, { horizon: Infinity }))).toMatchObject([{ problems: [] }]);
+  request(copy, {
+    verb: 'patch',
+    kind: 'Deployment',
+    key: 'default/web',
+    patchType: 'merge',
+    patch: { spec: { replicas: 2 } },
+  });
+  for (const each of [world, copy])
+    expect(endings(settle(each, { horizon: Infinity }))).toMatchObject([{ problems: [] }]);
 });
 
 test('the next line waits until the drain has ended or is blocked at rest', () => {
@@ -59,7 +77,9 @@ test('the next line waits until the drain has ended or is blocked at rest', () =
 
 test('--timeout gives up, and --disable-eviction asks no budget', () => {
   const objects = cluster(web(1), budget('web', { minAvailable: 1 }));
-  expect(endings(runLines(objects, ['drain node-1 --timeout=30s']).facts)).toMatchObject([{ problems: [{ reason: 'timeout' }] }]);
+  expect(endings(runLines(objects, ['drain node-1 --timeout=30s']).facts)).toMatchObject([
+    { problems: [{ reason: 'timeout' }] },
+  ]);
   expect(placement(runLines(objects, ['drain node-1 --disable-eviction']).world)).toEqual(['node-2']);
 });
 
@@ -67,5 +87,8 @@ test('nodes chosen by a selector are cordoned together and drained in turn', () 
   const old = ['node-1', 'node-2'].map((name) => node(name, { labels: { pool: 'old' } }));
   const { world, facts } = runLines([...old, node('node-3'), web(3, { affinity: undefined })], ['drain -l pool=old']);
   expect(endings(facts).map((fact) => fact.node)).toEqual(['node-1', 'node-2']);
-  expect([evictions(facts), placement(world)]).toEqual([[201, 201], ['node-3', 'node-3', 'node-3']]);
+  expect([evictions(facts), placement(world)]).toEqual([
+    [201, 201],
+    ['node-3', 'node-3', 'node-3'],
+  ]);
 });

@@ -6,7 +6,7 @@ import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
 import { labelValue } from '../../objects/selectors.ts';
 import type { World } from '../world.ts';
-import type { Edit } from './operation.ts';
+import type { ContainerChange, Edit } from './operation.ts';
 import { ask, type Refusal, refuse } from './requests.ts';
 import { restartPatch, undoPatch } from './rollout.ts';
 
@@ -38,16 +38,26 @@ function matchesPattern(pattern: string, name: string): boolean {
   return name.endsWith(last) && position <= name.length - last.length;
 }
 
+type Named = Readonly<{ name: string }>;
+type WithEnv = Named & Readonly<{ env?: readonly Named[] }>;
+
+function containerPatch(container: WithEnv, changes: readonly ContainerChange[]): object {
+  const patch: WithEnv = Object.assign({ name: container.name }, ...changes.map((change) => change.patch));
+  if (!patch.env) return patch;
+  // A variable can refer only to those before it, so new ones go last.
+  const order = new Set([...(container.env ?? []), ...patch.env].map(({ name }) => name));
+  return { ...patch, '$setElementOrder/env': [...order].map((name) => ({ name })) };
+}
+
 function containersPatch(object: ApiObject, { changes }: EditOf<'containers'>): Plan {
   const podSpec = podTemplateOf(object)?.spec;
   const spec: Record<string, object[]> = {};
   const unused = new Set(changes);
   for (const field of ['initContainers', 'containers'] as const) {
-    for (const { name } of podSpec?.[field] ?? []) {
-      const matching = changes.filter((change) => matchesPattern(change.name, name));
+    for (const container of podSpec?.[field] ?? []) {
+      const matching = changes.filter((change) => matchesPattern(change.name, container.name));
       for (const change of matching) unused.delete(change);
-      if (matching.length > 0)
-        (spec[field] ??= []).push(Object.assign({ name }, ...matching.map(({ patch }) => patch)));
+      if (matching.length > 0) (spec[field] ??= []).push(containerPatch(container, matching));
     }
   }
   for (const { name } of unused) return { reason: 'no-container', name };
