@@ -3,15 +3,16 @@ import { workloadIdOf } from '../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
 import { coversPod } from '../model/controllers/disruption/disruption.ts';
 import { isUsable } from '../model/environment/faults/operations.ts';
+import { inFocus } from '../model/environment/focus.ts';
 import { type DrainProblem, drains } from '../model/environment/operations/drain.ts';
 import type { Command } from '../model/environment/operations/kubectl.ts';
+import { objectsOf } from '../model/environment/operations/operation.ts';
 import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import { findCondition, isTerminating, keyOf, uidOf } from '../model/objects/meta.ts';
 import { isActive, isReady, type Pod } from '../model/objects/pod.ts';
 import type { PodDisruptionBudget } from '../model/objects/policy.ts';
-import { inFocus } from '../model/environment/focus.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeId, plural, shortKey } from './wording.ts';
 
@@ -77,7 +78,8 @@ function isDisturbed(world: World, { node, by }: Straggler): boolean {
 
 /** Whether a fault may have left the budget fewer pods than the user gave it. */
 function mayHaveShrunk(world: World, budget: PodDisruptionBudget): boolean {
-  const barePod = [...world.config.scenario.objects, ...world.applied.values()].some(
+  const { objects, operations } = world.config.scenario;
+  const barePod = [...objects, ...operations.flatMap(objectsOf)].some(
     (object) => isKind(object, 'Pod') && coversPod(budget, object),
   );
   return barePod || world.injected.some(({ verb }) => verb === 'reapply');

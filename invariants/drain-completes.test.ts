@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { budget, parseLines, twoNodes } from '../manifests/lines/testing.ts';
+import { Annotation } from '../model/objects/annotations.ts';
+import { boot, node, pod, settle, workload } from '../model/testing.ts';
+import { apply, faultOptions, HEAL, HOLD, operationAction } from '../model/transitions.ts';
+import { drainCompletes } from './drain-completes.ts';
+
+/** Takes each step, a line or `!fault`, at rest, and then ends the run. */
+function judged(objects, steps: string[], broken = {}) {
+  const lines = steps.filter((step) => !step.startsWith('!'));
+  const world = boot(objects, { operations: parseLines(objects, lines), faults: ['drain', 'pod-delete'] }, broken);
+  let exercised = false;
+  const judge = { world, state: [], exercised: () => (exercised = true) };
+  const found: any[] = [];
+  const rest = () => {
+    for (const fact of settle(world, { horizon: Infinity })) found.push(drainCompletes.on?.[fact.type]?.(fact, judge));
+  };
+  for (const step of steps) {
+    rest();
+    const fault = world.config.faults.find(({ id }) => step === `!${id}`);
+    apply(world, fault ? faultOptions(world, fault)[0]! : operationAction(world)!);
+  }
+  apply(world, HOLD);
+  rest();
+  found.push(drainCompletes.atHold?.(judge));
+  apply(world, HEAL);
+  rest();
+  found.push(drainCompletes.atRest?.(judge));
+  expect(exercised).toBe(true);
+  return found.flat().filter(Boolean);
+}
+
+const causes = (objects, steps, broken?) => [...new Set(judged(objects, steps, broken).map(({ cause }) => cause))];
+const web = (replicas, options = {}) => workload('Deployment', 'web', { replicas }, options);
+const bare = (name) => pod(name, { labels: { app: 'web' } });
+const one = budget('web', { minAvailable: 1 });
+
+test('a budget that allows nothing is named, with its numbers and what to change', () => {
+  expect(judged([...twoNodes, web(1), one], ['!drain'])).toMatchObject([
+    {
+      cause: 'budget-allows-none',
+      message: expect.stringContaining('PodDisruptionBudget web (minAvailable 1) needs 1 healthy pod and has 1'),
+      remedy: expect.stringContaining('at least 2 replicas'),
+      object: 'Deployment/default/web',
+    },
+  ]);
+});
+
+test('one replica to spare is enough, unless the disruption controller miscounts', () => {
+  const objects = [...twoNodes, web(2), one];
+  expect(causes(objects, ['!drain'])).toEqual([]);
+  expect(causes(objects, ['!drain'], { disruption: { isHealthy: () => false } })).toHaveLength(1);
+});
+
+test.each([
+  ['no-room-elsewhere', [web(4, { cpu: '2' }), budget('web', { maxUnavailable: 1 })], ['!drain']],
+  ['budget-short-of-ready-pods', [web(2, { annotations: { [Annotation.run]: 'never-ready' } }), one], ['!drain']],
+  ['budget-cannot-count', [bare('a'), bare('b'), budget('web', { maxUnavailable: 1 })], ['!drain']],
+  ['several-budgets', [web(2), one, budget('all', { selector: {}, minAvailable: 0 })], ['!drain']],
+  ['refused-daemonset', [workload('DaemonSet', 'agent')], ['drain node-1']],
+  ['node-is-off', [web(2)], ['poweroff node-1', 'drain node-1']],
+  ['budget-allows-none', [web(2), budget('web', { minAvailable: '100%' })], ['drain node-1 --timeout=1m']],
+])('%s', (cause, objects, steps) => expect(causes([...twoNodes, ...objects], steps)).toEqual([cause]));
+
+test('a drain that another fault has blocked is no finding', () => {
+  const objects = [...twoNodes, bare('a'), bare('b'), one];
+  expect(causes(objects, ['!drain'])).toEqual([]);
+  expect(causes(objects, ['!pod-delete', '!drain'])).toEqual([]);
+});
+
+test("nor is one that lacks room because of the user's own cordon, or a timeout that was merely short", () => {
+  const objects = [...twoNodes, node('node-3'), web(4, { cpu: '2' }), budget('web', { maxUnavailable: 1 })];
+  expect(causes(objects, ['!drain', 'cordon node-2 node-3'])).toEqual([]);
+  expect(causes([...twoNodes, web(4), budget('web', { maxUnavailable: 1 })], ['drain node-1 --timeout=1s'])).toEqual(
+    [],
+  );
+});
