@@ -101,7 +101,7 @@ function* reviewActive(pass: Pass): Reconcile {
 }
 
 /** The name holds the tick's minute, so a retry cannot start it twice. */
-function jobFor(cronJob: CronJob, tick: number): Job {
+export function jobFor(cronJob: CronJob, tick: number): Job {
   const { jobTemplate, timeZone } = cronJob.spec;
   return {
     apiVersion: 'batch/v1',
