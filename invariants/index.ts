@@ -13,6 +13,7 @@ import { replicasConverge } from './replicas-converge.ts';
 import { rolloutBounds } from './rollout-bounds.ts';
 import { rolloutCompletes } from './rollout-completes.ts';
 import { spreadHolds } from './spread-holds.ts';
+import { statefulSetAtMostOne } from './statefulset-at-most-one.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
 
@@ -31,5 +32,6 @@ export const properties: readonly Property[] = [
   minAvailable as Property,
   jobCompletes as Property,
   noBacklog as Property,
+  statefulSetAtMostOne as Property,
   noLostWakeup,
 ];

@@ -1,0 +1,96 @@
+import { workloadIdOf } from '../model/apiserver/ownership.ts';
+import { POD_NAME_LABEL } from '../model/controllers/statefulset/identity.ts';
+import { inFocus } from '../model/environment/focus.ts';
+import { USER } from '../model/environment/world.ts';
+import { runningPods } from '../model/kubelet/machine.ts';
+import { idOf, isKind } from '../model/objects/kinds.ts';
+import { controllerOf, keyOf, uidOf } from '../model/objects/meta.ts';
+import type { Pod } from '../model/objects/pod.ts';
+import type { Property, Violation } from './property.ts';
+import { describeId } from './wording.ts';
+import { brings } from './workloads/survey.ts';
+
+interface State {
+  /** By pod key, the machines on which a pod of that name has started. */
+  readonly hosts: Map<string, Set<string>>;
+  /** By UID, who took the pod out of the store. */
+  readonly removedBy: Map<string, string>;
+}
+
+function hasIdentity(pod: Pod): boolean {
+  return controllerOf(pod)?.kind === 'StatefulSet' || pod.metadata.labels?.[POD_NAME_LABEL] !== undefined;
+}
+
+function noteStart({ hosts }: State, pod: Pod, node: string): Set<string> {
+  const nodes = (hosts.get(keyOf(pod)) ?? new Set<string>()).add(node);
+  hosts.set(keyOf(pod), nodes);
+  return nodes;
+}
+
+/** The name was the lock: says how it came free while the old pod could still run. */
+function explain(old: Pod, actor: string | undefined): Pick<Violation, 'cause' | 'message' | 'remedy'> {
+  if (old.spec.terminationGracePeriodSeconds === 0) {
+    return {
+      cause: 'no-grace-period',
+      message: 'with terminationGracePeriodSeconds 0, a delete frees the name without waiting for the kubelet',
+      remedy: 'Set terminationGracePeriodSeconds to 1 or more.',
+    };
+  }
+  if (actor === USER) {
+    return {
+      cause: 'force-deleted',
+      message: 'a forced delete freed the name without waiting for the kubelet',
+      remedy: 'Use --force only once the machine is known to be off.',
+    };
+  }
+  return {
+    cause: 'removed-while-running',
+    message: `${actor ?? 'a component'} freed the name without waiting for the kubelet`,
+    remedy: 'Power a machine off before deleting its Node or tainting it out-of-service.',
+  };
+}
+
+export const statefulSetAtMostOne: Property<State> = {
+  id: 'statefulset-at-most-one',
+  summary: 'No two running pods share a StatefulSet identity.',
+  explanation:
+    'Judged whenever a kubelet starts a pod, from what really runs on the machines and not from what the API says. ' +
+    'Kubernetes keeps this promise only while pods are deleted gracefully. A forced delete, your own --force line ' +
+    'included, is a claim that the pod has stopped: it passes if the machine is off, and is reported if the pod still ran.',
+  applies: (scenario) => brings(scenario, (object) => isKind(object, 'StatefulSet')),
+  state({ machines }) {
+    const state: State = { hosts: new Map(), removedBy: new Map() };
+    for (const machine of machines.values()) {
+      for (const pod of runningPods(machine)) if (hasIdentity(pod)) noteStart(state, pod, machine.name);
+    }
+    return state;
+  },
+  on: {
+    write({ actor, change: { kind, previous, next } }, { state }) {
+      if (kind === 'Pod' && previous && !next && hasIdentity(previous as Pod)) state.removedBy.set(uidOf(previous), actor);
+      return undefined;
+    },
+    'pod-started'({ node, pod }, judge) {
+      const { state, world } = judge;
+      if (!hasIdentity(pod) || !inFocus(world, pod)) return undefined;
+      judge.exercised();
+      for (const host of noteStart(state, pod, node)) {
+        const machine = world.machines.get(host);
+        const twin = machine && runningPods(machine).find((each) => keyOf(each) === keyOf(pod) && uidOf(each) !== uidOf(pod));
+        if (!twin) continue;
+        // A kubelet that is behind may start the old pod after the new one.
+        const [old, fresh] = state.removedBy.has(uidOf(twin)) ? [twin, pod] : [pod, twin];
+        const { cause, message, remedy } = explain(old, state.removedBy.get(uidOf(old)));
+        const where = host === node ? `on ${node}` : `on ${host} and on ${node}`;
+        return {
+          cause,
+          message: `${describeId(idOf(pod))} runs twice, ${where}: ${message}.`,
+          remedy,
+          object: workloadIdOf(world.store, fresh),
+          involved: [...new Set([idOf(pod), `Node/${host}`, `Node/${node}`])],
+        };
+      }
+      return undefined;
+    },
+  },
+};
