@@ -1,6 +1,6 @@
 import { controlledBy, workloadIdOf } from '../model/apiserver/ownership.ts';
 import { listObjects } from '../model/apiserver/store.ts';
-import { hasRestartedTooOften, isIgnored } from '../model/controllers/job/failures.ts';
+import { isIgnored } from '../model/controllers/job/failures.ts';
 import { isStopping } from '../model/controllers/job/pass.ts';
 import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
 import { inFocus } from '../model/environment/focus.ts';
@@ -29,13 +29,6 @@ function canEnd(job: Job): boolean {
   const run = template.metadata?.annotations?.[Annotation.run];
   const endless = (run === 'forever' || run === 'never-ready') && template.spec.activeDeadlineSeconds === undefined;
   return parallelism !== 0 && !endless && !needsOutsider(template);
-}
-
-/** A run's ending allows a pod only so many restarts, which may be fewer than the Job does. */
-function hasRestartsLeft(job: Job, { store }: World): boolean {
-  const pods = controlledBy(store, 'Pod', job);
-  const restarting = pods.some((pod) => isActive(pod) && pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff'));
-  return restarting && !hasRestartedTooOften(job, pods, job.spec.backoffLimit ?? 0);
 }
 
 function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
@@ -128,7 +121,7 @@ export const jobCompletes: Property<State> = {
     return listObjects(world.store, 'Job').flatMap((job) => {
       if (!canEnd(job) || !inFocus(world, job)) return [];
       judge.exercised();
-      if (finishedCondition(job) || hasRestartsLeft(job, world)) return [];
+      if (finishedCondition(job)) return [];
       const { cause, message, remedy, involved } = diagnose(job, state, world);
       const id = idOf(job);
       const object = workloadIdOf(world.store, job);

@@ -67,7 +67,8 @@ export const statefulSetAtMostOne: Property<State> = {
   },
   on: {
     write({ actor, change: { kind, previous, next } }, { state }) {
-      if (kind === 'Pod' && previous && !next && hasIdentity(previous as Pod)) state.removedBy.set(uidOf(previous), actor);
+      if (kind === 'Pod' && previous && !next && hasIdentity(previous as Pod))
+        state.removedBy.set(uidOf(previous), actor);
       return undefined;
     },
     'pod-started'({ node, pod }, judge) {
@@ -76,7 +77,8 @@ export const statefulSetAtMostOne: Property<State> = {
       judge.exercised();
       for (const host of noteStart(state, pod, node)) {
         const machine = world.machines.get(host);
-        const twin = machine && runningPods(machine).find((each) => keyOf(each) === keyOf(pod) && uidOf(each) !== uidOf(pod));
+        const twin =
+          machine && runningPods(machine).find((each) => keyOf(each) === keyOf(pod) && uidOf(each) !== uidOf(pod));
         if (!twin) continue;
         // A kubelet that is behind may start the old pod after the new one.
         const [old, fresh] = state.removedBy.has(uidOf(twin)) ? [twin, pod] : [pod, twin];

@@ -10,7 +10,9 @@ const agent = (spec = {}, pod = {}) => workload('DaemonSet', 'agent', spec, pod)
 const placed = (world) => all(world, 'Pod').map(targetNode).sort();
 const changes = (facts) => podChanges(facts, 'daemonset-controller', targetNode);
 const revisions = (world) =>
-  Object.fromEntries(all(world, 'ControllerRevision').map((r) => [r.data.spec.template.spec.containers[0].image, r.revision]));
+  Object.fromEntries(
+    all(world, 'ControllerRevision').map((r) => [r.data.spec.template.spec.containers[0].image, r.revision]),
+  );
 
 function started(daemonSet, cluster = nodes(3)) {
   const world = boot([...cluster, daemonSet]);

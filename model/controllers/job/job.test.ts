@@ -125,7 +125,7 @@ describe('failures', () => {
 });
 
 describe('suspension', () => {
-  it('removes the pods uncounted, stops the deadline, and starts it afresh', () => {
+  it('removes the pods uncounted, and holds off the deadline only until the Job is resumed', () => {
     const { world } = ran({ activeDeadlineSeconds: 100 }, { seconds: 60 }, 50 * SECOND);
     patch(world, 'Job', 'work', { spec: { suspend: true } });
     wait(world, 150 * SECOND);

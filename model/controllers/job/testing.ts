@@ -5,7 +5,10 @@ export const nodes = (count, options = {}) => Array.from({ length: count }, (_, 
 
 /** `run` and `seconds` are the `kubeweave/run` annotations; the other options are the pod's. */
 export function job(spec: any = {}, { run, seconds, ...pod }: any = {}) {
-  const annotations = { ...(run && { 'kubeweave/run': run }), ...(seconds && { 'kubeweave/run-seconds': `${seconds}` }) };
+  const annotations = {
+    ...(run && { 'kubeweave/run': run }),
+    ...(seconds && { 'kubeweave/run-seconds': `${seconds}` }),
+  };
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
@@ -20,7 +23,10 @@ export function cronJob(spec: any = {}, podOptions: any = {}, jobSpec: any = {})
 }
 
 export const only = (world, kind) => all(world, kind)[0];
-export const names = (world, kind) => all(world, kind).map((object) => object.metadata.name).sort();
+export const names = (world, kind) =>
+  all(world, kind)
+    .map((object) => object.metadata.name)
+    .sort();
 
 function expectOk(reply) {
   if (!reply.ok) throw new Error(reply.message);
@@ -40,7 +46,10 @@ export function remove(world, kind, name, options?) {
 }
 
 export const withImage = (image) => ({ spec: { template: { spec: { containers: [{ name: 'main', image }] } } } });
-export const images = (world) => all(world, 'Pod').map((pod) => pod.spec.containers[0].image).sort();
+export const images = (world) =>
+  all(world, 'Pod')
+    .map((pod) => pod.spec.containers[0].image)
+    .sort();
 
 export const writes = (facts, kind) =>
   facts.filter((fact) => fact.type === 'write' && fact.change.kind === kind).map((fact) => fact.change);

@@ -1,7 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE } from '../../objects/time.ts';
 import { all, boot, request, settle, workload } from '../../testing.ts';
-import { creationTimes, images, names, nodes, only, patch, podChanges, remove, withImage, writes } from '../job/testing.ts';
+import {
+  creationTimes,
+  images,
+  names,
+  nodes,
+  only,
+  patch,
+  podChanges,
+  remove,
+  withImage,
+  writes,
+} from '../job/testing.ts';
 
 const db = (spec = {}, pod = {}) => workload('StatefulSet', 'db', { replicas: 3, serviceName: 'peers', ...spec }, pod);
 const rest = (world) => settle(world, { horizon: MINUTE });
@@ -9,7 +20,10 @@ const changes = (facts) => podChanges(facts, 'statefulset-controller').join(' ')
 const NEVER_READY = { annotations: { 'kubeweave/run': 'never-ready' } };
 const CLAIMS = {
   volumeClaimTemplates: [
-    { metadata: { name: 'data' }, spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } },
+    {
+      metadata: { name: 'data' },
+      spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+    },
   ],
 };
 

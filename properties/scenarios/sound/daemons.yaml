@@ -1,10 +1,11 @@
 # An agent on every node, updated and rolled back.
 apiVersion: kubeweave/v1
 kind: Scenario
-do:
-  - set image ds/agent main=app:2
-  - settle
-  - rollout undo ds/agent
+spec:
+  steps:
+    - do: set image ds/agent main=app:2
+    - do: settle
+    - do: rollout undo ds/agent
 ---
 apiVersion: apps/v1
 kind: DaemonSet

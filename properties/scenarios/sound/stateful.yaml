@@ -1,9 +1,10 @@
 # One database that starts in order and loses a replica with its claim, and one cache that starts all at once.
 apiVersion: kubeweave/v1
 kind: Scenario
-do:
-  - set image sts/cache main=app:2
-  - scale sts/db --replicas=2
+spec:
+  steps:
+    - do: set image sts/cache main=app:2
+    - do: scale sts/db --replicas=2
 ---
 apiVersion: apps/v1
 kind: StatefulSet
