@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { pod } from '../model/testing.ts';
+import { causes, check, nodes, rolling, web } from './workloads/testing.ts';
+
+function guarded(minimum, spec = {}, podOptions = {}) {
+  const deployment = web(spec, podOptions);
+  return { ...deployment, metadata: { ...deployment.metadata, annotations: { 'kubeweave/min-available': String(minimum) } } };
+}
+
+const budget = (minAvailable) => ({
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  metadata: { name: 'web' },
+  spec: { minAvailable, selector: { matchLabels: { app: 'web' } } },
+});
+const ROLL = ['settle', 'set image deploy/web main=app:2'];
+
+test.each([
+  ['Recreate', { strategy: { type: 'Recreate' } }],
+  ['too large a maxUnavailable', rolling(0, 2)],
+])('a rollout with %s takes a workload below its minimum', async (_name, spec) => {
+  const findings = await check([...nodes(1), guarded(2, spec)], { lines: ROLL, runs: 2 });
+  expect(causes(findings)).toEqual(['min-available rollout']);
+  expect(findings[0].message).toMatch(/^Deployment web fell to 1 ready pod, below its minimum of 2, when replicaset-controller deleted Pod web-/);
+  expect(findings[0].remedy).toMatch(/maxUnavailable of at most 1/);
+});
+
+test('a controller that takes one pod too many breaks a minimum that the stock one keeps', async () => {
+  const objects = [...nodes(1), guarded(3)];
+  expect(await check(objects, { lines: ROLL })).toEqual([]);
+  const broken = { deployment: { maxUnavailable: () => 1 } };
+  expect(causes(await check(objects, { lines: ROLL, broken }))).toContain('min-available rollout');
+});
+
+test('a drain needs a disruption budget', async () => {
+  const objects = [...nodes(2), guarded(2)];
+  const options = { faults: ['drain'], runs: 20 };
+  const findings = await check(objects, options);
+  expect(causes(findings)).toEqual(['min-available eviction']);
+  expect(findings[0].remedy).toBe('Add a PodDisruptionBudget with minAvailable: 2.');
+  expect(await check([...objects, budget(2)], { ...options, faults: ['drain', 'rollout'] })).toEqual([]);
+});
+
+test('preemption and scaling down are judged', async () => {
+  const objects = [...nodes(1), guarded(3, {}, { cpu: '1' })];
+  const scaled = await check(objects, { lines: ['settle', 'scale deploy/web --replicas=2'], runs: 1 });
+  expect(causes(scaled)).toEqual(['min-available scaled-down']);
+  const critical = pod('critical', { cpu: '2', priorityClassName: 'system-cluster-critical' });
+  const preempted = await check(objects, { lines: ['settle', critical], runs: 1 });
+  expect(causes(preempted)).toContain('min-available preemption');
+});
+
+test('pods that crash or that the user deletes are not judged, nor is a rollout that they disturb', async () => {
+  const faults = ['pod-delete', 'pod-crash', 'rollout', 'reply-lost'];
+  expect(await check([...nodes(2), guarded(3)], { faults, runs: 40 })).toEqual([]);
+});
+
+test('judging begins again once the cluster has settled', async () => {
+  const lines = ['settle', 'delete pod -l app=web', ...ROLL];
+  const findings = await check([...nodes(1), guarded(3, rolling(0, 1))], { lines, runs: 2 });
+  expect(causes(findings)).toEqual(['min-available rollout']);
+});
