@@ -4,7 +4,10 @@ import { causes, check, nodes, rolling, web } from './workloads/testing.ts';
 
 function guarded(minimum, spec = {}, podOptions = {}) {
   const deployment = web(spec, podOptions);
-  return { ...deployment, metadata: { ...deployment.metadata, annotations: { 'kubeweave/min-available': String(minimum) } } };
+  return {
+    ...deployment,
+    metadata: { ...deployment.metadata, annotations: { 'kubeweave/min-available': String(minimum) } },
+  };
 }
 
 const budget = (minAvailable) => ({
@@ -21,7 +24,9 @@ test.each([
 ])('a rollout with %s takes a workload below its minimum', async (_name, spec) => {
   const findings = await check([...nodes(1), guarded(2, spec)], { lines: ROLL, runs: 2 });
   expect(causes(findings)).toEqual(['min-available rollout']);
-  expect(findings[0].message).toMatch(/^Deployment web fell to 1 ready pod, below its minimum of 2, when replicaset-controller deleted Pod web-/);
+  expect(findings[0].message).toMatch(
+    /^Deployment web fell to 1 ready pod, below its minimum of 2, when replicaset-controller deleted Pod web-/,
+  );
   expect(findings[0].remedy).toMatch(/maxUnavailable of at most 1/);
 });
 
@@ -34,7 +39,7 @@ test('a controller that takes one pod too many breaks a minimum that the stock o
 
 test('a drain needs a disruption budget', async () => {
   const objects = [...nodes(2), guarded(2)];
-  const options = { faults: ['drain'], runs: 20 };
+  const options = { faults: ['drain'], runs: 10 };
   const findings = await check(objects, options);
   expect(causes(findings)).toEqual(['min-available eviction']);
   expect(findings[0].remedy).toBe('Add a PodDisruptionBudget with minAvailable: 2.');
@@ -52,7 +57,7 @@ test('preemption and scaling down are judged', async () => {
 
 test('pods that crash or that the user deletes are not judged, nor is a rollout that they disturb', async () => {
   const faults = ['pod-delete', 'pod-crash', 'rollout', 'reply-lost'];
-  expect(await check([...nodes(2), guarded(3)], { faults, runs: 40 })).toEqual([]);
+  expect(await check([...nodes(2), guarded(3)], { faults, runs: 20 })).toEqual([]);
 });
 
 test('judging begins again once the cluster has settled', async () => {

@@ -206,6 +206,11 @@ export const minAvailable: Property<Guards> = {
       if (!fate || request.verb === 'list') return undefined;
       return hit(judge, 'object' in request ? request.object : getObject(judge.world.store, request.kind, request.key));
     },
+    // An undo grew a set whose status still counted the pods that it was shedding. Its controller cannot know better.
+    'replicaset-scaled'({ replicaSet, from }, judge) {
+      const regrown = replicaSet.spec.replicas > from && (replicaSet.status?.availableReplicas ?? 0) > from;
+      return regrown ? hit(judge, replicaSet) : undefined;
+    },
     'expectations-expired': ({ kind, key }, judge) => hit(judge, getObject(judge.world.store, kind, key)),
     stopped({ process }, judge) {
       if (process !== CONTROLLER_MANAGER) return undefined;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { isTerminal } from '../model/objects/pod.ts';
 import { workload } from '../model/testing.ts';
-import { causes, check, nodes, web } from './workloads/testing.ts';
+import { causes, check, nodes, onePerNode, web } from './workloads/testing.ts';
 
 const run = (mode) => ({ annotations: { 'kubeweave/run': mode } });
 
@@ -10,22 +10,31 @@ test.each([
   ['never-ready', run('never-ready'), /0 of 3 pods ready: Pod web-\S+ runs but never becomes ready/],
   ['crash-looping', run('crash'), /keeps exiting/],
   ['create-refused', { priorityClassName: 'missing' }, /refuses the create \(.*missing/],
-])('a Deployment that never comes up is reported once, as %s, even if it is rolled', async (cause, podOptions, message) => {
-  const options = { faults: ['rollout'], set: { 'assume-missing': 'false' } };
-  const findings = await check([...nodes(2), web({}, podOptions)], options);
-  expect(causes(findings)).toEqual([`replicas-converge ${cause}`]);
-  expect(findings[0]).toMatchObject({ object: 'Deployment/default/web', message: expect.stringMatching(message) });
-});
+])(
+  'a Deployment that never comes up is reported once, as %s, even if it is rolled',
+  async (cause, podOptions, message) => {
+    const options = { faults: ['rollout'], set: { 'assume-missing': 'false' } };
+    const findings = await check([...nodes(2), web({}, podOptions)], options);
+    expect(causes(findings)).toEqual([`replicas-converge ${cause}`]);
+    expect(findings[0]).toMatchObject({ object: 'Deployment/default/web', message: expect.stringMatching(message) });
+  },
+);
 
 test('a pod that tolerates its node being away for ever is not replaced', async () => {
-  const objects = [...nodes(2), web({ replicas: 1 }, { nodeSelector: { 'kubernetes.io/hostname': 'node-1' }, tolerations: [{ operator: 'Exists' }] })];
+  const objects = [
+    ...nodes(2),
+    web(
+      { replicas: 1 },
+      { nodeSelector: { 'kubernetes.io/hostname': 'node-1' }, tolerations: [{ operator: 'Exists' }] },
+    ),
+  ];
   const findings = await check(objects, { lines: ['settle', 'poweroff node-1'] });
   expect(causes(findings)).toEqual(['replicas-converge node-away']);
 });
 
 test('a ReplicaSet controller that counts evicted pods never replaces them', async () => {
-  const objects = [...nodes(2), workload('ReplicaSet', 'web', { replicas: 2 })];
-  const options = { faults: ['node-pressure'], runs: 30 };
+  const objects = [...nodes(2), workload('ReplicaSet', 'web', { replicas: 2 }, onePerNode)];
+  const options = { lines: ['settle', 'pressure node-1 disk', 'wait 30s', 'pressure node-1 off'], runs: 2 };
   expect(await check(objects, options)).toEqual([]);
   const broken = { replicaSet: { counts: (pod) => !pod.metadata.deletionTimestamp } };
   expect(causes(await check(objects, { ...options, broken }))).toContain('replicas-converge not-woken');

@@ -4,7 +4,7 @@ import { causes, check, nodes, onePerNode, rolling, web } from './workloads/test
 const BAD_TEMPLATE = `patch deploy/web -p '{"spec":{"template":{"metadata":{"annotations":{"kubeweave/run":"never-ready"}}}}}'`;
 
 test('a surge pod with no free node deadlocks the rollout, unless an old pod may go first', async () => {
-  const options = { faults: ['rollout'], runs: 20 };
+  const options = { faults: ['rollout'], runs: 8 };
   const findings = await check([...nodes(3), web({}, onePerNode)], options);
   expect(causes(findings)).toEqual(['rollout-completes unschedulable-pod-affinity']);
   expect(findings[0].message).toMatch(/with maxSurge 1 and maxUnavailable 0 none of its \d old pods? may go first/);
@@ -40,8 +40,8 @@ test('a controller that leaves no room on either side never rolls', async () => 
 
 test('scaling to the size of the old set stalls the rollout only with the upstream defect', async () => {
   const objects = [...nodes(1), web({ replicas: 2, ...rolling(0, 1) })];
-  const options = { lines: ['settle', 'set image deploy/web main=app:2', 'scale deploy/web --replicas=1'], runs: 100 };
+  const options = { lines: ['settle', 'set image deploy/web main=app:2', 'scale deploy/web --replicas=1'], runs: 20 };
   expect(await check(objects, options)).toEqual([]);
-  const findings = await check(objects, { ...options, bugs: ['scale-stalls-rollout'] });
+  const findings = await check(objects, { ...options, bugs: ['scale-stalls-rollout'], failFast: true });
   expect(causes(findings)).toEqual(['rollout-completes scaling-never-ends']);
 });

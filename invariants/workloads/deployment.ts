@@ -89,7 +89,7 @@ function breachOfRecreate({ replicaSet, from, known }: Scaling): Breach | undefi
 }
 
 function breachOf(fact: Scaling): Breach | undefined {
-  const { deployment, replicaSet, from, seen, known } = fact;
+  const { deployment, replicaSet, from, known } = fact;
   const { replicas } = deployment.spec;
   const bounds = boundsOf(deployment);
   if (!bounds) return breachOfRecreate(fact);
@@ -99,9 +99,8 @@ function breachOf(fact: Scaling): Breach | undefined {
     return ['max-surge', `which makes ${total} in all, above ${replicas} replicas plus maxSurge ${bounds.surge}`];
   }
   // A set sheds its unavailable pods first.
-  const kept = (set: ReplicaSet): number => Math.min(size(set), available(set));
   if (size(replicaSet) >= Math.min(from, available(replicaSet))) return undefined;
-  const left = sum(seen, available) - (sum(seen, kept) - sum(known, kept));
+  const left = sum(known, (set) => Math.min(size(set), available(set)));
   if (left >= replicas - bounds.unavailable) return undefined;
   return [
     'max-unavailable',

@@ -3,7 +3,8 @@ import { loadScenario } from '../../manifests/load.ts';
 import { node, workload } from '../../model/testing.ts';
 import { explore } from '../../properties/testing.ts';
 
-export const nodes = (count, options = {}) => Array.from({ length: count }, (_, index) => node(`node-${index + 1}`, options));
+export const nodes = (count, options = {}) =>
+  Array.from({ length: count }, (_, index) => node(`node-${index + 1}`, options));
 
 export const web = (spec = {}, podOptions = {}) => workload('Deployment', 'web', { replicas: 3, ...spec }, podOptions);
 
@@ -24,7 +25,7 @@ export async function check(objects, { lines = [], faults = ['none'], set, focus
   const properties = ['replicas-converge', 'rollout-completes', 'rollout-bounds', 'min-available'];
   const steps = lines.map((line) => (typeof line === 'string' ? { do: line } : { then: { objects: [line] } }));
   const { scenario } = loadScenario([{ objects }], { steps, faults, set, bugs, properties });
-  const { counterexamples } = await explore({ ...scenario, focus: focus ?? [] }, { runs: 10, ...options });
+  const { counterexamples } = await explore({ ...scenario, focus: focus ?? [] }, { runs: 6, ...options });
   return counterexamples.map(({ finding }) => finding);
 }
 

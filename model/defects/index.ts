@@ -1,7 +1,12 @@
 // Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
 import type { Defect } from './defect.ts';
-import { scaleStallsRollout } from './deployment.ts';
+import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
 import { replaceLosesDelete } from './informer.ts';
 import { schedulerDefects } from './scheduler.ts';
 
-export const defects: readonly Defect[] = [...schedulerDefects, replaceLosesDelete, scaleStallsRollout];
+export const defects: readonly Defect[] = [
+  ...schedulerDefects,
+  replaceLosesDelete,
+  rolloverCountsStalePods,
+  scaleStallsRollout,
+];

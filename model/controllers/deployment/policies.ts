@@ -1,5 +1,5 @@
 // The Deployment controller's replaceable rules.
-import { type Deployment, scaledValue } from '../../objects/apps.ts';
+import { type Deployment, type ReplicaSet, scaledValue } from '../../objects/apps.ts';
 import { isTerminal, type Pod, type PodTemplate } from '../../objects/pod.ts';
 import { templateHash } from '../shared/template-hash.ts';
 
@@ -8,6 +8,8 @@ export interface DeploymentPolicies {
   maxSurge(deployment: Deployment): number;
   /** How far the available pods may fall short of them. */
   maxUnavailable(deployment: Deployment): number;
+  /** How many of the set's available pods a scale-down may count on. Its status lags behind its size. */
+  dependable(set: ReplicaSet): number;
   /** Whether Recreate waits for this old pod. */
   blocksRecreate(pod: Pod): boolean;
   templateHash(template: PodTemplate, collisionCount: number | undefined): string;
@@ -30,6 +32,7 @@ function maxUnavailable(deployment: Deployment): number {
 export const deploymentPolicies: DeploymentPolicies = {
   maxSurge,
   maxUnavailable,
+  dependable: ({ spec, status }) => Math.min(spec.replicas, status?.availableReplicas ?? 0),
   blocksRecreate: (pod) => !isTerminal(pod),
   templateHash,
   notesUnchangedSize: true,

@@ -24,7 +24,7 @@ function* shrinkOldSets(rollout: Rollout, newSet: ReplicaSet): Reconcile {
   let allowance = total(rollout, wanted) - minimum - (wanted(newSet) - available(newSet));
   if (allowance <= 0) return;
   const active = oldSets.filter(isActiveSet);
-  let spare = active.reduce((sum, set) => sum + available(set), available(newSet)) - minimum;
+  let spare = active.reduce((sum, set) => sum + policies.dependable(set), policies.dependable(newSet)) - minimum;
 
   // Unavailable replicas go first: they cost nothing, and would otherwise block the rollout.
   for (const set of active) {
