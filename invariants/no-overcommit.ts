@@ -6,6 +6,7 @@ import { isTerminal, type Pod } from '../model/objects/pod.ts';
 import { addAmounts, allocatableOf, podRequests } from '../model/objects/resources.ts';
 import type { Charge } from '../model/scheduler/facts.ts';
 import { SCHEDULER } from '../model/scheduler/scheduler.ts';
+import { judgeStart } from './kubelet-capacity.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeAmount, isSchedulerWatch, podName, schedulerFault, schedulerInformer } from './scheduler-view.ts';
 
@@ -80,5 +81,6 @@ export const noOvercommit: Property<State> = {
       return undefined;
     },
     assumed: judgeAssumption,
+    'pod-started': judgeStart,
   },
 };

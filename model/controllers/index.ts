@@ -6,8 +6,11 @@ import { deploymentController } from './deployment/deployment.ts';
 import { deploymentPolicies } from './deployment/policies.ts';
 import { garbageCollector } from './garbage-collector.ts';
 import { jobController, jobPolicies } from './job/job.ts';
+import { nodeLifecycleController } from './node-lifecycle/node-lifecycle.ts';
+import { podGarbageCollector, podGcPolicies } from './pod-garbage-collector.ts';
 import { replicaSetController, replicaSetPolicies, replicationController } from './replicaset.ts';
 import { statefulSetController, statefulSetPolicies } from './statefulset/statefulset.ts';
+import { taintEvictionController, taintEvictionPolicies } from './taint-eviction.ts';
 import { ttlAfterFinishedController } from './ttl-after-finished.ts';
 import { disruptionController, disruptionPolicies } from './disruption/disruption.ts';
 
@@ -19,6 +22,8 @@ export const controllerPolicies = {
   cronJob: cronJobPolicies,
   replicaSet: replicaSetPolicies,
   disruption: disruptionPolicies,
+  taintEviction: taintEvictionPolicies,
+  podGc: podGcPolicies,
 };
 export type ControllerPolicies = typeof controllerPolicies;
 
@@ -33,4 +38,7 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   ttlAfterFinishedController,
   garbageCollector,
   disruptionController,
+  nodeLifecycleController,
+  taintEvictionController,
+  podGarbageCollector,
 ];

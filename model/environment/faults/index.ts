@@ -1,6 +1,7 @@
 // Every fault. A new one adds a line here.
 import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
 import type { Fault } from './fault.ts';
+import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 
 export const faults: readonly Fault[] = [
@@ -8,10 +9,15 @@ export const faults: readonly Fault[] = [
   restart,
   requestFails,
   replyLost,
+  nodePressure,
+  nodeLoss,
+  podCrash,
   podDelete,
+  nodeDelete,
   rollout,
   drain,
   reapply,
+  nodePartition,
   forceDelete,
 ];
 

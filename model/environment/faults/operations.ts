@@ -116,7 +116,7 @@ export function isUsable(world: World, node: Node): boolean {
 }
 
 /** A node with a taint of its own, such as a control-plane node, is no refuge for another's pods. */
-function canStandIn(other: Node, node: Node): boolean {
+export function canStandIn(other: Node, node: Node): boolean {
   return other !== node && !blockingTaint(other.spec?.taints, node.spec?.taints);
 }
 
