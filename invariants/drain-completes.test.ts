@@ -3,6 +3,7 @@ import { budget, parseLines, twoNodes } from '../manifests/lines/testing.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { boot, node, pod, settle, workload } from '../model/testing.ts';
 import { apply, faultOptions, HEAL, HOLD, operationAction } from '../model/transitions.ts';
+import { search } from '../properties/testing.ts';
 import { drainCompletes } from './drain-completes.ts';
 
 /** Takes each step, a line or `!fault`, at rest, and then ends the run. */
@@ -74,4 +75,9 @@ test("nor is one that lacks room because of the user's own cordon, or a timeout 
   expect(causes([...twoNodes, web(4), budget('web', { maxUnavailable: 1 })], ['drain node-1 --timeout=1s'])).toEqual(
     [],
   );
+});
+
+test('the search finds the blocking budget with default faults, and passes one with room', async () => {
+  expect(await search([...twoNodes, web(1), one], { runs: 20 })).toMatchObject([{ property: 'drain-completes' }]);
+  expect(await search([...twoNodes, web(2), one], { runs: 20 })).toEqual([]);
 });

@@ -1,6 +1,7 @@
 // How a run ends: the user finishes, what is broken is held, and then it is healed. Liveness is judged only here.
 import { noChurn } from '../invariants/no-churn.ts';
 import { lostWakeup, noLostWakeup } from '../invariants/no-lost-wakeup.ts';
+import { userIsBusy } from '../model/environment/operations/perform.ts';
 import { HEAL, HOLD, operationAction, RESYNC } from '../model/transitions.ts';
 import { type Outcome, type Pace, runOut, settle } from './fair.ts';
 import type { Run } from './run.ts';
@@ -9,7 +10,7 @@ import type { Run } from './run.ts';
 export async function finishOperations(run: Run, pace: Pace = {}): Promise<Outcome> {
   const { world } = run;
   const remaining = (): boolean => world.operationsBegun < world.config.scenario.operations.length;
-  const isFree = (): boolean => (remaining() ? operationAction(world) !== undefined : world.waitUntil === undefined);
+  const isFree = (): boolean => !userIsBusy(world);
   let worst: Outcome = 'rest';
   for (;;) {
     const waited = await runOut(run, pace, isFree);

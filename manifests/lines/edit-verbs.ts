@@ -3,10 +3,12 @@ import { parse as parseYaml } from 'yaml';
 import type { ContainerChange, Deed, Edit } from '../../model/environment/operations/operation.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import { ROLLING_KINDS } from '../../model/environment/operations/rollout.ts';
+import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { parseQuantity } from '../../model/objects/quantity.ts';
 import { labelKeyError, labelValueError } from '../../model/objects/selector-syntax.ts';
 import type { Taint, TaintEffect } from '../../model/objects/taints.ts';
+import { withoutNestedSecrets } from '../objects/secrets.ts';
 import type { LineContext, Verb } from './context.ts';
 import { readTargets, requireKinds } from './targets.ts';
 import { type Arguments, check, LineError, quote, splitPair } from './words.ts';
@@ -112,14 +114,16 @@ export function readDocument(text: string, flag: string): object {
   throw new LineError(`${flag} is not an object or a list in JSON or YAML; put it in single quotes`);
 }
 
+const NO_SECRETS = 'a line is saved in traces, so it may not patch a Secret; use label, annotate or apply -f';
+
 const patch: Verb = (args, context) => {
   const targets = readTargets(args.words.splice(0), args, context);
-  if (targets.some(({ kind }) => kind === 'Secret'))
-    throw new LineError('a line is saved in traces, so it may not patch a Secret; use label, annotate or apply -f');
+  if (targets.some(({ kind }) => kind === 'Secret')) throw new LineError(NO_SECRETS);
   const text = args.text('patch');
   if (text === undefined) throw new LineError('patch needs -p PATCH');
   const patchType = args.oneOf('type', ['strategic', 'merge', 'json']) ?? 'strategic';
   const document = readDocument(text, '-p');
+  if (!deepEqual(withoutNestedSecrets(document), document)) throw new LineError(NO_SECRETS);
   if (Array.isArray(document) !== (patchType === 'json'))
     throw new LineError('with --type=json a patch is a list of operations, and otherwise an object');
   const custom = targets.find(({ kind }) => !builtInKinds.has(kind));

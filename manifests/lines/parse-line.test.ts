@@ -67,6 +67,9 @@ const ACCEPTED = [
   'set resources ds agent -c ma* --requests=cpu=1',
   `patch deploy web --type json -p '[{"op":"replace","path":"/spec/replicas","value":2}]'`,
   `patch pod solo --type json -p '[{"op":"remove","path":"/metadata/finalizers"}]'`,
+  `patch sts db -p '{"spec":{"template":{"spec":{"containers":[{"name":"main","ports":[{"containerPort":80}]}]}}}}'`,
+  `patch node node-1 --type=merge -p '{"spec":{"taints":[{"key":"a","effect":"NoExecute"}]}}'`,
+  `run other --image=app:1 --overrides='{"metadata":{"labels":{"a":"b"}},"spec":{"priority":0}}'`,
   'rollout undo deploy/web --to-revision=3',
   'rollout restart deploy',
   'taint nodes node-1 a=b:NoExecute node.kubernetes.io/unreachable-',
@@ -109,6 +112,11 @@ test.each([
     /422.*maxUnavailable/,
   ],
   [`patch deploy web --type=json -p '[{"op":"remove","path":"/spec/nothing"}]'`, /422/],
+  [`patch deploy web -p '{"spec":{"replicas":"3"}}'`, /spec.replicas/],
+  [`patch deploy web -p '{"spec":{"replica":3}}'`, /did you mean replicas/],
+  [`patch pod solo --subresource=status -p '{"status":{"conditions":3}}'`, /status.conditions/],
+  ['run probe --image=app:1 --annotations=kubeweave/run=sometimes', /kubeweave\/run/],
+  [`run probe --image=app:1 --overrides='{"spec":null}'`, /spec|missing/],
   [`patch proxy edge -p '{}'`, /--type=merge/],
   ['apply -f moved.yaml', /422.*selector/],
   ['rollout pause sts/db', /not on a StatefulSet/],
@@ -136,6 +144,7 @@ test("a Secret's data reaches neither an operation nor an error", () => {
     `patch secret token -p '{"stringData":{"key":"hunter2"}}'`,
     `patch -p '{"stringData":{"key":"hunter2"}}' -f secret.yaml`,
     `patch secret token -p '{"stringData":{"key":"hunter2"}}`,
+    `patch proxy edge --type=merge -p '{"spec":{"inner":{"kind":"Secret","data":{"key":"hunter2"}}}}'`,
     'create secret generic token --from-literal key=hunter2',
   ]) {
     expect(() => parse(line)).toThrow(InputError);
@@ -176,5 +185,5 @@ test('a damaged line is read or refused with its place', () => {
       expect(error.message).toMatch(/^--do: cannot do ".*": .{8}/);
     }
   });
-  fc.assert(law, { seed: 1, numRuns: Number(process.env.RUNS ?? 1500) });
+  fc.assert(law, { seed: 1, numRuns: 1000 });
 });

@@ -1,5 +1,7 @@
 // Refuses a line that could not work in any run, by trying it on an API server that holds only its target.
 import { describeId } from '../../invariants/wording.ts';
+import type { Change } from '../../model/apiserver/store.ts';
+import { formatPath } from '../../model/apiserver/validation/index.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
 import { send } from '../../model/client/cluster.ts';
@@ -9,10 +11,15 @@ import type { Operation, Target } from '../../model/environment/operations/opera
 import { perform } from '../../model/environment/operations/perform.ts';
 import type { Refusal } from '../../model/environment/operations/requests.ts';
 import { USER, type World } from '../../model/environment/world.ts';
+import { fork } from '../../model/fork.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { formatLabelSelector } from '../../model/objects/selector-syntax.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
+import { checkAnnotations } from '../objects/annotations.ts';
+import { decode } from '../objects/decode.ts';
+import { typeOfKind } from '../objects/fields.ts';
+import { valueAt } from '../reading/document.ts';
 import { type Candidate, candidatesFor, candidatesOfKind } from './candidates.ts';
 import type { LineContext } from './context.ts';
 import { describeRefusal } from './refusals.ts';
@@ -52,9 +59,27 @@ function targetOf(object: ApiObject): Target {
   return { kind: kindOf(object), namespace: object.metadata.namespace, name: object.metadata.name };
 }
 
+/** The model's API server trusts the types of fields, so what a line writes is read as a manifest would be. */
+function malformation({ kind, previous, next }: Change): string | undefined {
+  if (!next) return undefined;
+  const { errors, unknownFields } = decode(JSON.parse(JSON.stringify(next)), typeOfKind(kind));
+  const [error] = errors.length > 0 ? errors : checkAnnotations(next).errors;
+  if (error) return `${formatPath(error.path)}: ${error.message}`;
+  const typo = unknownFields.find(({ path, guess }) => guess && valueAt(previous, path) === undefined);
+  return typo && `${formatPath(typo.path)} is not a field; did you mean ${typo.guess}?`;
+}
+
 function refusalOf(world: World, operation: Operation): Refusal | undefined {
   world.facts = [];
-  perform(world, operation, openChoice());
+  try {
+    perform(world, operation, openChoice());
+  } catch (error) {
+    // Defaulting and admission read an object before anything has checked its shape.
+    if (!(error instanceof TypeError)) throw error;
+    return { reason: 'server', code: 400, message: 'a field is missing or has the wrong type' };
+  }
+  const message = world.facts.map((fact) => fact.type === 'write' && malformation(fact.change)).find(Boolean);
+  if (message) return { reason: 'server', code: 400, message };
   return world.facts.find((fact) => fact.type === 'operation-failed')?.refusal;
 }
 
@@ -86,15 +111,16 @@ function certainRefusal(
   if (!send(world, USER, { verb: 'create', kind: kindOf(object), object }).ok) return undefined;
   world.applied.set(idOf(object), object);
   const aimed = operation.verb === 'edit' ? { ...operation, targets: [targetOf(object)] } : operation;
-  let refusal = refusalOf(world, aimed);
+  let refusal = refusalOf(fork(world), aimed);
   for (const earlier of context.earlier ?? []) {
     if (!refusal || earlier.verb !== 'edit') continue;
     // An edit of its controller's template shapes an object too, and is not replayed here.
     if (suffix && earlier.edit.type === 'patch') return undefined;
     refusalOf(world, earlier);
-    refusal = refusalOf(world, aimed);
+    refusal = refusalOf(fork(world), aimed);
   }
-  if (!refusal || !isCertain(refusal) || needsLiveState(operation, target.kind)) return undefined;
+  if (!refusal || !isCertain(refusal)) return undefined;
+  if (refusal.reason === 'server' && refusal.code === 422 && needsLiveState(operation, target.kind)) return undefined;
   return `${describeId(idOf(given))}${suffix ? '*' : ''}: ${describeRefusal(refusal)}`;
 }
 

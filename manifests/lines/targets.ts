@@ -1,10 +1,10 @@
 // Which objects a line names: `deploy/web`, `pods a b`, `rs,deploy -l app=web`, `-f web.yaml`.
-import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import type { Target } from '../../model/environment/operations/operation.ts';
 import { apiGroup, builtInKinds, kindOf, type KindInfo } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { parseFieldSelector, parseLabelSelector, selectableFields } from '../../model/objects/selector-syntax.ts';
 import type { LabelSelector } from '../../model/objects/selectors.ts';
+import { withoutData } from '../objects/secrets.ts';
 import type { LineContext } from './context.ts';
 import { type Arguments, LineError, quote } from './words.ts';
 
@@ -76,20 +76,15 @@ export function selectorOf(args: Arguments, flag: string): LabelSelector | undef
   return text ? orRefuse(parseLabelSelector(text), `--${flag}`) : undefined;
 }
 
-function withoutSecretData(object: ApiObject): ApiObject {
-  if (kindOf(object) !== 'Secret') return object;
-  const { data: _data, stringData: _text, ...rest } = object as ApiObject & { data?: unknown; stringData?: unknown };
-  const { [LAST_APPLIED]: _copy, ...annotations } = object.metadata.annotations ?? {};
-  return object.metadata.annotations ? { ...rest, metadata: { ...rest.metadata, annotations } } : rest;
-}
-
 /** The objects in the files that `-f` names. */
 export function readObjects(args: Arguments, context: LineContext): ApiObject[] {
   const paths = args.every('filename');
   if (paths.length === 0) throw new LineError('name the manifests with -f FILE');
   args.ignore('recursive');
   const namespace = namespaceOf(args, context);
-  const objects = paths.flatMap((path) => context.readFile(path, namespace)).map(withoutSecretData);
+  const objects = paths
+    .flatMap((path) => context.readFile(path, namespace))
+    .map((object) => (kindOf(object) === 'Secret' ? (withoutData(object) as ApiObject) : object));
   if (objects.length === 0) throw new LineError('its files hold no objects');
   const stray = objects.find(({ metadata }) => (metadata.namespace ?? namespace) !== namespace);
   if (stray && args.text('namespace') !== undefined)

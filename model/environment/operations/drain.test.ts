@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { budget, parseLines, runLines, twoNodes } from '../../../manifests/lines/testing.ts';
+import { modelLauncher } from '../../../traces/run.ts';
+import { runSimulation } from '../../../traces/simulate.ts';
 import { fork } from '../../fork.ts';
-import { all, boot, node, pod, request, settle, workload } from '../../testing.ts';
+import { all, boot, node, pod, request, scenario, settle, workload } from '../../testing.ts';
 import { apply, fairAction, operationAction } from '../../transitions.ts';
 
 /** Pods that go to node-1 while they can. */
@@ -91,4 +93,13 @@ test('nodes chosen by a selector are cordoned together and drained in turn', () 
     [201, 201],
     ['node-3', 'node-3', 'node-3'],
   ]);
+});
+
+test('a simulation that ends with a drain sees it through', async () => {
+  const annotations = { 'kubeweave/run': 'succeed', 'kubeweave/run-seconds': '60' };
+  const task = pod('task', { labels: { app: 'task' }, annotations, affinity, restartPolicy: 'Never' });
+  const objects = cluster(task, budget('task', { minAvailable: 1 }));
+  const run = await modelLauncher()(scenario(objects, { operations: parseLines(objects, ['drain node-1 --force']) }))();
+  await runSimulation(run);
+  expect(placement(run.world)).toEqual([]);
 });

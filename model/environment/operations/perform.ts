@@ -95,8 +95,13 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
   }
 }
 
-/** The operation that the user would do next. None while a `wait` lasts, or a drain is getting on. */
+/** Whether a `wait` lasts, or a drain is getting on. */
+export function userIsBusy(world: World): boolean {
+  return world.waitUntil !== undefined || lineIsRunning(world);
+}
+
+/** The operation that the user would do next, unless busy. */
 export function nextOperation(world: World): Operation | undefined {
   const next = world.config.scenario.operations[world.operationsBegun];
-  return next && world.waitUntil === undefined && !lineIsRunning(world) ? next : undefined;
+  return next && !userIsBusy(world) ? next : undefined;
 }

@@ -101,7 +101,12 @@ function covers(wanted: unknown, live: unknown, parent: string): boolean {
     if (live === undefined) return !wanted;
     return /^(requests|limits|overhead)$/.test(parent) && canonicalQuantity(wanted as string) === live;
   }
-  if (Array.isArray(wanted)) return wanted.every((item) => listOf(live).some((each) => covers(item, each, parent)));
+  if (Array.isArray(wanted)) {
+    const items = listOf(live);
+    return wanted.every(
+      (item, at) => covers(item, items[at], parent) || items.some((each) => covers(item, each, parent)),
+    );
+  }
   for (const field in wanted) {
     const value = (wanted as Json)[field];
     if (!covers(value, recordOf(live)[field], typeof value === 'object' ? field : parent)) return false;
