@@ -1,0 +1,49 @@
+// Everything that `list` and `explain` can show, in one shape.
+import { properties } from '../invariants/index.ts';
+import { componentSettings } from '../model/assembly.ts';
+import { controllers } from '../model/controllers/index.ts';
+import { defects } from '../model/defects/index.ts';
+import { faults } from '../model/environment/faults/index.ts';
+import type { Topic } from './program.ts';
+
+export interface Entry {
+  readonly id: string;
+  readonly type: 'property' | 'fault' | 'bug' | 'controller' | 'setting';
+  readonly summary: string;
+  readonly explanation?: string;
+  readonly offByDefault?: boolean;
+  readonly aliases?: readonly string[];
+  readonly default?: string;
+  readonly takes?: string;
+  readonly breaks?: string;
+  readonly report?: string;
+  readonly omits?: string;
+  readonly settings?: readonly string[];
+  /** A command line that uses it. */
+  readonly usage: string;
+}
+
+export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
+  properties: properties.map(({ id, summary, explanation, offByDefault = false }) => ({
+    ...{ id, type: 'property', summary, explanation, offByDefault },
+    usage: `kubeweave check INPUT --property ${id}`,
+  })),
+  faults: faults.map(({ id, summary, explanation, offByDefault = false }) => ({
+    ...{ id, type: 'fault', summary, explanation, offByDefault },
+    usage: `kubeweave check INPUT --faults ${offByDefault ? 'default,' : ''}${id}`,
+  })),
+  bugs: defects.map(({ id, summary, explanation, breaks, report }) => ({
+    ...{ id, type: 'bug', summary, explanation, breaks, report },
+    usage: `kubeweave check --bug ${id}`,
+  })),
+  controllers: controllers.map(({ name: id, aliases = [], summary, omits, settings, offByDefault = false }) => ({
+    ...{ id, type: 'controller', summary, omits, offByDefault },
+    aliases: [...new Set([id.replace(/-controller$/, ''), ...aliases])].filter((alias) => alias !== id),
+    settings: settings?.map(({ name }) => name),
+    usage: `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
+  })),
+  settings: [...new Set(componentSettings)].map(({ name: id, summary, default: value, type }) => ({
+    ...{ id, type: 'setting', summary, default: value, takes: type.expected },
+    usage: `kubeweave check INPUT --set ${id}=VALUE`,
+  })),
+};

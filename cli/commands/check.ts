@@ -1,0 +1,61 @@
+import { checkLoaded } from '../../api/check.ts';
+import { checkJson } from '../../report/check-json.ts';
+import { checkText } from '../../report/check-text.ts';
+import type { CheckReport, Failure } from '../../report/check-report.ts';
+import { tellStory } from '../../report/story.ts';
+import { jsonText } from '../../report/terminal.ts';
+import type { Trace } from '../../traces/trace.ts';
+import type { Format, ScenarioFlags } from '../flags.ts';
+import { loadInput } from '../input.ts';
+import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
+import { ProgressLine } from '../progress.ts';
+import { DEFAULT_OUT, tracePaths, writeTrace } from '../trace-files.ts';
+
+export interface CheckFlags extends ScenarioFlags {
+  readonly format: Format;
+  readonly verbose?: boolean;
+}
+
+const EXITS = { pass: Exit.ok, violation: Exit.violation, inconclusive: Exit.undecided };
+
+/** Gives each trace's path, or nothing for one that could not be written: its finding is worth no less. */
+function save(traces: readonly Trace[], folder: string, io: Io): (string | undefined)[] {
+  const paths = tracePaths(
+    folder,
+    traces.map(({ finding }) => finding),
+  );
+  return traces.map((trace, index) => {
+    const path = paths[index] ?? '';
+    try {
+      writeTrace(path, trace);
+      return path;
+    } catch (error) {
+      warn(io, `cannot save ${path}: ${reasonOf(error)}. Name another folder with --out.`);
+      return undefined;
+    }
+  });
+}
+
+export async function check(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Exit> {
+  const loaded = loadInput(inputs, flags);
+  const progress = new ProgressLine(io.stderr);
+  const result = await checkLoaded(loaded, {
+    signal: io.catchInterrupt(),
+    onProgress: (update) => progress.update(update),
+    onWarning(message) {
+      progress.clear();
+      warn(io, message);
+    },
+  }).finally(() => progress.clear());
+
+  const paths = save(result.traces, loaded.search.out ?? DEFAULT_OUT, io);
+  const failures = result.traces.map((trace, index): Failure => ({ trace, path: paths[index] }));
+  const report: CheckReport = { loaded, result, failures };
+  if (flags.format === 'json') {
+    io.stdout.write(jsonText(checkJson(report)));
+  } else {
+    const stories = await Promise.all(result.traces.map((trace) => tellStory(trace)));
+    print(io.stdout, (terminal) => checkText(terminal, report, stories, flags.verbose ?? false));
+  }
+  return EXITS[result.verdict];
+}

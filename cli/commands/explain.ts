@@ -1,0 +1,36 @@
+import { InputError } from '../../manifests/input-error.ts';
+import { jsonText, type Terminal } from '../../report/terminal.ts';
+import { catalog, type Entry } from '../catalog.ts';
+import type { Format } from '../flags.ts';
+import { Exit, type Io, print } from '../io.ts';
+import { TOPICS } from '../program.ts';
+
+function entryText(terminal: Terminal, entry: Entry): string[] {
+  const { style } = terminal;
+  const details = Object.entries({
+    Takes: entry.takes,
+    Default: entry.default,
+    Breaks: entry.breaks,
+    Report: entry.report,
+    'Also named': entry.aliases?.join(', '),
+    'Leaves out': entry.omits,
+    Settings: entry.settings?.join(', '),
+    Use: entry.usage,
+  });
+  return [
+    `${style.bold(entry.id)} ${style.dim(`(${entry.type}${entry.offByDefault ? ', off by default' : ''})`)}`,
+    ...terminal.hanging('  ', entry.summary),
+    ...(entry.explanation ? ['', ...terminal.hanging('  ', entry.explanation)] : []),
+    '',
+    ...details.flatMap(([label, text]) => (text ? terminal.hanging(style.dim(`  ${label}: `), text) : [])),
+  ];
+}
+
+export function explain(id: string, { format }: { format: Format }, io: Io): Exit {
+  const entries = Object.values(catalog).flat();
+  const entry = entries.find((each) => each.id === id) ?? entries.find(({ aliases }) => aliases?.includes(id));
+  if (!entry) throw new InputError(`nothing is named "${id}"; see \`kubeweave list ${TOPICS.join('|')}\``);
+  if (format === 'json') io.stdout.write(jsonText(entry));
+  else print(io.stdout, (terminal) => entryText(terminal, entry));
+  return Exit.ok;
+}

@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { InputError } from '../../manifests/input-error.ts';
+import { storyJson } from '../../report/story-json.ts';
+import { tellStory } from '../../report/story.ts';
+import { jsonText } from '../../report/terminal.ts';
+import { storyText } from '../../report/text.ts';
+import { parseTrace } from '../../traces/read-trace.ts';
+import type { Format } from '../flags.ts';
+import { Exit, type Io, print, reasonOf } from '../io.ts';
+
+export interface ReplayFlags {
+  readonly format: Format;
+  readonly verbose?: boolean;
+}
+
+const EXITS = { reproduced: Exit.violation, passes: Exit.ok, diverged: Exit.undecided, undecided: Exit.undecided };
+
+async function read(path: string): Promise<string> {
+  try {
+    return path === '-' ? await text(process.stdin) : readFileSync(path, 'utf8');
+  } catch (error) {
+    const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
+    throw new InputError(isFolder ? 'this is a folder; name one trace in it' : reasonOf(error), { file: path });
+  }
+}
+
+export async function replay(path: string, { format, verbose = false }: ReplayFlags, io: Io): Promise<Exit> {
+  const story = await tellStory(parseTrace(await read(path), path === '-' ? 'standard input' : path));
+  if (format === 'json') io.stdout.write(jsonText(storyJson(story)));
+  else print(io.stdout, (terminal) => storyText(terminal, story, { verbose }));
+  return EXITS[story.verdict];
+}

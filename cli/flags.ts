@@ -1,0 +1,74 @@
+// The flags that commands share, and how they become the loader's options.
+import { type Command, Option } from 'commander';
+import type { ScenarioOptions } from '../manifests/input.ts';
+import { assignment, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
+
+const MOST_WORKERS = 256;
+
+/** As commander names them: a repeated flag is singular. */
+export interface ScenarioFlags extends Omit<ScenarioOptions, 'bugs' | 'properties'> {
+  readonly bug?: readonly string[];
+  readonly property?: readonly string[];
+}
+
+/** What happens to the cluster. */
+export function addScenarioFlags(command: Command): Command {
+  // Two flags fill one list, which keeps their mutual order.
+  const addStep = (flag: 'then' | 'do') => (text: string) => {
+    const steps = (command.getOptionValue('steps') as ScenarioOptions['steps']) ?? [];
+    command.setOptionValue('steps', [...steps, { [flag]: nonEmpty(text) }]);
+    return text;
+  };
+  return command
+    .argument('[input...]', 'files, folders or - for standard input: manifests, with or without a Scenario')
+    .optionsGroup('What happens to the cluster:')
+    .option('--then <file>', 'apply this file later, as kubectl apply does (repeats)', addStep('then'))
+    .option(
+      '--do <line>',
+      'a kubectl line without "kubectl", or: pressure NODE disk|memory|pid|off, poweroff NODE, poweron NODE, wait 6m, settle (repeats)',
+      addStep('do'),
+    )
+    .option('--nodes <count>', 'nodes for an input that has none (default: enough, at least 3)', wholeNumber(0))
+    .option('--node-size <resources>', 'their size, such as cpu=4,memory=16Gi', nonEmpty)
+    .option('-n, --namespace <name>', 'the namespace of objects that name none', nonEmpty)
+    .option('--kubernetes <release>', 'the release to model (default: 1.34)', nonEmpty)
+    .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
+    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list);
+}
+
+export function addSearchFlags(command: Command): Command {
+  return command
+    .optionsGroup('The search:')
+    .option('--runs <count>', 'how many runs to try (default: a fixed number of steps)', wholeNumber(1))
+    .option('--time <duration>', 'how long to search, such as 30s', duration)
+    .option('--fail-fast', 'stop at the first failure, once it is shrunk')
+    .option('--seed <number>', 'a number, or "random" (default: 1)', seed)
+    .option('--faults <ids>', 'none, all, default, or ids from "list faults"', list)
+    .option('--max-faults <count>', 'the most faults in one run (default: 3)', wholeNumber(0))
+    .option('--property <ids>', 'check only these properties (default: all that apply)', list)
+    .option('--skip <ids>', 'leave these properties out', list)
+    .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)
+    .option('--strict', 'anything unmodelled that could change behaviour makes a pass inconclusive')
+    .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MOST_WORKERS))
+    .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty);
+}
+
+export const FORMATS = ['text', 'json'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export function addFormatFlag(command: Command): Command {
+  return command
+    .optionsGroup('Output:')
+    .addOption(new Option('--format <format>', 'what goes to standard output').choices(FORMATS).default('text'));
+}
+
+/** Holds only what was given, since an option overrides the Scenario document. */
+export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
+  const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
+  const { runs, time, seed, failFast, strict, workers, out, property: properties } = flags;
+  const options: ScenarioOptions = {
+    ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
+    ...{ runs, time, seed, failFast, strict, workers, out },
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}

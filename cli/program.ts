@@ -1,0 +1,106 @@
+// The commands and their flags. A command's code is loaded only when it runs, which keeps start-up short.
+import { Argument, Command, CommanderError } from 'commander';
+import { printable } from '../report/terminal.ts';
+import { nonEmpty } from './flag-values.ts';
+import { addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
+import { Exit, type Io, reportError } from './io.ts';
+import { packageVersion } from './package.ts';
+
+export const TOPICS = ['properties', 'faults', 'bugs', 'controllers', 'settings'] as const;
+export type Topic = (typeof TOPICS)[number];
+
+const OVERVIEW = `
+Examples:
+  kubeweave check manifests/
+  helm template . | kubeweave check -
+  kubeweave check --bug assumed-pod-expiry
+  kubeweave simulate web.yaml --do 'drain node-1 --ignore-daemonsets'
+
+Exit status: 0 no violation found, 1 violation, 2 bad input or usage, 3 could not decide.`;
+
+const CHECK_EXAMPLES = `
+Examples:
+  kubeweave check web.yaml --then web-v2.yaml --nodes 2 --node-size cpu=2,memory=4Gi
+  kubeweave check manifests/ --focus ns/shop --time 2m --seed random
+
+Exit status: 0 no violation found, 1 violation, 2 bad input or usage, 3 could not decide.`;
+
+const SIMULATE_EXAMPLES = `
+Examples:
+  kubeweave simulate web.yaml --do 'pressure node-1 memory' --do 'wait 1m'
+  kubeweave simulate job.yaml --watch pods --field-selector 'status.phase!=Succeeded'
+
+Exit status: 0 at rest, 1 a loop without end, 2 bad input or usage, 3 out of steps.`;
+
+const REPLAY_STATUS = `
+Exit status: 1 the failure happens again, 0 it does not, 2 not a readable trace, 3 the trace no longer applies.`;
+
+type Action<Operand, Flags> = (operand: Operand, flags: Flags, io: Io) => Exit | Promise<Exit>;
+
+function createProgram(io: Io, finish: (exit: Exit) => void): Command {
+  const lazily =
+    <Operand, Flags>(load: () => Promise<Action<Operand, Flags>>) =>
+    async (operand: Operand, flags: Flags): Promise<void> =>
+      finish(await (await load())(operand, flags, io));
+
+  const program = new Command('kubeweave')
+    .description('Finds the orderings and faults that break your Kubernetes manifests, in a model of the cluster.')
+    .version(packageVersion())
+    .addHelpText('after', OVERVIEW)
+    .showHelpAfterError('Add --help to see the usage.')
+    .exitOverride()
+    .configureOutput({
+      writeOut: io.stdout.write,
+      writeErr: io.stderr.write,
+      getOutHelpWidth: () => io.stdout.columns ?? 120,
+      getErrHelpWidth: () => io.stderr.columns ?? 120,
+      // Commander's messages quote the user's words.
+      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+    });
+
+  addFormatFlag(addSearchFlags(addScenarioFlags(program.command('check'))))
+    .description('explore orderings and faults; shrink, tell and save each failure')
+    .option('-v, --verbose', 'show every step, and every notice')
+    .addHelpText('after', CHECK_EXAMPLES)
+    .action(lazily(async () => (await import('./commands/check.ts')).check));
+
+  addFormatFlag(addScenarioFlags(program.command('simulate')))
+    .description('run once, fairly and without faults, and print the cluster at rest')
+    .option('--watch <kind>', 'print instead the events that a watch of this kind receives', nonEmpty)
+    .option('--field-selector <selector>', "the watch's selector, such as status.phase!=Failed")
+    .option('-v, --verbose', 'show every notice')
+    .addHelpText('after', SIMULATE_EXAMPLES)
+    .action(lazily(async () => (await import('./commands/simulate.ts')).simulate));
+
+  addFormatFlag(program.command('replay'))
+    .description('run a saved trace again, and tell it step by step')
+    .argument('<trace>', 'a file that check saved, or - for standard input')
+    .option('-v, --verbose', 'show every step')
+    .addHelpText('after', REPLAY_STATUS)
+    .action(lazily(async () => (await import('./commands/replay.ts')).replay));
+
+  addFormatFlag(program.command('list'))
+    .description(`list the ${TOPICS.slice(0, -1).join(', ')} or ${TOPICS.at(-1)}`)
+    .addArgument(new Argument('<topic>', 'what to list').choices(TOPICS))
+    .action(lazily(async () => (await import('./commands/list.ts')).list));
+
+  addFormatFlag(program.command('explain'))
+    .description('say more about anything that list shows')
+    .argument('<id>', 'a property, fault, bug, controller or setting')
+    .action(lazily(async () => (await import('./commands/explain.ts')).explain));
+
+  return program;
+}
+
+/** Runs one command line, and gives its exit status. It never throws. */
+export async function main(argv: readonly string[], io: Io): Promise<Exit> {
+  let status: Exit = Exit.ok;
+  try {
+    await createProgram(io, (exit) => (status = exit)).parseAsync(argv, { from: 'user' });
+    return status;
+  } catch (error) {
+    // Commander has said what was wrong, or has printed the help that was asked for.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.ok : Exit.badInput;
+    return reportError(error, io);
+  }
+}

@@ -1,0 +1,25 @@
+// A check's result for scripts. docs/cli.md lists the fields; add to them, and never rename one.
+import { type CheckReport, type Failure, WHY_INCONCLUSIVE } from './check-report.ts';
+
+export function checkJson({ loaded, result, failures }: CheckReport): object {
+  const { verdict, inconclusive, interrupted, seed, runs, undecided, steps, elapsedMs, properties } = result;
+  const { kubernetes, faults, maxFaults, bugs } = loaded.scenario;
+  const entry = ({ trace: { finding, origin }, path }: Failure): object => {
+    const { property, message, length, cause, kind, object, remedy } = finding;
+    return {
+      ...{ property, message, length, trace: path ?? null, cause, kind, object: object ?? null },
+      place: (object && loaded.places.get(object)) || null,
+      remedy: remedy ?? null,
+      origin,
+    };
+  };
+  return {
+    verdict,
+    inconclusive: inconclusive ? { reason: inconclusive, message: WHY_INCONCLUSIVE[inconclusive] } : null,
+    ...{ interrupted, seed, runs, undecided, steps, elapsedMs, kubernetes, bugs, faults, maxFaults, properties },
+    violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),
+    accepted: failures.filter(({ trace }) => trace.finding.accepted).map(entry),
+    unmodelled: loaded.unmodelled,
+    notices: loaded.notices.map(({ level, message, place }) => ({ level, message, place: place ?? null })),
+  };
+}

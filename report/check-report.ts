@@ -1,0 +1,29 @@
+// What every format of a check's report is made from.
+import type { Loaded } from '../manifests/input.ts';
+import type { Trace } from '../traces/trace.ts';
+import type { CheckResult, Inconclusive } from './result.ts';
+import { shellQuote } from './terminal.ts';
+
+export interface Failure {
+  readonly trace: Trace;
+  /** Where the trace was saved, if it was. */
+  readonly path: string | undefined;
+}
+
+export interface CheckReport {
+  readonly loaded: Loaded;
+  readonly result: CheckResult;
+  /** One for each of the result's traces, in their order. */
+  readonly failures: readonly Failure[];
+}
+
+export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
+  interrupted: 'The search was interrupted, and had found no violation so far.',
+  'no-rest': 'No run came to rest within its steps. `kubeweave simulate` shows what keeps the cluster busy.',
+  'nothing-to-check': 'The input holds nothing that makes pods, so there is nothing to check.',
+  unmodelled: 'No violation was found, but with --strict the unmodelled parts that could change behaviour count.',
+};
+
+export function replayCommand(path: string): string {
+  return `kubeweave replay ${shellQuote(path.startsWith('-') ? `./${path}` : path)}`;
+}

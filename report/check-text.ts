@@ -1,0 +1,78 @@
+// A check's report for a terminal: each failure's story, what the search covered, and last the verdict.
+import { nodesOf, podsWanted } from '../model/environment/size.ts';
+import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
+import { inputText, labelled } from './input-text.ts';
+import { count, formatNumber, series } from './phrases.ts';
+import type { Story } from './story.ts';
+import type { Terminal } from './terminal.ts';
+import { storyText } from './text.ts';
+
+function coverageText(terminal: Terminal, { loaded: { scenario }, result }: CheckReport): string[] {
+  const { kubernetes, bugs, faults, maxFaults, operations, focus } = scenario;
+  const row = (label: string, text: string | false): string[] => labelled(terminal, label, text ? [text] : []);
+  const cluster = [
+    `Kubernetes ${kubernetes}${bugs.length > 0 ? ` with ${series(bugs)}` : ''}`,
+    count(nodesOf(scenario).length, 'node'),
+    count(podsWanted(scenario.objects), 'pod'),
+    ...(operations.length > 0 ? [count(operations.length, 'later operation')] : []),
+  ];
+  const exercised = result.properties.filter((each) => each.exercised > 0);
+  const idle = result.properties.filter((each) => each.exercised === 0);
+  const share = (runs: number): string => (runs < result.runs ? ` (${count(runs, 'run')})` : '');
+  return [
+    ...row('Cluster', cluster.join(', ')),
+    ...row('Focus', focus.length > 0 && series(focus, 6)),
+    ...row(
+      'Faults',
+      faults.length > 0 && maxFaults > 0
+        ? `up to ${maxFaults} a run, of ${faults.join(', ')}`
+        : 'none; only lag and ordering',
+    ),
+    ...row('Exercised', exercised.map(({ id, exercised: runs }) => id + share(runs)).join(', ') || 'no property'),
+    ...row('Unexercised', idle.length > 0 && `${idle.map(({ id }) => id).join(', ')}: no run had anything to judge`),
+    ...row(
+      'Undecided',
+      result.undecided > 0 &&
+        `${formatNumber(result.undecided)} of ${count(result.runs, 'run')} used up their steps before coming to rest`,
+    ),
+  ];
+}
+
+function verdictText(terminal: Terminal, { result, failures }: CheckReport): string[] {
+  const { style } = terminal;
+  const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
+  const effort = [
+    `in ${count(result.runs, 'run')} (${count(result.steps, 'step')}`,
+    `${(result.elapsedMs / 1000).toFixed(1)} s`,
+    `seed ${result.seed})${accepted > 0 ? `, beside ${count(accepted, 'accepted finding')}` : ''}.`,
+  ].join(', ');
+  if (result.inconclusive) {
+    const why = WHY_INCONCLUSIVE[result.inconclusive];
+    if (result.inconclusive === 'nothing-to-check') return terminal.hanging(style.yellow.bold('? Inconclusive. '), why);
+    return [...terminal.hanging(style.yellow.bold('? Inconclusive '), effort), ...terminal.hanging('  ', why)];
+  }
+  if (result.verdict === 'pass') return terminal.hanging(style.green.bold('✓ No violation found '), effort);
+  const head = style.red.bold(`✗ ${count(failures.length - accepted, 'violation')} `);
+  return terminal.hanging(head, result.interrupted ? `${effort} The search was interrupted.` : effort);
+}
+
+/** `stories` are those of the report's failures, in their order. */
+export function checkText(
+  terminal: Terminal,
+  report: CheckReport,
+  stories: readonly Story[],
+  verbose: boolean,
+): string[] {
+  const { loaded, result, failures } = report;
+  const told = stories.flatMap((story, index) => {
+    const place = loaded.places.get(story.finding.object ?? '');
+    // The user knows an accepted finding already.
+    const brief = story.finding.accepted && !verbose;
+    return [...storyText(terminal, story, { verbose, brief, place, path: failures[index]?.path }), ''];
+  });
+  const summary = [
+    ...(result.inconclusive === 'nothing-to-check' ? [] : coverageText(terminal, report)),
+    ...inputText(terminal, loaded, verbose),
+  ];
+  return [...told, ...summary, ...(summary.length > 0 ? [''] : []), ...verdictText(terminal, report)];
+}

@@ -1,0 +1,77 @@
+// Runs a simulation, and notes what its report needs.
+import { noChurn } from '../../invariants/no-churn.ts';
+import type { Filter } from '../../model/apiserver/requests.ts';
+import { matchesFilter, selectObjects, type WatchEvent } from '../../model/apiserver/watch.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import type { World } from '../../model/environment/world.ts';
+import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
+import type { Outcome } from '../../traces/fair.ts';
+import type { Finding } from '../../traces/finding.ts';
+import { type Launcher, modelLauncher, type Observer } from '../../traces/run.ts';
+import { runSimulation } from '../../traces/simulate.ts';
+import { describeDrainEnd, describeFailedOperation } from '../wording/kubectl.ts';
+
+export interface Watch {
+  readonly kind: string;
+  readonly filter: Filter | undefined;
+}
+
+export interface Simulation {
+  readonly outcome: Outcome;
+  /** As the run left it. */
+  readonly world: World;
+  readonly steps: number;
+  /** What the watch received, and when. */
+  readonly events: readonly (WatchEvent & { readonly time: number })[];
+  /** What kubectl would have printed as errors. */
+  readonly failedOperations: readonly string[];
+  /** The loops that were confirmed, at the end or before a later line ended them. */
+  readonly loops: readonly Finding[];
+}
+
+/** What the store held before the boot's first write: nodes and dumped objects, which a watch gets as ADDED. */
+function initialEvents(world: World, { kind, filter }: Watch): WatchEvent[] {
+  const firstWrites = new Map<string, ApiObject | undefined>();
+  for (const fact of world.facts) {
+    if (fact.type === 'write' && fact.change.kind === kind && !firstWrites.has(fact.change.key))
+      firstWrites.set(fact.change.key, fact.change.previous);
+  }
+  return selectObjects(world.store, kind, undefined).flatMap((stored) => {
+    const key = keyOf(stored);
+    const object = firstWrites.has(key) ? firstWrites.get(key) : stored;
+    return object && matchesFilter(filter, object) ? { type: 'ADDED', object } : [];
+  });
+}
+
+export async function observeSimulation(
+  scenario: Scenario,
+  watch?: Watch,
+  launcher: Launcher = modelLauncher(),
+): Promise<Simulation> {
+  const events: Simulation['events'][number][] = [];
+  const failedOperations: string[] = [];
+  let line = 'apply';
+  const observer: Observer = (world, action) => {
+    const receive = (event: WatchEvent | undefined): unknown => event && events.push({ ...event, time: world.now });
+    if (watch && !action) initialEvents(world, watch).forEach(receive);
+    for (const fact of world.facts) {
+      if (fact.type === 'write' && fact.change.kind === watch?.kind)
+        receive(world.config.policies.apiServer.eventFor(fact.change, watch.filter));
+      else if (fact.type === 'operation') line = fact.operation.line;
+      else if (fact.type === 'operation-failed') failedOperations.push(`"${line}" ${describeFailedOperation(fact)}`);
+      else if (fact.type === 'drain-ended' && fact.problems.length > 0)
+        failedOperations.push(`kubectl ${describeDrainEnd(fact)}`);
+    }
+  };
+  // A simulation judges nothing, but must be able to say why it never rests.
+  const run = await launcher({ ...scenario, faults: [], properties: [noChurn.id], focus: [] })(observer);
+  const outcome = await runSimulation(run);
+  return {
+    outcome,
+    world: run.world,
+    steps: run.history.length,
+    events,
+    failedOperations,
+    loops: [...run.findings.values()],
+  };
+}

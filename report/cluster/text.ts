@@ -1,0 +1,120 @@
+// A simulation as kubectl would show it.
+import { whyNotReady } from '../../invariants/diagnosis.ts';
+import { shortKey } from '../../invariants/wording.ts';
+import { listObjects } from '../../model/apiserver/store.ts';
+import { commands, type Command } from '../../model/environment/operations/kubectl.ts';
+import type { World } from '../../model/environment/world.ts';
+import { apiGroup } from '../../model/objects/kinds.ts';
+import { type ApiObject, findCondition, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import { formatDuration } from '../../model/objects/time.ts';
+import { labelled } from '../input-text.ts';
+import { count, groupBy, series } from '../phrases.ts';
+import type { Terminal } from '../terminal.ts';
+import { cellsOf, headerOf, TABLED_KINDS } from './columns.ts';
+import type { Simulation, Watch } from './simulation.ts';
+
+function sorted(world: World, kind: string): ApiObject[] {
+  const order = ({ metadata }: ApiObject): string => `${metadata.namespace} ${metadata.name}`;
+  return listObjects(world.store, kind).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
+}
+
+/** The NAMESPACE column is there when it says something. */
+function namespaceColumn(objects: readonly ApiObject[]): (cell: string | undefined) => string[] {
+  const needed = objects.some(({ metadata }) => (metadata.namespace ?? 'default') !== 'default');
+  return (cell) => (needed ? [cell ?? ''] : []);
+}
+
+function qualifiedName({ apiVersion, kind, metadata }: ApiObject): string {
+  return `${[kind.toLowerCase(), apiGroup(apiVersion)].filter(Boolean).join('.')}/${metadata.name}`;
+}
+
+export function clusterList({ world }: Simulation): object {
+  const items = [...new Set([...TABLED_KINDS, ...world.store.tables.keys()])].flatMap((kind) => sorted(world, kind));
+  return { apiVersion: 'v1', kind: 'List', metadata: { resourceVersion: '' }, items };
+}
+
+export function clusterText(terminal: Terminal, { world }: Simulation): string[] {
+  const tables = TABLED_KINDS.flatMap((kind) => {
+    const objects = sorted(world, kind);
+    const namespace = namespaceColumn(objects);
+    const rows = objects.map((object) => [
+      ...namespace(object.metadata.namespace),
+      qualifiedName(object),
+      ...cellsOf(object, world.now),
+    ]);
+    return rows.length === 0
+      ? []
+      : ['', ...terminal.table([...namespace('NAMESPACE'), 'NAME', ...headerOf(kind)], rows)];
+  });
+  return tables.slice(1);
+}
+
+export function watchText(terminal: Terminal, { events }: Simulation, { kind }: Watch): string[] {
+  const namespace = namespaceColumn(events.map(({ object }) => object));
+  return terminal.table(
+    ['EVENT', ...namespace('NAMESPACE'), 'NAME', ...headerOf(kind)],
+    events.map(({ type, object, time }) => [
+      type,
+      ...namespace(object.metadata.namespace),
+      object.metadata.name,
+      ...cellsOf(object, time),
+    ]),
+  );
+}
+
+function pendingLines(world: World): string[] {
+  const pending = listObjects(world.store, 'Pod').filter(
+    (pod) => pod.status?.phase === 'Pending' && !isTerminating(pod),
+  );
+  const byReason = groupBy(pending, (pod) => {
+    const scheduled = findCondition(pod.status?.conditions, 'PodScheduled');
+    return (scheduled?.status === 'False' && scheduled.message) || whyNotReady(world, pod).message;
+  });
+  return [...byReason].map(
+    ([reason, pods]) =>
+      `${series(
+        pods.map((pod) => shortKey(keyOf(pod))),
+        2,
+      )}: ${reason}`,
+  );
+}
+
+function unfinishedLines(world: World): string[] {
+  const { operations } = world.config.scenario;
+  const blocked = commands(world).filter(({ host }) => !(host as Command).ended);
+  return [
+    ...blocked.map(({ name }) => `kubectl is still waiting on ${name.replace(/^kubectl\//, '')}`),
+    ...operations.slice(world.operationsBegun).map(({ line }) => `"${line}" was never reached`),
+  ];
+}
+
+/** What the tables do not say. */
+export function remarksText(
+  terminal: Terminal,
+  { outcome, world, steps, failedOperations, loops }: Simulation,
+): string[] {
+  const { style } = terminal;
+  const elapsed = world.now - world.config.scenario.start;
+  const when = `after ${count(steps, 'step')}${elapsed > 0 ? ` and ${formatDuration(elapsed)} of cluster time` : ''}`;
+  const ending = {
+    rest: [],
+    livelock: terminal.hanging(style.red.bold('✗ The cluster never comes to rest. '), `This is how it stood ${when}.`),
+    undecided: terminal.hanging(
+      style.yellow.bold('? The cluster has not come to rest. '),
+      `This is how it stood ${when}.`,
+    ),
+  };
+  return [
+    // In a cluster that is still moving, a pod is Pending for no reason worth a line.
+    ...labelled(terminal, 'Pending', outcome === 'rest' ? pendingLines(world) : [], style.yellow),
+    ...labelled(terminal, 'Failed', failedOperations, style.red),
+    ...labelled(terminal, 'Unfinished', unfinishedLines(world), style.yellow),
+    ...labelled(
+      terminal,
+      outcome === 'livelock' ? 'Loop' : 'Earlier loop',
+      loops.flatMap(({ message, remedy }) => (remedy ? [message, remedy] : message)),
+      style.red,
+    ),
+    ...ending[outcome],
+  ];
+}

@@ -1,0 +1,59 @@
+// The sentences around a story's steps: where it begins, and what it was shrunk from.
+import { describeAmount } from '../invariants/scheduler-view.ts';
+import { describeId } from '../invariants/wording.ts';
+import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { nodesOf, podsWanted } from '../model/environment/size.ts';
+import { Annotation } from '../model/objects/annotations.ts';
+import { idOf, isKind, podTemplateOf } from '../model/objects/kinds.ts';
+import type { ApiObject } from '../model/objects/meta.ts';
+import type { Node } from '../model/objects/node.ts';
+import { allocatableOf } from '../model/objects/resources.ts';
+import type { Finding } from '../traces/finding.ts';
+import type { Trace } from '../traces/trace.ts';
+import { count, series } from './phrases.ts';
+
+function describeWorkload(object: ApiObject): string {
+  const replicas = (object.spec as { replicas?: number } | undefined)?.replicas;
+  return describeId(idOf(object)) + (replicas === undefined ? '' : ` (${count(replicas, 'replica')})`);
+}
+
+/** With their size, if the user chose it and all are alike. */
+function describeNodes(nodes: readonly Node[]): string {
+  const chosen = nodes.every(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);
+  const [cpu, ...others] = new Set(nodes.map((node) => allocatableOf(node).cpu));
+  return (
+    count(nodes.length, 'node') + (chosen && cpu && others.length === 0 ? ` of ${describeAmount('cpu', cpu)}` : '')
+  );
+}
+
+export function describeSetting(scenario: Scenario): string {
+  const { objects, kubernetes, bugs } = scenario;
+  const workloads = objects.filter((object) => podTemplateOf(object) ?? isKind(object, 'PodDisruptionBudget'));
+  const cast = workloads.length > 0 ? `${series(workloads.map(describeWorkload), 4)} on ` : '';
+  const release = kubernetes === DEFAULT_RELEASE ? '' : `, in Kubernetes ${kubernetes}`;
+  const defects = bugs.length > 0 ? `, with the ${bugs.length > 1 ? 'bugs' : 'bug'} ${series(bugs)}` : '';
+  return `Starting from ${cast}${describeNodes(nodesOf(scenario) as Node[])}${release}${defects}:`;
+}
+
+export function describeShrinking({ origin, scenario }: Trace, { length }: Finding): string | undefined {
+  const sizes = [
+    { noun: 'step', before: origin.length, after: length },
+    { noun: 'node', before: origin.nodes, after: nodesOf(scenario).length },
+    { noun: 'pod', before: origin.pods, after: podsWanted(scenario.objects) },
+  ].filter(({ before, after }) => after < before);
+  if (sizes.length === 0) return undefined;
+  const [before, after] = (['before', 'after'] as const).map((when) =>
+    series(sizes.map((size) => count(size[when], size.noun))),
+  );
+  return `Shrunk from ${before} to ${after}.`;
+}
+
+/** Numbers that stand alone, and so are no part of a name. */
+function figuresOf(message: string): string {
+  return message.match(/(?<![\w-])\d[\d.]*(?:m|[KMGT]i?)?(?![\w-])/g)?.join(' ') ?? '';
+}
+
+export function describeFirstFound({ origin }: Trace, { message }: Finding): string | undefined {
+  return figuresOf(origin.message) === figuresOf(message) ? undefined : origin.message;
+}

@@ -1,0 +1,65 @@
+// What the loader warned of, assumed and could not model, kept short however big the input is.
+import { describeId } from '../invariants/wording.ts';
+import { formatPlace } from '../manifests/input-error.ts';
+import type { Loaded, Notice, Unmodelled } from '../manifests/input.ts';
+import { splitId } from '../model/objects/kinds.ts';
+import { count, groupBy, series } from './phrases.ts';
+import type { Terminal } from './terminal.ts';
+
+const LABEL_WIDTH = 14;
+const MOST = { lines: 6, kinds: 12, objects: 2 };
+const ALL = { lines: Infinity, kinds: Infinity, objects: Infinity };
+
+/** Lines beside a label, as in a summary's rows. */
+export function labelled(
+  terminal: Terminal,
+  label: string,
+  texts: readonly string[],
+  paint = terminal.style.dim,
+): string[] {
+  return texts.flatMap((text, index) => terminal.hanging(paint((index === 0 ? label : '').padEnd(LABEL_WIDTH)), text));
+}
+
+function unmodelledLines(unmodelled: readonly Unmodelled[], most: typeof MOST): string[] {
+  const kindsOf = (affects: boolean): string => {
+    const whole = unmodelled.filter(({ field, affectsBehaviour }) => field === null && affectsBehaviour === affects);
+    const kinds = [...groupBy(whole, ({ object }) => splitId(object).kind)];
+    return series(
+      kinds.map(([kind, { length }]) => (length > 1 ? `${kind} (${length})` : kind)),
+      most.kinds,
+    );
+  };
+  const fields = groupBy(
+    unmodelled.filter(({ field }) => field !== null),
+    ({ field }) => field?.replace(/\[[^\]]*\]/g, '[]') ?? '',
+  );
+  const [weighty, inert] = [kindsOf(true), kindsOf(false)];
+  return [
+    ...(weighty ? [`${weighty}: could change what happens to pods`] : []),
+    ...(inert ? [inert] : []),
+    ...[...fields].map(([field, entries]) => {
+      const objects = [...new Set(entries.map(({ object }) => describeId(object)))];
+      return `${field} in ${series(objects, most.objects)}`;
+    }),
+  ];
+}
+
+export function inputText(terminal: Terminal, { notices, unmodelled }: Loaded, verbose: boolean): string[] {
+  const most = verbose ? ALL : MOST;
+  const capped = (lines: readonly string[]): readonly string[] =>
+    lines.length > most.lines + 1
+      ? [...lines.slice(0, most.lines), `and ${count(lines.length - most.lines, 'other')} (--verbose shows them)`]
+      : lines;
+  const noticed = (wanted: Notice['level']): readonly string[] =>
+    capped(
+      notices
+        .filter(({ level }) => level === wanted)
+        .map(({ message, place }) => (place ? `${formatPlace(place)}: ${message}` : message)),
+    );
+  return [
+    ...labelled(terminal, 'Assumed', noticed('assumption')),
+    ...labelled(terminal, 'Not modelled', capped(unmodelledLines(unmodelled, most))),
+    ...labelled(terminal, 'Notes', noticed('note')),
+    ...labelled(terminal, 'Warnings', noticed('warning'), terminal.style.yellow),
+  ];
+}

@@ -1,0 +1,106 @@
+// A trace, replayed and put into words. Every format renders this; nothing here knows one. Its strings hold users'
+// text unescaped.
+import type { Action } from '../model/client/actions.ts';
+import type { Fact } from '../model/client/facts.ts';
+import type { Finding } from '../traces/finding.ts';
+import { type Divergence, type Replay, type ReplayOptions, replayTrace } from '../traces/replay.ts';
+import type { Trace } from '../traces/trace.ts';
+import type { Account } from './account.ts';
+import { fold, type Passage } from './folding.ts';
+import { describeFirstFound, describeSetting, describeShrinking } from './framing.ts';
+import { type Moment, Narrator } from './narrator.ts';
+import { staleViews } from './stale-views.ts';
+
+export interface StoryStep {
+  /** Counting from 1. */
+  readonly number: number;
+  /** Milliseconds of cluster time since the start. */
+  readonly time: number;
+  /** Who took the step, as the reader knows them. */
+  readonly actor: string;
+  /** What they did; the actor is its subject. */
+  readonly text: string;
+  /** A fault, its end, or one of the user's lines. */
+  readonly disturbs: boolean;
+  /** When the scheduler's view matters, and the step changed its count of a node or the store's. */
+  readonly account?: Account;
+  readonly action: Action;
+  readonly facts: readonly Fact[];
+}
+
+export interface Story {
+  readonly verdict: Replay['verdict'];
+  /** As it happened in this replay, or else as the trace recorded it. */
+  readonly finding: Finding;
+  /** One sentence: what broke, or why it did not. */
+  readonly headline: string;
+  /** The cluster before step 1. */
+  readonly setting: string;
+  readonly steps: readonly StoryStep[];
+  /** The steps that matter, and summaries of the longer stretches between them. */
+  readonly passages: readonly Passage<StoryStep>[];
+  /** For a safety failure. */
+  readonly failingStep?: number;
+  /** For a livelock: the first and last step of one lap. */
+  readonly lap?: Readonly<{ from: number; to: number }>;
+  /** How things stand after the last step, unless that is plain. */
+  readonly ending?: string;
+  /** What the component at fault had not seen when it mattered. */
+  readonly staleViews: readonly string[];
+  readonly remedy?: string;
+  readonly shrinking?: string;
+  /** The message before shrinking, when its numbers were others. */
+  readonly firstFound?: string;
+  readonly divergence?: Divergence;
+  /** What broke instead, when the trace's own failure did not happen. */
+  readonly others: readonly Finding[];
+}
+
+function headlineOf({ verdict, finding, divergence }: Replay, trace: Trace): string {
+  if (finding) return finding.message;
+  if (divergence) return `The trace no longer applies at step ${divergence.step}: ${divergence.reason}.`;
+  return verdict === 'passes'
+    ? `The failure does not happen again. It was: ${trace.finding.message}`
+    : 'The failure has not happened again, but the run used up its steps before coming to rest.';
+}
+
+function endingOf({ verdict, finding }: Replay): string | undefined {
+  if (finding?.kind !== 'stuck') return verdict === 'passes' ? 'The run ends without the failure.' : undefined;
+  return finding.property === 'no-lost-wakeup'
+    ? 'The cluster is now at rest, and stays so until the periodic resync.'
+    : 'The cluster is now at rest: no component has anything left to do.';
+}
+
+/** `options.observer` sees each world, for a format that shows more than words. */
+export async function tellStory(trace: Trace, options: ReplayOptions = {}): Promise<Story> {
+  const narrator = new Narrator(trace.finding.witness);
+  const replay = await replayTrace(trace, {
+    ...options,
+    observer(world, action) {
+      narrator.observe(world, action);
+      options.observer?.(world, action);
+    },
+  });
+  const { verdict, divergence, finding: failure } = replay;
+  const finding = failure ?? trace.finding;
+  const moments: readonly Moment[] = narrator.moments.slice(0, replay.steps.length - 1);
+  const lap = failure?.loopsFrom === undefined ? undefined : { from: failure.loopsFrom + 1, to: failure.length };
+  const failingStep = failure?.kind === 'safety' ? failure.length : undefined;
+  return {
+    verdict,
+    finding,
+    headline: headlineOf(replay, trace),
+    setting: describeSetting(trace.scenario),
+    steps: moments.map(({ step }) => step),
+    passages: fold(moments, { finding, failingStep, lap, owners: narrator.owners }),
+    failingStep,
+    lap,
+    ending: endingOf(replay),
+    staleViews: failure ? staleViews(moments, failure) : [],
+    remedy: failure?.remedy,
+    shrinking: failure && describeShrinking(trace, failure),
+    firstFound: failure && describeFirstFound(trace, failure),
+    divergence,
+    others: failure ? [] : replay.others,
+  };
+}

@@ -1,0 +1,88 @@
+// Requests, and what they write.
+import type { Failure, Request } from '../../model/apiserver/requests.ts';
+import { makeKey } from '../../model/objects/meta.ts';
+import type { Pod } from '../../model/objects/pod.ts';
+import { objectNews } from './object-news.ts';
+import { nameOfId, type Remark, type Scene, Weight, withoutPeriod, type Wording } from './remark.ts';
+
+function idOfRequest(request: Request): string | undefined {
+  if (request.verb === 'list') return undefined;
+  if (request.verb !== 'create') return `${request.kind}/${request.key}`;
+  const { namespace, name, generateName } = request.object.metadata;
+  return `${request.kind}/${makeKey(namespace, name || `${generateName}*`)}`;
+}
+
+function aboutRequest(request: Request): string[] {
+  const owners = request.verb === 'create' ? (request.object.metadata.ownerReferences ?? []) : [];
+  const namespace = request.verb === 'create' ? request.object.metadata.namespace : undefined;
+  return [idOfRequest(request) ?? [], owners.map(({ kind, name }) => `${kind}/${makeKey(namespace, name)}`)].flat();
+}
+
+/** Follows "tries to". */
+function attempt(request: Request): string {
+  const id = idOfRequest(request);
+  if (id === undefined) return `list ${request.kind} objects`;
+  if (request.verb === 'bind') return `bind ${nameOfId(id)} to ${request.node}`;
+  const part = 'subresource' in request && request.subresource ? `the ${request.subresource} of ` : '';
+  return `${request.verb === 'get' ? 'read' : request.verb} ${part}${nameOfId(id)}`;
+}
+
+function refused(request: Request, { code, reason, message }: Failure): Remark {
+  // Controllers meet these all the time, and simply try again.
+  const usual = ['Conflict', 'NotFound', 'AlreadyExists'].includes(reason) && request.verb !== 'bind';
+  return {
+    text: `tries to ${attempt(request)}, and gets ${code} ${reason}${usual ? '' : `: ${withoutPeriod(message)}`}`,
+    weight: usual ? Weight.routine : Weight.key,
+    about: aboutRequest(request),
+  };
+}
+
+function isEviction({ facts }: Scene, key: string): boolean {
+  return facts.some((fact) => fact.type === 'request' && fact.request.verb === 'evict' && fact.request.key === key);
+}
+
+export const apiServerWording: Wording = {
+  request({ request, reply, fate, actor }, { facts }) {
+    const about = aboutRequest(request);
+    const wrote = facts.some(({ type }) => type === 'write');
+    if (fate === 'request-fails')
+      return { text: `tries to ${attempt(request)}, but the request fails (503)`, weight: Weight.key, about };
+    if (fate === 'reply-lost')
+      return {
+        text: wrote
+          ? 'sees a timeout, although its request is carried out'
+          : `tries to ${attempt(request)}, and sees a timeout`,
+        weight: Weight.key,
+        about,
+      };
+    // The user's failures are worded as kubectl's.
+    if (!reply.ok) return actor === 'user' ? undefined : refused(request, reply);
+    if (wrote || actor === 'user') return undefined;
+    const reads = request.verb === 'get' || request.verb === 'list';
+    return {
+      text: `asks to ${attempt(request)}${reads ? '' : ', which changes nothing'}`,
+      weight: Weight.routine,
+      about,
+    };
+  },
+
+  write({ change: { kind, key, previous, next } }, scene) {
+    const { did, weight, load, podEvent } = objectNews(previous, next);
+    const node = kind === 'Pod' && podEvent === 'bound' ? (next as Pod).spec.nodeName : undefined;
+    const about = [`${kind}/${key}`, ...(node ? [`Node/${node}`] : [])];
+    if (podEvent === 'deleted' && isEviction(scene, key))
+      return { text: did.replace('deletes', 'evicts'), weight: Weight.key, about, load, podEvent: 'evicted' };
+    return { text: did, weight, about, load, podEvent };
+  },
+
+  told({ request, reply }, { action }) {
+    if (action.verb !== 'reply') return undefined;
+    const text = `learns that its request to ${attempt(request)} ${reply.ok ? 'succeeded' : `failed (${reply.reason})`}`;
+    return {
+      text,
+      weight: request.verb === 'bind' ? Weight.minor : Weight.routine,
+      about: aboutRequest(request),
+      inner: true,
+    };
+  },
+};

@@ -1,0 +1,26 @@
+// Every component's wording. A new one adds a line here.
+import type { Fact } from '../../model/client/facts.ts';
+import { apiServerWording } from './api-server.ts';
+import { clockWording } from './clock.ts';
+import { controllerWording } from './controllers.ts';
+import { faultWording } from './faults.ts';
+import { informerWording } from './informers.ts';
+import { kubectlWording } from './kubectl.ts';
+import type { Remark, Scene, Wording } from './remark.ts';
+import { schedulerWording } from './scheduler.ts';
+
+const wording: Wording = {
+  ...apiServerWording,
+  ...clockWording,
+  ...controllerWording,
+  ...faultWording,
+  ...informerWording,
+  ...kubectlWording,
+  ...schedulerWording,
+};
+
+type Word = (fact: Fact, scene: Scene) => Remark | Remark[] | undefined;
+
+export function remarksOn(scene: Scene): Remark[] {
+  return scene.facts.flatMap((fact) => (wording[fact.type] as Word | undefined)?.(fact, scene) ?? []);
+}

@@ -1,0 +1,31 @@
+// The user's own lines.
+import { describeRefusal } from '../../manifests/lines/refusals.ts';
+import type { FactOf } from '../../model/client/facts.ts';
+import type { DrainProblem } from '../../model/environment/operations/drain.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { series } from '../phrases.ts';
+import { nameOf, nameOfId, Weight, withoutPeriod, type Wording } from './remark.ts';
+
+export function describeFailedOperation({ object, refusal }: FactOf<'operation-failed'>): string {
+  return `fails for ${object.includes('/') ? nameOfId(object) : object}: ${describeRefusal(refusal)}`;
+}
+
+function describeProblem(problem: DrainProblem): string {
+  return `${nameOf(problem.pod)} (${problem.reason === 'error' ? withoutPeriod(problem.failure.message) : problem.reason})`;
+}
+
+export function describeDrainEnd({ node, problems }: FactOf<'drain-ended'>): string {
+  return problems.length === 0
+    ? `has drained ${node}`
+    : `gives up draining ${node} because of ${series(problems.map(describeProblem), 3)}`;
+}
+
+export const kubectlWording: Wording = {
+  operation: ({ operation }) => ({ text: `runs "${operation.line}"`, weight: Weight.key, about: [] }),
+  'operation-failed': (fact) => ({ text: describeFailedOperation(fact), weight: Weight.key, about: [fact.object] }),
+  'drain-ended': (fact) => ({
+    text: describeDrainEnd(fact),
+    weight: fact.problems.length > 0 ? Weight.key : Weight.notable,
+    about: [`Node/${fact.node}`, ...fact.problems.map(({ pod }) => idOf(pod))],
+  }),
+};

@@ -1,0 +1,90 @@
+// Reads a trace file, which may be old, from a newer release, edited or cut short.
+import { z } from 'zod';
+import { properties } from '../invariants/index.ts';
+import { InputError } from '../manifests/input-error.ts';
+import { assemble, componentSettings, createWorld } from '../model/assembly.ts';
+import { defects } from '../model/defects/index.ts';
+import { releases } from '../model/defects/releases.ts';
+import { faults } from '../model/environment/faults/index.ts';
+import { traceSchema } from './trace-schema.ts';
+import { FORMAT, type Trace } from './trace.ts';
+
+type Refuse = (cause: string) => never;
+
+/** By format: how to turn a trace of that format into one of the next. */
+const migrations: Readonly<Record<number, (trace: object) => object>> = {};
+
+const envelope = z.looseObject({ apiVersion: z.literal('kubeweave/v1'), kind: z.literal('Trace') });
+
+function parseJson(text: string, refuse: Refuse): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch {
+    // The parser's message would quote the file, which may be any file.
+    if (/"kind":\s*"Trace"/.test(text)) return refuse('the trace is not valid JSON: it was cut short or badly edited');
+    return undefined;
+  }
+}
+
+function migrate(value: unknown, refuse: Refuse): object {
+  const header = envelope.safeParse(value);
+  if (!header.success)
+    return refuse('this is not a trace; `kubeweave check` takes manifests, and saves traces as JSON in .kubeweave/');
+  const { format } = header.data;
+  if (typeof format !== 'number' || !Number.isInteger(format)) return refuse('the trace has no format number');
+  if (format > FORMAT)
+    return refuse(`the trace has format ${format}, and this kubeweave reads up to ${FORMAT}: upgrade kubeweave`);
+  let trace: object = header.data;
+  for (let from = format; from < FORMAT; from++)
+    trace = migrations[from]?.(trace) ?? refuse(`there is no trace format ${format}`);
+  return { ...trace, format: FORMAT };
+}
+
+function checkNames({ scenario, finding }: Trace, refuse: Refuse): void {
+  const check = (noun: string, names: readonly string[], known: readonly string[]): void => {
+    const unknown = names.find((name) => !known.includes(name));
+    if (unknown !== undefined)
+      refuse(`the trace needs the ${noun} "${unknown}", which this kubeweave lacks; a newer one may have it`);
+  };
+  const ids = (list: readonly { id: string }[]): string[] => list.map(({ id }) => id);
+  check('release', [scenario.kubernetes], [...releases.keys()]);
+  check('bug', scenario.bugs, ids(defects));
+  check('fault', scenario.faults, ids(faults));
+  check('property', [finding.property, ...scenario.properties], ids(properties));
+  check(
+    'setting',
+    Object.keys(scenario.settings),
+    componentSettings.map(({ name }) => name),
+  );
+  // It would pass, whatever happened.
+  if (!scenario.properties.includes(finding.property))
+    refuse(`the trace is damaged: scenario.properties lacks ${finding.property}, which is what failed`);
+}
+
+function checkScenario({ scenario }: Trace, refuse: Refuse): void {
+  for (const { name, type } of componentSettings) {
+    const text = scenario.settings[name];
+    if (text !== undefined && type.parse(text) === undefined)
+      refuse(`the trace is damaged: scenario.settings.${name}: expected ${type.expected}`);
+  }
+  try {
+    createWorld(assemble(scenario));
+  } catch (error) {
+    refuse(`the trace is damaged: its scenario does not start (${(error as Error).message})`);
+  }
+}
+
+/** Throws an InputError that names `file`. */
+export function parseTrace(text: string, file: string): Trace {
+  const refuse: Refuse = (cause) => {
+    throw new InputError(cause, { file });
+  };
+  const value = migrate(parseJson(text, refuse), refuse);
+  const [issue] = traceSchema.safeParse(value).error?.issues ?? [];
+  if (issue) refuse(`the trace is damaged: ${z.core.toDotPath(issue.path)}: ${issue.message}`);
+  // Not the schema's copy, whose fields are in another order: a template's hash names pods.
+  const trace = value as Trace;
+  checkNames(trace, refuse);
+  checkScenario(trace, refuse);
+  return trace;
+}
