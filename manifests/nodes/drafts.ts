@@ -15,18 +15,28 @@ export interface Draft {
   readonly tenants: Set<string>;
 }
 
-const STANDARD_LABELS = { 'kubernetes.io/os': 'linux', 'kubernetes.io/arch': 'amd64' };
+/** Every kubelet sets these, so no node can lack them. */
+const STANDARD_LABELS: ReadonlyMap<string, string> = new Map([
+  ['kubernetes.io/os', 'linux'],
+  ['kubernetes.io/arch', 'amd64'],
+]);
 const ZONES = 3;
+
+/** The kubelet copies the standard labels to their older names. */
+function underCurrentName(requirement: Requirement): Requirement {
+  const key = requirement.key.replace(/^beta\./, '');
+  return STANDARD_LABELS.has(key) ? { ...requirement, key } : requirement;
+}
 
 /** The alternatives of which a node must meet one. */
 export function termsOf({ nodeName, nodeSelector = {}, affinity }: PodSpec): Term[] {
   const wanted = [...Object.entries(nodeSelector), ...(nodeName ? [[HOSTNAME_LABEL, nodeName] as const] : [])];
   const always = wanted.map(([key, value]): Requirement => ({ key, operator: 'In', values: [value] }));
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-  if (!terms) return [always];
+  if (!terms) return [always.map(underCurrentName)];
   return terms.flatMap(({ matchExpressions = [], matchFields = [] }) => {
     const own = [...matchExpressions, ...matchFields.map((field) => ({ ...field, key: HOSTNAME_LABEL }))];
-    return own.length === 0 ? [] : [[...always, ...own]];
+    return own.length === 0 ? [] : [[...always, ...own].map(underCurrentName)];
   });
 }
 
@@ -41,7 +51,8 @@ function fittingValues(requirements: Term, key: string): (string | undefined)[] 
     if (operator === 'Gt' || operator === 'Lt') return String(Number(values[0]) + (operator === 'Gt' ? 1 : -1));
     return operator === 'In' ? values : [];
   });
-  return [undefined, ...named, 'true', 'other'].filter((value) => meetsAll(requirements, key, value));
+  const absence = STANDARD_LABELS.has(key) ? [] : [undefined];
+  return [...absence, ...named, 'true', 'other'].filter((value) => meetsAll(requirements, key, value));
 }
 
 function domainName(key: string, index: number): string {
@@ -78,7 +89,7 @@ export class Drafts {
 
   /** In each topology it goes to the emptiest domain that `term` allows, a domain outside `taken` first. */
   propose(name: string, term: Term = [], taken: readonly Draft[] = []): Draft {
-    const labels = new Map([[HOSTNAME_LABEL, name], ...Object.entries(STANDARD_LABELS)]);
+    const labels = new Map([[HOSTNAME_LABEL, name], ...STANDARD_LABELS]);
     for (const [key, counts] of this.domains) {
       const used = new Set(taken.map((other) => other.labels.get(key)));
       const cost = (value: string): number => (counts.get(value) ?? 0) + (used.has(value) ? MAX_NODES : 0);

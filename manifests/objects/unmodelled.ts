@@ -39,7 +39,7 @@ const FOREIGN_FINALIZER = gap('metadata finalizers *', true, (name) => !BUILT_IN
 
 /** The modelled kinds, each with the gaps that it has besides those of its pod template. */
 const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
-  ['Pod', [gap('metadata annotations kubernetes.io/config.mirror', true)]],
+  ['Pod', []],
   ['Node', []],
   ['Deployment', []],
   ['ReplicaSet', []],
