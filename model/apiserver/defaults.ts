@@ -32,7 +32,7 @@ export function withDefaults<T extends ApiObject>(kind: string, object: T, store
   if (spec !== stored?.spec && isRecord(spec)) spec = specDefaults.get(kind)?.(spec) ?? spec;
   if (status !== stored?.status) status = statusDefaults(kind, status);
 
-  if (kind === 'Node') spec ??= {};
+  if (kind === 'Node' || kind === 'PodDisruptionBudget') spec ??= {};
   // A new Job takes its template's labels once its strategy has added to them.
   if ((kind === 'ReplicationController' || (kind === 'Job' && stored)) && !metadata.labels) {
     metadata = fill(metadata, { labels: workloads.templateLabels(spec) });
