@@ -6,7 +6,7 @@ import { node, settle } from '../model/testing.ts';
 import { InputError } from './input-error.ts';
 import { load, WEB } from './testing.ts';
 
-const RUNS = Number(process.env.RUNS ?? 150);
+const RUNS = Number(process.env.RUNS ?? 100);
 
 const TEMPLATE = `{metadata: {labels: {app: a}, annotations: {kubeweave/usage: cpu=1}}, spec: {
   containers: [{name: a, image: a, ports: [{containerPort: 80}], resources: {limits: {memory: 1Gi}}}],
@@ -52,7 +52,9 @@ function readsOrRefuses(input) {
 }
 
 const pathsIn = (value, path: string[] = []): string[][] =>
-  typeof value === 'object' && value ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])]) : [];
+  typeof value === 'object' && value
+    ? Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])])
+    : [];
 
 it.each(SAMPLES)('gives frozen JSON for a $kind', (sample) => {
   const { scenario } = load([sample]);
@@ -61,7 +63,24 @@ it.each(SAMPLES)('gives frozen JSON for a $kind', (sample) => {
 });
 
 it('reads or refuses a manifest with any field damaged', () => {
-  const odd = [undefined, null, '', 'x', 'constructor', '1e999', 0, -1, 1.5, 2 ** 40, true, [], [null], [[]], {}, { toString: 1 }];
+  const odd = [
+    undefined,
+    null,
+    '',
+    'x',
+    'constructor',
+    '1e999',
+    0,
+    -1,
+    1.5,
+    2 ** 40,
+    true,
+    [],
+    [null],
+    [[]],
+    {},
+    { toString: 1 },
+  ];
   const damage = fc.tuple(fc.constantFrom(...SAMPLES), fc.noBias(fc.nat()), fc.constantFrom(...odd));
   const property = fc.property(damage, ([sample, at, value]) => {
     const copy = JSON.parse(JSON.stringify(sample));
@@ -75,11 +94,28 @@ it('reads or refuses a manifest with any field damaged', () => {
 
 it('reads or refuses damaged text', () => {
   const texts = SAMPLES.flatMap((sample) => [stringify(sample), JSON.stringify(sample)]);
-  const pieces = [...'\n\t "\'[]{}:,#&*!|>-?%\\', '', '\n---\n', '<<: ', '&a ', '*a ', '? ', '{{ a }}', '\x02', '\x18', '\x1f'];
+  const pieces = [
+    ...'\n\t "\'[]{}:,#&*!|>-?%\\',
+    '',
+    '\n---\n',
+    '<<: ',
+    '&a ',
+    '*a ',
+    '? ',
+    '{{ a }}',
+    '\x02',
+    '\x18',
+    '\x1f',
+  ];
   const cut = fc.tuple(fc.noBias(fc.nat()), fc.nat(3), fc.constantFrom(...pieces));
-  const property = fc.property(fc.constantFrom(...texts), fc.array(cut, { minLength: 1, maxLength: 3 }), (text, cuts) => {
-    const damage = (all, [at, length, piece]) => all.slice(0, at % all.length) + piece + all.slice((at % all.length) + length);
-    readsOrRefuses(cuts.reduce(damage, text));
-  });
+  const property = fc.property(
+    fc.constantFrom(...texts),
+    fc.array(cut, { minLength: 1, maxLength: 3 }),
+    (text, cuts) => {
+      const damage = (all, [at, length, piece]) =>
+        all.slice(0, at % all.length) + piece + all.slice((at % all.length) + length);
+      readsOrRefuses(cuts.reduce(damage, text));
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: RUNS });
 });

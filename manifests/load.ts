@@ -26,7 +26,7 @@ import {
 import { findScenarioDocument, isScenarioDocument } from './options/scenario-document.ts';
 import { assumeMissingSetting, settingsOf } from './options/settings.ts';
 import { identityOf } from './reading/files.ts';
-import { createReader, type Manifest, type Reader, readManifests } from './reading/manifests.ts';
+import { createReader, type Manifest, nameOf, type Reader, readManifests } from './reading/manifests.ts';
 import { applyOperation, operationsOf, readSteps, refuseScenario, type Step } from './steps.ts';
 
 interface Written {
@@ -38,6 +38,8 @@ interface Written {
 function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {
   const seen = new Set<string>();
   const given = inputs.flatMap((input) => readManifests(input, reader, undefined, seen));
+  if (given.length === 0 && inputs[0] !== undefined)
+    reader.notices.push({ level: 'warning', message: 'holds no objects', place: { file: nameOf(inputs[0]) } });
   const document = findScenarioDocument(given);
   const options = joinOptions(flags, document);
   const listed = document?.files.flatMap((file, index) =>

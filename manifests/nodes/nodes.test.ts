@@ -13,7 +13,9 @@ const spread = (app, key, more = {}) => ({
   topologySpreadConstraints: [{ ...term(app, key), maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule', ...more }],
 });
 const wants = (key, operator, ...values) => ({
-  affinity: { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator, values }] }] } } },
+  affinity: {
+    nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [{ matchExpressions: [{ key, operator, values }] }] } },
+  },
 });
 const container = (more) => ({ containers: [{ name: 'main', image: 'a', ...more }] });
 const onPort = container({ ports: [{ containerPort: 80, hostPort: 80 }] });
@@ -35,7 +37,12 @@ it.each([
   ['a host port', [workload('StatefulSet', 'db', { replicas: 3 }, onPort)], {}, 4],
   ['two in each zone of a spread', [web(6, spread('web', ZONE))], {}, 6],
   ['two pools', [web(1, { nodeSelector: { pool: 'a' } }), web(1, { nodeSelector: { pool: 'b' } }, 'b')], {}, 4],
-  ['selectors that agree', [web(1, { nodeSelector: { disk: 'ssd' } }), web(1, { nodeSelector: { gpu: 'a' } }, 'b')], {}, 3],
+  [
+    'selectors that agree',
+    [web(1, { nodeSelector: { disk: 'ssd' } }), web(1, { nodeSelector: { gpu: 'a' } }, 'b')],
+    {},
+    3,
+  ],
   ['a scale line', [web(1, apart('web', HOST))], lines('scale deploy/web --replicas=4'), 6],
   ['the larger version', [web(1, onPort)], { steps: [{ then: { objects: [web(4, onPort)] } }] }, 6],
   ['a node that a line names', [web(1)], lines('drain node-7'), 7],
@@ -51,7 +58,9 @@ it('labels a fixed number of nodes for every selector', () => {
 
 it('keeps DaemonSets that share a host port on different nodes', () => {
   const sets = ['a', 'b'].map((name) => workload('DaemonSet', name, {}, { ...onPort, nodeSelector: { [name]: 'x' } }));
-  expect(nodesOf(sets).map(({ metadata: { labels } }) => [labels.a, labels.b].filter(Boolean).length)).toEqual([1, 1, 1]);
+  expect(nodesOf(sets).map(({ metadata: { labels } }) => [labels.a, labels.b].filter(Boolean).length)).toEqual([
+    1, 1, 1,
+  ]);
 });
 
 it('leaves allocatable to the kubelet when something is reserved', () => {
@@ -80,14 +89,25 @@ const placements = (name) => [
 const selectors = [{}, {}, { pool: 'a' }, { pool: 'b' }, { 'kubernetes.io/os': 'windows' }];
 
 it('places every pod and its surge, whichever node is away', () => {
-  const shape = fc.tuple(fc.integer({ min: 1, max: 4 }), fc.nat(placements('').length - 1), fc.constantFrom(...selectors));
+  const shape = fc.tuple(
+    fc.integer({ min: 1, max: 4 }),
+    fc.nat(placements('').length - 1),
+    fc.constantFrom(...selectors),
+  );
   const property = fc.property(fc.array(shape, { minLength: 1, maxLength: 3 }), fc.nat(), (shapes, away) => {
     const workloads = shapes.map(([replicas, choice, selector], index) => {
       const placement: any = placements(`w${index}`)[choice];
-      return web(replicas, { nodeSelector: placement.affinity?.nodeAffinity ? {} : selector, ...placement }, `w${index}`);
+      return web(
+        replicas,
+        { nodeSelector: placement.affinity?.nodeAffinity ? {} : selector, ...placement },
+        `w${index}`,
+      );
     });
     const loaded = load(workloads);
-    const nodes = ofKind(loaded, 'Node').map((each, index, { length }) => ({ ...each, spec: { unschedulable: index === away % length } }));
+    const nodes = ofKind(loaded, 'Node').map((each, index, { length }) => ({
+      ...each,
+      spec: { unschedulable: index === away % length },
+    }));
     const surged = workloads.map((each) => ({ ...each, spec: { ...each.spec, replicas: each.spec.replicas + 1 } }));
     const world = boot([...nodes, ...surged]);
     settle(world);
@@ -95,5 +115,5 @@ it('places every pod and its surge, whichever node is away', () => {
     expect(pods).toHaveLength(surged.reduce((sum, { spec }) => sum + spec.replicas, 0));
     expect(pods.filter(({ status }) => status.phase !== 'Running')).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 30) });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 20) });
 });

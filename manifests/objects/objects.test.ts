@@ -29,7 +29,9 @@ describe('what the API server would refuse', () => {
 
 it('warns of a misspelt field, and drops it', () => {
   const loaded = load(WEB.replace('replicas', 'replcias'));
-  expect(said(loaded, 'warning')).toEqual(['6: Deployment web: unknown field spec.replcias is ignored; did you mean replicas?']);
+  expect(said(loaded, 'warning')).toEqual([
+    '6: Deployment web: unknown field spec.replcias is ignored; did you mean replicas?',
+  ]);
   expect(Object.keys(ofKind(loaded, 'Deployment')[0].spec)).toEqual(['selector', 'template']);
 });
 
@@ -64,16 +66,27 @@ describe('a removed version keeps its defaults', () => {
     expect(old('extensions/v1beta1', 'Deployment')).toMatchObject({
       apiVersion: 'apps/v1',
       metadata: { labels: { app: 'web' } },
-      spec: { selector: { matchLabels: { app: 'web' } }, strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } } },
+      spec: {
+        selector: { matchLabels: { app: 'web' } },
+        strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } },
+      },
     });
-    expect(old('apps/v1beta1', 'Deployment').spec).toMatchObject({ revisionHistoryLimit: 2, progressDeadlineSeconds: 600 });
+    expect(old('apps/v1beta1', 'Deployment').spec).toMatchObject({
+      revisionHistoryLimit: 2,
+      progressDeadlineSeconds: 600,
+    });
   });
   it('of DaemonSets and StatefulSets', () => {
     expect(old('extensions/v1beta1', 'DaemonSet').spec.updateStrategy).toEqual({ type: 'OnDelete' });
     expect(old('apps/v1beta1', 'StatefulSet').spec.updateStrategy).toEqual({ type: 'OnDelete' });
   });
   it('of a budget, whose empty selector chose nothing', () => {
-    const budget = { apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'b' }, spec: { selector: {} } };
+    const budget = {
+      apiVersion: 'policy/v1beta1',
+      kind: 'PodDisruptionBudget',
+      metadata: { name: 'b' },
+      spec: { selector: {} },
+    };
     expect(ofKind(load([budget]), budget.kind)[0].spec).toEqual({});
   });
 });
@@ -147,7 +160,12 @@ it('checks the values and places of annotations', () => {
   expect(refusal([annotated({ 'kubeweave/run': 'succede' })])).toContain('did you mean succeed?');
   expect(refusal([annotated({ 'kubeweave/usage': 'memory=lots' })])).toContain('expected a quantity');
   expect(refusal([annotated({ 'kubeweave/accept': 'replicas-converg' })])).toContain('did you mean replicas-converge?');
-  expect(said(load([annotated({ 'kubeweave/run': 'crash', 'kubeweave/min-available': '2', 'kubeweave/usag': '' })]), 'warning')).toEqual([
+  expect(
+    said(
+      load([annotated({ 'kubeweave/run': 'crash', 'kubeweave/min-available': '2', 'kubeweave/usag': '' })]),
+      'warning',
+    ),
+  ).toEqual([
     expect.stringContaining('min-available: has no effect here'),
     expect.stringContaining('did you mean kubeweave/usage?'),
   ]);

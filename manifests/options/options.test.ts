@@ -67,7 +67,8 @@ seed: random`)}---\n${WEB}`;
     ['faults:\n- restart\n- watch-brake', /:6: unknown fault "watch-brake"; did you mean watch-break\?/],
   ])('refuses %j at its line', (spec, cause) => expect(refusal(`${scenario(spec)}---\n${WEB}`)).toMatch(cause));
 
-  it('stands alone', () => expect(refusal(`${scenario('runs: 1')}---\n${scenario('runs: 2')}`)).toMatch(/:6: a second/));
+  it('stands alone', () =>
+    expect(refusal(`${scenario('runs: 1')}---\n${scenario('runs: 2')}`)).toMatch(/:6: a second/));
 });
 
 it.each([
@@ -87,7 +88,9 @@ it.each([
 ])('refuses %j', (options, cause) => expect(refusal(WEB, options)).toMatch(cause));
 
 it('takes the name of a real controller that is not modelled', () => {
-  expect(said(load(WEB, { set: { controllers: '*,-ttl' } }), 'note')).toEqual([expect.stringContaining('ttl controller')]);
+  expect(said(load(WEB, { set: { controllers: '*,-ttl' } }), 'note')).toEqual([
+    expect.stringContaining('ttl controller'),
+  ]);
 });
 
 it('chooses the default faults, and the properties that apply', () => {

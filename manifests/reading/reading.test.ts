@@ -48,10 +48,10 @@ describe('YAML is read as kubectl reads it', () => {
     expect(said(load(json.replace('"replicas": 2', '"replicas": 1, "replicas": 2')), 'warning')).toHaveLength(1);
   });
 
-  it.each([WEB.replace('name: web', 'name: web\n  __proto__: {uid: x}'), json.replace('"name"', '"__proto__": {"uid": "x"}, "name"')])(
-    'drops __proto__',
-    (text) => expect(ofKind(load(text), 'Deployment')[0].metadata.uid).toBeUndefined(),
-  );
+  it.each([
+    WEB.replace('name: web', 'name: web\n  __proto__: {uid: x}'),
+    json.replace('"name"', '"__proto__": {"uid": "x"}, "name"'),
+  ])('drops __proto__', (text) => expect(ofKind(load(text), 'Deployment')[0].metadata.uid).toBeUndefined());
 });
 
 describe('every form of a file gives the same objects', () => {
@@ -103,24 +103,38 @@ describe('a folder', () => {
 });
 
 describe('a refusal names the line', () => {
-  const bomb = Array.from({ length: 12 }, (_, i) => `a${i}: &a${i} [${Array(9).fill(i ? `*a${i - 1}` : 'x'.repeat(500))}]`);
-  it.each([
-    [`${WEB}---\na:\n\tb: 1`, /in\.yaml:20: not valid YAML: tabs/],
-    [WEB.replace('nginx:1.27', '"nginx'), /in\.yaml:15: .* " here is never closed/],
-    [WEB.replace('name: web', 'name: {{ .Release.Name }}'), /in\.yaml:4: .*looks like a template/],
-    [`{{- if .Values.on }}\n${WEB}{{- end }}`, /looks like a template/],
-    [WEB.replace('replicas: 2', 'replicas: ${COUNT}'), /in\.yaml:6: .*looks like a template/],
-    [json.replace('"replicas": 2', '"replicas": "2"'), /in\.yaml:8: Deployment web: spec\.replicas: .*remove the quotes/],
-    ['a: *b', /in\.yaml:1: this alias has no anchor/],
-    ['a: &a [*a]', /holds itself/],
-    [bomb.join('\n'), /aliases expand to more than 16 MiB/],
-    ['['.repeat(1e6), /nested more than 200/],
-    [`a: ${'['.repeat(1e6)}`, /nested more than 200/],
-    ['- '.repeat(1e5), /nested more than 200/],
-    [' '.repeat(65 << 20), /limit of 64 MiB/],
-    ['a\0b', /is not text/],
-    ['just words', /in\.yaml:1: not a Kubernetes object/],
-  ].map(([text, cause]) => ({ text, cause })))('$cause', ({ text, cause }) => expect(refusal(text)).toMatch(cause));
+  const bomb = Array.from(
+    { length: 12 },
+    (_, i) => `a${i}: &a${i} [${Array(9).fill(i ? `*a${i - 1}` : 'x'.repeat(500))}]`,
+  );
+  it.each(
+    [
+      [`${WEB}---\na:\n\tb: 1`, /in\.yaml:20: not valid YAML: tabs/],
+      [WEB.replace('nginx:1.27', '"nginx'), /in\.yaml:15: .* " here is never closed/],
+      [WEB.replace('name: web', 'name: {{ .Release.Name }}'), /in\.yaml:4: .*looks like a template/],
+      [`{{- if .Values.on }}\n${WEB}{{- end }}`, /looks like a template/],
+      [WEB.replace('replicas: 2', 'replicas: ${COUNT}'), /in\.yaml:6: .*looks like a template/],
+      [
+        json.replace('"replicas": 2', '"replicas": "2"'),
+        /in\.yaml:8: Deployment web: spec\.replicas: .*remove the quotes/,
+      ],
+      [`\`\`\`yaml\n${WEB}\`\`\``, /in\.yaml:1: .*Markdown fences/],
+      [WEB.replace('kind: ', 'kind:\u00A0'), /in\.yaml:2: .*no-break spaces/],
+      ['a: *b', /in\.yaml:1: this alias has no anchor/],
+      ['a: &a [*a]', /holds itself/],
+      [bomb.join('\n'), /aliases expand to more than 16 MiB/],
+      ['['.repeat(1e6), /nested more than 200/],
+      [`a: ${'['.repeat(1e6)}`, /nested more than 200/],
+      ['- '.repeat(1e5), /nested more than 200/],
+      [' '.repeat(65 << 20), /limit of 64 MiB/],
+      ['a\0b', /is not text/],
+      ['just words', /in\.yaml:1: not a Kubernetes object/],
+    ].map(([text, cause]) => ({ text, cause })),
+  )('$cause', ({ text, cause }) => expect(refusal(text)).toMatch(cause));
 
   it('or the missing file', () => expect(refusal([join(folder({}), 'no.yaml')])).toMatch(/no\.yaml: no such file/));
+});
+
+it('warns of an input that is empty, as a failed command in a pipe leaves it', () => {
+  expect(said(load(''), 'warning')).toEqual([': holds no objects']);
 });

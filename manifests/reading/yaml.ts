@@ -16,6 +16,12 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: 'a key lacks its colon or the space after it, or the indentation is wrong',
   TAB_AS_INDENT: 'tabs cannot indent; use spaces',
 };
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/\{\{|\{%|<%/, TEMPLATE_HINT],
+  [/^\s*\/\/ /m, 'JSON has no comments, and those of YAML start with #'],
+  [/^```/m, 'remove the Markdown fences (```)'],
+  [/(^ *|:|-)\u00A0/m, 'the text has no-break spaces (U+00A0) where plain ones belong'],
+];
 const MAX_REPAIRS = 200;
 
 /** The tokens, or the offset of a bracket or quote that seems never to be closed. */
@@ -70,14 +76,14 @@ function indentContinuation(text: string, start: number): string | undefined {
 }
 
 function parseOne(written: string, name: string, firstLine: number, file: YamlFile): Document[] {
-  const hint = /\{\{|\{%|<%/.test(written) ? `; ${TEMPLATE_HINT}` : '';
+  const hint = (): string => HINTS.map(([sign, advice]) => (sign.test(written) ? `; ${advice}` : '')).join('');
   let unclosed: InputError | undefined;
   for (let text: string | undefined = written, repairs = 0; text !== undefined && repairs < MAX_REPAIRS; repairs++) {
     const lineAt = lineFinder(text, firstLine);
     const placeAt = (offset: number): Place => ({ file: name, line: lineAt(offset) });
     const tokens = tokenize(text, placeAt);
     if (typeof tokens === 'number') {
-      unclosed = new InputError(`not valid YAML: the ${text[tokens]} here is never closed${hint}`, placeAt(tokens));
+      unclosed = new InputError(`not valid YAML: the ${text[tokens]} here is never closed${hint()}`, placeAt(tokens));
       text = indentContinuation(text, tokens);
       continue;
     }
@@ -85,7 +91,7 @@ function parseOne(written: string, name: string, firstLine: number, file: YamlFi
     return [...composer.compose(tokens)].flatMap(({ contents, errors: [error] }) => {
       if (!error) return contents ? toDocument(contents, placeAt, file) : [];
       const cause = CAUSES[error.code] ?? 'something unexpected stands here; check the indentation and the quotes';
-      throw unclosed ?? new InputError(`not valid YAML: ${cause}${hint}`, placeAt(error.pos[0]));
+      throw unclosed ?? new InputError(`not valid YAML: ${cause}${hint()}`, placeAt(error.pos[0]));
     });
   }
   throw unclosed;

@@ -9,7 +9,10 @@ export type Errors = readonly FieldError[];
 export const NONE: Errors = Object.freeze([]);
 
 export function formatPath(path: Path): string {
-  const parts = path.map((part) => (typeof part === 'string' && /^[A-Za-z]\w*$/.test(part) ? `.${part}` : `[${part}]`));
+  const parts = path.map((part) => {
+    if (typeof part === 'string' && /^[A-Za-z]\w*$/.test(part)) return `.${part}`;
+    return /^[\w./-]{1,317}$/.test(String(part)) ? `[${part}]` : `[${quote(part)}]`;
+  });
   return parts.join('').replace(/^\./, '');
 }
 

@@ -7,12 +7,19 @@ const fields = (errors) => errors.map(({ path }) => formatPath(path));
 const refused = (object) => fields(validate(object.kind, withDefaults(object.kind, object)));
 const main = (more) => ({ containers: [{ name: 'main', image: 'a', ...more }] });
 const object = (kind, more, name = 'a') => ({ apiVersion: 'v1', kind, metadata: { name }, ...more });
-const jobSpec = (more = {}, podOptions = {}) => ({ template: template({ restartPolicy: 'Never', ...podOptions }), ...more });
+const jobSpec = (more = {}, podOptions = {}) => ({
+  template: template({ restartPolicy: 'Never', ...podOptions }),
+  ...more,
+});
 const job = (more = {}, podOptions = {}) => object('Job', { spec: jobSpec(more, podOptions) });
-const cron = (more, name?) => object('CronJob', { spec: { schedule: '* * * * *', jobTemplate: { spec: jobSpec() }, ...more } }, name);
+const cron = (more, name?) =>
+  object('CronJob', { spec: { schedule: '* * * * *', jobTemplate: { spec: jobSpec() }, ...more } }, name);
 const rolling = (rollingUpdate) => ({ type: 'RollingUpdate', rollingUpdate });
 const mounts = main({ volumeMounts: [{ name: 'data', mountPath: '/data' }] });
-const claim = { metadata: { name: 'data' }, spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: 1 } } } };
+const claim = {
+  metadata: { name: 'data' },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: 1 } } },
+};
 const port = { containerPort: 80, hostPort: 80 };
 
 describe('a new object', () => {
@@ -27,22 +34,33 @@ describe('a new object', () => {
     ['spec.containers[0].ports[1].hostPort', pod('a', main({ ports: [port, port] }))],
     ['spec.containers[0].volumeMounts[0].name', pod('a', mounts)],
     ['spec.containers[0].livenessProbe', pod('a', main({ livenessProbe: { periodSeconds: 5 } }))],
-    ['spec.containers[0].resources.requests.cpu', pod('a', main({ resources: { requests: { cpu: 2 }, limits: { cpu: '1500m' } } }))],
+    [
+      'spec.containers[0].resources.requests.cpu',
+      pod('a', main({ resources: { requests: { cpu: 2 }, limits: { cpu: '1500m' } } })),
+    ],
     ['spec.containers[0].resources.requests.gpu', pod('a', main({ resources: { requests: { gpu: 1 } } }))],
     ['spec.containers[0].resources.requests[a.io/gpu]', pod('a', main({ resources: { requests: { 'a.io/gpu': 1 } } }))],
     ['spec.tolerations[0].operator', pod('a', { tolerations: [{ effect: 'NoSchedule' }] })],
     ['spec.tolerations[0].tolerationSeconds', pod('a', { tolerations: [{ key: 'a', tolerationSeconds: 5 }] })],
-    ['spec.topologySpreadConstraints[0].whenUnsatisfiable', pod('a', { topologySpreadConstraints: [{ maxSkew: 1, topologyKey: 'a' }] })],
+    [
+      'spec.topologySpreadConstraints[0].whenUnsatisfiable',
+      pod('a', { topologySpreadConstraints: [{ maxSkew: 1, topologyKey: 'a' }] }),
+    ],
     ['spec.selector', workload('ReplicaSet', 'a', { selector: {} })],
     ['spec.template.spec.restartPolicy', workload('Deployment', 'a', {}, { restartPolicy: 'Never' })],
-    ['spec.strategy.rollingUpdate.maxUnavailable', workload('Deployment', 'a', { strategy: rolling({ maxSurge: '0%', maxUnavailable: 0 }) })],
+    [
+      'spec.strategy.rollingUpdate.maxUnavailable',
+      workload('Deployment', 'a', { strategy: rolling({ maxSurge: '0%', maxUnavailable: 0 }) }),
+    ],
     ['spec.strategy.rollingUpdate.maxSurge', workload('Deployment', 'a', { strategy: rolling({ maxSurge: '1' }) })],
     ['spec.progressDeadlineSeconds', workload('Deployment', 'a', { minReadySeconds: 600 })],
     ['spec.updateStrategy.rollingUpdate', workload('DaemonSet', 'a', { updateStrategy: rolling({ maxSurge: 1 }) })],
     ['spec.template.spec.restartPolicy', job({}, { restartPolicy: undefined })],
     ['spec.selector', job({ selector: { matchLabels: { app: 'a' } } })],
     ['spec.completions', job({ completionMode: 'Indexed', parallelism: 2 })],
-    ...['* * * *', '60 * * * *', '* * * * 7', '*/0 * * * *', '* * L * *', 'TZ=UTC * * * * *', '@often'].map((schedule) => ['spec.schedule', cron({ schedule })]),
+    ...['* * * *', '60 * * * *', '* * * * 7', '*/0 * * * *', '* * L * *', 'TZ=UTC * * * * *', '@often'].map(
+      (schedule) => ['spec.schedule', cron({ schedule })],
+    ),
     ...['Mars/Olympus', 'Local', 'europe/paris', ''].map((timeZone) => ['spec.timeZone', cron({ timeZone })]),
     ['spec.maxUnavailable', object('PodDisruptionBudget', { spec: { minAvailable: 1, maxUnavailable: 1 } })],
     ['value', object('PriorityClass', { value: 1_000_000_001 })],
@@ -79,7 +97,11 @@ describe('an update', () => {
     [pod('a', { tolerations }), pod('a'), ['spec.tolerations']],
     [pod('a'), pod('a', { nodeName: 'b' }), ['spec.nodeName']],
     [workload('Deployment', 'a'), workload('Deployment', 'b'), ['spec.selector']],
-    [workload('StatefulSet', 'a'), workload('StatefulSet', 'a', { replicas: 3, serviceName: 's' }), ['spec.serviceName']],
+    [
+      workload('StatefulSet', 'a'),
+      workload('StatefulSet', 'a', { replicas: 3, serviceName: 's' }),
+      ['spec.serviceName'],
+    ],
     [job(), job({ parallelism: 3, completions: 1 }, { cpu: '1' }), ['spec.template']],
     [job({ suspend: true }), job({}, { tolerations }), []],
     [object('PriorityClass', { value: 1 }), object('PriorityClass', { value: 2 }), ['value']],
