@@ -52,23 +52,27 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   });
 }
 
-/**
- * Nodes, dumped objects and whatever makes no pods are there when the components start. The workloads are applied
- * just after, so each component learns of them through its watch. `facts` holds all that this did.
- */
-export function createWorld(config: Config): World {
-  const { objects, start } = config.scenario;
-  const world: World = {
-    ...createCluster(config, start),
+/** A world with no objects, machines or processes. */
+export function emptyWorld(config: Config): World {
+  return Object.assign(createCluster(config, config.scenario.start), {
     machines: new Map(),
-    phase: 'explore',
+    phase: 'explore' as const,
     operationsBegun: 0,
     waitUntil: undefined,
     applied: new Map(),
     injected: [],
     unhealed: [],
     monitors: new Map(),
-  };
+  });
+}
+
+/**
+ * Nodes, dumped objects and whatever makes no pods are there when the components start. The workloads are applied
+ * just after, so each component learns of them through its watch. `facts` holds all that this did.
+ */
+export function createWorld(config: Config): World {
+  const { objects } = config.scenario;
+  const world = emptyWorld(config);
   const nodes = objects.filter((object) => isKind(object, 'Node'));
   for (const node of nodes) restore(world, 'Node', registeredNode(world, node));
   const workloads = objects.filter((object) => {

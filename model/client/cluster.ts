@@ -14,6 +14,8 @@ import type { WindDown } from './wind-down.ts';
 import type { Worker } from './work-queue.ts';
 
 export interface ClusterConfig {
+  /** Answers requests in place of the model's API server, so that its kubelets and kubectl can work on a real one. */
+  readonly serve?: typeof handle;
   readonly settings: Settings;
   readonly policies: Readonly<{ apiServer: ApiServerPolicies; informer: InformerPolicies }>;
 }
@@ -62,7 +64,9 @@ export function send(
   fate?: 'reply-lost',
 ): Reply {
   const before = cluster.store.revision;
-  const reply = handle(cluster, request, (prefix) => generateName(cluster.names, prefix, choice));
+  const reply = (cluster.config.serve ?? handle)(cluster, request, (prefix) =>
+    generateName(cluster.names, prefix, choice),
+  );
   cluster.facts.push({ type: 'request', actor, request, reply, fate });
   if (cluster.store.revision === before) return reply;
   for (const change of changesSince(cluster.store, before) ?? []) {

@@ -1,0 +1,182 @@
+// A scenario on a real control plane. Its world has no control plane of its own: the store mirrors the real one
+// through watches, and the model's kubelets (the stand-ins) and kubectl lines send their requests to the real server.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Reply, Request } from '../model/apiserver/requests.ts';
+import { commit, getObject, listObjects } from '../model/apiserver/store.ts';
+import { assemble, emptyWorld } from '../model/assembly.ts';
+import type { Action } from '../model/client/actions.ts';
+import { fairTask, type Task } from '../model/client/agenda.ts';
+import type { Fact } from '../model/client/facts.ts';
+import { publish } from '../model/client/informer.ts';
+import { actionOf } from '../model/client/tasks.ts';
+import { advanceClock } from '../model/client/timers.ts';
+import { addMachine, registeredNode } from '../model/environment/machines.ts';
+import { applyObject } from '../model/environment/operations/apply.ts';
+import { objectsOf } from '../model/environment/operations/operation.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import type { World } from '../model/environment/world.ts';
+import { kubeletName } from '../model/kubelet/kubelet.ts';
+import { isKind, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
+import { type ApiObject, keyOf } from '../model/objects/meta.ts';
+import { nodeLease } from '../model/objects/node-lease.ts';
+import { isNodeReady } from '../model/objects/node.ts';
+import { TaintKey } from '../model/objects/taints.ts';
+import { apply } from '../model/transitions.ts';
+import { type BlockingClient, connectBlocking } from './blocking-client.ts';
+import type { OpenWatch } from './client.ts';
+import type { ControlPlane } from './control-plane.ts';
+
+/** These would make the real server call out to addresses from the input. */
+const NEVER_APPLIED = new Set(['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration', 'APIService']);
+const MADE_BY_CONTROLLERS = ['Node', 'Pod', 'ReplicaSet', 'Job', 'ControllerRevision'];
+const HEARTBEAT = 1000;
+const POLL = 5;
+const BOOT_TIMEOUT = 60_000;
+
+export class LiveCluster {
+  readonly world: World;
+  /** Told of every write that the mirror sees, and of all that the stand-ins and the user do. */
+  onFact: (fact: Fact) => void = () => {};
+  private readonly plane: ControlPlane;
+  private readonly blocking: BlockingClient;
+  private readonly watches: OpenWatch[] = [];
+  private readonly heartbeats: NodeJS.Timeout;
+  private lastActivity = Date.now();
+  private failure: Error | undefined;
+
+  constructor(plane: ControlPlane, scenario: Scenario, blocking: BlockingClient = connectBlocking(plane)) {
+    this.plane = plane;
+    this.blocking = blocking;
+    const config = assemble({ ...scenario, start: Date.now() });
+    this.world = emptyWorld({ ...config, serve: (_server, request) => this.serve(request) });
+    this.heartbeats = setInterval(() => this.renewLeases(), HEARTBEAT).unref();
+  }
+
+  /** Brings up the nodes and whatever makes no pods, as a run of the model has them at its start. */
+  async boot(): Promise<void> {
+    const { world } = this;
+    const { objects, operations } = world.config.scenario;
+    const all = [...objects, ...operations.flatMap(objectsOf)];
+    const kinds = [...new Set([...MADE_BY_CONTROLLERS, ...all.map(kindOf)])];
+    await Promise.all(kinds.filter((kind) => this.plane.client.kinds.has(kind)).map((kind) => this.mirror(kind)));
+    for (const name of new Set(all.flatMap((object) => object.metadata.namespace ?? []))) {
+      const labels = objects.find((object) => object.kind === 'Namespace' && object.metadata.name === name)?.metadata
+        .labels;
+      this.serve({
+        verb: 'create',
+        kind: 'Namespace',
+        object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } },
+      });
+    }
+    const nodes = objects.filter((object) => isKind(object, 'Node'));
+    for (const node of nodes) this.serve({ verb: 'create', kind: 'Node', object: registeredNode(world, node) });
+    // Admission taints every new Node, and the controller manager takes that off again.
+    await this.until('the nodes to be ready', BOOT_TIMEOUT, () => {
+      const stored = listObjects(world.store, 'Node');
+      const isTainted = stored.some(
+        (node) => isNodeReady(node) && node.spec?.taints?.some(({ key }) => key === TaintKey.notReady),
+      );
+      return stored.length >= nodes.length && !isTainted;
+    });
+    this.act(() => {
+      for (const node of nodes) addMachine(world, node);
+      for (const object of objects) if (!isKind(object, 'Node') && !podTemplateOf(object)) applyObject(world, object);
+    });
+  }
+
+  applyWorkloads(): void {
+    const { world } = this;
+    this.act(() => world.config.scenario.objects.filter(podTemplateOf).forEach((object) => applyObject(world, object)));
+  }
+
+  /** A stand-in's step, a fault on the cluster, or the user's next line. Gives nothing if it is not enabled. */
+  apply(action: Action): Action | undefined {
+    return this.act(() => apply(this.world, action));
+  }
+
+  /** Lets the stand-ins do all that they can now. */
+  work(allowed?: (task: Task) => boolean): void {
+    for (let task; (task = this.act(() => fairTask(this.world.agenda, allowed)));) this.apply(actionOf(task));
+  }
+
+  /** Polls until `isDone`, which may call `work`. */
+  async until(what: string, timeout: number, isDone: () => boolean): Promise<void> {
+    for (const deadline = Date.now() + timeout; !isDone(); await sleep(POLL)) {
+      if (this.failure) throw this.failure;
+      if (Date.now() > deadline) throw new Error(`waited ${timeout / 1000} s in vain for ${what}`);
+    }
+  }
+
+  /** A real cluster has no idle signal: this is how long nothing has been written. */
+  get quietFor(): number {
+    return Date.now() - this.lastActivity;
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.heartbeats);
+    for (const watch of this.watches) watch.stop();
+    await this.blocking.close();
+  }
+
+  /** The world's clock is the real one. */
+  private act<T>(change: () => T): T {
+    const { world } = this;
+    advanceClock(world, Math.max(world.now, Date.now()));
+    if (world.waitUntil !== undefined && world.waitUntil <= world.now) world.waitUntil = undefined;
+    world.facts = [];
+    const result = change();
+    for (const fact of world.facts) this.onFact(fact);
+    return result;
+  }
+
+  private serve(request: Request): Reply {
+    if (NEVER_APPLIED.has(request.kind) || !this.plane.client.kinds.has(request.kind)) {
+      return {
+        ok: true,
+        code: 200,
+        value: request.verb === 'list' ? [] : 'object' in request ? request.object : undefined,
+      };
+    }
+    const reply = this.blocking.send(request);
+    if (reply.ok && request.verb !== 'get' && request.verb !== 'list') this.lastActivity = Date.now();
+    return reply;
+  }
+
+  private store(kind: string, key: string, next: ApiObject | undefined): void {
+    const { world } = this;
+    commit(world.store, kind, key, next);
+    const change = world.store.history.at(-1);
+    if (!change) return;
+    this.lastActivity = Date.now();
+    publish(world, change);
+    this.onFact({ type: 'write', actor: 'real', change });
+  }
+
+  private async mirror(kind: string): Promise<void> {
+    const { client } = this.plane;
+    const { items, resourceVersion } = await client.list(kind);
+    for (const object of items) this.store(kind, keyOf(object), object);
+    const watch = await client.watch(kind, {
+      resourceVersion,
+      onEvent: ({ type, object }) => this.store(kind, keyOf(object), type === 'DELETED' ? undefined : object),
+    });
+    this.watches.push(watch);
+    void watch.ended.then(
+      (reason) => reason && (this.failure ??= new Error(`the ${kind} watch ended: ${reason.message}`)),
+    );
+  }
+
+  /** The model takes steady heartbeats for granted; the real controller manager must see them. */
+  private renewLeases(): void {
+    const { world, plane } = this;
+    for (const node of world.machines.keys()) {
+      if (!world.processes.has(kubeletName(node)) || !getObject(world.store, 'Node', node)) continue;
+      const lease = nodeLease(node, Date.now(), 'first');
+      plane.client
+        .send({ verb: 'patch', kind: 'Lease', key: keyOf(lease), patchType: 'merge', patch: { spec: lease.spec } })
+        .then((reply) => (reply.ok ? reply : plane.client.send({ verb: 'create', kind: 'Lease', object: lease })))
+        // The next beat tries again, and a server that is really gone ends the watches.
+        .catch(() => {});
+    }
+  }
+}
