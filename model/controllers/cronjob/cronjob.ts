@@ -11,7 +11,7 @@ import type { ControllerDefinition } from '../definition.ts';
 import { caught } from '../shared/caught.ts';
 import { compareNames } from '../shared/deletion-order.ts';
 import { cachedControllerOf } from '../shared/owners.ts';
-import { comingTick, lastScheduled, latestTick, localTimestamp, type Schedule, scheduleOf } from './schedule.ts';
+import { comingTick, lastScheduled, latestTick, localTimestamp, scheduleOf } from './schedule.ts';
 
 type Status = NonNullable<CronJob['status']>;
 
@@ -138,8 +138,11 @@ function* startJob(pass: Pass, wanted: Job, tick: number): Reconcile<boolean> {
 }
 
 /** Of the ticks that were missed, only the latest is started. Returns the tick to wake for. */
-function* followSchedule(pass: Pass, schedule: Schedule): Reconcile<number | undefined> {
+function* followSchedule(pass: Pass): Reconcile<number | undefined> {
   const { cronJob, policies } = pass;
+  yield* reviewActive(pass);
+  const schedule = isTerminating(cronJob) || cronJob.spec.suspend ? undefined : scheduleOf(cronJob);
+  if (!schedule) return undefined;
   const now = pass.sync.now();
   let since = lastScheduled(cronJob);
   const deadline = now - (cronJob.spec.startingDeadlineSeconds ?? Infinity) * SECOND;
@@ -169,15 +172,9 @@ function* syncCronJob(key: string, sync: Sync<Memory>, policies: Policies): Reco
   yield* truncateHistory(pass, 'Complete', spec.successfulJobsHistoryLimit);
   yield* truncateHistory(pass, 'Failed', spec.failedJobsHistoryLimit);
 
-  const schedule = isTerminating(cronJob) || spec.suspend ? undefined : scheduleOf(cronJob);
-  let wakeFor: number | undefined;
-  function* manage(): Reconcile {
-    yield* reviewActive(pass);
-    if (schedule) wakeFor = yield* followSchedule(pass, schedule);
-  }
-  const retry = yield* caught(manage());
+  const wakeFor = yield* caught(followSchedule(pass));
   if (pass.status !== before) orRetry(yield* api.updateStatus({ ...cronJob, status: pass.status }));
-  if (retry) throw retry;
+  if (wakeFor instanceof Retry) throw wakeFor;
   if (wakeFor !== undefined && wakeFor < Infinity && mayReach(pass, wakeFor)) {
     sync.enqueueAfter(key, wakeFor + WAKE_DELAY - sync.now());
   }

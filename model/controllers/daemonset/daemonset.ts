@@ -18,7 +18,7 @@ import { dependentHandlers } from '../shared/handlers.ts';
 import { slowStart } from '../shared/pod-control.ts';
 import { backoffAllows, type FailedPodBackoffs, planPlacement } from './manage.ts';
 import { type Changes, daemonPod, placementOn, podsByNode, type View } from './pods.ts';
-import { claimOwn, constructHistory, truncateHistory } from './revisions.ts';
+import { claimOwn, constructHistory, type History, truncateHistory } from './revisions.ts';
 import { planRollingUpdate, rollingLimits } from './rolling-update.ts';
 import { updateStatus } from './status.ts';
 
@@ -81,45 +81,55 @@ function forget(context: Context<Memory>, key: string): void {
   context.memory.backoffs.delete(key);
 }
 
+/** The pod cache moves on while requests are under way, so each pass that follows some reads it again. */
+function* look(
+  sync: Sync<Memory>,
+  { daemonSet, hash, nodes }: Pick<View, 'daemonSet' | 'hash' | 'nodes'>,
+): Reconcile<View> {
+  const claimed = yield* claimOwn(sync, 'Pod', daemonSet);
+  return { daemonSet, hash, nodes, claimed, pods: podsByNode(claimed), now: sync.now() };
+}
+
+function isSatisfied(sync: Sync<Memory>, key: string): boolean {
+  return sync.use((context) => expectationsSatisfied(context, 'DaemonSet', key));
+}
+
+/** Returns the last view that it took. */
+function* manage(sync: Sync<Memory>, policies: Policies, first: View, history: History): Reconcile<View> {
+  const { daemonSet } = first;
+  const key = keyOf(daemonSet);
+  let view = first;
+  const placement = planPlacement(view, (node) =>
+    sync.use((context) => policies.mayDeleteFailedPod(context, daemonSet, node)),
+  );
+  if (isEmpty(placement)) sync.use((context) => context.memory.expectations.delete(key));
+  else {
+    yield* carryOut(sync, view, placement);
+    view = yield* look(sync, view);
+  }
+  if (daemonSet.spec.updateStrategy.type === 'RollingUpdate' && isSatisfied(sync, key)) {
+    const changes = planRollingUpdate(view, policies.rollingLimits, (from, count) => pickNodes(sync, from, count));
+    if (changes && !isEmpty(changes)) {
+      sync.record({ type: 'daemonset-rolled', view, changes });
+      yield* carryOut(sync, view, changes);
+      view = yield* look(sync, view);
+    }
+  }
+  yield* truncateHistory(daemonSet, history, view.claimed);
+  return view;
+}
+
 function* syncDaemonSet(key: string, sync: Sync<Memory>, policies: Policies): Reconcile {
-  const cached = sync.get('DaemonSet', key);
-  if (!cached) return sync.use((context) => forget(context, key));
-  const daemonSet = cached;
+  const daemonSet = sync.get('DaemonSet', key);
+  if (!daemonSet) return sync.use((context) => forget(context, key));
   if (isTerminating(daemonSet)) return;
   const nodes = sync.list('Node');
   const history = yield* constructHistory(sync, daemonSet);
-  const satisfied = (): boolean => sync.use((context) => expectationsSatisfied(context, 'DaemonSet', key));
-  let pods: readonly Pod[] = [];
-  // The pod cache moves on while requests are under way, so each pass that follows some reads it again.
-  function* look(): Reconcile<View> {
-    pods = yield* claimOwn(sync, 'Pod', daemonSet);
-    return { daemonSet, hash: history.hash, nodes, pods: podsByNode(pods), now: sync.now() };
-  }
-  if (!satisfied()) return yield* updateStatus(sync, yield* look(), false);
-
-  let view = yield* look();
-  function* manage(): Reconcile {
-    const placement = planPlacement(view, (node) =>
-      sync.use((context) => policies.mayDeleteFailedPod(context, daemonSet, node)),
-    );
-    if (isEmpty(placement)) sync.use((context) => context.memory.expectations.delete(key));
-    else {
-      yield* carryOut(sync, view, placement);
-      view = yield* look();
-    }
-    if (daemonSet.spec.updateStrategy.type === 'RollingUpdate' && (isEmpty(placement) || satisfied())) {
-      const changes = planRollingUpdate(view, policies.rollingLimits, (from, count) => pickNodes(sync, from, count));
-      if (changes && !isEmpty(changes)) {
-        sync.record({ type: 'daemonset-rolled', view, changes });
-        yield* carryOut(sync, view, changes);
-        view = yield* look();
-      }
-    }
-    yield* truncateHistory(daemonSet, history, pods);
-  }
-  const retry = yield* caught(manage());
-  yield* updateStatus(sync, retry ? yield* look() : view, true);
-  if (retry) throw retry;
+  const satisfied = isSatisfied(sync, key);
+  const view = yield* look(sync, { daemonSet, hash: history.hash, nodes });
+  const result = satisfied ? yield* caught(manage(sync, policies, view, history)) : view;
+  yield* updateStatus(sync, result instanceof Retry ? yield* look(sync, view) : result, satisfied);
+  if (result instanceof Retry) throw result;
 }
 
 /** Wakes only the DaemonSets that must add or remove a pod here. The others' status goes stale until their next sync. */

@@ -103,6 +103,7 @@ export interface View {
   /** Of the revision that holds the template. */
   readonly hash: string;
   readonly nodes: readonly Node[];
+  readonly claimed: readonly Pod[];
   readonly pods: PodsByNode;
   readonly now: number;
 }

@@ -1,11 +1,10 @@
 import type { Reconcile } from '../../client/controller.ts';
 import { Retry } from '../../client/sync.ts';
 
-/** Runs part of a sync and returns its error, for a controller that writes its status before it gives up. */
-export function* caught(part: Reconcile<unknown>): Reconcile<Retry | undefined> {
+/** Runs part of a sync and returns its result or its error, for a controller that writes its status before it gives up. */
+export function* caught<T>(part: Reconcile<T>): Reconcile<T | Retry> {
   try {
-    yield* part;
-    return undefined;
+    return yield* part;
   } catch (thrown) {
     if (thrown instanceof Retry) return thrown;
     throw thrown;

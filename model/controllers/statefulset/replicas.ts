@@ -89,17 +89,25 @@ function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boo
   return 'go on';
 }
 
+function* asReply(part: Reconcile<Outcome>): Reconcile<Reply> {
+  const result = yield* caught(part);
+  return (result instanceof Retry && result.failure) || success(undefined);
+}
+
 /** In order until one says stop; or for `Parallel` in growing batches, which only a failure stops. */
 function* forEach(count: number, ordered: boolean, act: (index: number) => Reconcile<Outcome>): Reconcile<Outcome> {
   if (ordered) {
     for (let index = 0; index < count; index++) if ((yield* act(index)) === 'stop') return 'stop';
     return 'go on';
   }
-  const { failure } = yield* slowStart(count, function* (index) {
-    return (yield* caught(act(index)))?.failure ?? success(undefined);
-  });
+  const { failure } = yield* slowStart(count, (index) => asReply(act(index)));
   if (failure) throw new Retry(failure);
   return 'go on';
+}
+
+function* removeUnless(spared: boolean, pod: Pod, policies: StatefulSetPolicies): Reconcile<Outcome> {
+  if (!spared) orRetry(yield* policies.deletePod(pod));
+  return 'stop';
 }
 
 /** Only reached, when `ordered`, once every wanted pod is healthy. */
@@ -108,11 +116,10 @@ function* scaleDown({ sync, set, policies, pods, now }: Pass, ordered: boolean):
   if (condemned.length === 0) return 'go on';
   for (const pod of condemned) yield* applyRetentionPolicy(sync, set, pod);
   const firstUnhealthy = condemned.findLast((pod) => !isHealthy(pod, set, now));
-  return yield* forEach(condemned.length, ordered, function* (index) {
+  return yield* forEach(condemned.length, ordered, (index) => {
     const pod = condemned[index] as Pod;
     const waits = ordered && pod !== firstUnhealthy && !isAvailable(pod, set.spec.minReadySeconds, now);
-    if (!isTerminating(pod) && !waits) orRetry(yield* policies.deletePod(pod));
-    return 'stop';
+    return removeUnless(waits || isTerminating(pod), pod, policies);
   });
 }
 

@@ -91,15 +91,11 @@ function* syncStatefulSet(key: string, sync: Sync<unknown>, policies: StatefulSe
   const revisions = yield* resolveRevisions(set, history);
   const pass: Pass = { sync, policies, set, revisions, pods, now: sync.now() };
 
-  let rolled = false;
-  function* manage(): Reconcile {
-    rolled = yield* manageReplicas(pass);
-  }
-  const podsFailed = isTerminating(set) ? undefined : yield* caught(manage());
-  const statusFailed = yield* caught(updateStatus(sync, set, statusOf(pass, rolled)));
+  const rolled = isTerminating(set) ? false : yield* caught(manageReplicas(pass));
+  const written = yield* caught(updateStatus(sync, set, statusOf(pass, rolled === true)));
   yield* truncateHistory(set, revisions, pods);
-  const retry = podsFailed ?? statusFailed;
-  if (retry) throw retry;
+  if (rolled instanceof Retry) throw rolled;
+  if (written instanceof Retry) throw written;
 
   // Upstream polls while any replica is unavailable; only one that is ready can become available unannounced.
   const { minReadySeconds } = set.spec;
