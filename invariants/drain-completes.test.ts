@@ -69,9 +69,11 @@ test('a drain that another fault has blocked is no finding', () => {
   expect(causes(objects, ['!pod-delete', '!drain'])).toEqual([]);
 });
 
-test("nor is one that lacks room because of the user's own cordon, or a timeout that was merely short", () => {
-  const objects = [...twoNodes, node('node-3'), web(4, { cpu: '2' }), budget('web', { maxUnavailable: 1 })];
-  expect(causes(objects, ['!drain', 'cordon node-2 node-3'])).toEqual([]);
+test("nor is one that lacks room because of the user's own cordon or taint, or a timeout that was merely short", () => {
+  const crowded = [...twoNodes, web(4, { cpu: '2' }), budget('web', { maxUnavailable: 1 })];
+  expect(causes([...crowded, node('node-3')], ['!drain'])).toEqual([]);
+  for (const line of ['cordon node-3', 'taint node node-3 a:NoSchedule'])
+    expect(causes([...crowded, node('node-3')], [line, '!drain'])).toEqual([]);
   expect(causes([...twoNodes, web(4), budget('web', { maxUnavailable: 1 })], ['drain node-1 --timeout=1s'])).toEqual(
     [],
   );

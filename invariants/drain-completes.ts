@@ -13,6 +13,7 @@ import { idOf, isKind } from '../model/objects/kinds.ts';
 import { findCondition, isTerminating, keyOf, uidOf } from '../model/objects/meta.ts';
 import { isActive, isReady, type Pod } from '../model/objects/pod.ts';
 import type { PodDisruptionBudget } from '../model/objects/policy.ts';
+import { blockingTaint } from '../model/objects/taints.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeId, plural, shortKey } from './wording.ts';
 
@@ -70,8 +71,10 @@ function isDisturbed(world: World, { node, by }: Straggler): boolean {
   if (by === 'line') return struck.length > 0;
   const lost = [...world.machines.values()].some((machine) => {
     const other = getObject(world.store, 'Node', machine.name);
-    const wasUsable = !machine.node.spec?.unschedulable;
-    return machine.name !== node && wasUsable && !(other && isUsable(world, other));
+    if (machine.name === node || machine.node.spec?.unschedulable) return false;
+    return (
+      !other || !isUsable(world, other) || blockingTaint(other.spec?.taints, machine.node.spec?.taints) !== undefined
+    );
   });
   return struck.length > 1 || lost;
 }
