@@ -145,8 +145,13 @@ function* collectAll(sync: Sync<Memory>, rules: Rules): Reconcile {
 }
 
 function create(rules: Rules): Controller<Memory> {
-  const podChanged = (pod: Pod, context: Context<Memory>): void => {
-    if (causeFor(context, pod, rules) || (isTerminal(pod) && context.count('Pod') > rules.keep)) awaitTick(context);
+  const podChanged = (pod: Pod, context: Context<Memory>, previous?: Pod): void => {
+    const cause = causeFor(context, pod, rules);
+    // A pod that was due before is being seen to.
+    const known = cause && previous?.metadata.uid === uidOf(pod) && causeFor(context, previous, rules) === cause;
+    const maybeSurplus =
+      isTerminal(pod) && pod.metadata.deletionGracePeriodSeconds !== 0 && context.count('Pod') > rules.keep;
+    if (maybeSurplus || (cause && !known)) awaitTick(context);
   };
   const checkPodsOn = ({ metadata }: Node, context: Context<Memory>): void => {
     for (const pod of context.list('Pod', { node: metadata.name })) podChanged(pod, context);
@@ -158,7 +163,10 @@ function create(rules: Rules): Controller<Memory> {
     name: podGarbageCollector.name,
     memory: () => ({ quarantine: new Map() }),
     watches: [
-      watch<'Pod', Memory>('Pod', { add: podChanged, update: (_previous, pod, context) => podChanged(pod, context) }),
+      watch<'Pod', Memory>('Pod', {
+        add: podChanged,
+        update: (previous, pod, context) => podChanged(pod, context, previous),
+      }),
       watch<'Node', Memory>('Node', {
         add: nodeChanged,
         update: (_previous, node, context) => nodeChanged(node, context),
