@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { pod } from '../model/testing.ts';
+import { loadScenario } from '../manifests/load.ts';
+import { fairTask } from '../model/client/agenda.ts';
+import { actionOf } from '../model/client/tasks.ts';
+import { MINUTE } from '../model/objects/time.ts';
+import { all, pod } from '../model/testing.ts';
+import { ADVANCE, operationAction } from '../model/transitions.ts';
+import { settle } from '../traces/fair.ts';
+import { modelLauncher } from '../traces/run.ts';
+import { isServing } from './workloads/survey.ts';
 import { causes, check, nodes, rolling, web } from './workloads/testing.ts';
 
 function guarded(minimum, spec = {}, podOptions = {}) {
@@ -64,4 +72,19 @@ test('judging begins again once the cluster has settled', async () => {
   const lines = ['settle', 'delete pod -l app=web', ...ROLL];
   const findings = await check([...nodes(1), guarded(3, rolling(0, 1))], { lines, runs: 2 });
   expect(causes(findings)).toEqual(['min-available rollout']);
+});
+
+test('a budget that forgets an eviction because its cache lags is a fault, not a finding', async () => {
+  const objects = [...nodes(1), guarded(2), budget(2)];
+  const { scenario } = loadScenario([{ objects }], { steps: [{ do: 'drain node-1' }], properties: ['min-available'] });
+  const run = await modelLauncher()(scenario)();
+  const { world } = run;
+  await settle(run);
+  await run.apply(operationAction(world)!);
+  for (const end = world.now + 3 * MINUTE; world.now < end;) {
+    const task = fairTask(world.agenda, ({ lane }) => lane !== 'controller-manager Pod');
+    if (!(await run.apply(task ? actionOf(task) : ADVANCE))) break;
+  }
+  expect(all(world, 'Pod').filter(isServing)).toHaveLength(1);
+  expect([...run.findings.values()]).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { MINUTE, SECOND } from '../../objects/time.ts';
-import { all, settle, wait, workload } from '../../testing.ts';
+import { all, request, settle, wait, workload } from '../../testing.ts';
 import {
   conditionOf,
   create,
@@ -99,6 +99,11 @@ describe('RollingUpdate', () => {
     const world = running(replicas, spec);
     expect(change(world, 'app:2', (each) => runPods(each, batch))).toBe(sequence);
     expect(progress(world)).toBe('NewReplicaSetAvailable');
+  });
+
+  test('is refused with no room on either side', () => {
+    const reply = request(start([]), { verb: 'create', kind: 'Deployment', object: deployment(3, rolling(0, 0)) });
+    expect(reply.reason).toBe('Invalid');
   });
 
   test('does not count terminating pods against the surge', () => {
