@@ -1,4 +1,4 @@
-# Each pod fills a node. A node that is deleted and registers again looks as free as the other.
+# Two tasks fill the nodes and a third pod waits. A node that is deleted and registers again then looks free.
 apiVersion: v1
 kind: Node
 metadata:
@@ -20,8 +20,10 @@ status:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: web-a
+  name: task-a
+  annotations: { kubeweave/run: succeed, kubeweave/run-seconds: '600' }
 spec:
+  restartPolicy: Never
   containers:
     - name: main
       image: app:1
@@ -30,7 +32,19 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: web-b
+  name: task-b
+  annotations: { kubeweave/run: succeed, kubeweave/run-seconds: '600' }
+spec:
+  restartPolicy: Never
+  containers:
+    - name: main
+      image: app:1
+      resources: { requests: { cpu: '1' } }
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
 spec:
   containers:
     - name: main
