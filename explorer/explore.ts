@@ -7,7 +7,9 @@ import { ADVANCE, faultOptions, nextDeadline, operationAction, undoActions } fro
 import type { Run } from '../traces/run.ts';
 import { play, SETTLE } from '../traces/schedule.ts';
 import type { Plan } from './plan.ts';
+import { Stall } from './stall.ts';
 import { oneOf, oneOfGroups, type Pick } from './strategies/strategy.ts';
+import { Trigger } from './trigger.ts';
 
 /** About what it takes to bring one pod up. */
 const STEPS_PER_POD = 40;
@@ -19,11 +21,10 @@ class Exploration {
   private readonly plan: Plan;
   private readonly random: Random;
   private readonly pick: Pick;
+  private readonly stall: Stall;
   private readonly longestBurst: number;
-  private readonly faults: readonly Fault[];
-  /** The task whose lane, or whole process, takes no step for now. */
-  private stalled: Task | undefined;
-  private stallsProcess = false;
+  /** Faults that wait for a request to strike. */
+  private readonly armed: { fault: Fault; trigger: Trigger }[] = [];
   /** Faults that could not happen when the last one did. */
   private impossible: readonly Fault[] = [];
 
@@ -32,58 +33,49 @@ class Exploration {
     this.plan = plan;
     this.random = plan.random;
     this.pick = plan.strategy.order(plan.random);
+    this.stall = new Stall(plan.random, plan.strategy.stall);
     this.longestBurst = STEPS_PER_POD * (pods + 1);
-    this.faults = run.world.config.faults.filter((fault) => plan.faults.includes(fault.id));
   }
 
   async explore(): Promise<void> {
-    const { plan, random, run } = this;
+    const { plan, random, run, stall } = this;
     const { scenario, faults } = run.world.config;
-    if (plan.settleFirst) await this.take(SETTLE);
-    else await this.burst();
+    // A gap is a stalled watch that breaks: one fault for that, and the others to change what it would have seen.
+    const isGap = plan.strategy.stall === 'gap' && scenario.maxFaults > 0;
+    let breaker = isGap ? faults.find((fault) => fault.strikes === 'watch') : undefined;
+    const candidates = faults.filter(
+      breaker ? ({ strikes }) => strikes === 'cluster' : ({ id }) => plan.faults.includes(id),
+    );
+    const slots = Array.from({ length: breaker ? scenario.maxFaults - 1 : plan.faultCount }, () =>
+      oneOf(random, candidates),
+    );
+    for (const fault of slots)
+      if (fault?.strikes === 'request') this.armed.push({ fault, trigger: new Trigger(random) });
+    const planned = candidates.filter(({ strikes }) => strikes !== 'request');
 
-    // A gap is a stalled watch that breaks: it needs one fault for that, and others that change what it would have seen.
-    const breaker =
-      plan.strategy.stall === 'gap' && scenario.maxFaults > 0
-        ? faults.find((fault) => fault.strikes === 'watch')
-        : undefined;
-    const candidates = breaker ? faults.filter((fault) => fault.strikes === 'cluster') : this.faults;
-    let faultsLeft = breaker ? scenario.maxFaults - 1 : plan.faultCount;
-    let breakLater = breaker;
-    const stall = async (): Promise<void> => {
-      if (!plan.strategy.stall || this.stalled || !this.stall(breaker !== undefined)) return;
-      if (breakLater && random(3) === 0 && (await this.breakStalled(breakLater))) breakLater = undefined;
-    };
-
-    if (random(4) > 0) await stall();
-    if (this.stalled && random(2) === 0) await this.burst();
-    let operationsLeft = scenario.operations.length;
-    for (; faultsLeft + operationsLeft > 0; await this.burst()) {
+    await (plan.settleFirst ? this.take(SETTLE) : this.burst());
+    let faultsLeft = slots.length - this.armed.length;
+    for (let operationsLeft = scenario.operations.length; faultsLeft + operationsLeft > 0; await this.burst()) {
+      if (random(4) === 0) stall.beginAnywhere(run.world);
+      if (breaker && random(3) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
       if (random(faultsLeft + operationsLeft) < faultsLeft) {
         faultsLeft--;
-        await this.inject(candidates);
+        await this.inject(planned);
       } else {
         operationsLeft--;
         await this.operate();
       }
-      if (plan.strategy.stall && !this.stalled) {
-        if (random(2) === 0) await this.burst(this.burstLength());
-        await stall();
-      }
-      if (random(6) === 0) {
+      if (run.world.unhealed.length > 0 && random(4) === 0) {
         await this.burst();
         await this.take(oneOf(random, undoActions(run.world)));
       }
     }
-    if (!this.stalled) return;
+    if (!stall.task && this.armed.length === 0) return;
     await this.burst();
-    if (breakLater) await this.breakStalled(breakLater);
-    this.stalled = undefined;
+    if (breaker) await this.breakStalled(breaker);
+    stall.end();
     await this.burst();
   }
-
-  private readonly allowed = (task: Task): boolean =>
-    !this.stalled || (this.stallsProcess ? task.process !== this.stalled.process : task.lane !== this.stalled.lane);
 
   private async take(action: Action | undefined): Promise<boolean> {
     const taken = action && (await play(this.run, action, this.random));
@@ -91,46 +83,43 @@ class Exploration {
     return taken !== undefined;
   }
 
-  /** Log-uniform: a race may need the next fault at once, or much later. */
+  /** Until all is idle, or log-uniform: a race may need the next fault at once, or much later. */
   private burstLength(): number {
+    if (this.random(this.stall.task ? 3 : 6) < 2) return 4 * this.longestBurst;
     return Math.floor(this.longestBurst ** (this.random(1024) / 1024)) - 1;
   }
 
-  private async burst(
-    length = this.random(this.stalled ? 2 : 3) === 0 ? 4 * this.longestBurst : this.burstLength(),
-    until?: () => boolean,
-  ): Promise<void> {
-    const { plan, random, run } = this;
+  private async burst(length = this.burstLength(), until?: () => boolean): Promise<void> {
+    const { plan, random, run, stall } = this;
+    const { world } = run;
     for (let jumps = 0; length > 0 && !until?.(); length--) {
-      const task = this.pick(run.world.agenda, this.allowed);
-      const jumpsAhead = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
-      let action: Action;
-      if (jumpsAhead && nextDeadline(run.world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST) action = ADVANCE;
-      else if (!task) return;
-      else if (task.verb !== 'send' || plan.splitEvery === 0 || random(plan.splitEvery) > 0) action = actionOf(task);
-      else action = { ...actionOf(task), verb: 'commit' };
+      const task = this.pick(world.agenda, stall.allows) ?? stall.trickle(world.agenda, this.pick);
+      if (task && stall.beginsAt(task)) continue;
+      const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
+      const action =
+        mayJump && nextDeadline(world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST
+          ? ADVANCE
+          : task && this.actionFor(task);
+      if (!action) return;
       const pending = run.apply(action, random);
       const taken = pending instanceof Promise ? await pending : pending;
       if (taken) this.schedule.push(taken);
     }
   }
 
-  /** Prefers a lane that has work; in a cluster at rest, any watch will do. */
-  private stall(watchesOnly: boolean): boolean {
-    const { world } = this.run;
-    let tasks = world.agenda.tasks.filter((task) => task.informer ?? !watchesOnly);
-    if (tasks.length === 0) {
-      const informers = [...world.processes.values()].flatMap((process) => [...process.informers.values()]);
-      tasks = informers.filter((informer) => informer.cache.objects.size > 0).map((informer) => informer.deliverTask);
-    }
-    this.stalled = oneOfGroups(this.random, tasks, (task) => task.lane);
-    this.stallsProcess = !watchesOnly && this.random(5) === 0;
-    return this.stalled !== undefined;
+  /** A request may fail, lose its reply, or have its reply held back. */
+  private actionFor(task: Task): Action {
+    const action = actionOf(task);
+    if (task.verb !== 'send') return action;
+    const struck = this.armed[0]?.trigger.firesAt(task) ? this.armed.shift() : undefined;
+    if (struck) return { ...action, verb: struck.fault.id };
+    const { splitEvery } = this.plan;
+    return splitEvery > 0 && this.random(splitEvery) === 0 ? { ...action, verb: 'commit' } : action;
   }
 
   private breakStalled(breaker: Fault): Promise<boolean> {
-    const informer = this.stalled?.informer;
-    const options = faultOptions(this.run.world, breaker);
+    const informer = this.stall.task?.informer;
+    const options = informer ? faultOptions(this.run.world, breaker) : [];
     return this.take(
       oneOf(
         this.random,
@@ -141,24 +130,28 @@ class Exploration {
 
   private async inject(candidates: readonly Fault[]): Promise<void> {
     const { random } = this;
-    const { world } = this.run;
-    const possible = (fault: Fault): boolean => faultOptions(world, fault).length > 0;
-    // What one fault has made possible is likely to matter to it.
-    const unlocked = this.impossible.filter(possible);
-    this.impossible = candidates.filter((fault) => fault.strikes === 'cluster' && !possible(fault));
-    const others = candidates.filter((fault) => !this.impossible.includes(fault));
-    const fault = oneOf(random, unlocked.length > 0 && random(2) === 0 ? unlocked : others);
-    if (!fault) return;
-    if (fault.strikes === 'request') await this.burst(this.longestBurst, () => random(3) === 0 && possible(fault));
-    await this.take(oneOfGroups(random, faultOptions(world, fault), ({ actor, kind }) => `${actor} ${kind}`));
+    const options = new Map(candidates.map((fault) => [fault, faultOptions(this.run.world, fault)]));
+    const all = [...options.values()].flat();
+    // What one fault has made possible is likely to matter to it, and so is what a stalled watch would have to see.
+    const unlocked = this.impossible.flatMap((fault) => options.get(fault) ?? []);
+    const unseen = this.stall.concerning(all);
+    this.impossible = candidates.filter((fault) => options.get(fault)?.length === 0);
+    const pool = [unlocked, unseen].find((some) => some.length > 0 && random(2) === 0) ?? all;
+    const verb = oneOf(random, [...new Set(pool.map((action) => action.verb))]);
+    await this.take(
+      oneOfGroups(
+        random,
+        pool.filter((action) => action.verb === verb),
+        ({ actor, kind }) => `${actor} ${kind}`,
+      ),
+    );
   }
 
   private async operate(): Promise<void> {
-    const { world } = this.run;
+    const isFree = (): boolean => operationAction(this.run.world) !== undefined;
     // The previous line may be a wait, which only the clock ends.
-    for (let tries = 0; tries < 8 && !operationAction(world); tries++)
-      await this.burst(4 * this.longestBurst, () => operationAction(world) !== undefined);
-    await this.take(operationAction(world));
+    for (let tries = 0; tries < 8 && !isFree(); tries++) await this.burst(4 * this.longestBurst, isFree);
+    await this.take(operationAction(this.run.world));
   }
 }
 

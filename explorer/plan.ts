@@ -1,6 +1,7 @@
 // What fast-check draws for one run. It depends on the seed and the run's number alone, so workers agree.
 import fc from 'fast-check';
 import type { Random } from '../model/client/actions.ts';
+import { faults as knownFaults } from '../model/environment/faults/index.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { hashText } from '../model/objects/equality.ts';
 import { strategies } from './strategies/index.ts';
@@ -37,11 +38,12 @@ class RandomArbitrary extends fc.Arbitrary<Random> {
 }
 
 export function planner({ faults, maxFaults }: Scenario): (seed: number, run: number) => Plan {
+  const ofCluster = faults.filter((id) => knownFaults.some((fault) => fault.id === id && fault.strikes === 'cluster'));
   const arbitrary = fc.noBias(
     fc.record({
-      faults: fc.oneof(fc.constant([...faults]), fc.subarray([...faults]), fc.subarray([...faults])),
-      faultCount: fc.oneof(fc.constant(maxFaults), fc.nat(maxFaults)),
-      settleFirst: fc.boolean(),
+      faults: fc.oneof(fc.constant(faults), fc.constant(ofCluster), fc.subarray([...faults]), fc.subarray(ofCluster)),
+      faultCount: fc.oneof({ weight: 3, arbitrary: fc.constant(maxFaults) }, fc.nat(maxFaults)),
+      settleFirst: fc.constantFrom(true, false, false),
       clockEvery: fc.constantFrom(0, 0, 200, 25),
       splitEvery: fc.constantFrom(0, 0, 8, 2),
       random: new RandomArbitrary(),
