@@ -70,6 +70,9 @@ it('leaves allocatable to the kubelet when something is reserved', () => {
 it('refuses what is beyond the limits', () => {
   expect(refusal([web(150_001)])).toContain('150,001 pods are more than the limit of 150,000');
   expect(refusal([web(1)], lines('scale deploy/web --replicas=2000000'))).toContain('limit of 150,000');
+  expect(refusal(Array.from({ length: 5001 }, (_, index) => node(`n${index}`)))).toMatch(
+    /^objects\[5000\]: 5,001 nodes/,
+  );
   expect(refusal([web(6000, onPort)])).toContain('limit of 5,000 nodes');
 });
 

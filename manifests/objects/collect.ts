@@ -3,6 +3,7 @@ import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { formatPlace, InputError } from '../input-error.ts';
+import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
 import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { type Admission, admit, type Entry } from './admit.ts';
@@ -28,8 +29,22 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
   };
 }
 
+const LIMITS = [
+  ['Pod', MAX_PODS, 'pods'],
+  ['Node', MAX_NODES, 'nodes'],
+] as const;
+
+/** Before any is decoded, which would take long. */
+function refuseTooMany(manifests: readonly Manifest[]): void {
+  for (const [kind, limit, word] of LIMITS) {
+    const all = manifests.filter(({ value }) => value.kind === kind && value.apiVersion === 'v1');
+    if (all.length > limit) throw new InputError(overLimit(all.length, limit, word), all[limit]?.placeOf([]));
+  }
+}
+
 /** A later manifest of the same object replaces the earlier, as it would in the cluster. */
 export function collect(manifests: readonly Manifest[], admission: Admission): Entry[] {
+  refuseTooMany(manifests);
   const entries = new Map<string, Entry>();
   const uids = new Map<string | undefined, string>();
   for (const manifest of manifests) {

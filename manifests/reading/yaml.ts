@@ -2,7 +2,7 @@
 import { Composer, CST, type ErrorCode, Lexer, Parser } from 'yaml';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
-import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import { MAX_DEPTH, MAX_PODS, overLimit, TOO_DEEP } from '../limits.ts';
 import { type Document, lineFinder } from './document.ts';
 import { TEMPLATE_HINT, toDocument, type YamlFile } from './yaml-values.ts';
 
@@ -98,6 +98,9 @@ function parseOne(written: string, name: string, firstLine: number, file: YamlFi
 }
 
 export function parseYaml(text: string, name: string, notices: Notice[]): Document[] {
+  // Parsing so many would take a minute.
+  const pods = text.match(/^(- | {2})?kind: Pod$/gm)?.length ?? 0;
+  if (pods > MAX_PODS) throw new InputError(overLimit(pods, MAX_PODS, 'pods'), { file: name });
   const file: YamlFile = { notices, aliasBytes: 0 };
   const lineAt = lineFinder(text);
   let offset = 0;

@@ -1,4 +1,4 @@
-// Containers and volumes. Upstream: core/validation. Security contexts and the insides of volume sources are left out.
+// Containers and volumes. Upstream: core/validation. Of a volume's source, only what names it is checked.
 import type { Container, ContainerPort, PodSpec, Volume } from '../../objects/pod.ts';
 import {
   all,
@@ -17,18 +17,28 @@ import {
 } from './errors.ts';
 import { dnsLabel, portName } from './names.ts';
 import { checkResources } from './resources.ts';
+import {
+  checkHandler,
+  checkProbe,
+  checkSecurity,
+  checkVariable,
+  type Handler,
+  type Probe,
+  type SecurityContext,
+  type Variable,
+} from './runtime.ts';
 
 const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'] as const;
-const PROBE_ACTIONS = ['exec', 'httpGet', 'tcpSocket', 'grpc'];
 
-type Probe = Readonly<Record<string, unknown>>;
 /** With the fields that only validation reads. */
 type FullContainer = Container &
-  Readonly<Partial<Record<(typeof PROBES)[number] | 'lifecycle', Probe>>> &
+  Readonly<Partial<Record<(typeof PROBES)[number], Probe>>> &
   Readonly<{
     imagePullPolicy?: string;
-    env?: readonly Readonly<{ name?: string; value?: string; valueFrom?: object }>[];
-    volumeMounts?: readonly Readonly<{ name?: string; mountPath?: string }>[];
+    lifecycle?: Readonly<{ postStart?: Handler; preStop?: Handler }>;
+    securityContext?: SecurityContext;
+    env?: readonly Variable[];
+    volumeMounts?: readonly Readonly<{ name?: string; mountPath?: string; mountPropagation?: string }>[];
   }>;
 
 function checkPorts(ports: readonly ContainerPort[] | undefined): Errors {
@@ -43,13 +53,6 @@ function checkPorts(ports: readonly ContainerPort[] | undefined): Errors {
   );
 }
 
-function checkProbe(probe: Probe | undefined, field: string): Errors {
-  if (probe === undefined) return NONE;
-  const actions = PROBE_ACTIONS.filter((action) => probe[action] !== undefined);
-  if (actions.length !== 1) return fail(`needs exactly one of ${PROBE_ACTIONS.join(', ')}`);
-  return refuse(field !== 'readinessProbe' && Number(probe.successThreshold) > 1, 'successThreshold', 'must be 1');
-}
-
 function checkContainer(container: FullContainer): Errors {
   const newPath = distinct('mount path');
   return all(
@@ -58,23 +61,21 @@ function checkContainer(container: FullContainer): Errors {
     at('imagePullPolicy', oneOf(container.imagePullPolicy, 'Always', 'IfNotPresent', 'Never')),
     at('ports', checkPorts(container.ports)),
     at('resources', checkResources(container.resources)),
+    at('env', each(container.env, checkVariable)),
+    at('securityContext', checkSecurity(container.securityContext)),
+    at('lifecycle.postStart', checkHandler(container.lifecycle?.postStart, 'sleep')),
+    at('lifecycle.preStop', checkHandler(container.lifecycle?.preStop, 'sleep')),
     at(
-      'env',
-      each(container.env, ({ name, value, valueFrom }) =>
+      'volumeMounts',
+      each(container.volumeMounts, ({ name, mountPath, mountPropagation }) =>
         all(
           at('name', required(name)),
-          refuse(name?.includes('='), 'name', `must not hold '='`),
-          refuse(!!value && !!valueFrom, 'valueFrom', 'may not be set beside value'),
+          at('mountPath', all(required(mountPath), newPath(mountPath))),
+          at('mountPropagation', oneOf(mountPropagation, 'None', 'HostToContainer', 'Bidirectional')),
         ),
       ),
     ),
-    at(
-      'volumeMounts',
-      each(container.volumeMounts, ({ name, mountPath }) =>
-        all(at('name', required(name)), at('mountPath', all(required(mountPath), newPath(mountPath)))),
-      ),
-    ),
-    ...PROBES.map((field) => at(field, checkProbe(container[field], field))),
+    ...PROBES.map((field) => at(field, checkProbe(container[field], field === 'readinessProbe'))),
   );
 }
 
@@ -106,15 +107,25 @@ const checkInitContainers = cached((containers: readonly FullContainer[]) =>
   ),
 );
 
+const SOURCE_NAMES = [
+  ['persistentVolumeClaim', 'claimName'],
+  ['configMap', 'name'],
+  ['secret', 'secretName'],
+  ['hostPath', 'path'],
+  ['csi', 'driver'],
+] as const;
+
 const checkVolumes = cached((volumes: readonly Volume[]) => {
   const newName = distinct('volume name');
   return each(volumes, ({ name, ...sources }) => {
     const types = Object.entries(sources).flatMap(([type, source]) => (source === undefined ? [] : type));
-    const claim = sources.persistentVolumeClaim;
+    const byType = sources as Readonly<Record<string, Readonly<Record<string, unknown>> | undefined>>;
     return all(
       at('name', all(required(name), dnsLabel(name), newName(name))),
       types.length > 1 ? fail(`may have only one source, and has ${types.join(' and ')}`) : NONE,
-      claim ? at('persistentVolumeClaim.claimName', required(claim.claimName)) : NONE,
+      ...SOURCE_NAMES.map(([type, field]) =>
+        refuse(byType[type] && !byType[type][field], [type, field], 'is required'),
+      ),
     );
   });
 });

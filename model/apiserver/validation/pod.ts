@@ -7,9 +7,13 @@ import { immutable, immutableExcept, means } from './immutable.ts';
 import { checkAnnotations, checkLabels } from './metadata.ts';
 import { dnsLabel, dnsSubdomain } from './names.ts';
 import { checkAmounts, checkResources } from './resources.ts';
+import { checkSecurity, type SecurityContext } from './runtime.ts';
 import { checkAffinity, checkSpread, checkTolerations } from './scheduling.ts';
 
-function checkPodSpec(spec: PodSpec | undefined, claimTemplates?: readonly string[]): Errors {
+/** With the fields that only validation reads. */
+type FullPodSpec = PodSpec & Readonly<{ dnsPolicy?: string; securityContext?: SecurityContext }>;
+
+function checkPodSpec(spec: FullPodSpec | undefined, claimTemplates?: readonly string[]): Errors {
   if (!spec) return required(spec);
   return all(
     checkContainers(spec, claimTemplates),
@@ -25,6 +29,8 @@ function checkPodSpec(spec: PodSpec | undefined, claimTemplates?: readonly strin
     at('topologySpreadConstraints', checkSpread(spec.topologySpreadConstraints)),
     at('priorityClassName', dnsSubdomain(spec.priorityClassName)),
     at('serviceAccountName', dnsSubdomain(spec.serviceAccountName)),
+    at('dnsPolicy', oneOf(spec.dnsPolicy, 'ClusterFirst', 'ClusterFirstWithHostNet', 'Default', 'None')),
+    at('securityContext', checkSecurity(spec.securityContext)),
     at('hostname', dnsLabel(spec.hostname)),
     at('subdomain', dnsLabel(spec.subdomain)),
   );

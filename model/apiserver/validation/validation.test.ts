@@ -40,6 +40,15 @@ describe('a new object', () => {
     ],
     ['spec.containers[0].resources.requests.gpu', pod('a', main({ resources: { requests: { gpu: 1 } } }))],
     ['spec.containers[0].resources.requests[a.io/gpu]', pod('a', main({ resources: { requests: { 'a.io/gpu': 1 } } }))],
+    ['spec.containers[0].readinessProbe.httpGet.port', pod('a', main({ readinessProbe: { httpGet: { port: '80' } } }))],
+    ['spec.containers[0].lifecycle.preStop', pod('a', main({ lifecycle: { preStop: {} } }))],
+    [
+      'spec.containers[0].env[0].valueFrom.fieldRef.fieldPath',
+      pod('a', main({ env: [{ name: 'A', valueFrom: { fieldRef: { fieldPath: 'spec.podIP' } } }] })),
+    ],
+    ['spec.securityContext.runAsUser', pod('a', { securityContext: { runAsUser: -1 } })],
+    ['spec.volumes[0].secret.secretName', pod('a', { volumes: [{ name: 'a', secret: {} }] })],
+    ['spec.dnsPolicy', pod('a', { dnsPolicy: 'Cluster' })],
     ['spec.tolerations[0].operator', pod('a', { tolerations: [{ effect: 'NoSchedule' }] })],
     ['spec.tolerations[0].tolerationSeconds', pod('a', { tolerations: [{ key: 'a', tolerationSeconds: 5 }] })],
     [
