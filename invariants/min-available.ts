@@ -14,6 +14,7 @@ import { MINUTE } from '../model/objects/time.ts';
 import { SCHEDULER } from '../model/scheduler/scheduler.ts';
 import type { Judge, Property, Verdict, Violation } from './property.ts';
 import { describeId, plural } from './wording.ts';
+import { countsOnLostPod, missesOwnScaling } from './workloads/blind-spots.ts';
 import { workloadRules } from './workloads/index.ts';
 import { brings, isServing, rulesOf } from './workloads/survey.ts';
 
@@ -173,16 +174,6 @@ function judgeWrite({ actor, change }: FactOf<'write'>, judge: Judge<Guards>): V
   return undefined;
 }
 
-/** Whether the controller manager still counts on a pod that has stopped serving. */
-function countsOnLostPod(world: World, workload: ApiObject): boolean {
-  const cached = world.processes.get(CONTROLLER_MANAGER)?.informers.get('Pod')?.cache.objects.values() ?? [];
-  return [...(cached as Iterable<Pod>)].some((pod) => {
-    const live = getObject(world.store, 'Pod', keyOf(pod));
-    const lost = !live || live.metadata.uid !== pod.metadata.uid || !isServing(live);
-    return lost && isServing(pod) && guardedOwner(world, pod) === workload;
-  });
-}
-
 export const minAvailable: Property<Guards> = {
   id: 'min-available',
   summary:
@@ -191,7 +182,7 @@ export const minAvailable: Property<Guards> = {
     `Switched on by the annotation ${Annotation.minAvailable}. Each deletion or eviction of a ready pod is judged by the ` +
     'pods that are really left, while no other fault has hit the workload. Other faults are a pod that fails or that the ' +
     'user deletes, a lost node, a failed request for its pods, a restart of its controller in the middle of a change, and ' +
-    'a cache that lags until an expectation expires. A drain and a rollout are each judged, but not both at once, unless ' +
+    'a cache that hides from a controller what it has itself already taken away. A drain and a rollout are each judged, but not both at once, unless ' +
     '`settle` stands between them.',
   applies: (scenario) =>
     brings(scenario, (object) => minimumOf(object) !== undefined) ||
@@ -207,11 +198,8 @@ export const minAvailable: Property<Guards> = {
       if (!fate || request.verb === 'list') return undefined;
       return hit(judge, 'object' in request ? request.object : getObject(judge.world.store, request.kind, request.key));
     },
-    // An undo grew a set whose status still counted the pods that it was shedding. Its controller cannot know better.
-    'replicaset-scaled'({ replicaSet, from }, judge) {
-      const regrown = replicaSet.spec.replicas > from && (replicaSet.status?.availableReplicas ?? 0) > from;
-      return regrown ? hit(judge, replicaSet) : undefined;
-    },
+    'replicaset-scaling': (fact, judge) =>
+      missesOwnScaling(fact, judge.world) ? hit(judge, fact.replicaSet) : undefined,
     'expectations-expired': ({ kind, key }, judge) => hit(judge, getObject(judge.world.store, kind, key)),
     stopped({ process }, judge) {
       if (process !== CONTROLLER_MANAGER) return undefined;

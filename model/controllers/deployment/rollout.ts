@@ -11,6 +11,8 @@ import type { DeploymentPolicies } from './policies.ts';
 
 declare module '../../client/facts.ts' {
   interface FactTypes {
+    /** The Deployment controller is about to resize a ReplicaSet, knowing this much of it and its siblings. */
+    'replicaset-scaling': { replicaSet: ReplicaSet; to: number; known: readonly ReplicaSet[] };
     /** The Deployment controller resized a ReplicaSet, or created one (`from` is 0). */
     'replicaset-scaled': {
       deployment: Deployment;
@@ -90,6 +92,7 @@ export function recordScaling(rollout: Rollout, replicaSet: ReplicaSet, from: nu
 
 /** Writes the set's size, and notes on it the size that the Deployment has. */
 export function* scaleSet(rollout: Rollout, set: ReplicaSet, replicas: number): Reconcile {
+  rollout.sync.record({ type: 'replicaset-scaling', replicaSet: set, to: replicas, known: allSets(rollout) });
   const annotations = { ...set.metadata.annotations, ...sizeAnnotations(rollout) };
   const scaled = orRetry(
     yield* api.update({ ...set, metadata: { ...set.metadata, annotations }, spec: { ...set.spec, replicas } }),
