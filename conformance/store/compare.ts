@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { modelSession } from './model-session.ts';
-import { type Script, scripts } from './scripts.ts';
+import { type Script, scriptsFor } from './scripts.ts';
 import { requestsIn, type Session, type Transcript, transcribe } from './transcript.ts';
 
 /** A script, and what a real server made of it. */
@@ -63,7 +63,7 @@ export async function checkStore({
   for (let run = 0; made < requests; run++) {
     let failure: StoreResult['failure'];
     let fault: Error | undefined;
-    const property = fc.asyncProperty(scripts, async (script) => {
+    const property = fc.asyncProperty(scriptsFor(kubernetes), async (script) => {
       // A lost server is no disagreement, so there is nothing to shrink.
       const real = fault
         ? undefined

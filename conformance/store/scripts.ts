@@ -200,7 +200,7 @@ function scriptAbout(...kinds: string[]): fc.Arbitrary<Script> {
 }
 
 /** Each script keeps to one kind or two that affect each other, so that its steps meet. */
-export const scripts: fc.Arbitrary<Script> = fc.oneof(
+const scripts: fc.Arbitrary<Script> = fc.oneof(
   { weight: 4, arbitrary: scriptAbout('Pod') },
   { weight: 1, arbitrary: scriptAbout('Pod', 'PriorityClass') },
   {
@@ -214,3 +214,25 @@ export const scripts: fc.Arbitrary<Script> = fc.oneof(
   },
   ...KINDS.map((kind) => ({ weight: 1, arbitrary: scriptAbout(kind) })),
 );
+
+/** A patch directive for an absent field, which older servers take as data. */
+const STRAY_DIRECTIVE = /"(labels|ownerReferences)":\[?\{"\$patch"|\$\w+\/finalizers/;
+/** A negative grace period or budget count, which leaves an object that 1.20 can no longer delete or update. */
+const NEGATIVE = /"(gracePeriodSeconds|currentHealthy|desiredHealthy)":-1/;
+/** A failure policy in a CronJob, which 1.25 keeps although it drops the Job's. */
+const CRON_FAILURE_POLICY = /"jobTemplate".*"podFailurePolicy"/;
+/** A strategic patch's null for a key of an absent map, which 1.20 stores as an empty value. */
+const STRAY_NULL = /"strategic".*"(labels|annotations)":\{"\w+":null/;
+/** A budget's selector. 1.20 has only policy/v1beta1, where an empty one selects nothing and patches merge into it. */
+const BUDGET_SELECTOR = /"PodDisruptionBudget".*"selector"/;
+const NOT_FOLLOWED: Readonly<Record<string, readonly RegExp[]>> = {
+  '1.25': [STRAY_DIRECTIVE, CRON_FAILURE_POLICY],
+  '1.20': [STRAY_DIRECTIVE, STRAY_NULL, NEGATIVE, BUDGET_SELECTOR],
+};
+
+/** Leaves out the steps at which the model does not follow an older release. docs/conformance.md lists them. */
+export function scriptsFor(kubernetes: string): fc.Arbitrary<Script> {
+  const isFollowed = (each: Step): boolean =>
+    !NOT_FOLLOWED[kubernetes]?.some((pattern) => pattern.test(JSON.stringify(each)));
+  return scripts.map((script) => script.filter(isFollowed));
+}

@@ -3,9 +3,8 @@ import { isRecord } from '../../model/apiserver/edit.ts';
 import { mergePatch } from '../../model/apiserver/patch/merge.ts';
 import type { Filter, Reply, Request } from '../../model/apiserver/requests.ts';
 import { formatFieldSelector, formatLabelSelector } from '../../model/objects/selector-syntax.ts';
-import type { Scale } from '../../model/apiserver/verbs/scale.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
-import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import { type ApiObject, keyOf, makeKey } from '../../model/objects/meta.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { baseObject, kindInfo, LONG_AGO, NAMESPACE } from './objects.ts';
 import { GENERATED, type Script, type Step } from './scripts.ts';
@@ -28,6 +27,12 @@ const PREFIX = 'z-';
 
 /** All that the comparison leaves out, besides the wording of messages. The model has none of these fields. */
 const UNMODELLED = new Set(['managedFields', 'nodeInfo', 'daemonEndpoints']);
+
+/**
+ * A write that changes only `managedFields` takes a resourceVersion, and the model has no such field. So each new
+ * object has its tracking switched off, in a patch that also changes an idle field, to be a write on both servers.
+ */
+const UNTRACK = { metadata: { managedFields: [{}], generateName: 'untracked-' } };
 
 function watchesOf(kind: string): Watched[] {
   const filters: Filter[] = [{}, { labelSelector: { matchLabels: { app: 'web' } } }];
@@ -69,8 +74,7 @@ async function perform(step: Step, memory: Memory, send: (request: Request) => P
     const subresource = 'scale';
     const read = await send({ verb: 'get', kind, key, subresource });
     const patch = { metadata: { ...resolved.preconditions }, spec: { replicas: resolved.replicas } };
-    // Scaling to the same count can still rewrite `managedFields`, and so take a resourceVersion: a known limit.
-    if (!read.ok || ((read.value as Scale).spec.replicas ?? 0) === resolved.replicas) return;
+    if (!read.ok) return;
     if (resolved.by === 'update')
       await send({ verb: 'update', kind, key, subresource, object: edit(read.value, [patch]) });
     else await send({ verb: 'patch', kind, key, subresource, patchType: resolved.by, patch });
@@ -134,8 +138,17 @@ export async function transcribe(script: Script, session: Session): Promise<Tran
   const memory: Memory = { generated: 'none', replies: new Map() };
   for (const [index, step] of script.entries()) {
     await perform(step, memory, async (request) => {
-      const reply = await session.send(request);
+      let reply = await session.send(request);
       transcript.push({ of: `step ${index + 1}, ${request.verb} ${request.kind}`, saw: summaryOf(reply) });
+      if (reply.code === 201 && reply.ok && (request.verb === 'create' || request.verb === 'update')) {
+        reply = await session.send({
+          verb: 'patch',
+          kind: step.kind,
+          key: keyOf(reply.value as ApiObject),
+          patchType: 'merge',
+          patch: UNTRACK,
+        });
+      }
       const object = reply.ok ? (reply.value as Partial<ApiObject>) : undefined;
       if (object?.kind === kindInfo(step.kind).kind) {
         const id = `${step.kind}/${object.metadata?.name}`;

@@ -33,8 +33,7 @@ export function withDefaults<T extends ApiObject>(kind: string, object: T, store
   if (status !== stored?.status) status = statusDefaults(kind, status);
 
   if (kind === 'Node' || kind === 'PodDisruptionBudget') spec ??= {};
-  // A new Job takes its template's labels once its strategy has added to them.
-  if ((kind === 'ReplicationController' || (kind === 'Job' && stored)) && !metadata.labels) {
+  if ((kind === 'Job' || kind === 'ReplicationController') && !metadata.labels) {
     metadata = fill(metadata, { labels: workloads.templateLabels(spec) });
   }
   const same = metadata === object.metadata && spec === object.spec && status === object.status;

@@ -1,10 +1,11 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
-import { type ApiObject, keyOf } from '../objects/meta.ts';
+import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import { notFound } from './errors.ts';
 import { type Reply, type Request, success } from './requests.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
+import type { FieldError } from './validation/index.ts';
 import { bind } from './verbs/bind.ts';
 import { create } from './verbs/create.ts';
 import { remove } from './verbs/delete.ts';
@@ -25,10 +26,22 @@ export const apiServerPolicies = {
   evictionMarksPod: true,
   /** Whether a shortened grace period that is already over counts from now, as one second. */
   clampsOverdueGrace: true,
+  /** Whether an update that names a UID gets a conflict, not a 404, when the object is gone. */
+  checksUidOfMissing: false,
+  /** Whether the reply to a finished delete has the resourceVersion of the removal, not the object's last. */
+  deleteReturnsItsVersion: true,
+  /** Whether a pod's status written without its QoS class keeps the one that it had. */
+  keepsQosClass: true,
+  /** Whether a validation error refuses the write. */
+  enforces: (_kind: string, _error: FieldError): boolean => true,
   /** Whether objects of a kind, among those that have generations today, have them. */
   countsGenerations: (_kind: string): boolean => true,
   /** The object as this release holds it: an older one lacks fields, and has other defaults. */
   decode: (_kind: string, object: ApiObject): ApiObject => object,
+  /** The kinds whose dependents are orphaned by a delete that names no policy. */
+  orphaningKinds: ['Job', 'ReplicationController'] as readonly string[],
+  /** What every new Job is annotated with. */
+  jobAnnotations: undefined as Labels | undefined,
   /** What the labels that tie pods to their Job start with. The first is the one in its selector. */
   jobLabelPrefixes: ['batch.kubernetes.io/', ''] as readonly string[],
 };

@@ -14,7 +14,9 @@ function workload(spec: Json, defaults: Json): Json {
 
 function rolling(given: Json, bounds: Json): Json {
   const strategy = fill(given, { type: 'RollingUpdate' });
-  if (strategy.type !== 'RollingUpdate') return strategy;
+  // Under another type, bounds that are given in part are completed with zeros.
+  if (strategy.type !== 'RollingUpdate')
+    return within(strategy, 'rollingUpdate', (each) => fill(each, { maxUnavailable: 0, maxSurge: 0 }));
   return within(fill(strategy, { rollingUpdate: bounds }), 'rollingUpdate', (each) => fill(each, bounds));
 }
 

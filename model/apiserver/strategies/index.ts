@@ -41,7 +41,7 @@ const strategies = new Map<string, Strategy>([
       withFields(next, { metadata: withFields(next.metadata, { labels }) }),
   }),
   workload('ReplicaSet', { scalable: true }),
-  workload('ReplicationController', { scalable: true, orphansByDefault: true }),
+  workload('ReplicationController', { scalable: true }),
   workload('StatefulSet', { scalable: true }),
   workload('DaemonSet', {
     prepareForCreate: (daemonSet) => withTemplateGeneration(daemonSet, Math.max(1, templateGeneration(daemonSet))),

@@ -9,10 +9,9 @@ import type { Strategy } from './strategy.ts';
 /** Unless the user chose the selector, a Job selects its pods by its own UID. Without labels it takes its template's. */
 function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
   const { spec, metadata } = job;
-  // What is malformed is left for validation.
-  if (!spec?.template) return job;
+  if (spec.manualSelector) return job;
   const given = spec.template.metadata?.labels;
-  if (spec.manualSelector) return { ...job, metadata: fill(metadata, { labels: given }) };
+
   const uid = uidOf(job);
   const prefixes = config.policies.apiServer.jobLabelPrefixes;
   const labels = prefixes.reduce(
@@ -22,7 +21,7 @@ function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
   const matchLabels = fill(spec.selector?.matchLabels ?? {}, { [`${prefixes[0]}controller-uid`]: uid });
   return {
     ...job,
-    metadata: given ? fill(metadata, { labels }) : metadata,
+    metadata: fill(metadata, { labels }),
     spec: {
       ...spec,
       selector: { ...spec.selector, matchLabels },
@@ -33,7 +32,12 @@ function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
 
 export const jobStrategy: Strategy<Job> = {
   initialStatus: () => ({}),
-  prepareForCreate: withGeneratedSelector,
+  prepareForCreate(sent, server) {
+    const job = withGeneratedSelector(sent, server);
+    const added = server.config.policies.apiServer.jobAnnotations;
+    return added
+      ? { ...job, metadata: { ...job.metadata, annotations: { ...job.metadata.annotations, ...added } } }
+      : job;
+  },
   isNewGeneration: (next, previous) => !deepEqual(next.spec, previous.spec),
-  orphansByDefault: true,
 };

@@ -62,13 +62,15 @@ export const podStrategy: Strategy<Pod> = {
     if (!pod.spec.affinity && !pod.spec.topologySpreadConstraints) return pod;
     return withFields(pod, { spec: withLabelKeysMerged(pod.spec, pod.metadata.labels) });
   },
-  prepareForStatusUpdate(next, previous) {
+  prepareForStatusUpdate(next, previous, { config }) {
     const { ownerReferences } = previous.metadata;
     const metadata = withFields(next.metadata, {
       ownerReferences,
       deletionTimestamp: previous.metadata.deletionTimestamp,
     });
-    const status = withWhatOldClientsDrop(next.status ?? {}, previous.status ?? {});
+    const status = config.policies.apiServer.keepsQosClass
+      ? withWhatOldClientsDrop(next.status ?? {}, previous.status ?? {})
+      : next.status;
     return metadata === next.metadata && status === next.status ? next : { ...next, metadata, status };
   },
   isNewGeneration: (next, previous) => !deepEqual(next.spec, previous.spec),

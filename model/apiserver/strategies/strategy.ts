@@ -10,13 +10,13 @@ export interface Strategy<T extends ApiObject = ApiObject> {
   prepareForCreate?(object: T, server: ApiServer): T;
   prepareForUpdate?(next: T, previous: T): T;
   /** Takes back what a write to the status subresource may not change, the spec aside. */
-  prepareForStatusUpdate?(next: T, previous: T): T;
+  prepareForStatusUpdate?(next: T, previous: T, server: ApiServer): T;
   /** Whether an update starts a new generation. A kind without this has no generations. */
   isNewGeneration?(next: T, previous: T): boolean;
   /** How long deletion waits. A kind without this is not deleted gracefully. */
   gracePeriod?(object: T, options: DeleteOptions): number;
   readonly scalable?: boolean;
-  readonly orphansByDefault?: boolean;
+
   readonly createsOnUpdate?: boolean;
   readonly needsResourceVersion?: boolean;
 }

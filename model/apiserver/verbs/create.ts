@@ -8,13 +8,14 @@ import { mutate, refusalOf } from '../admission/index.ts';
 import { isRefusal } from '../admission/plugin.ts';
 import { withRestoredPriority } from '../admission/priority.ts';
 import { withDefaults } from '../defaults.ts';
-import { alreadyExists, invalid } from '../errors.ts';
+import { alreadyExists } from '../errors.ts';
 import { failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
 import { validate } from '../validation/index.ts';
+import { blame, ifInvalid } from './refusals.ts';
 
 /** With its five-character suffix, a generated name fits a DNS label. */
 const MAX_PREFIX = 58;
@@ -32,15 +33,11 @@ function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy
   return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
 }
 
-export function create(
-  server: ApiServer,
-  kind: string,
-  sent: ApiObject,
-  generateName: (prefix: string) => string,
-): Reply {
+function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: (prefix: string) => string): Reply {
   const { store } = server;
   const strategy = strategyOf(server, kind);
-  const admitted = mutate(server, kind, server.config.policies.apiServer.decode(kind, withDefaults(kind, sent)));
+  const { decode } = server.config.policies.apiServer;
+  const admitted = mutate(server, kind, decode(kind, withDefaults(kind, sent)));
   if (isRefusal(admitted)) return admitted;
 
   const given = admitted.metadata;
@@ -70,17 +67,29 @@ export function create(
     metadata,
     status: strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status,
   };
-  object = strategy.prepareForCreate?.(object, server) ?? object;
+  // Again, for the initial status.
+  object = decode(kind, strategy.prepareForCreate?.(object, server) ?? object);
 
-  const errors = validate(kind, object);
-  if (errors.length > 0) return invalid(kind, key, errors);
-  const refusal = refusalOf(server, kind, object);
+  const refusal = ifInvalid(server, kind, key, validate(kind, object)) ?? refusalOf(server, kind, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
   if (getObject(store, kind, key)) return alreadyExists(kind, key);
   store.created++;
   commit(store, kind, key, object);
   return success(object, 201);
+}
+
+export function create(
+  server: ApiServer,
+  kind: string,
+  sent: ApiObject,
+  generateName: (prefix: string) => string,
+): Reply {
+  try {
+    return insert(server, kind, sent, generateName);
+  } catch (error) {
+    return blame(kind, sent, error);
+  }
 }
 
 /** Stores an object that existed before the run began, keeping its UID, status and times. */

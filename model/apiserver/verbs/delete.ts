@@ -41,7 +41,7 @@ function finalizersFor(
   { propagationPolicy }: DeleteOptions,
 ): ObjectMeta['finalizers'] {
   const present = finalizers?.find(isForCollector);
-  const byDefault = strategyOf(server, kind).orphansByDefault ? FINALIZERS.Orphan : undefined;
+  const byDefault = server.config.policies.apiServer.orphaningKinds.includes(kind) ? FINALIZERS.Orphan : undefined;
   const wanted = propagationPolicy ? FINALIZERS[propagationPolicy] : (present ?? byDefault);
   if (wanted === present) return finalizers;
   const result = [...(finalizers ?? []).filter((each) => !isForCollector(each)), ...(wanted ? [wanted] : [])];
@@ -106,7 +106,11 @@ export function remove(server: ApiServer, kind: string, key: string, options: De
     return success(
       same ? object : write(store, kind, key, { ...object, metadata: marked(metadata, deadline, 0, finalizers) }),
     );
+  } else if (metadata.finalizers && options.preconditions?.resourceVersion) {
+    // The policy took the last finalizer away. Upstream then compares with the version of a write that it never made.
+    return conflict(kind, key, 'Precondition failed: ResourceVersion in precondition');
   }
   commit(store, kind, key, undefined);
+  if (!server.config.policies.apiServer.deleteReturnsItsVersion) return success(object);
   return success({ ...object, metadata: { ...object.metadata, resourceVersion: String(store.revision) } });
 }

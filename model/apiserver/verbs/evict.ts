@@ -28,7 +28,7 @@ function goesForFree(pod: Pod, { spec, status }: PodDisruptionBudget): boolean {
 }
 
 /** Takes one disruption from the budget, in a write of its own. */
-function charge({ store, now }: ApiServer, budget: PodDisruptionBudget, pod: Pod): Failure | undefined {
+function charge({ store, now, config }: ApiServer, budget: PodDisruptionBudget, pod: Pod): Failure | undefined {
   const { observedGeneration = 0, disruptionsAllowed = 0, disruptedPods = {} } = budget.status ?? {};
   if (observedGeneration < (budget.metadata.generation ?? 0)) return VIOLATES_BUDGET;
   if (disruptionsAllowed < 0) return forbidden(BUDGET, keyOf(budget), 'pdb disruptions allowed is negative');
@@ -52,7 +52,7 @@ function charge({ store, now }: ApiServer, budget: PodDisruptionBudget, pod: Pod
     disruptedPods: { ...disruptedPods, [pod.metadata.name]: time },
     conditions: disruptionsAllowed === 1 ? withCondition(budget.status?.conditions, spent) : budget.status?.conditions,
   };
-  write(store, BUDGET, keyOf(budget), { ...budget, status });
+  write(store, BUDGET, keyOf(budget), config.policies.apiServer.decode(BUDGET, { ...budget, status }));
   return undefined;
 }
 

@@ -18,7 +18,7 @@ export function scaleOf(workload: ApiObject): Scale {
   };
 }
 
-export function fromScale(scale: ApiObject, workload: ApiObject): ApiObject {
+export function fromScale(scale: ApiObject, workload: ApiObject): ApiObject & Pick<ReplicaSet, 'spec'> {
   return {
     ...workload,
     metadata: { ...workload.metadata, resourceVersion: scale.metadata.resourceVersion },

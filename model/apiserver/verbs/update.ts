@@ -15,6 +15,7 @@ import type { Strategy } from '../strategies/strategy.ts';
 import { type FieldError, validateUpdate } from '../validation/index.ts';
 import { validateStatusUpdate } from '../validation/status.ts';
 import { create } from './create.ts';
+import { blame, ifInvalid } from './refusals.ts';
 import { fromScale, scaleOf } from './scale.ts';
 
 type Write = Extract<Request, { verb: 'update' | 'patch' }>;
@@ -58,12 +59,18 @@ function errorsOf(kind: string, next: ApiObject, stored: ApiObject, toStatus: bo
 }
 
 /** A write to the status leaves the spec alone, and any other write the status. */
-function prepare(strategy: Strategy, sent: ApiObject, stored: ApiObject, toStatus: boolean): ApiObject {
+function prepare(
+  server: ApiServer,
+  strategy: Strategy,
+  sent: ApiObject,
+  stored: ApiObject,
+  toStatus: boolean,
+): ApiObject {
   let next = sent;
   let { generation } = stored.metadata;
   if (toStatus) {
     if (next.spec !== stored.spec) next = { ...next, spec: stored.spec };
-    next = strategy.prepareForStatusUpdate?.(next, stored) ?? next;
+    next = strategy.prepareForStatusUpdate?.(next, stored, server) ?? next;
   } else {
     if (strategy.initialStatus && next.status !== stored.status) next = { ...next, status: stored.status };
     next = strategy.prepareForUpdate?.(next, stored) ?? next;
@@ -98,10 +105,10 @@ function replace(
     return invalid(kind, key, [{ path: ['metadata', 'resourceVersion'], message: 'must be specified for an update' }]);
   }
 
-  const next = prepare(strategy, admitted, stored, toStatus);
-  const errors = errorsOf(kind, next, stored, toStatus);
-  if (errors.length > 0) return invalid(kind, key, errors);
-  const refusal = subresource ? undefined : refusalOf(server, kind, next, stored);
+  const next = prepare(server, strategy, admitted, stored, toStatus);
+  const refusal =
+    ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
+    (subresource ? undefined : refusalOf(server, kind, next, stored));
   if (refusal) return refusal;
 
   if (stored.metadata.deletionTimestamp && !stored.metadata.deletionGracePeriodSeconds && !next.metadata.finalizers) {
@@ -126,23 +133,42 @@ function wrongName(key: string, { name }: ObjectMeta): Failure {
   return badRequest(`the name of the object (${name}) does not match the name on the URL (${splitKey(key).name})`);
 }
 
+function wrongUid({ kind, key }: Write, uid: string, stored = ''): Failure {
+  return conflict(kind, key, `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${stored}`);
+}
+
+function updateMissing(server: ApiServer, request: Write): Reply {
+  const { kind, key, subresource } = request;
+  if (request.verb === 'patch') return notFound(kind, key);
+  const { metadata } = request.object;
+  if (metadata.name !== splitKey(key).name) return wrongName(key, metadata);
+  const creates = !subresource && strategyOf(server, kind).createsOnUpdate;
+  if (metadata.uid && (creates || server.config.policies.apiServer.checksUidOfMissing))
+    return wrongUid(request, metadata.uid);
+  if (!creates) return notFound(kind, key);
+  return create(server, kind, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
+}
+
+function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: ApiObject): Reply {
+  const next = fromScale(scale, stored);
+  if (next.spec.replicas < 0)
+    return invalid('Scale', request.key, [{ path: ['spec', 'replicas'], message: 'must be 0 or more' }]);
+  const { uid } = scale.metadata;
+  if (uid && uid !== stored.metadata.uid) return wrongUid(request, uid, stored.metadata.uid);
+  const reply = replace(server, request, next, stored);
+  return reply.ok ? success(scaleOf(reply.value)) : reply;
+}
+
 export function update(server: ApiServer, request: Write): Reply {
   const { kind, key, subresource } = request;
   if (request.verb === 'patch' && request.patchType === 'strategic' && !builtInKinds.has(kind)) {
     return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
   }
   const stored = getObject(server.store, kind, key);
-  if (!stored) {
-    if (request.verb === 'patch') return notFound(kind, key);
-    const { metadata } = request.object;
-    if (metadata.name !== splitKey(key).name) return wrongName(key, metadata);
-    if (subresource || !strategyOf(server, kind).createsOnUpdate) return notFound(kind, key);
-    if (metadata.uid) return conflict(kind, key, `Precondition failed: UID in precondition: ${metadata.uid}`);
-    return create(server, kind, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
-  }
-
+  if (!stored) return updateMissing(server, request);
   const toScale = subresource === 'scale';
   if (toScale && !strategyOf(server, kind).scalable) return notFound(kind, key);
+
   const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored) : stored);
   if (isRefusal(sent)) return sent;
   const { name, namespace, uid } = sent.metadata;
@@ -151,14 +177,11 @@ export function update(server: ApiServer, request: Write): Reply {
     return badRequest('the namespace of the object does not match the namespace on the URL');
   }
   // In a patch a wrong UID is no precondition, but an attempt to change it.
-  if (uid && uid !== stored.metadata.uid && (request.verb === 'update' || toScale)) {
-    return conflict(
-      kind,
-      key,
-      `Precondition failed: UID in precondition: ${uid}, UID in object meta: ${stored.metadata.uid}`,
-    );
+  if (uid && uid !== stored.metadata.uid && request.verb === 'update')
+    return wrongUid(request, uid, stored.metadata.uid);
+  try {
+    return (toScale ? rescale : replace)(server, request, sent, stored);
+  } catch (error) {
+    return blame(kind, sent, error);
   }
-  if (!toScale) return replace(server, request, sent, stored);
-  const reply = replace(server, request, fromScale(sent, stored), stored);
-  return reply.ok ? success(scaleOf(reply.value)) : reply;
 }

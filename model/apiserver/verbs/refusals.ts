@@ -1,0 +1,27 @@
+// Turns what validation finds into a 422.
+import { type ApiObject, keyOf } from '../../objects/meta.ts';
+import { invalid } from '../errors.ts';
+import type { Failure } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+import { type FieldError, validate } from '../validation/index.ts';
+
+export function ifInvalid(
+  { config }: ApiServer,
+  kind: string,
+  key: string,
+  errors: readonly FieldError[],
+): Failure | undefined {
+  if (errors.length === 0) return undefined;
+  const enforced = errors.filter((error) => config.policies.apiServer.enforces(kind, error));
+  return enforced.length > 0 ? invalid(kind, key, enforced) : undefined;
+}
+
+/**
+ * Admission and strategies run before validation and trust the types. If one throws on an object that is not
+ * valid, the object is to blame. Otherwise the model is, and the error goes on.
+ */
+export function blame(kind: string, object: ApiObject, error: unknown): Failure {
+  const errors = error instanceof TypeError ? validate(kind, object) : [];
+  if (errors.length === 0) throw error;
+  return invalid(kind, keyOf(object), errors);
+}
