@@ -6,6 +6,7 @@ import { podSpecDefaults } from './defaults/pod.ts';
 import { statusDefaults } from './defaults/status.ts';
 import * as workloads from './defaults/workloads.ts';
 import { fieldSet, fill, isRecord, type Json, omitEmpty } from './edit.ts';
+import { withParts } from './shapes.ts';
 
 const OMITTED_IN_NODE = fieldSet('unschedulable taints podCIDR');
 const OMITTED_IN_PRIORITY_CLASS = fieldSet('globalDefault description');
@@ -37,7 +38,7 @@ export function withDefaults<T extends ApiObject>(kind: string, object: T, store
     metadata = fill(metadata, { labels: workloads.templateLabels(spec) });
   }
   const same = metadata === object.metadata && spec === object.spec && status === object.status;
-  const result = same ? object : { ...object, metadata, spec, status };
+  const result = same ? object : withParts(kind, object, metadata, spec, status);
   if (kind !== 'PriorityClass') return result;
   return fill(omitEmpty(result, OMITTED_IN_PRIORITY_CLASS), { value: 0, preemptionPolicy: 'PreemptLowerPriority' });
 }

@@ -61,11 +61,11 @@ export function isEmpty(value: unknown): boolean {
 
 /** Drops the named fields where they hold a zero, `false` or nothing, as Go's `omitempty` does. */
 export function omitEmpty<T extends object>(object: T, fields: ReadonlySet<string>): T {
-  const omits = (name: string): boolean => fields.has(name) && isEmpty((object as Json)[name]);
   for (const first in object) {
-    if (object[first] === undefined || !omits(first)) continue;
+    const value = object[first];
+    if (value === undefined || !isEmpty(value) || !fields.has(first)) continue;
     const result: Partial<T> = {};
-    for (const name in object) if (!omits(name)) result[name] = object[name];
+    for (const name in object) if (!isEmpty(object[name]) || !fields.has(name)) result[name] = object[name];
     return result as T;
   }
   return object;

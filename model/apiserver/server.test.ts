@@ -238,6 +238,14 @@ describe('eviction', () => {
     expect(api.evict(stored).code).toBe(code);
   });
 
+  test('a wrong UID is blamed on the budget when the pod would go for free', () => {
+    const codes = ['True', 'False'].map((ready) => {
+      const { api, stored } = guarded({ disruptionsAllowed: 1, currentHealthy: 1, desiredHealthy: 1 }, ready);
+      return api.evict(stored, { preconditions: { uid: 'other' } }).code;
+    });
+    expect(codes).toEqual([409, 429]);
+  });
+
   test('a pod under two budgets cannot be evicted', () => {
     const { api, stored, budget } = guarded({ disruptionsAllowed: 1 });
     api.create(withMetadata(budget, { name: 'second' }));

@@ -4,6 +4,7 @@ import { memoize } from '../../objects/memo.ts';
 import type { Pod, PodSpec } from '../../objects/pod.ts';
 import { countType, readSetting, type Setting, type Settings } from '../../objects/settings.ts';
 import { TaintKey, type Toleration } from '../../objects/taints.ts';
+import { withParts } from '../shapes.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 
 function secondsSetting(state: string): Setting<number> {
@@ -45,6 +46,6 @@ export const defaultTolerationSeconds: AdmissionPlugin = {
   mutate(pod, previous, { config }) {
     if (pod.spec === previous?.spec) return pod;
     const spec = tolerating(config.settings)((pod as Pod).spec);
-    return spec === pod.spec ? pod : { ...pod, spec };
+    return spec === pod.spec ? pod : withParts('Pod', pod, pod.metadata, spec, pod.status);
   },
 };

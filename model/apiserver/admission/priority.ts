@@ -5,6 +5,7 @@ import type { PriorityClass } from '../../objects/policy.ts';
 import { fill, withFields } from '../edit.ts';
 import { forbidden } from '../errors.ts';
 import type { Failure } from '../requests.ts';
+import { withParts } from '../shapes.ts';
 import { getObject, listObjects, type Store } from '../store.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 
@@ -37,10 +38,15 @@ function classOf(store: Store, { priorityClassName: name }: PodSpec): PriorityCl
 const resolved = new WeakMap<PodSpec, PodSpec>();
 
 function withClass(spec: PodSpec, { metadata, value: priority, preemptionPolicy }: PriorityClass): PodSpec {
-  const fields = { priorityClassName: metadata.name || undefined, priority, preemptionPolicy };
+  const priorityClassName = metadata.name || undefined;
   const known = resolved.get(spec);
-  const result = withFields(known ?? spec, fields);
-  if (result !== known) resolved.set(spec, result);
+  const holds =
+    known?.priority === priority &&
+    known.priorityClassName === priorityClassName &&
+    known.preemptionPolicy === preemptionPolicy;
+  if (holds) return known;
+  const result = withFields(spec, { priorityClassName, priority, preemptionPolicy });
+  resolved.set(spec, result);
   return result;
 }
 
@@ -64,7 +70,7 @@ function admitPod(pod: Pod, store: Store): Pod | Failure {
   if ((spec.preemptionPolicy ?? found.preemptionPolicy) !== found.preemptionPolicy) {
     return refuse(`the string value of PreemptionPolicy (${spec.preemptionPolicy}) must not be provided in pod spec`);
   }
-  return { ...pod, spec: withClass(spec, found) };
+  return withParts('Pod', pod, pod.metadata, withClass(spec, found), pod.status);
 }
 
 export const priority: AdmissionPlugin = {

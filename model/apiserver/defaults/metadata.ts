@@ -1,8 +1,18 @@
-import { fieldSet, omitEmpty } from '../edit.ts';
+import { fieldSet, isEmpty, type Json, omitEmpty } from '../edit.ts';
 
 const OMITTED = fieldSet('labels annotations ownerReferences finalizers creationTimestamp generateName');
 
+const isVoid = (value: unknown): boolean => value !== undefined && isEmpty(value);
+
 /** An empty map or list is not stored. */
 export function tidyMetadata<T extends object>(metadata: T): T {
-  return omitEmpty(metadata, OMITTED);
+  const { labels, annotations, ownerReferences, finalizers, creationTimestamp, generateName } = metadata as Json;
+  const untidy =
+    isVoid(labels) ||
+    isVoid(annotations) ||
+    isVoid(ownerReferences) ||
+    isVoid(finalizers) ||
+    isVoid(creationTimestamp) ||
+    isVoid(generateName);
+  return untidy ? omitEmpty(metadata, OMITTED) : metadata;
 }

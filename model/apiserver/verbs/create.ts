@@ -11,6 +11,7 @@ import { withDefaults } from '../defaults.ts';
 import { alreadyExists } from '../errors.ts';
 import { failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
+import { withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
@@ -46,7 +47,6 @@ function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: 
   const namespace = namespaced === false ? undefined : (given.namespace ?? (namespaced && 'default'));
   const key = makeKey(namespace, name);
 
-  // One shape for all metadata keeps the code that reads it fast.
   const metadata = {
     name,
     generateName: given.generateName,
@@ -62,11 +62,8 @@ function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: 
     ownerReferences: given.ownerReferences,
     finalizers: given.finalizers,
   };
-  let object: ApiObject = {
-    ...admitted,
-    metadata,
-    status: strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status,
-  };
+  const status = strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status;
+  let object = withParts(kind, admitted, metadata, admitted.spec, status);
   // Again, for the initial status.
   object = decode(kind, strategy.prepareForCreate?.(object, server) ?? object);
 

@@ -5,6 +5,7 @@ import { fromTimestamp, SECOND, toTimestamp } from '../../objects/time.ts';
 import { conflict, notFound } from '../errors.ts';
 import { type DeleteOptions, type Failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
+import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import { write } from './update.ts';
@@ -112,5 +113,7 @@ export function remove(server: ApiServer, kind: string, key: string, options: De
   }
   commit(store, kind, key, undefined);
   if (!server.config.policies.apiServer.deleteReturnsItsVersion) return success(object);
-  return success({ ...object, metadata: { ...object.metadata, resourceVersion: String(store.revision) } });
+  return success(
+    withParts(kind, object, atVersion(object.metadata, String(store.revision)), object.spec, object.status),
+  );
 }

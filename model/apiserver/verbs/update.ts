@@ -9,6 +9,7 @@ import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
 import { type Failure, failure, type Reply, type Request, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
+import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
@@ -22,7 +23,7 @@ type Write = Extract<Request, { verb: 'update' | 'patch' }>;
 
 /** Commits `next` under a new resourceVersion. */
 export function write<T extends ApiObject>(store: Store, kind: string, key: string, next: T): T {
-  const object = { ...next, metadata: { ...next.metadata, resourceVersion: nextResourceVersion(store) } };
+  const object = withParts(kind, next, atVersion(next.metadata, nextResourceVersion(store)), next.spec, next.status);
   commit(store, kind, key, object);
   return object;
 }
@@ -61,6 +62,7 @@ function errorsOf(kind: string, next: ApiObject, stored: ApiObject, toStatus: bo
 /** A write to the status leaves the spec alone, and any other write the status. */
 function prepare(
   server: ApiServer,
+  kind: string,
   strategy: Strategy,
   sent: ApiObject,
   stored: ApiObject,
@@ -77,7 +79,7 @@ function prepare(
     if (generation && strategy.isNewGeneration?.(next, stored)) generation++;
   }
   const metadata = keepSystemFields(next.metadata, stored.metadata, generation);
-  return metadata === next.metadata ? next : { ...next, metadata };
+  return metadata === next.metadata ? next : withParts(kind, next, metadata, next.spec, next.status);
 }
 
 function replace(
@@ -105,7 +107,7 @@ function replace(
     return invalid(kind, key, [{ path: ['metadata', 'resourceVersion'], message: 'must be specified for an update' }]);
   }
 
-  const next = prepare(server, strategy, admitted, stored, toStatus);
+  const next = prepare(server, kind, strategy, admitted, stored, toStatus);
   const refusal =
     ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
     (subresource ? undefined : refusalOf(server, kind, next, stored));
