@@ -225,9 +225,11 @@ const CRON_FAILURE_POLICY = /"jobTemplate".*"podFailurePolicy"/;
 const STRAY_NULL = /"strategic".*"(labels|annotations)":\{"\w+":null/;
 /** A budget's selector. 1.20 has only policy/v1beta1, where an empty one selects nothing and patches merge into it. */
 const BUDGET_SELECTOR = /"PodDisruptionBudget".*"selector"/;
+/** Times in an update that creates its object, which older servers keep. */
+const CREATED_WITH_TIMES = /"update","kind":"Lease".*Timestamp":"/;
 const NOT_FOLLOWED: Readonly<Record<string, readonly RegExp[]>> = {
-  '1.25': [STRAY_DIRECTIVE, CRON_FAILURE_POLICY],
-  '1.20': [STRAY_DIRECTIVE, STRAY_NULL, NEGATIVE, BUDGET_SELECTOR],
+  '1.25': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, CRON_FAILURE_POLICY],
+  '1.20': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, STRAY_NULL, NEGATIVE, BUDGET_SELECTOR],
 };
 
 /** Leaves out the steps at which the model does not follow an older release. docs/conformance.md lists them. */
