@@ -46,21 +46,21 @@ class Exploration {
     const candidates = faults.filter(
       breaker ? ({ strikes }) => strikes === 'cluster' : ({ id }) => plan.faults.includes(id),
     );
+    // By what they strike, so that the many faults of the cluster do not crowd out the two of requests.
     const slots = Array.from({ length: breaker ? scenario.maxFaults - 1 : plan.faultCount }, () =>
-      oneOf(random, candidates),
-    );
+      oneOfGroups(random, candidates, ({ strikes }) => strikes),
+    ).flatMap((fault) => fault ?? []);
     for (const fault of slots)
-      if (fault?.strikes === 'request') this.armed.push({ fault, trigger: new Trigger(random) });
-    const planned = candidates.filter(({ strikes }) => strikes !== 'request');
+      if (fault.strikes === 'request') this.armed.push({ fault, trigger: new Trigger(random) });
+    const planned = slots.map(({ strikes }) => strikes).filter((strikes) => strikes !== 'request');
 
     await (plan.settleFirst ? this.take(SETTLE) : this.burst());
-    let faultsLeft = slots.length - this.armed.length;
-    for (let operationsLeft = scenario.operations.length; faultsLeft + operationsLeft > 0; await this.burst()) {
+    for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
       if (random(4) === 0) stall.beginAnywhere(run.world);
       if (breaker && random(3) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
-      if (random(faultsLeft + operationsLeft) < faultsLeft) {
-        faultsLeft--;
-        await this.inject(planned);
+      if (random(planned.length + operationsLeft) < planned.length) {
+        const family = planned.pop();
+        await this.inject(candidates.filter(({ strikes }) => strikes === family));
       } else {
         operationsLeft--;
         await this.operate();

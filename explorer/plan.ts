@@ -41,7 +41,7 @@ export function planner({ faults, maxFaults }: Scenario): (seed: number, run: nu
   const ofCluster = faults.filter((id) => knownFaults.some((fault) => fault.id === id && fault.strikes === 'cluster'));
   const arbitrary = fc.noBias(
     fc.record({
-      faults: fc.oneof(fc.constant(faults), fc.constant(ofCluster), fc.subarray([...faults]), fc.subarray(ofCluster)),
+      faults: fc.oneof(fc.constant(faults), fc.subarray([...faults]), fc.subarray(ofCluster)),
       faultCount: fc.oneof({ weight: 3, arbitrary: fc.constant(maxFaults) }, fc.nat(maxFaults)),
       settleFirst: fc.constantFrom(true, false, false),
       clockEvery: fc.constantFrom(0, 0, 200, 25),
