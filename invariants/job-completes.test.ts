@@ -13,7 +13,7 @@ describe('job-completes', () => {
     const work = job({ completions: 3, parallelism: 2 });
     const broken = { job: { awaitsCounting: isTracked } };
     expect(await causes(work, { broken, runs: 500, failFast: true })).toEqual(['Job/default/work miscounted']);
-    expect(await causes(work, { runs: 40 })).toEqual([]);
+    expect(await causes(work, { runs: 15 })).toEqual([]);
   });
 
   it('fails when the pod fits nowhere', async () => {

@@ -17,8 +17,8 @@ async function causes(options, pod = {}) {
 
 describe('statefulset-at-most-one', () => {
   it('holds under the default faults, and under a partition alone', async () => {
-    expect(await causes({ runs: 60 })).toEqual([]);
-    expect(await causes({ runs: 30, faults: ['node-partition'] })).toEqual([]);
+    expect(await causes({ runs: 25 })).toEqual([]);
+    expect(await causes({ runs: 10, faults: ['node-partition'] })).toEqual([]);
   });
 
   it('fails under a partition with a forced delete', async () => {

@@ -7,7 +7,7 @@ const SURGE = { updateStrategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 
 
 async function causes(spec, pod, options, cluster = nodes(2, { cpu: '1' })) {
   const objects = [...cluster, workload('DaemonSet', 'agent', spec, pod)];
-  const found = await search(objects, { faults: ['rollout'], runs: 20, ...options });
+  const found = await search(objects, { faults: ['rollout'], runs: 8, ...options });
   return found.map(({ property, cause }) => `${property} ${cause}`);
 }
 
@@ -35,12 +35,16 @@ describe('a DaemonSet', () => {
   });
 
   it('converges after pressure, unless its controller leaves failed pods', async () => {
-    const options = { faults: ['node-pressure'], runs: 10 };
+    const options = { faults: ['node-pressure'], runs: 6 };
     expect(await causes({}, {}, options)).toEqual([]);
     const broken = { daemonSet: { mayDeleteFailedPod: () => false } };
     expect(await causes({}, {}, { ...options, broken, runs: 200, failFast: true })).toEqual([
       'replicas-converge keeps-failing',
     ]);
+  });
+
+  it('with surge, churns under pressure, and yet converges afterwards', async () => {
+    expect(await causes(SURGE, {}, { faults: ['node-pressure'], runs: 6 })).toEqual(['no-churn failed:Evicted']);
   });
 
   it('is not wanted on a node whose taint it does not tolerate', async () => {

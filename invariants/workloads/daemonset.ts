@@ -50,9 +50,23 @@ function trueStatus(daemonSet: DaemonSet, _pods: readonly Pod[], world: World): 
   };
 }
 
-function diagnose(_daemonSet: DaemonSet, pods: readonly Pod[]): Diagnosis | undefined {
+/** The controller counts such a pod against a rollout's bounds, although it no longer wants one there. */
+function strandedPod(daemonSet: DaemonSet, pods: readonly Pod[], world: World): Diagnosis | undefined {
+  if (pods.some((pod) => !isReady(pod)) || updatedPods(daemonSet, pods, world).length === pods.length) return undefined;
+  const stranded = controlledBy(world.store, 'Pod', daemonSet).find((pod) => !isReady(pod));
+  if (!stranded) return undefined;
+  const node = targetNode(stranded);
+  return {
+    cause: 'stranded-pod',
+    message: `${describeId(idOf(stranded))} is not ready and holds up the others, although a NoSchedule taint now keeps the DaemonSet off ${node}`,
+    remedy: 'Delete that pod, or raise maxUnavailable.',
+    involved: [idOf(stranded), `Node/${node}`],
+  };
+}
+
+function diagnose(daemonSet: DaemonSet, pods: readonly Pod[], world: World): Diagnosis | undefined {
   const failed = pods.find((pod) => pod.status?.phase === 'Failed' && !isTerminating(pod));
-  if (!failed) return undefined;
+  if (!failed) return strandedPod(daemonSet, pods, world);
   const node = targetNode(failed);
   return {
     cause: 'keeps-failing',

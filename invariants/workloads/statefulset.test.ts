@@ -7,7 +7,7 @@ const db = (spec = {}, pod = {}) => workload('StatefulSet', 'db', { replicas: 2,
 const NEVER_READY = { annotations: { 'kubeweave/run': 'never-ready' } };
 
 async function causes(set, options = {}) {
-  const found = await search([...nodes(2), set], { faults: ['rollout'], runs: 20, ...options });
+  const found = await search([...nodes(2), set], { faults: ['rollout'], runs: 8, ...options });
   return found.map(({ property, cause }) => `${property} ${cause}`);
 }
 

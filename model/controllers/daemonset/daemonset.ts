@@ -99,8 +99,8 @@ function* manage(sync: Sync<Memory>, policies: Policies, first: View, history: H
   const { daemonSet } = first;
   const key = keyOf(daemonSet);
   let view = first;
-  const placement = planPlacement(view, (node) =>
-    sync.use((context) => policies.mayDeleteFailedPod(context, daemonSet, node)),
+  const placement = planPlacement(view, (node, alone) =>
+    sync.use((context) => policies.mayDeleteFailedPod(context, daemonSet, node, alone)),
   );
   if (isEmpty(placement)) sync.use((context) => context.memory.expectations.delete(key));
   else {

@@ -16,11 +16,15 @@ const LONGEST_BACKOFF = 15 * MINUTE;
 /** Enough for the delay to outgrow the five minutes for which a kubelet goes on reporting pressure that has ended. */
 const ROUNDS_PER_NODE = 11;
 
-/** Whether a failed pod on this node may be deleted now. A kubelet may well reject every replacement, for ever. */
+/**
+ * Whether a failed pod on this node may be deleted now. If it is `alone` there, that brings a replacement,
+ * and a kubelet may reject every one for ever.
+ */
 export function backoffAllows(
   context: Context<{ readonly backoffs: FailedPodBackoffs }>,
   daemonSet: DaemonSet,
   node: string,
+  alone: boolean,
 ): boolean {
   const { now, memory } = context;
   const key = keyOf(daemonSet);
@@ -32,7 +36,7 @@ export function backoffAllows(
     context.enqueueAfter(key, last.delay);
     return false;
   }
-  if (last && !context.anotherRound(key, ROUNDS_PER_NODE * backoffs.size)) return false;
+  if (last && alone && !context.anotherRound(key, ROUNDS_PER_NODE * backoffs.size)) return false;
   const recent = last && now - last.since <= 2 * LONGEST_BACKOFF;
   backoffs.set(id, { delay: recent ? Math.min(2 * last.delay, LONGEST_BACKOFF) : FIRST_BACKOFF, since: now });
   return true;
@@ -46,7 +50,7 @@ function surplusWithSurge({ daemonSet, hash, now }: View, running: readonly Pod[
   return running.filter((pod) => pod !== fresh && (pod !== old || replaced));
 }
 
-export function planPlacement(view: View, mayDeleteFailed: (node: string) => boolean): Changes {
+export function planPlacement(view: View, mayDeleteFailed: (node: string, alone: boolean) => boolean): Changes {
   const { daemonSet, nodes } = view;
   const surge = allowsSurge(daemonSet);
   const creates: string[] = [];
@@ -64,13 +68,18 @@ export function planPlacement(view: View, mayDeleteFailed: (node: string) => boo
     for (const pod of pods) {
       if (isTerminating(pod)) continue;
       const phase = pod.status?.phase;
-      if (placement === 'leave' || phase === 'Succeeded' || (phase === 'Failed' && mayDeleteFailed(name))) {
+      if (
+        placement === 'leave' ||
+        phase === 'Succeeded' ||
+        (phase === 'Failed' && mayDeleteFailed(name, pods.length === 1))
+      ) {
         deletes.push(pod);
       }
     }
     if (placement === 'leave') continue;
     const running = pods.filter(isActive);
     if (running.length > 1) deletes.push(...(surge ? surplusWithSurge(view, running) : running.slice(1)));
+    // With surge a failed pod does not hold its node, so the back-off slows only the deletions.
     else if (running.length === 0 && surge && placement === 'run') creates.push(name);
   }
   if (placed < view.pods.size) {
