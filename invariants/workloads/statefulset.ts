@@ -95,7 +95,10 @@ export const statefulSetRules: WorkloadRules<StatefulSet> = {
   trueStatus: (set, pods, world) => ({
     replicas: pods.length,
     readyReplicas: pods.filter(isReady).length,
-    availableReplicas: pods.filter((pod) => isAvailable(pod, set.spec.minReadySeconds, world.now)).length,
+    // A release that has this field never leaves it out.
+    ...(set.status?.availableReplicas !== undefined && {
+      availableReplicas: pods.filter((pod) => isAvailable(pod, set.spec.minReadySeconds, world.now)).length,
+    }),
     updatedReplicas: updatedPods(set, pods, world).filter((pod) => !isTerminating(pod)).length,
   }),
   rollout,
