@@ -1,6 +1,6 @@
 // Everything that `list` and `explain` can show, in one shape.
 import { properties } from '../invariants/index.ts';
-import { componentSettings } from '../model/assembly.ts';
+import { allSettings } from '../manifests/options/settings.ts';
 import { controllers } from '../model/controllers/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { faults } from '../model/environment/faults/index.ts';
@@ -42,7 +42,7 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
     settings: settings?.map(({ name }) => name),
     usage: `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
   })),
-  settings: [...new Set(componentSettings)].map(({ name: id, summary, default: value, type }) => ({
+  settings: [...new Set(allSettings)].map(({ name: id, summary, default: value, type }) => ({
     ...{ id, type: 'setting', summary, default: value, takes: type.expected },
     usage: `kubeweave check INPUT --set ${id}=VALUE`,
   })),

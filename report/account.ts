@@ -2,6 +2,7 @@
 import { schedulerMemory } from '../invariants/scheduler-view.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
 import type { World } from '../model/environment/world.ts';
+import { keyOf, uidOf } from '../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../model/objects/pod.ts';
 import { formatAmount } from '../model/objects/quantity.ts';
 import { allocatableOf, podRequests } from '../model/objects/resources.ts';
@@ -14,16 +15,28 @@ export interface Account {
   /** The requests of the pods that are bound to the node and not finished. */
   readonly store: string;
   readonly allocatable: string;
+  /** The names of the pods that one side counts and the other does not. */
+  readonly onlyScheduler: readonly string[];
+  readonly onlyStore: readonly string[];
+}
+
+function namesOnlyIn(pods: readonly Pod[], others: readonly Pod[]): string[] {
+  const shared = new Set(others.map(uidOf));
+  return pods
+    .filter((pod) => !shared.has(uidOf(pod)))
+    .map((pod) => {
+      const { name, uid } = pod.metadata;
+      const namesake = others.find((other) => keyOf(other) === keyOf(pod));
+      return namesake ? `${name}, UID ${uid?.slice(0, 8)}` : name;
+    });
 }
 
 /** Counts the resource of which `pod` takes the largest share, or pods if it requests none. */
 export function accountOf(world: World, node: string, pod: Pod): Account | undefined {
   const memory = schedulerMemory(world);
-  const registered =
-    getObject(world.store, 'Node', node) ??
-    world.config.scenario.objects.find(({ kind, metadata }) => kind === 'Node' && metadata.name === node);
+  const registered = getObject(world.store, 'Node', node) ?? world.machines.get(node)?.node;
   if (!memory || !registered) return undefined;
-  const room = allocatableOf(registered as Parameters<typeof allocatableOf>[0]);
+  const room = allocatableOf(registered);
   const requests = podRequests(pod.spec);
   const share = (name: string): number => (requests[name] ?? 0) / (room[name] || 1);
   const [resource = 'pods'] = Object.keys(requests)
@@ -40,5 +53,7 @@ export function accountOf(world: World, node: string, pod: Pod): Account | undef
     scheduler: formatAmount(resource, counted ?? 0),
     store: formatAmount(resource, total(live)),
     allocatable: formatAmount(resource, room[resource] ?? 0),
+    onlyScheduler: namesOnlyIn(entry?.pods ?? [], live),
+    onlyStore: namesOnlyIn(live, entry?.pods ?? []),
   };
 }

@@ -6,8 +6,9 @@ import type { StoryStep } from './story.ts';
 import { type Remark, Weight } from './wording/remark.ts';
 
 export const MOST_UNFOLDED = 15;
-/** A shorter stretch of routine steps shows only as a gap in the numbers. */
-const LONG_STRETCH = 12;
+const MOST_ALIKE = 3;
+/** A shorter stretch shows only as a gap in the numbers, unless several things happen to pods in it. */
+const LONG_STRETCH = 100;
 /** A start-up of fewer steps is as quickly told as summed up. */
 const LONG_OPENING = 8;
 
@@ -34,16 +35,18 @@ function closeness(id: string, { finding, owners }: Plot): number {
 }
 
 /** 0 for a step that is never worth showing. */
-function relevance({ remarks, process }: Moment, plot: Plot): number {
-  const byWitness = process !== undefined && process === plot.finding.witness;
-  const score = ({ weight, about, inner }: Remark): number => {
-    // What a component saw and thought matters only if its view did.
-    const worth = inner && !byWitness ? weight - 1 : weight;
+function relevance({ remarks }: Moment, plot: Plot): number {
+  const score = ({ weight, about }: Remark): number => {
     const close = Math.max(0, ...about.map((id) => closeness(id, plot)));
-    if (worth <= Weight.routine || (close === 0 && worth === Weight.minor)) return 0;
-    return worth + (close > 0 ? 1.5 : 0) + close / 2;
+    if (weight === Weight.routine || (close === 0 && weight === Weight.minor)) return 0;
+    return weight + (close > 0 ? 1.5 : 0) + close / 2;
   };
-  return Math.max(0, ...remarks.map(score));
+  return remarks.reduce((best, remark) => Math.max(best, score(remark)), 0);
+}
+
+/** The same for steps that differ only in names and numbers. */
+function shapeOf({ step: { actor, text } }: Moment): string {
+  return `${actor} ${text}`.replace(/\S*[\d-]\S*/g, '');
 }
 
 /** How many steps at the start merely bring the input up. */
@@ -55,24 +58,33 @@ function openingLength(moments: readonly Moment[], { lap }: Plot): number {
   return length >= LONG_OPENING && !eventful ? length : 0;
 }
 
+/** Among equals, what is nearer to the failure. */
+function byRank(a: { moment: Moment; score: number }, b: typeof a): number {
+  return b.score - a.score || b.moment.step.number - a.moment.step.number;
+}
+
 function choose(moments: readonly Moment[], plot: Plot, opening: number): Set<Moment> {
   const { lap, failingStep } = plot;
-  const chosen = new Set(moments.filter(({ step }) => step.disturbs || step.number === failingStep));
-  const ranked = moments
+  const inLap = ({ step }: Moment): boolean => lap !== undefined && step.number >= lap.from;
+  const candidates = moments
     .slice(opening)
-    .map((moment) => ({ moment, score: relevance(moment, plot) }))
-    .filter(({ score }) => score > 0)
-    .map(({ moment, score }) => ({ moment, score: lap && moment.step.number >= lap.from ? score + 1.25 : score }))
-    // Among equals, what is nearer to the failure.
-    .sort((a, b) => b.score - a.score || b.moment.step.number - a.moment.step.number);
-  const told = new Map<string, number>();
-  for (const { moment } of ranked) {
-    if (chosen.size >= MOST_UNFOLDED) break;
-    // A retry says nothing new the third time.
-    const line = `${moment.step.actor} ${moment.step.text}`;
-    told.set(line, (told.get(line) ?? 0) + 1);
-    if ((told.get(line) ?? 0) <= 2) chosen.add(moment);
-  }
+    .map((moment) => ({ moment, score: relevance(moment, plot), shape: shapeOf(moment) }))
+    .filter(({ score }) => score > 0);
+  const ranked = [...groupBy(candidates, ({ shape }) => shape).values()]
+    .flatMap((alike) => {
+      // Of many like steps, the first and the latest tell the story. A lap stands for the laps before it.
+      const [first] = alike;
+      const repeats = alike.some(({ moment }) => inLap(moment));
+      const worthy = alike.filter((each) => !repeats || inLap(each.moment) || each === first);
+      const promoted = worthy.map((each) => ({
+        moment: each.moment,
+        score: each.score + (inLap(each.moment) ? 1.25 : 0) + (each === first ? 0.1 : 0),
+      }));
+      return promoted.sort(byRank).slice(0, MOST_ALIKE);
+    })
+    .sort(byRank);
+  const chosen = new Set(moments.filter(({ step }) => step.disturbs || step.number === failingStep));
+  for (const { moment } of ranked) if (chosen.size < MOST_UNFOLDED) chosen.add(moment);
   return chosen;
 }
 
@@ -87,7 +99,8 @@ function summarize(stretch: readonly Moment[], isOpening: boolean): Passage<Stor
   const [from = 0, to = 0] = [stretch[0]?.step.number, stretch.at(-1)?.step.number];
   const events = podEvents(stretch);
   if (isOpening) return [{ from, to, summary: `the input comes up${events && `: ${events}`}` }];
-  if (stretch.length < (events ? 2 : LONG_STRETCH)) return [];
+  const eventful = stretch.filter(({ remarks }) => remarks.some(({ podEvent }) => podEvent)).length > 1;
+  if (!eventful && stretch.length < LONG_STRETCH) return [];
   return [{ from, to, summary: events || 'routine steps' }];
 }
 

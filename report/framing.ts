@@ -27,13 +27,21 @@ function describeNodes(nodes: readonly Node[]): string {
   );
 }
 
+function describeTaints(nodes: readonly Node[]): string {
+  const taints = nodes.flatMap(
+    ({ metadata, spec }) =>
+      spec?.taints?.map(({ key, effect }) => `${metadata.name} has the taint ${key}:${effect}`) ?? [],
+  );
+  return taints.length > 0 ? ` (${series(taints, 2)})` : '';
+}
+
 export function describeSetting(scenario: Scenario): string {
-  const { objects, kubernetes, bugs } = scenario;
+  const { objects, kubernetes } = scenario;
   const workloads = objects.filter((object) => podTemplateOf(object) ?? isKind(object, 'PodDisruptionBudget'));
   const cast = workloads.length > 0 ? `${series(workloads.map(describeWorkload), 4)} on ` : '';
   const release = kubernetes === DEFAULT_RELEASE ? '' : `, in Kubernetes ${kubernetes}`;
-  const defects = bugs.length > 0 ? `, with the ${bugs.length > 1 ? 'bugs' : 'bug'} ${series(bugs)}` : '';
-  return `Starting from ${cast}${describeNodes(nodesOf(scenario) as Node[])}${release}${defects}:`;
+  const nodes = nodesOf(scenario) as Node[];
+  return `Starting from ${cast}${describeNodes(nodes)}${describeTaints(nodes)}${release}:`;
 }
 
 export function describeShrinking({ origin, scenario }: Trace, { length }: Finding): string | undefined {

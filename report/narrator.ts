@@ -11,14 +11,13 @@ import { accountOf } from './account.ts';
 import { type Lag, lagsOf } from './stale-views.ts';
 import type { StoryStep } from './story.ts';
 import { remarksOn } from './wording/index.ts';
-import { type Remark, Weight } from './wording/remark.ts';
+import { actorName, type Remark, Weight } from './wording/remark.ts';
 
 /** A step, with what folding needs to know of it. */
 export interface Moment {
   readonly step: StoryStep;
   readonly remarks: readonly Remark[];
-  /** The process that took it, if one did. */
-  readonly process: string | undefined;
+
   /** The witness's watches that are behind after it. */
   readonly lags: readonly Lag[];
   /** No component has work left after it. */
@@ -27,9 +26,14 @@ export interface Moment {
 
 const MOST_CLAUSES = 4;
 
-function actorName({ actor }: Action): string {
-  if (actor === 'ending') return 'cluster';
-  return actor.startsWith('kubectl/') ? 'kubectl' : actor.replace(/^kubelet\//, 'kubelet ');
+/** The ending undoes a fault in the name of whoever brought it about. */
+function actorOf({ actor }: Action, facts: readonly Fact[]): string {
+  if (actor !== 'ending') return actorName(actor);
+  return facts.find((fact) => fact.type === 'healed')?.action.actor ?? 'cluster';
+}
+
+function demoted(remark: Remark): Remark {
+  return remark.inner && remark.weight > Weight.routine ? { ...remark, weight: (remark.weight - 1) as Weight } : remark;
 }
 
 /** For a step that left nothing worth a remark. */
@@ -62,13 +66,16 @@ export class Narrator {
     const { facts } = world;
     for (const fact of facts) this.learnOwner(fact);
     if (!action) return;
-    const remarks = remarksOn({ world, action, facts });
+    const process = world.workers.get(action.actor)?.process.name ?? action.actor;
+    const remarks = remarksOn({ world, action, facts }).map((remark) =>
+      process === this.witness ? remark : demoted(remark),
+    );
     const load = this.witness === SCHEDULER ? remarks.findLast((remark) => remark.load)?.load : undefined;
     this.moments.push({
       step: {
         number: this.moments.length + 1,
         time: world.now - world.config.scenario.start,
-        actor: remarks.find(({ actor }) => actor)?.actor ?? actorName(action),
+        actor: actorOf(action, facts),
         text: textOf(remarks, action),
         disturbs: isDisturbance(action) || facts.some(({ type }) => type === 'healed'),
         account: load && accountOf(world, load.node, load.pod),
@@ -76,7 +83,7 @@ export class Narrator {
         facts,
       },
       remarks,
-      process: world.workers.get(action.actor)?.process.name ?? world.processes.get(action.actor)?.name,
+
       lags: this.witness === undefined ? [] : lagsOf(world, this.witness),
       idle: world.agenda.tasks.length === 0,
     });

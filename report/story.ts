@@ -1,7 +1,11 @@
 // A trace, replayed and put into words. Every format renders this; nothing here knows one. Its strings hold users'
 // text unescaped.
+import { noBacklog } from '../invariants/no-backlog.ts';
+import { noLostWakeup } from '../invariants/no-lost-wakeup.ts';
 import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
+import type { Defect } from '../model/defects/defect.ts';
+import { defects } from '../model/defects/index.ts';
 import type { Finding } from '../traces/finding.ts';
 import { type Divergence, type Replay, type ReplayOptions, replayTrace } from '../traces/replay.ts';
 import type { Trace } from '../traces/trace.ts';
@@ -47,6 +51,8 @@ export interface Story {
   readonly ending?: string;
   /** What the component at fault had not seen when it mattered. */
   readonly staleViews: readonly string[];
+  /** The defects that were switched on. */
+  readonly bugs: readonly Pick<Defect, 'id' | 'summary'>[];
   readonly remedy?: string;
   readonly shrinking?: string;
   /** The message before shrinking, when its numbers were others. */
@@ -64,11 +70,14 @@ function headlineOf({ verdict, finding, divergence }: Replay, trace: Trace): str
     : 'The failure has not happened again, but the run used up its steps before coming to rest.';
 }
 
+const ENDINGS: Readonly<Record<string, string>> = {
+  [noLostWakeup.id]: 'The cluster is now at rest, and stays as it is until the periodic resync.',
+  [noBacklog.id]: 'The schedule is followed no further; each round adds to the queue.',
+};
+
 function endingOf({ verdict, finding }: Replay): string | undefined {
   if (finding?.kind !== 'stuck') return verdict === 'passes' ? 'The run ends without the failure.' : undefined;
-  return finding.property === 'no-lost-wakeup'
-    ? 'The cluster is now at rest, and stays so until the periodic resync.'
-    : 'The cluster is now at rest: no component has anything left to do.';
+  return ENDINGS[finding.property] ?? 'The cluster is now at rest, and stays as it is.';
 }
 
 /** `options.observer` sees each world, for a format that shows more than words. */
@@ -97,6 +106,7 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     lap,
     ending: endingOf(replay),
     staleViews: failure ? staleViews(moments, failure) : [],
+    bugs: defects.filter(({ id }) => trace.scenario.bugs.includes(id)),
     remedy: failure?.remedy,
     shrinking: failure && describeShrinking(trace, failure),
     firstFound: failure && describeFirstFound(trace, failure),

@@ -3,7 +3,7 @@ import { formatPlace, type Place } from '../manifests/input-error.ts';
 import type { Account } from './account.ts';
 import { replayCommand } from './check-report.ts';
 import type { Passage } from './folding.ts';
-import { count } from './phrases.ts';
+import { count, series } from './phrases.ts';
 import type { Story, StoryStep } from './story.ts';
 import { printable, type Terminal } from './terminal.ts';
 
@@ -19,7 +19,7 @@ export interface StoryTextOptions {
 }
 
 const INDENT = '  ';
-const WIDEST_ACTOR = 24;
+const WIDEST_ACTOR = 32;
 /** Counts stand in a column of their own beside steps up to this long. */
 const WIDEST_TEXT = 72;
 
@@ -31,9 +31,12 @@ function heading(terminal: Terminal, { verdict, finding, headline }: Story): str
   return terminal.hanging(`${verdict === 'reproduced' ? failed : other}  `, headline, style.bold);
 }
 
-function accountText({ node, unit, scheduler, store, allocatable }: Account): string {
+function accountText({ node, unit, scheduler, store, allocatable, onlyScheduler, onlyStore }: Account): string {
   const counted = `${node}: scheduler ${scheduler}/${allocatable} ${unit}`;
-  return printable(store === scheduler ? counted : `${counted}, store ${store}/${allocatable}`);
+  if (store !== scheduler) return printable(`${counted}, store ${store}/${allocatable}`);
+  if (onlyScheduler.length === 0 || onlyStore.length === 0) return printable(counted);
+  // Equal sums of different pods.
+  return printable(`${counted} (${series(onlyScheduler, 1)}), store ${store}/${allocatable} (${series(onlyStore, 1)})`);
 }
 
 function stepsText(terminal: Terminal, story: Story, passages: readonly Passage<StoryStep>[]): string[] {
@@ -69,11 +72,15 @@ function stepsText(terminal: Terminal, story: Story, passages: readonly Passage<
     const lines = terminal.hanging(head, text, failing ? style.red : disturbs ? style.yellow : undefined);
     if (!account) return [...opening, ...lines];
     const counts = accountText(account);
-    const paint = account.store === account.scheduler ? style.dim : style.magenta;
+    const paint = account.store === account.scheduler && account.onlyStore.length === 0 ? style.dim : style.magenta;
     const start = INDENT.length + numberWidth + actorWidth + 6;
     if (lines.length === 1 && text.length <= textWidth && start + textWidth + counts.length + 3 < terminal.columns)
       return [...opening, `${lines.join('')}${' '.repeat(textWidth - text.length + 3)}${paint(counts)}`];
-    return [...opening, ...lines, `${INDENT}${inLap ? margin : ' '}${' '.repeat(start - 1)}${paint(counts)}`];
+    return [
+      ...opening,
+      ...lines,
+      `${INDENT}${inLap ? margin : ' '}${' '.repeat(start - INDENT.length + 1)}${paint(counts)}`,
+    ];
   });
 }
 
@@ -98,6 +105,7 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     ...(story.lap ? [style.red(`${INDENT}└ and again from step ${story.lap.from}`)] : aside(story.ending)),
     '',
     ...story.staleViews.flatMap((view) => note('Stale view', view)),
+    ...story.bugs.flatMap(({ id, summary }) => note(`Bug ${id}`, summary)),
     ...note('Change', story.remedy),
     ...note('In', place && formatPlace(place)),
     ...story.others.flatMap(({ property, message }) => note(`Also breaks ${printable(property)}`, message)),

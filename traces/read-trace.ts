@@ -2,10 +2,18 @@
 import { z } from 'zod';
 import { properties } from '../invariants/index.ts';
 import { InputError } from '../manifests/input-error.ts';
-import { assemble, componentSettings, createWorld } from '../model/assembly.ts';
+import { MAX_DEPTH, MAX_PODS, overLimit } from '../manifests/limits.ts';
+import { decode } from '../manifests/objects/decode.ts';
+import { typeOfKind } from '../manifests/objects/fields.ts';
+import { allSettings } from '../manifests/options/settings.ts';
+import { withDefaults } from '../model/apiserver/defaults.ts';
+import { formatPath, validate } from '../model/apiserver/validation/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { releases } from '../model/defects/releases.ts';
 import { faults } from '../model/environment/faults/index.ts';
+import { objectsOf } from '../model/environment/operations/operation.ts';
+import { podsWanted } from '../model/environment/size.ts';
+import { idOf, kindOf } from '../model/objects/kinds.ts';
 import { traceSchema } from './trace-schema.ts';
 import { FORMAT, type Trace } from './trace.ts';
 
@@ -54,7 +62,7 @@ function checkNames({ scenario, finding }: Trace, refuse: Refuse): void {
   check(
     'setting',
     Object.keys(scenario.settings),
-    componentSettings.map(({ name }) => name),
+    allSettings.map(({ name }) => name),
   );
   // It would pass, whatever happened.
   if (!scenario.properties.includes(finding.property))
@@ -62,16 +70,26 @@ function checkNames({ scenario, finding }: Trace, refuse: Refuse): void {
 }
 
 function checkScenario({ scenario }: Trace, refuse: Refuse): void {
-  for (const { name, type } of componentSettings) {
+  for (const { name, type } of allSettings) {
     const text = scenario.settings[name];
     if (text !== undefined && type.parse(text) === undefined)
       refuse(`the trace is damaged: scenario.settings.${name}: expected ${type.expected}`);
   }
-  try {
-    createWorld(assemble(scenario));
-  } catch (error) {
-    refuse(`the trace is damaged: its scenario does not start (${(error as Error).message})`);
+  // The model trusts its objects, as the loader has checked them.
+  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  for (const object of objects) {
+    const kind = kindOf(object);
+    const error = decode(object, typeOfKind(kind)).errors[0] ?? validate(kind, withDefaults(kind, object))[0];
+    if (error) refuse(`the trace is damaged: ${idOf(object)}: ${formatPath(error.path)}: ${error.message}`);
   }
+  const pods = podsWanted(scenario.objects);
+  if (pods > MAX_PODS) refuse(`the trace is damaged: ${overLimit(pods, MAX_PODS, 'pods')}`);
+}
+
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  // A scenario holds objects that the loader allowed to be deep themselves.
+  return depth > 2 * MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
 /** Throws an InputError that names `file`. */
@@ -80,6 +98,7 @@ export function parseTrace(text: string, file: string): Trace {
     throw new InputError(cause, { file });
   };
   const value = migrate(parseJson(text, refuse), refuse);
+  if (isTooDeep(value)) refuse('the trace is damaged: it is nested too deeply');
   const [issue] = traceSchema.safeParse(value).error?.issues ?? [];
   if (issue) refuse(`the trace is damaged: ${z.core.toDotPath(issue.path)}: ${issue.message}`);
   // Not the schema's copy, whose fields are in another order: a template's hash names pods.

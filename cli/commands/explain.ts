@@ -1,4 +1,5 @@
 import { InputError } from '../../manifests/input-error.ts';
+import { nearest } from '../../manifests/nearest.ts';
 import { jsonText, type Terminal } from '../../report/terminal.ts';
 import { catalog, type Entry } from '../catalog.ts';
 import type { Format } from '../flags.ts';
@@ -29,7 +30,14 @@ function entryText(terminal: Terminal, entry: Entry): string[] {
 export function explain(id: string, { format }: { format: Format }, io: Io): Exit {
   const entries = Object.values(catalog).flat();
   const entry = entries.find((each) => each.id === id) ?? entries.find(({ aliases }) => aliases?.includes(id));
-  if (!entry) throw new InputError(`nothing is named "${id}"; see \`kubeweave list ${TOPICS.join('|')}\``);
+  if (!entry) {
+    const guess = nearest(
+      id,
+      entries.map((each) => each.id),
+    );
+    const advice = guess ? `did you mean ${guess}?` : `see \`kubeweave list ${TOPICS.join('|')}\``;
+    throw new InputError(`nothing is named ${JSON.stringify(id)}; ${advice}`);
+  }
   if (format === 'json') io.stdout.write(jsonText(entry));
   else print(io.stdout, (terminal) => entryText(terminal, entry));
   return Exit.ok;

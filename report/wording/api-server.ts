@@ -29,16 +29,24 @@ function attempt(request: Request): string {
 
 function refused(request: Request, { code, reason, message }: Failure): Remark {
   // Controllers meet these all the time, and simply try again.
-  const usual = ['Conflict', 'NotFound', 'AlreadyExists'].includes(reason) && request.verb !== 'bind';
+  const usual = ['Conflict', 'NotFound', 'AlreadyExists'].includes(reason);
   return {
     text: `tries to ${attempt(request)}, and gets ${code} ${reason}${usual ? '' : `: ${withoutPeriod(message)}`}`,
-    weight: usual ? Weight.routine : Weight.key,
+    weight: !usual ? Weight.key : request.verb === 'bind' ? Weight.notable : Weight.routine,
     about: aboutRequest(request),
   };
 }
 
 function isEviction({ facts }: Scene, key: string): boolean {
   return facts.some((fact) => fact.type === 'request' && fact.request.verb === 'evict' && fact.request.key === key);
+}
+
+/** `scale deploy/web --replicas=1` says all that its write would. */
+function isSpeltOut({ facts: [first] }: Scene): boolean {
+  if (first?.type === 'fault') return first.action.verb === 'rollout';
+  return (
+    first?.type === 'operation' && first.operation.verb === 'edit' && first.operation.targets.every(({ name }) => name)
+  );
 }
 
 export const apiServerWording: Wording = {
@@ -66,13 +74,26 @@ export const apiServerWording: Wording = {
     };
   },
 
-  write({ change: { kind, key, previous, next } }, scene) {
-    const { did, weight, load, podEvent } = objectNews(previous, next);
+  write({ actor, change: { kind, key, previous, next } }, scene) {
+    // A delete without a grace period marks the object and removes it, which is one deed to a reader.
+    const writes = scene.facts.flatMap((fact) =>
+      fact.type === 'write' && fact.change.kind === kind && fact.change.key === key ? fact.change : [],
+    );
+    const removed = writes.at(-1)?.next === undefined;
+    if (removed && next) return undefined;
+    const { did, weight, load, podEvent } = objectNews((removed && writes[0]?.previous) || previous, next);
     const node = kind === 'Pod' && podEvent === 'bound' ? (next as Pod).spec.nodeName : undefined;
     const about = [`${kind}/${key}`, ...(node ? [`Node/${node}`] : [])];
     if (podEvent === 'deleted' && isEviction(scene, key))
       return { text: did.replace('deletes', 'evicts'), weight: Weight.key, about, load, podEvent: 'evicted' };
-    return { text: did, weight, about, load, podEvent };
+    const byKubelet = actor !== scene.action.actor && actor.startsWith('kubelet/');
+    return {
+      text: byKubelet ? `the kubelet ${did}` : did,
+      weight: isSpeltOut(scene) ? Weight.routine : weight,
+      about,
+      load,
+      podEvent,
+    };
   },
 
   told({ request, reply }, { action }) {

@@ -1,14 +1,14 @@
 // Time, and the phases of a run's ending.
 import { formatDuration, MINUTE, SECOND } from '../../model/objects/time.ts';
 import { series } from '../phrases.ts';
-import { Weight, type Wording } from './remark.ts';
+import { actorName, Weight, type Wording } from './remark.ts';
 
 export const clockWording: Wording = {
   advanced({ from, to, fired }, { facts }) {
     if (facts.some(({ type }) => type === 'resynced')) return undefined;
-    const woken = series([...new Set(fired.map(({ actor }) => actor))], 2);
+    const woken = series([...new Set(fired.map(({ actor }) => actorName(actor)))], 2);
     return {
-      text: `moves on ${formatDuration(to - from)}${woken && `, to a timer of ${woken}`}`,
+      text: `moves on ${formatDuration(to - from)}${woken && `, which wakes the ${woken}`}`,
       weight: to - from >= MINUTE / 2 ? Weight.notable : to - from >= 5 * SECOND ? Weight.minor : Weight.routine,
       about: [],
     };

@@ -2,7 +2,7 @@
 import type { Action } from '../../model/client/actions.ts';
 import { nameOfId, type Remark, Weight, type Wording } from './remark.ts';
 
-type Phrase = (subject: string, action: Action) => string;
+type Phrase = (subject: string) => string;
 
 /** By fault id. One that maps to nothing is told by the facts that follow it. */
 const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
@@ -10,6 +10,11 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'request-fails': undefined,
   'reply-lost': undefined,
   'pod-delete': undefined,
+  'pod-crash': undefined,
+  'node-pressure': undefined,
+  'node-loss': undefined,
+  'node-partition': undefined,
+  'node-delete': undefined,
   restart: () => 'restarts, and builds its memory again from fresh lists',
   'force-delete': (pod) => `force-deletes ${pod}`,
   rollout: (workload) => `starts a rollout of ${workload} (kubectl rollout restart)`,
@@ -18,24 +23,30 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
 };
 
 const HEALED: Readonly<Record<string, Phrase | undefined>> = {
+  'node-pressure': undefined,
+  'node-loss': undefined,
+  'node-partition': undefined,
+  'node-delete': undefined,
   drain: (node) => `is done with the maintenance of ${node}`,
 };
 
 function remark(action: Action, phrase: Phrase): Remark {
   const id = action.subject === undefined ? undefined : `${action.kind ?? 'Node'}/${action.subject}`;
-  return { text: phrase(id ? nameOfId(id) : '', action), weight: Weight.key, about: id ? [id] : [] };
+  return { text: phrase(id ? nameOfId(id) : ''), weight: Weight.key, about: id ? [id] : [] };
+}
+
+/** A fault that the table lacks is still named. */
+function phraseOf(table: typeof INJECTED, { verb }: Action, preface: string): Phrase | undefined {
+  return verb in table ? table[verb] : (subject) => `${preface} ${verb} ${subject}`.trim();
 }
 
 export const faultWording: Wording = {
   fault({ action }) {
-    const phrase =
-      action.verb in INJECTED
-        ? INJECTED[action.verb]
-        : (subject: string) => `meets the fault ${action.verb} ${subject}`.trim();
+    const phrase = phraseOf(INJECTED, action, 'meets the fault');
     return phrase && remark(action, phrase);
   },
-  healed: ({ action }) => ({
-    ...remark(action, HEALED[action.verb] ?? ((subject) => `recovers from ${action.verb} ${subject}`.trim())),
-    actor: action.actor,
-  }),
+  healed({ action }) {
+    const phrase = phraseOf(HEALED, action, 'recovers from');
+    return phrase && remark(action, phrase);
+  },
 };

@@ -6,21 +6,26 @@ import { controllerWording } from './controllers.ts';
 import { faultWording } from './faults.ts';
 import { informerWording } from './informers.ts';
 import { kubectlWording } from './kubectl.ts';
+import { kubeletWording } from './kubelet.ts';
 import type { Remark, Scene, Wording } from './remark.ts';
 import { schedulerWording } from './scheduler.ts';
 
-const wording: Wording = {
-  ...apiServerWording,
-  ...clockWording,
-  ...controllerWording,
-  ...faultWording,
-  ...informerWording,
-  ...kubectlWording,
-  ...schedulerWording,
-};
+/** Several may have something to say of one fact, in this order. */
+const wordings: readonly Wording[] = [
+  apiServerWording,
+  clockWording,
+  controllerWording,
+  faultWording,
+  informerWording,
+  kubectlWording,
+  kubeletWording,
+  schedulerWording,
+];
 
-type Word = (fact: Fact, scene: Scene) => Remark | Remark[] | undefined;
+type Word = (fact: Fact, scene: Scene) => Remark | undefined;
 
 export function remarksOn(scene: Scene): Remark[] {
-  return scene.facts.flatMap((fact) => (wording[fact.type] as Word | undefined)?.(fact, scene) ?? []);
+  return scene.facts.flatMap((fact) =>
+    wordings.flatMap((wording) => (wording[fact.type] as Word | undefined)?.(fact, scene) ?? []),
+  );
 }

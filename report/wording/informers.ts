@@ -28,18 +28,14 @@ export const informerWording: Wording = {
   delivered({ kind, delta, previous }, { world }) {
     const { seen, weight } = newsOf(delta, previous);
     const stored = getObject(world.store, kind, delta.key)?.metadata.uid === delta.object.metadata.uid;
-    const rare = weight === Weight.key && (delta.type === 'TOMBSTONE' || delta.type === 'REPLACED');
-    let text = `sees ${seen}`;
-    if (delta.type === 'DELETED' && stored)
-      text = `sees ${nameOf(delta.object)} leave its watch's selector, as a delete`;
-    else if (!isRemoval(delta) && !stored) text += ', which has since left the store';
-    const late = !isRemoval(delta) && !stored;
-    return {
-      text,
-      weight: rare ? weight : late ? Weight.notable : (Math.min(weight, Weight.minor) as Weight),
-      about: [`${kind}/${delta.key}`],
-      inner: true,
-    };
+    const remark = { about: [`${kind}/${delta.key}`], inner: true };
+    if (delta.type === 'DELETED' && stored) {
+      const text = `sees ${nameOf(delta.object)} leave its watch's selector, which looks like a delete`;
+      return { ...remark, text, weight: Weight.minor };
+    }
+    const text = `sees ${seen}${isRemoval(delta) || stored ? '' : ', which has since left the store'}`;
+    const fromRelist = delta.type === 'TOMBSTONE' || delta.type === 'REPLACED';
+    return { ...remark, text, weight: fromRelist || weight < Weight.minor ? weight : Weight.minor };
   },
 
   'watch-broke'({ kind, lost, queued }) {
@@ -63,7 +59,7 @@ export const informerWording: Wording = {
         2,
       );
     const [gone, changed] = [names('TOMBSTONE'), names('REPLACED')];
-    const found = [...(gone ? [`a tombstone for ${gone}`] : []), ...(changed ? [`the current ${changed}`] : [])];
+    const found = [...(gone ? [`a tombstone for ${gone}`] : []), ...(changed ? [`an update for ${changed}`] : [])];
     // The queue ends with the relist's own events, so the last one for a key is what the cache will hold.
     const last = new Map(
       world.processes
@@ -80,7 +76,7 @@ export const informerWording: Wording = {
           )}, which is only queued`
         : '';
     return {
-      text: `lists every ${kind} again, and queues ${found.join(' and ') || 'no change'}${omission}`,
+      text: `lists every ${kind} again${found.length > 0 ? `, and queues ${found.join(' and ')}` : ''}${omission}`,
       weight: Weight.key,
       about: idsOf(kind, [...deltas, ...missed]),
     };

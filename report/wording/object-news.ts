@@ -86,8 +86,9 @@ export function objectNews(previous: ApiObject | undefined, next: ApiObject | un
     ? podNews(previous as Pod | undefined, next as Pod | undefined)
     : isKind(object, 'Node') && nodeNews(previous as Node | undefined, next as Node | undefined);
   if (special) return special;
-  if (previous && next) return editNews(previous, next);
   const name = nameOf(object);
+  if (isKind(object, 'Lease')) return { did: `renews ${name}`, seen: `${name} renewed`, weight: Weight.routine };
+  if (previous && next) return editNews(previous, next);
   const weight = isKind(object, 'ControllerRevision') ? Weight.routine : Weight.notable;
   if (!next) return { did: `deletes ${name}`, seen: `${name} gone`, weight };
   const replicas = replicasOf(next);

@@ -1,7 +1,7 @@
 // What a change to a pod means.
 import { findCondition, isTerminating } from '../../model/objects/meta.ts';
 import { isReady, isTerminal, type Pod } from '../../model/objects/pod.ts';
-import { nameOf, type News, Weight, withoutPeriod } from './remark.ts';
+import { nameOf, type News, Weight } from './remark.ts';
 
 function loadOf(pod: Pod): News['load'] {
   return pod.spec.nodeName ? { node: pod.spec.nodeName, pod } : undefined;
@@ -9,11 +9,10 @@ function loadOf(pod: Pod): News['load'] {
 
 function ended(pod: Pod): News {
   const name = nameOf(pod);
-  const { phase, reason, message } = pod.status ?? {};
+  const { phase, reason } = pod.status ?? {};
   const news = { seen: `${name} ${reason ?? phase}`, load: loadOf(pod) };
-  const detail = message ? `: ${withoutPeriod(message)}` : '';
-  if (reason)
-    return { ...news, did: `marks ${name} ${phase} (${reason})${detail}`, weight: Weight.key, podEvent: reason };
+
+  if (reason) return { ...news, did: `reports ${name} ${phase} (${reason})`, weight: Weight.notable, podEvent: reason };
   // Every pod that is deleted ends on its way out.
   if (isTerminating(pod)) return { ...news, did: `reports ${name} stopped (${phase})`, weight: Weight.minor };
   return { ...news, did: `reports ${name} ${phase}`, weight: Weight.notable, podEvent: phase?.toLowerCase() };

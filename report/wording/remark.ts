@@ -17,10 +17,9 @@ export interface Remark {
   readonly weight: Weight;
   /** The ids of the objects that it concerns. */
   readonly about: readonly string[];
-  /** It happened inside a component, and not in the store. */
+  /** It happened inside a component, and so weighs less unless that component's view is in question. */
   readonly inner?: boolean;
-  /** The step's actor, where the action's own name would mislead. */
-  readonly actor?: string;
+
   /** The pod whose place on a node this changed, for the scheduler or in the store. */
   readonly load?: Readonly<{ node: string; pod: Pod }>;
   /** How the summary of a folded stretch counts it: `created`. */
@@ -35,7 +34,7 @@ export interface Scene {
 }
 
 /** A fact without a wording is routine. */
-export type Wording = { readonly [T in FactType]?: (fact: FactOf<T>, scene: Scene) => Remark | Remark[] | undefined };
+export type Wording = { readonly [T in FactType]?: (fact: FactOf<T>, scene: Scene) => Remark | undefined };
 
 /** One change to an object, as its writer did it and as a watcher sees it. */
 export interface News extends Pick<Remark, 'weight' | 'load' | 'podEvent'> {
@@ -55,6 +54,10 @@ export function nameOfId(id: string): string {
 
 export function nameOf(object: ApiObject): string {
   return nameOfId(idOf(object));
+}
+
+export function actorName(actor: string): string {
+  return actor.startsWith('kubectl/') ? 'kubectl' : actor.replace(/^kubelet\//, 'kubelet ');
 }
 
 export function withoutPeriod(message: string): string {

@@ -1,11 +1,15 @@
 // The scheduler's cache and queues.
+import { isSchedulerWatch, schedulerMemory } from '../../invariants/scheduler-view.ts';
+import { isRemoval } from '../../model/client/informer.ts';
 import { idOf } from '../../model/objects/kinds.ts';
+import { isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { formatDuration } from '../../model/objects/time.ts';
 import type { Charge, ForgetCause, ReleaseCause } from '../../model/scheduler/facts.ts';
+import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import { series } from '../phrases.ts';
-import { nameOf, type Remark, Weight, withoutPeriod, type Wording } from './remark.ts';
+import { nameOf, type Remark, type Scene, Weight, withoutPeriod, type Wording } from './remark.ts';
 
-function charged({ pod, node }: Charge, text: string, weight: Weight): Remark {
+function charged({ pod, node }: Pick<Charge, 'pod' | 'node'>, text: string, weight: Weight): Remark {
   return { text, weight, about: [idOf(pod)], inner: true, load: { node, pod } };
 }
 
@@ -15,7 +19,28 @@ const BECAUSE: Partial<Record<ReleaseCause | ForgetCause, string>> = {
   'bind-failed': ', as the bind failed',
 };
 
+/** What the scheduler did not do leaves no fact, so its cache is asked. */
+function stillCounted({ world }: Scene, uid: string | undefined, text: string): Remark | undefined {
+  const cached = schedulerMemory(world)?.cached.get(uid ?? '');
+  return cached && charged(cached, `${text} on ${cached.node}`, Weight.key);
+}
+
 export const schedulerWording: Wording = {
+  delivered(fact, scene) {
+    const { delta, previous } = fact;
+    if (!isSchedulerWatch(fact, 'Pod')) return undefined;
+    const { uid } = delta.object.metadata;
+    if (previous && previous.metadata.uid !== uid)
+      return stillCounted(scene, previous.metadata.uid, 'goes on counting the old one');
+    return isRemoval(delta) || isTerminal(delta.object as Pod)
+      ? stillCounted(scene, uid, 'goes on counting it')
+      : undefined;
+  },
+  told({ actor, request, reply }, scene) {
+    if (actor !== SCHEDULER || request.verb !== 'bind' || reply.ok) return undefined;
+    const forgot = scene.facts.some(({ type }) => type === 'forgotten');
+    return forgot ? undefined : stillCounted(scene, request.uid, 'goes on counting it');
+  },
   assumed: (fact) => charged(fact, `picks ${fact.node} for ${nameOf(fact.pod)}, and assumes it there`, Weight.minor),
   confirmed(fact) {
     const { node, assumedOn } = fact;
@@ -45,7 +70,7 @@ export const schedulerWording: Wording = {
   }),
   queued: ({ pod, queue, why }) => ({
     text: `queues ${nameOf(pod)}${why === 'added' ? '' : ' for another try'}${queue === 'backoff' ? ', after a back-off' : ''}`,
-    weight: why === 'error' ? Weight.minor : Weight.routine,
+    weight: Weight.routine,
     about: [idOf(pod)],
     inner: true,
   }),

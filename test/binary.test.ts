@@ -1,0 +1,83 @@
+// The built binary as a process. `npm test` builds it first.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { ONE_SMALL_NODE, scratch, STORM, web } from '../cli/testing.ts';
+
+const BINARY = fileURLToPath(new URL('../bin/kubeweave.js', import.meta.url));
+
+function start(argv: string[], { env = {}, cwd, node = [] }: any = {}) {
+  const child = spawn(process.execPath, [...node, BINARY, ...argv], { cwd, env: { PATH: process.env.PATH, ...env } });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const)
+    child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  return { child, done: once(child, 'close').then(([status]) => ({ status, ...output })) };
+}
+
+describe('the binary', () => {
+  it('lets NO_COLOR win, even over FORCE_COLOR', async () => {
+    const coloured = async (env: object) => (await start(['list', 'bugs'], { env }).done).stdout.includes('\x1b');
+    const answers = await Promise.all([{}, { FORCE_COLOR: '1' }, { FORCE_COLOR: '1', NO_COLOR: '1' }].map(coloured));
+    expect(answers).toEqual([false, true, false]);
+  });
+
+  it('prints what it has found at Ctrl-C, and keeps the trace in .kubeweave', async () => {
+    const { file, folder } = scratch();
+    // Taken for a terminal, standard error says when the search is under way.
+    const node = ['--import', 'data:text/javascript,process.stderr.isTTY=true'];
+    const argv = [
+      'check',
+      file('web.yaml', STORM),
+      ...ONE_SMALL_NODE,
+      '--faults',
+      'none',
+      '--time',
+      '1h',
+      '--workers',
+      '1',
+    ];
+    const { child, done } = start(argv, { cwd: folder, node });
+    await once(child.stderr, 'data');
+    child.kill('SIGINT');
+    expect(await done).toMatchObject({ status: 1, stdout: expect.stringMatching(/no-churn[^]*interrupted/) });
+    expect(readdirSync(join(folder, '.kubeweave'))).toEqual(['no-churn.json']);
+  });
+
+  it('gives the same result and the same traces with one worker and with two', async () => {
+    const [one, two] = await Promise.all(
+      ['1', '2'].map(async (workers) => {
+        const { folder } = scratch();
+        const argv = [
+          'check',
+          '--bug',
+          'tombstone-ignored',
+          '--runs',
+          '1500',
+          '--workers',
+          workers,
+          '--format',
+          'json',
+        ];
+        const { stdout, stderr } = await start(argv, { cwd: folder }).done;
+        const result = { ...JSON.parse(stdout), elapsedMs: 0 };
+        const traces = result.violations.map(({ trace }) => readFileSync(join(folder, trace), 'utf8'));
+        return { result, traces, warned: stderr.includes('warning') };
+      }),
+    );
+    expect(one).toMatchObject({ result: { verdict: 'violation', runs: 1500 }, warned: false });
+    expect(two).toEqual(one);
+  });
+
+  it('reads standard input, writes a big output whole, and ends quietly when its reader leaves', async () => {
+    const [whole, cut] = [0, 1].map(() => start(['simulate', '-', '--format', 'json']));
+    for (const { child } of [whole!, cut!]) child.stdin.end(JSON.stringify(web(60)));
+    cut!.child.stdout.destroy();
+    const { stdout, stderr } = await whole!.done;
+    expect(JSON.parse(stdout).items.filter(({ kind }) => kind === 'Pod')).toHaveLength(60);
+    expect(await cut!.done).toMatchObject({ status: 0, stderr });
+  });
+});
