@@ -20,15 +20,12 @@ export interface Account {
   readonly onlyStore: readonly string[];
 }
 
-function namesOnlyIn(pods: readonly Pod[], others: readonly Pod[]): string[] {
-  const shared = new Set(others.map(uidOf));
+/** `age` tells a pod from another of the same name. */
+function namesOnlyIn(pods: readonly Pod[], others: readonly Pod[], age: 'old' | 'new'): string[] {
+  const [uids, keys] = [new Set(others.map(uidOf)), new Set(others.map(keyOf))];
   return pods
-    .filter((pod) => !shared.has(uidOf(pod)))
-    .map((pod) => {
-      const { name, uid } = pod.metadata;
-      const namesake = others.find((other) => keyOf(other) === keyOf(pod));
-      return namesake ? `${name}, UID ${uid?.slice(0, 8)}` : name;
-    });
+    .filter((pod) => !uids.has(uidOf(pod)))
+    .map((pod) => (keys.has(keyOf(pod)) ? `the ${age} ` : '') + pod.metadata.name);
 }
 
 /** Counts the resource of which `pod` takes the largest share, or pods if it requests none. */
@@ -53,7 +50,7 @@ export function accountOf(world: World, node: string, pod: Pod): Account | undef
     scheduler: formatAmount(resource, counted ?? 0),
     store: formatAmount(resource, total(live)),
     allocatable: formatAmount(resource, room[resource] ?? 0),
-    onlyScheduler: namesOnlyIn(entry?.pods ?? [], live),
-    onlyStore: namesOnlyIn(live, entry?.pods ?? []),
+    onlyScheduler: namesOnlyIn(entry?.pods ?? [], live, 'old'),
+    onlyStore: namesOnlyIn(live, entry?.pods ?? [], 'new'),
   };
 }

@@ -1,4 +1,5 @@
 // Chooses the steps that a reader must see, and sums up the rest.
+import { noBacklog } from '../invariants/no-backlog.ts';
 import type { Finding } from '../traces/finding.ts';
 import type { Moment } from './narrator.ts';
 import { count, groupBy, series } from './phrases.ts';
@@ -7,6 +8,10 @@ import { type Remark, Weight } from './wording/remark.ts';
 
 export const MOST_UNFOLDED = 15;
 const MOST_ALIKE = 3;
+/** Added to a step's weight: for concerning the finding at all, for being in the lap, and to break a tie. */
+const CONCERN_BONUS = 1.5;
+const LAP_BONUS = 1.25;
+const FIRST_BONUS = 0.1;
 /** A shorter stretch shows only as a gap in the numbers, unless several things happen to pods in it. */
 const LONG_STRETCH = 100;
 /** A start-up of fewer steps is as quickly told as summed up. */
@@ -20,6 +25,17 @@ export interface Plot {
   readonly lap: Readonly<{ from: number; to: number }> | undefined;
   /** Each object's controller, by id. */
   readonly owners: ReadonlyMap<string, string>;
+}
+
+interface Candidate {
+  readonly moment: Moment;
+  readonly number: number;
+  readonly score: number;
+  readonly shape: string;
+}
+
+function isKey({ remarks }: Moment): boolean {
+  return remarks.some(({ weight }) => weight === Weight.key);
 }
 
 /** 2 for what the finding names, 1 for what those own, 0 for bystanders. */
@@ -39,7 +55,7 @@ function relevance({ remarks }: Moment, plot: Plot): number {
   const score = ({ weight, about }: Remark): number => {
     const close = Math.max(0, ...about.map((id) => closeness(id, plot)));
     if (weight === Weight.routine || (close === 0 && weight === Weight.minor)) return 0;
-    return weight + (close > 0 ? 1.5 : 0) + close / 2;
+    return weight + (close > 0 ? CONCERN_BONUS : 0) + close / 2;
   };
   return remarks.reduce((best, remark) => Math.max(best, score(remark)), 0);
 }
@@ -54,34 +70,44 @@ function openingLength(moments: readonly Moment[], { lap }: Plot): number {
   const first = moments.findIndex(({ step }) => step.disturbs);
   const calm = moments.slice(0, Math.max(0, Math.min(first, (lap?.from ?? Infinity) - 1)));
   const length = calm.findLastIndex(({ idle }) => idle) + 1;
-  const eventful = calm.slice(0, length).some(({ remarks }) => remarks.some(({ weight }) => weight === Weight.key));
+  const eventful = calm.slice(0, length).some(isKey);
   return length >= LONG_OPENING && !eventful ? length : 0;
 }
 
 /** Among equals, what is nearer to the failure. */
-function byRank(a: { moment: Moment; score: number }, b: typeof a): number {
-  return b.score - a.score || b.moment.step.number - a.moment.step.number;
+function byRank(a: Candidate, b: Candidate): number {
+  return b.score - a.score || b.number - a.number;
+}
+
+/** What grows without bound is plain from its first rounds, and the last ones only wind it down. */
+function firstRounds(moments: readonly Moment[]): readonly Moment[] {
+  return moments.slice(0, moments.filter(isKey)[MOST_ALIKE - 1]?.step.number);
+}
+
+/** A lap stands for the laps before it. Of those only the first is kept, with the step that leads into the lap. */
+function withoutMiddleLaps(candidates: readonly Candidate[], from: number): Candidate[] {
+  const lapShapes = new Set(candidates.filter(({ number }) => number >= from).map(({ shape }) => shape));
+  const trouble = candidates.find(({ moment, shape }) => isKey(moment) && lapShapes.has(shape))?.number ?? 0;
+  const seen = new Set<string>();
+  return candidates.flatMap((candidate) => {
+    const { number, shape, score } = candidate;
+    const isNew = !seen.has(shape);
+    seen.add(shape);
+    if (number >= from - 1) return { ...candidate, score: score + LAP_BONUS };
+    return isNew || number < trouble || !lapShapes.has(shape) ? candidate : [];
+  });
 }
 
 function choose(moments: readonly Moment[], plot: Plot, opening: number): Set<Moment> {
-  const { lap, failingStep } = plot;
-  const inLap = ({ step }: Moment): boolean => lap !== undefined && step.number >= lap.from;
-  const candidates = moments
+  const { finding, lap, failingStep } = plot;
+  const candidates = (finding.property === noBacklog.id ? firstRounds(moments) : moments)
     .slice(opening)
-    .map((moment) => ({ moment, score: relevance(moment, plot), shape: shapeOf(moment) }))
+    .map((moment) => ({ moment, number: moment.step.number, score: relevance(moment, plot), shape: shapeOf(moment) }))
     .filter(({ score }) => score > 0);
-  const ranked = [...groupBy(candidates, ({ shape }) => shape).values()]
-    .flatMap((alike) => {
-      // Of many like steps, the first and the latest tell the story. A lap stands for the laps before it.
-      const [first] = alike;
-      const repeats = alike.some(({ moment }) => inLap(moment));
-      const worthy = alike.filter((each) => !repeats || inLap(each.moment) || each === first);
-      const promoted = worthy.map((each) => ({
-        moment: each.moment,
-        score: each.score + (inLap(each.moment) ? 1.25 : 0) + (each === first ? 0.1 : 0),
-      }));
-      return promoted.sort(byRank).slice(0, MOST_ALIKE);
-    })
+  const ranked = [...groupBy(lap ? withoutMiddleLaps(candidates, lap.from) : candidates, ({ shape }) => shape).values()]
+    // Of many like steps, the first and the latest tell the story.
+    .map((alike) => alike.map((each, index) => (index === 0 ? { ...each, score: each.score + FIRST_BONUS } : each)))
+    .flatMap((alike) => alike.sort(byRank).slice(0, lap ? MOST_ALIKE + 1 : MOST_ALIKE))
     .sort(byRank);
   const chosen = new Set(moments.filter(({ step }) => step.disturbs || step.number === failingStep));
   for (const { moment } of ranked) if (chosen.size < MOST_UNFOLDED) chosen.add(moment);

@@ -72,8 +72,9 @@ function editNews(previous: ApiObject, next: ApiObject): News {
   if (formerOwner && !owner)
     return news(`releases ${name} from ${formerOwner.kind} ${formerOwner.name}`, `${name} orphaned`);
   if (!deepEqual(previous.spec, next.spec)) return news(`changes the spec of ${name}`, `the new spec of ${name}`);
-  if (!deepEqual(previous.metadata.labels, next.metadata.labels)) return news(`relabels ${name}`, `${name} relabelled`);
   if (!deepEqual(previous.status, next.status)) return statusNews(previous, next);
+  if (!deepEqual(previous.metadata.labels, next.metadata.labels)) return news(`relabels ${name}`, `${name} relabelled`);
+
   if (!deepEqual(previous.metadata.finalizers, next.metadata.finalizers))
     return news(`changes the finalizers of ${name}`, `the finalizers of ${name}`, Weight.routine);
   return news(`updates ${name}`, `${name} updated`, Weight.routine);

@@ -1,8 +1,10 @@
 // The scheduler's cache and queues.
 import { isSchedulerWatch, schedulerMemory } from '../../invariants/scheduler-view.ts';
+import { getObject } from '../../model/apiserver/store.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
+import { tolerates } from '../../model/objects/taints.ts';
 import { formatDuration } from '../../model/objects/time.ts';
 import type { Charge, ForgetCause, ReleaseCause } from '../../model/scheduler/facts.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
@@ -32,9 +34,19 @@ export const schedulerWording: Wording = {
     const { uid } = delta.object.metadata;
     if (previous && previous.metadata.uid !== uid)
       return stillCounted(scene, previous.metadata.uid, 'goes on counting the old one');
-    return isRemoval(delta) || isTerminal(delta.object as Pod)
-      ? stillCounted(scene, uid, 'goes on counting it')
-      : undefined;
+    if (!isRemoval(delta) && !isTerminal(delta.object as Pod)) return undefined;
+    const queued = schedulerMemory(scene.world)?.queued.get(delta.key)?.pod;
+    if (queued && queued.metadata.uid === uid)
+      return { text: 'keeps it in its queue', weight: Weight.key, about: [idOf(queued)], inner: true };
+    return stillCounted(scene, uid, 'goes on counting it');
+  },
+  write({ actor, change: { kind, previous, next } }, { world }) {
+    const { nodeName, tolerations = [] } = (kind === 'Pod' && (next as Pod | undefined)?.spec) || {};
+    if (actor !== SCHEDULER || !nodeName || (previous as Pod).spec.nodeName) return undefined;
+    const taints = getObject(world.store, 'Node', nodeName)?.spec?.taints ?? [];
+    const keys = taints.filter((taint) => tolerations.some((each) => tolerates(each, taint))).map(({ key }) => key);
+    if (keys.length === 0) return undefined;
+    return { text: `the pod tolerates its taint ${series([...new Set(keys)])}`, weight: Weight.minor, about: [] };
   },
   told({ actor, request, reply }, scene) {
     if (actor !== SCHEDULER || request.verb !== 'bind' || reply.ok) return undefined;
