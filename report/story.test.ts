@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkLoaded } from '../api/check.ts';
 import { packagePath } from '../cli/package.ts';
-import { web } from '../cli/testing.ts';
+import { STORM, web } from '../cli/testing.ts';
 import type { Input, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { MOST_UNFOLDED } from './folding.ts';
@@ -28,6 +28,21 @@ describe('a story', () => {
     expect(story.staleViews).toEqual([
       expect.stringMatching(/scheduler's Pod watch was .* behind, and had not shown .*bound to node-/),
     ]);
+  });
+
+  it('says what was shrunk, and repeats the first message only if its numbers were others', async () => {
+    const options = { runs: 1, nodes: 1, nodeSize: 'cpu=1', faults: ['none'] };
+    const [trace] = (await checkLoaded(loadScenario([{ objects: [STORM] }], options))).traces;
+    const { length, message } = trace!.finding;
+    const from = (origin: object) => tellStory({ ...trace!, origin: { ...trace!.origin, length, ...origin } });
+    expect(await from({ nodes: 5, pods: 9, message: `${message} 9 times` })).toMatchObject({
+      shrinking: 'Shrunk from 5 nodes and 9 pods to 1 node and 2 pods.',
+      firstFound: `${message} 9 times`,
+    });
+    expect(await from({ message: message.replaceAll('node-1', 'node-3') })).toMatchObject({
+      shrinking: undefined,
+      firstFound: undefined,
+    });
   });
 
   it('says what the scheduler failed to do', async () => {
@@ -68,7 +83,7 @@ describe('a story', () => {
     expect(shown(story).length).toBeLessThanOrEqual(MOST_UNFOLDED);
     expect(shown(story).filter(({ disturbs }) => disturbs)).toEqual(story.steps.filter(({ disturbs }) => disturbs));
     expect(text(story)).toMatch(/runs "set image deploy\/web main=app:2"[^]*finds no node for .*anti-affinity/);
-    expect(text(story)).toMatch(/Shrunk from .*2 nodes.* to .*1 node[^]*As first found: .*0 of 2 new pods/);
+
     expect(text(story, true).match(/^ +\d+ {2}\S/gm)).toHaveLength(story.finding.length);
     expect(text(story, true)).not.toMatch(/undefined|NaN|\[object/);
   });

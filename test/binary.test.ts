@@ -55,6 +55,8 @@ describe('the binary', () => {
           'check',
           '--bug',
           'tombstone-ignored',
+          '--property',
+          'no-lost-delete',
           '--runs',
           '1500',
           '--workers',
