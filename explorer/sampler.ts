@@ -6,8 +6,10 @@ import { endRun } from '../traces/ending.ts';
 import type { Outcome } from '../traces/fair.ts';
 import { type Finding, findingKey } from '../traces/finding.ts';
 import type { Launcher, Run } from '../traces/run.ts';
+import { followLoosely, SETTLE } from '../traces/schedule.ts';
 import { explore } from './explore.ts';
 import { planner } from './plan.ts';
+import { settledDisturbances, sweepTurn } from './sweep.ts';
 
 export interface Recording {
   readonly finding: Finding;
@@ -31,10 +33,18 @@ export function sampler(launcher: Launcher, scenario: Scenario, seed: number): (
   const start = launcher(scenario);
   const planOf = planner(scenario);
   const pods = podsWanted(scenario.objects);
+  let sweep: readonly Action[] | undefined;
+  const drive = async (run: Run, index: number): Promise<Action[]> => {
+    // Run 0 is the undisturbed one, so a failure that needs no bad luck is shown without any.
+    if (index === 0) return [];
+    const turn = sweepTurn(index);
+    if (turn !== undefined && !sweep) sweep = await settledDisturbances(await start());
+    const disturbance = turn === undefined ? undefined : sweep?.[turn];
+    return disturbance ? followLoosely(run, [SETTLE, disturbance]) : explore(run, planOf(seed, index), pods);
+  };
   return async (index) => {
     const run = await start();
-    // Run 0 is the undisturbed one, so a failure that needs no bad luck is shown without any.
-    const schedule = index === 0 ? [] : await explore(run, planOf(seed, index), pods);
+    const schedule = await drive(run, index);
     const outcome = await endRun(run);
     const failures = [...run.findings.values()].map((finding) => recordingOf(run, schedule, finding));
     return { steps: run.history.length, outcome, exercised: [...run.exercised], failures };
