@@ -29,7 +29,9 @@ export interface HttpRequest {
   /** With its query. */
   readonly path: string;
   readonly contentType?: string;
-  /** Parsed JSON. */
+  /** Names the field manager of a write whose query names none. */
+  readonly userAgent?: string;
+  /** Parsed JSON, or for an apply parsed YAML. */
   readonly body?: unknown;
 }
 
@@ -45,6 +47,7 @@ const PATCH_TYPES: Readonly<Record<PatchType, string>> = {
   json: 'application/json-patch+json',
   merge: 'application/merge-patch+json',
   strategic: 'application/strategic-merge-patch+json',
+  apply: 'application/apply-patch+yaml',
 };
 
 function infoOf(kinds: ServedKinds, kind: string): KindInfo {
@@ -66,6 +69,15 @@ function listPath(info: KindInfo, filter: Filter = {}, more: Record<string, stri
 }
 
 export function toHttp(request: Request | WatchRequest, kinds: ServedKinds = builtInKinds): HttpRequest {
+  const http = anonymousHttp(request, kinds);
+  if (request.verb === 'watch') return http;
+  const query = new URLSearchParams();
+  if (request.fieldManager) query.set('fieldManager', request.fieldManager);
+  if (request.force !== undefined) query.set('force', String(request.force));
+  return query.size > 0 ? { ...http, path: `${http.path}?${query.toString()}` } : http;
+}
+
+function anonymousHttp(request: Request | WatchRequest, kinds: ServedKinds): HttpRequest {
   const info = infoOf(kinds, request.kind);
   const json = (method: string, path: string, body: unknown): HttpRequest => ({
     method,
@@ -189,9 +201,11 @@ export function requestFromHttp(
     ...(subresource === 'scale' ? sent : objectFromHttp(kind, sent, kinds)),
     metadata: { ...sent.metadata, name: sent.metadata.name ?? '', namespace },
   };
+  const named = searchParams.get('fieldManager') || undefined;
+  const fieldManager = named ?? (http.userAgent?.split('/')[0] || 'unknown');
   if (escaped === undefined) {
     if (method === 'GET') return listFromHttp(kind, namespace, searchParams);
-    return method === 'POST' && object ? { verb: 'create', kind, object } : refusal;
+    return method === 'POST' && object ? { verb: 'create', kind, object, fieldManager } : refusal;
   }
 
   const key = makeKey(namespace, escaped.replace(/%3A/gi, ':'));
@@ -203,7 +217,7 @@ export function requestFromHttp(
   }
   if (subresource !== undefined && subresource !== 'status' && subresource !== 'scale') return NO_SUCH_RESOURCE;
   if (method === 'GET') return { verb: 'get', kind, key, subresource };
-  if (method === 'PUT' && object) return { verb: 'update', kind, key, object, subresource };
+  if (method === 'PUT' && object) return { verb: 'update', kind, key, object, subresource, fieldManager };
   if (method === 'DELETE' && !subresource)
     return { verb: 'delete', kind, key, options: deleteOptions(body, searchParams) };
   if (method !== 'PATCH') return refusal;
@@ -211,7 +225,10 @@ export function requestFromHttp(
     http.contentType?.startsWith(PATCH_TYPES[each]),
   );
   if (!patchType) return failure(415, 'UnsupportedMediaType', `a patch of type ${http.contentType} is not supported`);
-  return { verb: 'patch', kind, key, patchType, patch: body, subresource };
+  const force = searchParams.has('force') ? !/^(0|false)$/i.test(searchParams.get('force') ?? '') : undefined;
+  // An apply must name its manager itself.
+  const authorship = { fieldManager: patchType === 'apply' ? named : fieldManager, force };
+  return { verb: 'patch', kind, key, patchType, patch: body, subresource, ...authorship };
 }
 
 export function failureToHttp({ code, reason, message }: Failure): HttpResponse {

@@ -18,19 +18,23 @@ export interface DeleteOptions {
 }
 
 export type Subresource = 'status' | 'scale';
-export type PatchType = 'json' | 'merge' | 'strategic';
+export type PatchType = 'json' | 'merge' | 'strategic' | 'apply';
+
+/** Who writes, for server-side apply. Built-in components name nobody. Only an apply takes `force`. */
+export type Authorship = Readonly<{ fieldManager?: string; force?: boolean }>;
 
 /** `kind` is as `kindOf` gives it, and `key` is `namespace/name`. */
-export type Request = Readonly<
-  | { verb: 'get'; kind: string; key: string; subresource?: Subresource }
-  | { verb: 'list'; kind: string; filter?: Filter }
-  | { verb: 'create'; kind: string; object: ApiObject }
-  | { verb: 'update'; kind: string; key: string; object: ApiObject; subresource?: Subresource }
-  | { verb: 'patch'; kind: string; key: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
-  | { verb: 'delete'; kind: string; key: string; options?: DeleteOptions }
-  | { verb: 'bind'; kind: 'Pod'; key: string; node: string; uid?: string }
-  | { verb: 'evict'; kind: 'Pod'; key: string; options?: DeleteOptions }
->;
+export type Request = Authorship &
+  Readonly<
+    | { verb: 'get'; kind: string; key: string; subresource?: Subresource }
+    | { verb: 'list'; kind: string; filter?: Filter }
+    | { verb: 'create'; kind: string; object: ApiObject }
+    | { verb: 'update'; kind: string; key: string; object: ApiObject; subresource?: Subresource }
+    | { verb: 'patch'; kind: string; key: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
+    | { verb: 'delete'; kind: string; key: string; options?: DeleteOptions }
+    | { verb: 'bind'; kind: 'Pod'; key: string; node: string; uid?: string }
+    | { verb: 'evict'; kind: 'Pod'; key: string; options?: DeleteOptions }
+  >;
 
 export interface Success<T> {
   readonly ok: true;

@@ -1,0 +1,88 @@
+// CustomResourceDefinitions, and the kinds that they add.
+import { builtInKinds, type KindInfo } from './kinds.ts';
+import { memoize } from './memo.ts';
+import type { ApiObject } from './meta.ts';
+
+/** The part of OpenAPI v3 that the model reads. */
+export interface Schema {
+  readonly type?: string;
+  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly additionalProperties?: Schema | boolean;
+  readonly items?: Schema;
+  readonly required?: readonly string[];
+  readonly default?: unknown;
+  readonly nullable?: boolean;
+  readonly enum?: readonly unknown[];
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly exclusiveMinimum?: boolean;
+  readonly exclusiveMaximum?: boolean;
+  readonly minLength?: number;
+  readonly maxLength?: number;
+  readonly minItems?: number;
+  readonly maxItems?: number;
+  readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
+  readonly 'x-kubernetes-embedded-resource'?: boolean;
+  readonly 'x-kubernetes-int-or-string'?: boolean;
+  readonly 'x-kubernetes-list-type'?: 'atomic' | 'set' | 'map';
+  readonly 'x-kubernetes-list-map-keys'?: readonly string[];
+  readonly 'x-kubernetes-map-type'?: 'atomic' | 'granular';
+}
+
+export type ScalePaths = Readonly<{ specReplicasPath: string; statusReplicasPath: string; labelSelectorPath?: string }>;
+
+export type DefinitionVersion = Readonly<{
+  name: string;
+  served?: boolean;
+  storage?: boolean;
+  schema?: { openAPIV3Schema?: Schema };
+  subresources?: { status?: object; scale?: ScalePaths };
+}>;
+
+export type DefinitionSpec = Readonly<{
+  group: string;
+  scope: string;
+  names: { kind: string; plural: string; singular?: string; shortNames?: readonly string[] };
+  versions: readonly DefinitionVersion[];
+}>;
+
+export interface CustomKind extends KindInfo {
+  /** As `kindOf` gives it. */
+  readonly id: string;
+  /** The one that is stored, whose name is in `apiVersion`. Objects are not converted between versions. */
+  readonly stored: DefinitionVersion;
+  readonly versions: readonly DefinitionVersion[];
+}
+
+export const DEFINITION = 'CustomResourceDefinition';
+
+/** The kind that a definition adds; none if the definition lacks its names. */
+export const definedKind = memoize((definition: ApiObject): CustomKind | undefined => {
+  const { group, scope, names, versions } = (definition.spec ?? {}) as Partial<DefinitionSpec>;
+  if (!group || !names?.kind || !names.plural || !Array.isArray(versions)) return undefined;
+  const stored = (versions as DefinitionSpec['versions']).find((version) => version?.storage);
+  if (!stored) return undefined;
+  const { kind, plural, shortNames = [] } = names;
+  const apiVersion = `${group}/${stored.name}`;
+  const namespaced = scope !== 'Cluster';
+  return { id: `${kind}.${group}`, kind, apiVersion, plural, namespaced, shortNames, stored, versions };
+});
+
+/** The kinds that the definitions among `objects` add. */
+export function definedKinds(objects: Iterable<ApiObject>): CustomKind[] {
+  return [...objects].flatMap((object) => (object.kind === DEFINITION ? (definedKind(object) ?? []) : []));
+}
+
+/** The built-in kinds and those that `objects` define, by the names that `kindOf` gives them. */
+export function kindsWith(objects: Iterable<ApiObject>): ReadonlyMap<string, KindInfo> {
+  const custom = definedKinds(objects);
+  return custom.length === 0
+    ? builtInKinds
+    : new Map([...builtInKinds, ...custom.map((info) => [info.id, info] as const)]);
+}
+
+/** The version that an object is written in, or else the stored one. */
+export function versionOf(info: CustomKind, { apiVersion }: ApiObject): DefinitionVersion {
+  if (apiVersion === info.apiVersion) return info.stored;
+  return info.versions.find(({ name }) => apiVersion?.endsWith(`/${name}`)) ?? info.stored;
+}
