@@ -42,7 +42,7 @@ test.each([
   [400, { method: 'POST', path: '/api/v1/namespaces/default/pods', body: [] }],
   [400, { method: 'POST', path: '/api/v1/namespaces/other/pods', body: pod('a') }],
   [405, { method: 'DELETE', path: '/api/v1/namespaces/default/pods' }],
-  [415, { method: 'PATCH', path: '/api/v1/nodes/a', contentType: 'application/apply-patch+yaml' }],
+  [415, { method: 'PATCH', path: '/api/v1/nodes/a', contentType: 'application/json' }],
 ])('%i for %j', (code, http) => {
   expect(requestFromHttp(http)).toMatchObject({ ok: false, code });
 });
