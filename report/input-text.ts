@@ -7,6 +7,7 @@ import { count, groupBy, series } from './phrases.ts';
 import type { Terminal } from './terminal.ts';
 
 const LABEL_WIDTH = 14;
+const WEIGHTY = ': could change what happens to pods';
 const MOST = { lines: 6, kinds: 12, objects: 2 };
 const ALL = { lines: Infinity, kinds: Infinity, objects: Infinity };
 
@@ -30,16 +31,19 @@ function unmodelledLines(unmodelled: readonly Unmodelled[], most: typeof MOST): 
     );
   };
   const fields = groupBy(
-    unmodelled.filter(({ field }) => field !== null),
+    // What matters goes first, where no cap hides it.
+    unmodelled
+      .filter(({ field }) => field !== null)
+      .sort((a, b) => Number(b.affectsBehaviour) - Number(a.affectsBehaviour)),
     ({ field }) => field?.replace(/\[[^\]]*\]/g, '[]') ?? '',
   );
   const [weighty, inert] = [kindsOf(true), kindsOf(false)];
   return [
-    ...(weighty ? [`${weighty}: could change what happens to pods`] : []),
+    ...(weighty ? [weighty + WEIGHTY] : []),
     ...(inert ? [inert] : []),
     ...[...fields].map(([field, entries]) => {
       const objects = [...new Set(entries.map(({ object }) => describeId(object)))];
-      return `${field} in ${series(objects, most.objects)}`;
+      return `${field} in ${series(objects, most.objects)}${entries[0]?.affectsBehaviour ? WEIGHTY : ''}`;
     }),
   ];
 }

@@ -73,6 +73,18 @@ describe('simulate', () => {
     expect(stderr).toMatch(/^Failed +"delete pod web-\*" fails for/m);
   });
 
+  it('says what blocks a drain', async () => {
+    const spec = { minAvailable: 1, selector: { matchLabels: { app: 'web' } } };
+    const file = scratch().file('in.yaml', web(), {
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata: { name: 'web' },
+      spec,
+    });
+    const { stderr } = await kubeweave(['simulate', file, '--nodes', '1', '--do', 'drain node-1']);
+    expect(stderr).toMatch(/^Unfinished +kubectl is still waiting on node-1, for web-.*disruption budget/m);
+  });
+
   it('prints a cluster that never rests, says why, and exits 1', async () => {
     const { status, stdout, stderr } = await simulate(STORM, ...ONE_SMALL_NODE);
     expect([status, stdout]).toEqual([1, expect.stringContaining('OutOfcpu')]);

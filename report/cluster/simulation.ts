@@ -1,5 +1,6 @@
 // Runs a simulation, and notes what its report needs.
 import { noChurn } from '../../invariants/no-churn.ts';
+import { shortKey } from '../../invariants/wording.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';
 import { matchesFilter, selectObjects, type WatchEvent } from '../../model/apiserver/watch.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
@@ -25,6 +26,8 @@ export interface Simulation {
   readonly events: readonly (WatchEvent & { readonly time: number })[];
   /** What kubectl would have printed as errors. */
   readonly failedOperations: readonly string[];
+  /** By kubectl process: the API server's answer to its latest eviction, if that was refused. */
+  readonly refusals: ReadonlyMap<string, string>;
   /** The loops that were confirmed, at the end or before a later line ended them. */
   readonly loops: readonly Finding[];
 }
@@ -50,6 +53,7 @@ export async function observeSimulation(
 ): Promise<Simulation> {
   const events: Simulation['events'][number][] = [];
   const failedOperations: string[] = [];
+  const refusals = new Map<string, string>();
   let line = 'apply';
   const observer: Observer = (world, action) => {
     const receive = (event: WatchEvent | undefined): unknown => event && events.push({ ...event, time: world.now });
@@ -57,7 +61,10 @@ export async function observeSimulation(
     for (const fact of world.facts) {
       if (fact.type === 'write' && fact.change.kind === watch?.kind)
         receive(world.config.policies.apiServer.eventFor(fact.change, watch.filter));
-      else if (fact.type === 'operation') line = fact.operation.line;
+      else if (fact.type === 'request' && fact.request.verb === 'evict') {
+        if (fact.reply.ok) refusals.delete(fact.actor);
+        else refusals.set(fact.actor, `${shortKey(fact.request.key)}: ${fact.reply.message}`);
+      } else if (fact.type === 'operation') line = fact.operation.line;
       else if (fact.type === 'operation-failed') failedOperations.push(`"${line}" ${describeFailedOperation(fact)}`);
       else if (fact.type === 'drain-ended' && fact.problems.length > 0)
         failedOperations.push(`kubectl ${describeDrainEnd(fact)}`);
@@ -72,6 +79,7 @@ export async function observeSimulation(
     steps: run.history.length,
     events,
     failedOperations,
+    refusals,
     loops: [...run.findings.values()],
   };
 }

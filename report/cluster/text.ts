@@ -79,20 +79,20 @@ function pendingLines(world: World): string[] {
   );
 }
 
-function unfinishedLines(world: World): string[] {
+function unfinishedLines({ world, refusals }: Simulation): string[] {
   const { operations } = world.config.scenario;
   const blocked = commands(world).filter(({ host }) => !(host as Command).ended);
   return [
-    ...blocked.map(({ name }) => `kubectl is still waiting on ${name.replace(/^kubectl\//, '')}`),
+    ...blocked.map(({ name }) =>
+      [`kubectl is still waiting on ${name.replace(/^kubectl\//, '')}`, refusals.get(name) ?? []].flat().join(', for '),
+    ),
     ...operations.slice(world.operationsBegun).map(({ line }) => `"${line}" was never reached`),
   ];
 }
 
 /** What the tables do not say. */
-export function remarksText(
-  terminal: Terminal,
-  { outcome, world, steps, failedOperations, loops }: Simulation,
-): string[] {
+export function remarksText(terminal: Terminal, simulation: Simulation): string[] {
+  const { outcome, world, steps, failedOperations, loops } = simulation;
   const { style } = terminal;
   const elapsed = world.now - world.config.scenario.start;
   const when = `after ${count(steps, 'step')}${elapsed > 0 ? ` and ${formatDuration(elapsed)} of cluster time` : ''}`;
@@ -108,7 +108,7 @@ export function remarksText(
     // In a cluster that is still moving, a pod is Pending for no reason worth a line.
     ...labelled(terminal, 'Pending', outcome === 'rest' ? pendingLines(world) : [], style.yellow),
     ...labelled(terminal, 'Failed', failedOperations, style.red),
-    ...labelled(terminal, 'Unfinished', unfinishedLines(world), style.yellow),
+    ...labelled(terminal, 'Unfinished', unfinishedLines(simulation), style.yellow),
     ...labelled(
       terminal,
       outcome === 'livelock' ? 'Loop' : 'Earlier loop',

@@ -1,7 +1,7 @@
 // The user's own lines.
 import { describeRefusal } from '../../manifests/lines/refusals.ts';
 import type { FactOf } from '../../model/client/facts.ts';
-import type { DrainProblem } from '../../model/environment/operations/drain.ts';
+import type { DrainProblem, Objection } from '../../model/environment/operations/drain.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { series } from '../phrases.ts';
 import { nameOf, nameOfId, Weight, withoutPeriod, type Wording } from './remark.ts';
@@ -10,8 +10,16 @@ export function describeFailedOperation({ object, refusal }: FactOf<'operation-f
   return `fails for ${object.includes('/') ? nameOfId(object) : object}: ${describeRefusal(refusal)}`;
 }
 
+const OBJECTIONS: Readonly<Record<Objection | 'timeout', string>> = {
+  daemonset: "a DaemonSet's pod; add --ignore-daemonsets",
+  'daemonset-gone': 'its DaemonSet is gone; add --force',
+  emptydir: 'it has an emptyDir volume; add --delete-emptydir-data',
+  unmanaged: 'it has no controller; add --force',
+  timeout: 'still there at the --timeout',
+};
+
 function describeProblem(problem: DrainProblem): string {
-  return `${nameOf(problem.pod)} (${problem.reason === 'error' ? withoutPeriod(problem.failure.message) : problem.reason})`;
+  return `${nameOf(problem.pod)} (${problem.reason === 'error' ? withoutPeriod(problem.failure.message) : OBJECTIONS[problem.reason]})`;
 }
 
 export function describeDrainEnd({ node, problems }: FactOf<'drain-ended'>): string {
