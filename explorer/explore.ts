@@ -57,7 +57,7 @@ class Exploration {
     await (plan.settleFirst ? this.take(SETTLE) : this.burst());
     for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
       if (random(4) === 0) stall.beginAnywhere(run.world);
-      if (breaker && random(3) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
+      if (breaker && random(2) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
       if (random(planned.length + operationsLeft) < planned.length) {
         const family = planned.pop();
         await this.inject(candidates.filter(({ strikes }) => strikes === family));
@@ -73,6 +73,9 @@ class Exploration {
     if (!stall.task && this.armed.length === 0) return;
     await this.burst();
     if (breaker) await this.breakStalled(breaker);
+    // A slow consumer can relist while its queue is still full.
+    const relist = stall.task?.informer?.relistTask;
+    if (relist && random(3) > 0) await this.take(actionOf(relist));
     stall.end();
     await this.burst();
   }
