@@ -1,7 +1,8 @@
 import { workloadIdOf } from '../model/apiserver/ownership.ts';
 import { getObject } from '../model/apiserver/store.ts';
 import type { World } from '../model/environment/world.ts';
-import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
+import { idOf, isKind, podTemplateOf } from '../model/objects/kinds.ts';
+import type { ApiObject } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
 import { type Taint, tolerates } from '../model/objects/taints.ts';
 import type { Loop } from './loops.ts';
@@ -31,25 +32,43 @@ function tolerationRemedy(pod: Pod, taints: readonly Taint[]): string | undefine
   return undefined;
 }
 
+/** Why the next pod meets the same fate, and how to keep it from that. */
+function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): { route: string; remedy?: string } {
+  if (podTemplateOf(subject)?.spec.nodeName !== undefined) {
+    return {
+      route: `nodeName sends the next to ${node} again`,
+      remedy:
+        'Replace spec.nodeName with a nodeSelector on kubernetes.io/hostname: the scheduler then keeps the pod Pending while the node cannot take it.',
+    };
+  }
+  if (isKind(subject, 'DaemonSet')) {
+    const surges = Boolean(subject.spec.updateStrategy.rollingUpdate?.maxSurge);
+    return {
+      route: `it is made again for ${node}${surges ? ', with no back-off because of maxSurge' : ''}`,
+      remedy: surges
+        ? 'Set maxSurge to 0, which brings the back-off for failed pods back, or give the pods priorityClassName system-node-critical, which the kubelet admits under pressure.'
+        : undefined,
+    };
+  }
+  return {
+    route: `the scheduler picks ${node} again for as long as it scores highest`,
+    remedy: tolerationRemedy(pod, getObject(world.store, 'Node', node)?.spec?.taints ?? []),
+  };
+}
+
 function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNullable<Loop['lost']>): Violation {
   const node = pod.spec.nodeName;
-  const pinned = podTemplateOf(subject)?.spec.nodeName !== undefined;
-  const reason = pod.status?.reason;
+  const reason = pod.status?.reason ?? pod.status?.phase;
   const byKubelet = actor.startsWith('kubelet');
   const detail = pod.status?.message ? ` (${pod.status.message.trim().replace(/\.$/, '')})` : '';
   const fate = byKubelet
-    ? `the kubelet on ${node} fails each one as ${reason ?? pod.status?.phase}${detail}`
+    ? `the kubelet on ${node} fails each one as ${reason}${detail}`
     : `the ${actor} deletes each one`;
-  const route = pinned
-    ? `nodeName sends the next to ${node} again`
-    : `the scheduler picks ${node} again for as long as it scores highest`;
-  const taints = node === undefined ? [] : (getObject(world.store, 'Node', node)?.spec?.taints ?? []);
+  const next = node === undefined ? undefined : routeOf(world, subject, pod, node);
   return {
     cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
-    message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${node === undefined ? '' : `, and ${route}`}.`,
-    remedy: pinned
-      ? 'Replace spec.nodeName with a nodeSelector on kubernetes.io/hostname: the scheduler then keeps the pod Pending while the node cannot take it.'
-      : tolerationRemedy(pod, taints),
+    message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${next ? `, and ${next.route}` : ''}.`,
+    remedy: next?.remedy,
     object: idOf(subject),
     involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
   };

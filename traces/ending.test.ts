@@ -75,6 +75,15 @@ describe('no-churn', () => {
     ).toEqual([]);
   });
 
+  it('finds the loop of a DaemonSet that surges, and so has no back-off', async () => {
+    const updateStrategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+    const findings = await search([...nodes, workload('DaemonSet', 'agent', { updateStrategy })], {
+      faults: ['node-pressure'],
+      runs: 10,
+    });
+    expect(findings).toMatchObject([{ property: 'no-churn', remedy: expect.stringContaining('maxSurge') }]);
+  });
+
   it('marks a finding that the workload accepts', async () => {
     const web: any = workload('Deployment', 'web', {}, tolerant);
     web.metadata.annotations = { 'kubeweave/accept': 'drain-completes, no-churn' };

@@ -48,6 +48,9 @@ function onMachine(
   };
 }
 
+/** Disk first: it is the commonest, and the kubelet then refuses every pod, which makes for the shortest story. */
+const VARIANTS = PRESSURES.toSorted();
+
 export const nodePressure: Fault = {
   id: 'node-pressure',
   summary: 'A node runs short of disk, memory or process ids.',
@@ -59,7 +62,7 @@ export const nodePressure: Fault = {
     usableNodes(world)
       .filter((node) => holdsFocus(world, node))
       .flatMap((node) =>
-        PRESSURES.filter((pressure) => !world.machines.get(keyOf(node))?.pressure.has(pressure)).map((pressure) =>
+        VARIANTS.filter((pressure) => !world.machines.get(keyOf(node))?.pressure.has(pressure)).map((pressure) =>
           aimAt(node, 'node-pressure', pressure),
         ),
       ),

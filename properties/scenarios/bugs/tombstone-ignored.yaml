@@ -18,11 +18,3 @@ spec:
     - name: main
       image: app:1
       resources: { requests: { cpu: '1' } }
----
-apiVersion: kubeweave/v1
-kind: Scenario
-metadata:
-  name: tombstone-ignored
-spec:
-  steps:
-    - do: delete pod web
