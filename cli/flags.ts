@@ -53,6 +53,17 @@ export function addSearchFlags(command: Command): Command {
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty);
 }
 
+export function addConformFlags(command: Command): Command {
+  return command
+    .optionsGroup('The real cluster:')
+    .option('--bin <folder>', 'etcd and the Kubernetes binaries (default: KUBEWEAVE_BIN, or PATH)', nonEmpty)
+    .option('--record <file>', 'save the real run; with no input, the first that differs', nonEmpty)
+    .option('--against <file>', 'compare with a saved run instead, which needs no binaries', nonEmpty)
+    .optionsGroup('With no input, scenarios are generated:')
+    .option('--runs <count>', 'how many (default: 10)', wholeNumber(1))
+    .option('--seed <number>', 'the first one\'s seed, or "random" (default: 1)', seed);
+}
+
 export const FORMATS = ['text', 'json'] as const;
 export type Format = (typeof FORMATS)[number];
 

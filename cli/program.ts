@@ -2,7 +2,7 @@
 import { Argument, Command, CommanderError } from 'commander';
 import { printable } from '../report/terminal.ts';
 import { nonEmpty } from './flag-values.ts';
-import { addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
+import { addConformFlags, addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
 
@@ -31,6 +31,13 @@ Examples:
   kubeweave simulate job.yaml --watch pods --field-selector 'status.phase!=Succeeded'
 
 Exit status: 0 at rest, 1 a loop without end, 2 bad input or usage, 3 out of steps.`;
+
+const CONFORM_EXAMPLES = `
+Examples:
+  kubeweave conform web.yaml --do 'rollout restart deploy/web' --bin ~/.kubeweave/1.34/bin
+  kubeweave conform --runs 20 --seed random
+
+Exit status: 0 they agree, 1 they differ, 2 bad input or no binaries, 3 neither comes to rest.`;
 
 const REPLAY_STATUS = `
 Exit status: 1 the failure happens again, 0 it does not, 2 not a readable trace, 3 the trace no longer applies.`;
@@ -78,6 +85,11 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .option('-v, --verbose', 'show every step')
     .addHelpText('after', REPLAY_STATUS)
     .action(lazily(async () => (await import('./commands/replay.ts')).replay));
+
+  addFormatFlag(addConformFlags(addScenarioFlags(program.command('conform'))))
+    .description('run the same input on the model and on real Kubernetes binaries, and compare')
+    .addHelpText('after', CONFORM_EXAMPLES)
+    .action(lazily(async () => (await import('./commands/conform.ts')).conform));
 
   addFormatFlag(program.command('list'))
     .description(`list the ${TOPICS.slice(0, -1).join(', ')} or ${TOPICS.at(-1)}`)

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply, Request } from '../model/apiserver/requests.ts';
 import { commit, getObject, listObjects } from '../model/apiserver/store.ts';
 import { assemble, emptyWorld } from '../model/assembly.ts';
-import type { Action } from '../model/client/actions.ts';
+import { type Action, openChoice } from '../model/client/actions.ts';
 import { fairTask, type Task } from '../model/client/agenda.ts';
 import type { Fact } from '../model/client/facts.ts';
 import { publish } from '../model/client/informer.ts';
@@ -13,10 +13,12 @@ import { advanceClock } from '../model/client/timers.ts';
 import { addMachine, registeredNode } from '../model/environment/machines.ts';
 import { applyObject } from '../model/environment/operations/apply.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
+import { perform } from '../model/environment/operations/perform.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
 import { kubeletName } from '../model/kubelet/kubelet.ts';
-import { isKind, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
+import { registrationOf } from '../model/kubelet/node-status.ts';
+import { builtInKinds, isKind, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../model/objects/meta.ts';
 import { nodeLease } from '../model/objects/node-lease.ts';
 import { isNodeReady } from '../model/objects/node.ts';
@@ -27,14 +29,37 @@ import type { OpenWatch } from './client.ts';
 import type { ControlPlane } from './control-plane.ts';
 
 /** These would make the real server call out to addresses from the input. */
-const NEVER_APPLIED = new Set(['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration', 'APIService']);
-const MADE_BY_CONTROLLERS = ['Node', 'Pod', 'ReplicaSet', 'Job', 'ControllerRevision'];
+const NEVER_APPLIED = new Set([
+  ...['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'],
+  ...['APIService', 'CustomResourceDefinition'],
+]);
+const MADE_BY_CONTROLLERS = ['Node', 'Pod', 'ReplicaSet', 'Job', 'ControllerRevision', 'PersistentVolumeClaim'];
+/** The mirror leaves out what is in it, so a harness can try the components there unseen. */
+export const PROBE_NAMESPACE = 'kubeweave-probe';
 const HEARTBEAT = 1000;
 const POLL = 5;
 const BOOT_TIMEOUT = 60_000;
 
+export function isApplied(kind: string): boolean {
+  return builtInKinds.has(kind) && !NEVER_APPLIED.has(kind);
+}
+
+/** The model takes every claim as bound. A real one needs a volume, which no stand-in mounts. */
+function volumeFor(claim: ApiObject): ApiObject {
+  const { name, namespace, uid } = claim.metadata;
+  const { accessModes, storageClassName, volumeMode, resources } = (claim.spec ?? {}) as Record<string, unknown>;
+  const spec = {
+    ...{ accessModes, storageClassName, volumeMode, claimRef: { name, namespace, uid } },
+    capacity: (resources as { requests?: object } | undefined)?.requests,
+    hostPath: { path: '/nonexistent' },
+  };
+  return { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: `pvc-${uid}` }, spec };
+}
+
 export class LiveCluster {
   readonly world: World;
+  /** Those that the store mirrors. */
+  readonly kinds: readonly string[];
   /** Told of every write that the mirror sees, and of all that the stand-ins and the user do. */
   onFact: (fact: Fact) => void = () => {};
   private readonly plane: ControlPlane;
@@ -44,9 +69,12 @@ export class LiveCluster {
   private lastActivity = Date.now();
   private failure: Error | undefined;
 
-  constructor(plane: ControlPlane, scenario: Scenario, blocking: BlockingClient = connectBlocking(plane)) {
+  /** A `blocking` client that is given stays open, for the next scenario. */
+  constructor(plane: ControlPlane, scenario: Scenario, blocking?: BlockingClient) {
     this.plane = plane;
-    this.blocking = blocking;
+    this.blocking = blocking ? { send: blocking.send, close: () => Promise.resolve() } : connectBlocking(plane);
+    const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+    this.kinds = [...new Set([...MADE_BY_CONTROLLERS, ...objects.map(kindOf)])].filter(isApplied);
     const config = assemble({ ...scenario, start: Date.now() });
     this.world = emptyWorld({ ...config, serve: (_server, request) => this.serve(request) });
     this.heartbeats = setInterval(() => this.renewLeases(), HEARTBEAT).unref();
@@ -57,8 +85,7 @@ export class LiveCluster {
     const { world } = this;
     const { objects, operations } = world.config.scenario;
     const all = [...objects, ...operations.flatMap(objectsOf)];
-    const kinds = [...new Set([...MADE_BY_CONTROLLERS, ...all.map(kindOf)])];
-    await Promise.all(kinds.filter((kind) => this.plane.client.kinds.has(kind)).map((kind) => this.mirror(kind)));
+    await Promise.all(this.kinds.map((kind) => this.mirror(kind)));
     for (const name of new Set(all.flatMap((object) => object.metadata.namespace ?? []))) {
       const labels = objects.find((object) => object.kind === 'Namespace' && object.metadata.name === name)?.metadata
         .labels;
@@ -69,7 +96,10 @@ export class LiveCluster {
       });
     }
     const nodes = objects.filter((object) => isKind(object, 'Node'));
-    for (const node of nodes) this.serve({ verb: 'create', kind: 'Node', object: registeredNode(world, node) });
+    for (const node of nodes) {
+      const reply = this.serve({ verb: 'create', kind: 'Node', object: registrationOf(registeredNode(world, node)) });
+      if (!reply.ok) throw new Error(`cannot register ${node.metadata.name}: ${reply.message}`);
+    }
     // Admission taints every new Node, and the controller manager takes that off again.
     await this.until('the nodes to be ready', BOOT_TIMEOUT, () => {
       const stored = listObjects(world.store, 'Node');
@@ -94,6 +124,15 @@ export class LiveCluster {
     return this.act(() => apply(this.world, action));
   }
 
+  /** The user's next line, even beside one that is blocked. Gives the choice that it made, such as a pod's key. */
+  beginOperation(): string | undefined {
+    const { world } = this;
+    const operation = world.config.scenario.operations[world.operationsBegun++];
+    const choice = openChoice();
+    if (operation) this.act(() => perform(world, operation, choice));
+    return choice.made;
+  }
+
   /** Lets the stand-ins do all that they can now. */
   work(allowed?: (task: Task) => boolean): void {
     for (let task; (task = this.act(() => fairTask(this.world.agenda, allowed)));) this.apply(actionOf(task));
@@ -102,9 +141,13 @@ export class LiveCluster {
   /** Polls until `isDone`, which may call `work`. */
   async until(what: string, timeout: number, isDone: () => boolean): Promise<void> {
     for (const deadline = Date.now() + timeout; !isDone(); await sleep(POLL)) {
-      if (this.failure) throw this.failure;
+      this.assertWatching();
       if (Date.now() > deadline) throw new Error(`waited ${timeout / 1000} s in vain for ${what}`);
     }
+  }
+
+  assertWatching(): void {
+    if (this.failure) throw this.failure;
   }
 
   /** A real cluster has no idle signal: this is how long nothing has been written. */
@@ -130,7 +173,7 @@ export class LiveCluster {
   }
 
   private serve(request: Request): Reply {
-    if (NEVER_APPLIED.has(request.kind) || !this.plane.client.kinds.has(request.kind)) {
+    if (!isApplied(request.kind)) {
       return {
         ok: true,
         code: 200,
@@ -144,11 +187,14 @@ export class LiveCluster {
 
   private store(kind: string, key: string, next: ApiObject | undefined): void {
     const { world } = this;
+    if (key.startsWith(`${PROBE_NAMESPACE}/`)) return;
     commit(world.store, kind, key, next);
     const change = world.store.history.at(-1);
     if (!change) return;
     this.lastActivity = Date.now();
     publish(world, change);
+    if (kind === 'PersistentVolumeClaim' && next && !change.previous)
+      this.serve({ verb: 'create', kind: 'PersistentVolume', object: volumeFor(next) });
     this.onFact({ type: 'write', actor: 'real', change });
   }
 
