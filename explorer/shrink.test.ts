@@ -22,7 +22,11 @@ const apart = {
 const failing = {
   safety: [
     [...nodes(3), workload('Deployment', 'web', { replicas: 3 }, { cpu: '1' }), pod('other')],
-    { bugs: ['release-on-deletion-timestamp'], properties: ['terminating-pods-held'] },
+    {
+      bugs: ['release-on-deletion-timestamp'],
+      faults: ['pod-delete', 'restart', 'watch-break'],
+      properties: ['terminating-pods-held'],
+    },
   ],
   stuck: [
     [...nodes(3), workload('Deployment', 'web', { replicas: 3 }, { affinity: apart }), pod('other')],
@@ -68,7 +72,7 @@ describe('replay', async () => {
   it('says at which step and why a trace no longer applies', async () => {
     const { verdict, divergence } = await replayTrace({ ...trace, actions: trace.actions.slice(1) });
     expect(verdict).toBe('diverged');
-    expect(divergence!.reason).toMatch(/has not queued|next event|cannot happen|no request/);
+    expect(divergence).toMatchObject({ step: 1, reason: 'scheduler has not queued default/other' });
   });
 
   it('fills routine gaps across versions, and passes once the defect is mended', async () => {

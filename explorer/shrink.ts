@@ -19,9 +19,7 @@ interface Candidate {
 
 /** In steps replayed, for one failure. */
 const SHRINK_STEPS = 400_000;
-/** Edits get stuck in local minima. A failure that stays longer than this is searched for afresh in its shrunk scenario. */
-const SHORT_ENOUGH = 25;
-const FRESH_RUNS = 120;
+const FRESH_RUNS = 60;
 
 function nodeNames(scenario: Scenario): string[] {
   return nodesOf(scenario).map((node) => node.metadata.name);
@@ -29,6 +27,11 @@ function nodeNames(scenario: Scenario): string[] {
 
 function sizeOf({ scenario, actions, finding }: Counterexample): number[] {
   return [scenarioSize(scenario), actions.filter(isDisturbance).length, actions.length, finding.length];
+}
+
+/** Edits get stuck in local minima, so a failure that stays this large is searched for afresh in its shrunk scenario. */
+function isLarge({ scenario, finding }: Counterexample): boolean {
+  return finding.length > 20 || nodesOf(scenario).length > 2;
 }
 
 function isSmaller(a: Counterexample, b: Counterexample): boolean {
@@ -83,15 +86,15 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.undisturbed = await this.undisturbedFailures(this.best.scenario);
     await this.edit();
     if (this.best.finding.kind !== 'safety') return;
-    for (
-      let seed = 0, last;
-      last !== this.best && this.best.finding.length > SHORT_ENOUGH && this.stepsLeft > 0;
-      seed++
-    ) {
+    for (let seed = 0, last; last !== this.best && isLarge(this.best) && this.stepsLeft > 0; seed++) {
       last = this.best;
-      for (const scenario of [...withSmallerCluster(last.scenario), last.scenario]) {
-        if (this.best === last) await this.searchAfresh(scenario, seed);
+      const { scenario, actions } = last;
+      // Few faults at a time take far fewer runs: those known to matter, or any one that may be a shorter way.
+      const known = scenario.faults.filter((id) => actions.some(({ verb }) => verb === id));
+      for (const smaller of [...withSmallerCluster(scenario), scenario]) {
+        if (this.best === last) await this.searchAfresh(smaller, known, seed);
       }
+      for (const fault of scenario.faults) if (this.best === last) await this.searchAfresh(scenario, [fault], seed);
     }
   }
 
@@ -190,10 +193,10 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     }
   }
 
-  private async searchAfresh(scenario: Scenario, seed: number): Promise<void> {
+  private async searchAfresh(scenario: Scenario, faults: readonly string[], seed: number): Promise<void> {
     if (this.stepsLeft <= 0 || !(await this.isFairCluster(scenario))) return;
-    const sample = sampler(this.launcher, scenario, seed);
     const known = this.best;
+    const sample = sampler(this.launcher, { ...scenario, faults }, seed);
     for (let index = 0; index < FRESH_RUNS && this.stepsLeft > 0 && !(await this.interrupted()); index++) {
       const { steps, failures } = await sample(index);
       this.stepsLeft -= steps;
@@ -201,8 +204,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       if (!failure) continue;
       this.best = { scenario, ...failure };
       await this.edit();
-      if (isSmaller(this.best, known)) return;
-      this.best = known;
+      if (!isSmaller(this.best, known)) this.best = known;
+      return;
     }
   }
 }
