@@ -1,8 +1,8 @@
 // The commands and their flags. A command's code is loaded only when it runs, which keeps start-up short.
 import { Argument, Command, CommanderError } from 'commander';
 import { printable } from '../report/terminal.ts';
-import { nonEmpty } from './flag-values.ts';
 import { addConformFlags, addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
+import { duration, nonEmpty } from './flag-values.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
 
@@ -40,7 +40,8 @@ Examples:
 Exit status: 0 they agree, 1 they differ, 2 bad input or no binaries, 3 neither comes to rest.`;
 
 const REPLAY_STATUS = `
-Exit status: 1 the failure happens again, 0 it does not, 2 not a readable trace, 3 the trace no longer applies.`;
+Exit status: 1 the failure happens again, 0 it does not, 2 not a readable trace, 3 the trace no longer applies
+or, with --real, cannot be forced.`;
 
 type Action<Operand, Flags> = (operand: Operand, flags: Flags, io: Io) => Exit | Promise<Exit>;
 
@@ -83,6 +84,14 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .description('run a saved trace again, and tell it step by step')
     .argument('<trace>', 'a file that check saved, or - for standard input')
     .option('-v, --verbose', 'show every step')
+    .optionsGroup('On real Kubernetes:')
+    .option('--real', "force the trace's order on real binaries, and judge the real objects")
+    .option('--bin <folder>', 'where the binaries are (default: KUBEWEAVE_BIN, then PATH)', nonEmpty)
+    .option('--max-wait <duration>', 'the longest real timer to wait for (default: 2m)', duration)
+    .option(
+      '--unforced',
+      'leave out lag, broken watches, failed requests and restarts, to see if the failure needs them',
+    )
     .addHelpText('after', REPLAY_STATUS)
     .action(lazily(async () => (await import('./commands/replay.ts')).replay));
 

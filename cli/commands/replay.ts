@@ -6,11 +6,11 @@ import { tellStory } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
 import { storyText } from '../../report/text.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
-import type { Format } from '../flags.ts';
 import { Exit, type Io, print, reasonOf } from '../io.ts';
+import type { RealFlags } from '../replay-real.ts';
 
-export interface ReplayFlags {
-  readonly format: Format;
+export interface ReplayFlags extends RealFlags {
+  readonly real?: boolean;
   readonly verbose?: boolean;
 }
 
@@ -25,8 +25,12 @@ async function read(path: string): Promise<string> {
   }
 }
 
-export async function replay(path: string, { format, verbose = false }: ReplayFlags, io: Io): Promise<Exit> {
-  const story = await tellStory(parseTrace(await read(path), path === '-' ? 'standard input' : path));
+export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<Exit> {
+  const { format, verbose = false, real, bin, maxWait, unforced } = flags;
+  if (!real && (bin ?? maxWait ?? unforced)) throw new InputError('--bin, --max-wait and --unforced need --real');
+  const trace = parseTrace(await read(path), path === '-' ? 'standard input' : path);
+  if (real) return (await import('../replay-real.ts')).replayReal(trace, flags, io);
+  const story = await tellStory(trace);
   if (format === 'json') io.stdout.write(jsonText(storyJson(story)));
   else print(io.stdout, (terminal) => storyText(terminal, story, { verbose }));
   return EXITS[story.verdict];

@@ -1,0 +1,94 @@
+// Confirms a counterexample on real Kubernetes binaries. docs/real-replay.md says how.
+import { MINUTE } from '../../model/objects/time.ts';
+import type { Trace } from '../../traces/trace.ts';
+import { Driver } from './driver.ts';
+import type { RealViolation } from './judge.ts';
+import { Obstacle } from './obstacle.ts';
+import { type Plan, planReplay } from './plan.ts';
+import { type Stage, withStage } from './stage.ts';
+
+export interface RealReplayOptions {
+  /** The folder of the binaries. */
+  readonly bin?: string;
+  /** The longest real timer to wait for, in milliseconds. */
+  readonly maxWait?: number;
+  /** False leaves out lag, broken watches, failed requests and restarts: does the failure need them? */
+  readonly force?: boolean;
+  onProgress?(message: string): void;
+}
+
+export interface RealReplay {
+  readonly verdict: 'reproduced' | 'not-reproduced' | 'cannot-be-forced';
+  readonly kubernetes: string;
+  readonly property: string;
+  /** The failure, as the real objects showed it. */
+  readonly violation?: RealViolation;
+  /** Other failures of the same property. */
+  readonly others: readonly RealViolation[];
+  readonly obstacle?: Readonly<{ step: number; reason: string }>;
+  /** Absent if nothing was started. */
+  readonly forced?: Readonly<Stage['forced']>;
+  readonly notWaitedFor: readonly string[];
+  readonly notes: readonly string[];
+}
+
+export const DEFAULT_MAX_WAIT = 2 * MINUTE;
+/** For ties that the real scheduler breaks at random. */
+const ATTEMPTS = 4;
+
+type Outcome = Omit<RealReplay, 'verdict' | 'kubernetes' | 'property' | 'obstacle'> & { readonly obstacle?: Obstacle };
+
+function asObstacle(error: unknown): Obstacle {
+  if (error instanceof Obstacle) return error;
+  throw error;
+}
+
+async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean): Promise<Outcome> {
+  const driver = new Driver(stage, plan, { maxWait, force });
+  const stopped = await driver.run().then(() => undefined, asObstacle);
+  const { judge, deviations, forced } = stage;
+  const violation = judge.found;
+  const obstacle = violation ? undefined : (deviations.find((each) => each.byChance) ?? stopped ?? deviations[0]);
+  const strayed = deviations
+    .filter((each) => each !== obstacle)
+    .map(({ step, message }) => `At step ${step}, ${message}.`);
+  return {
+    violation,
+    others: judge.others,
+    obstacle,
+    forced,
+    notWaitedFor: [...driver.unwaited],
+    notes: [...plan.notes, ...(force ? [] : ['Forcing was switched off.']), ...strayed],
+  };
+}
+
+async function replay(trace: Trace, options: RealReplayOptions): Promise<Outcome> {
+  const { bin, maxWait = DEFAULT_MAX_WAIT, force = true, onProgress } = options;
+  const plan = await planReplay(trace, maxWait).catch(asObstacle);
+  if (plan instanceof Obstacle) return { obstacle: plan, others: [], notWaitedFor: [], notes: [] };
+  for (let count = 1; ; count++) {
+    onProgress?.(
+      `Starting Kubernetes ${trace.scenario.kubernetes}${count > 1 ? ' again, for another draw of a tie' : ''}`,
+    );
+    const outcome = await withStage(plan.trace, bin, (stage) => {
+      onProgress?.(`Following ${plan.replay.steps.length - 1} steps`);
+      return attempt(stage, plan, maxWait, force);
+    });
+    if (outcome.obstacle?.byChance && count < ATTEMPTS) continue;
+    return count === 1
+      ? outcome
+      : { ...outcome, notes: [...outcome.notes, `Ties between nodes took ${count} attempts.`] };
+  }
+}
+
+/** Throws an `InputError` if the binaries are needed and missing. */
+export async function replayOnReal(trace: Trace, options: RealReplayOptions = {}): Promise<RealReplay> {
+  const { obstacle, ...outcome } = await replay(trace, options);
+  return {
+    verdict: outcome.violation ? 'reproduced' : obstacle ? 'cannot-be-forced' : 'not-reproduced',
+    kubernetes: trace.scenario.kubernetes,
+    property: trace.finding.property,
+    obstacle: obstacle && { step: obstacle.step, reason: obstacle.message },
+    ...outcome,
+  };
+}
