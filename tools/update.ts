@@ -1,0 +1,28 @@
+// `npm run update`: rewrites the scripts' expected output, the docs' tables, and the saved traces that no longer replay.
+import { writeFileSync } from 'node:fs';
+import { checkLoaded } from '../api/check.ts';
+import { writeTrace } from '../cli/trace-files.ts';
+import { loadScenario } from '../manifests/load.ts';
+import { savedTraces, verdictOn } from '../properties/saved.ts';
+import { generatedFiles } from '../properties/scripts/generated.ts';
+
+for (const { path, written, current } of generatedFiles('.')) {
+  if (written === current) continue;
+  writeFileSync(path, current);
+  console.log(`rewrote ${path}`);
+}
+
+for (const saved of savedTraces('.')) {
+  const verdict = await verdictOn(saved);
+  if (verdict === 'reproduced') continue;
+  const { path, input, bugs, property } = saved;
+  const loaded = loadScenario([input], { bugs, properties: [property], failFast: true, workers: 1 });
+  const [trace] = (await checkLoaded(loaded)).traces;
+  if (trace) {
+    writeTrace(path, trace);
+    console.log(`rewrote ${path} (it was: ${verdict}): ${trace.finding.length} steps. ${trace.finding.message}`);
+  } else {
+    console.error(`${path}: the search no longer breaks ${property} on ${input}`);
+    process.exitCode = 1;
+  }
+}
