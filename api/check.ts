@@ -45,7 +45,7 @@ function whyInconclusive(
   return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
 }
 
-/** Lets signals and progress in now and then, and says when an interrupted check must stop shrinking. */
+/** Lets signals in now and then, and says when an interrupted check must stop shrinking. */
 function shrinkClock(signal: AbortSignal | undefined): () => Promise<boolean> {
   let breathed = performance.now();
   let deadline = Infinity;

@@ -1,12 +1,13 @@
 // Spreads a check's runs over this thread and a pool, and adds them up in order.
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import type { Piscina } from 'piscina';
 import { runBatch, type RunSummary, sampler } from '../explorer/sampler.ts';
 import type { Tally } from '../explorer/tally.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { Launcher } from '../traces/run.ts';
-import type { WorkerData } from './worker.ts';
+import { Stopped, withPauses } from './pauses.ts';
+import { Pool } from './pool.ts';
+import type { Batch } from './worker.ts';
 
 export interface SearchSettings {
   readonly seed: number;
@@ -27,19 +28,6 @@ const BATCH_STEPS = 4000;
 const WORTH_A_POOL_MS = 2500;
 const LOOK_AFTER_MS = 300;
 const MOST_DEFAULT_WORKERS = 8;
-const BATCHES_IN_FLIGHT = 3;
-
-async function startPool(threads: number, workerData: WorkerData): Promise<Piscina> {
-  const { Piscina } = await import('piscina');
-  const filename = new URL('worker.js', import.meta.url).href;
-  return new Piscina({
-    filename,
-    workerData,
-    minThreads: threads,
-    maxThreads: threads,
-    concurrentTasksPerWorker: BATCHES_IN_FLIGHT,
-  });
-}
 
 export async function search(
   launcher: Launcher,
@@ -48,63 +36,48 @@ export async function search(
   settings: SearchSettings,
 ): Promise<void> {
   const { seed, signal, time = Infinity } = settings;
-  const helpers = (settings.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS)) - 1;
-  const sample = sampler(launcher, scenario, seed);
+  const threads = (settings.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS)) - 1;
   const began = performance.now();
   const elapsed = (): number => performance.now() - began;
-  const spent = (): number => Math.max(tally.spent, tally.runs === 0 ? 0 : elapsed() / time);
+  const spent = (): number => Math.min(1, Math.max(tally.spent, elapsed() / time));
+  // The time limit leaves the first run alone, so that there is something to report.
+  const mustStop = (): boolean => signal?.aborted === true || (tally.runs > 0 && elapsed() >= time);
+  const breathe = async (): Promise<void> => {
+    await setImmediate();
+    settings.onProgress(spent());
+    if (mustStop()) throw new Stopped();
+  };
+  const sample = sampler(withPauses(launcher, breathe), scenario, seed);
 
   const finished = new Map<number, RunSummary[]>();
-  const inFlight = new Map<number, { from: number; count: number }>();
+  const onBatch = ({ from }: Batch, summaries: RunSummary[]): void => void finished.set(from, summaries);
   let next = 0;
-  const claim = (): { from: number; count: number } | undefined => {
-    const count = Math.min(
-      tally.runsLeft - (next - tally.runs),
-      next === 0 ? 1 : Math.ceil((BATCH_STEPS * tally.runs) / (tally.steps + 10 * tally.runs)),
-    );
-    return count > 0 ? { from: (next += count) - count, count } : undefined;
+  const claim = (): Batch | undefined => {
+    const wanted = next === 0 ? 1 : Math.ceil((BATCH_STEPS * tally.runs) / tally.effort);
+    const count = Math.min(wanted, tally.runsLeft - (next - tally.runs));
+    next += count;
+    return count > 0 ? { from: next - count, count } : undefined;
   };
 
-  let pool: Piscina | undefined;
-  let state: 'none' | 'starting' | 'ready' | 'over' = 'none';
-  const lose = (error: unknown): void => {
-    if (state !== 'over') settings.onWorkerLost(error);
-    state = 'over';
-  };
-  const dispatch = (): void => {
-    for (let batch; state === 'ready' && inFlight.size < helpers * BATCHES_IN_FLIGHT && (batch = claim());) {
-      const { from } = batch;
-      inFlight.set(from, batch);
-      pool?.run(batch).then((summaries: RunSummary[]) => inFlight.delete(from) && finished.set(from, summaries), lose);
-    }
-  };
-
+  let pool: Pool | undefined;
   try {
-    while (spent() < 1 && !signal?.aborted) {
+    while (tally.spent < 1) {
       const isLong = settings.workers !== undefined || elapsed() * (1 / spent() - 1) > WORTH_A_POOL_MS;
-      if (state === 'none' && helpers > 0 && elapsed() > LOOK_AFTER_MS && isLong) {
-        state = 'starting';
-        pool = await startPool(helpers, { scenario, seed });
-        pool.on('error', lose);
-        // Runs go to the pool only once it answers, so nothing ever waits for it to start.
-        pool.run({ from: 0, count: 0 }).then(() => (state = state === 'starting' ? 'ready' : state), lose);
+      if (!pool && threads > 0 && elapsed() > LOOK_AFTER_MS && isLong) {
+        pool = await Pool.start(threads, { scenario, seed }, { onBatch, onLost: settings.onWorkerLost });
       }
-      dispatch();
-      // With nothing new to claim, or with the pool gone, doing a pool's batch here beats waiting for it.
-      const batch = ((state as string) === 'over' ? undefined : claim()) ?? inFlight.values().next().value ?? claim();
-      if (batch) {
-        inFlight.delete(batch.from);
-        finished.set(batch.from, await runBatch(sample, batch.from, batch.count));
-      }
-      await setImmediate();
-      for (let summaries; tally.spent < 1 && (summaries = finished.get(tally.runs));) {
+      pool?.fill(claim);
+      const batch = pool?.isLost ? (pool.takeBack() ?? claim()) : (claim() ?? pool?.takeBack());
+      if (batch) onBatch(batch, await runBatch(sample, batch.from, batch.count));
+      for (let summaries; (summaries = finished.get(tally.runs));) {
         finished.delete(tally.runs);
         for (const summary of summaries) if (tally.spent < 1) tally.add(summary);
       }
-      settings.onProgress(Math.min(1, spent()));
+      await breathe();
     }
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
   } finally {
-    state = 'over';
-    await pool?.destroy();
+    await pool?.stop();
   }
 }

@@ -9,9 +9,14 @@ export interface WorkerData {
   readonly seed: number;
 }
 
+export interface Batch {
+  readonly from: number;
+  readonly count: number;
+}
+
 const { scenario, seed } = workerData as WorkerData;
 const sample = sampler(modelLauncher(), scenario, seed);
 
-export default function work({ from, count }: { from: number; count: number }): Promise<RunSummary[]> {
+export default function work({ from, count }: Batch): Promise<RunSummary[]> {
   return runBatch(sample, from, count);
 }

@@ -41,6 +41,11 @@ export class Tally {
     this.runs++;
   }
 
+  /** In steps. Setting a run up costs some too, which also ends the search of an input where nothing happens. */
+  get effort(): number {
+    return this.steps + 10 * this.runs;
+  }
+
   get runsLeft(): number {
     return (this.budget.runs ?? Infinity) - this.runs;
   }
@@ -49,8 +54,7 @@ export class Tally {
   get spent(): number {
     if (this.budget.failFast && this.failed) return 1;
     if (this.budget.runs !== undefined) return Math.min(1, this.runs / this.budget.runs);
-    // Setting a run up costs some steps' worth, which also ends the search of an input where nothing happens.
-    const effort = (this.steps + 10 * this.runs) / DEFAULT_STEPS;
+    const effort = this.effort / DEFAULT_STEPS;
     return Math.min(1, effort, Math.max(this.runs / FEWEST_RUNS, effort / 10));
   }
 }

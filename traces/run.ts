@@ -27,6 +27,8 @@ interface Monitor {
 }
 type FactCheck = Monitor & { readonly check: (fact: Fact, judge: Judge<unknown>) => Verdict };
 
+const STEPS_PER_PAUSE = 4096;
+
 export class Run {
   readonly world: World;
   /** Every step so far. */
@@ -34,6 +36,8 @@ export class Run {
   /** The first of each distinct failure. A run goes on past them. */
   readonly findings = new Map<string, Finding>();
   readonly exercised = new Set<string>();
+  /** Awaited now and then in a long run. */
+  pause: (() => Promise<void>) | undefined;
   private readonly monitors: Monitor[];
   private readonly checks = new Map<string, FactCheck[]>();
   private readonly observer: Observer | undefined;
@@ -60,8 +64,9 @@ export class Run {
   /** Settles once every actor is parked. Gives the action as taken, or nothing if it was not enabled. */
   apply(action: Action, random?: Random): Action | undefined | Promise<Action | undefined> {
     const taken = apply(this.world, action, random);
-    if (taken) this.afterStep(taken);
-    return taken;
+    if (!taken) return undefined;
+    this.afterStep(taken);
+    return this.pause && this.history.length % STEPS_PER_PAUSE === 0 ? this.pause().then(() => taken) : taken;
   }
 
   /** What the properties say of a world at rest. Nothing is recorded yet: a goal gets a second chance. */
