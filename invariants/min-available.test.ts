@@ -3,7 +3,7 @@ import { loadScenario } from '../manifests/load.ts';
 import { fairTask } from '../model/client/agenda.ts';
 import { actionOf } from '../model/client/tasks.ts';
 import { MINUTE } from '../model/objects/time.ts';
-import { all, pod } from '../model/testing.ts';
+import { all, pod, workload } from '../model/testing.ts';
 import { ADVANCE, operationAction } from '../model/transitions.ts';
 import { settle } from '../traces/fair.ts';
 import { modelLauncher } from '../traces/run.ts';
@@ -50,6 +50,7 @@ test('a drain needs a disruption budget', async () => {
   const options = { faults: ['drain'], runs: 10 };
   const findings = await check(objects, options);
   expect(causes(findings)).toEqual(['min-available eviction']);
+  expect(findings[0].message).toMatch(/when a drain evicted Pod web-/);
   expect(findings[0].remedy).toBe('Add a PodDisruptionBudget with minAvailable: 2.');
   expect(await check([...objects, budget(2)], { ...options, faults: ['drain', 'rollout'] })).toEqual([]);
 });
@@ -87,4 +88,28 @@ test('a budget that forgets an eviction because its cache lags is a fault, not a
   }
   expect(all(world, 'Pod').filter(isServing)).toHaveLength(1);
   expect([...run.findings.values()]).toEqual([]);
+});
+
+function guardedKind(kind, minimum, spec = {}) {
+  const object = workload(kind, 'web', spec);
+  return { ...object, metadata: { ...object.metadata, annotations: guarded(minimum).metadata.annotations } };
+}
+
+test.each([
+  ['DaemonSet', {}, 'rollout restart ds/web', 'Use RollingUpdate with maxUnavailable 0 and a maxSurge of 1 or more.'],
+  ['StatefulSet', { replicas: 2 }, 'rollout restart sts/web', expect.stringMatching(/^Run at least 3 replicas/)],
+  [
+    'Deployment',
+    { replicas: 2 },
+    'drain node-1',
+    expect.stringMatching(/minAvailable: 2, and run at least 3 replicas/),
+  ],
+])('the remedy for a %s with no pod to spare is one that it can take', async (kind, spec, line, remedy) => {
+  const findings = await check([...nodes(2), guardedKind(kind, 2, spec)], { lines: ['settle', line], runs: 1 });
+  expect(findings).toMatchObject([{ property: 'min-available', remedy }]);
+});
+
+test('a node that a fault took before its daemon pod was ready is not held against a rollout', async () => {
+  const options = { faults: ['node-delete', 'node-loss'], lines: ['wait 2m', 'rollout restart ds/web'], runs: 60 };
+  expect(await check([...nodes(3), guardedKind('DaemonSet', 2)], options)).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { getObject, listObjects } from '../model/apiserver/store.ts';
 import type { FactOf } from '../model/client/facts.ts';
 import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
 import { inFocus } from '../model/environment/focus.ts';
+import { isKubectl } from '../model/environment/operations/kubectl.ts';
 import { USER, type World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { idOf, splitId } from '../model/objects/kinds.ts';
@@ -42,6 +43,8 @@ const MESSENGERS: ReadonlySet<string> = new Set([
   'taint-eviction-controller',
   'node-lifecycle-controller',
 ]);
+/** These can keep a pod from ever being made or ready, so that no loss of a ready pod shows the harm. */
+const NODE_FAULTS: ReadonlySet<string> = new Set(['node-pressure', 'node-loss', 'node-partition', 'node-delete']);
 /** How long a disruption budget remembers an eviction that its controller has not seen. */
 const EVICTION_MEMORY = 2 * MINUTE;
 
@@ -91,17 +94,26 @@ function arm(guards: Guards, world: World, workload: ApiObject): void {
   guard.reached = readyCount(world, workload) >= minimum && !isChanging(world, workload);
 }
 
+function rolloutRemedy({ kind }: ApiObject, minimum: number, room: number): string {
+  if (kind === 'StatefulSet') return `Run at least ${minimum + 1} replicas: a StatefulSet deletes a pod to replace it.`;
+  const bound = room > 0 ? `a maxUnavailable of at most ${room}` : 'maxUnavailable 0 and a maxSurge of 1 or more';
+  return `Use RollingUpdate with ${bound}${kind === 'DaemonSet' ? '' : ', or add replicas'}.`;
+}
+
 function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<Violation, 'cause' | 'remedy'> {
   const minimum = minimumOf(workload) ?? 0;
+  const rules = rulesOf(workload);
+  const desired = rules?.desired(workload, world) ?? minimum;
   if (by === EVICTION) {
     const budget = listObjects(world.store, 'PodDisruptionBudget').find(
       ({ metadata, spec }) =>
         metadata.namespace === pod.metadata.namespace && matchesSelector(spec.selector, pod.metadata.labels),
     );
     const remedy = budget
-      ? `Tighten ${describeId(idOf(budget))} so that it keeps ${minimum} of these pods.`
-      : `Add a PodDisruptionBudget with minAvailable: ${minimum}.`;
-    return { cause: 'eviction', remedy };
+      ? `Tighten ${describeId(idOf(budget))} so that it keeps ${minimum} of these pods`
+      : `Add a PodDisruptionBudget with minAvailable: ${minimum}`;
+    const spare = desired > minimum ? '' : `, and run at least ${minimum + 1} replicas so that a drain can still end`;
+    return { cause: 'eviction', remedy: `${remedy}${spare}.` };
   }
   if (by === SCHEDULER) {
     return {
@@ -109,8 +121,6 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
       remedy: 'Give its pods a priority no lower than that of the pod that took the room.',
     };
   }
-  const rules = rulesOf(workload);
-  const desired = rules?.desired(workload, world) ?? minimum;
   if (desired < minimum) {
     return {
       cause: 'scaled-down',
@@ -121,7 +131,7 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
   if (!rollout) return { cause: 'deleted' };
   const room = desired - minimum;
   if (rollout.bounds && rollout.bounds.unavailable <= room) return { cause: 'rollout' };
-  return { cause: 'rollout', remedy: `Use RollingUpdate with a maxUnavailable of at most ${room}, or add replicas.` };
+  return { cause: 'rollout', remedy: rolloutRemedy(workload, minimum, room) };
 }
 
 function judgeLoss(judge: Judge<Guards>, actor: string, pod: Pod, deleted: boolean): Verdict {
@@ -139,6 +149,7 @@ function judgeLoss(judge: Judge<Guards>, actor: string, pod: Pod, deleted: boole
   guard.disturbance = (guard.disturbance ?? by) === by ? by : FAULT;
   if (evicted) guard.evictedAt ??= world.now;
   if (!guard.reached || guard.disturbance === FAULT || isTerminating(workload) || !inFocus(world, workload)) return;
+  if (world.injected.some(({ verb }) => NODE_FAULTS.has(verb))) return undefined;
 
   judge.exercised();
   const minimum = minimumOf(workload) ?? 0;
@@ -146,7 +157,7 @@ function judgeLoss(judge: Judge<Guards>, actor: string, pod: Pod, deleted: boole
   if (left >= minimum) return undefined;
   guard.reached = false;
   const object = idOf(workload);
-  const what = `${actor} ${evicted ? 'evicted' : 'deleted'} ${describeId(idOf(pod))}`;
+  const what = `${isKubectl(actor) ? 'a drain' : actor} ${evicted ? 'evicted' : 'deleted'} ${describeId(idOf(pod))}`;
   return {
     ...explain(world, workload, pod, by),
     message: `${describeId(object)} fell to ${plural(left, 'ready pod')}, below its minimum of ${minimum}, when ${what}.`,
@@ -181,7 +192,7 @@ export const minAvailable: Property<Guards> = {
   explanation:
     `Switched on by the annotation ${Annotation.minAvailable}. Each deletion or eviction of a ready pod is judged by the ` +
     'pods that are really left, while no other fault has hit the workload. Other faults are a pod that fails or that the ' +
-    'user deletes, a lost node, a failed request for its pods, a restart of its controller in the middle of a change, and ' +
+    'user deletes, a fault of a node, a failed request for its pods, a restart of its controller in the middle of a change, and ' +
     'a cache that hides from a controller what it has itself already taken away. A drain and a rollout are each judged, but not both at once, unless ' +
     '`settle` stands between them.',
   applies: (scenario) =>
