@@ -2,6 +2,7 @@
 // eviction/eviction_manager.go (Admit). Leaves out the OS, sysctl, AppArmor and device checks.
 import { type Node, type Pressure, PRESSURE_CONDITIONS } from '../objects/node.ts';
 import { type ContainerPort, type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
+import { formatAmount } from '../objects/quantity.ts';
 import { addAmounts, allocatableOf, insufficientResources, podRequests, qosClassOf } from '../objects/resources.ts';
 import { matchesNodeAffinity } from '../objects/selectors.ts';
 import { isTolerated, TaintKey } from '../objects/taints.ts';
@@ -62,9 +63,10 @@ function shortages(pod: Pod, others: readonly Pod[], node: Node): Rejection[] {
   );
   return lacking.map((resource) => {
     const [wanted, taken, room] = [requests[resource] ?? 1, used[resource] ?? 0, allocatable[resource] ?? 0];
+    const [requested, inUse, capacity] = [wanted, taken, room].map((amount) => formatAmount(resource, amount));
     return {
       reason: `OutOf${resource}`,
-      message: `not enough ${resource}: requested ${wanted}, used ${taken}, capacity ${room}`,
+      message: `not enough ${resource}: requested ${requested}, used ${inUse}, capacity ${capacity}`,
       shortage: { resource, amount: wanted + taken - room },
     };
   });

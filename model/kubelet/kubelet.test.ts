@@ -89,6 +89,13 @@ describe('admission', () => {
   });
 
   it.each([
+    [{ cpu: '1500m' }, { cpu: '1' }, 'cpu: requested 1, used 1500m, capacity 2'],
+    [{ memory: '512Mi' }, { memory: '17Gi' }, 'memory: requested 17Gi, used 512Mi'],
+  ])('words a shortage in quantities', (first, second, text) => {
+    expect(all(settled([here('a', first), here('b', second)]), 'Pod')[1].status.message).toContain(text);
+  });
+
+  it.each([
     ['NoExecute', '1.34', 'TaintToleration'],
     ['NoSchedule', '1.34', 'Running'],
     ['NoExecute', '1.20', 'Running'],
