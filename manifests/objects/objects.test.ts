@@ -189,3 +189,14 @@ it('lists what is not modelled, and whether it matters', () => {
     ['Rollout.argoproj.io/default/x', null, true],
   ]);
 });
+
+it('lists gates, which nothing in the model lifts, and no Job field that is modelled', () => {
+  const indexed = { completionMode: 'Indexed', completions: 2, backoffLimitPerIndex: 1, maxFailedIndexes: 1 };
+  const successPolicy = { rules: [{ succeededCount: 1 }] };
+  const template = { spec: pod('job', { restartPolicy: 'Never' }).spec };
+  const { unmodelled } = load([
+    pod('a', { readinessGates: [{ conditionType: 'example.com/a' }], schedulingGates: [{ name: 'example.com/b' }] }),
+    { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'job' }, spec: { ...indexed, successPolicy, template } },
+  ]);
+  expect(unmodelled.map(({ field }) => field)).toEqual(['spec.readinessGates', 'spec.schedulingGates']);
+});

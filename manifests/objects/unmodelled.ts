@@ -27,13 +27,10 @@ const POD_GAPS = [
   gap('spec volumes * emptyDir sizeLimit', false),
   gap(`spec volumes * ${ATTACHED}`, true),
   gap('spec schedulerName', true, (name) => name !== 'default-scheduler'),
-  gap('spec resourceClaims|runtimeClassName|readinessGates', true),
+  gap('spec resourceClaims|runtimeClassName|readinessGates|schedulingGates', true),
   gap('spec containers|initContainers * restartPolicyRules', true),
 ];
-const JOB_GAPS = [
-  gap('spec successPolicy|backoffLimitPerIndex|maxFailedIndexes', true),
-  gap('spec managedBy', true, (name) => name !== 'kubernetes.io/job-controller'),
-];
+const JOB_GAPS = [gap('spec managedBy', true, (name) => name !== 'kubernetes.io/job-controller')];
 const BUILT_IN_FINALIZERS = ['orphan', 'foregroundDeletion', 'batch.kubernetes.io/job-tracking'];
 const FOREIGN_FINALIZER = gap('metadata finalizers *', true, (name) => !BUILT_IN_FINALIZERS.includes(String(name)));
 
