@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { budget, parseLines, twoNodes } from '../manifests/lines/testing.ts';
+import { loadScenario } from '../manifests/load.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { boot, node, pod, settle, workload } from '../model/testing.ts';
 import { apply, faultOptions, HEAL, HOLD, operationAction } from '../model/transitions.ts';
@@ -82,4 +83,22 @@ test("nor is one that lacks room because of the user's own cordon or taint, or a
 test('the search finds the blocking budget with default faults, and passes one with room', async () => {
   expect(await search([...twoNodes, web(1), one], { runs: 20 })).toMatchObject([{ property: 'drain-completes' }]);
   expect(await search([...twoNodes, web(2), one], { runs: 20 })).toEqual([]);
+});
+
+const onMadeUpNodes = (objects, flags = {}) => {
+  const { scenario } = loadScenario([{ objects }], { faults: ['drain'], properties: ['drain-completes'], ...flags });
+  return search(scenario, { runs: 20 });
+};
+
+test('a lack of room on made-up nodes is reported once the user has chosen their number', async () => {
+  const objects = [web(4, { cpu: '2' }), budget('web', { maxUnavailable: 1 })];
+  expect(await onMadeUpNodes(objects, { nodeSize: 'cpu=4' })).toEqual([]);
+  expect(await onMadeUpNodes(objects, { nodeSize: 'cpu=4', nodes: 2 })).toMatchObject([{ cause: 'no-room-elsewhere' }]);
+});
+
+test('pods that must share a host block a drain on any nodes, if their budget lets only one go', async () => {
+  const term = { labelSelector: { matchLabels: { app: 'web' } }, topologyKey: 'kubernetes.io/hostname' };
+  const together = web(2, { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } });
+  expect(await onMadeUpNodes([together])).toEqual([]);
+  expect(await onMadeUpNodes([together, one])).toMatchObject([{ remedy: expect.stringContaining('pod affinity') }]);
 });

@@ -11,8 +11,10 @@ import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import { findCondition, isTerminating, keyOf, uidOf } from '../model/objects/meta.ts';
+import { HOSTNAME_LABEL } from '../model/objects/node.ts';
 import { isActive, isReady, type Pod } from '../model/objects/pod.ts';
 import type { PodDisruptionBudget } from '../model/objects/policy.ts';
+import { matchesSelector } from '../model/objects/selectors.ts';
 import { blockingTaint } from '../model/objects/taints.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeId, plural, shortKey } from './wording.ts';
@@ -88,6 +90,22 @@ function mayHaveShrunk(world: World, budget: PodDisruptionBudget): boolean {
   return barePod || world.injected.some(({ verb }) => verb === 'reapply');
 }
 
+/** Whether the pod must share a host with pods that are all on this node. */
+function isTiedTo({ store }: World, node: string, { metadata, spec }: Pod): boolean {
+  const terms = spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+  return terms.some(({ topologyKey, labelSelector, namespaces, namespaceSelector }) => {
+    if (topologyKey !== HOSTNAME_LABEL || namespaces?.length || namespaceSelector) return false;
+    const partners = listObjects(store, 'Pod').filter(
+      (other) =>
+        other.spec.nodeName !== undefined &&
+        isActive(other) &&
+        other.metadata.namespace === metadata.namespace &&
+        matchesSelector(labelSelector, other.metadata.labels),
+    );
+    return partners.length > 0 && partners.every((other) => other.spec.nodeName === node);
+  });
+}
+
 function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisruptionBudget): Finding | undefined {
   const { node, pod, by } = straggler;
   const { minAvailable, maxUnavailable } = budget.spec;
@@ -136,14 +154,17 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
 
   const unscheduled = unready.find((each) => each.spec.nodeName === undefined);
   if (unscheduled) {
-    // Made-up nodes are never the cause of a failure.
-    const madeUp = world.machines.get(node)?.node.metadata.annotations?.[Annotation.assumed] !== undefined;
-    if (madeUp && by === 'fault') return undefined;
+    // Default nodes are never the cause of a failure, and no number of nodes helps a pod that must join others.
+    const byDefault = world.machines.get(node)?.node.metadata.annotations?.[Annotation.assumed] === 'true';
+    const tied = isTiedTo(world, node, unscheduled);
+    if (byDefault && by === 'fault' && !tied) return undefined;
     const why = findCondition(unscheduled.status?.conditions, 'PodScheduled')?.message;
     return {
       cause: 'no-room-elsewhere',
       message: `${numbers}, because pod ${shortKey(keyOf(unscheduled))} cannot be scheduled${why ? ` (${why.replace(/\.$/, '')})` : ''}.`,
-      remedy: 'Leave room for these pods with one node out, loosen where they may run, or let the budget allow more.',
+      remedy: tied
+        ? `Make its pod affinity preferred, or let the budget allow more: the pods that it must join are on ${node}.`
+        : 'Leave room for these pods with one node out, loosen where they may run, or let the budget allow more.',
     };
   }
   return {
@@ -193,7 +214,7 @@ export const drainCompletes: Property<State> = {
     'fails when a disruption budget blocks an eviction for good, when a pod is under two budgets, when kubectl refuses ' +
     'your drain for want of a flag, and when you drain a node that is off. If another fault has struck the cluster, only ' +
     'a budget that allows nothing even with all its pods ready is reported. A pod held by a finalizer is not, nor is a ' +
-    'lack of room on made-up nodes under the fault.',
+    'lack of room under the fault, unless you gave the nodes or their number.',
   state: () => [],
   on: {
     'drain-ended'({ node, by, problems }, judge) {

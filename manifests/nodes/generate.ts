@@ -78,8 +78,8 @@ function layOutWithinLimit(needs: readonly Need[], layout: LayoutOptions, { plac
   throw new InputError(cause, places.get(beyond?.demand.id ?? ''));
 }
 
-function toNode(labels: Labels, status: NodeStatus): Node {
-  const metadata = { name: labels[HOSTNAME_LABEL] ?? '', labels, annotations: { [Annotation.assumed]: 'true' } };
+function toNode(labels: Labels, status: NodeStatus, assumed: 'true' | 'number-given'): Node {
+  const metadata = { name: labels[HOSTNAME_LABEL] ?? '', labels, annotations: { [Annotation.assumed]: assumed } };
   return { apiVersion: 'v1', kind: 'Node', metadata, status };
 }
 
@@ -139,5 +139,6 @@ export function withNodes(
     notices.push({ level: 'assumption', message, place: places.get(`Node/${name}`) });
     return { ...object, status: { ...object.status, ...status } };
   });
-  return [...sized, ...nodes.map((labels) => toNode(labels, status))];
+  const assumed = generates && count !== undefined ? 'number-given' : 'true';
+  return [...sized, ...nodes.map((labels) => toNode(labels, status, assumed))];
 }
