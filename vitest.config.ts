@@ -6,5 +6,6 @@ export default defineConfig({
     exclude: ['**/node_modules/**', 'dist/**', '.cache/**', '**/*.real.test.ts', '**/*.slow.test.ts'],
     testTimeout: 120_000,
     isolate: false,
+    maxWorkers: '100%',
   },
 });

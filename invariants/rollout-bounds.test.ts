@@ -10,7 +10,10 @@ test('the stock controller keeps to its bounds through rollovers and scaling', a
 
 test('a rollover spends the pods of a stale status only with the upstream defect', async () => {
   const small = [...nodes(1), web({ replicas: 2, ...rolling(1, 1) })];
-  const options = { lines: ['settle', 'set image deploy/web main=app:2', 'set image deploy/web main=app:3'], runs: 20 };
+  const options = {
+    lines: ['settle', 'set image deploy/web main=app:2', 'set image deploy/web main=app:3'],
+    runs: 150,
+  };
   expect(await check(small, options)).toEqual([]);
   const findings = await check(small, { ...options, bugs: ['rollover-counts-stale-pods'], failFast: true });
   expect(causes(findings)).toEqual(['rollout-bounds max-unavailable']);

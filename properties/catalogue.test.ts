@@ -15,11 +15,11 @@ describe('the stock model', () => {
   const exercised = new Set<string>();
 
   it.each(readdirSync(folder('sound')))('passes %s', async (file) => {
-    const { tally, counterexamples } = await explore(loadScenario([folder(`sound/${file}`)]).scenario, { runs: 40 });
+    const { scenario } = loadScenario([folder(`sound/${file}`)]);
+    const { tally, counterexamples } = await explore(scenario, { runs: 40 });
     expect(counterexamples.map(({ finding }) => finding.message)).toEqual([]);
     expect(tally.undecided).toBe(0);
-    for (const id of loadScenario([folder(`sound/${file}`)]).scenario.properties)
-      if (tally.exercised.has(id)) exercised.add(id);
+    for (const id of scenario.properties) if (tally.exercised.has(id)) exercised.add(id);
   });
 
   it('has had every property exercised by then', () => {
@@ -34,7 +34,8 @@ describe.each(defects)('the defect $id', ({ id, breaks }) => {
     const [found] = (await explore(load([id]), { runs: 'default', failFast: true, shrunk: true })).counterexamples;
     expect(found.finding.property).toBe(breaks);
     expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(2);
-    if (found.finding.kind === 'safety') expect(found.finding.length).toBeLessThanOrEqual(40);
+    // A rollout alone takes more steps than that.
+    if (!breaks.startsWith('rollout-')) expect(found.finding.length).toBeLessThanOrEqual(40);
     const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
     expect((await replayTrace(trace)).verdict).toBe('reproduced');
     const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };
