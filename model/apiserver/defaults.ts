@@ -7,6 +7,7 @@ import { statusDefaults } from './defaults/status.ts';
 import * as workloads from './defaults/workloads.ts';
 import { fieldSet, fill, isRecord, type Json, omitEmpty } from './edit.ts';
 import { withParts } from './shapes.ts';
+import { serviceSpec } from './strategies/service.ts';
 
 const OMITTED_IN_NODE = fieldSet('unschedulable taints podCIDR');
 const OMITTED_IN_PRIORITY_CLASS = fieldSet('globalDefault description');
@@ -14,6 +15,7 @@ const OMITTED_IN_PRIORITY_CLASS = fieldSet('globalDefault description');
 const specDefaults = new Map<string, (spec: Json) => Json>([
   ['Pod', podSpecDefaults],
   ['Node', (spec) => omitEmpty(spec, OMITTED_IN_NODE)],
+  ['Service', serviceSpec],
   ['Deployment', memoize(workloads.deploymentSpec)],
   ['ReplicaSet', workloads.replicaSetSpec],
   ['ReplicationController', workloads.replicationControllerSpec],

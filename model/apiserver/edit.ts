@@ -74,3 +74,15 @@ export function omitEmpty<T extends object>(object: T, fields: ReadonlySet<strin
 export function fieldSet(names: string): ReadonlySet<string> {
   return new Set(names.split(/\s+/));
 }
+
+/** Go decodes a null field as an absent one. */
+export function withoutNulls<T>(value: T): T {
+  if (Array.isArray(value)) return mapRecords(value, withoutNulls);
+  if (!isRecord(value)) return value;
+  let result: Json = value;
+  for (const name in value) {
+    const inner = withoutNulls(value[name]) ?? undefined;
+    if (inner !== value[name]) result = withFields(result, { [name]: inner });
+  }
+  return result as T;
+}

@@ -1,4 +1,4 @@
-// The three kinds of patch. The result shares with its input whatever the patch left alone.
+// The three kinds of patch that need no field manager. The result shares with its input whatever the patch left alone.
 import type { ApiObject } from '../objects/meta.ts';
 import { isRecord } from './edit.ts';
 import { jsonPatch } from './patch/json.ts';

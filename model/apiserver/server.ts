@@ -5,7 +5,9 @@ import { notFound } from './errors.ts';
 import { type Reply, type Request, success } from './requests.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
+import { serves } from './strategies/strategy.ts';
 import type { FieldError } from './validation/index.ts';
+import { apply } from './verbs/apply.ts';
 import { bind } from './verbs/bind.ts';
 import { create } from './verbs/create.ts';
 import { remove } from './verbs/delete.ts';
@@ -59,8 +61,8 @@ const byKey = (a: ApiObject, b: ApiObject): number => (keyOf(a) < keyOf(b) ? -1 
 
 function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { verb: 'get' }>): Reply {
   const object = getObject(server.store, kind, key);
-  if (!object || (subresource === 'scale' && !strategyOf(server, kind).scalable)) return notFound(kind, key);
-  return success(subresource === 'scale' ? scaleOf(object) : object);
+  if (!object || (subresource && !serves(strategyOf(server, kind), subresource))) return notFound(kind, key);
+  return success(subresource === 'scale' ? scaleOf(object, strategyOf(server, kind).scalePaths) : object);
 }
 
 /** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
@@ -73,8 +75,9 @@ export function handle(server: ApiServer, request: Request, generateName: (prefi
     case 'create':
       return create(server, request.kind, request.object, generateName);
     case 'update':
-    case 'patch':
       return update(server, request);
+    case 'patch':
+      return request.patchType === 'apply' ? apply(server, request) : update(server, request);
     case 'delete':
       return remove(server, request.kind, request.key, request.options);
     case 'bind':

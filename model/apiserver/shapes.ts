@@ -32,5 +32,6 @@ export function atVersion(metadata: ObjectMeta, resourceVersion: string): Object
     annotations: metadata.annotations,
     ownerReferences: metadata.ownerReferences,
     finalizers: metadata.finalizers,
+    managedFields: metadata.managedFields,
   };
 }

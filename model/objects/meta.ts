@@ -14,6 +14,16 @@ export type OwnerReference = Readonly<{
   blockOwnerDeletion?: boolean;
 }>;
 
+/** The fields that one writer owns, for server-side apply. */
+export type ManagedFields = Readonly<{
+  manager: string;
+  operation: 'Apply' | 'Update';
+  apiVersion: string;
+  fieldsType: 'FieldsV1';
+  fieldsV1?: object;
+  subresource?: string;
+}>;
+
 export type ObjectMeta = Readonly<{
   /** Empty in a create request that uses `generateName`. */
   name: string;
@@ -29,6 +39,8 @@ export type ObjectMeta = Readonly<{
   annotations?: Labels;
   ownerReferences?: readonly OwnerReference[];
   finalizers?: readonly string[];
+  /** Only on an object that has been applied. */
+  managedFields?: readonly ManagedFields[];
 }>;
 
 /** Objects are never edited in place. A field that holds `undefined` counts as absent. */

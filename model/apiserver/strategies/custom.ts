@@ -1,31 +1,51 @@
-// Custom resources. Upstream: apiextensions-apiserver/pkg/registry/customresource. Schemas are not applied.
+// Custom resources. Upstream: apiextensions-apiserver/pkg/registry/customresource.
+import { type CustomKind, type Schema, versionOf } from '../../objects/definitions.ts';
 import { deepEqual } from '../../objects/equality.ts';
+import { memoize } from '../../objects/memo.ts';
 import type { ApiObject } from '../../objects/meta.ts';
-import { listObjects, type Store } from '../store.ts';
+import { resourceLayout } from '../apply/layout.ts';
+import { ANYTHING, checkValue, conformed } from '../custom/schema.ts';
+import { customKind } from '../served-kinds.ts';
+import type { Store } from '../store.ts';
+import { all, at } from '../validation/errors.ts';
+import { dnsSubdomain } from '../validation/names.ts';
 import type { Strategy } from './strategy.ts';
 
-type DefinitionSpec = Readonly<{
-  group?: string;
-  names?: { kind?: string };
-  versions?: readonly { subresources?: { status?: object } }[];
-}>;
+const content = (object: ApiObject): object => ({ ...object, apiVersion: undefined, metadata: undefined });
 
-const PLAIN: Strategy = {
+/** Without its definition in the store, a status is a field like any other, and nothing is pruned. */
+const UNDEFINED: Strategy = {
   needsResourceVersion: true,
-  isNewGeneration: (next, previous) =>
-    !deepEqual({ ...next, metadata: undefined }, { ...previous, metadata: undefined }),
-};
-const WITH_STATUS: Strategy = {
-  ...PLAIN,
-  initialStatus: () => undefined,
-  prepareForStatusUpdate: (next, previous) => ({ ...previous, status: next.status }),
+  isNewGeneration: (next, previous) => !deepEqual(content(next), content(previous)),
+  layout: () => resourceLayout(ANYTHING),
 };
 
-/** Without its definition in the store, or a status subresource in that, a status is a field like any other. */
-export function customStrategy(store: Store, kind: string): Strategy {
-  const definesStatus = (definition: ApiObject): boolean | undefined => {
-    const { group, names, versions } = (definition.spec ?? {}) as DefinitionSpec;
-    return `${names?.kind}.${group}` === kind && versions?.some((version) => version.subresources?.status);
+export function schemaOf(info: CustomKind, object: ApiObject): Schema {
+  return versionOf(info, object).schema?.openAPIV3Schema ?? ANYTHING;
+}
+
+export const definedStrategy = memoize((info: CustomKind): Strategy => {
+  const { status, scale } = info.stored.subresources ?? {};
+  const schema = (object: ApiObject): Schema => schemaOf(info, object);
+  const strategy: Strategy = {
+    ...UNDEFINED,
+    schema,
+    layout: (object) => resourceLayout(schema(object)),
+    decode: (object) => conformed(schema(object), object, true) as ApiObject,
+    validate: (object) =>
+      all(at('metadata.name', dnsSubdomain(object.metadata.name)), checkValue(schema(object), object, false, true)),
+    scalable: scale !== undefined,
+    scalePaths: scale,
   };
-  return listObjects(store, 'CustomResourceDefinition').some(definesStatus) ? WITH_STATUS : PLAIN;
+  if (!status) return strategy;
+  return {
+    ...strategy,
+    initialStatus: (object) => conformed(schema(object).properties?.status ?? ANYTHING, undefined),
+    prepareForStatusUpdate: (next, previous) => ({ ...previous, status: next.status }),
+  };
+});
+
+export function customStrategy(store: Store, kind: string): Strategy {
+  const info = customKind(store, kind);
+  return info ? definedStrategy(info) : UNDEFINED;
 }

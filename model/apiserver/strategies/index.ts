@@ -8,6 +8,7 @@ import type { ApiServer } from '../server.ts';
 import { customStrategy } from './custom.ts';
 import { jobStrategy } from './job.ts';
 import { podStrategy } from './pod.ts';
+import { serviceStrategy } from './service.ts';
 import type { Strategy } from './strategy.ts';
 
 const specChanged = (next: ApiObject, previous: ApiObject): boolean => !deepEqual(next.spec, previous.spec);
@@ -55,7 +56,8 @@ const strategies = new Map<string, Strategy>([
   workload('PodDisruptionBudget', { needsResourceVersion: true }),
   ['PriorityClass', { isNewGeneration: () => false }],
   ['Lease', { createsOnUpdate: true, needsResourceVersion: true }],
-  ...['Service', 'Endpoints', 'Event', 'LimitRange', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map(
+  ['Service', serviceStrategy],
+  ...['Endpoints', 'Event', 'LimitRange', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map(
     (kind): [string, Strategy] => [kind, { createsOnUpdate: true }],
   ),
 ]);

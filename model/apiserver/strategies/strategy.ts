@@ -1,6 +1,9 @@
+import type { ScalePaths, Schema } from '../../objects/definitions.ts';
 import type { ApiObject } from '../../objects/meta.ts';
-import type { DeleteOptions } from '../requests.ts';
+import type { Layout } from '../apply/layout.ts';
+import type { DeleteOptions, Subresource } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
+import type { Errors } from '../validation/errors.ts';
 
 /** How a kind departs from being stored as it is sent. Upstream: each kind's strategy.go under pkg/registry. */
 export interface Strategy<T extends ApiObject = ApiObject> {
@@ -19,4 +22,17 @@ export interface Strategy<T extends ApiObject = ApiObject> {
 
   readonly createsOnUpdate?: boolean;
   readonly needsResourceVersion?: boolean;
+
+  // What a custom kind has from its definition.
+  schema?(object: T): Schema;
+  layout?(object: T): Layout;
+  /** Prunes, and fills in defaults. */
+  decode?(object: T): T;
+  validate?(object: T): Errors;
+  readonly scalePaths?: ScalePaths;
+}
+
+/** A custom kind has the subresources that its definition declares. */
+export function serves(strategy: Strategy, subresource: Subresource): boolean {
+  return subresource === 'scale' ? !!strategy.scalable : !strategy.schema || !!strategy.initialStatus;
 }

@@ -1,6 +1,8 @@
 // The API server's validation of defaulted objects: metadata for every kind, and the spec of the modelled ones.
 import type { Kinds } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
+import { checkDefinition } from '../custom/definition.ts';
+import { checkService, checkServiceUpdate } from '../strategies/service.ts';
 import {
   checkDaemonSet,
   checkDeployment,
@@ -56,7 +58,9 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   PodDisruptionBudget: { create: checkBudget, update: checkBudget },
   PriorityClass: { create: checkPriorityClass, update: checkPriorityClassUpdate },
 };
-const rules = new Map(Object.entries(table)) as ReadonlyMap<string, Rules<ApiObject>>;
+const rules = (new Map(Object.entries(table)) as Map<string, Rules<ApiObject>>)
+  .set('Service', { create: checkService, update: checkServiceUpdate })
+  .set('CustomResourceDefinition', { create: checkDefinition, update: checkDefinition });
 
 /** The rules trust the types. The loader has checked those of a manifest; a user's controller can send anything. */
 function undecodable(error: unknown): Errors {

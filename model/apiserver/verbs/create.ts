@@ -1,15 +1,16 @@
 // Upstream: `Store.Create` in apiserver/pkg/registry/generic/registry/store.go.
 import { hashText } from '../../objects/equality.ts';
-import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, keyOf, makeKey } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
 import { toTimestamp } from '../../objects/time.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { isRefusal } from '../admission/plugin.ts';
 import { withRestoredPriority } from '../admission/priority.ts';
+import type { Managers } from '../apply/managers.ts';
 import { withDefaults } from '../defaults.ts';
 import { alreadyExists } from '../errors.ts';
 import { failure, type Reply, success } from '../requests.ts';
+import { servedKind } from '../served-kinds.ts';
 import type { ApiServer } from '../server.ts';
 import { withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
@@ -34,16 +35,16 @@ function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy
   return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
 }
 
-function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: (prefix: string) => string): Reply {
+function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: (prefix: string) => string, managedFields: Managers | undefined): Reply {
   const { store } = server;
   const strategy = strategyOf(server, kind);
   const { decode } = server.config.policies.apiServer;
-  const admitted = mutate(server, kind, decode(kind, withDefaults(kind, sent)));
+  const admitted = mutate(server, kind, decode(kind, withDefaults(kind, strategy.decode?.(sent) ?? sent)));
   if (isRefusal(admitted)) return admitted;
 
   const given = admitted.metadata;
   const name = given.name || (given.generateName ? generateName(given.generateName.slice(0, MAX_PREFIX)) : '');
-  const namespaced = builtInKinds.get(kind)?.namespaced;
+  const namespaced = servedKind(store, kind)?.namespaced;
   const namespace = namespaced === false ? undefined : (given.namespace ?? (namespaced && 'default'));
   const key = makeKey(namespace, name);
 
@@ -61,13 +62,14 @@ function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: 
     annotations: given.annotations,
     ownerReferences: given.ownerReferences,
     finalizers: given.finalizers,
+    managedFields,
   };
   const status = strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status;
   let object = withParts(kind, admitted, metadata, admitted.spec, status);
   // Again, for the initial status.
   object = decode(kind, strategy.prepareForCreate?.(object, server) ?? object);
 
-  const refusal = ifInvalid(server, kind, key, validate(kind, object)) ?? refusalOf(server, kind, object);
+  const refusal = ifInvalid(server, kind, key, validate(kind, object)) ?? (strategy.validate && ifInvalid(server, kind, key, strategy.validate(object))) ?? refusalOf(server, kind, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
   if (getObject(store, kind, key)) return alreadyExists(kind, key);
@@ -81,9 +83,10 @@ export function create(
   kind: string,
   sent: ApiObject,
   generateName: (prefix: string) => string,
+  managers?: Managers,
 ): Reply {
   try {
-    return insert(server, kind, sent, generateName);
+    return insert(server, kind, sent, generateName, managers);
   } catch (error) {
     return blame(kind, sent, error);
   }
@@ -94,7 +97,7 @@ export function restore(server: ApiServer, kind: string, dumped: ApiObject): voi
   const { store } = server;
   const strategy = strategyOf(server, kind);
   const key = keyOf(dumped);
-  let object = server.config.policies.apiServer.decode(kind, withDefaults(kind, dumped));
+  let object = server.config.policies.apiServer.decode(kind, withDefaults(kind, strategy.decode?.(dumped) ?? dumped));
   if (kind === 'Pod') object = withRestoredPriority(store, object as Pod);
   const { uid, generation, creationTimestamp } = object.metadata;
   const metadata = {

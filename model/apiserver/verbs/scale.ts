@@ -1,27 +1,55 @@
-// The scale subresource: a workload seen as an autoscaling/v1 Scale.
+// The scale subresource: a workload, or a custom resource whose definition has one, seen as an autoscaling/v1 Scale.
 import type { ReplicaSet, Resource } from '../../objects/apps.ts';
+import type { ScalePaths } from '../../objects/definitions.ts';
 import type { ApiObject, Labels } from '../../objects/meta.ts';
 import { formatLabelSelector } from '../../objects/selector-syntax.ts';
+import { isRecord, type Json } from '../edit.ts';
+import { mergePatch, ownField } from '../patch/merge.ts';
 
-export type Scale = Resource<'Scale', { replicas?: number }, { replicas: number; selector: string }>;
+export type Scale = Resource<'Scale', { replicas?: number }, { replicas: number; selector?: string }>;
 
-export function scaleOf(workload: ApiObject): Scale {
-  const { metadata, spec, status } = workload as ReplicaSet;
-  const { name, namespace, uid, resourceVersion, creationTimestamp } = metadata;
-  const selector = workload.kind === 'ReplicationController' ? { matchLabels: spec.selector as Labels } : spec.selector;
+const namesIn = (path: string): string[] => path.split('.').slice(1);
+
+function valueAt(object: ApiObject, path: string): unknown {
+  return namesIn(path).reduce<unknown>((value, name) => (isRecord(value) ? ownField(value, name) : undefined), object);
+}
+
+/** Undefined for a custom resource that has not set it. */
+export function replicasOf(object: ApiObject, paths: ScalePaths | undefined): number | undefined {
+  return (paths ? valueAt(object, paths.specReplicasPath) : (object as ReplicaSet).spec.replicas) as number | undefined;
+}
+
+function statusOf(object: ApiObject, paths: ScalePaths | undefined): Scale['status'] {
+  if (paths) {
+    const selector = paths.labelSelectorPath && valueAt(object, paths.labelSelectorPath);
+    const replicas = Number(valueAt(object, paths.statusReplicasPath) ?? 0);
+    return { replicas, selector: selector ? String(selector) : undefined };
+  }
+  const { spec, status } = object as ReplicaSet;
+  const selector = object.kind === 'ReplicationController' ? { matchLabels: spec.selector as Labels } : spec.selector;
+  return { replicas: status?.replicas ?? 0, selector: formatLabelSelector(selector) };
+}
+
+export function scaleOf(object: ApiObject, paths?: ScalePaths): Scale {
+  const { name, namespace, uid, resourceVersion, creationTimestamp } = object.metadata;
+  const replicas = replicasOf(object, paths);
   return {
     apiVersion: 'autoscaling/v1',
     kind: 'Scale',
     metadata: { name, namespace, uid, resourceVersion, creationTimestamp },
-    spec: spec.replicas ? { replicas: spec.replicas } : {},
-    status: { replicas: status?.replicas ?? 0, selector: formatLabelSelector(selector) },
+    spec: replicas ? { replicas } : {},
+    status: statusOf(object, paths),
   };
 }
 
-export function fromScale(scale: ApiObject, workload: ApiObject): ApiObject & Pick<ReplicaSet, 'spec'> {
-  return {
-    ...workload,
-    metadata: { ...workload.metadata, resourceVersion: scale.metadata.resourceVersion },
-    spec: { ...(workload as ReplicaSet).spec, replicas: (scale as Partial<Scale>).spec?.replicas ?? 0 },
-  };
+export function wantedReplicas(scale: ApiObject): number {
+  return (scale as Partial<Scale>).spec?.replicas ?? 0;
+}
+
+/** `object` with the replicas of a Scale, and its resourceVersion if it has one. */
+export function fromScale(scale: ApiObject, object: ApiObject, paths?: ScalePaths): ApiObject {
+  const names = namesIn(paths?.specReplicasPath ?? '.spec.replicas');
+  const patch = names.reduceRight<unknown>((inner, name) => ({ [name]: inner }), wantedReplicas(scale)) as Json;
+  const { resourceVersion = object.metadata.resourceVersion } = scale.metadata;
+  return mergePatch(object, { ...patch, metadata: { resourceVersion } }) as ApiObject;
 }

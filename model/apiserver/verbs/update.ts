@@ -4,6 +4,7 @@ import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { isRefusal } from '../admission/plugin.ts';
+import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/managers.ts';
 import { withDefaults } from '../defaults.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
@@ -12,12 +13,12 @@ import type { ApiServer } from '../server.ts';
 import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
-import type { Strategy } from '../strategies/strategy.ts';
+import { serves, type Strategy } from '../strategies/strategy.ts';
 import { type FieldError, validateUpdate } from '../validation/index.ts';
 import { validateStatusUpdate } from '../validation/status.ts';
 import { create } from './create.ts';
 import { blame, ifInvalid } from './refusals.ts';
-import { fromScale, scaleOf } from './scale.ts';
+import { fromScale, scaleOf, wantedReplicas } from './scale.ts';
 
 type Write = Extract<Request, { verb: 'update' | 'patch' }>;
 
@@ -47,6 +48,7 @@ function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: numb
       ? stored.ownerReferences
       : sent.ownerReferences,
     finalizers: sent.finalizers,
+    managedFields: stored.managedFields,
   };
 }
 
@@ -82,15 +84,18 @@ function prepare(
   return metadata === next.metadata ? next : withParts(kind, next, metadata, next.spec, next.status);
 }
 
-function replace(
+/** `applied` has the managers that an apply worked out. */
+export function replace(
   server: ApiServer,
-  { kind, key, subresource }: Write,
+  request: Write,
   sent: ApiObject,
   stored: ApiObject,
+  applied?: Readonly<{ managers: Managers | undefined }>,
 ): Reply<ApiObject> {
+  const { kind, key, subresource } = request;
   const strategy = strategyOf(server, kind);
   const toStatus = subresource === 'status';
-  const whole = toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : sent;
+  const whole = toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : (strategy.decode?.(sent) ?? sent);
   const defaulted = server.config.policies.apiServer.decode(kind, withDefaults(kind, whole, stored));
   const admitted = subresource ? defaulted : mutate(server, kind, defaulted, stored);
   if (isRefusal(admitted)) return admitted;
@@ -107,11 +112,17 @@ function replace(
     return invalid(kind, key, [{ path: ['metadata', 'resourceVersion'], message: 'must be specified for an update' }]);
   }
 
-  const next = prepare(server, kind, strategy, admitted, stored, toStatus);
+  let next = prepare(server, kind, strategy, admitted, stored, toStatus);
   const refusal =
     ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
+    (strategy.validate && ifInvalid(server, kind, key, strategy.validate(next))) ??
     (subresource ? undefined : refusalOf(server, kind, next, stored));
   if (refusal) return refusal;
+  if (applied ?? stored.metadata.managedFields) {
+    const cleared = !subresource && clearsManagers(sent);
+    const managedFields = applied || cleared ? applied?.managers : managersAfterUpdate(request, strategy, next, stored);
+    next = { ...next, metadata: { ...next.metadata, managedFields } };
+  }
 
   if (stored.metadata.deletionTimestamp && !stored.metadata.deletionGracePeriodSeconds && !next.metadata.finalizers) {
     // The last finalizer is gone. This write is never stored, so watchers see the object leave with the finalizer.
@@ -131,8 +142,11 @@ function patched(request: Extract<Write, { verb: 'patch' }>, current: ApiObject)
   }
 }
 
-function wrongName(key: string, { name }: ObjectMeta): Failure {
-  return badRequest(`the name of the object (${name}) does not match the name on the URL (${splitKey(key).name})`);
+export function wrongTarget(key: string, { name, namespace }: ObjectMeta): Failure | undefined {
+  const url = splitKey(key);
+  if (name !== url.name) return badRequest(`the name of the object (${name}) does not match the name on the URL (${url.name})`);
+  if (!namespace || !url.namespace || namespace === url.namespace) return undefined;
+  return badRequest('the namespace of the object does not match the namespace on the URL');
 }
 
 function wrongUid({ kind, key }: Write, uid: string, stored = ''): Failure {
@@ -143,7 +157,8 @@ function updateMissing(server: ApiServer, request: Write): Reply {
   const { kind, key, subresource } = request;
   if (request.verb === 'patch') return notFound(kind, key);
   const { metadata } = request.object;
-  if (metadata.name !== splitKey(key).name) return wrongName(key, metadata);
+  const misdirected = wrongTarget(key, metadata);
+  if (misdirected) return misdirected;
   const creates = !subresource && strategyOf(server, kind).createsOnUpdate;
   if (metadata.uid && (creates || server.config.policies.apiServer.checksUidOfMissing))
     return wrongUid(request, metadata.uid);
@@ -152,13 +167,14 @@ function updateMissing(server: ApiServer, request: Write): Reply {
 }
 
 function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: ApiObject): Reply {
-  const next = fromScale(scale, stored);
-  if (next.spec.replicas < 0)
+  const { scalePaths } = strategyOf(server, request.kind);
+  const next = fromScale(scale, stored, scalePaths);
+  if (wantedReplicas(scale) < 0)
     return invalid('Scale', request.key, [{ path: ['spec', 'replicas'], message: 'must be 0 or more' }]);
   const { uid } = scale.metadata;
   if (uid && uid !== stored.metadata.uid) return wrongUid(request, uid, stored.metadata.uid);
   const reply = replace(server, request, next, stored);
-  return reply.ok ? success(scaleOf(reply.value)) : reply;
+  return reply.ok ? success(scaleOf(reply.value, scalePaths)) : reply;
 }
 
 export function update(server: ApiServer, request: Write): Reply {
@@ -166,18 +182,19 @@ export function update(server: ApiServer, request: Write): Reply {
   if (request.verb === 'patch' && request.patchType === 'strategic' && !builtInKinds.has(kind)) {
     return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
   }
+  if (request.verb === 'patch' && request.force !== undefined)
+    return invalid('PatchOptions', '', [{ path: ['force'], message: 'may not be specified for non-apply patch' }]);
   const stored = getObject(server.store, kind, key);
   if (!stored) return updateMissing(server, request);
   const toScale = subresource === 'scale';
-  if (toScale && !strategyOf(server, kind).scalable) return notFound(kind, key);
+  if (subresource && !serves(strategyOf(server, kind), subresource)) return notFound(kind, key);
 
-  const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored) : stored);
+  const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
   if (isRefusal(sent)) return sent;
   const { name, namespace, uid } = sent.metadata;
-  if (name !== stored.metadata.name) return wrongName(key, sent.metadata);
-  if (namespace && stored.metadata.namespace && namespace !== stored.metadata.namespace) {
-    return badRequest('the namespace of the object does not match the namespace on the URL');
-  }
+  const elsewhere = name !== stored.metadata.name || namespace !== stored.metadata.namespace;
+  const misdirected = elsewhere && wrongTarget(key, sent.metadata);
+  if (misdirected) return misdirected;
   // In a patch a wrong UID is no precondition, but an attempt to change it.
   if (uid && uid !== stored.metadata.uid && request.verb === 'update')
     return wrongUid(request, uid, stored.metadata.uid);

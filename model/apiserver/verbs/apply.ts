@@ -1,0 +1,80 @@
+// Server-side apply. Upstream: `applyPatcher` in apiserver/pkg/endpoints/handlers/patch.go.
+import { kindOf } from '../../objects/kinds.ts';
+import { type ApiObject, splitKey } from '../../objects/meta.ts';
+import { isRefusal } from '../admission/plugin.ts';
+import { applyConfiguration } from '../apply/managers.ts';
+import { checkValue, unknownFields } from '../custom/schema.ts';
+import { isRecord, withoutNulls } from '../edit.ts';
+import { badRequest, conflict, invalid, notFound } from '../errors.ts';
+import { PatchError } from '../patch.ts';
+import { type Failure, failure, type Reply, type Request, success } from '../requests.ts';
+import type { ApiServer } from '../server.ts';
+import { getObject } from '../store.ts';
+import { strategyOf } from '../strategies/index.ts';
+import { serves, type Strategy } from '../strategies/strategy.ts';
+import { formatPath } from '../validation/index.ts';
+import { create } from './create.ts';
+import { blame } from './refusals.ts';
+import { fromScale, scaleOf } from './scale.ts';
+import { replace, wrongTarget } from './update.ts';
+
+type Apply = Extract<Request, { verb: 'patch' }>;
+
+function configurationOf({ kind, key, patch, subresource }: Apply): ApiObject | Failure {
+  if (!isRecord(patch) || typeof patch.apiVersion !== 'string' || typeof patch.kind !== 'string')
+    return badRequest('an applied configuration must have apiVersion and kind');
+  const config = (patch.metadata ? patch : { ...patch, metadata: {} }) as ApiObject;
+  if (kindOf(config) !== (subresource === 'scale' ? 'Scale.autoscaling' : kind))
+    return badRequest(`invalid object type: ${config.apiVersion}, Kind=${config.kind}`);
+  if (!isRecord(config.metadata as unknown)) return badRequest('metadata must be an object');
+  if (config.metadata.managedFields) return badRequest('metadata.managedFields must be nil');
+  return wrongTarget(key, { ...config.metadata, name: config.metadata.name ?? splitKey(key).name }) ?? config;
+}
+
+/** Other writes have their unknown fields pruned. An apply is refused, and upstream calls that an internal error. */
+function checkTypes(strategy: Strategy, config: ApiObject): void {
+  const schema = strategy.schema?.(config);
+  if (!schema) return;
+  const unknown = unknownFields(schema, config, true).map((path) => ({ path, message: 'field not declared in schema' }));
+  const [error] = [...unknown, ...checkValue(schema, config, true, true)];
+  if (error) throw new PatchError(`failed to create typed patch object: .${formatPath(error.path)}: ${error.message}`);
+}
+
+function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
+  const { kind, key, subresource } = request;
+  const strategy = strategyOf(server, kind);
+  const stored = getObject(server.store, kind, key);
+  if (subresource && !(stored && serves(strategy, subresource))) return notFound(kind, key);
+  const toScale = stored && subresource === 'scale';
+  const config = toScale
+    ? fromScale(sent, { apiVersion: stored.apiVersion, kind: stored.kind, metadata: sent.metadata }, strategy.scalePaths)
+    : sent;
+  checkTypes(strategy, config);
+  const applied = applyConfiguration(request, strategy, config, stored);
+  if ('ok' in applied) return applied;
+
+  // A custom resource's schema says which nulls stay.
+  const { managers, object: merged } = applied;
+  const object = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
+  if (stored) {
+    const reply = replace(server, request, object, stored, { managers });
+    return reply.ok && toScale ? success(scaleOf(reply.value, strategy.scalePaths)) : reply;
+  }
+  const { metadata } = object;
+  if (metadata.uid)
+    return conflict(kind, key, `uid mismatch: the provided object specified UID ${metadata.uid}, and no existing object was found`);
+  const placed = { ...metadata, namespace: splitKey(key).namespace, resourceVersion: undefined };
+  return wrongTarget(key, metadata) ?? create(server, kind, { ...object, metadata: placed }, String, managers);
+}
+
+export function apply(server: ApiServer, request: Apply): Reply {
+  if (!request.fieldManager)
+    return invalid('PatchOptions', '', [{ path: ['fieldManager'], message: 'is required for apply patch' }]);
+  const config = configurationOf(request);
+  if (isRefusal(config)) return config;
+  try {
+    return applyTo(server, request, config);
+  } catch (error) {
+    return error instanceof PatchError ? failure(500, '', error.message) : blame(request.kind, config, error);
+  }
+}
