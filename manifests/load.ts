@@ -11,6 +11,7 @@ import { withNodes } from './nodes/generate.ts';
 import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
+import { checkCustomResources } from './objects/custom.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { focusOf } from './options/focus.ts';
@@ -77,9 +78,11 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     ...manifests,
     ...written.flatMap((step) => ('contents' in step ? step.contents : [])),
   ]);
+  const admitted: Entry[] = [];
   const admitAll = (batch: readonly Manifest[], restores: boolean, into = namespace): Entry[] => {
     const entries = collect(batch, { namespace: into, restores, isNamespaced, notices });
     for (const { object, placeOf } of entries) if (!places.has(idOf(object))) places.set(idOf(object), placeOf([]));
+    for (const entry of entries) admitted.push(entry);
     return entries;
   };
   const entries = admitAll(manifests, true);
@@ -112,6 +115,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
       admitAll(refuseScenario(readManifests(path, reader, namedAt)), false, into).map(({ object }) => object),
   });
   const later = operations.flatMap(objectsOf);
+  checkCustomResources(admitted, notices);
   const { objects, assumedOwners } = resolveOwners(complete(operations, notices), later, {
     assumeMissing,
     places,

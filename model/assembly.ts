@@ -14,6 +14,7 @@ import { type PolicyChanges, stockPolicies, withChanges } from './environment/po
 import type { Scenario } from './environment/scenario.ts';
 import type { Config, World } from './environment/world.ts';
 import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
+import { DEFINITION } from './objects/definitions.ts';
 import { isKind, kindOf, podTemplateOf } from './objects/kinds.ts';
 import type { Setting } from './objects/settings.ts';
 import { SCHEDULER, scheduler, schedulerSettings } from './scheduler/scheduler.ts';
@@ -57,6 +58,7 @@ export function emptyWorld(config: Config): World {
   return Object.assign(createCluster(config, config.scenario.start), {
     machines: new Map(),
     phase: 'explore' as const,
+    firstRevision: 0,
     operationsBegun: 0,
     waitUntil: undefined,
     applied: new Map(),
@@ -75,13 +77,16 @@ export function createWorld(config: Config): World {
   const world = emptyWorld(config);
   const nodes = objects.filter((object) => isKind(object, 'Node'));
   for (const node of nodes) restore(world, 'Node', registeredNode(world, node));
+  // A custom resource needs its definition, wherever in the input that stands.
+  for (const object of objects) if (object.kind === DEFINITION) restore(world, kindOf(object), object);
   const workloads = objects.filter((object) => {
-    if (isKind(object, 'Node')) return false;
+    if (isKind(object, 'Node') || object.kind === DEFINITION) return false;
     if (object.metadata.uid !== undefined) restore(world, kindOf(object), object);
     else if (podTemplateOf(object)) return true;
     else applyObject(world, object);
     return false;
   });
+  world.firstRevision = world.store.revision;
   for (const [name, component] of config.components) startProcess(world, name, component);
   for (const node of nodes) addMachine(world, node);
   for (const workload of workloads) applyObject(world, workload);

@@ -41,6 +41,8 @@ export interface StoreCheck {
   /** Scripts are generated until they have made this many requests. */
   readonly requests: number;
   readonly seed: number;
+  /** By default, those about the built-in kinds. */
+  readonly scripts?: fc.Arbitrary<Script>;
   readonly broken?: Partial<ApiServerPolicies>;
 }
 
@@ -56,6 +58,7 @@ export async function checkStore({
   openSession,
   requests,
   seed,
+  scripts = scriptsFor(kubernetes),
   broken,
 }: StoreCheck): Promise<StoreResult> {
   const agreed: Exchange[] = [];
@@ -63,7 +66,7 @@ export async function checkStore({
   for (let run = 0; made < requests; run++) {
     let failure: StoreResult['failure'];
     let fault: Error | undefined;
-    const property = fc.asyncProperty(scriptsFor(kubernetes), async (script) => {
+    const property = fc.asyncProperty(scripts, async (script) => {
       // A lost server is no disagreement, so there is nothing to shrink.
       const real = fault
         ? undefined

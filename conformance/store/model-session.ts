@@ -4,13 +4,13 @@ import { type ApiServerPolicies, apiServerPolicies, handle, restore } from '../.
 import { createStore } from '../../model/apiserver/store.ts';
 import { watchFrom } from '../../model/apiserver/watch-from.ts';
 import { releases } from '../../model/defects/releases.ts';
+import { kindsWith } from '../../model/objects/definitions.ts';
 import { nameToken } from '../../model/objects/equality.ts';
-import { builtInKinds } from '../../model/objects/kinds.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
-import { WIDGET, widgetDefinition, widgetInfo } from './objects.ts';
+import { definitions } from './definitions.ts';
 import type { Session } from './transcript.ts';
 
-const kinds = new Map(builtInKinds).set(WIDGET, widgetInfo);
+const kinds = kindsWith(definitions);
 
 /** `broken` replaces policies, to show that the comparison can fail. */
 export function modelSession(kubernetes: string, broken: Partial<ApiServerPolicies> = {}): Session {
@@ -18,7 +18,7 @@ export function modelSession(kubernetes: string, broken: Partial<ApiServerPolici
   const apiServer = { ...apiServerPolicies, ...release?.policies.apiServer, ...broken };
   const store = createStore();
   const server = { store, now: DEFAULT_START, config: { settings: release?.settings ?? {}, policies: { apiServer } } };
-  restore(server, widgetDefinition.kind, widgetDefinition);
+  for (const definition of definitions) restore(server, definition.kind, definition);
   const resourceVersion = String(store.revision);
   let names = 0;
   return {

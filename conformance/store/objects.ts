@@ -3,35 +3,9 @@ import fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
 import { builtInKinds, type KindInfo } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import { customKinds, GADGET, SPEC_EDITS, SPROCKET, WIDGET } from './definitions.ts';
 
 export const NAMESPACE = 'conformance';
-export const WIDGET = 'Widget.example.com';
-export const widgetInfo: KindInfo = {
-  kind: 'Widget',
-  apiVersion: 'example.com/v1',
-  plural: 'widgets',
-  namespaced: true,
-  shortNames: [],
-};
-export const widgetDefinition = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'widgets.example.com' },
-  spec: {
-    group: 'example.com',
-    scope: 'Namespaced',
-    names: { kind: 'Widget', plural: 'widgets' },
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        subresources: { status: {} },
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-};
 
 export const LONG_AGO = '2020-01-01T00:00:00Z';
 const WEB = { app: 'web' };
@@ -55,10 +29,13 @@ const BODIES: Readonly<Record<string, Json>> = {
   Lease: { spec: { holderIdentity: 'one' } },
   ConfigMap: { data: { mode: 'on' } },
   [WIDGET]: { spec: { size: 1 } },
+  [GADGET]: { spec: { size: 1 } },
+  [SPROCKET]: { spec: { size: 1 } },
+  Service: { spec: { selector: WEB, ports: [{ name: 'http', port: 80 }] } },
 };
 export const KINDS = Object.keys(BODIES);
 
-export const kindInfo = (kind: string): KindInfo => builtInKinds.get(kind) ?? widgetInfo;
+export const kindInfo = (kind: string): KindInfo => builtInKinds.get(kind) ?? (customKinds.get(kind) as KindInfo);
 
 /** The smallest sound object of a kind. */
 export function baseObject(kind: string, name: string): ApiObject {
@@ -230,6 +207,24 @@ const BODY_EDITS: Readonly<Record<string, fc.Arbitrary<Json>>> = {
   Lease: under('spec.holderIdentity', fc.constantFrom('one', 'two')),
   ConfigMap: under('data', oneOf({ mode: 'off' }, { more: 'yes' })),
   [WIDGET]: oneOf({ spec: { size: 2 } }, { spec: { parts: ['x'] } }, { extra: true }),
+  [GADGET]: under('spec', oneOf(...SPEC_EDITS)),
+  [SPROCKET]: fc.oneof(under('spec', oneOf(...SPEC_EDITS)), oneOf({ status: { replicas: 1 } }, { extra: true })),
+  Service: under(
+    'spec',
+    oneOf(
+      ...['ClusterIP', 'NodePort', 'LoadBalancer'].map((type) => ({ type })),
+      ...['None', null].map((clusterIP) => ({ clusterIP })),
+      ...['ClientIP', 'None'].map((sessionAffinity) => ({ sessionAffinity })),
+      { selector: { tier: 'front' } },
+      ...[
+        [{ name: 'http', port: 80, targetPort: 8080 }],
+        [{ name: 'http', port: 80, targetPort: 'web' }, { name: 'dns', port: 53, protocol: 'UDP' }],
+        [{ port: 81 }],
+        [{ name: 'far', port: 70000 }],
+        null,
+      ].map((ports) => ({ ports })),
+    ),
+  ),
 };
 
 const condition = (type: string): fc.Arbitrary<Json> =>
@@ -278,6 +273,9 @@ const STATUS_EDITS: Readonly<Record<string, fc.Arbitrary<Json>>> = {
     fc.record({ observedGeneration: fc.constantFrom(1, 9), disruptionsAllowed: fc.nat(2) }, { noNullPrototype: true }),
   ),
   [WIDGET]: counts('seen'),
+  [GADGET]: fc.oneof(counts('replicas', 'replicas', 'stray'), condition('Ready'), condition('Synced'), oneOf({ selector: 'app=web' })),
+  // It has no status subresource.
+  [SPROCKET]: counts('replicas'),
 };
 
 export const hasStatus = (kind: string): boolean => kind in STATUS_EDITS;

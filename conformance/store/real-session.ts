@@ -5,7 +5,8 @@ import type { Request } from '../../model/apiserver/requests.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Client } from '../client.ts';
-import { baseObject, kindInfo, NAMESPACE, WIDGET, widgetDefinition, widgetInfo } from './objects.ts';
+import { customKinds, definitions } from './definitions.ts';
+import { baseObject, kindInfo, NAMESPACE } from './objects.ts';
 import type { Session, Watched } from './transcript.ts';
 
 /** A server has no signal for "that was all". An object of this name, made last, arrives last. */
@@ -85,9 +86,11 @@ export async function realSessions(client: Client): Promise<() => Promise<Sessio
     kind: 'Namespace',
     object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
   });
-  await must(client, { verb: 'create', kind: widgetDefinition.kind, object: widgetDefinition });
-  client.kinds.set(WIDGET, widgetInfo);
-  await until('the custom resource', async () => (await client.send({ verb: 'list', kind: WIDGET })).ok);
+  for (const object of definitions) await must(client, { verb: 'create', kind: object.kind, object });
+  for (const [kind, info] of customKinds) {
+    client.kinds.set(kind, info);
+    await until(`the kind ${kind}`, async () => (await client.send({ verb: 'list', kind })).ok);
+  }
 
   return async () => {
     const { resourceVersion } = await client.list('Node');

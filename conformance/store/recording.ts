@@ -3,12 +3,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { brotliCompressSync, brotliDecompressSync } from 'node:zlib';
 import type { Exchange } from './compare.ts';
 
-const fileOf = (kubernetes: string): URL => new URL(`../recordings/store-${kubernetes}.json.br`, import.meta.url);
+/** `name` is a release, or `operators` for the scripts about custom resources and apply. */
+const fileOf = (name: string): URL => new URL(`../recordings/store-${name}.json.br`, import.meta.url);
 
-export function readRecording(kubernetes: string): Exchange[] {
-  return JSON.parse(brotliDecompressSync(readFileSync(fileOf(kubernetes))).toString()) as Exchange[];
+export function readRecording(name: string): Exchange[] {
+  return JSON.parse(brotliDecompressSync(readFileSync(fileOf(name))).toString()) as Exchange[];
 }
 
-export function writeRecording(kubernetes: string, exchanges: readonly Exchange[]): void {
-  writeFileSync(fileOf(kubernetes), brotliCompressSync(JSON.stringify(exchanges)));
+export function writeRecording(name: string, exchanges: readonly Exchange[]): void {
+  writeFileSync(fileOf(name), brotliCompressSync(JSON.stringify(exchanges)));
 }

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
 import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
+import { GADGET, SPROCKET, WIDGET } from './definitions.ts';
 import { editOf, hasStatus, KINDS, kindInfo, NAMESPACE } from './objects.ts';
 
 /**
@@ -23,6 +24,8 @@ export type Step = Readonly<
         subresource?: Subresource;
       }
     | { verb: 'patch'; name: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
+    /** Applies the base object, or only its name, with `edits`. */
+    | { verb: 'apply'; name: string; from: 'base' | 'nothing'; edits: readonly Json[]; fieldManager?: string; force?: boolean; subresource?: Subresource }
     | { verb: 'scale'; name: string; by: 'update' | PatchType; replicas: number; preconditions?: Json }
     | { verb: 'delete' | 'evict'; name: string; options: DeleteOptions }
     | { verb: 'bind'; name: string; node: string; uid?: string }
@@ -145,7 +148,7 @@ function stepOf(kind: string): fc.Arbitrary<Step> {
     [7, writesOf(kind, editOf(kind, 'object'))],
     [hasStatus(kind) ? (isPod ? 7 : 4) : 0, writesOf(kind, editOf(kind, 'status'), 'status')],
     [
-      SCALABLE.includes(kind) ? 2 : 0,
+      SCALABLE.includes(kind) || kind === GADGET ? 2 : 0,
       step(kind, 'scale', { name, by, replicas: fc.constantFrom(0, 1, 4, -1), preconditions: rarely(preconditions) }),
     ],
     [
@@ -199,6 +202,39 @@ function scriptAbout(...kinds: string[]): fc.Arbitrary<Script> {
   return scriptOf(fc.array(fc.oneof(...kinds.map(createOf)), { maxLength: 5, size: 'max' }), ...kinds.map(stepOf));
 }
 
+/** Times, and an empty list or map in metadata, with which a real apply can take a resourceVersion and change nothing. */
+const NOT_APPLIED = /Timestamp|:\[\]|:\{\}|"note":null|"app":null/;
+
+function appliesOf(kind: string): fc.Arbitrary<Step> {
+  const fields = {
+    name: fc.constantFrom('a', 'a', 'a', 'b'),
+    fieldManager: fc.oneof({ weight: 30, arbitrary: fc.constantFrom('one', 'one', 'two', 'three') }, fc.constant(undefined)),
+    force: fc.constantFrom(undefined, false, true),
+  };
+  const from = fc.constantFrom('base', 'base', 'base', 'nothing');
+  const edits = (target: 'object' | 'status'): fc.Arbitrary<Json[]> =>
+    fc.tuple(fc.array(editOf(kind, target), { maxLength: 3 }), rarely(rarely(preconditions))).map(([some, guard]) => [
+      ...some.filter((edit) => !NOT_APPLIED.test(JSON.stringify(edit.metadata ?? {}))),
+      ...(guard ? [{ metadata: guard }] : []),
+    ]);
+  const toStatus = step(kind, 'apply', { ...fields, from, edits: edits('status'), subresource: fc.constant('status') });
+  return fc.oneof(
+    { weight: 4, arbitrary: step(kind, 'apply', { ...fields, from, edits: edits('object') }) },
+    { weight: hasStatus(kind) ? 1 : 0, arbitrary: toStatus },
+  );
+}
+
+/** What operators write. These scripts are for the default release only. */
+const OPERATED = [GADGET, GADGET, SPROCKET, WIDGET, 'Deployment', 'Service', 'ConfigMap'];
+const OF_ANY_RELEASE = KINDS.filter((kind) => ![GADGET, SPROCKET, 'Service'].includes(kind));
+
+export const operatorScripts: fc.Arbitrary<Script> = fc.oneof(
+  ...OPERATED.flatMap((kind) => [
+    { weight: 3, arbitrary: scriptOf(fc.array(createOf(kind), { maxLength: 1 }), appliesOf(kind), appliesOf(kind), stepOf(kind)) },
+    { weight: OF_ANY_RELEASE.includes(kind) ? 0 : 2, arbitrary: scriptAbout(kind) },
+  ]),
+);
+
 /** Each script keeps to one kind or two that affect each other, so that its steps meet. */
 const scripts: fc.Arbitrary<Script> = fc.oneof(
   { weight: 4, arbitrary: scriptAbout('Pod') },
@@ -212,7 +248,7 @@ const scripts: fc.Arbitrary<Script> = fc.oneof(
       stepOf('PodDisruptionBudget'),
     ),
   },
-  ...KINDS.map((kind) => ({ weight: 1, arbitrary: scriptAbout(kind) })),
+  ...OF_ANY_RELEASE.map((kind) => ({ weight: 1, arbitrary: scriptAbout(kind) })),
 );
 
 /** A patch directive for an absent field, which older servers take as data. */

@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DEFAULT_RELEASE } from '../../model/defects/releases.ts';
 import { type ControlPlane, startControlPlane } from '../control-plane.ts';
 import { liveReleases, recording, scaled } from '../testing.ts';
 import { checkStore } from './compare.ts';
 import { realSessions } from './real-session.ts';
 import { writeRecording } from './recording.ts';
+import { operatorScripts } from './scripts.ts';
 import { deletedWithNewBody } from './testing.ts';
 
 const seed = Number(process.env.KUBEWEAVE_SEED || 1);
@@ -22,6 +24,14 @@ describe.each(liveReleases)('the store of %s', (kubernetes) => {
     expect(failure?.disagreement, JSON.stringify(failure?.script)).toBeUndefined();
     console.log(`${kubernetes}: ${requests} requests in ${agreed.length} scripts agree`);
     if (recording) writeRecording(kubernetes, agreed);
+  });
+
+  test.runIf(kubernetes === DEFAULT_RELEASE)('agrees on custom resources, Services and server-side apply', async () => {
+    const check = { kubernetes, openSession, requests: scaled(1000), seed, scripts: operatorScripts };
+    const { requests, agreed, failure } = await checkStore(check);
+    expect(failure?.disagreement, JSON.stringify(failure?.script)).toBeUndefined();
+    console.log(`${kubernetes}: ${requests} operators' requests in ${agreed.length} scripts agree`);
+    if (recording) writeRecording('operators', agreed);
   });
 
   test("disagrees, in a short script, with a model whose filtered watch's DELETED is broken", async () => {

@@ -20,6 +20,10 @@ test.each([...releases.keys()])('the model says what a real %s server said', asy
   expect(await firstDisagreement(kubernetes, kubernetes)).toBeUndefined();
 });
 
+test('the model says what a real server said of custom resources, Services and server-side apply', async () => {
+  expect(await firstDisagreement('1.34', 'operators')).toBeUndefined();
+});
+
 test("the comparison fails when the filtered watch's DELETED is broken", async () => {
   expect(await firstDisagreement('1.34', '1.34', deletedWithNewBody)).toMatch(/^watch \S+ \S+: /);
 });

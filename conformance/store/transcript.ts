@@ -4,7 +4,7 @@ import { mergePatch } from '../../model/apiserver/patch/merge.ts';
 import type { Filter, Reply, Request } from '../../model/apiserver/requests.ts';
 import { formatFieldSelector, formatLabelSelector } from '../../model/objects/selector-syntax.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
-import { type ApiObject, keyOf, makeKey } from '../../model/objects/meta.ts';
+import { type ApiObject, keyOf, makeKey, type ManagedFields } from '../../model/objects/meta.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { baseObject, kindInfo, LONG_AGO, NAMESPACE } from './objects.ts';
 import { GENERATED, type Script, type Step } from './scripts.ts';
@@ -26,11 +26,26 @@ export type Transcript = readonly Readonly<{ of: string; saw: unknown }>[];
 const PREFIX = 'z-';
 
 /** All that the comparison leaves out, besides the wording of messages. The model has none of these fields. */
-const UNMODELLED = new Set(['managedFields', 'nodeInfo', 'daemonEndpoints']);
+const UNMODELLED = new Set(['nodeInfo', 'daemonEndpoints']);
+
+/** Only appliers are compared: the model names no writer from before the first apply. Conflicts show the others. */
+function appliers(managers: readonly ManagedFields[] = []): unknown {
+  const entries = managers
+    .filter(({ operation }) => operation === 'Apply')
+    .map(({ manager, subresource = '', fieldsV1 }) => [`${manager}/${subresource}`, fieldsV1]);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function comparable(field: string, value: unknown): unknown {
+  if (field === 'managedFields') return appliers(value as ManagedFields[] | undefined);
+  if (field === 'nodePort') return value && 'allocated';
+  return UNMODELLED.has(field) ? undefined : (value ?? undefined);
+}
 
 /**
- * A write that changes only `managedFields` takes a resourceVersion, and the model has no such field. So each new
- * object has its tracking switched off, in a patch that also changes an idle field, to be a write on both servers.
+ * A write that changes only `managedFields` takes a resourceVersion, and the model tracks managers only from an
+ * object's first apply. So in a script without applies, each new object has its tracking switched off, in a patch
+ * that also changes an idle field, to be a write on both servers.
  */
 const UNTRACK = { metadata: { managedFields: [{}], generateName: 'untracked-' } };
 
@@ -86,6 +101,11 @@ async function perform(step: Step, memory: Memory, send: (request: Request) => P
       object: edit(baseObject(kind, name), [...resolved.edits, ...naming]),
     });
     if (reply.ok && naming.length > 0) memory.generated = (reply.value as ApiObject).metadata.name;
+  } else if (resolved.verb === 'apply') {
+    const { from, edits, subresource, fieldManager, force } = resolved;
+    const base = baseObject(kind, name);
+    const start = from === 'base' ? base : { apiVersion: base.apiVersion, kind: base.kind, metadata: { name } };
+    await send({ verb: 'patch', kind, key, patchType: 'apply', patch: edit(start, edits), subresource, fieldManager, force });
   } else if (resolved.verb === 'update') {
     const { from, edits, subresource } = resolved;
     const read = from === 'get' ? await send({ verb: 'get', kind, key, subresource }) : undefined;
@@ -104,9 +124,8 @@ async function perform(step: Step, memory: Memory, send: (request: Request) => P
 function normalize(transcript: Transcript, start: number): Transcript {
   const numbers = new Map<string, number>();
   const numbered = (text: string): number => numbers.get(text) ?? (numbers.set(text, numbers.size), numbers.size - 1);
-  const text = JSON.stringify(transcript, (field, value: unknown) =>
-    UNMODELLED.has(field) ? undefined : (value ?? undefined),
-  )
+  const text = JSON.stringify(transcript, comparable)
+    .replace(/"10(\.\d+){3}"/g, '"allocated"')
     .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, (uid) => `uid-${numbered(uid)}`)
     .replace(/\bz-\w{5}\b/g, (name) => `${PREFIX}${numbered(name)}`)
     .replace(/\d{4}-\d\d-\d\dT[\d:]{8}Z/g, (time) =>
@@ -136,11 +155,12 @@ function summaryOf(reply: Reply): unknown {
 export async function transcribe(script: Script, session: Session): Promise<Transcript> {
   const transcript: Transcript[number][] = [];
   const memory: Memory = { generated: 'none', replies: new Map() };
+  const applies = script.some((step) => step.verb === 'apply');
   for (const [index, step] of script.entries()) {
     await perform(step, memory, async (request) => {
       let reply = await session.send(request);
       transcript.push({ of: `step ${index + 1}, ${request.verb} ${request.kind}`, saw: summaryOf(reply) });
-      if (reply.code === 201 && reply.ok && (request.verb === 'create' || request.verb === 'update')) {
+      if (!applies && reply.code === 201 && reply.ok && (request.verb === 'create' || request.verb === 'update')) {
         reply = await session.send({
           verb: 'patch',
           kind: step.kind,

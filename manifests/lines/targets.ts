@@ -1,5 +1,6 @@
 // Which objects a line names: `deploy/web`, `pods a b`, `rs,deploy -l app=web`, `-f web.yaml`.
 import type { Target } from '../../model/environment/operations/operation.ts';
+import { definedKinds } from '../../model/objects/definitions.ts';
 import { apiGroup, builtInKinds, kindOf, type KindInfo } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { parseFieldSelector, parseLabelSelector, selectableFields } from '../../model/objects/selector-syntax.ts';
@@ -8,31 +9,15 @@ import { withoutData } from '../objects/secrets.ts';
 import type { LineContext } from './context.ts';
 import { type Arguments, LineError, quote } from './words.ts';
 
-interface DefinitionSpec {
-  readonly group?: string;
-  readonly scope?: string;
-  readonly names?: Readonly<{ kind?: string; plural?: string; shortNames?: readonly string[] }>;
-}
-
 /** The kinds that the input defines, and then those of which it only holds objects. */
 function customKinds(objects: readonly ApiObject[]): KindInfo[] {
-  const defined = objects
-    .filter((object) => kindOf(object) === 'CustomResourceDefinition')
-    .map((definition) => {
-      const {
-        group,
-        scope,
-        names: { kind = '', plural = '', shortNames = [] } = {},
-      } = (definition.spec ?? {}) as DefinitionSpec;
-      return { kind, apiVersion: `${group}/v1`, plural, shortNames, namespaced: scope !== 'Cluster' };
-    });
   const held = objects
     .filter((object) => !builtInKinds.has(kindOf(object)))
     .map(({ kind, apiVersion, metadata }) => {
       const plural = `${kind.replace(/(?<![aeiou])y$/, 'ie').replace(/s$/, 'se')}s`;
       return { kind, apiVersion, plural, shortNames: [], namespaced: metadata.namespace !== undefined };
     });
-  return [...defined, ...held];
+  return [...definedKinds(objects), ...held];
 }
 
 /** Reads any of `deploy`, `Deployment`, `deployments.apps` and `deployment.v1.apps`. */

@@ -12,7 +12,7 @@ import { bind } from './verbs/bind.ts';
 import { create } from './verbs/create.ts';
 import { remove } from './verbs/delete.ts';
 import { evict } from './verbs/evict.ts';
-import { scaleOf } from './verbs/scale.ts';
+import { readScale } from './verbs/scale.ts';
 import { update } from './verbs/update.ts';
 import { eventFor, selectObjects } from './watch.ts';
 
@@ -62,7 +62,7 @@ const byKey = (a: ApiObject, b: ApiObject): number => (keyOf(a) < keyOf(b) ? -1 
 function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { verb: 'get' }>): Reply {
   const object = getObject(server.store, kind, key);
   if (!object || (subresource && !serves(strategyOf(server, kind), subresource))) return notFound(kind, key);
-  return success(subresource === 'scale' ? scaleOf(object, strategyOf(server, kind).scalePaths) : object);
+  return subresource === 'scale' ? readScale(object, strategyOf(server, kind).scalePaths) : success(object);
 }
 
 /** `generateName` completes a name's prefix; it is asked only by a create that needs it. */

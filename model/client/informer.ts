@@ -1,7 +1,8 @@
 // A shared informer: a watch, the queue ahead of the cache, the cache, and the handlers.
 // Upstream: client-go/tools/cache (RealFIFO). Handlers run in the step that updates the cache, not later.
 import type { Filter } from '../apiserver/requests.ts';
-import type { Change } from '../apiserver/store.ts';
+import { objectsAt } from '../apiserver/rewind.ts';
+import { type Change, changesSince } from '../apiserver/store.ts';
 import { requiredValue, selectObjects } from '../apiserver/watch.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Pod } from '../objects/pod.ts';
@@ -68,8 +69,11 @@ function peersOf(cluster: Cluster, { kind, filter }: Informer): Informer[] {
   return peers;
 }
 
-/** Lists, fills the cache and opens the watch. The caller tells the handlers once every cache is full. */
-export function startInformer(cluster: Cluster, process: string, kind: string, filter: Filter | undefined): Informer {
+/**
+ * Lists, fills the cache and opens the watch. The caller tells the handlers once every cache is full.
+ * With `past` the list is of that revision, and the watch holds all that followed.
+ */
+export function startInformer(cluster: Cluster, process: string, kind: string, filter: Filter | undefined, past?: number): Informer {
   const informer: Informer = {
     process,
     kind,
@@ -83,7 +87,11 @@ export function startInformer(cluster: Cluster, process: string, kind: string, f
     relistTask: undefined,
   };
   informer.deliverTask = createTask('deliver', process, `${process} ${kind}`, informer);
-  for (const object of selectObjects(cluster.store, kind, filter)) put(informer.cache, keyOf(object), object);
+  const earlier = past === undefined ? undefined : objectsAt(cluster.store, kind, filter, past);
+  for (const object of earlier ?? selectObjects(cluster.store, kind, filter)) put(informer.cache, keyOf(object), object);
+  if (past !== undefined) {
+    for (const change of changesSince(cluster.store, past) ?? []) if (change.kind === kind) offer(cluster, [informer], change);
+  }
   peersOf(cluster, informer).push(informer);
   return informer;
 }

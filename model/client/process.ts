@@ -12,13 +12,15 @@ export interface Process {
   readonly component: Component;
   /** What outlives a restart: for a kubelet, its machine. */
   readonly host: unknown;
+  /** The revision that its first list of each kind shows, if it started onto an API server that lags. */
+  readonly past: number | undefined;
   readonly informers: Map<string, Informer>;
   readonly workers: Worker[];
 }
 
 /** As upstream, no key is synced before every cache has its first list. */
-export function startProcess(cluster: Cluster, name: string, component: Component, host?: unknown): void {
-  const running: Process = { name, component, host, informers: new Map(), workers: [] };
+export function startProcess(cluster: Cluster, name: string, component: Component, host?: unknown, past?: number): void {
+  const running: Process = { name, component, host, past, informers: new Map(), workers: [] };
   cluster.processes.set(name, running);
   for (const controller of component.controllers) {
     const worker: Worker = {
@@ -36,7 +38,7 @@ export function startProcess(cluster: Cluster, name: string, component: Componen
     for (const { kind, handlers } of controller.watches) {
       let informer = running.informers.get(kind);
       if (!informer)
-        running.informers.set(kind, (informer = startInformer(cluster, name, kind, component.filters?.[kind])));
+        running.informers.set(kind, (informer = startInformer(cluster, name, kind, component.filters?.[kind], past)));
       if (handlers.add ?? handlers.update ?? handlers.delete) informer.listeners.push({ worker, handlers });
     }
   }
@@ -62,8 +64,8 @@ export function stopProcess(cluster: Cluster, name: string): void {
   cluster.facts.push({ type: 'stopped', process: name });
 }
 
-export function restartProcess(cluster: Cluster, name: string): void {
+export function restartProcess(cluster: Cluster, name: string, past?: number): void {
   const running = cluster.processes.get(name);
   stopProcess(cluster, name);
-  if (running) startProcess(cluster, name, running.component, running.host);
+  if (running) startProcess(cluster, name, running.component, running.host, past);
 }

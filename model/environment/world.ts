@@ -24,6 +24,8 @@ export interface World extends Cluster {
   readonly machines: Map<string, Machine>;
   /** `explore` is the random part; the ending then holds what is broken, and at last heals it. */
   phase: 'explore' | 'hold' | 'heal';
+  /** The store's revision when the components first started. No process is taken back past it. */
+  firstRevision: number;
   /** How many of the scenario's operations have begun. */
   operationsBegun: number;
   /** The end of the user's `wait`, while it lasts. */

@@ -4,6 +4,7 @@ import { shortKey } from '../../invariants/wording.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { commands, type Command } from '../../model/environment/operations/kubectl.ts';
 import type { World } from '../../model/environment/world.ts';
+import { definedKinds, DEFINITION } from '../../model/objects/definitions.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
 import { type ApiObject, findCondition, isTerminating, keyOf } from '../../model/objects/meta.ts';
 import { formatDuration } from '../../model/objects/time.ts';
@@ -34,7 +35,8 @@ export function clusterList({ world }: Simulation): object {
 }
 
 export function clusterText(terminal: Terminal, { world }: Simulation): string[] {
-  const tables = TABLED_KINDS.flatMap((kind) => {
+  const custom = definedKinds(listObjects(world.store, DEFINITION)).map(({ id }) => id);
+  const tables = [...custom, ...TABLED_KINDS].flatMap((kind) => {
     const objects = sorted(world, kind);
     const namespace = namespaceColumn(objects);
     const rows = objects.map((object) => [

@@ -2,7 +2,7 @@
 import type { Action } from '../../model/client/actions.ts';
 import { nameOfId, type Remark, Weight, type Wording } from './remark.ts';
 
-type Phrase = (subject: string) => string;
+type Phrase = (subject: string, choice?: string) => string;
 
 /** By fault id. One that maps to nothing is told by the facts that follow it. */
 const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
@@ -16,6 +16,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'node-partition': undefined,
   'node-delete': undefined,
   restart: () => 'restarts, and builds its memory again from fresh lists',
+  'stale-apiserver': (object, what) => `restarts onto an API server that lags, and lists the cluster as it was just before ${object} was ${what}`,
   'force-delete': (pod) => `force-deletes ${pod}`,
   rollout: (workload) => `starts a rollout of ${workload} (kubectl rollout restart)`,
   reapply: (object) => `applies the manifest of ${object} again`,
@@ -32,7 +33,7 @@ const HEALED: Readonly<Record<string, Phrase | undefined>> = {
 
 function remark(action: Action, phrase: Phrase): Remark {
   const id = action.subject === undefined ? undefined : `${action.kind ?? 'Node'}/${action.subject}`;
-  return { text: phrase(id ? nameOfId(id) : ''), weight: Weight.key, about: id ? [id] : [] };
+  return { text: phrase(id ? nameOfId(id) : '', action.choice), weight: Weight.key, about: id ? [id] : [] };
 }
 
 /** A fault that the table lacks is still named. */

@@ -92,13 +92,13 @@ export const resourceLayout = memoize((schema: Schema): Layout => {
   };
 });
 
-/** How a field set names an item of a merged list. Undefined if the item lacks a key. */
+/** How a field set names an item of a merged list. Undefined if the item has none of the keys. */
 export function elementOf(item: unknown, keys: Json): string | undefined {
   let text = '';
   for (const name in keys) {
     const value = isRecord(item) ? (item[name] ?? keys[name]) : undefined;
-    if (value === undefined) return undefined;
-    text += `,"${name}":${JSON.stringify(value)}`;
+    if (value !== undefined) text += `,"${name}":${JSON.stringify(value)}`;
   }
-  return text ? `k:{${text.slice(1)}}` : `v:${JSON.stringify(item)}`;
+  if (text) return `k:{${text.slice(1)}}`;
+  return Object.keys(keys).length === 0 ? `v:${JSON.stringify(item)}` : undefined;
 }

@@ -25,12 +25,11 @@ const NEVER_OWNED = fieldsAt(
 const NOT_STATUS = union(NEVER_OWNED, fieldsAt('status'));
 const NOT_SPEC = union(NEVER_OWNED, fieldsAt('spec'));
 const NOT_SPEC_OR_LABELS = union(NOT_SPEC, fieldsAt('metadata.labels'));
-const NOT_SPEC_OR_METADATA = fieldsAt('apiVersion', 'kind', 'spec', 'metadata');
 
 /** What a write cannot change, it cannot own or conflict on. */
 function outOfReach({ kind, subresource }: Writer, strategy: Strategy): FieldSet {
   if (subresource !== 'status') return strategy.initialStatus ? NOT_STATUS : NEVER_OWNED;
-  return strategy.layout ? NOT_SPEC_OR_METADATA : kind === 'Deployment' ? NOT_SPEC_OR_LABELS : NOT_SPEC;
+  return kind === 'Deployment' ? NOT_SPEC_OR_LABELS : NOT_SPEC;
 }
 
 const layoutFor = (strategy: Strategy, object: ApiObject): Layout => strategy.layout?.(object) ?? BUILT_IN;
@@ -73,6 +72,8 @@ export function managersAfterUpdate(
   const changed = without(newIn(next, stored, layout, true), ignored);
   const removed = without(newIn(stored, next, layout, false), ignored);
   if (!changed && !removed) return managers;
+  // A Scale whose replicas nobody owns has no managers, and so is not tracked.
+  if (writer.subresource === 'scale' && !managers.some((each) => intersection(fieldsOf(each), changed))) return managers;
   const id = idOf(entry('Update', writer, next, undefined));
   const kept = difference(fieldsOf(managers.find((each) => idOf(each) === id)), removed);
   const others = managers.filter((each) => idOf(each) !== id);

@@ -96,7 +96,7 @@ export function merge(live: unknown, config: unknown, layout: Layout): unknown {
   return deepEqual(live, config) ? live : config;
 }
 
-/** Removes what a manager applied `last` and nobody owns now. What this empties is gone too. */
+/** Removes what a manager applied `last` and nobody owns now. What this empties becomes null. */
 export function prune(value: unknown, last: FieldSet, owned: FieldSet, layout: Layout): unknown {
   if (!last || last === MEMBER || !partsOf(value, layout)) return value;
   const pruned = (element: string, inner: unknown): unknown => {
@@ -105,7 +105,7 @@ export function prune(value: unknown, last: FieldSet, owned: FieldSet, layout: L
     const abandoned = isImplied(layout, element) ? !now : isMember(before) && !isMember(now);
     if (abandoned) return undefined;
     const rest = prune(inner, before, now, layoutAt(layout, element));
-    return rest !== inner && isEmpty(rest) ? undefined : rest;
+    return rest !== inner && isEmpty(rest) ? null : rest;
   };
   if (isRecord(value)) {
     return edited(

@@ -39,16 +39,26 @@ export function conformed(schema: Schema, value: unknown, isResource = false): u
   );
 }
 
-/** The fields that `conformed` drops because the schema lacks them. */
-export function unknownFields(schema: Schema, value: unknown, isResource = false): Path[] {
+type Test = (schema: Schema | undefined, value: unknown) => boolean;
+
+function fieldsWhere(test: Test, schema: Schema, value: unknown, isResource = false): Path[] {
   if (schema === ANYTHING || typeof value !== 'object' || value === null) return [];
   const isList = Array.isArray(value);
   return Object.entries(value).flatMap(([name, part]) => {
     if (part === undefined) return [];
     const inner = isList ? itemsOf(schema) : schemaAt(schema, name, isResource);
-    return (inner ? unknownFields(inner, part) : [[]]).map((path) => [isList ? Number(name) : name, ...path]);
+    const paths = test(inner, part) ? [[]] : fieldsWhere(test, inner ?? ANYTHING, part);
+    return paths.map((path) => [isList ? Number(name) : name, ...path]);
   });
 }
+
+/** The fields of a resource that `conformed` drops because the schema lacks them. */
+export const unknownFields = (schema: Schema, resource: unknown): Path[] => fieldsWhere((inner) => !inner, schema, resource, true);
+
+const isStrayNull: Test = (schema, value) => value === null && !!schema?.type && !schema.nullable && schema.default === undefined;
+
+/** Those that it drops for being null. */
+export const strayNulls = (schema: Schema, resource: unknown): Path[] => fieldsWhere(isStrayNull, schema, resource, true);
 
 function typeOf(value: unknown): string {
   if (value === null) return 'null';
@@ -99,7 +109,7 @@ function checkRecord(schema: Schema, record: Json, typesOnly: boolean, isResourc
 /** With `typesOnly` the value is a configuration to apply, which need not be whole and may hold nulls. */
 export function checkValue(schema: Schema, value: unknown, typesOnly = false, isResource = false): Errors {
   if (schema === ANYTHING || value === undefined || (value === null && (typesOnly || schema.nullable))) return NONE;
-  const wrongType = checkType(schema, value);
+  const wrongType = typesOnly && !schema.type ? NONE : checkType(schema, value);
   if (wrongType.length > 0) return wrongType;
   if (!typesOnly && schema.enum && !schema.enum.some((option) => deepEqual(option, value)))
     return fail(`must be one of ${schema.enum.map(quote).join(', ')}`);

@@ -3,7 +3,7 @@ import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../objects/meta.ts';
 import { isRefusal } from '../admission/plugin.ts';
 import { applyConfiguration } from '../apply/managers.ts';
-import { checkValue, unknownFields } from '../custom/schema.ts';
+import { checkValue, strayNulls, unknownFields } from '../custom/schema.ts';
 import { isRecord, withoutNulls } from '../edit.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { PatchError } from '../patch.ts';
@@ -12,7 +12,7 @@ import type { ApiServer } from '../server.ts';
 import { getObject } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
-import { formatPath } from '../validation/index.ts';
+import { type FieldError, formatPath } from '../validation/index.ts';
 import { create } from './create.ts';
 import { blame } from './refusals.ts';
 import { fromScale, scaleOf } from './scale.ts';
@@ -35,16 +35,24 @@ function configurationOf({ kind, key, patch, subresource }: Apply): ApiObject | 
 function checkTypes(strategy: Strategy, config: ApiObject): void {
   const schema = strategy.schema?.(config);
   if (!schema) return;
-  const unknown = unknownFields(schema, config, true).map((path) => ({ path, message: 'field not declared in schema' }));
+  const unknown = unknownFields(schema, config).map((path) => ({ path, message: 'field not declared in schema' }));
   const [error] = [...unknown, ...checkValue(schema, config, true, true)];
   if (error) throw new PatchError(`failed to create typed patch object: .${formatPath(error.path)}: ${error.message}`);
+}
+
+/** Nor are an apply's nulls pruned, not even those left where it removed the last field of a map. */
+function refusedNulls({ subresource }: Apply, strategy: Strategy, merged: ApiObject): FieldError[] {
+  const schema = strategy.schema?.(merged);
+  return (schema ? strayNulls(schema, merged) : [])
+    .filter(([field]) => !strategy.initialStatus || (field === 'status') === (subresource === 'status'))
+    .map((path) => ({ path, message: 'must not be null' }));
 }
 
 function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   const { kind, key, subresource } = request;
   const strategy = strategyOf(server, kind);
   const stored = getObject(server.store, kind, key);
-  if (subresource && !(stored && serves(strategy, subresource))) return notFound(kind, key);
+  if (subresource && !stored) return notFound(kind, key);
   const toScale = stored && subresource === 'scale';
   const config = toScale
     ? fromScale(sent, { apiVersion: stored.apiVersion, kind: stored.kind, metadata: sent.metadata }, strategy.scalePaths)
@@ -53,8 +61,9 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   const applied = applyConfiguration(request, strategy, config, stored);
   if ('ok' in applied) return applied;
 
-  // A custom resource's schema says which nulls stay.
   const { managers, object: merged } = applied;
+  const nulls = refusedNulls(request, strategy, merged);
+  if (nulls.length > 0) return invalid(kind, key, nulls);
   const object = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
   if (stored) {
     const reply = replace(server, request, object, stored, { managers });
@@ -68,6 +77,8 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
 }
 
 export function apply(server: ApiServer, request: Apply): Reply {
+  const { kind, key, subresource } = request;
+  if (subresource && !serves(strategyOf(server, kind), subresource)) return notFound(kind, key);
   if (!request.fieldManager)
     return invalid('PatchOptions', '', [{ path: ['fieldManager'], message: 'is required for apply patch' }]);
   const config = configurationOf(request);
@@ -75,6 +86,6 @@ export function apply(server: ApiServer, request: Apply): Reply {
   try {
     return applyTo(server, request, config);
   } catch (error) {
-    return error instanceof PatchError ? failure(500, '', error.message) : blame(request.kind, config, error);
+    return error instanceof PatchError ? failure(500, '', error.message) : blame(kind, config, error);
   }
 }

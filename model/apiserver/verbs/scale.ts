@@ -5,6 +5,7 @@ import type { ApiObject, Labels } from '../../objects/meta.ts';
 import { formatLabelSelector } from '../../objects/selector-syntax.ts';
 import { isRecord, type Json } from '../edit.ts';
 import { mergePatch, ownField } from '../patch/merge.ts';
+import { failure, type Reply, success } from '../requests.ts';
 
 export type Scale = Resource<'Scale', { replicas?: number }, { replicas: number; selector?: string }>;
 
@@ -15,7 +16,7 @@ function valueAt(object: ApiObject, path: string): unknown {
 }
 
 /** Undefined for a custom resource that has not set it. */
-export function replicasOf(object: ApiObject, paths: ScalePaths | undefined): number | undefined {
+function replicasOf(object: ApiObject, paths: ScalePaths | undefined): number | undefined {
   return (paths ? valueAt(object, paths.specReplicasPath) : (object as ReplicaSet).spec.replicas) as number | undefined;
 }
 
@@ -40,6 +41,11 @@ export function scaleOf(object: ApiObject, paths?: ScalePaths): Scale {
     spec: replicas ? { replicas } : {},
     status: statusOf(object, paths),
   };
+}
+
+export function readScale(object: ApiObject, paths: ScalePaths | undefined): Reply<Scale> {
+  if (!paths || replicasOf(object, paths) !== undefined) return success(scaleOf(object, paths));
+  return failure(500, 'InternalError', `the spec replicas field "${paths.specReplicasPath}" does not exist`);
 }
 
 export function wantedReplicas(scale: ApiObject): number {

@@ -179,6 +179,7 @@ function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: Ap
 
 export function update(server: ApiServer, request: Write): Reply {
   const { kind, key, subresource } = request;
+  if (subresource && !serves(strategyOf(server, kind), subresource)) return notFound(kind, key);
   if (request.verb === 'patch' && request.patchType === 'strategic' && !builtInKinds.has(kind)) {
     return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
   }
@@ -187,7 +188,6 @@ export function update(server: ApiServer, request: Write): Reply {
   const stored = getObject(server.store, kind, key);
   if (!stored) return updateMissing(server, request);
   const toScale = subresource === 'scale';
-  if (subresource && !serves(strategyOf(server, kind), subresource)) return notFound(kind, key);
 
   const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
   if (isRefusal(sent)) return sent;

@@ -3,6 +3,7 @@ import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts
 import type { Fault } from './fault.ts';
 import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
+import { staleApiServer } from './stale-apiserver.ts';
 
 export const faults: readonly Fault[] = [
   watchBreak,
@@ -17,6 +18,7 @@ export const faults: readonly Fault[] = [
   rollout,
   drain,
   reapply,
+  staleApiServer,
   nodePartition,
   forceDelete,
 ];
