@@ -41,6 +41,7 @@ test.each([
   [400, { method: 'GET', path: '/api/v1/pods?labelSelector=a+in+b' }],
   [400, { method: 'POST', path: '/api/v1/namespaces/default/pods', body: [] }],
   [400, { method: 'POST', path: '/api/v1/namespaces/other/pods', body: pod('a') }],
+  [400, { method: 'POST', path: '/api/v1/nodes', body: { metadata: { name: 'a' }, status: { conditions: 7 } } }],
   [405, { method: 'DELETE', path: '/api/v1/namespaces/default/pods' }],
   [415, { method: 'PATCH', path: '/api/v1/nodes/a', contentType: 'application/json' }],
 ])('%i for %j', (code, http) => {

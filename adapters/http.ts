@@ -1,5 +1,8 @@
 // The model's requests and replies as Kubernetes' HTTP API spells them, in both directions.
-import { fieldSet, isRecord } from '../model/apiserver/edit.ts';
+import { decode } from '../manifests/objects/decode.ts';
+import { typeOfKind } from '../manifests/objects/fields.ts';
+import { formatPath } from '../model/apiserver/validation/errors.ts';
+import { fieldSet, isRecord, withoutNulls } from '../model/apiserver/edit.ts';
 import { badRequest } from '../model/apiserver/errors.ts';
 import {
   type DeleteOptions,
@@ -179,6 +182,22 @@ function deleteOptions(body: unknown, query?: URLSearchParams): DeleteOptions {
   };
 }
 
+/** Go cannot decode a field of the wrong type, and the model's components trust the types of what is stored. */
+function typeRefusal(
+  { method, contentType, body }: HttpRequest,
+  kind: string,
+  subresource = 'status',
+): Failure | undefined {
+  if (!isRecord(body) || method === 'DELETE' || subresource !== 'status') return undefined;
+  const typed = kind === 'Secret' ? 'Object' : typeOfKind(kind);
+  const [error] = decode(withoutNulls(body), typed).errors;
+  // A strategic patch has directives where values would be.
+  if (!error || error.path.some((part) => String(part).startsWith('$'))) return undefined;
+  const message = `${kind} cannot be decoded: ${formatPath(error.path)}: ${error.message}`;
+  if (method !== 'PATCH') return badRequest(message);
+  return contentType?.startsWith(PATCH_TYPES.apply) ? failure(500, '', message) : failure(422, 'Invalid', message);
+}
+
 /** What a client asked for, or the refusal for what is no request to a served kind. Any version of a group is taken. */
 export function requestFromHttp(
   http: HttpRequest,
@@ -201,6 +220,8 @@ export function requestFromHttp(
     ...(subresource === 'scale' ? sent : objectFromHttp(kind, sent, kinds)),
     metadata: { ...sent.metadata, name: sent.metadata.name ?? '', namespace },
   };
+  const undecodable = typeRefusal(http, kind, subresource);
+  if (undecodable) return undecodable;
   const named = searchParams.get('fieldManager') || undefined;
   const fieldManager = named ?? (http.userAgent?.split('/')[0] || 'unknown');
   if (escaped === undefined) {

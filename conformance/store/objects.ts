@@ -218,7 +218,10 @@ const BODY_EDITS: Readonly<Record<string, fc.Arbitrary<Json>>> = {
       { selector: { tier: 'front' } },
       ...[
         [{ name: 'http', port: 80, targetPort: 8080 }],
-        [{ name: 'http', port: 80, targetPort: 'web' }, { name: 'dns', port: 53, protocol: 'UDP' }],
+        [
+          { name: 'http', port: 80, targetPort: 'web' },
+          { name: 'dns', port: 53, protocol: 'UDP' },
+        ],
         [{ port: 81 }],
         [{ name: 'far', port: 70000 }],
         null,
@@ -273,7 +276,12 @@ const STATUS_EDITS: Readonly<Record<string, fc.Arbitrary<Json>>> = {
     fc.record({ observedGeneration: fc.constantFrom(1, 9), disruptionsAllowed: fc.nat(2) }, { noNullPrototype: true }),
   ),
   [WIDGET]: counts('seen'),
-  [GADGET]: fc.oneof(counts('replicas', 'replicas', 'stray'), condition('Ready'), condition('Synced'), oneOf({ selector: 'app=web' })),
+  [GADGET]: fc.oneof(
+    counts('replicas', 'replicas', 'stray'),
+    condition('Ready'),
+    condition('Synced'),
+    oneOf({ selector: 'app=web' }),
+  ),
   // It has no status subresource.
   [SPROCKET]: counts('replicas'),
 };

@@ -25,7 +25,15 @@ export type Step = Readonly<
       }
     | { verb: 'patch'; name: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
     /** Applies the base object, or only its name, with `edits`. */
-    | { verb: 'apply'; name: string; from: 'base' | 'nothing'; edits: readonly Json[]; fieldManager?: string; force?: boolean; subresource?: Subresource }
+    | {
+        verb: 'apply';
+        name: string;
+        from: 'base' | 'nothing';
+        edits: readonly Json[];
+        fieldManager?: string;
+        force?: boolean;
+        subresource?: Subresource;
+      }
     | { verb: 'scale'; name: string; by: 'update' | PatchType; replicas: number; preconditions?: Json }
     | { verb: 'delete' | 'evict'; name: string; options: DeleteOptions }
     | { verb: 'bind'; name: string; node: string; uid?: string }
@@ -208,15 +216,20 @@ const NOT_APPLIED = /Timestamp|:\[\]|:\{\}|"note":null|"app":null/;
 function appliesOf(kind: string): fc.Arbitrary<Step> {
   const fields = {
     name: fc.constantFrom('a', 'a', 'a', 'b'),
-    fieldManager: fc.oneof({ weight: 30, arbitrary: fc.constantFrom('one', 'one', 'two', 'three') }, fc.constant(undefined)),
+    fieldManager: fc.oneof(
+      { weight: 30, arbitrary: fc.constantFrom('one', 'one', 'two', 'three') },
+      fc.constant(undefined),
+    ),
     force: fc.constantFrom(undefined, false, true),
   };
   const from = fc.constantFrom('base', 'base', 'base', 'nothing');
   const edits = (target: 'object' | 'status'): fc.Arbitrary<Json[]> =>
-    fc.tuple(fc.array(editOf(kind, target), { maxLength: 3 }), rarely(rarely(preconditions))).map(([some, guard]) => [
-      ...some.filter((edit) => !NOT_APPLIED.test(JSON.stringify(edit.metadata ?? {}))),
-      ...(guard ? [{ metadata: guard }] : []),
-    ]);
+    fc
+      .tuple(fc.array(editOf(kind, target), { maxLength: 3 }), rarely(rarely(preconditions)))
+      .map(([some, guard]) => [
+        ...some.filter((edit) => !NOT_APPLIED.test(JSON.stringify(edit.metadata ?? {}))),
+        ...(guard ? [{ metadata: guard }] : []),
+      ]);
   const toStatus = step(kind, 'apply', { ...fields, from, edits: edits('status'), subresource: fc.constant('status') });
   return fc.oneof(
     { weight: 4, arbitrary: step(kind, 'apply', { ...fields, from, edits: edits('object') }) },
@@ -224,13 +237,25 @@ function appliesOf(kind: string): fc.Arbitrary<Step> {
   );
 }
 
+/** A real scale to the same count rewrites the field managers, which takes a resourceVersion. */
+const withFreshCounts = (script: Script): Script =>
+  script.map((each, index) => (each.verb === 'scale' && each.replicas >= 0 ? { ...each, replicas: 10 + index } : each));
+
 /** What operators write. These scripts are for the default release only. */
 const OPERATED = [GADGET, GADGET, SPROCKET, WIDGET, 'Deployment', 'Service', 'ConfigMap'];
 const OF_ANY_RELEASE = KINDS.filter((kind) => ![GADGET, SPROCKET, 'Service'].includes(kind));
 
 export const operatorScripts: fc.Arbitrary<Script> = fc.oneof(
   ...OPERATED.flatMap((kind) => [
-    { weight: 3, arbitrary: scriptOf(fc.array(createOf(kind), { maxLength: 1 }), appliesOf(kind), appliesOf(kind), stepOf(kind)) },
+    {
+      weight: 3,
+      arbitrary: scriptOf(
+        fc.array(createOf(kind), { maxLength: 1 }),
+        appliesOf(kind),
+        appliesOf(kind),
+        stepOf(kind),
+      ).map(withFreshCounts),
+    },
     { weight: OF_ANY_RELEASE.includes(kind) ? 0 : 2, arbitrary: scriptAbout(kind) },
   ]),
 );

@@ -105,7 +105,16 @@ async function perform(step: Step, memory: Memory, send: (request: Request) => P
     const { from, edits, subresource, fieldManager, force } = resolved;
     const base = baseObject(kind, name);
     const start = from === 'base' ? base : { apiVersion: base.apiVersion, kind: base.kind, metadata: { name } };
-    await send({ verb: 'patch', kind, key, patchType: 'apply', patch: edit(start, edits), subresource, fieldManager, force });
+    await send({
+      verb: 'patch',
+      kind,
+      key,
+      patchType: 'apply',
+      patch: edit(start, edits),
+      subresource,
+      fieldManager,
+      force,
+    });
   } else if (resolved.verb === 'update') {
     const { from, edits, subresource } = resolved;
     const read = from === 'get' ? await send({ verb: 'get', kind, key, subresource }) : undefined;

@@ -88,6 +88,7 @@ export function decode(root: unknown, rootType: string): Decoded {
     const shape = shapes.get(type);
     const result: Record<string, unknown> = {};
     for (const [field, written] of Object.entries(value)) {
+      if (written === undefined) continue;
       const fieldType = !shape ? element : field === '...' ? undefined : shape.get(field);
       if (fieldType) result[field] = inner(field, written, fieldType);
       else if (shape?.has('...')) result[field] = written;

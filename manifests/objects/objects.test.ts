@@ -49,7 +49,7 @@ it('leaves out Helm test hooks, and no other hook', () => {
 
 it('gives a namespace only to what can have one', () => {
   const custom = (kind) => ({ apiVersion: 'example.com/v1', kind, metadata: { name: 'a' } });
-  const spec = { group: 'example.com', scope: 'Cluster', names: { kind: 'Planet' } };
+  const spec = { group: 'example.com', scope: 'Cluster', names: { kind: 'Planet', plural: 'planets' } };
   const definition = { ...custom('CustomResourceDefinition'), apiVersion: 'apiextensions.k8s.io/v1', spec };
   const loaded = load([custom('Planet'), custom('Moon'), definition, pod('p')], { namespace: 'shop' });
   const namespaces = ['Planet', 'Moon', 'Pod'].map((kind) => ofKind(loaded, kind)[0].metadata.namespace);
@@ -177,7 +177,7 @@ it('lists what is not modelled, and whether it matters', () => {
   const { unmodelled } = load([
     pod('a', { containers, schedulerName: 'volcano' }),
     pod('b', { schedulerName: 'default-scheduler', serviceAccountName: 'assumed' }),
-    other('v1', 'Service'),
+    { ...other('v1', 'Service'), spec: { ports: [{ port: 80 }] } },
     other('v1', 'LimitRange'),
     other('argoproj.io/v1alpha1', 'Rollout'),
   ]);

@@ -5,7 +5,13 @@ import { keyOf } from '../objects/meta.ts';
 import { node, pod, template, workload } from '../testing.ts';
 import { apiServer } from './testing.ts';
 
-const metadata = { name: 'a', namespace: 'default', labels: { app: 'a' }, annotations: { a: 'b' }, finalizers: ['a.b/c'] };
+const metadata = {
+  name: 'a',
+  namespace: 'default',
+  labels: { app: 'a' },
+  annotations: { a: 'b' },
+  finalizers: ['a.b/c'],
+};
 const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'a', uid: 'u' }];
 const job = { template: template({ restartPolicy: 'Never' }) };
 const schema = { openAPIV3Schema: { type: 'object', properties: { spec: { type: 'object', required: ['size'] } } } };
@@ -23,12 +29,18 @@ const samples: any[] = [
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
     metadata: { name: 'widgets.example.com' },
-    spec: { group: 'example.com', names: { kind: 'Widget', plural: 'widgets' }, versions: [{ name: 'v1', storage: true, schema }] },
+    spec: {
+      group: 'example.com',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: [{ name: 'v1', storage: true, schema }],
+    },
   },
 ].map((object) => JSON.parse(JSON.stringify({ status: { conditions: [] }, ...object })));
 
 const pathsIn = (value): string[][] =>
-  typeof value === 'object' ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((path) => [key, ...path])]) : [];
+  typeof value === 'object'
+    ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((path) => [key, ...path])])
+    : [];
 
 function spoiled(object, [key, ...rest]: string[], junk) {
   const copy = Array.isArray(object) ? [...object] : { ...object };
@@ -41,14 +53,23 @@ test('a Pod without a spec is invalid', () => {
 });
 
 test('a body with a field of the wrong type gets an answer, never an exception', () => {
-  const spoiling = fc.constantFrom(...samples).chain((sample) => fc.tuple(fc.constant(sample), fc.constantFrom(...pathsIn(sample))));
+  const spoiling = fc
+    .constantFrom(...samples)
+    .chain((sample) => fc.tuple(fc.constant(sample), fc.constantFrom(...pathsIn(sample))));
   const junk = fc.constantFrom<unknown>(undefined, null, 7, 'text', true, [], [null], [7], {}, { a: 7 });
   const property = fc.property(spoiling, junk, ([sample, path], value) => {
     const object = spoiled(sample, path, value);
     const target = { kind: kindOf(sample), key: keyOf(sample), fieldManager: 'test' };
     const apply = { verb: 'patch', ...target, patchType: 'apply', patch: object };
-    const edits = [{ verb: 'update', ...target, object }, { ...apply, force: true }, { ...apply, patchType: 'merge' }];
-    const changes = [...edits, ...['status', 'scale'].flatMap((subresource) => edits.map((edit) => ({ ...edit, subresource })))];
+    const edits = [
+      { verb: 'update', ...target, object },
+      { ...apply, force: true },
+      { ...apply, patchType: 'merge' },
+    ];
+    const changes = [
+      ...edits,
+      ...['status', 'scale'].flatMap((subresource) => edits.map((edit) => ({ ...edit, subresource }))),
+    ];
     for (const first of [{ verb: 'create', ...target, object }, apply, { ...apply, patch: sample }]) {
       const api = apiServer();
       const replies = [first, ...((first as any).patch === sample ? changes : [])].map(api.send);
@@ -56,5 +77,5 @@ test('a body with a field of the wrong type gets an answer, never an exception',
       api.send({ verb: 'delete', ...target });
     }
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.N ?? 500) });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -5,7 +5,12 @@ import { changesSince, listObjects, type Store } from './store.ts';
 import { matchesFilter } from './watch.ts';
 
 /** Undefined if the store has forgotten that revision. */
-export function objectsAt(store: Store, kind: string, filter: Filter | undefined, revision: number): ApiObject[] | undefined {
+export function objectsAt(
+  store: Store,
+  kind: string,
+  filter: Filter | undefined,
+  revision: number,
+): ApiObject[] | undefined {
   const changes = changesSince(store, revision);
   if (!changes) return undefined;
   const objects = new Map(listObjects(store, kind).map((object) => [keyOf(object), object]));

@@ -1,7 +1,7 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
 import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
-import { notFound } from './errors.ts';
+import { badRequest, notFound } from './errors.ts';
 import { type Reply, type Request, success } from './requests.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
@@ -67,6 +67,18 @@ function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { v
 
 /** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
 export function handle(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
+  if (request.fieldManager === undefined) return dispatch(server, request, generateName);
+  // The model's components send what their types say. A client from outside, which has a name, can send anything.
+  try {
+    return dispatch(server, request, generateName);
+  } catch (error) {
+    if (error instanceof TypeError)
+      return badRequest(`the body cannot be handled as a ${request.kind}: ${error.message}`);
+    throw error;
+  }
+}
+
+function dispatch(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
   switch (request.verb) {
     case 'get':
       return get(server, request);

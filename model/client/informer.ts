@@ -73,7 +73,13 @@ function peersOf(cluster: Cluster, { kind, filter }: Informer): Informer[] {
  * Lists, fills the cache and opens the watch. The caller tells the handlers once every cache is full.
  * With `past` the list is of that revision, and the watch holds all that followed.
  */
-export function startInformer(cluster: Cluster, process: string, kind: string, filter: Filter | undefined, past?: number): Informer {
+export function startInformer(
+  cluster: Cluster,
+  process: string,
+  kind: string,
+  filter: Filter | undefined,
+  past?: number,
+): Informer {
   const informer: Informer = {
     process,
     kind,
@@ -88,9 +94,11 @@ export function startInformer(cluster: Cluster, process: string, kind: string, f
   };
   informer.deliverTask = createTask('deliver', process, `${process} ${kind}`, informer);
   const earlier = past === undefined ? undefined : objectsAt(cluster.store, kind, filter, past);
-  for (const object of earlier ?? selectObjects(cluster.store, kind, filter)) put(informer.cache, keyOf(object), object);
+  for (const object of earlier ?? selectObjects(cluster.store, kind, filter))
+    put(informer.cache, keyOf(object), object);
   if (past !== undefined) {
-    for (const change of changesSince(cluster.store, past) ?? []) if (change.kind === kind) offer(cluster, [informer], change);
+    for (const change of changesSince(cluster.store, past) ?? [])
+      if (change.kind === kind) offer(cluster, [informer], change);
   }
   peersOf(cluster, informer).push(informer);
   return informer;

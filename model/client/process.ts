@@ -19,7 +19,13 @@ export interface Process {
 }
 
 /** As upstream, no key is synced before every cache has its first list. */
-export function startProcess(cluster: Cluster, name: string, component: Component, host?: unknown, past?: number): void {
+export function startProcess(
+  cluster: Cluster,
+  name: string,
+  component: Component,
+  host?: unknown,
+  past?: number,
+): void {
   const running: Process = { name, component, host, past, informers: new Map(), workers: [] };
   cluster.processes.set(name, running);
   for (const controller of component.controllers) {

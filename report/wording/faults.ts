@@ -16,7 +16,8 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'node-partition': undefined,
   'node-delete': undefined,
   restart: () => 'restarts, and builds its memory again from fresh lists',
-  'stale-apiserver': (object, what) => `restarts onto an API server that lags, and lists the cluster as it was just before ${object} was ${what}`,
+  'stale-apiserver': (object, what) =>
+    `restarts onto an API server that lags, and lists the cluster as it was just before ${object} was ${what}`,
   'force-delete': (pod) => `force-deletes ${pod}`,
   rollout: (workload) => `starts a rollout of ${workload} (kubectl rollout restart)`,
   reapply: (object) => `applies the manifest of ${object} again`,

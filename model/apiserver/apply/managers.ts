@@ -22,6 +22,10 @@ const NEVER_OWNED = fieldsAt(
   ...['name', 'namespace', 'uid', 'resourceVersion', 'generation', 'managedFields'].map((name) => `metadata.${name}`),
   ...['creationTimestamp', 'deletionTimestamp', 'deletionGracePeriodSeconds'].map((name) => `metadata.${name}`),
 );
+const ALLOCATED = union(
+  NEVER_OWNED,
+  fieldsAt('spec.clusterIP', 'spec.clusterIPs', 'spec.ipFamilies', 'spec.ipFamilyPolicy'),
+);
 const NOT_STATUS = union(NEVER_OWNED, fieldsAt('status'));
 const NOT_SPEC = union(NEVER_OWNED, fieldsAt('spec'));
 const NOT_SPEC_OR_LABELS = union(NOT_SPEC, fieldsAt('metadata.labels'));
@@ -56,7 +60,7 @@ function handOver(others: Managers, own: ManagedFields, taken: FieldSet): Manage
   return managers.length > 0 ? managers : undefined;
 }
 
-/** An update, or a patch that is no apply, takes whatever it changes. `next` is as it will be stored. */
+/** An update, or a patch that is no apply, takes whatever it changes. `next` is as it was sent, with its defaults. */
 export function managersAfterUpdate(
   writer: Writer,
   strategy: Strategy,
@@ -73,7 +77,8 @@ export function managersAfterUpdate(
   const removed = without(newIn(stored, next, layout, false), ignored);
   if (!changed && !removed) return managers;
   // A Scale whose replicas nobody owns has no managers, and so is not tracked.
-  if (writer.subresource === 'scale' && !managers.some((each) => intersection(fieldsOf(each), changed))) return managers;
+  if (writer.subresource === 'scale' && !managers.some((each) => intersection(fieldsOf(each), changed)))
+    return managers;
   const id = idOf(entry('Update', writer, next, undefined));
   const kept = difference(fieldsOf(managers.find((each) => idOf(each) === id)), removed);
   const others = managers.filter((each) => idOf(each) !== id);
@@ -106,7 +111,11 @@ export function applyConfiguration(
   const own = entry('Apply', writer, config, without(claimedBy(config, layout), ignored));
   if (!stored) return { object: config, managers: handOver([], own, undefined) };
 
-  const earlier = (): FieldSet => without(newIn(stored, { metadata: {} }, layout, true), NEVER_OWNED);
+  if (!own.fieldsV1 && !stored.metadata.managedFields)
+    return { object: merge(stored, config, layout) as ApiObject, managers: undefined };
+
+  const earlier = (): FieldSet =>
+    without(newIn(stored, { metadata: {} }, layout, true), writer.kind === 'Service' ? ALLOCATED : NEVER_OWNED);
   const managers = stored.metadata.managedFields ?? [
     entry('Update', { fieldManager: EARLIER_WRITERS }, stored, earlier()),
   ];

@@ -3,7 +3,19 @@
 import type { DefinitionSpec, DefinitionVersion, Schema } from '../../objects/definitions.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { isRecord } from '../edit.ts';
-import { all, at, cached, each, eachEntry, type Errors, fail, NONE, oneOf, refuse, required } from '../validation/errors.ts';
+import {
+  all,
+  at,
+  cached,
+  each,
+  eachEntry,
+  type Errors,
+  fail,
+  NONE,
+  oneOf,
+  refuse,
+  required,
+} from '../validation/errors.ts';
 
 const LISTS = ['required', 'enum', 'x-kubernetes-list-map-keys'] as const;
 
@@ -13,8 +25,13 @@ function checkSchema(schema: Schema | undefined): Errors {
   const { type, properties, additionalProperties: others, items } = schema;
   return all(
     at('type', oneOf(type, 'object', 'array', 'string', 'integer', 'number', 'boolean')),
-    ...LISTS.map((name) => refuse(schema[name] !== undefined && !Array.isArray(schema[name]), [name], 'must be a list')),
-    at('properties', eachEntry(properties, (_name, inner) => checkSchema(inner))),
+    ...LISTS.map((name) =>
+      refuse(schema[name] !== undefined && !Array.isArray(schema[name]), [name], 'must be a list'),
+    ),
+    at(
+      'properties',
+      eachEntry(properties, (_name, inner) => checkSchema(inner)),
+    ),
     at('additionalProperties', typeof others === 'boolean' ? NONE : checkSchema(others)),
     at('items', checkSchema(items)),
   );

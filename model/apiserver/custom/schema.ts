@@ -53,12 +53,15 @@ function fieldsWhere(test: Test, schema: Schema, value: unknown, isResource = fa
 }
 
 /** The fields of a resource that `conformed` drops because the schema lacks them. */
-export const unknownFields = (schema: Schema, resource: unknown): Path[] => fieldsWhere((inner) => !inner, schema, resource, true);
+export const unknownFields = (schema: Schema, resource: unknown): Path[] =>
+  fieldsWhere((inner) => !inner, schema, resource, true);
 
-const isStrayNull: Test = (schema, value) => value === null && !!schema?.type && !schema.nullable && schema.default === undefined;
+const isStrayNull: Test = (schema, value) =>
+  value === null && !!schema?.type && !schema.nullable && schema.default === undefined;
 
 /** Those that it drops for being null. */
-export const strayNulls = (schema: Schema, resource: unknown): Path[] => fieldsWhere(isStrayNull, schema, resource, true);
+export const strayNulls = (schema: Schema, resource: unknown): Path[] =>
+  fieldsWhere(isStrayNull, schema, resource, true);
 
 function typeOf(value: unknown): string {
   if (value === null) return 'null';
@@ -109,7 +112,9 @@ function checkRecord(schema: Schema, record: Json, typesOnly: boolean, isResourc
 /** With `typesOnly` the value is a configuration to apply, which need not be whole and may hold nulls. */
 export function checkValue(schema: Schema, value: unknown, typesOnly = false, isResource = false): Errors {
   if (schema === ANYTHING || value === undefined || (value === null && (typesOnly || schema.nullable))) return NONE;
-  const wrongType = typesOnly && !schema.type ? NONE : checkType(schema, value);
+  // An apply tells only numbers, strings and booleans apart.
+  const fits = typesOnly && (!schema.type || (schema.type === 'integer' && typeof value === 'number'));
+  const wrongType = fits ? NONE : checkType(schema, value);
   if (wrongType.length > 0) return wrongType;
   if (!typesOnly && schema.enum && !schema.enum.some((option) => deepEqual(option, value)))
     return fail(`must be one of ${schema.enum.map(quote).join(', ')}`);

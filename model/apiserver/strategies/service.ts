@@ -4,7 +4,19 @@ import { hashText } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import { fieldSet, fill, isEmpty, isRecord, type Json, omitEmpty, withFields, withinEach } from '../edit.ts';
-import { all, at, cached, distinct, each, type Errors, inRange, NONE, oneOf, refuse, required } from '../validation/errors.ts';
+import {
+  all,
+  at,
+  cached,
+  distinct,
+  each,
+  type Errors,
+  inRange,
+  NONE,
+  oneOf,
+  refuse,
+  required,
+} from '../validation/errors.ts';
 import type { Strategy } from './strategy.ts';
 
 type Port = Readonly<{ name?: string; port?: number; protocol?: string; nodePort?: number }>;
@@ -23,7 +35,9 @@ export const serviceSpec = memoize((given: Json): Json => {
     fill(omitEmpty(port, OMITTED_IN_PORT), { protocol: 'TCP', targetPort: port.port }),
   );
   const sticky = spec.sessionAffinity === 'ClientIP';
-  const sessionAffinityConfig = sticky ? (spec.sessionAffinityConfig ?? { clientIP: { timeoutSeconds: 10800 } }) : undefined;
+  const sessionAffinityConfig = sticky
+    ? (spec.sessionAffinityConfig ?? { clientIP: { timeoutSeconds: 10800 } })
+    : undefined;
   return fill(withFields(ported, { sessionAffinityConfig }), {
     externalTrafficPolicy: hasNodePorts(spec) || spec.externalIPs ? 'Cluster' : undefined,
     internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
@@ -36,12 +50,16 @@ function allocated(service: ApiObject, previous: ServiceSpec = {}): ApiObject {
   let spec = specOf(service);
   const hash = hashText(keyOf(service));
   const dropKept = (...fields: string[]): void => {
-    for (const field of fields) if (String(spec[field]) === String(previous[field])) spec = withFields(spec, { [field]: undefined });
+    for (const field of fields)
+      if (String(spec[field]) === String(previous[field])) spec = withFields(spec, { [field]: undefined });
   };
   if (spec.type === 'ExternalName') {
     dropKept('clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy', 'internalTrafficPolicy');
   } else {
-    const clusterIP = spec.clusterIP ?? previous.clusterIP ?? `10.${96 + (hash % 16)}.${(hash >>> 8) % 256}.${1 + ((hash >>> 16) % 254)}`;
+    const clusterIP =
+      spec.clusterIP ??
+      previous.clusterIP ??
+      `10.${96 + (hash % 16)}.${(hash >>> 8) % 256}.${1 + ((hash >>> 16) % 254)}`;
     const dual = clusterIP === 'None' && isEmpty(spec.selector);
     spec = fill(spec, {
       clusterIP,
@@ -93,5 +111,8 @@ export function checkService({ spec }: ApiObject): Errors {
 
 export function checkServiceUpdate(next: ApiObject, previous: ApiObject): Errors {
   const [now, before] = [specOf(next).clusterIP, specOf(previous).clusterIP];
-  return all(checkService(next), refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'));
+  return all(
+    checkService(next),
+    refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'),
+  );
 }

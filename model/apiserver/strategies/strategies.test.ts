@@ -98,7 +98,11 @@ test('a custom resource has a status subresource if its definition says so, and 
       object: { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name }, status: { seen: 1 } },
     }).value;
   expect(create('a').status).toEqual({ seen: 1 });
-  const spec = { group: 'example.com', names: { kind: 'Widget', plural: 'widgets' }, versions: [{ name: 'v1', storage: true, subresources: { status: {} } }] };
+  const spec = {
+    group: 'example.com',
+    names: { kind: 'Widget', plural: 'widgets' },
+    versions: [{ name: 'v1', storage: true, subresources: { status: {} } }],
+  };
   api.create({
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

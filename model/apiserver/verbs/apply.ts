@@ -55,7 +55,11 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   if (subresource && !stored) return notFound(kind, key);
   const toScale = stored && subresource === 'scale';
   const config = toScale
-    ? fromScale(sent, { apiVersion: stored.apiVersion, kind: stored.kind, metadata: sent.metadata }, strategy.scalePaths)
+    ? fromScale(
+        sent,
+        { apiVersion: stored.apiVersion, kind: stored.kind, metadata: sent.metadata },
+        strategy.scalePaths,
+      )
     : sent;
   checkTypes(strategy, config);
   const applied = applyConfiguration(request, strategy, config, stored);
@@ -71,7 +75,11 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   }
   const { metadata } = object;
   if (metadata.uid)
-    return conflict(kind, key, `uid mismatch: the provided object specified UID ${metadata.uid}, and no existing object was found`);
+    return conflict(
+      kind,
+      key,
+      `uid mismatch: the provided object specified UID ${metadata.uid}, and no existing object was found`,
+    );
   const placed = { ...metadata, namespace: splitKey(key).namespace, resourceVersion: undefined };
   return wrongTarget(key, metadata) ?? create(server, kind, { ...object, metadata: placed }, String, managers);
 }

@@ -35,7 +35,13 @@ function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy
   return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
 }
 
-function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: (prefix: string) => string, managedFields: Managers | undefined): Reply {
+function insert(
+  server: ApiServer,
+  kind: string,
+  sent: ApiObject,
+  generateName: (prefix: string) => string,
+  managedFields: Managers | undefined,
+): Reply {
   const { store } = server;
   const strategy = strategyOf(server, kind);
   const { decode } = server.config.policies.apiServer;
@@ -69,7 +75,10 @@ function insert(server: ApiServer, kind: string, sent: ApiObject, generateName: 
   // Again, for the initial status.
   object = decode(kind, strategy.prepareForCreate?.(object, server) ?? object);
 
-  const refusal = ifInvalid(server, kind, key, validate(kind, object)) ?? (strategy.validate && ifInvalid(server, kind, key, strategy.validate(object))) ?? refusalOf(server, kind, object);
+  const refusal =
+    ifInvalid(server, kind, key, validate(kind, object)) ??
+    (strategy.validate && ifInvalid(server, kind, key, strategy.validate(object))) ??
+    refusalOf(server, kind, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
   if (getObject(store, kind, key)) return alreadyExists(kind, key);

@@ -95,7 +95,8 @@ export function replace(
   const { kind, key, subresource } = request;
   const strategy = strategyOf(server, kind);
   const toStatus = subresource === 'status';
-  const whole = toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : (strategy.decode?.(sent) ?? sent);
+  const whole =
+    toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : (strategy.decode?.(sent) ?? sent);
   const defaulted = server.config.policies.apiServer.decode(kind, withDefaults(kind, whole, stored));
   const admitted = subresource ? defaulted : mutate(server, kind, defaulted, stored);
   if (isRefusal(admitted)) return admitted;
@@ -120,7 +121,8 @@ export function replace(
   if (refusal) return refusal;
   if (applied ?? stored.metadata.managedFields) {
     const cleared = !subresource && clearsManagers(sent);
-    const managedFields = applied || cleared ? applied?.managers : managersAfterUpdate(request, strategy, next, stored);
+    const managedFields =
+      applied || cleared ? applied?.managers : managersAfterUpdate(request, strategy, admitted, stored);
     next = { ...next, metadata: { ...next.metadata, managedFields } };
   }
 
@@ -144,7 +146,8 @@ function patched(request: Extract<Write, { verb: 'patch' }>, current: ApiObject)
 
 export function wrongTarget(key: string, { name, namespace }: ObjectMeta): Failure | undefined {
   const url = splitKey(key);
-  if (name !== url.name) return badRequest(`the name of the object (${name}) does not match the name on the URL (${url.name})`);
+  if (name !== url.name)
+    return badRequest(`the name of the object (${name}) does not match the name on the URL (${url.name})`);
   if (!namespace || !url.namespace || namespace === url.namespace) return undefined;
   return badRequest('the namespace of the object does not match the namespace on the URL');
 }
@@ -189,7 +192,10 @@ export function update(server: ApiServer, request: Write): Reply {
   if (!stored) return updateMissing(server, request);
   const toScale = subresource === 'scale';
 
-  const sent = request.verb === 'update' ? request.object : patched(request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
+  const sent =
+    request.verb === 'update'
+      ? request.object
+      : patched(request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
   if (isRefusal(sent)) return sent;
   const { name, namespace, uid } = sent.metadata;
   const elsewhere = name !== stored.metadata.name || namespace !== stored.metadata.namespace;

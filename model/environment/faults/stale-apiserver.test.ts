@@ -9,7 +9,9 @@ const KUBELET = 'kubelet/node-1';
 const moment = (actor, choice) => ({ actor, verb: 'stale-apiserver', kind: 'Pod', subject: 'default/a', choice });
 
 function afterDeletion() {
-  const world = boot([node('node-1'), node('node-2'), pod('a', { nodeName: 'node-1' })], { faults: ['stale-apiserver'] });
+  const world = boot([node('node-1'), node('node-2'), pod('a', { nodeName: 'node-1' })], {
+    faults: ['stale-apiserver'],
+  });
   settle(world);
   request(world, { verb: 'delete', kind: 'Pod', key: 'default/a' });
   settle(world, { horizon: Infinity });
@@ -38,7 +40,9 @@ test('a kubelet in the past runs a pod that is gone, while its writes meet the p
 test('the moments are writes that the process watches, named without revisions', () => {
   const options = faultOptions(afterDeletion(), staleApiServer);
   const about = (actor) => options.filter((each) => each.actor === actor && each.kind === 'Pod');
-  expect(about(KUBELET)).toEqual(expect.arrayContaining(['created', 'deleted', 'removed'].map((what) => moment(KUBELET, what))));
+  expect(about(KUBELET)).toEqual(
+    expect.arrayContaining(['created', 'deleted', 'removed'].map((what) => moment(KUBELET, what))),
+  );
   expect(about('kubelet/node-2')).toEqual([]);
   expect(options.filter(({ kind, choice }) => kind === 'Node' && choice === 'created')).toEqual([]);
   expect(defaultFaults).not.toContain('stale-apiserver');
