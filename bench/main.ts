@@ -9,6 +9,7 @@ import type { Scenario } from '../model/environment/scenario.ts';
 import { modelLauncher } from '../traces/run.ts';
 import { runSimulation } from '../traces/simulate.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
+import { real } from './real.ts';
 
 const { values, positionals } = parseArgs({
   options: { manifests: { type: 'string', default: '../shared/manifests' } },
@@ -124,6 +125,6 @@ function memory(): void {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-for (const [name, section] of Object.entries({ step, growth, rest, workers, memory })) {
+for (const [name, section] of Object.entries({ step, growth, rest, workers, memory, real })) {
   if (positionals.length === 0 || positionals.includes(name)) await section();
 }

@@ -75,7 +75,10 @@ export class Steering {
       pick((each) => turn(each) < 0);
     if (!task && !(timerIsNear && !this.tends('to hurry', 2)))
       task = agenda.tasks.toSorted((a, b) => turn(a) - turn(b))[0];
-    return task && actionOf(task, this.choiceFor(task));
+    if (!task) return undefined;
+    const action = actionOf(task, this.choiceFor(task));
+    // A step makes one choice. This one names the pod, and the reply's may say which pod is next.
+    return action.verb === 'send' && task.item?.request?.verb === 'create' ? { ...action, verb: 'commit' } : action;
   }
 
   private draw(what: string, bound: number): number {
@@ -137,9 +140,10 @@ export class Steering {
       const id = upcoming('ended', (pod) => process.endsWith(`/${real(pod, 'bound')?.node}`));
       return id && this.log.keyOf(id);
     }
-    if (!worker.actor.startsWith('daemonset')) return undefined;
-    // Where a DaemonSet's update begins.
-    const isOwn = (pod: string): boolean => pod.startsWith(`${key.replace('default/', '')}-*@`);
+    const isOwn = (pod: string): boolean => pod.startsWith(`${key.replace('default/', '')}-`);
+    // Which pod of a batch is first.
+    if (!worker.actor.startsWith('daemonset')) return upcoming('created', isOwn)?.replace(/^.*\/|(-\*)?:\d+$/g, '');
+    // Which node a DaemonSet turns to.
     const touched = [...this.awaited.values()].find(
       ({ pod, happening }) => isOwn(pod) && (happening === 'created' || happening === 'deleted'),
     );

@@ -1,5 +1,5 @@
 // Brings the number of a Job's active pods to what it wants. Upstream: manageJob in pkg/controller/job/job_controller.go.
-import type { Failure } from '../../apiserver/requests.ts';
+import type { Failure, Reply } from '../../apiserver/requests.ts';
 import { api } from '../../client/api.ts';
 import type { Reconcile } from '../../client/controller.ts';
 import { expectChanges, observeCreation } from '../../client/expectations.ts';
@@ -8,7 +8,7 @@ import { isReady, type Pod } from '../../objects/pod.ts';
 import { SECOND } from '../../objects/time.ts';
 import { countDeletion } from '../shared/counted-deletes.ts';
 import { inDeletionOrder } from '../shared/deletion-order.ts';
-import { podFromTemplate, slowStart } from '../shared/pod-control.ts';
+import { anyOrder, podFromTemplate, slowStart } from '../shared/pod-control.ts';
 import { type Backoff, finishedAt, waitsForTermination } from './failures.ts';
 import { earlierFailures, indexesOf, indexOf, withIndex } from './indexes.ts';
 import { type Indexes, isStopping, isTracked, type Pass, TRACKING_FINALIZER } from './pass.ts';
@@ -112,10 +112,12 @@ function* createPods(pass: Pass, count: number): Reconcile<Failure | undefined> 
   const plain = podFromTemplate(job, job.spec.template);
   const finalizers = [...new Set([...(plain.metadata.finalizers ?? []), TRACKING_FINALIZER])];
   const pod = { ...plain, metadata: { ...plain.metadata, finalizers } };
-  const { successes, failure } = yield* slowStart(due.length, (position) => {
+  const create = (position: number): Reconcile<Reply> => {
     const index = due[position];
     return api.create(index === undefined ? pod : withIndex(pod, job, index, indexes?.replaced?.get(index)));
-  });
+  };
+  const order = indexes && anyOrder(sync, (position) => `${job.metadata.name}-${due[position]}`);
+  const { successes, failure } = yield* slowStart(due.length, create, order);
   counts.active += successes;
   if (failure) sync.use((context) => observeCreation(context, key, due.length - successes));
   return failure;

@@ -36,16 +36,31 @@ export interface BatchResult {
   readonly failure: Failure | undefined;
 }
 
+/** Which attempt of a batch goes next, as a place in `waiting`. */
+export type BatchOrder = (waiting: readonly number[]) => number;
+
+/** Where the pods of a batch differ, any of them may reach the server, and so the scheduler, first. */
+export function anyOrder(sync: Pick<Sync<unknown>, 'choose'>, nameOf: (index: number) => string | undefined): BatchOrder {
+  return (waiting) => {
+    const names = waiting.map(nameOf);
+    if (names.includes(undefined)) return names.indexOf(undefined);
+    return names.indexOf(sync.choose(names as string[]));
+  };
+}
+
 /**
  * Makes `count` attempts in batches of 1, 2, 4..., and stops after a batch with a failure.
  * Upstream sends a batch's requests at once; here they follow each other.
  */
-export function* slowStart(count: number, attempt: (index: number) => Reconcile<Reply>): Reconcile<BatchResult> {
+export function* slowStart(count: number, attempt: (index: number) => Reconcile<Reply>, order?: BatchOrder): Reconcile<BatchResult> {
   let successes = 0;
   let failure: Failure | undefined;
   for (let index = 0, size = 1; index < count && !failure; size *= 2) {
-    for (const end = Math.min(count, index + size); index < end; index++) {
-      const reply = yield* attempt(index);
+    const waiting: number[] = [];
+    for (const end = Math.min(count, index + size); index < end; index++) waiting.push(index);
+    while (waiting.length > 0) {
+      const [next = 0] = waiting.splice(order && waiting.length > 1 ? order(waiting) : 0, 1);
+      const reply = yield* attempt(next);
       if (reply.ok || isNamespaceTerminating(reply)) successes++;
       else failure ??= reply;
     }

@@ -8,7 +8,7 @@ import { isTerminating } from '../../objects/meta.ts';
 import { isAvailable, isTerminal, type Pod } from '../../objects/pod.ts';
 import { caught } from '../shared/caught.ts';
 import { revisionLabelOf, templateIn } from '../shared/history.ts';
-import { slowStart } from '../shared/pod-control.ts';
+import { anyOrder, type BatchOrder, slowStart } from '../shared/pod-control.ts';
 import { applyRetentionPolicy, createClaims, hasStaleClaim } from './claims.ts';
 import {
   hasIdentity,
@@ -95,12 +95,12 @@ function* asReply(part: Reconcile<Outcome>): Reconcile<Reply> {
 }
 
 /** In order until one says stop; or for `Parallel` in growing batches, which only a failure stops. */
-function* forEach(count: number, ordered: boolean, act: (index: number) => Reconcile<Outcome>): Reconcile<Outcome> {
+function* forEach(count: number, ordered: boolean, act: (index: number) => Reconcile<Outcome>, order?: BatchOrder): Reconcile<Outcome> {
   if (ordered) {
     for (let index = 0; index < count; index++) if ((yield* act(index)) === 'stop') return 'stop';
     return 'go on';
   }
-  const { failure } = yield* slowStart(count, (index) => asReply(act(index)));
+  const { failure } = yield* slowStart(count, (index) => asReply(act(index)), order);
   if (failure) throw new Retry(failure);
   return 'go on';
 }
@@ -129,10 +129,13 @@ export function* manageReplicas(pass: Pass): Reconcile<boolean> {
   const { replicas, podManagementPolicy, updateStrategy } = set.spec;
   const ordered = podManagementPolicy !== 'Parallel';
   const byIndex = new Map(pods.map((pod) => [ordinalOf(pod) - startOrdinal(set), pod]));
-  const started = yield* forEach(replicas, ordered, (index) => {
+  const start = (index: number): Reconcile<Outcome> => {
     const pod = byIndex.get(index);
     return pod ? tendReplica(pass, pod, ordered) : createReplica(pass, index);
-  });
+  };
+  const missing = (index: number): string | undefined =>
+    byIndex.has(index) ? undefined : `${set.metadata.name}-${startOrdinal(set) + index}`;
+  const started = yield* forEach(replicas, ordered, start, byIndex.size < replicas ? anyOrder(sync, missing) : undefined);
   if (started === 'stop' || (yield* scaleDown(pass, ordered)) === 'stop') return false;
   if (updateStrategy.type === 'OnDelete') return false;
 

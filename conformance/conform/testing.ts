@@ -1,0 +1,16 @@
+// The hand-written scenarios and their recordings.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadScenario } from '../../manifests/load.ts';
+
+const FOLDER = join(import.meta.dirname, '../scenarios');
+
+/** Those in `slow/` wait for long timers. */
+export const scenarioNames = (readdirSync(FOLDER, { recursive: true }) as string[])
+  .filter((file) => file.endsWith('.yaml'))
+  .map((file) => file.replace('.yaml', ''))
+  .sort();
+
+export const scenarioFile = (name) => join(FOLDER, `${name}.yaml`);
+export const recordingFile = (name) => join(FOLDER, `${name}.json`);
+export const scenarioOf = (name) => loadScenario([scenarioFile(name)]).scenario;

@@ -1,0 +1,21 @@
+# Pods that tolerate everything are bound to a node under pressure, rejected and replaced without end.
+apiVersion: kubeweave/v1
+kind: Scenario
+spec:
+  nodes: 1
+  nodeSize: cpu=4,memory=8Gi
+  steps:
+    - do: pressure node-1 disk
+    - do: scale deploy/web --replicas=1
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      tolerations: [{operator: Exists}]
+      containers: [{name: main, image: 'app:1'}]
