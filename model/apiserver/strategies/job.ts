@@ -7,7 +7,7 @@ import type { ApiServer } from '../server.ts';
 import type { Strategy } from './strategy.ts';
 
 /** Unless the user chose the selector, a Job selects its pods by its own UID. Without labels it takes its template's. */
-function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
+function withGeneratedSelector(job: Job, { config }: ApiServer, hasOwnLabels: boolean): Job {
   const { spec, metadata } = job;
   if (spec.manualSelector) return job;
   const given = spec.template.metadata?.labels;
@@ -21,7 +21,8 @@ function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
   const matchLabels = fill(spec.selector?.matchLabels ?? {}, { [`${prefixes[0]}controller-uid`]: uid });
   return {
     ...job,
-    metadata: fill(metadata, { labels }),
+    // Upstream's default is the template's own map, so it gains what the template gains.
+    metadata: hasOwnLabels ? metadata : { ...metadata, labels },
     spec: {
       ...spec,
       selector: { ...spec.selector, matchLabels },
@@ -32,8 +33,8 @@ function withGeneratedSelector(job: Job, { config }: ApiServer): Job {
 
 export const jobStrategy: Strategy<Job> = {
   initialStatus: () => ({}),
-  prepareForCreate(sent, server) {
-    const job = withGeneratedSelector(sent, server);
+  prepareForCreate(defaulted, server, sent) {
+    const job = withGeneratedSelector(defaulted, server, Object.keys(sent.metadata.labels ?? {}).length > 0);
     const added = server.config.policies.apiServer.jobAnnotations;
     return added
       ? { ...job, metadata: { ...job.metadata, annotations: { ...job.metadata.annotations, ...added } } }

@@ -24,10 +24,10 @@ test("a pod's status keeps its QoS class and observed generations when a client 
   });
 });
 
-test('a Job without labels takes those that its template was given, or else the generated ones', () => {
+test("a Job without labels takes its template's, the generated ones too", () => {
   const labelsOf = (labels?, policies?) =>
     apiServer({ policies }).create(batch('Job', jobSpec(labels))).value.metadata.labels;
-  expect(labelsOf({ app: 'web' })).toEqual({ app: 'web' });
+  expect(labelsOf({ app: 'web' })).toMatchObject({ app: 'web', 'job-name': 'a' });
   expect(labelsOf()).toMatchObject({ 'batch.kubernetes.io/job-name': 'a', 'job-name': 'a' });
   expect(Object.keys(labelsOf(undefined, apiServer125))).toEqual(['controller-uid', 'job-name']);
 });

@@ -10,7 +10,7 @@ export interface Strategy<T extends ApiObject = ApiObject> {
   /** The status of a new object. A kind that has one has a status subresource. */
   initialStatus?(object: T, server: ApiServer): unknown;
   /** Edits a new object, which has its name and UID. */
-  prepareForCreate?(object: T, server: ApiServer): T;
+  prepareForCreate?(object: T, server: ApiServer, sent: ApiObject): T;
   prepareForUpdate?(next: T, previous: T): T;
   /** Takes back what a write to the status subresource may not change, the spec aside. */
   prepareForStatusUpdate?(next: T, previous: T, server: ApiServer): T;

@@ -73,7 +73,7 @@ function insert(
   const status = strategy.initialStatus ? strategy.initialStatus(admitted, server) : admitted.status;
   let object = withParts(kind, admitted, metadata, admitted.spec, status);
   // Again, for the initial status.
-  object = decode(kind, strategy.prepareForCreate?.(object, server) ?? object);
+  object = decode(kind, strategy.prepareForCreate?.(object, server, sent) ?? object);
 
   const refusal =
     ifInvalid(server, kind, key, validate(kind, object)) ??

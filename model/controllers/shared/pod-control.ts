@@ -40,7 +40,10 @@ export interface BatchResult {
 export type BatchOrder = (waiting: readonly number[]) => number;
 
 /** Where the pods of a batch differ, any of them may reach the server, and so the scheduler, first. */
-export function anyOrder(sync: Pick<Sync<unknown>, 'choose'>, nameOf: (index: number) => string | undefined): BatchOrder {
+export function anyOrder(
+  sync: Pick<Sync<unknown>, 'choose'>,
+  nameOf: (index: number) => string | undefined,
+): BatchOrder {
   return (waiting) => {
     const names = waiting.map(nameOf);
     if (names.includes(undefined)) return names.indexOf(undefined);
@@ -52,7 +55,11 @@ export function anyOrder(sync: Pick<Sync<unknown>, 'choose'>, nameOf: (index: nu
  * Makes `count` attempts in batches of 1, 2, 4..., and stops after a batch with a failure.
  * Upstream sends a batch's requests at once; here they follow each other.
  */
-export function* slowStart(count: number, attempt: (index: number) => Reconcile<Reply>, order?: BatchOrder): Reconcile<BatchResult> {
+export function* slowStart(
+  count: number,
+  attempt: (index: number) => Reconcile<Reply>,
+  order?: BatchOrder,
+): Reconcile<BatchResult> {
   let successes = 0;
   let failure: Failure | undefined;
   for (let index = 0, size = 1; index < count && !failure; size *= 2) {

@@ -95,7 +95,12 @@ function* asReply(part: Reconcile<Outcome>): Reconcile<Reply> {
 }
 
 /** In order until one says stop; or for `Parallel` in growing batches, which only a failure stops. */
-function* forEach(count: number, ordered: boolean, act: (index: number) => Reconcile<Outcome>, order?: BatchOrder): Reconcile<Outcome> {
+function* forEach(
+  count: number,
+  ordered: boolean,
+  act: (index: number) => Reconcile<Outcome>,
+  order?: BatchOrder,
+): Reconcile<Outcome> {
   if (ordered) {
     for (let index = 0; index < count; index++) if ((yield* act(index)) === 'stop') return 'stop';
     return 'go on';
@@ -135,7 +140,12 @@ export function* manageReplicas(pass: Pass): Reconcile<boolean> {
   };
   const missing = (index: number): string | undefined =>
     byIndex.has(index) ? undefined : `${set.metadata.name}-${startOrdinal(set) + index}`;
-  const started = yield* forEach(replicas, ordered, start, byIndex.size < replicas ? anyOrder(sync, missing) : undefined);
+  const started = yield* forEach(
+    replicas,
+    ordered,
+    start,
+    byIndex.size < replicas ? anyOrder(sync, missing) : undefined,
+  );
   if (started === 'stop' || (yield* scaleDown(pass, ordered)) === 'stop') return false;
   if (updateStrategy.type === 'OnDelete') return false;
 
