@@ -80,5 +80,10 @@ export async function real(): Promise<void> {
   // The first half warms the compiler up.
   const runs = Array.from({ length: MODEL_RUNS }, () => onTheModel(scenario));
   const ours = median(runs.slice(MODEL_RUNS / 2).flat());
-  report(what, theirs / ours, { atLeast: 100 }, `${theirs.toFixed(0)} ms / ${ours.toFixed(2)} ms, ${REPLICAS} replicas`);
+  report(
+    what,
+    theirs / ours,
+    { atLeast: 100 },
+    `${theirs.toFixed(0)} ms / ${ours.toFixed(2)} ms, ${REPLICAS} replicas`,
+  );
 }

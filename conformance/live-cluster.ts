@@ -114,9 +114,12 @@ export class LiveCluster {
     });
   }
 
+  /** Bare pods first: the model applies its input in one step, so they are there before any that a controller makes. */
   applyWorkloads(): void {
     const { world } = this;
-    this.act(() => world.config.scenario.objects.filter(podTemplateOf).forEach((object) => applyObject(world, object)));
+    const workloads = world.config.scenario.objects.filter(podTemplateOf);
+    workloads.sort((a, b) => Number(isKind(b, 'Pod')) - Number(isKind(a, 'Pod')));
+    this.act(() => workloads.forEach((object) => applyObject(world, object)));
   }
 
   /** A stand-in's step, a fault on the cluster, or the user's next line. Gives nothing if it is not enabled. */
@@ -130,6 +133,7 @@ export class LiveCluster {
     const operation = world.config.scenario.operations[world.operationsBegun++];
     const choice = openChoice();
     if (operation) this.act(() => perform(world, operation, choice));
+    this.lastActivity = Date.now();
     return choice.made;
   }
 

@@ -76,7 +76,7 @@ async function conformGenerated(flags: ConformFlags, io: Io): Promise<Exit> {
   await Rig.with({ kubernetes, settings, bin }, async (rig) => {
     for (let each = seed; each < seed + runs; each++) {
       const yaml = generatedScenario(each, kubernetes);
-      const result = await live.conform(rig, load(yaml), { toTheEnd: !!record && differing.length === 0 });
+      const result = await live.conform(rig, load(yaml), { brisk: true, toTheEnd: !!record && differing.length === 0 });
       counts[result.verdict]++;
       print(io.stderr, ({ style }) => [style.dim(`seed ${each}: ${result.verdict}`)]);
       if (result.verdict !== 'differs') continue;

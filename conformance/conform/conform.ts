@@ -23,9 +23,11 @@ export interface Conformance {
   readonly refusals: readonly string[];
 }
 
-export interface ConformOptions extends Pick<FollowOptions, 'broken'> {
+export interface ConformOptions extends Pick<FollowOptions, 'broken' | 'steps'> {
   /** Goes on after a difference, so that the recording is whole. */
   readonly toTheEnd?: boolean;
+  /** Takes agreement as rest sooner, except at the end. A late write then shows only at the next checkpoint. */
+  readonly brisk?: boolean;
   readonly onCheckpoint?: (after: string) => void;
 }
 
@@ -33,13 +35,13 @@ export interface ConformOptions extends Pick<FollowOptions, 'broken'> {
 const QUIET = {
   agreeing: 400,
   /** Longer than the Job controller's one-second batches. */
-  atTheEnd: 1200,
+  sure: 1200,
   differing: SETTLE_HORIZON + 2000,
   afterProbe: 2000,
 };
 /** A cluster churns if it still writes after so long: soon if the model churns too, else much later. */
 const CHURN = { writes: 200, expected: 10_000, unexpected: 180_000 };
-const QUICK_STEPS = 12_000;
+const QUICK_STEPS = 6000;
 const POLL = 15;
 
 function conclude(scenario: Scenario, recording: Recording, comparisons: Comparison[]): Omit<Conformance, 'refusals'> {
@@ -84,7 +86,7 @@ class Session {
       const began = Date.now() - this.start;
       const key = index === 0 ? void live.applyWorkloads() : live.beginOperation();
       const head = { after, began, picked: key && this.log.idOf(key) };
-      const checkpoint = await this.rest(head, index === names.length - 1);
+      const checkpoint = await this.rest(head, !options.brisk || index === names.length - 1);
       this.checkpoints.push(checkpoint);
       if (checkpoint.state) this.events = this.events.slice(checkpoint.events.length);
       if (!this.hasAgreed(index + 1) && this.hasAgreed(index)) this.comparisons = await this.compare();
@@ -97,7 +99,11 @@ class Session {
   }
 
   private compare(pending?: Checkpoint): Promise<Comparison[]> {
-    const options = { broken: this.options.broken, hints: this.comparisons, steps: pending && QUICK_STEPS };
+    const options = {
+      broken: this.options.broken,
+      hints: this.comparisons,
+      steps: pending ? QUICK_STEPS : this.options.steps,
+    };
     return follow(this.scenario, pending ? this.recording(pending) : this.recording(), options);
   }
 
@@ -113,7 +119,7 @@ class Session {
   }
 
   /** A real cluster has no idle signal. It rests once it agrees and is briefly quiet, or once it is long quiet. */
-  private async rest(head: Pick<Checkpoint, 'after' | 'began' | 'picked'>, isLast: boolean): Promise<Checkpoint> {
+  private async rest(head: Pick<Checkpoint, 'after' | 'began' | 'picked'>, mustBeSure: boolean): Promise<Checkpoint> {
     const { live, rig, scenario } = this;
     const { store } = live.world;
     const elapsed = (): number => Date.now() - this.start;
@@ -124,7 +130,7 @@ class Session {
     const holds = async (revision: number, quiet: number): Promise<boolean> => {
       await rig.probe();
       const probed = Date.now();
-      while (store.revision === revision && (live.quietFor < QUIET.atTheEnd || Date.now() - probed < quiet))
+      while (store.revision === revision && (live.quietFor < QUIET.sure || Date.now() - probed < quiet))
         await this.quiet(Infinity, POLL);
       return store.revision === revision;
     };
@@ -148,7 +154,7 @@ class Session {
         const comparisons = await this.compare(checkpoint);
         const last = comparisons.at(-1);
         modelRestsAt = last?.restedAt ?? 0;
-        if (last && agrees(last) && store.revision === revision && (!isLast || (await holds(revision, 0)))) {
+        if (last && agrees(last) && store.revision === revision && (!mustBeSure || (await holds(revision, 0)))) {
           this.comparisons = comparisons;
           return checkpoint;
         }

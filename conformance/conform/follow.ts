@@ -36,11 +36,12 @@ export interface FollowOptions {
 
 type Side = Readonly<{ world: World; log: PodLog }>;
 
-const SEARCH_STEPS = 300_000;
+const SEARCH_STEPS = 200_000;
 /** Beyond this many steps at one instant, a cluster churns. */
 const RESTLESS = { steps: 5000, perPod: 400 };
 const ATTEMPTS_PER_ROUND = 40;
 const CHURNING_ATTEMPTS = 3;
+const LONGEST_DELAY = 1500;
 
 /** One attempt at one checkpoint. */
 class Leg {
@@ -62,7 +63,9 @@ class Leg {
     const { after, began, seen, picked, state } = this.checkpoint;
     const operation = scenario.operations[index - 1];
     if (operation) {
-      if (scenario.start + began > world.now) world.waitUntil = scenario.start + began;
+      // Which of two pods counts as younger can turn on a fraction of a second.
+      const at = scenario.start + began + this.steering.delay(Math.min(seen - began, LONGEST_DELAY));
+      if (at > world.now) world.waitUntil = at;
       this.settle(0);
       world.facts = [];
       world.operationsBegun++;

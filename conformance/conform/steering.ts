@@ -61,6 +61,11 @@ export class Steering {
     this.awaited.delete(eventKey(text));
   }
 
+  /** How late the user's line takes effect. */
+  delay(most: number): number {
+    return most > 0 && this.tends('to start late', 2) ? this.draw('delay', most) : 0;
+  }
+
   /** Nothing if the model is idle, or should let a timer fire first, which `timerIsNear` allows. */
   next({ agenda }: World, timerIsNear: boolean): Action | undefined {
     const pick = (allowed: (task: Task) => boolean): Task | undefined => {
@@ -106,7 +111,12 @@ export class Steering {
   }
 
   /** The real event that this task would bring about. */
-  private eventOf({ item, process }: Task): RealEvent | undefined {
+  private eventOf({ item, process, informer }: Task): RealEvent | undefined {
+    if (process === SCHEDULER && informer?.kind === 'Pod' && informer.pending[0]?.type === 'ADDED') {
+      // A pod that the scheduler saw too soon could overtake one of lower priority.
+      const decisions = informer.pending.flatMap(({ key }) => this.first(key, 'refused', 'bound') ?? []);
+      return this.tends('to look early', 3) ? undefined : decisions.sort((a, b) => a.index - b.index)[0];
+    }
     if (!item) return undefined;
     if (item.stage === 'sync') {
       // The scheduler decides some time before its write shows.

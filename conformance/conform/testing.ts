@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadScenario } from '../../manifests/load.ts';
+import { scaledValue } from '../../model/objects/apps.ts';
 
 const FOLDER = join(import.meta.dirname, '../scenarios');
 
@@ -14,3 +15,8 @@ export const scenarioNames = (readdirSync(FOLDER, { recursive: true }) as string
 export const scenarioFile = (name) => join(FOLDER, `${name}.yaml`);
 export const recordingFile = (name) => join(FOLDER, `${name}.json`);
 export const scenarioOf = (name) => loadScenario([scenarioFile(name)]).scenario;
+export const expectedVerdict = (name) => (name.startsWith('reject-loop') ? 'churn' : 'same');
+
+export const surgeRoundedDown = {
+  deployment: { maxSurge: ({ spec }) => scaledValue(spec.strategy.rollingUpdate?.maxSurge, spec.replicas, 'down') },
+};

@@ -34,6 +34,9 @@ function restarts(pod: Pod): number {
   return pod.status?.containerStatuses?.reduce((most, each) => Math.max(most, each.restartCount), 0) ?? 0;
 }
 
+/** Without it, an Indexed Job would always give up its lowest index. */
+const randomPart = ({ metadata }: Pod): string => metadata.name.slice(metadata.generateName?.length);
+
 export function compareNames(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
@@ -49,7 +52,7 @@ export function inDeletionOrder(
   for (const { spec } of related) onNode.set(spec.nodeName, (onNode.get(spec.nodeName) ?? 0) + 1);
   const crowding = (pod: Pod): number => onNode.get(pod.spec.nodeName) ?? 0;
   return pods.toSorted((a, b) => {
-    const byName = compareNames(a.metadata.name, b.metadata.name);
+    const byName = compareNames(randomPart(a), randomPart(b)) || compareNames(a.metadata.name, b.metadata.name);
     const youngerFirst = (since: (pod: Pod) => number): number =>
       since(a) === since(b) ? 0 : ranking.ageRank(now - since(a)) - ranking.ageRank(now - since(b)) || byName;
     return (
