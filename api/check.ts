@@ -7,8 +7,9 @@ import type { Loaded } from '../manifests/input.ts';
 import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
 import { parseDuration } from '../model/objects/time.ts';
 import type { CheckResult, Inconclusive } from '../report/result.ts';
-import { type Launcher, modelLauncher } from '../traces/run.ts';
+import type { Launcher } from '../traces/run.ts';
 import { createTrace, type Trace } from '../traces/trace.ts';
+import { launcherFor } from './launcher.ts';
 import { search } from './search.ts';
 
 export const DEFAULT_SEED = 1;
@@ -24,6 +25,8 @@ export interface Progress {
 
 export interface CheckHooks {
   readonly launcher?: Launcher;
+  /** Whether `launcher` is the one that a worker gets from the scenario alone. */
+  readonly portable?: boolean;
   /** Ends the search. What was found is still shrunk a little, and returned. */
   readonly signal?: AbortSignal;
   onProgress?(progress: Progress): void;
@@ -59,7 +62,7 @@ function shrinkClock(signal: AbortSignal | undefined): () => Promise<boolean> {
 export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {
   const began = performance.now();
   const { scenario, search: options } = loaded;
-  const { launcher = modelLauncher(), signal } = hooks;
+  const { launcher = await launcherFor(scenario, hooks), signal } = hooks;
   const seed = options.seed === 'random' ? randomInt(2 ** 31) : (options.seed ?? DEFAULT_SEED);
   const time = options.time === undefined ? undefined : parseDuration(options.time);
   // With no workload, every run is like the first.
@@ -73,7 +76,7 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
     time,
     signal,
     // A launcher cannot be sent to another thread.
-    workers: hooks.launcher ? 1 : options.workers,
+    workers: hooks.launcher && !hooks.portable ? 1 : options.workers,
     onProgress: (spent) => progress('searching', spent),
     onWorkerLost: (error) =>
       hooks.onWarning?.(`a worker thread ended (${String(error)}); the check goes on without the workers`),

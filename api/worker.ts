@@ -2,7 +2,7 @@
 import { workerData } from 'piscina';
 import { runBatch, type RunSummary, sampler } from '../explorer/sampler.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
-import { modelLauncher } from '../traces/run.ts';
+import { launcherFor } from './launcher.ts';
 
 export interface WorkerData {
   readonly scenario: Scenario;
@@ -15,7 +15,7 @@ export interface Batch {
 }
 
 const { scenario, seed } = workerData as WorkerData;
-const sample = sampler(modelLauncher(), scenario, seed);
+const sample = sampler(await launcherFor(scenario), scenario, seed);
 
 export default function work({ from, count }: Batch): Promise<RunSummary[]> {
   return runBatch(sample, from, count);

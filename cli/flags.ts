@@ -33,7 +33,8 @@ export function addScenarioFlags(command: Command): Command {
     .option('-n, --namespace <name>', 'the namespace of objects that name none', nonEmpty)
     .option('--kubernetes <release>', 'the release to model (default: 1.34)', nonEmpty)
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
-    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list);
+    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
+    .option('--controller <file>', 'run your own controller, a .ts or .js file, beside the built-in ones', nonEmpty);
 }
 
 export function addSearchFlags(command: Command): Command {
@@ -48,6 +49,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--property <ids>', 'check only these properties (default: all that apply)', list)
     .option('--skip <ids>', 'leave these properties out', list)
     .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)
+    .option('--ignore <paths>', 'fields that same-end-state leaves out, such as status.attempts', list)
     .option('--strict', 'anything unmodelled that could change behaviour makes a pass inconclusive')
     .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MOST_WORKERS))
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty);
@@ -76,10 +78,10 @@ export function addFormatFlag(command: Command): Command {
 /** Holds only what was given, since an option overrides the Scenario document. */
 export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
-  const { runs, time, seed, failFast, strict, workers, out, property: properties } = flags;
+  const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
   const options: ScenarioOptions = {
     ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
-    ...{ runs, time, seed, failFast, strict, workers, out },
+    ...{ runs, time, seed, failFast, strict, workers, out, controller, ignore },
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

@@ -83,6 +83,7 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
   addFormatFlag(program.command('replay'))
     .description('run a saved trace again, and tell it step by step')
     .argument('<trace>', 'a file that check saved, or - for standard input')
+    .option('--controller <file>', 'run this controller in place of the one that the trace names')
     .option('-v, --verbose', 'show every step')
     .optionsGroup('On real Kubernetes:')
     .option('--real', "force the trace's order on real binaries, and judge the real objects")

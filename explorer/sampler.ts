@@ -11,6 +11,9 @@ import { explore } from './explore.ts';
 import { planner } from './plan.ts';
 import { settledDisturbances, sweepTurn } from './sweep.ts';
 
+/** A guess at what a user's controller will make, which no manifest shows. */
+const CONTROLLER_PODS = 2;
+
 export interface Recording {
   readonly finding: Finding;
   readonly actions: readonly Action[];
@@ -32,7 +35,7 @@ export function recordingOf(run: Run, schedule: readonly Action[], finding: Find
 export function sampler(launcher: Launcher, scenario: Scenario, seed: number): (index: number) => Promise<RunSummary> {
   const start = launcher(scenario);
   const planOf = planner(scenario);
-  const pods = podsWanted(scenario.objects);
+  const pods = podsWanted(scenario.objects) + (scenario.controller ? CONTROLLER_PODS : 0);
   let sweep: readonly Action[] | undefined;
   const drive = async (run: Run, index: number): Promise<Action[]> => {
     // Run 0 is the undisturbed one, so a failure that needs no bad luck is shown without any.

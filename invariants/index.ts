@@ -16,6 +16,10 @@ import { spreadHolds } from './spread-holds.ts';
 import { statefulSetAtMostOne } from './statefulset-at-most-one.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
+import { deletionsFinish } from './user-controller/deletions-finish.ts';
+import { liveOwnerKeepsChildren } from './user-controller/live-owner-keeps-children.ts';
+import { noCrash, noHang } from './user-controller/process.ts';
+import { sameEndState } from './user-controller/same-end-state.ts';
 
 export const properties: readonly Property[] = [
   noDoubleCount as Property,
@@ -34,4 +38,9 @@ export const properties: readonly Property[] = [
   noBacklog as Property,
   statefulSetAtMostOne as Property,
   noLostWakeup,
+  noCrash,
+  noHang,
+  sameEndState as Property,
+  deletionsFinish as Property,
+  liveOwnerKeepsChildren as Property,
 ];

@@ -3,11 +3,13 @@
 // A repeat is only a suspicion: traces/fair.ts confirms it.
 import { podsOf, workloadOf } from '../model/apiserver/ownership.ts';
 import type { FactOf } from '../model/client/facts.ts';
+import { USER_CONTROLLER, userControllerState } from '../model/client/user-controller.ts';
 import type { World } from '../model/environment/world.ts';
 import { hashText } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import { type ApiObject, controllerOf } from '../model/objects/meta.ts';
 import { isActive, isReady, type Pod } from '../model/objects/pod.ts';
+import { TIME_IN_TEXT } from '../model/objects/time.ts';
 
 export interface Loop {
   /** The workload that replaces pods, or the object that is rewritten. */
@@ -24,6 +26,8 @@ export interface Loop {
 const SUSPECT_AFTER = 3;
 // Hashing an object costs several steps, and a healthy controller rarely writes one this often.
 const WRITES_BEFORE_LOOKING = 30;
+/** A user's controller may count in a status. That is progress only up to this many writes. */
+const WRITES_BEFORE_IGNORING_COUNTERS = 120;
 const VOLATILE = /^(resourceVersion|generation|observedGeneration|uid|managedFields)$|Time(stamp)?$/;
 
 function podsSignature(world: World, workload: ApiObject): string {
@@ -35,8 +39,9 @@ function podsSignature(world: World, workload: ApiObject): string {
   return `${pods.sort().join()} ${counters.join()}`;
 }
 
-function objectSignature(object: ApiObject | undefined): string {
-  return JSON.stringify(object ?? null, (field, value: unknown) => (VOLATILE.test(field) ? undefined : value));
+function objectSignature(object: ApiObject | undefined, ignoresCounters: boolean): string {
+  const text = JSON.stringify(object ?? null, (field, value: unknown) => (VOLATILE.test(field) ? undefined : value));
+  return text.replace(ignoresCounters ? /\d+/g : TIME_IN_TEXT, '');
 }
 
 export class LoopWatch {
@@ -56,8 +61,9 @@ export class LoopWatch {
 
     const writes = (this.writes.get(key) ?? 0) + 1;
     this.writes.set(key, writes);
+    const ignoresCounters = writes > WRITES_BEFORE_IGNORING_COUNTERS && actor === USER_CONTROLLER;
     return (
-      writes > WRITES_BEFORE_LOOKING && this.sight(world, object, objectSignature(next), actor, step) !== undefined
+      writes > WRITES_BEFORE_LOOKING && this.sight(world, object, objectSignature(next, ignoresCounters), actor, step) !== undefined
     );
   }
 
@@ -86,7 +92,7 @@ export class LoopWatch {
 
   private sight(world: World, subject: ApiObject, signature: string, actor: string, step: number): Loop | undefined {
     const id = idOf(subject);
-    const hash = hashText(`${id} ${signature} ${world.windDown?.granted}`);
+    const hash = hashText(`${id} ${signature} ${world.windDown?.granted} ${userControllerState(world)?.rounds}`);
     const steps = this.sightings.get(hash) ?? [];
     this.sightings.set(hash, steps);
     if (steps.length < SUSPECT_AFTER) steps.push(step);

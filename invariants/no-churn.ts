@@ -1,5 +1,6 @@
 import { workloadIdOf } from '../model/apiserver/ownership.ts';
 import { getObject } from '../model/apiserver/store.ts';
+import { USER_CONTROLLER } from '../model/client/user-controller.ts';
 import type { World } from '../model/environment/world.ts';
 import { idOf, isKind, podTemplateOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
@@ -16,7 +17,17 @@ export const noChurn: Property = {
     'Judged in a fair run with no new faults, first while what is broken stays broken and again once it is healed. ' +
     'A loop counts only if it still repeats after every pending timer has fired and no bounded counter advances. ' +
     "Loops that Kubernetes slows down and cleans up after (CrashLoopBackOff, a DaemonSet's back-off, a CronJob) are rest. " +
-    'Ties between nodes are held fixed, so a loop through the scheduler lasts only while that node scores highest.',
+    'Ties between nodes are held fixed, so a loop through the scheduler lasts only while that node scores highest. ' +
+    "A user's controller also loops when its writes differ only in a time or a counter, or when it repeats a request " +
+    'without a pause. What its timers of a second or more bring about is rest.',
+  on: {
+    'controller-spun': ({ subject, times }) => ({
+      cause: `repeated:${subject.replace(/\/.*/, '')}`,
+      message: `The controller sends "${subject}" ${times} times with no pause and no end in sight.`,
+      remedy: 'Wait for an event or a timer before trying again, and look for what exists before creating another.',
+      involved: [],
+    }),
+  },
 };
 
 function tolerationRemedy(pod: Pod, taints: readonly Taint[]): string | undefined {
@@ -84,7 +95,7 @@ export function churnViolations(world: World, loops: readonly Loop[]): { violati
     loop,
     violation: {
       cause: `rewritten:${loop.subject.kind}`,
-      message: `${describeId(idOf(loop.subject))} is written without end by ${[...loop.writers].join(' and ')}, and keeps returning to the same state.`,
+      message: `${describeId(idOf(loop.subject))} is written without end by ${[...loop.writers].join(' and ')}, and keeps returning to the same state${loop.writers.has(USER_CONTROLLER) ? ', times and counters aside' : ''}.`,
       remedy: 'Write only when something differs, and give each field a single owner.',
       object: workloadIdOf(world.store, loop.subject),
       involved: [idOf(loop.subject)],

@@ -16,6 +16,8 @@ export interface Violation {
   readonly involved: readonly string[];
   /** The process whose view mattered, if one did. */
   readonly witness?: string;
+  /** For an error in the user's code: its frames, innermost first. */
+  readonly stack?: readonly string[];
 }
 
 export interface Judge<State> {
@@ -36,7 +38,7 @@ export interface Property<State = unknown> {
   readonly explanation: string;
   readonly offByDefault?: boolean;
   /** Whether the scenario holds anything for it. By default it does. */
-  applies?(scenario: Pick<Scenario, 'objects' | 'operations'>): boolean;
+  applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'>): boolean;
   /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
   state?(world: World): State;
   /** Safety: judged after each step, from the step's facts. These are on the hot path, and must cost what they touch. */

@@ -35,6 +35,10 @@ export interface ScenarioOptions extends SearchOptions {
   readonly skip?: readonly string[];
   /** `deploy/web`, `ns/shop` */
   readonly focus?: readonly string[];
+  /** The file of the user's own controller. */
+  readonly controller?: string;
+  /** Paths that `same-end-state` leaves out. */
+  readonly ignore?: readonly string[];
 }
 
 export interface Notice {

@@ -1,7 +1,8 @@
 // Manifests and options in, a scenario out.
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { idOf, isKind } from '../model/objects/kinds.ts';
+import { DEFINITION } from '../model/objects/definitions.ts';
+import { builtInKinds, idOf, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { readSetting } from '../model/objects/settings.ts';
 import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
@@ -16,6 +17,7 @@ import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { focusOf } from './options/focus.ts';
 import {
+  controllerOptionsOf,
   joinOptions,
   modelOptionsOf,
   namespaceOf,
@@ -56,6 +58,11 @@ function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reade
   return { options, manifests: manifests.filter((manifest) => !isForLater(manifest)), steps };
 }
 
+/** What a user's controller is there to act on. */
+function isCustom(object: ApiObject): boolean {
+  return object.kind === DEFINITION || !builtInKinds.has(kindOf(object));
+}
+
 function deepFreeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null && !Object.isFrozen(value))
     Object.values(Object.freeze(value)).forEach(deepFreeze);
@@ -69,7 +76,8 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const { options, manifests, steps: written } = readAll(inputs, flags, reader);
   const namespace = namespaceOf(options);
   const search = searchOptionsOf(options);
-  const model = modelOptionsOf(options);
+  const model = { ...modelOptionsOf(options), ...controllerOptionsOf(options) };
+  const { controller } = model;
   const settings = settingsOf(options, notices);
   const assumeMissing = readSetting(settings, assumeMissingSetting);
 
@@ -110,6 +118,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const applies = steps.flatMap((step) => ('contents' in step ? applyOperation(step) : []));
   const operations = operationsOf(steps, {
     namespace,
+    anythingMayExist: controller !== undefined,
     objects: lines.length > 0 ? complete(applies, []) : given,
     readFile: (path, into, namedAt) =>
       admitAll(refuseScenario(readManifests(path, reader, namedAt)), false, into).map(({ object }) => object),
@@ -131,7 +140,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],
     settings,
-    properties: propertiesOf(options, { objects, operations }),
+    properties: propertiesOf(options, { objects, operations, controller }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
   const own = [...given, ...later].filter(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);
@@ -139,7 +148,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     scenario: deepFreeze(scenario),
     search,
     notices: condense(notices),
-    unmodelled: findUnmodelled(own),
+    unmodelled: findUnmodelled(controller === undefined ? own : own.filter((object) => !isCustom(object))),
     places,
   };
 }

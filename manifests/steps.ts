@@ -60,6 +60,7 @@ export interface StepContext {
   readonly namespace: string;
   /** The cluster before the first step. */
   readonly objects: readonly ApiObject[];
+  readonly anythingMayExist?: boolean;
   readFile(path: string, namespace: string, namedAt: Place): readonly ApiObject[];
 }
 
@@ -83,7 +84,7 @@ export function operationsOf(steps: readonly Step<readonly Entry[]>[], context: 
       const { line, place, folder } = step;
       const readFile = (path: string, namespace: string): readonly ApiObject[] =>
         context.readFile(pathFrom(folder, path), namespace, place);
-      operation = parseLine(line, { place, namespace: context.namespace, objects, earlier: [...operations], readFile });
+      operation = parseLine(line, { ...context, place, objects, earlier: [...operations], readFile });
     }
     // What a line may have removed comes back new, and can then differ in any field.
     if (operation.verb === 'delete' || operation.verb === 'drain') applied.clear();

@@ -14,7 +14,7 @@ import { type PolicyChanges, stockPolicies, withChanges } from './environment/po
 import type { Scenario } from './environment/scenario.ts';
 import type { Config, World } from './environment/world.ts';
 import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
-import { DEFINITION } from './objects/definitions.ts';
+import { DEFINITION, kindsWith } from './objects/definitions.ts';
 import { isKind, kindOf, podTemplateOf } from './objects/kinds.ts';
 import type { Setting } from './objects/settings.ts';
 import { SCHEDULER, scheduler, schedulerSettings } from './scheduler/scheduler.ts';
@@ -39,7 +39,9 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   );
   const settings = { ...release.settings, ...scenario.settings };
   const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
-  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf)])];
+  // A user's controller may create an object of any kind.
+  const possible = scenario.controller ? kindsWith(objects.filter(({ kind }) => kind === DEFINITION)).keys() : [];
+  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible])];
   return Object.freeze({
     scenario,
     settings,

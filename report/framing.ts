@@ -5,7 +5,7 @@ import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { idOf, isKind, podTemplateOf } from '../model/objects/kinds.ts';
+import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
 import { allocatableOf } from '../model/objects/resources.ts';
@@ -37,7 +37,7 @@ function describeTaints(nodes: readonly Node[]): string {
 
 export function describeSetting(scenario: Scenario): string {
   const { objects, kubernetes } = scenario;
-  const workloads = objects.filter((object) => podTemplateOf(object) ?? isKind(object, 'PodDisruptionBudget'));
+  const workloads = objects.filter((object) => podTemplateOf(object) ?? (isKind(object, 'PodDisruptionBudget') || (scenario.controller && !builtInKinds.has(kindOf(object)))));
   const cast = workloads.length > 0 ? `${series(workloads.map(describeWorkload), 4)} on ` : '';
   const release = kubernetes === DEFAULT_RELEASE ? '' : `, in Kubernetes ${kubernetes}`;
   const nodes = nodesOf(scenario) as Node[];

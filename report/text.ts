@@ -104,6 +104,7 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     ...stepsText(terminal, story, passages),
     ...(story.lap ? [style.red(`${INDENT}└ and again from step ${story.lap.from}`)] : aside(story.ending)),
     '',
+    ...(story.finding.stack ?? []).map((frame) => `${INDENT}${style.dim(`at ${printable(frame)}`)}`),
     ...story.staleViews.flatMap((view) => note('Stale view', view)),
     ...story.bugs.flatMap(({ id, summary }) => note(`Bug ${id}`, summary)),
     ...note('Change', story.remedy),

@@ -25,10 +25,17 @@ export async function finishOperations(run: Run, pace: Pace = {}): Promise<Outco
 }
 
 async function judgeGoals(run: Run, pace: Pace): Promise<Outcome> {
-  const unmet = run.judge('atRest');
+  let unmet = run.judge('atRest');
   run.exercised.add(noLostWakeup.id);
-  if (unmet.length === 0) return 'rest';
   const length = run.history.length;
+  // The first resync passes a user's controller by, so that it is not blamed for a stall of the built-in ones.
+  if (unmet.length > 0 && run.world.config.scenario.controller !== undefined) {
+    await run.apply(RESYNC);
+    const waited = await runOut(run, pace);
+    if (waited !== 'rest') return waited;
+    unmet = run.judge('atRest');
+  }
+  if (unmet.length === 0) return 'rest';
   await run.apply(RESYNC);
   const outcome = await runOut(run, pace);
   if (outcome !== 'rest') return outcome;

@@ -39,7 +39,7 @@ export interface Replay {
 export interface ReplayOptions {
   readonly launcher?: Launcher;
   readonly observer?: Observer;
-  /** Skip and fill in routine steps although the model's version is the trace's, as when other code has changed. */
+  /** Skip and fill in routine steps although the model's version is the trace's, as is always done for a user's controller. */
   readonly loose?: boolean;
 }
 
@@ -99,7 +99,7 @@ export async function replayTrace(trace: Trace, options: ReplayOptions = {}): Pr
     options.observer?.(world, action);
   });
   const key = findingKey(trace.finding);
-  const strict = trace.modelVersion === MODEL_VERSION && !options.loose;
+  const strict = trace.modelVersion === MODEL_VERSION && !options.loose && scenario.controller === undefined;
   const divergence = await (strict ? followStrictly(run, trace) : followAcrossVersions(run, trace));
   const outcome = divergence ? undefined : await endRun(run, { stop: () => run.findings.has(key) });
 

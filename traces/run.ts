@@ -107,11 +107,11 @@ export class Run {
   }
 }
 
-/** Runs of the model alone. */
-export function modelLauncher(broken?: PolicyChanges): Launcher {
+/** Runs of the model alone. `own` are the user's properties. */
+export function modelLauncher(broken?: PolicyChanges, own: readonly Property[] = []): Launcher {
   return (scenario) => {
     const config = assemble(scenario, broken);
-    const checked = properties.filter((property) => scenario.properties.includes(property.id));
+    const checked = [...properties, ...own].filter((property) => scenario.properties.includes(property.id));
     return (observer) => new Run(createWorld(config), checked, observer);
   };
 }

@@ -80,6 +80,7 @@ export const traceSchema = z.object({
     object: text.optional(),
     involved: texts,
     witness: text.optional(),
+    stack: texts.optional(),
     length: count,
     loopsFrom: count.optional(),
     accepted: flag,
@@ -100,5 +101,7 @@ export const traceSchema = z.object({
     maxFaults: count,
     properties: texts,
     focus: texts,
+    controller: text.optional(),
+    ignore: texts.optional(),
   }),
 });

@@ -1,4 +1,5 @@
 import { checkLoaded } from '../../api/check.ts';
+import { launcherFor } from '../../api/launcher.ts';
 import { checkJson } from '../../report/check-json.ts';
 import { checkText } from '../../report/check-text.ts';
 import type { CheckReport, Failure } from '../../report/check-report.ts';
@@ -39,13 +40,17 @@ function save(traces: readonly Trace[], folder: string, io: Io): (string | undef
 export async function check(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Exit> {
   const loaded = loadInput(inputs, flags);
   const progress = new ProgressLine(io.stderr);
+  const onWarning = (message: string): void => {
+    progress.clear();
+    warn(io, message);
+  };
+  const launcher = await launcherFor(loaded.scenario, { onWarning });
   const result = await checkLoaded(loaded, {
+    launcher,
+    portable: true,
     signal: io.catchInterrupt(),
     onProgress: (update) => progress.update(update),
-    onWarning(message) {
-      progress.clear();
-      warn(io, message);
-    },
+    onWarning,
   }).finally(() => progress.clear());
 
   const paths = save(result.traces, loaded.search.out ?? DEFAULT_OUT, io);
@@ -54,7 +59,7 @@ export async function check(inputs: readonly string[], flags: CheckFlags, io: Io
   if (flags.format === 'json') {
     io.stdout.write(jsonText(checkJson(report)));
   } else {
-    const stories = await Promise.all(result.traces.map((trace) => tellStory(trace)));
+    const stories = await Promise.all(result.traces.map((trace) => tellStory(trace, { launcher })));
     print(io.stdout, (terminal) => checkText(terminal, report, stories, flags.verbose ?? false));
   }
   return EXITS[result.verdict];

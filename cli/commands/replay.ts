@@ -1,17 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import { launcherFor } from '../../api/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { storyJson } from '../../report/story-json.ts';
 import { tellStory } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
 import { storyText } from '../../report/text.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
-import { Exit, type Io, print, reasonOf } from '../io.ts';
+import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
 import type { RealFlags } from '../replay-real.ts';
 
 export interface ReplayFlags extends RealFlags {
   readonly real?: boolean;
   readonly verbose?: boolean;
+  readonly controller?: string;
 }
 
 const EXITS = { reproduced: Exit.violation, passes: Exit.ok, diverged: Exit.undecided, undecided: Exit.undecided };
@@ -26,11 +28,14 @@ async function read(path: string): Promise<string> {
 }
 
 export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<Exit> {
-  const { format, verbose = false, real, bin, maxWait, unforced } = flags;
+  const { format, verbose = false, controller, real, bin, maxWait, unforced } = flags;
   if (!real && (bin ?? maxWait ?? unforced)) throw new InputError('--bin, --max-wait and --unforced need --real');
-  const trace = parseTrace(await read(path), path === '-' ? 'standard input' : path);
+  const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
+  const trace = controller === undefined ? saved : { ...saved, scenario: { ...saved.scenario, controller } };
+  if (real && trace.scenario.controller) throw new InputError('--real cannot run a controller of your own');
   if (real) return (await import('../replay-real.ts')).replayReal(trace, flags, io);
-  const story = await tellStory(trace);
+  const launcher = await launcherFor(trace.scenario, { onWarning: (message) => warn(io, message) });
+  const story = await tellStory(trace, { launcher });
   if (format === 'json') io.stdout.write(jsonText(storyJson(story)));
   else print(io.stdout, (terminal) => storyText(terminal, story, { verbose }));
   return EXITS[story.verdict];

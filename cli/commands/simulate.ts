@@ -1,3 +1,4 @@
+import { launcherFor } from '../../api/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { parseTarget } from '../../manifests/lines/targets.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';
@@ -10,7 +11,7 @@ import { inputText } from '../../report/input-text.ts';
 import { jsonText } from '../../report/terminal.ts';
 import type { Format, ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';
-import { Exit, type Io, print } from '../io.ts';
+import { Exit, type Io, print, warn } from '../io.ts';
 
 export interface SimulateFlags extends ScenarioFlags {
   readonly format: Format;
@@ -48,7 +49,8 @@ function parseWatch({ watch, fieldSelector }: SimulateFlags, { objects, operatio
 export async function simulate(inputs: readonly string[], flags: SimulateFlags, io: Io): Promise<Exit> {
   const loaded = loadInput(inputs, flags);
   const watch = parseWatch(flags, loaded.scenario);
-  const simulation = await observeSimulation(loaded.scenario, watch);
+  const launcher = await launcherFor(loaded.scenario, { onWarning: (message) => warn(io, message) });
+  const simulation = await observeSimulation(loaded.scenario, watch, launcher);
   if (flags.format === 'json') {
     const events = simulation.events.map(({ type, object }) => ({ type, object }));
     io.stdout.write(jsonText(watch ? events : clusterList(simulation)));
@@ -62,5 +64,5 @@ export async function simulate(inputs: readonly string[], flags: SimulateFlags, 
     const lines = [...inputText(terminal, loaded, flags.verbose ?? false), ...remarksText(terminal, simulation)];
     return lines.length > 0 ? ['', ...lines] : [];
   });
-  return EXITS[simulation.outcome];
+  return simulation.crashes.length > 0 ? Exit.violation : EXITS[simulation.outcome];
 }

@@ -27,11 +27,12 @@ export function rulesOf(workload: ApiObject): WorkloadRules | undefined {
   return rulesByKind.get(kindOf(workload));
 }
 
-/** Whether the input, or something that the user applies later, holds such an object. */
+/** Whether the input, or something that the user applies later, holds such an object. A user's controller may make any. */
 export function brings(
-  scenario: Pick<Scenario, 'objects' | 'operations'>,
+  scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'>,
   test: (object: ApiObject) => boolean,
 ): boolean {
+  if (scenario.controller !== undefined) return true;
   return scenario.objects.some(test) || scenario.operations.some((operation) => objectsOf(operation).some(test));
 }
 

@@ -1,11 +1,15 @@
 // Joins the flags with the Scenario document, and refuses what either gets wrong, naming the flag or the line.
+import { statSync } from 'node:fs';
+import { relative, sep } from 'node:path';
 import { properties } from '../../invariants/index.ts';
+import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
+import type { Property } from '../../invariants/property.ts';
 import { inRange, type Path, quote } from '../../model/apiserver/validation/errors.ts';
 import { dnsLabel } from '../../model/apiserver/validation/names.ts';
 import { defects } from '../../model/defects/index.ts';
 import { DEFAULT_RELEASE, releases } from '../../model/defects/releases.ts';
 import { defaultFaults, faults } from '../../model/environment/faults/index.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { ResourceList } from '../../model/objects/quantity.ts';
 import { parseDuration } from '../../model/objects/time.ts';
 import { parseAmounts } from '../amounts.ts';
@@ -126,13 +130,27 @@ export function modelOptionsOf(options: Options): Pick<Scenario, 'kubernetes' | 
   };
 }
 
-export function propertiesOf(options: Options, contents: Pick<Scenario, 'objects' | 'operations'>): string[] {
+/** The file is named from the working folder, so that a trace still finds it in another checkout. */
+export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'ignore'> {
+  const { controller, ignore } = options;
+  if (controller === undefined || controller === IN_CODE) return defined({ controller, ignore });
+  if (!statSync(controller, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(`there is no file ${controller}`, options.placeOf('controller'));
+  return defined({ controller: relative('.', controller).replaceAll(sep, '/'), ignore });
+}
+
+export function propertiesOf(
+  options: Options,
+  contents: Pick<Scenario, 'objects' | 'operations' | 'controller'>,
+): string[] {
+  const isOn = ({ id, offByDefault }: Property): boolean =>
+    !offByDefault || (id === noLostWakeup.id && contents.controller !== undefined);
   const known = properties.map(({ id }) => id);
   const skipped = knownIds(options, 'skip', 'property', known) ?? [];
   const asked =
     knownIds(options, 'properties', 'property', known) ??
     properties
-      .filter((property) => !property.offByDefault && (property.applies?.(contents) ?? true))
+      .filter((property) => isOn(property) && (property.applies?.(contents) ?? true))
       .map(({ id }) => id);
   return asked.filter((id) => !skipped.includes(id));
 }

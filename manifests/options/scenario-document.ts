@@ -61,6 +61,8 @@ function specSchema(z: typeof Zod): Zod.ZodType<Spec> & Readonly<{ shape: object
     properties: list,
     skip: list,
     focus: list,
+    controller: text,
+    ignore: list,
     runs: count,
     time: z.string(expected('a duration such as 30s')),
     seed: z.union([count, z.literal('random')], expected('a whole number or random')),
@@ -128,10 +130,11 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
       placeOf([value.kind === 'Scenario' ? 'apiVersion' : 'kind']),
     );
   const resolve = (path: string): string => pathFrom(origin.folder, path);
-  const { files = [], steps, out, ...options } = parseSpec(manifest);
+  const { files = [], steps, out, controller, ...options } = parseSpec(manifest);
   const resolved = steps?.map(({ do: line, then }) => {
     if (line !== undefined) return { do: line };
     return { then: typeof then === 'string' ? resolve(then) : { objects: [then].flat() } };
   });
-  return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, out: out && resolve(out) } };
+  const paths = { out: out && resolve(out), controller: controller && resolve(controller) };
+  return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, ...paths } };
 }

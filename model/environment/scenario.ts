@@ -23,4 +23,11 @@ export interface Scenario {
   readonly properties: readonly string[];
   /** Object ids, or `Namespace/NAME` for all in it. Empty means everything. */
   readonly focus: readonly string[];
+  /** The file of the user's own controller, or `IN_CODE`. */
+  readonly controller?: string;
+  /** Paths that `same-end-state` leaves out, such as `status.attempts`. */
+  readonly ignore?: readonly string[];
 }
+
+/** For a controller that was given to the library as a value. */
+export const IN_CODE = '<code>';

@@ -1,5 +1,6 @@
 // How big a scenario is, and the smaller ones that shrinking may try.
 import type { Store } from '../apiserver/store.ts';
+import { DEFINITION } from '../objects/definitions.ts';
 import { isKind, podTemplateOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import { objectsOf } from './operations/operation.ts';
@@ -32,7 +33,8 @@ export function clusterSize({ tables }: Store): number {
 }
 
 /** Whether anything in it can ever be or make a pod. */
-export function holdsWorkloads({ objects, operations }: Scenario): boolean {
+export function holdsWorkloads({ objects, operations, controller }: Scenario): boolean {
+  if (controller !== undefined) return true;
   return [...objects, ...operations.flatMap(objectsOf)].some((object) => podTemplateOf(object));
 }
 
@@ -63,7 +65,10 @@ function without(scenario: Scenario, removed: readonly unknown[]): Scenario {
 
 /** The scenario without some of its objects or operations. Nodes stay. */
 export function* withFewerObjects(scenario: Scenario): Generator<Scenario> {
-  const others = scenario.objects.filter((object) => !isKind(object, 'Node'));
+  // Without its definitions, a user's controller fails for a reason that it does not really have.
+  const stays = (object: ApiObject): boolean =>
+    isKind(object, 'Node') || (scenario.controller !== undefined && object.kind === DEFINITION);
+  const others = scenario.objects.filter((object) => !stays(object));
   const passive = others.filter((object) => !podTemplateOf(object));
   const workloads = others.filter((object) => podTemplateOf(object));
   for (const group of [passive, workloads, scenario.operations]) {

@@ -57,3 +57,7 @@ export function formatDuration(duration: number): string {
   ] as const;
   return parts.map(([amount, unit]) => (amount > 0 ? `${amount}${unit}` : '')).join('');
 }
+
+/** RFC 3339, an HTTP or a JavaScript date, or Unix seconds or milliseconds: how users' controllers write a time. */
+export const TIME_IN_TEXT =
+  /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?|\w{3},? (?:\d\d \w{3}|\w{3} \d\d) \d{4} \d\d:\d\d:\d\d|\b1[6-9]\d{8}(?:\d{3}|\.\d+)?\b/g;

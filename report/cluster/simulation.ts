@@ -1,6 +1,7 @@
 // Runs a simulation, and notes what its report needs.
 import { noChurn } from '../../invariants/no-churn.ts';
 import { shortKey } from '../../invariants/wording.ts';
+import { noCrash } from '../../invariants/user-controller/process.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';
 import { matchesFilter, selectObjects, type WatchEvent } from '../../model/apiserver/watch.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
@@ -30,6 +31,8 @@ export interface Simulation {
   readonly refusals: ReadonlyMap<string, string>;
   /** The loops that were confirmed, at the end or before a later line ended them. */
   readonly loops: readonly Finding[];
+  /** Of the user's controller. */
+  readonly crashes: readonly Finding[];
 }
 
 /** What the store held before the boot's first write: nodes and dumped objects, which a watch gets as ADDED. */
@@ -71,7 +74,7 @@ export async function observeSimulation(
     }
   };
   // A simulation judges nothing, but must be able to say why it never rests.
-  const run = await launcher({ ...scenario, faults: [], properties: [noChurn.id], focus: [] })(observer);
+  const run = await launcher({ ...scenario, faults: [], properties: [noChurn.id, ...(scenario.controller ? [noCrash.id] : [])], focus: [] })(observer);
   const outcome = await runSimulation(run);
   return {
     outcome,
@@ -80,6 +83,7 @@ export async function observeSimulation(
     events,
     failedOperations,
     refusals,
-    loops: [...run.findings.values()],
+    loops: [...run.findings.values()].filter(({ property }) => property === noChurn.id),
+    crashes: [...run.findings.values()].filter(({ property }) => property === noCrash.id),
   };
 }

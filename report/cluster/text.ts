@@ -94,7 +94,7 @@ function unfinishedLines({ world, refusals }: Simulation): string[] {
 
 /** What the tables do not say. */
 export function remarksText(terminal: Terminal, simulation: Simulation): string[] {
-  const { outcome, world, steps, failedOperations, loops } = simulation;
+  const { outcome, world, steps, failedOperations, loops, crashes } = simulation;
   const { style } = terminal;
   const elapsed = world.now - world.config.scenario.start;
   const when = `after ${count(steps, 'step')}${elapsed > 0 ? ` and ${formatDuration(elapsed)} of cluster time` : ''}`;
@@ -115,6 +115,12 @@ export function remarksText(terminal: Terminal, simulation: Simulation): string[
       terminal,
       outcome === 'livelock' ? 'Loop' : 'Earlier loop',
       loops.flatMap(({ message, remedy }) => (remedy ? [message, remedy] : message)),
+      style.red,
+    ),
+    ...labelled(
+      terminal,
+      'Crash',
+      crashes.flatMap(({ message, stack = [] }) => [message, ...stack.map((frame) => `at ${frame}`)]),
       style.red,
     ),
     ...ending[outcome],

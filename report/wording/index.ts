@@ -9,6 +9,7 @@ import { kubectlWording } from './kubectl.ts';
 import { kubeletWording } from './kubelet.ts';
 import type { Remark, Scene, Wording } from './remark.ts';
 import { schedulerWording } from './scheduler.ts';
+import { userControllerWording } from './user-controller.ts';
 
 /** Several may have something to say of one fact, in this order. */
 const wordings: readonly Wording[] = [
@@ -20,6 +21,7 @@ const wordings: readonly Wording[] = [
   kubectlWording,
   kubeletWording,
   schedulerWording,
+  userControllerWording,
 ];
 
 type Word = (fact: Fact, scene: Scene) => Remark | undefined;

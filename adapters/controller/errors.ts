@@ -1,0 +1,37 @@
+// The user's errors, cut down to what is theirs.
+import { sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+import type { ProcessEnd } from '../../model/client/user-controller.ts';
+import type { Program } from './program.ts';
+
+const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
+const FOREIGN = /node_modules|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;
+const MOST_FRAMES = 8;
+const LONGEST_MESSAGE = 300;
+
+export function framesOf(stack: string, { locate = (frame) => frame }: Program): string[] {
+  const frames = [...stack.matchAll(/^\s+at (.*)$/gm)].map(([, frame = '']) => locate(frame.replace('file://', '')));
+  const isOwn = (frame: string): boolean => frame.includes(OWN_CODE) && !/\.test\.|testdata/.test(frame);
+  return frames
+    .filter((frame) => !FOREIGN.test(frame) && !isOwn(frame))
+    .slice(0, MOST_FRAMES)
+    .map((frame) => frame.replace(process.cwd() + sep, ''));
+}
+
+/** client-node's `ApiException` spreads the whole response over several lines. */
+function messageOf({ message }: Error): string {
+  const [, code, status] = /^(HTTP-Code: \d+)\n[^]*?\\?"message\\?":\\?"(.*?)\\?",\\?"reason/.exec(message) ?? [];
+  return code ? `${code}, ${status?.replaceAll('\\', '')}` : message.replace(/\s*\n\s*/g, ' ');
+}
+
+export function endOf(error: unknown, program: Program): ProcessEnd {
+  if (!(error instanceof Error))
+    return { how: 'threw', name: 'value', message: inspect(error, { breakLength: Infinity }).slice(0, LONGEST_MESSAGE), stack: [] };
+  return {
+    how: 'threw',
+    name: error.name === 'Error' ? error.constructor.name : error.name,
+    message: messageOf(error).slice(0, LONGEST_MESSAGE),
+    stack: framesOf(error.stack ?? '', program),
+  };
+}

@@ -1,0 +1,97 @@
+// Starts runs that have the user's controller in them.
+import { properties } from '../../invariants/index.ts';
+import type { Property } from '../../invariants/property.ts';
+import { type EndState, endStateOf, expectEndStates, sameEndState } from '../../invariants/user-controller/same-end-state.ts';
+import { InputError } from '../../manifests/input-error.ts';
+import { assemble, createWorld } from '../../model/assembly.ts';
+import { sameAction } from '../../model/client/actions.ts';
+import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
+import type { Config } from '../../model/environment/world.ts';
+import { RESYNC } from '../../model/transitions.ts';
+import { endRun } from '../../traces/ending.ts';
+import { runOut } from '../../traces/fair.ts';
+import type { Launcher, Run } from '../../traces/run.ts';
+import { openSandbox } from '../sandbox/index.ts';
+import type { ControllerCode } from './define.ts';
+import { resolveKind } from './kind-names.ts';
+import { programInFile, programOf } from './load.ts';
+import { mailboxComponent } from './mailbox.ts';
+import { ControllerRun, type Hosting } from './run.ts';
+
+export interface ControllerOptions {
+  /** For a scenario whose controller is `IN_CODE`. */
+  readonly code?: ControllerCode;
+  /** The user's own. */
+  readonly properties?: readonly Property[];
+  /** Real milliseconds that the code may take between two waits. */
+  readonly hangAfter?: number;
+  /** Each message comes once. */
+  onWarning?(message: string): void;
+}
+
+const HANG_AFTER = 5000;
+
+function configOf(scenario: Scenario, { program }: Hosting): Config {
+  const config = assemble(scenario);
+  const cached = new Set(program.cached.flatMap((name) => resolveKind(name, scenario) ?? []));
+  const components = new Map([...config.components, [USER_CONTROLLER, mailboxComponent([...cached])]]);
+  return Object.freeze({ ...config, components });
+}
+
+async function undisturbed(config: Config, hosting: Hosting): Promise<Run | undefined> {
+  const run = new ControllerRun(createWorld(config), [sameEndState as Property], hosting);
+  return (await endRun(run)) === 'rest' ? run : undefined;
+}
+
+/** The first has had all the time that a run gets before it is called stuck. The second has other random numbers. */
+async function baselinesOf(config: Config, hosting: Hosting): Promise<EndState[]> {
+  const first = await undisturbed(config, hosting);
+  const second = first && (await undisturbed(config, { ...hosting, seed: hosting.seed + 1 }));
+  if (!second) return [];
+  await first.apply(RESYNC);
+  return (await runOut(first)) === 'rest' ? [endStateOf(first.world), endStateOf(second.world)] : [];
+}
+
+async function requireDeterminism(config: Config, hosting: Hosting): Promise<void> {
+  const first = await undisturbed(config, hosting);
+  const second = first && (await undisturbed(config, hosting));
+  if (!second) return;
+  const step = first.history.findIndex((action, index) => !sameAction(action, second.history[index] ?? RESYNC));
+  const { subject = 'the end', verb = '' } = first.history[step] ?? {};
+  if (step < 0) return;
+  throw new InputError(
+    `the controller behaves differently on replay: two runs with the same schedule part at step ${step + 1} (${verb} ${subject}). ` +
+      'It keeps state that a restart does not wipe, such as a variable outside its function, or reads something outside the model',
+    { file: hosting.program.name },
+  );
+}
+
+export async function controllerLauncher(file: string, options: ControllerOptions): Promise<Launcher> {
+  const { code, properties: own = [], hangAfter: patience = HANG_AFTER } = options;
+  if (file === IN_CODE && !code)
+    throw new InputError('the trace was made with a controller given in code: name its file with --controller, or pass it to replay()');
+  openSandbox();
+  const program = await (code ? programOf(code) : programInFile(file, patience));
+  const warned = new Set<string>();
+  const warn = (message: string): void => void (warned.size < warned.add(message).size && options.onWarning?.(message));
+  const hosting: Hosting = { program, patience, warn, seed: 0 };
+  let vetted: Promise<void> | undefined;
+
+  return (scenario) => {
+    // A shrunk scenario may have lost the last object of a kind.
+    const unknown = vetted ? undefined : program.cached.find((name) => !resolveKind(name, scenario));
+    if (unknown !== undefined) warn(`the controller watches ${unknown}, but the input has no such kind`);
+    const config = configOf(scenario, hosting);
+    const checked = [...properties, ...own].filter(({ id }) => scenario.properties.includes(id));
+    const compares = scenario.properties.includes(sameEndState.id);
+    let baselines: Promise<EndState[]> | undefined;
+    return async (observer) => {
+      await (vetted ??= requireDeterminism(config, hosting));
+      const expected = compares && (await (baselines ??= baselinesOf(config, hosting)));
+      const run = new ControllerRun(createWorld(config), checked, hosting, observer);
+      if (expected) expectEndStates(run.world, expected);
+      return run;
+    };
+  };
+}

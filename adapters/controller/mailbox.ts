@@ -1,0 +1,67 @@
+// The user's controller as the model sees it: a process whose syncs and handlers only leave mail for the code outside.
+// Each of its requests is a work item that waits to be sent, so strategies, faults and traces treat it like any other.
+import type { Reply, Request } from '../../model/apiserver/requests.ts';
+import { type Component, type Controller, watch } from '../../model/client/controller.ts';
+import { USER_CONTROLLER, type UserControllerState } from '../../model/client/user-controller.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+
+export const START = 'start';
+export const TIMERS = 'timers';
+
+export interface Call {
+  readonly request: Request;
+  /** Called in the step that carries the request out, which may be before the one that answers it. */
+  committed?(reply: Reply): void;
+  answered(reply: Reply): void;
+}
+
+export interface CacheEvent {
+  readonly kind: string;
+  readonly previous?: ApiObject;
+  readonly next?: ApiObject;
+}
+
+export type Mail = Readonly<{ turn: string } | { call: Call; reply: Reply } | { event: CacheEvent }>;
+
+export interface Mailbox extends UserControllerState {
+  readonly inbox: Mail[];
+  /** The requests under way, by their work item's key. */
+  readonly calls: Map<string, Call>;
+}
+
+/** `cached` are the kinds for which it has ordinary informers. */
+export function mailboxComponent(cached: readonly string[]): Component {
+  const controller: Controller<Mailbox> = {
+    name: USER_CONTROLLER,
+    watches: cached.map((kind) =>
+      watch<string, Mailbox>(kind, {
+        add: (next, { memory }) => void memory.inbox.push({ event: { kind, next } }),
+        update: (previous, next, { memory }) => void memory.inbox.push({ event: { kind, previous, next } }),
+        delete: (previous, { memory }) => void memory.inbox.push({ event: { kind, previous } }),
+      }),
+    ),
+    memory: () => ({ inbox: [], calls: new Map(), rounds: 0, deaf: false, blocked: [] }),
+    start: (context) => context.enqueue(START),
+    // No world with this process is ever forked, so the sync need not be pure.
+    *sync(key, sync) {
+      const { inbox, calls } = sync.use(({ memory }) => memory);
+      const call = calls.get(key);
+      if (!call) return void inbox.push({ turn: key });
+      const reply = yield call.request;
+      calls.delete(key);
+      inbox.push({ call, reply });
+    },
+  };
+  return { controllers: [controller as Controller] };
+}
+
+/** Names a request in a trace. It holds nothing that would change if another step were left out. */
+export function subjectOf(request: Request, verb: string = request.verb): string {
+  if (request.verb === 'list') return `${verb} ${request.kind}${request.filter?.namespace ? `/${request.filter.namespace}` : ''}`;
+  if (request.verb === 'create') {
+    const { namespace, name, generateName = '' } = request.object.metadata;
+    return `${verb} ${request.kind}/${namespace ? `${namespace}/` : ''}${name || `${generateName}*`}`;
+  }
+  const part = 'subresource' in request && request.subresource ? ` ${request.subresource}` : '';
+  return `${verb} ${request.kind}/${request.key}${part}`;
+}

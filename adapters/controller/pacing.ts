@@ -1,0 +1,52 @@
+// Puts the user's requests on the agenda. A fair run serves requests before all else, which code that never stops
+// asking would abuse: such code must queue with the syncs, then wait for the clock, and at last is called a hot loop.
+import { openChoice } from '../../model/client/actions.ts';
+import { advance } from '../../model/client/sync.ts';
+import { setTimer } from '../../model/client/timers.ts';
+import { enqueue, type Worker } from '../../model/client/work-queue.ts';
+import type { World } from '../../model/environment/world.ts';
+import { nextDeadline } from '../../model/transitions.ts';
+import type { Call, Mailbox } from './mailbox.ts';
+
+const LONGEST_STREAK = 24;
+const WAIT_EVERY = 50;
+const MOST_REPEATS = 300;
+
+export class Pacing {
+  /** Requests since anyone began a sync. */
+  streak = 0;
+  /** By subject, since the last change or timer. */
+  private readonly repeats = new Map<string, number>();
+  /** Of generated names by subject, since the last edit or slow timer. */
+  private readonly creates = new Map<string, number>();
+
+  changed(): void {
+    if (this.repeats.size > 0) this.repeats.clear();
+  }
+
+  paused(): void {
+    this.changed();
+    this.creates.clear();
+  }
+
+  submit(world: World, worker: Worker, call: Call, subject: string): void {
+    const { calls } = worker.memory as Mailbox;
+    let key = subject;
+    // Twins can overtake each other, as each has a connection of its own.
+    while (calls.has(key)) key += '+';
+    calls.set(key, call);
+
+    const isCreate = subject.endsWith('*');
+    const counts = isCreate ? this.creates : this.repeats;
+    const times = (counts.get(subject) ?? 0) + (key === subject ? 1 : 0);
+    counts.set(subject, times);
+    // While the search holds someone back, a loop may just be waiting for them.
+    if (times >= MOST_REPEATS && key === subject && (isCreate || world.agenda.tasks.length === 0))
+      return void world.facts.push({ type: 'controller-spun', subject, times });
+    const deadline = times > 0 && times % WAIT_EVERY === 0 ? nextDeadline(world) : Infinity;
+    if (deadline < Infinity) return void setTimer(world, worker, key, deadline);
+    enqueue(world, worker, key);
+    const item = worker.items.get(key);
+    if (item && ++this.streak <= LONGEST_STREAK) advance(world, item, openChoice());
+  }
+}

@@ -1,0 +1,176 @@
+// Timers, the date and randomness, as the run has them.
+import crypto from 'node:crypto';
+import timers from 'node:timers';
+import promises from 'node:timers/promises';
+import { type Alarm, type Callable, type Guest, patch } from './guest.ts';
+
+const LONGEST_DELAY = 2 ** 31 - 1;
+const numbered = new WeakMap<Guest, Timeout[]>();
+
+/** Stands for Node's `Timeout`. */
+class Timeout {
+  private readonly guest: Guest;
+  private readonly alarm: Alarm;
+
+  constructor(guest: Guest, fire: () => void, wanted: unknown, repeats: boolean) {
+    const delay = Number(wanted);
+    this.guest = guest;
+    this.alarm = { delay: delay >= 1 && delay <= LONGEST_DELAY ? Math.trunc(delay) : 1, repeats, ref: true, fire };
+    this.refresh();
+  }
+
+  refresh(): this {
+    if (!this.guest.fate) this.guest.host.setAlarm(this.alarm);
+    return this;
+  }
+
+  close(): this {
+    this.guest.host.clearAlarm(this.alarm);
+    return this;
+  }
+
+  ref(): this {
+    this.alarm.ref = true;
+    return this;
+  }
+
+  unref(): this {
+    this.alarm.ref = false;
+    return this;
+  }
+
+  hasRef(): boolean {
+    return this.alarm.ref;
+  }
+
+  [Symbol.toPrimitive](): number {
+    const all = numbered.get(this.guest) ?? [];
+    numbered.set(this.guest, all);
+    return all.indexOf(this) + 1 || all.push(this);
+  }
+}
+
+type SleepOptions = Readonly<{ signal?: AbortSignal; ref?: boolean }>;
+
+function sleep(guest: Guest, delay: unknown, value: unknown, { signal, ref }: SleepOptions = {}): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const timeout = new Timeout(guest, () => resolve(value), delay, false);
+    if (ref === false) timeout.unref();
+    const abort = (): void => {
+      timeout.close();
+      const error = new Error('The operation was aborted', { cause: signal?.reason });
+      reject(Object.assign(error, { name: 'AbortError', code: 'ABORT_ERR' }));
+    };
+    if (signal?.aborted) abort();
+    else signal?.addEventListener('abort', abort, { once: true });
+  });
+}
+
+const immediates = new WeakMap<object, () => void>();
+
+function patchTimers(owner: object): void {
+  for (const name of ['setTimeout', 'setInterval']) {
+    patch(owner, name, (guest, [callback, delay, ...values], original) => {
+      if (typeof callback !== 'function') return original();
+      return new Timeout(guest, () => (callback as Callable)(...values), delay, name === 'setInterval');
+    });
+  }
+  for (const name of ['clearTimeout', 'clearInterval']) {
+    patch(owner, name, (guest, [given], original) => {
+      const timeout = typeof given === 'object' ? given : numbered.get(guest)?.[Number(given) - 1];
+      return timeout instanceof Timeout ? void timeout.close() : original();
+    });
+  }
+  patch(owner, 'setImmediate', (guest, [callback, ...values], original) => {
+    const done = guest.begin('setImmediate');
+    const immediate = original([
+      () => {
+        done();
+        if (!guest.fate) (callback as Callable)(...values);
+      },
+    ]);
+    immediates.set(immediate as object, done);
+    return immediate;
+  });
+  patch(owner, 'clearImmediate', (_guest, [immediate], original) => {
+    immediates.get(immediate as object)?.();
+    return original();
+  });
+}
+
+function patchSleeps(): void {
+  patch(promises, 'setTimeout', (guest, [delay, value, options]) => sleep(guest, delay, value, options as SleepOptions));
+  patch(promises, 'setInterval', async function* (guest, [delay, value, options]) {
+    for (;;) yield await sleep(guest, delay, value, options as SleepOptions);
+  });
+  patch(promises, 'setImmediate', (_guest, [value]) => new Promise((resolve) => timers.setImmediate(resolve, value)));
+  patch(promises.scheduler, 'wait', (guest, [delay, options]) => sleep(guest, delay, undefined, options as SleepOptions));
+  patch(promises.scheduler, 'yield', () => promises.setImmediate());
+  patch(AbortSignal, 'timeout', (guest, [delay]) => {
+    const controller = new AbortController();
+    const abort = (): void =>
+      controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+    new Timeout(guest, abort, delay, false).unref();
+    return controller.signal;
+  });
+}
+
+const births = new WeakMap<Guest, number>();
+
+function uptime(guest: Guest): number {
+  if (!births.has(guest)) births.set(guest, guest.host.now());
+  return guest.host.now() - (births.get(guest) ?? 0);
+}
+
+function patchDate(): void {
+  const RealDate = Date;
+  patch(Date, 'now', ({ host }) => host.now());
+  patch(globalThis, 'Date', ({ host }, values, original, self) => {
+    if (self !== RealDate) return new RealDate(host.now()).toString();
+    return original(values.length > 0 ? values : [host.now()]);
+  });
+  Date.prototype.constructor = Date;
+  patch(performance, 'now', uptime);
+  patch(process, 'uptime', (guest) => uptime(guest) / 1000);
+  patch(process.hrtime, 'bigint', (guest) => BigInt(uptime(guest)) * 1_000_000n);
+  patch(process, 'hrtime', (guest, [since]) => {
+    const [seconds = 0, nanoseconds = 0] = (since ?? []) as number[];
+    const elapsed = uptime(guest) - seconds * 1000 - nanoseconds / 1e6;
+    return [Math.floor(elapsed / 1000), (elapsed % 1000) * 1e6];
+  });
+}
+
+function fill<T extends ArrayBufferView>(guest: Guest, view: T): T {
+  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = guest.random() >>> 8;
+  return view;
+}
+
+function uuid(guest: Guest): string {
+  const hex = fill(guest, Buffer.alloc(15)).toString('hex');
+  return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, '$1-$2-4$3-8$4-$5');
+}
+
+function patchRandom(): void {
+  patch(Math, 'random', (guest) => guest.random() / 2 ** 32);
+  for (const owner of [crypto, crypto.webcrypto]) patch(owner, 'randomUUID', uuid);
+  patch(crypto.webcrypto, 'getRandomValues', (guest, [view]) => fill(guest, view as ArrayBufferView));
+  patch(crypto, 'randomFillSync', (guest, [view, ...range], original) =>
+    ArrayBuffer.isView(view) && range.length === 0 ? fill(guest, view) : original(),
+  );
+  const answer = (value: unknown, callback: unknown): unknown =>
+    typeof callback === 'function' ? process.nextTick(callback, null, value) : value;
+  patch(crypto, 'randomBytes', (guest, [size, callback]) => answer(fill(guest, Buffer.alloc(Number(size))), callback));
+  patch(crypto, 'randomInt', (guest, values) => {
+    const [max = 1, min = 0] = values.filter((value) => typeof value === 'number').reverse();
+    return answer(min + Math.floor((guest.random() / 2 ** 32) * (max - min)), values.at(-1));
+  });
+}
+
+export function patchClock(): void {
+  patchTimers(globalThis);
+  patchTimers(timers);
+  patchSleeps();
+  patchDate();
+  patchRandom();
+}

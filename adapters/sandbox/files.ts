@@ -1,0 +1,87 @@
+// File, zlib and crypto work is real, and a step waits for it. Only credentials are not: a guest finds a service
+// account of the model's, and no kubeconfig.
+import crypto from 'node:crypto';
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import zlib from 'node:zlib';
+import { type Callable, patch, type Stand } from './guest.ts';
+import { print } from './process.ts';
+
+const SERVICE_ACCOUNT = /^(?:\/var)?\/run\/secrets\/kubernetes\.io\/serviceaccount\/(namespace|token|ca\.crt)$/;
+const READING = /^(readFile|open|access|stat|exists)(Sync)?$/;
+/** These call back any number of times. */
+const ENDLESS = /^(watch|unwatch|create|glob|[A-Z_])/;
+
+function isKubeconfig(path: string): boolean {
+  const named = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  return [...named, join(homedir(), '.kube', 'config')].some((each) => resolve(each) === resolve(path));
+}
+
+/** What a call gives for a path that holds credentials; nothing for any other. */
+function credentials(name: string, [path, options]: unknown[]): (() => unknown) | undefined {
+  if (typeof path !== 'string' || !READING.test(name)) return undefined;
+  const file = SERVICE_ACCOUNT.exec(path)?.[1];
+  if (!file && !isKubeconfig(path)) return undefined;
+  return () => {
+    if (name.startsWith('exists')) return file !== undefined;
+    if (file && name.startsWith('access')) return undefined;
+    if (!file || !name.startsWith('readFile'))
+      throw Object.assign(new Error(`ENOENT: no such file or directory, open '${path}'`), { code: 'ENOENT' });
+    const text = file === 'namespace' ? 'default' : 'kubeweave';
+    return typeof options === 'string' || (options as { encoding?: string } | undefined)?.encoding ? text : Buffer.from(text);
+  };
+}
+
+function awaited(name: string): Stand {
+  return (guest, values, original) => {
+    const done = guest.begin(name);
+    const answer = credentials(name, values);
+    const result = answer ? Promise.resolve().then(answer) : (original() as Promise<unknown>);
+    return result.finally(done);
+  };
+}
+
+function calledBack(name: string): Stand {
+  return (guest, values, original) => {
+    const callback = values.at(-1) as Callable;
+    const [descriptor, text] = values;
+    // As loggers write.
+    if (/^write(Sync)?$/.test(name) && (descriptor === 1 || descriptor === 2)) {
+      print(guest, [String(text)]);
+      const written = Buffer.byteLength(text as string);
+      return typeof callback === 'function' ? process.nextTick(callback, null, written) : written;
+    }
+    const answer = credentials(name, values);
+    if (typeof callback !== 'function') return answer ? answer() : original();
+    if (answer) {
+      const succeed = (value: unknown): void => process.nextTick(callback, ...(name === 'exists' ? [] : [null]), value);
+      return void Promise.resolve()
+        .then(answer)
+        .then(succeed, (error) => process.nextTick(callback, error));
+    }
+    const done = guest.begin(name);
+    const finish = (...results: unknown[]): void => {
+      done();
+      if (!guest.fate) callback(...results);
+    };
+    try {
+      return original([...values.slice(0, -1), finish]);
+    } catch (error) {
+      done();
+      throw error;
+    }
+  };
+}
+
+export function patchFiles(): void {
+  const namesOf = (owner: object): string[] => Object.getOwnPropertyNames(owner).filter((name) => !ENDLESS.test(name));
+  const hasTwin = (owner: object) => (name: string) => `${name}Sync` in owner;
+  for (const name of namesOf(fs.promises)) patch(fs.promises, name, awaited(name));
+  for (const name of namesOf(Object.getPrototypeOf(crypto.subtle) as object))
+    if (name !== 'constructor') patch(crypto.subtle, name, awaited(name));
+  for (const owner of [fs, zlib, crypto])
+    for (const name of namesOf(owner).filter(hasTwin(owner))) patch(owner, name, calledBack(name));
+  for (const name of namesOf(fs))
+    if (name === 'writeSync' || (READING.test(name) && name.endsWith('Sync'))) patch(fs, name, calledBack(name));
+}

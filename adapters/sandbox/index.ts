@@ -1,0 +1,55 @@
+// Hands control to the user's code, and takes it back once that code is parked.
+import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers';
+import { patchClock } from './clock.ts';
+import { patchFiles } from './files.ts';
+import { followContexts, type Guest } from './guest.ts';
+import { patchNetwork } from './network.ts';
+import { patchProcess } from './process.ts';
+import { startWatchdog, watchTurn } from './watchdog.ts';
+
+// Taken now, before a test's fake timers can be.
+const { setImmediate } = timers;
+const { hrtime } = process;
+
+/** The code did not park. `loop` is the stack of a loop that never yields; `chores` is what it waited for otherwise. */
+export type Stuck = Readonly<{ loop: string } | { chores: readonly string[] }>;
+
+/** Safe to repeat, which also covers what a test runner has replaced since. */
+export function openSandbox(): void {
+  followContexts();
+  startWatchdog();
+  patchClock();
+  patchNetwork();
+  patchProcess();
+  patchFiles();
+  syncBuiltinESMExports();
+}
+
+/** One turn of the event loop runs all that promises and streams have queued. Real work takes more turns. */
+export function runUntilParked(guest: Guest, code: () => void, patience: number): Promise<Stuck | undefined> {
+  return new Promise((resolve) => {
+    let deadline: bigint | undefined;
+    let unwatch = watchTurn(patience);
+    const look = (): void => {
+      const loop = unwatch();
+      if (loop !== undefined) return resolve({ loop });
+      if (guest.chores.size === 0 || guest.fate) return resolve(undefined);
+      deadline ??= hrtime.bigint() + BigInt(patience) * 1_000_000n;
+      if (hrtime.bigint() > deadline) return resolve({ chores: [...guest.chores].map(({ what }) => what) });
+      unwatch = watchTurn(patience);
+      setImmediate(look);
+    };
+    setImmediate(look);
+    // In a task of its own, so that cutting it short takes nothing of ours along.
+    void Promise.resolve().then(() =>
+      guest.enter(() => {
+        try {
+          code();
+        } catch (error) {
+          guest.uncaught(error);
+        }
+      }),
+    );
+  });
+}

@@ -1,0 +1,142 @@
+import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { USER, type World } from '../../model/environment/world.ts';
+import { idOf, splitId } from '../../model/objects/kinds.ts';
+import { controllerOf, isTerminating } from '../../model/objects/meta.ts';
+import type { Property, Violation } from '../property.ts';
+import { describeId } from '../wording.ts';
+import { type Fields, fieldsOf, isManaged, objectsAtRest, stableId } from './end-state.ts';
+import { hasController } from './process.ts';
+
+/** All ids are stable ids. */
+export interface EndState {
+  readonly objects: ReadonlyMap<string, readonly Fields[]>;
+  readonly compared: ReadonlySet<string>;
+  readonly edits: string;
+}
+
+interface State {
+  /** What the controller has written. */
+  readonly written: Set<string>;
+  /** What an injected operation has. */
+  readonly disturbed: Set<string>;
+  /** What the user's own lines did. */
+  readonly edits: Set<string>;
+  /** Two undisturbed runs, with other random numbers. Where they differ, any value is right. Set by the launcher. */
+  baselines: readonly EndState[];
+}
+
+const ID = 'same-end-state';
+const stateOf = (world: World): State => world.monitors.get(ID) as State;
+
+export function expectEndStates(world: World, baselines: readonly EndState[]): void {
+  stateOf(world).baselines = baselines;
+}
+
+/** Holds the fields of `only`, or else of every object. */
+export function endStateOf(world: World, only?: ReadonlySet<string>): EndState {
+  const { written, edits } = stateOf(world);
+  const objects = new Map<string, Fields[]>();
+  const compared = new Set(written);
+  for (const [id, group] of objectsAtRest(world)) {
+    if (group.some((object) => isManaged(world, object))) compared.add(id);
+    if (only && !only.has(id) && !compared.has(id)) continue;
+    const all = group.map((object) => fieldsOf(world, object));
+    objects.set(id, all.length > 1 ? all.sort((a, b) => ([...a].join() < [...b].join() ? -1 : 1)) : all);
+  }
+  return { objects, compared, edits: [...edits].sort().join() };
+}
+
+function isIgnored(ignore: readonly string[], id: string, path: string): boolean {
+  const kind = splitId(id).kind.replace(/\..*/, '');
+  return ignore.some((entry) => {
+    const [, scope = kind, prefix = ''] = /^(?:([A-Z]\w*)(?::|$))?(.*)$/.exec(entry) ?? [];
+    return scope === kind && (prefix === '' || `${path}.`.startsWith(`${prefix}.`));
+  });
+}
+
+/** The kinds whose names are drawn at random, so that no two runs share them. */
+function randomlyNamed([first, second]: readonly EndState[]): Set<string> {
+  const ids = [...(first?.compared ?? []), ...(second?.compared ?? [])];
+  return new Set(ids.filter((id) => first?.objects.has(id) !== second?.objects.has(id)).map((id) => splitId(id).kind));
+}
+
+type Difference = Readonly<{ cause: string; text: string; path?: string }>;
+
+function differenceOf(id: string, actual: EndState, baselines: readonly EndState[], ignore: readonly string[]): Difference | undefined {
+  const [here = [], there = [], again = []] = [actual, ...baselines].map(({ objects }) => objects.get(id) ?? []);
+  const name = describeId(id);
+  if (isIgnored(ignore, id, '') || there.length !== again.length) return undefined;
+  if (here.length !== there.length) {
+    const cause = here.length > there.length ? 'extra' : 'missing';
+    if (id.endsWith('*')) return { cause, text: `there are ${here.length} of ${name}, but ${there.length}` };
+    return { cause, text: cause === 'extra' ? `${name} exists, but it does not` : `${name} is missing, but it exists` };
+  }
+  for (const [index, fields] of here.entries()) {
+    for (const path of new Set([...(there[index]?.keys() ?? []), ...fields.keys()])) {
+      const [value, wanted] = [fields.get(path), there[index]?.get(path)];
+      if (value === wanted || wanted !== again[index]?.get(path) || isIgnored(ignore, id, path)) continue;
+      const text = `${path} of ${name} is ${value ?? 'unset'}, but ${wanted ?? 'unset'}`;
+      return { cause: path.split('.')[0] ?? '', text, path };
+    }
+  }
+  return undefined;
+}
+
+/** What is missing or left over explains a status, and seldom the other way round. */
+const rank = ({ cause }: Difference): number => ['missing', 'extra', 'spec', 'data', 'metadata', 'status'].indexOf(cause);
+
+export const sameEndState: Property<State> = {
+  id: ID,
+  summary:
+    'With your controller, and given the same edits, faults and ordering do not change the custom resources or what they own at rest.',
+  explanation:
+    'The end of each run is compared with that of an undisturbed one: the custom resources, what they own directly, and ' +
+    'whatever your controller wrote. Left out are generated names, times, UIDs, revisions, placement, random values, ' +
+    'Events, Leases, the status of built-in kinds, what an injected operation itself changed, and what --ignore lists ' +
+    '(`status.attempts`, `ConfigMap:data.log` or `Job`). A run in which an edit of yours took another effect is not judged.',
+  applies: hasController,
+  state: () => ({ written: new Set(), disturbed: new Set(), edits: new Set(), baselines: [] }),
+  on: {
+    write({ actor, change: { previous, next } }, { world, state }) {
+      const object = next ?? previous;
+      if (!object || (actor !== USER_CONTROLLER && actor !== USER)) return undefined;
+      const [first] = world.facts;
+      if (actor === USER_CONTROLLER) {
+        // Which of a workload's pods it had to touch depends on what befell them.
+        const isBuiltIns = object.kind === 'Pod' && controllerOf(object) && !isManaged(world, object);
+        if (!isBuiltIns) state.written.add(stableId(object));
+      } else if (first?.type === 'operation') {
+        const effect = !previous ? 'create' : !next || isTerminating(next) ? 'delete' : 'update';
+        state.edits.add(`${world.operationsBegun} ${effect} ${stableId(object)}`);
+      } else if (first?.type === 'fault') state.disturbed.add(stableId(object));
+      return undefined;
+    },
+  },
+  atRest({ world, state: { baselines, disturbed }, exercised }): Violation | undefined {
+    const [expected] = baselines;
+    const actual = expected && endStateOf(world, expected.compared);
+    if (!expected || actual?.edits !== expected.edits) return undefined;
+    const random = randomlyNamed(baselines);
+    const ids = [...new Set([...expected.compared, ...actual.compared])].filter(
+      (id) => !disturbed.has(id) && !random.has(splitId(id).kind),
+    );
+    if (ids.length > 0) exercised();
+    const [first] = ids
+      .flatMap((id) => {
+        const difference = differenceOf(id, actual, baselines, world.config.scenario.ignore ?? []);
+        return difference ? { id, ...difference } : [];
+      })
+      .sort((a, b) => rank(a) - rank(b));
+    if (!first) return undefined;
+    const kind = splitId(first.id).kind.replace(/\..*/, '');
+    return {
+      cause: `${first.cause}:${kind}`,
+      message: `At rest ${first.text} after an undisturbed run.`,
+      remedy:
+        'Decide each step from the state that is wanted and the state that is there, not from an event or an earlier ' +
+        `step, and retry what fails. If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`,
+      involved: [first.id, ...(objectsAtRest(world).get(first.id) ?? []).map(idOf)],
+      witness: USER_CONTROLLER,
+    };
+  },
+};

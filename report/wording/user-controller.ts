@@ -1,0 +1,32 @@
+// The user's own controller.
+import { shortKey } from '../../invariants/wording.ts';
+import type { ProcessEnd } from '../../model/client/user-controller.ts';
+import { type Remark, Weight, withoutPeriod, type Wording } from './remark.ts';
+
+const LONGEST_OUTPUT = 160;
+
+function key(text: string): Remark {
+  return { text, weight: Weight.key, about: [] };
+}
+
+function endText(end: ProcessEnd): string {
+  if (end.how === 'threw') return `throws ${end.name}: ${withoutPeriod(end.message)}`;
+  return end.how === 'exited' ? `exits with status ${end.code}` : 'exits, as it has nothing left to wait for';
+}
+
+export const userControllerWording: Wording = {
+  'controller-ran': ({ occasion, key = '' }) => ({
+    text: { start: 'starts', timers: 'runs its timers', reconcile: `reconciles ${shortKey(key)}` }[occasion],
+    weight: Weight.routine,
+    about: [],
+  }),
+  'controller-ended': ({ end }) => key(endText(end)),
+  'reconcile-threw': ({ end }) => key(endText(end)),
+  'controller-printed': ({ text }) => ({
+    text: `prints "${text.length > LONGEST_OUTPUT ? `${text.slice(0, LONGEST_OUTPUT)}…` : text}"`,
+    weight: Weight.routine,
+    about: [],
+  }),
+  'connection-refused': ({ target }) => key(`is refused ${target}`),
+  'controller-spun': ({ subject }) => key(`sends "${subject}" yet again`),
+};
