@@ -32,15 +32,22 @@ export function discover(path: string, kinds: ServedKinds, release: string): Htt
     const [major, minor] = release.split('.');
     return found({ major, minor, gitVersion: `v${release}.0`, platform: 'linux/amd64' });
   }
-  if (root === 'api' && name === '') return found({ kind: 'APIVersions', versions: ['v1'], serverAddressByClientCIDRs: [] });
+  if (root === 'api' && name === '')
+    return found({ kind: 'APIVersions', versions: ['v1'], serverAddressByClientCIDRs: [] });
   if (root !== 'apis' && !(root === 'api' && name === 'v1')) return undefined;
 
   const all = servings(kinds);
   const groupVersions = [...new Set(all.map(({ groupVersion }) => groupVersion))];
   const groups = [...new Set(groupVersions.map(apiGroup))].filter(Boolean);
   if (name === '')
-    return found({ kind: 'APIGroupList', apiVersion: 'v1', groups: groups.map((each) => groupOf(each, groupVersions)) });
+    return found({
+      kind: 'APIGroupList',
+      apiVersion: 'v1',
+      groups: groups.map((each) => groupOf(each, groupVersions)),
+    });
   if (groups.includes(name)) return found({ kind: 'APIGroup', apiVersion: 'v1', ...groupOf(name, groupVersions) });
   const resources = all.filter(({ groupVersion }) => groupVersion === name).map(({ resource }) => resource);
-  return resources.length > 0 ? found({ kind: 'APIResourceList', apiVersion: 'v1', groupVersion: name, resources }) : undefined;
+  return resources.length > 0
+    ? found({ kind: 'APIResourceList', apiVersion: 'v1', groupVersion: name, resources })
+    : undefined;
 }

@@ -33,8 +33,15 @@ export function addScenarioFlags(command: Command): Command {
     .option('-n, --namespace <name>', 'the namespace of objects that name none', nonEmpty)
     .option('--kubernetes <release>', 'the release to model (default: 1.34)', nonEmpty)
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
-    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
-    .option('--controller <file>', 'run your own controller, a .ts or .js file, beside the built-in ones', nonEmpty);
+    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list);
+}
+
+export function addControllerFlag(command: Command): Command {
+  return command.option(
+    '--controller <file>',
+    'run your own controller, a .ts or .js file, beside the built-in ones',
+    nonEmpty,
+  );
 }
 
 export function addSearchFlags(command: Command): Command {

@@ -1,7 +1,7 @@
 // The commands and their flags. A command's code is loaded only when it runs, which keeps start-up short.
 import { Argument, Command, CommanderError } from 'commander';
 import { printable } from '../report/terminal.ts';
-import { addConformFlags, addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
+import { addConformFlags, addControllerFlag, addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
 import { duration, nonEmpty } from './flag-values.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
@@ -66,13 +66,13 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
       outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
     });
 
-  addFormatFlag(addSearchFlags(addScenarioFlags(program.command('check'))))
+  addFormatFlag(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check')))))
     .description('explore orderings and faults; shrink, tell and save each failure')
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', CHECK_EXAMPLES)
     .action(lazily(async () => (await import('./commands/check.ts')).check));
 
-  addFormatFlag(addScenarioFlags(program.command('simulate')))
+  addFormatFlag(addControllerFlag(addScenarioFlags(program.command('simulate'))))
     .description('run once, fairly and without faults, and print the cluster at rest')
     .option('--watch <kind>', 'print instead the events that a watch of this kind receives', nonEmpty)
     .option('--field-selector <selector>', "the watch's selector, such as status.phase!=Failed")

@@ -63,7 +63,8 @@ export class LoopWatch {
     this.writes.set(key, writes);
     const ignoresCounters = writes > WRITES_BEFORE_IGNORING_COUNTERS && actor === USER_CONTROLLER;
     return (
-      writes > WRITES_BEFORE_LOOKING && this.sight(world, object, objectSignature(next, ignoresCounters), actor, step) !== undefined
+      writes > WRITES_BEFORE_LOOKING &&
+      this.sight(world, object, objectSignature(next, ignoresCounters), actor, step) !== undefined
     );
   }
 

@@ -37,7 +37,11 @@ function describeTaints(nodes: readonly Node[]): string {
 
 export function describeSetting(scenario: Scenario): string {
   const { objects, kubernetes } = scenario;
-  const workloads = objects.filter((object) => podTemplateOf(object) ?? (isKind(object, 'PodDisruptionBudget') || (scenario.controller && !builtInKinds.has(kindOf(object)))));
+  const workloads = objects.filter(
+    (object) =>
+      podTemplateOf(object) ??
+      (isKind(object, 'PodDisruptionBudget') || (scenario.controller && !builtInKinds.has(kindOf(object)))),
+  );
   const cast = workloads.length > 0 ? `${series(workloads.map(describeWorkload), 4)} on ` : '';
   const release = kubernetes === DEFAULT_RELEASE ? '' : `, in Kubernetes ${kubernetes}`;
   const nodes = nodesOf(scenario) as Node[];

@@ -25,11 +25,13 @@ export async function finishOperations(run: Run, pace: Pace = {}): Promise<Outco
 }
 
 async function judgeGoals(run: Run, pace: Pace): Promise<Outcome> {
-  let unmet = run.judge('atRest');
+  const hasController = run.world.config.scenario.controller !== undefined;
+  const first = run.judge('atRest');
+  let unmet = first;
   run.exercised.add(noLostWakeup.id);
   const length = run.history.length;
   // The first resync passes a user's controller by, so that it is not blamed for a stall of the built-in ones.
-  if (unmet.length > 0 && run.world.config.scenario.controller !== undefined) {
+  if (unmet.length > 0 && hasController) {
     await run.apply(RESYNC);
     const waited = await runOut(run, pace);
     if (waited !== 'rest') return waited;
@@ -40,7 +42,11 @@ async function judgeGoals(run: Run, pace: Pace): Promise<Outcome> {
   const outcome = await runOut(run, pace);
   if (outcome !== 'rest') return outcome;
   const stuck = run.judge('atRest');
-  for (const { property, violation } of stuck) run.report(property, violation, { kind: 'stuck' });
+  for (const { property, violation } of stuck) {
+    // A story need not follow a user's timers through resyncs that changed nothing.
+    const isAsBefore = hasController && first.some((each) => each.violation.message === violation.message);
+    run.report(property, violation, { kind: 'stuck', length: isAsBefore ? length : run.history.length });
+  }
   for (const { property, violation } of unmet) {
     if (stuck.some((each) => each.violation.object === violation.object)) continue;
     run.report(noLostWakeup.id, lostWakeup(property, violation), { kind: 'stuck', length });

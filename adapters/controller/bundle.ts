@@ -36,7 +36,10 @@ async function withOwnPath(path: string, entry: string): Promise<{ contents: str
   } as Record<string, string>;
   const loader = LOADERS[extname(path)] ?? 'js';
   // `require.main === module` is how a CommonJS file asks whether it is the program.
-  const asked = path === entry ? source.replace(/require\.main\s*===?\s*module|module\s*===?\s*require\.main/g, '__isMain') : source;
+  const asked =
+    path === entry
+      ? source.replace(/require\.main\s*===?\s*module|module\s*===?\s*require\.main/g, '__isMain')
+      : source;
   const { code } = await transform(asked, { loader, define, sourcefile: path, sourcemap: 'inline' });
   return { contents: code, loader: 'js' };
 }
@@ -52,7 +55,9 @@ function hostPlugin(entry: string, shared: Set<string>): Plugin {
       plugin.onLoad({ filter: /./, namespace: 'host' }, ({ path }) => ({
         contents: `module.exports = __host(${JSON.stringify(path)})`,
       }));
-      plugin.onLoad({ filter: /\.node$/ }, ({ path }) => ({ contents: `module.exports = __host(${JSON.stringify(path)})` }));
+      plugin.onLoad({ filter: /\.node$/ }, ({ path }) => ({
+        contents: `module.exports = __host(${JSON.stringify(path)})`,
+      }));
       plugin.onLoad({ filter: /\.[cm]?[jt]sx?$/, namespace: 'file' }, ({ path }) => withOwnPath(path, entry));
     },
   };
@@ -62,14 +67,21 @@ function refusalOf(error: unknown, file: string): InputError {
   const [first] = (error as Partial<BuildFailure>).errors ?? [];
   const { location } = first ?? {};
   const isInSource = location && !location.file.includes(ENTRY);
-  return new InputError(first?.text ?? String(error), isInSource ? { file: location.file, line: location.line } : { file });
+  return new InputError(
+    first?.text ?? String(error),
+    isInSource ? { file: location.file, line: location.line } : { file },
+  );
 }
 
 /** A process of its own: what it writes to `env` or `exitCode` is gone after a restart. */
 function processFor(entry: string, isMain: boolean): NodeJS.Process {
   const { KUBECONFIG, ...inherited } = process.env;
   const env = { ...inherited, KUBERNETES_SERVICE_HOST: API_HOST, KUBERNETES_SERVICE_PORT: '443' };
-  const own: Record<PropertyKey, unknown> = { env, argv: [process.execPath, isMain ? entry : SCRIPT], exitCode: undefined };
+  const own: Record<PropertyKey, unknown> = {
+    env,
+    argv: [process.execPath, isMain ? entry : SCRIPT],
+    exitCode: undefined,
+  };
   return new Proxy(process, {
     get: (real, name) => (Object.hasOwn(own, name) ? own[name] : Reflect.get(real, name)),
     set: (_real, name, value) => Reflect.set(own, name, value),
@@ -81,25 +93,37 @@ type Main = (...values: unknown[]) => Promise<void>;
 export async function bundle(entry: string, name: string): Promise<Bundle> {
   const shared = new Set<string>();
   const { outputFiles, metafile } = await build({
-    stdin: { contents: `import * as entry from ${JSON.stringify(entry)}; __deliver(entry);`, resolveDir: dirname(entry), sourcefile: ENTRY },
+    stdin: {
+      contents: `import * as entry from ${JSON.stringify(entry)}; __deliver(entry);`,
+      resolveDir: dirname(entry),
+      sourcefile: ENTRY,
+    },
     ...{ bundle: true, write: false, format: 'esm', platform: 'node', target: `node${process.versions.node}` },
     ...{ outfile: SCRIPT, sourcemap: 'external', sourcesContent: false, metafile: true, logLevel: 'silent' },
     define: { 'import.meta': '{}' },
     plugins: [hostPlugin(entry, shared)],
   } as const).catch((error: unknown) => Promise.reject(refusalOf(error, name)));
-  const [mapText = '', code = ''] = ['.map', '.js'].map((end) => outputFiles.find(({ path }) => path.endsWith(end))?.text);
+  const [mapText = '', code = ''] = ['.map', '.js'].map(
+    (end) => outputFiles.find(({ path }) => path.endsWith(end))?.text,
+  );
   const map = new SourceMap(JSON.parse(mapText) as SourceMapPayload);
-  const isCommonJs = Object.entries(metafile.inputs).some(([path, { format }]) => resolve(path) === entry && format === 'cjs');
+  const isCommonJs = Object.entries(metafile.inputs).some(
+    ([path, { format }]) => resolve(path) === entry && format === 'cjs',
+  );
   // A file that exports its controller may also start it when it is the program, which would make two.
   const exportsDefault = isCommonJs
     ? /module\.exports\s*=\s*[^\s{]|exports\.default\s*=/.test(await readFile(entry, 'utf8'))
     : /export\s+default\b|\bas\s+default\b|export\s*\{\s*default\b/.test(await readFile(entry, 'utf8'));
 
   // esbuild copies a package's exports at each import, and client-node has thousands.
-  const body = code.replace(/^#!.*/, '').replace(/var __toESM = \(mod, isNodeMode, target\) =>/, '$& __namespaces.get(mod) ??');
+  const body = code
+    .replace(/^#!.*/, '')
+    .replace(/var __toESM = \(mod, isNodeMode, target\) =>/, '$& __namespaces.get(mod) ??');
   const parameters = 'require, process, __host, __namespaces, __deliver, __isMain';
   const strict = isCommonJs ? '' : '"use strict";';
-  const main = runInThisContext(`(async function (${parameters}) {${strict}{\n${body}\n}})`, { filename: SCRIPT }) as Main;
+  const main = runInThisContext(`(async function (${parameters}) {${strict}{\n${body}\n}})`, {
+    filename: SCRIPT,
+  }) as Main;
   const require = createRequire(entry);
   const namespaces = new WeakMap<object, object>();
   return {
@@ -107,7 +131,8 @@ export async function bundle(entry: string, name: string): Promise<Bundle> {
     exportsDefault,
     async evaluate(provided) {
       const own = processFor(entry, !exportsDefault);
-      const host = (path: string): unknown => provided.get(path) ?? (/^(node:)?process$/.test(path) ? own : require(path));
+      const host = (path: string): unknown =>
+        provided.get(path) ?? (/^(node:)?process$/.test(path) ? own : require(path));
       for (const exports of provided.values())
         if (!namespaces.has(exports)) namespaces.set(exports, { default: exports, ...exports });
       let exports = {};

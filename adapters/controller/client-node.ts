@@ -7,7 +7,9 @@ import { API_HOST } from '../sandbox/model-request.ts';
 
 export const CLIENT_NODE = '@kubernetes/client-node';
 const NAME = 'kubeweave';
-const LOADERS = ['Default', 'Cluster', 'File', 'String', 'Options', 'ClusterAndUser'].map((source) => `loadFrom${source}`);
+const LOADERS = ['Default', 'Cluster', 'File', 'String', 'Options', 'ClusterAndUser'].map(
+  (source) => `loadFrom${source}`,
+);
 
 const cluster = (): ClientNode.Cluster => ({ name: NAME, server: `https://${API_HOST}`, skipTLSVerify: false });
 
@@ -27,7 +29,12 @@ export async function loadClientNode(file: string): Promise<typeof ClientNode> {
   for (const name of LOADERS) {
     patch(prototype, name, (_guest, _values, _original, config) => {
       const contexts = [{ name: NAME, cluster: NAME, user: NAME, namespace: 'default' }];
-      Object.assign(config as object, { clusters: [cluster()], users: [{ name: NAME }], contexts, currentContext: NAME });
+      Object.assign(config as object, {
+        clusters: [cluster()],
+        users: [{ name: NAME }],
+        contexts,
+        currentContext: NAME,
+      });
     });
   }
   // Also for one that was loaded outside the guest: its server, certificates and exec plugin are never used.

@@ -47,7 +47,14 @@ export function createClient<State>(link: Link, state: State): Client<State> {
   };
   const patch = <T>(object: Manifest, body: object, subresource?: Subresource): Promise<T> => {
     const { kind, key } = target(object);
-    return send({ verb: 'patch', kind, key, patchType: Array.isArray(body) ? 'json' : 'merge', patch: copy(body), subresource });
+    return send({
+      verb: 'patch',
+      kind,
+      key,
+      patchType: Array.isArray(body) ? 'json' : 'merge',
+      patch: copy(body),
+      subresource,
+    });
   };
 
   const live: Reader = {

@@ -27,7 +27,12 @@ function messageOf({ message }: Error): string {
 
 export function endOf(error: unknown, program: Program): ProcessEnd {
   if (!(error instanceof Error))
-    return { how: 'threw', name: 'value', message: inspect(error, { breakLength: Infinity }).slice(0, LONGEST_MESSAGE), stack: [] };
+    return {
+      how: 'threw',
+      name: 'value',
+      message: inspect(error, { breakLength: Infinity }).slice(0, LONGEST_MESSAGE),
+      stack: [],
+    };
   return {
     how: 'threw',
     name: error.name === 'Error' ? error.constructor.name : error.name,

@@ -1,7 +1,12 @@
 // Starts runs that have the user's controller in them.
 import { properties } from '../../invariants/index.ts';
 import type { Property } from '../../invariants/property.ts';
-import { type EndState, endStateOf, expectEndStates, sameEndState } from '../../invariants/user-controller/same-end-state.ts';
+import {
+  type EndState,
+  endStateOf,
+  expectEndStates,
+  sameEndState,
+} from '../../invariants/user-controller/same-end-state.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { sameAction } from '../../model/client/actions.ts';
@@ -70,7 +75,9 @@ async function requireDeterminism(config: Config, hosting: Hosting): Promise<voi
 export async function controllerLauncher(file: string, options: ControllerOptions): Promise<Launcher> {
   const { code, properties: own = [], hangAfter: patience = HANG_AFTER } = options;
   if (file === IN_CODE && !code)
-    throw new InputError('the trace was made with a controller given in code: name its file with --controller, or pass it to replay()');
+    throw new InputError(
+      'the trace was made with a controller given in code: name its file with --controller, or pass it to replay()',
+    );
   openSandbox();
   const program = await (code ? programOf(code) : programInFile(file, patience));
   const warned = new Set<string>();

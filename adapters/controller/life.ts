@@ -37,18 +37,26 @@ export class Life implements Host, Link {
   started = false;
   reconciler: Reconciler | undefined;
   private readonly around: Surroundings;
+  private readonly past: number | undefined;
+  private readonly listed = new Set<string>();
   private printed: readonly unknown[] | undefined;
 
   constructor(around: Surroundings, worker: Worker, seed: string) {
     this.around = around;
     this.world = around.world;
     this.worker = worker;
+    this.past = worker.process.past;
     this.mailbox = worker.memory as Mailbox;
     this.guest = new Guest(this, seed);
   }
 
   get lastOutput(): string | undefined {
-    return this.printed && format(...this.printed).trim().split('\n')[0];
+    return (
+      this.printed &&
+      format(...this.printed)
+        .trim()
+        .split('\n')[0]
+    );
   }
 
   start(): void {
@@ -92,6 +100,10 @@ export class Life implements Host, Link {
     if (asked.size < asked.add(subject).size) timetable.stir();
     this.around.hasAsked = true;
     pacing.submit(this.world, this.worker, call, subject);
+  }
+
+  pastOf(kind: string): number | undefined {
+    return this.listed.size < this.listed.add(kind).size ? this.past : undefined;
   }
 
   enqueue(turn: string): void {

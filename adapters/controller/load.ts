@@ -29,13 +29,22 @@ function starter(code: unknown, client: typeof ClientNode | undefined): Program[
 export async function programOf(code: library.ControllerCode): Promise<Program> {
   const spec = specOf(code);
   if (!spec && typeof code !== 'function')
-    throw new InputError('expected a file, a defineController or a function that takes a KubeConfig', { file: 'controller' });
+    throw new InputError('expected a file, a defineController or a function that takes a KubeConfig', {
+      file: 'controller',
+    });
   const client = spec ? undefined : await loadClientNode(resolve('package.json'));
   return { name: 'controller', cached: spec ? cachedKinds(spec) : [], start: starter(code, client) };
 }
 
 const nothing = (): void => {};
-const NOWHERE: Host = { now: () => DEFAULT_START, setAlarm: nothing, clearAlarm: nothing, serve: nothing, print: nothing, refused: nothing };
+const NOWHERE: Host = {
+  now: () => DEFAULT_START,
+  setAlarm: nothing,
+  clearAlarm: nothing,
+  serve: nothing,
+  print: nothing,
+  refused: nothing,
+};
 
 /** A CommonJS file's `exports.default` is one level further down. */
 function defaultOf(exports: { default?: unknown }): unknown {

@@ -55,9 +55,16 @@ export function mailboxComponent(cached: readonly string[]): Component {
   return { controllers: [controller as Controller] };
 }
 
+/** Whether it is still under way, or its reply is in the mail. */
+export function callFor({ calls, inbox }: Mailbox, request: Request): Call | undefined {
+  const answered = inbox.flatMap((mail) => ('call' in mail ? mail.call : []));
+  return [...answered, ...calls.values()].find((call) => call.request === request);
+}
+
 /** Names a request in a trace. It holds nothing that would change if another step were left out. */
 export function subjectOf(request: Request, verb: string = request.verb): string {
-  if (request.verb === 'list') return `${verb} ${request.kind}${request.filter?.namespace ? `/${request.filter.namespace}` : ''}`;
+  if (request.verb === 'list')
+    return `${verb} ${request.kind}${request.filter?.namespace ? `/${request.filter.namespace}` : ''}`;
   if (request.verb === 'create') {
     const { namespace, name, generateName = '' } = request.object.metadata;
     return `${verb} ${request.kind}/${namespace ? `${namespace}/` : ''}${name || `${generateName}*`}`;

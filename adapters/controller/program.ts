@@ -6,6 +6,8 @@ import type { Call, CacheEvent } from './mailbox.ts';
 export interface Link {
   readonly world: World;
   send(call: Call, verb?: string): void;
+  /** After a restart onto an API server that lags: the revision that its first list of a kind may show. */
+  pastOf(kind: string): number | undefined;
   /** Queues a turn, which the search gives when it likes. */
   enqueue(turn: string): void;
   /** An error that is a finding, but does not end the process. */

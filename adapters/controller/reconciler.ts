@@ -32,7 +32,8 @@ export class WorkQueue implements Reconciler {
   }
 
   observe({ kind, previous, next }: CacheEvent): void {
-    for (const object of new Set([previous, next])) for (const key of object ? this.keysFor(kind, object) : []) this.add(key);
+    for (const object of new Set([previous, next]))
+      for (const key of object ? this.keysFor(kind, object) : []) this.add(key);
   }
 
   takeTurn(turn: string): void {
@@ -53,7 +54,8 @@ export class WorkQueue implements Reconciler {
       keys.push(makeKey(namespaced ? object.metadata.namespace : undefined, owner.name));
     }
     for (const watch of spec.watches ?? [])
-      if (is(watch.kind)) keys.push(...(watch.keys?.(copy(object)) ?? []).map((key) => makeKey(key.namespace, key.name)));
+      if (is(watch.kind))
+        keys.push(...(watch.keys?.(copy(object)) ?? []).map((key) => makeKey(key.namespace, key.name)));
     return keys;
   }
 

@@ -17,7 +17,7 @@ import { type Observer, Run } from '../../traces/run.ts';
 import { runUntilParked, type Stuck } from '../sandbox/index.ts';
 import { endOf, framesOf } from './errors.ts';
 import { Life, type Surroundings } from './life.ts';
-import { type Mail, START, TIMERS } from './mailbox.ts';
+import { callFor, type Mail, START, TIMERS } from './mailbox.ts';
 import { newsIn } from './news.ts';
 import { Pacing } from './pacing.ts';
 import type { Program } from './program.ts';
@@ -89,10 +89,9 @@ export class ControllerRun extends Run {
     if (errand) this.errands.push(errand);
     switch (fact.type) {
       case 'request':
-        if (fact.actor !== USER_CONTROLLER) return;
-        for (const call of this.life.mailbox.calls.values())
-          if (call.request === fact.request) call.committed?.(fact.reply);
-        return;
+        return fact.actor === USER_CONTROLLER
+          ? callFor(this.life.mailbox, fact.request)?.committed?.(fact.reply)
+          : undefined;
       case 'write':
         return this.changed(fact.change.previous, fact.change.next);
       case 'delivered':
@@ -195,7 +194,8 @@ export class ControllerRun extends Run {
     mailbox.deaf = isSpent && timetable.size === 0;
     if (fate?.how === 'threw') return this.end(endOf(fate.error, program));
     if (!hasAsked && !reconciler && (fate || isSpent)) {
-      const how = fate?.how === 'exited' ? `exits with status ${fate.code}` : 'ends, or waits on something outside the model,';
+      const how =
+        fate?.how === 'exited' ? `exits with status ${fate.code}` : 'ends, or waits on something outside the model,';
       const output = lastOutput === undefined ? '' : `; it last printed: ${lastOutput}`;
       throw new InputError(`the controller ${how} before it has sent any request${output}`, { file: program.name });
     }

@@ -1,7 +1,8 @@
 // The API server as the user's HTTP client meets it.
 import { parse } from 'yaml';
 import { badRequest } from '../../model/apiserver/errors.ts';
-import type { Filter, Reply, Request } from '../../model/apiserver/requests.ts';
+import { type Filter, type Reply, type Request, success } from '../../model/apiserver/requests.ts';
+import { objectsAt } from '../../model/apiserver/rewind.ts';
 import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { handle } from '../../model/apiserver/server.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
@@ -11,12 +12,25 @@ import { DEFINITION } from '../../model/objects/definitions.ts';
 import { builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { discover } from '../discovery.ts';
-import { failureToHttp, type HttpRequest, type HttpResponse, replyToHttp, requestFromHttp, type ServedKinds } from '../http.ts';
+import {
+  failureToHttp,
+  type HttpRequest,
+  type HttpResponse,
+  replyToHttp,
+  requestFromHttp,
+  type ServedKinds,
+} from '../http.ts';
 import type { Exchange } from '../sandbox/guest.ts';
 import type { Link } from './program.ts';
 import type { Streams } from './streams.ts';
 
-const EVENTS: KindInfo = { kind: 'Event', apiVersion: 'events.k8s.io/v1', plural: 'events', namespaced: true, shortNames: [] };
+const EVENTS: KindInfo = {
+  kind: 'Event',
+  apiVersion: 'events.k8s.io/v1',
+  plural: 'events',
+  namespaced: true,
+  shortNames: [],
+};
 
 function assumedKind({ apiVersion, kind, metadata }: ApiObject): KindInfo {
   const plural = `${kind.replace(/([^aeiou])y$/, '$1ie').replace(/(s|x|ch|sh)$/, '$1e')}s`.toLowerCase();
@@ -93,12 +107,28 @@ export function serve(link: Link, streams: Streams, sent: HttpRequest, exchange:
   }
   if (/[?&]dryRun=/.test(http.path) || (http.body as { dryRun?: unknown } | undefined)?.dryRun) {
     const copy = { ...world, store: fork({ store: world.store } as World).store };
-    return answerNow(replyToHttp(request, handle(copy, request, (prefix) => `${prefix}xxxxx`), copy.store, kinds));
+    return answerNow(
+      replyToHttp(
+        request,
+        handle(copy, request, (prefix) => `${prefix}xxxxx`),
+        copy.store,
+        kinds,
+      ),
+    );
   }
+  const past =
+    request.verb === 'list' && /[?&]resourceVersion=0(&|$)/.test(http.path) ? link.pastOf(request.kind) : undefined;
+  const responseTo = (reply: Reply): HttpResponse => {
+    const { store } = world;
+    const earlier =
+      past !== undefined && request.verb === 'list' && objectsAt(store, request.kind, request.filter, past);
+    if (!earlier) return replyToHttp(request, reply, store, kinds);
+    return replyToHttp(request, success(earlier), { ...store, revision: past }, kinds);
+  };
   let response: HttpResponse;
   link.send({
     request,
-    committed: (reply) => (response = replyToHttp(request, reply, world.store, kinds)),
+    committed: (reply) => (response = responseTo(reply)),
     answered: (reply) => finish(exchange, reply.ok ? response : failureToHttp(reply)),
   });
 }

@@ -49,7 +49,14 @@ export class Streams {
 
     let name = USER_CONTROLLER;
     for (let twin = 2; world.processes.get(name)?.informers.has(kind); twin++) name = `${USER_CONTROLLER}/${twin}`;
-    const process = world.processes.get(name) ?? { name, component: NO_CONTROLLERS, host: undefined, informers: new Map(), workers: [] };
+    const process = world.processes.get(name) ?? {
+      name,
+      component: NO_CONTROLLERS,
+      host: undefined,
+      past: undefined,
+      informers: new Map(),
+      workers: [],
+    };
     world.processes.set(name, process);
     const informer = startInformer(world, name, kind, filter);
     process.informers.set(kind, informer);
@@ -57,7 +64,8 @@ export class Streams {
     if (from === 0) for (const key of [...informer.cache.objects.keys()]) put(informer.cache, key, undefined);
     for (const change of from === 0 ? [] : (changesSince(world.store, from) ?? []).reverse()) {
       const { key, previous } = change;
-      if (change.kind === kind) put(informer.cache, key, previous && matchesFilter(filter, previous) ? previous : undefined);
+      if (change.kind === kind)
+        put(informer.cache, key, previous && matchesFilter(filter, previous) ? previous : undefined);
     }
     for (const { type, object } of events.value) informer.pending.push({ type, key: keyOf(object), object });
     if (informer.pending.length > 0) enable(world.agenda, informer.deliverTask);

@@ -99,12 +99,16 @@ function patchTimers(owner: object): void {
 }
 
 function patchSleeps(): void {
-  patch(promises, 'setTimeout', (guest, [delay, value, options]) => sleep(guest, delay, value, options as SleepOptions));
+  patch(promises, 'setTimeout', (guest, [delay, value, options]) =>
+    sleep(guest, delay, value, options as SleepOptions),
+  );
   patch(promises, 'setInterval', async function* (guest, [delay, value, options]) {
     for (;;) yield await sleep(guest, delay, value, options as SleepOptions);
   });
   patch(promises, 'setImmediate', (_guest, [value]) => new Promise((resolve) => timers.setImmediate(resolve, value)));
-  patch(promises.scheduler, 'wait', (guest, [delay, options]) => sleep(guest, delay, undefined, options as SleepOptions));
+  patch(promises.scheduler, 'wait', (guest, [delay, options]) =>
+    sleep(guest, delay, undefined, options as SleepOptions),
+  );
   patch(promises.scheduler, 'yield', () => promises.setImmediate());
   patch(AbortSignal, 'timeout', (guest, [delay]) => {
     const controller = new AbortController();

@@ -29,7 +29,9 @@ function credentials(name: string, [path, options]: unknown[]): (() => unknown) 
     if (!file || !name.startsWith('readFile'))
       throw Object.assign(new Error(`ENOENT: no such file or directory, open '${path}'`), { code: 'ENOENT' });
     const text = file === 'namespace' ? 'default' : 'kubeweave';
-    return typeof options === 'string' || (options as { encoding?: string } | undefined)?.encoding ? text : Buffer.from(text);
+    return typeof options === 'string' || (options as { encoding?: string } | undefined)?.encoding
+      ? text
+      : Buffer.from(text);
   };
 }
 

@@ -88,7 +88,12 @@ export function followContexts(): void {
 
 export type Callable = (...values: unknown[]) => unknown;
 /** `original` makes the call as it would have been, or with other arguments. */
-export type Stand = (guest: Guest, values: unknown[], original: (values?: unknown[]) => unknown, self: unknown) => unknown;
+export type Stand = (
+  guest: Guest,
+  values: unknown[],
+  original: (values?: unknown[]) => unknown,
+  self: unknown,
+) => unknown;
 
 const patches = new WeakSet<object>();
 

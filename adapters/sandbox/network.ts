@@ -20,7 +20,9 @@ function addressOf(values: unknown[]): string {
   // Node hands its own calls over as one array.
   const [first, second] = values.flat();
   if (typeof first !== 'object' || first === null)
-    return Number.isNaN(Number(first)) ? String(first) : `${typeof second === 'string' ? second : 'localhost'}:${first}`;
+    return Number.isNaN(Number(first))
+      ? String(first)
+      : `${typeof second === 'string' ? second : 'localhost'}:${first}`;
   const { path, host, port } = first as { path?: string; host?: string; port?: number };
   return port === undefined ? String(path) : `${host ?? 'localhost'}:${port}`;
 }

@@ -17,7 +17,9 @@ const informer = k8s.makeInformer<Note>(config, '/apis/example.com/v1/notes', li
 async function reconcile(name: string, namespace: string): Promise<void> {
   const note = informer.get(name, namespace);
   if (!note) return;
-  const ownerReferences = [{ apiVersion: 'example.com/v1', kind: 'Note', name, uid: note.metadata?.uid ?? '', controller: true }];
+  const ownerReferences = [
+    { apiVersion: 'example.com/v1', kind: 'Note', name, uid: note.metadata?.uid ?? '', controller: true },
+  ];
   const body = { metadata: { name, ownerReferences }, data: { text: note.spec.text, life: String(lives.count) } };
   try {
     await core.replaceNamespacedConfigMap({ name, namespace, body });
@@ -40,7 +42,7 @@ informer.on('error', (error) => {
   process.exit(1);
 });
 process.on('SIGTERM', () => process.exit(0));
-createServer((_request, response) => response.end('ok')).listen(18231, '127.0.0.1');
+createServer((_request, response) => response.end('ok')).listen(Number(process.env.HEALTH_PORT ?? 0), '127.0.0.1');
 setInterval(() => informer.list().forEach(enqueue), 30_000);
 lives.count++;
 await informer.start();

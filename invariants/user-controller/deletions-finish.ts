@@ -12,7 +12,7 @@ export const deletionsFinish: Property<Set<string>> = {
   id: 'deletions-finish',
   summary: 'At rest, no deleted object still waits for a finalizer of your controller.',
   explanation:
-    'A finalizer is your controller\'s if it has added or removed it anywhere in the run. The search deletes no custom ' +
+    "A finalizer is your controller's if it has added or removed it anywhere in the run. The search deletes no custom " +
     "resource by itself, so give it a step such as `--do 'delete web/shop'`.",
   applies: hasController,
   state: () => new Set(),

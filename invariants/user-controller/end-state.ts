@@ -13,7 +13,8 @@ const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 const WORD = /[a-z0-9][a-z0-9.-]*/g;
 const UNSTABLE_FIELD = /^(generation|observedGeneration|resourceVersion|nodeName|nodePort)$|Revision$/;
 /** What Kubernetes and kubectl write down for themselves. */
-const BOOKKEEPING = /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$/;
+const BOOKKEEPING =
+  /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$/;
 const TOKEN = 5;
 
 export function isCustom(object: ApiObject): boolean {

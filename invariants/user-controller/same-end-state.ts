@@ -62,7 +62,12 @@ function randomlyNamed([first, second]: readonly EndState[]): Set<string> {
 
 type Difference = Readonly<{ cause: string; text: string; path?: string }>;
 
-function differenceOf(id: string, actual: EndState, baselines: readonly EndState[], ignore: readonly string[]): Difference | undefined {
+function differenceOf(
+  id: string,
+  actual: EndState,
+  baselines: readonly EndState[],
+  ignore: readonly string[],
+): Difference | undefined {
   const [here = [], there = [], again = []] = [actual, ...baselines].map(({ objects }) => objects.get(id) ?? []);
   const name = describeId(id);
   if (isIgnored(ignore, id, '') || there.length !== again.length) return undefined;
@@ -83,7 +88,8 @@ function differenceOf(id: string, actual: EndState, baselines: readonly EndState
 }
 
 /** What is missing or left over explains a status, and seldom the other way round. */
-const rank = ({ cause }: Difference): number => ['missing', 'extra', 'spec', 'data', 'metadata', 'status'].indexOf(cause);
+const rank = ({ cause }: Difference): number =>
+  ['missing', 'extra', 'spec', 'data', 'metadata', 'status'].indexOf(cause);
 
 export const sameEndState: Property<State> = {
   id: ID,
@@ -108,7 +114,10 @@ export const sameEndState: Property<State> = {
       } else if (first?.type === 'operation') {
         const effect = !previous ? 'create' : !next || isTerminating(next) ? 'delete' : 'update';
         state.edits.add(`${world.operationsBegun} ${effect} ${stableId(object)}`);
-      } else if (first?.type === 'fault') state.disturbed.add(stableId(object));
+      } else if (first?.type === 'fault') {
+        // To apply a manifest again is to undo an edit, and all that followed from it.
+        (first.action.verb === 'reapply' ? state.edits : state.disturbed).add(stableId(object));
+      }
       return undefined;
     },
   },

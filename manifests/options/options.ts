@@ -149,8 +149,6 @@ export function propertiesOf(
   const skipped = knownIds(options, 'skip', 'property', known) ?? [];
   const asked =
     knownIds(options, 'properties', 'property', known) ??
-    properties
-      .filter((property) => isOn(property) && (property.applies?.(contents) ?? true))
-      .map(({ id }) => id);
+    properties.filter((property) => isOn(property) && (property.applies?.(contents) ?? true)).map(({ id }) => id);
   return asked.filter((id) => !skipped.includes(id));
 }

@@ -74,7 +74,12 @@ export async function observeSimulation(
     }
   };
   // A simulation judges nothing, but must be able to say why it never rests.
-  const run = await launcher({ ...scenario, faults: [], properties: [noChurn.id, ...(scenario.controller ? [noCrash.id] : [])], focus: [] })(observer);
+  const run = await launcher({
+    ...scenario,
+    faults: [],
+    properties: [noChurn.id, ...(scenario.controller ? [noCrash.id] : [])],
+    focus: [],
+  })(observer);
   const outcome = await runSimulation(run);
   return {
     outcome,
