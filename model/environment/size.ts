@@ -2,7 +2,7 @@
 import type { Store } from '../apiserver/store.ts';
 import { DEFINITION } from '../objects/definitions.ts';
 import { isKind, podTemplateOf } from '../objects/kinds.ts';
-import type { ApiObject } from '../objects/meta.ts';
+import { type ApiObject, controllerOf } from '../objects/meta.ts';
 import { objectsOf } from './operations/operation.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -16,8 +16,12 @@ function countOf(object: ApiObject, field: (typeof COUNTS)[number]): number {
 /** Roughly how many pods these objects ask for. */
 export function podsWanted(objects: readonly ApiObject[]): number {
   const nodes = objects.filter((object) => isKind(object, 'Node')).length;
+  const uids = new Set(objects.map((object) => podTemplateOf(object) && object.metadata.uid));
   let pods = 0;
   for (const object of objects) {
+    // In a dump, a workload stands for what it controls.
+    const owner = controllerOf(object);
+    if (owner && uids.has(owner.uid)) continue;
     if (isKind(object, 'DaemonSet')) pods += nodes;
     else if (podTemplateOf(object)) pods += Math.max(1, ...COUNTS.map((field) => countOf(object, field)));
   }
