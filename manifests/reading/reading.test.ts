@@ -128,6 +128,7 @@ describe('a refusal names the line', () => {
       ['- '.repeat(1e5), /nested more than 200/],
       [' '.repeat(65 << 20), /limit of 64 MiB/],
       ['---\nkind: Pod\n'.repeat(150_001), /150,001 pods are more than the limit/],
+      ['---\n{"apiVersion":"v1","kind":"Pod"}\n'.repeat(150_001), /^in\.yaml: 150,001 pods/],
       ['a\0b', /is not text/],
       ['just words', /in\.yaml:1: not a Kubernetes object/],
     ].map(([text, cause]) => ({ text, cause })),

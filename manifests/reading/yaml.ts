@@ -99,7 +99,7 @@ function parseOne(written: string, name: string, firstLine: number, file: YamlFi
 
 export function parseYaml(text: string, name: string, notices: Notice[]): Document[] {
   // Parsing so many would take a minute.
-  const pods = text.match(/^(- | {2})?kind: Pod$/gm)?.length ?? 0;
+  const pods = text.match(/^(- | {2})?(\{[^{}\n]*?)?"?kind"?: ?["']?Pod["']?([,}]|$)/gm)?.length ?? 0;
   if (pods > MAX_PODS) throw new InputError(overLimit(pods, MAX_PODS, 'pods'), { file: name });
   const file: YamlFile = { notices, aliasBytes: 0 };
   const lineAt = lineFinder(text);
