@@ -65,9 +65,9 @@ export function whyTerminating(world: World, pod: Pod): Diagnosis {
 }
 
 export function diagnose(world: World, { workload, rules, pods, rollout }: Standing, { refusals }: History): Diagnosis {
-  if (!world.workers.has(rules.controller)) {
-    return { cause: 'controller-off', message: `${rules.controller} is not running`, involved: [] };
-  }
+  const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
+  const off = needed.find((controller) => !world.workers.has(controller));
+  if (off) return { cause: 'controller-off', message: `${off} is not running`, involved: [] };
   const special = rules.diagnose?.(workload, pods, world);
   if (special) return special;
 

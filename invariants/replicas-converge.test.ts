@@ -50,9 +50,17 @@ test('a status that counts a terminating pod is untrue', async () => {
   expect(finding.message).toBe('ReplicaSet web has its pods, but status.replicas is 1 where it should be 0.');
 });
 
-test('a controller that is switched off is named', async () => {
-  const findings = await check([...nodes(1), web()], { set: { controllers: '*,-deployment' }, runs: 1 });
+test.each(['deployment', 'replicaset'])('a %s controller that is switched off is named', async (name) => {
+  const findings = await check([...nodes(1), web()], { set: { controllers: `*,-${name}` }, runs: 1 });
   expect(causes(findings)).toEqual(['replicas-converge controller-off']);
+  expect(findings[0].message).toContain(`${name}-controller is not running`);
+});
+
+test('a pod whose affinity matches nothing is not told to add nodes', async () => {
+  const term = { labelSelector: { matchLabels: { app: 'cache' } }, topologyKey: 'kubernetes.io/hostname' };
+  const follower = web({}, { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } });
+  const [{ remedy }] = await check([...nodes(1), follower], { runs: 1 });
+  expect(remedy).toMatch(/^No placed pod matches all of its required pod affinity/);
 });
 
 test.each([

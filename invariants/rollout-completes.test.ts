@@ -7,7 +7,7 @@ test('a surge pod with no free node deadlocks the rollout, unless an old pod may
   const options = { faults: ['rollout'], runs: 8 };
   const findings = await check([...nodes(3), web({}, onePerNode)], options);
   expect(causes(findings)).toEqual(['rollout-completes unschedulable-pod-affinity']);
-  expect(findings[0].message).toMatch(/with maxSurge 1 and maxUnavailable 0 none of its \d old pods? may go first/);
+  expect(findings[0].message).toMatch(/with maxSurge 1 and maxUnavailable 0 none of its [23] old pods may go first/);
   expect(findings[0].remedy).toMatch(/set maxUnavailable to 1/);
   expect(await check([...nodes(3), web(rolling(0, 1), onePerNode)], options)).toEqual([]);
 });

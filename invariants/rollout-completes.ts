@@ -22,7 +22,7 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
   if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
   return {
     ...violation,
-    message: `${text}, and with maxSurge ${bounds.surge} and maxUnavailable 0 none of its ${plural(old.length, 'old pod')} may go first.`,
+    message: `${text}, and with maxSurge ${bounds.surge} and maxUnavailable 0 ${old.length === 1 ? 'its old pod may not' : `none of its ${old.length} old pods may`} go first.`,
     remedy:
       'If the old pods hold what the new one needs, set maxUnavailable to 1 or more (a percentage rounds down), ' +
       `or make room for ${plural(bounds.surge, 'more pod')}.`,

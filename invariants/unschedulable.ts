@@ -8,8 +8,10 @@ import { blockingTaint } from '../model/objects/taints.ts';
 import { type Diagnosis, findFeasibleNodes, fitError, NO_NODES } from '../model/scheduler/feasibility.ts';
 import type { Rejection } from '../model/scheduler/filters/filter.ts';
 import { filters } from '../model/scheduler/filters/index.ts';
+import { requiredTerms } from '../model/scheduler/filters/pod-affinity.ts';
 import { DEFAULT_SCHEDULER } from '../model/scheduler/handlers.ts';
-import { listNodes, refund } from '../model/scheduler/snapshot.ts';
+import { listNodes, refund, type Snapshot } from '../model/scheduler/snapshot.ts';
+import { termSelects } from '../model/scheduler/topology.ts';
 import { storeSnapshot } from './store-snapshot.ts';
 import { plural } from './wording.ts';
 
@@ -18,6 +20,16 @@ export interface Unschedulable {
   readonly cause: string;
   readonly message: string;
   readonly remedy?: string;
+}
+
+type Remedy = (pod: Pod, diagnosis: Diagnosis, snapshot: Snapshot) => string;
+
+function lackOfCompany(pod: Pod, _diagnosis: Diagnosis, snapshot: Snapshot): string {
+  const terms = requiredTerms(pod, 'podAffinity');
+  const isCompany = (other: Pod): boolean => terms.every((term) => termSelects(term, pod, other, snapshot));
+  if (isCompany(pod) || listNodes(snapshot).some(({ pods }) => pods.some(isCompany)))
+    return 'Make the pod affinity or anti-affinity preferred, or add a node that meets it.';
+  return 'No placed pod matches all of its required pod affinity. Add the workload that it follows to the input, or correct the selector.';
 }
 
 function lackOfRoom(pod: Pod, { rejected }: Diagnosis): string {
@@ -32,7 +44,7 @@ function lackOfRoom(pod: Pod, { rejected }: Diagnosis): string {
   return 'Request less, or add room: no node that is open to the pod has all that it needs.';
 }
 
-const ADVICE: Readonly<Record<string, { cause: string; remedy: string | typeof lackOfRoom }>> = {
+const ADVICE: Readonly<Record<string, { cause: string; remedy: string | Remedy }>> = {
   NodeUnschedulable: { cause: 'cordoned', remedy: 'Uncordon a node, or add one.' },
   NodeName: { cause: 'node-name', remedy: 'Set nodeName to a node that exists, or remove it.' },
   TaintToleration: { cause: 'taints', remedy: 'Tolerate the taint, or add a node without it.' },
@@ -43,10 +55,7 @@ const ADVICE: Readonly<Record<string, { cause: string; remedy: string | typeof l
     cause: 'topology-spread',
     remedy: 'Raise maxSkew, use ScheduleAnyway, or give every domain a labelled node that can take the pod.',
   },
-  InterPodAffinity: {
-    cause: 'pod-affinity',
-    remedy: 'Make the pod affinity or anti-affinity preferred, or add a node that meets it.',
-  },
+  InterPodAffinity: { cause: 'pod-affinity', remedy: lackOfCompany },
 };
 
 /** The scheduler's own message keeps a node's taints from the pod's readers. */
@@ -87,5 +96,5 @@ export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Uns
   const last = filters.findLast(({ name }) => reached.has(name))?.name ?? others?.filter ?? '';
   const { cause = last, remedy } = ADVICE[last] ?? {};
   const message = fitError(nodes, namingTaints(pod, diagnosis), others);
-  return { cause, message, remedy: typeof remedy === 'function' ? remedy(pod, diagnosis) : remedy };
+  return { cause, message, remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot) : remedy };
 }
