@@ -15,6 +15,8 @@ interface State {
   readonly hosts: Map<string, Set<string>>;
   /** By UID, who took the pod out of the store. */
   readonly removedBy: Map<string, string>;
+  /** The UIDs of the pods that PodGC meant to remove. */
+  readonly collected: Set<string>;
 }
 
 function hasIdentity(pod: Pod): boolean {
@@ -28,7 +30,12 @@ function noteStart({ hosts }: State, pod: Pod, node: string): Set<string> {
 }
 
 /** The name was the lock: says how it came free while the old pod could still run. */
-function explain(old: Pod, actor: string | undefined): Pick<Violation, 'cause' | 'message' | 'remedy'> {
+function explain(
+  old: Pod,
+  fresh: Pod,
+  { removedBy, collected }: State,
+): Pick<Violation, 'cause' | 'message' | 'remedy'> {
+  const actor = removedBy.get(uidOf(old));
   if (old.spec.terminationGracePeriodSeconds === 0) {
     return {
       cause: 'no-grace-period',
@@ -41,6 +48,12 @@ function explain(old: Pod, actor: string | undefined): Pick<Violation, 'cause' |
       cause: 'force-deleted',
       message: 'a forced delete freed the name without waiting for the kubelet',
       remedy: 'Use --force only once the machine is known to be off.',
+    };
+  }
+  if (actor === 'pod-garbage-collector-controller' && !collected.has(uidOf(old)) && !removedBy.has(uidOf(fresh))) {
+    return {
+      cause: 'wrong-pod-collected',
+      message: `${actor} force-deleted it in place of an earlier pod of that name`,
     };
   }
   return {
@@ -59,7 +72,7 @@ export const statefulSetAtMostOne: Property<State> = {
     'included, is a claim that the pod has stopped: it passes if the machine is off, and is reported if the pod still ran.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'StatefulSet')),
   state({ machines }) {
-    const state: State = { hosts: new Map(), removedBy: new Map() };
+    const state: State = { hosts: new Map(), removedBy: new Map(), collected: new Set() };
     for (const machine of machines.values()) {
       for (const pod of runningPods(machine)) if (hasIdentity(pod)) noteStart(state, pod, machine.name);
     }
@@ -69,6 +82,10 @@ export const statefulSetAtMostOne: Property<State> = {
     write({ actor, change: { kind, previous, next } }, { state }) {
       if (kind === 'Pod' && previous && !next && hasIdentity(previous as Pod))
         state.removedBy.set(uidOf(previous), actor);
+      return undefined;
+    },
+    'pod-collected'({ pod }, { state }) {
+      if (hasIdentity(pod)) state.collected.add(uidOf(pod));
       return undefined;
     },
     'pod-started'({ node, pod }, judge) {
@@ -82,7 +99,7 @@ export const statefulSetAtMostOne: Property<State> = {
         if (!twin) continue;
         // A kubelet that is behind may start the old pod after the new one.
         const [old, fresh] = state.removedBy.has(uidOf(twin)) ? [twin, pod] : [pod, twin];
-        const { cause, message, remedy } = explain(old, state.removedBy.get(uidOf(old)));
+        const { cause, message, remedy } = explain(old, fresh, state);
         const where = host === node ? `on ${node}` : `on ${host} and on ${node}`;
         return {
           cause,

@@ -33,9 +33,11 @@ describe.each(defects)('the defect $id', ({ id, breaks }) => {
   it(`breaks ${breaks} within the default budget, shrinks and replays`, async () => {
     const [found] = (await explore(load([id]), { runs: 'default', failFast: true, shrunk: true })).counterexamples;
     expect(found.finding.property).toBe(breaks);
-    expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(2);
+    // Three pods of one name in turn, each on its own node.
+    const [nodes, steps] = id === 'podgc-deletes-by-name' ? [3, 60] : [2, 40];
+    expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(nodes);
     // A rollout alone takes more steps than that.
-    if (!breaks.startsWith('rollout-')) expect(found.finding.length).toBeLessThanOrEqual(40);
+    if (!breaks.startsWith('rollout-')) expect(found.finding.length).toBeLessThanOrEqual(steps);
     const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
     expect((await replayTrace(trace)).verdict).toBe('reproduced');
     const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };

@@ -2,6 +2,7 @@
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
 import { replaceLosesDelete } from './informer.ts';
+import { podGcDeletesByName } from './pod-garbage-collector.ts';
 import { schedulerDefects } from './scheduler.ts';
 
 export const defects: readonly Defect[] = [
@@ -9,4 +10,5 @@ export const defects: readonly Defect[] = [
   replaceLosesDelete,
   rolloverCountsStalePods,
   scaleStallsRollout,
+  podGcDeletesByName,
 ];
