@@ -38,7 +38,7 @@ function specOf({ kind, app, apps, minor }: Workload): Arbitrary<object> {
     completions: one(1, 2, 3),
     parallelism: one(1, 2, 3),
     backoffLimit: one(0),
-    completionMode: one(undefined, minor >= 22 ? 'Indexed' : undefined),
+    completionMode: one(undefined, 'Indexed'),
     template: template({ ...shared, run: one(undefined, 'forever', 'forever', 'fail'), restartPolicy: 'Never' }),
   });
   switch (kind) {
@@ -86,7 +86,7 @@ function objectsOf(workload: Workload): Arbitrary<object[]> {
 }
 
 /** Each choice is one line, or a few that belong together. */
-function linesFor({ kind, app, minor }: Workload): Arbitrary<string[]> {
+function linesFor({ kind, app }: Workload): Arbitrary<string[]> {
   const it = `${kind.toLowerCase()}/${app}`;
   const patch = (body: object): string => `patch ${it} -p '${JSON.stringify(body)}'`;
   const [image, undo] = [`set image ${it} main=app:2`, `rollout undo ${it}`];
@@ -105,7 +105,7 @@ function linesFor({ kind, app, minor }: Workload): Arbitrary<string[]> {
     Deployment: [...rolls, ...rolls, ...scales, ...lost, ...removals, relabel, grown, paused, [stuck, scale(7)]],
     StatefulSet: [...rolls, ...scales, ...lost, ...removals, grown],
     DaemonSet: [...rolls, ...lost, ...removals, relabel, grown],
-    Job: [...lost, ...removals, [patch({ spec: { parallelism: 1 } })], ...(minor >= 22 ? [suspended] : [])],
+    Job: [...lost, ...removals, [patch({ spec: { parallelism: 1 } })], suspended],
     CronJob: [[trigger], [trigger], [trigger, `delete ${it}`]],
     Pod: [[`delete ${it}`], [`label ${it} app=web --overwrite`]],
   };
@@ -129,7 +129,9 @@ const priorityClass = ([name, value]: [string, number]): object => {
 
 function documents(kubernetes: string): Arbitrary<object[]> {
   const minor = Number(kubernetes.split('.')[1]);
-  const shape = fc.tuple(one(2, 3, 3, 4), fc.array(one(...KINDS), { minLength: 1, maxLength: APPS.length }));
+  // The model does not have 1.20's Job controller.
+  const known = KINDS.filter((kind) => minor > 20 || !kind.endsWith('Job'));
+  const shape = fc.tuple(one(2, 3, 3, 4), fc.array(one(...known), { minLength: 1, maxLength: APPS.length }));
   return shape.chain(([count, kinds]) => {
     const names = Array.from({ length: count }, (_, index) => `node-${index + 1}`);
     const apps = APPS.slice(0, kinds.length);

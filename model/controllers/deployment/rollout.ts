@@ -42,6 +42,7 @@ export interface Rollout {
   newSet: ReplicaSet | undefined;
   /** Oldest first. */
   readonly oldSets: ReplicaSet[];
+  wroteStatus?: boolean;
   failedScaleDown: boolean;
 }
 
@@ -104,8 +105,9 @@ export function* scaleSet(rollout: Rollout, set: ReplicaSet, replicas: number): 
 
 /**
  * Upstream drops the reply, so that a second write in one sync always conflicts and the next sync makes it.
- * Going on from the reply makes the same writes in fewer steps.
+ * Going on from the reply takes fewer steps. Only the counts wait for that next sync, as they may have moved by then.
  */
 export function* writeStatus(rollout: Rollout, deployment: Deployment): Reconcile {
   rollout.deployment = orRetry(yield* api.updateStatus(deployment));
+  rollout.wroteStatus = true;
 }

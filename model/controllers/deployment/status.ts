@@ -119,6 +119,7 @@ export function* writeProgress(rollout: Rollout, condition: Condition): Reconcil
 
 /** Only a sync that may advance the rollout judges its progress. */
 export function* syncStatus(rollout: Rollout, advancing: boolean): Reconcile {
+  if (rollout.wroteStatus) return;
   const { deployment } = rollout;
   const now = rollout.sync.now();
   const status = countedStatus(rollout, now);

@@ -111,12 +111,12 @@ function failureCounts(job: Job, replaced: Pod | undefined): Record<string, stri
   return { [FAILURE_COUNT]: String(counted), ...(ignored > 0 && { [IGNORED_COUNT]: String(ignored) }) };
 }
 
-export function withIndex(pod: Pod, job: Job, index: number, replaced: Pod | undefined): Pod {
+export function withIndex(pod: Pod, job: Job, index: number, replaced: Pod | undefined, labelled: boolean): Pod {
   const suffix = `-${index}-`;
   const metadata = {
     ...pod.metadata,
     generateName: job.metadata.name.slice(0, LONGEST_PREFIX - suffix.length) + suffix,
-    labels: { ...pod.metadata.labels, [INDEX]: String(index) },
+    labels: labelled ? { ...pod.metadata.labels, [INDEX]: String(index) } : pod.metadata.labels,
     annotations: { ...pod.metadata.annotations, [INDEX]: String(index), ...failureCounts(job, replaced) },
   };
   return { ...pod, metadata, spec: { ...withVariables(pod.spec), hostname: `${job.metadata.name}-${index}` } };

@@ -64,10 +64,12 @@ function* syncJob(key: string, sync: Sync<Memory>, policies: JobPolicies): Recon
   } else {
     const manages = satisfied && !isTerminating(job);
     if (manages) failure = yield* manageJob(pass);
-    if (pass.succeeded >= (job.spec.completions ?? 1) && counts.active === 0) outcome = COMPLETIONS_REACHED;
+    if (pass.succeeded >= (job.spec.completions ?? 1) && counts.active === 0)
+      outcome = policies.endsInTwoSteps ? COMPLETIONS_REACHED : { type: COMPLETIONS_REACHED.type };
     else if (manages) status = withSuspension(status, pass);
   }
-  yield* trackStatus(pass, { ...status, ...counts, active: counts.active || undefined }, outcome);
+  const terminating = policies.endsInTwoSteps ? counts.terminating : undefined;
+  yield* trackStatus(pass, { ...status, ...counts, active: counts.active || undefined, terminating }, outcome);
   if (failure) throw new Retry(failure);
 }
 

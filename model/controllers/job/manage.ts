@@ -114,7 +114,9 @@ function* createPods(pass: Pass, count: number): Reconcile<Failure | undefined> 
   const pod = { ...plain, metadata: { ...plain.metadata, finalizers } };
   const create = (position: number): Reconcile<Reply> => {
     const index = due[position];
-    return api.create(index === undefined ? pod : withIndex(pod, job, index, indexes?.replaced?.get(index)));
+    return api.create(
+      index === undefined ? pod : withIndex(pod, job, index, indexes?.replaced?.get(index), policies.labelsIndex),
+    );
   };
   const order = indexes && anyOrder(sync, (position) => `${job.metadata.name}-${due[position]}`);
   const { successes, failure } = yield* slowStart(due.length, create, order);

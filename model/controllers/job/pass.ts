@@ -32,6 +32,9 @@ export const jobPolicies = {
   failureDelay: (failures: number): number => Math.min(10 * SECOND * 2 ** (failures - 1), 10 * MINUTE),
   /** Whether a Job that finishes or is deleted has its remaining pods' finalizers removed. */
   releasesLeftovers: true,
+  /** Whether an outcome has a condition of its own, and the last condition waits for Terminating pods, which are counted. */
+  endsInTwoSteps: true,
+  labelsIndex: true,
 };
 export type JobPolicies = typeof jobPolicies;
 

@@ -103,11 +103,12 @@ function finish(status: JobStatus, outcome: Outcome, now: number): JobStatus {
 /** `status` holds what the sync has changed so far. Writes it, and the Job's last condition when nothing is left to count. */
 export function* trackStatus(pass: Pass, given: JobStatus, outcome: Outcome | undefined): Reconcile {
   const { sync, key, now, tracked, counts } = pass;
+  const { endsInTwoSteps } = pass.policies;
   let { job } = pass;
   const stillTracked = new Set(tracked.map(uidOf));
   const done = tracked.filter((pod) => isDone(pass, pod, outcome));
   let status = noteEnded(pass, countReleased(given, stillTracked), done, outcome);
-  if (outcome && !announcedOutcome(job)) {
+  if (outcome && endsInTwoSteps && !announcedOutcome(job)) {
     status = { ...status, conditions: [...(status.conditions ?? []), jobCondition(outcome, 'True', now)] };
   }
   if (!deepEqual(status, job.status)) {
@@ -118,7 +119,7 @@ export function* trackStatus(pass: Pass, given: JobStatus, outcome: Outcome | un
   const failure = yield* release(pass, done, stillTracked);
   const counted = countReleased(status, stillTracked);
   const { succeeded, failed } = counted.uncountedTerminatedPods ?? {};
-  const over = outcome && !failure && !succeeded && !failed && counts.terminating === 0;
+  const over = outcome && !failure && !succeeded && !failed && (counts.terminating === 0 || !endsInTwoSteps);
   if (over || counted !== status) {
     orRetry(yield* api.updateStatus({ ...job, status: over ? finish(counted, outcome, now) : counted }));
     if (over) sync.use(({ memory }) => void memory.finished.add(uidOf(job)));

@@ -54,9 +54,13 @@ export function hasIdentity(pod: Pod): boolean {
   return pod.metadata.labels?.[POD_NAME_LABEL] === pod.metadata.name;
 }
 
-export function withIdentity(pod: Pod): Pod {
+export function withIdentity(pod: Pod, labelsIndex: boolean): Pod {
   const { metadata } = pod;
-  const labels = { ...metadata.labels, [POD_NAME_LABEL]: metadata.name, [POD_INDEX_LABEL]: String(ordinalOf(pod)) };
+  const labels = {
+    ...metadata.labels,
+    [POD_NAME_LABEL]: metadata.name,
+    ...(labelsIndex && { [POD_INDEX_LABEL]: String(ordinalOf(pod)) }),
+  };
   return { ...pod, metadata: { ...metadata, labels } };
 }
 
@@ -78,10 +82,11 @@ export function withStorage(set: StatefulSet, pod: Pod): Pod {
   return { ...pod, spec: { ...pod.spec, volumes } };
 }
 
+/** All but the labels of `withIdentity`. */
 export function statefulPod(set: StatefulSet, template: PodTemplate, revision: string, ordinal: number): Pod {
   const name = `${set.metadata.name}-${ordinal}`;
   const pod = podFromTemplate(set, template);
   const metadata = { ...pod.metadata, name, labels: { ...pod.metadata.labels, [REVISION_LABEL]: revision } };
   const spec = { ...pod.spec, hostname: name, subdomain: set.spec.serviceName || undefined };
-  return withStorage(set, withIdentity({ ...pod, metadata, spec }));
+  return withStorage(set, { ...pod, metadata, spec });
 }

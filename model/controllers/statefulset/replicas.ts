@@ -35,6 +35,7 @@ export const statefulSetPolicies = {
   deletePod: (pod: Pod): Reconcile<Reply<Pod>> => api.delete(pod),
   /** Whether the pods after this one may be started, or those before it be updated. */
   mayPass: isHealthy,
+  labelsIndex: true,
 };
 export type StatefulSetPolicies = typeof statefulSetPolicies;
 
@@ -49,14 +50,15 @@ export interface Pass {
 
 type Outcome = 'go on' | 'stop';
 
-function newPod({ set, revisions }: Pass, index: number): Pod {
+function newPod({ set, revisions, policies }: Pass, index: number): Pod {
   const { type, rollingUpdate } = set.spec.updateStrategy;
   // Without a `rollingUpdate` block, the pods that the rollout has yet to reach come back as they were.
   const unreached = type === 'RollingUpdate' ? set.status?.currentReplicas : 0;
   const held = (rollingUpdate ? rollingUpdate.partition : unreached) ?? 0;
   const revision = index < held ? revisions.current : revisions.update;
   const template = templateIn(revision) ?? set.spec.template;
-  return statefulPod(set, template, revision.metadata.name, startOrdinal(set) + index);
+  const pod = statefulPod(set, template, revision.metadata.name, startOrdinal(set) + index);
+  return withIdentity(pod, policies.labelsIndex);
 }
 
 function* createReplica(pass: Pass, index: number): Reconcile<Outcome> {
@@ -84,8 +86,8 @@ function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boo
   if (!pending) yield* applyRetentionPolicy(sync, set, pod);
   if (!hasStorage(set, pod)) {
     yield* createClaims(sync, set, pod);
-    orRetry(yield* api.update(withStorage(set, withIdentity(pod))));
-  } else if (!hasIdentity(pod)) orRetry(yield* api.update(withIdentity(pod)));
+    orRetry(yield* api.update(withStorage(set, withIdentity(pod, policies.labelsIndex))));
+  } else if (!hasIdentity(pod)) orRetry(yield* api.update(withIdentity(pod, policies.labelsIndex)));
   return 'go on';
 }
 

@@ -1,0 +1,10 @@
+// How the workload controllers of older releases differ. 1.20's Job controller, which had no finalizers, is not modelled.
+import { plainRanking } from '../controllers/shared/deletion-order.ts';
+import type { PolicyChanges } from '../environment/policies.ts';
+
+export const workloads125: PolicyChanges = {
+  job: { endsInTwoSteps: false, labelsIndex: false },
+  statefulSet: { labelsIndex: false },
+};
+
+export const workloads120: PolicyChanges = { ...workloads125, replicaSet: plainRanking };
