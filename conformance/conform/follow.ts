@@ -3,6 +3,7 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
+import { advanceClock } from '../../model/client/timers.ts';
 import { perform } from '../../model/environment/operations/perform.ts';
 import type { PolicyChanges } from '../../model/environment/policies.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
@@ -39,7 +40,9 @@ type Side = Readonly<{ world: World; log: PodLog }>;
 const SEARCH_STEPS = 200_000;
 /** Beyond this many steps at one instant, a cluster churns. */
 const RESTLESS = { steps: 5000, perPod: 400 };
+const ROUNDS = 12;
 const ATTEMPTS_PER_ROUND = 40;
+const STEPS_PER_FORK = 100;
 const CHURNING_ATTEMPTS = 3;
 const LONGEST_DELAY = 1500;
 
@@ -47,7 +50,7 @@ const LONGEST_DELAY = 1500;
 class Leg {
   readonly side: Side;
   steps = 0;
-  private readonly steering: Steering;
+  readonly steering: Steering;
   private readonly checkpoint: Checkpoint;
   private readonly attempt: number;
 
@@ -62,15 +65,15 @@ class Leg {
     const { scenario } = world.config;
     const { after, began, seen, picked, state } = this.checkpoint;
     const operation = scenario.operations[index - 1];
+    // Which pod counts as younger, or is still backing off, can turn on a fraction of a second.
+    const at = scenario.start + began + this.steering.delay(Math.min(seen - began, LONGEST_DELAY));
     if (operation) {
-      // Which of two pods counts as younger can turn on a fraction of a second.
-      const at = scenario.start + began + this.steering.delay(Math.min(seen - began, LONGEST_DELAY));
       if (at > world.now) world.waitUntil = at;
       this.settle(0);
       world.facts = [];
       world.operationsBegun++;
       perform(world, operation, openChoice(picked && log.keyOf(picked)));
-    }
+    } else advanceClock(world, at);
     this.observe();
     let rests = this.settle(SETTLE_HORIZON);
     const result = { after, attempt: this.attempt, restedAt: world.now - scenario.start, differences: [] };
@@ -119,8 +122,42 @@ class Leg {
 
 export const agrees = ({ outcome }: Comparison): boolean => outcome === 'same' || outcome === 'both-churn';
 
-const distance = ({ outcome, differences }: Comparison): number =>
-  outcome === 'differs' ? JSON.stringify(differences).length : Infinity;
+function distance(comparison: Comparison): number {
+  if (agrees(comparison)) return 0;
+  return comparison.outcome === 'differs' ? JSON.stringify(comparison.differences).length : Infinity;
+}
+
+interface Search {
+  readonly guide: Guide;
+  readonly checkpoints: readonly Checkpoint[];
+  stepsLeft: number;
+}
+type Arrival = Readonly<{ comparison: Comparison; side: Side }>;
+
+/** The first attempt that agrees, or else the closest. A `choosy` search looks on for one that is faithful too. */
+async function reach(
+  search: Search,
+  from: Side,
+  index: number,
+  attempts: readonly number[],
+  choosy: boolean,
+): Promise<Arrival | undefined> {
+  let closest: Arrival | undefined;
+  let churned = 0;
+  for (const attempt of attempts) {
+    const leg = new Leg(from, search.guide, search.checkpoints[index] as Checkpoint, attempt);
+    const arrival = { comparison: leg.run(index), side: leg.side };
+    const { comparison } = arrival;
+    search.stepsLeft -= leg.steps + STEPS_PER_FORK;
+    if (agrees(comparison) && (leg.steering.isFaithful || !choosy)) return arrival;
+    if (!closest || distance(comparison) < distance(closest.comparison)) closest = arrival;
+    if (comparison.outcome === 'only-model-churns') churned++;
+    if (search.stepsLeft <= 0 || churned >= CHURNING_ATTEMPTS) break;
+    // A live cluster's heartbeats and watches must go on.
+    await turn();
+  }
+  return closest;
+}
 
 /** One comparison for each checkpoint, up to the first at which no run of the model was found to agree. */
 export async function follow(
@@ -128,34 +165,27 @@ export async function follow(
   { start, checkpoints }: Recording,
   { steps = SEARCH_STEPS, hints = [], broken }: FollowOptions = {},
 ): Promise<Comparison[]> {
-  const first = createWorld(assemble({ ...scenario, start, faults: [] }, broken));
-  const guide = guideOf(checkpoints.flatMap(({ events }) => events));
+  const world = createWorld(assemble({ ...scenario, start, faults: [] }, broken));
+  const search = { guide: guideOf(checkpoints.flatMap(({ events }) => events)), checkpoints, stepsLeft: steps };
   let best: Comparison[] = [];
   // An earlier checkpoint can be reached in ways that differ only in what is not compared, so each round starts anew.
-  for (let round = 0, spent = 0; round === 0 || spent < steps; round++) {
-    let side: Side = { world: first, log: new PodLog() };
+  for (let round = 0; round === 0 || (search.stepsLeft > 0 && round < ROUNDS); round++) {
+    const fresh = Array.from({ length: ATTEMPTS_PER_ROUND }, (_, count) => round * ATTEMPTS_PER_ROUND + count);
     const path: Comparison[] = [];
-    for (const [index, checkpoint] of checkpoints.entries()) {
-      let closest: Comparison | undefined;
-      for (let count = 0, churned = 0; count < ATTEMPTS_PER_ROUND && churned < CHURNING_ATTEMPTS; count++) {
-        const known = round === 0 ? (hints[index] ?? { attempt: 0 }) : round % 2 === 1 ? best[index] : undefined;
-        const isKnown = count === 0 && known && (round === 0 || index < best.length - 1);
-        const leg = new Leg(side, guide, checkpoint, isKnown ? known.attempt : round * ATTEMPTS_PER_ROUND + count);
-        const found = leg.run(index);
-        spent += leg.steps + 1;
-        if (!closest || agrees(found) || distance(found) < distance(closest)) closest = found;
-        if (agrees(found)) side = leg.side;
-        if (agrees(found) || spent >= steps) break;
-        if (found.outcome === 'only-model-churns') churned++;
-        // A live cluster's heartbeats and watches must go on.
-        await turn();
-      }
-      if (closest) path.push(closest);
-      if (!closest || !agrees(closest)) break;
+    let side: Side = { world, log: new PodLog() };
+    for (const index of checkpoints.keys()) {
+      const isPassed = index < best.length - 1;
+      // Every other round keeps the way to the failing checkpoint, and the rest find a new one.
+      const known = round === 0 ? hints[index] : isPassed && round % 2 === 0 ? best[index] : undefined;
+      const attempts = new Set([...(known ? [known.attempt] : []), ...(round === 1 && isPassed ? [0] : []), ...fresh]);
+      const arrival = await reach(search, side, index, [...attempts], isPassed && !known);
+      if (arrival) path.push(arrival.comparison);
+      if (!arrival || !agrees(arrival.comparison)) break;
+      ({ side } = arrival);
     }
     const [last, rival] = [path.at(-1), best.at(-1)];
     if (!last || agrees(last)) return path;
-    if (!rival || path.length > best.length || (path.length === best.length && distance(last) < distance(rival)))
+    if (!rival || path.length > best.length || (path.length === best.length && distance(last) <= distance(rival)))
       best = path;
   }
   return best;

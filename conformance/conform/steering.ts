@@ -37,6 +37,8 @@ const NEVER_DELETED = 90_000;
 /** Attempt 0 has no lag beyond what the real order shows. Each later one lets other components lag, at random. */
 export class Steering {
   readonly random: Random | undefined;
+  /** Whether each pod went where the real one of its id did. If not, the real run is a poor guide from here on. */
+  isFaithful = true;
   private readonly guide: Guide;
   private readonly log: PodLog;
   private readonly attempt: number;
@@ -58,6 +60,7 @@ export class Steering {
   happened(text: string): void {
     const event = this.awaited.get(eventKey(text));
     if (event) this.cursor = Math.max(this.cursor, event.index + 1);
+    if (event?.happening === 'bound' && !text.endsWith(` ${event.node}`)) this.isFaithful = false;
     this.awaited.delete(eventKey(text));
   }
 

@@ -7,4 +7,8 @@ export const workloads125: PolicyChanges = {
   statefulSet: { labelsIndex: false },
 };
 
-export const workloads120: PolicyChanges = { ...workloads125, replicaSet: plainRanking };
+export const workloads120: PolicyChanges = {
+  ...workloads125,
+  replicaSet: plainRanking,
+  disruption: { toleratesBarePods: false },
+};

@@ -1,4 +1,5 @@
 # With every node lost no pod is evicted, and the node comes back as it was.
+# The pod is never ready: while upstream marks pods unready, its tainting pass can slip in and evict them after all.
 apiVersion: kubeweave/v1
 kind: Scenario
 spec:
@@ -17,6 +18,6 @@ spec:
   replicas: 1
   selector: {matchLabels: {app: web}}
   template:
-    metadata: {labels: {app: web}}
+    metadata: {labels: {app: web}, annotations: {kubeweave/run: never-ready}}
     spec:
       containers: [{name: main, image: 'app:1'}]

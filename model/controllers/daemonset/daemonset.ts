@@ -15,7 +15,7 @@ import type { ControllerDefinition } from '../definition.ts';
 import { caught } from '../shared/caught.ts';
 import { countDeletion } from '../shared/counted-deletes.ts';
 import { dependentHandlers } from '../shared/handlers.ts';
-import { anyOrder, slowStart } from '../shared/pod-control.ts';
+import { slowStart } from '../shared/pod-control.ts';
 import { backoffAllows, type FailedPodBackoffs, planPlacement } from './manage.ts';
 import { type Changes, daemonPod, placementOn, podsByNode, type View } from './pods.ts';
 import { claimOwn, constructHistory, type History, truncateHistory } from './revisions.ts';
@@ -50,11 +50,13 @@ function* carryOut(sync: Sync<Memory>, { daemonSet, hash }: View, changes: Chang
   const creates = changes.creates.slice(0, BURST);
   const deletes = changes.deletes.slice(0, BURST);
   sync.use((context) => expectChanges(context, key, creates.length, deletes.map(keyOf)));
-  const created = yield* slowStart(
-    creates.length,
-    (index) => api.create(daemonPod(daemonSet, hash, creates[index] as string)),
-    anyOrder(sync, (index) => creates[index]),
-  );
+  // Upstream goes through its nodes in no fixed order.
+  let waiting = creates;
+  const created = yield* slowStart(creates.length, () => {
+    const node = waiting.length > 1 ? sync.choose(waiting) : (waiting[0] as string);
+    waiting = waiting.filter((each) => each !== node);
+    return api.create(daemonPod(daemonSet, hash, node));
+  });
   let { failure } = created;
   if (failure) sync.use((context) => observeCreation(context, key, creates.length - created.successes));
   for (const pod of deletes) {

@@ -19,6 +19,8 @@ export const disruptionPolicies = {
   isHealthy: (pod: Pod): boolean => !isTerminating(pod) && isReady(pod),
   /** How long an evicted pod counts as gone although no delete has been seen. */
   deletionTimeout: 2 * MINUTE,
+  /** Whether a budget that needs its pods' owners counts on past a pod that has none. */
+  toleratesBarePods: true,
 };
 type Policies = typeof disruptionPolicies;
 
@@ -106,7 +108,7 @@ function* recount(
   const pods = sync.use((context) => podsOf(context, budget));
   let expectedPods: number | string = spec.minAvailable === undefined ? 0 : pods.length;
   if (spec.maxUnavailable !== undefined || typeof spec.minAvailable === 'string')
-    expectedPods = yield* expectedScale(sync, pods, assumedOwners);
+    expectedPods = yield* expectedScale(sync, pods, assumedOwners, policies.toleratesBarePods);
   if (typeof expectedPods === 'string') return expectedPods;
 
   const now = sync.now();

@@ -43,11 +43,13 @@ export function* expectedScale(
   sync: Sync<unknown>,
   pods: readonly Pod[],
   assumedOwners: readonly string[],
+  toleratesBarePods: boolean,
 ): Reconcile<number | string> {
   const seen = new Set<string>();
   const sizes = new Map<string, number>();
   for (const pod of pods) {
     const owner = controllerOf(pod);
+    if (!owner && !toleratesBarePods) return `found no controller ref for pod "${pod.metadata.name}"`;
     if (!owner || seen.has(owner.uid)) continue;
     seen.add(owner.uid);
     // An owner that the input only refers to is taken to want the pods that it has.
