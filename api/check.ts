@@ -27,6 +27,8 @@ export interface CheckHooks {
   readonly launcher?: Launcher;
   /** Whether `launcher` is the one that a worker gets from the scenario alone. */
   readonly portable?: boolean;
+  /** Gives each failure as it was found. */
+  readonly unshrunk?: boolean;
   /** Ends the search. What was found is still shrunk a little, and returned. */
   readonly signal?: AbortSignal;
   onProgress?(progress: Progress): void;
@@ -89,7 +91,8 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
     progress('shrinking', traces.length / tally.failures.size);
     const { length, message } = finding;
     const origin = { seed, run, length, message, nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
-    traces.push(createTrace(await shrink(launcher, { scenario, actions, finding }, mustStop), origin));
+    const found = { scenario, actions, finding };
+    traces.push(createTrace(hooks.unshrunk ? found : await shrink(launcher, found, mustStop), origin));
   }
 
   const failed = traces.some((trace) => !trace.finding.accepted);

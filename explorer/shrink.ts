@@ -49,6 +49,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
   private readonly key: string;
   private readonly interrupted: () => Promise<boolean>;
   private readonly starts = new WeakMap<Scenario, ReturnType<Launcher>>();
+  /** A property that the user wrote may count on anything in the input, and fail for the mere lack of it. */
+  private readonly keepsInput: boolean;
   private stepsLeft: number;
   private crash: unknown;
   private undisturbed: ReadonlySet<string> = new Set();
@@ -59,6 +61,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.best = failure;
     this.key = findingKey(failure.finding);
     this.interrupted = interrupted;
+    this.keepsInput = failure.scenario.ownProperties?.includes(failure.finding.property) ?? false;
     // A long run's first few reductions are worth having, whatever they cost.
     this.stepsLeft = SHRINK_STEPS + 30 * failure.finding.length;
   }
@@ -91,7 +94,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       const { scenario, actions } = last;
       // Few faults at a time take far fewer runs: those known to matter, or any one that may be a shorter way.
       const known = scenario.faults.filter((id) => actions.some(({ verb }) => verb === id));
-      for (const smaller of [...withSmallerCluster(scenario), scenario]) {
+      for (const smaller of [...(this.keepsInput ? [] : withSmallerCluster(scenario)), scenario]) {
         if (this.best === last) await this.searchAfresh(smaller, known, seed);
       }
       for (const fault of scenario.faults) if (this.best === last) await this.searchAfresh(scenario, [fault], seed);
@@ -126,8 +129,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       };
     const passes = [
       schedules(coarseEdits),
-      scenarios(withFewerObjects),
-      ...(keepsSize ? [] : [scenarios(withSmallerCluster)]),
+      ...(this.keepsInput ? [] : [scenarios(withFewerObjects)]),
+      ...(keepsSize || this.keepsInput ? [] : [scenarios(withSmallerCluster)]),
       schedules(fineEdits),
     ];
     for (let before; before !== this.best;) {

@@ -1,7 +1,7 @@
 // `npm run update`: rewrites the scripts' expected output, the docs' tables, and the saved traces that no longer replay.
 import { writeFileSync } from 'node:fs';
 import { checkLoaded } from '../api/check.ts';
-import { writeTrace } from '../cli/trace-files.ts';
+import { writeTrace } from '../api/trace-files.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { savedTraces, verdictOn } from '../properties/saved.ts';
 import { generatedFiles } from '../properties/scripts/generated.ts';

@@ -48,7 +48,7 @@ function migrate(value: unknown, refuse: Refuse): object {
   return { ...trace, format: FORMAT };
 }
 
-function checkNames({ scenario, finding }: Trace, refuse: Refuse): void {
+function checkNames({ scenario, finding }: Trace, own: readonly string[], refuse: Refuse): void {
   const check = (noun: string, names: readonly string[], known: readonly string[]): void => {
     const unknown = names.find((name) => !known.includes(name));
     if (unknown !== undefined)
@@ -58,7 +58,13 @@ function checkNames({ scenario, finding }: Trace, refuse: Refuse): void {
   check('release', [scenario.kubernetes], [...releases.keys()]);
   check('bug', scenario.bugs, ids(defects));
   check('fault', scenario.faults, ids(faults));
-  check('property', [finding.property, ...scenario.properties], ids(properties));
+  const lacking = scenario.ownProperties?.find((name) => name === finding.property && !own.includes(name));
+  if (lacking) refuse(`the trace needs your own property "${lacking}": pass it to the library's replay()`);
+  check(
+    'property',
+    [finding.property, ...scenario.properties],
+    [...ids(properties), ...(scenario.ownProperties ?? [])],
+  );
   check(
     'setting',
     Object.keys(scenario.settings),
@@ -92,8 +98,8 @@ function isTooDeep(value: unknown, depth = 0): boolean {
   return depth > 2 * MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
-/** Throws an InputError that names `file`. */
-export function parseTrace(text: string, file: string): Trace {
+/** Throws an InputError that names `file`. `own` names the user's properties that are at hand. */
+export function parseTrace(text: string, file: string, own: readonly string[] = []): Trace {
   const refuse: Refuse = (cause) => {
     throw new InputError(cause, { file });
   };
@@ -103,7 +109,7 @@ export function parseTrace(text: string, file: string): Trace {
   if (issue) refuse(`the trace is damaged: ${z.core.toDotPath(issue.path)}: ${issue.message}`);
   // Not the schema's copy, whose fields are in another order: a template's hash names pods.
   const trace = value as Trace;
-  checkNames(trace, refuse);
+  checkNames(trace, own, refuse);
   checkScenario(trace, refuse);
   return trace;
 }

@@ -103,5 +103,6 @@ export const traceSchema = z.object({
     focus: texts,
     controller: text.optional(),
     ignore: texts.optional(),
+    ownProperties: texts.optional(),
   }),
 });

@@ -54,8 +54,13 @@ async function baselinesOf(config: Config, hosting: Hosting): Promise<EndState[]
   const first = await undisturbed(config, hosting);
   const second = first && (await undisturbed(config, { ...hosting, seed: hosting.seed + 1 }));
   if (!second) return [];
-  await first.apply(RESYNC);
-  return (await runOut(first)) === 'rest' ? [endStateOf(first.world), endStateOf(second.world)] : [];
+  const afterResync = async (): Promise<EndState | undefined> => {
+    await first.apply(RESYNC);
+    return (await runOut(first)) === 'rest' ? endStateOf(first.world) : undefined;
+  };
+  const waited = await afterResync();
+  const resynced = waited && (await afterResync());
+  return resynced ? [waited, endStateOf(second.world), resynced] : [];
 }
 
 async function requireDeterminism(config: Config, hosting: Hosting): Promise<void> {

@@ -1,16 +1,16 @@
 import { checkLoaded } from '../../api/check.ts';
 import { launcherFor } from '../../api/launcher.ts';
+import { tellStories } from '../../api/stories.ts';
 import { checkJson } from '../../report/check-json.ts';
 import { checkText } from '../../report/check-text.ts';
 import type { CheckReport, Failure } from '../../report/check-report.ts';
-import { tellStory } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
 import type { Trace } from '../../traces/trace.ts';
 import type { Format, ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';
 import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
 import { ProgressLine } from '../progress.ts';
-import { DEFAULT_OUT, tracePaths, writeTrace } from '../trace-files.ts';
+import { DEFAULT_OUT, tracePaths, writeTrace } from '../../api/trace-files.ts';
 
 export interface CheckFlags extends ScenarioFlags {
   readonly format: Format;
@@ -59,7 +59,7 @@ export async function check(inputs: readonly string[], flags: CheckFlags, io: Io
   if (flags.format === 'json') {
     io.stdout.write(jsonText(checkJson(report)));
   } else {
-    const stories = await Promise.all(result.traces.map((trace) => tellStory(trace, { launcher })));
+    const stories = await tellStories(result.traces, launcher, onWarning);
     print(io.stdout, (terminal) => checkText(terminal, report, stories, flags.verbose ?? false));
   }
   return EXITS[result.verdict];

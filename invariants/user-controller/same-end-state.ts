@@ -2,7 +2,7 @@ import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { USER, type World } from '../../model/environment/world.ts';
 import { idOf, splitId } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating } from '../../model/objects/meta.ts';
-import type { Property, Violation } from '../property.ts';
+import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { type Fields, fieldsOf, isManaged, objectsAtRest, stableId } from './end-state.ts';
 import { hasController } from './process.ts';
@@ -21,7 +21,10 @@ interface State {
   readonly disturbed: Set<string>;
   /** What the user's own lines did. */
   readonly edits: Set<string>;
-  /** Two undisturbed runs, with other random numbers. Where they differ, any value is right. Set by the launcher. */
+  /**
+   * Set by the launcher: an undisturbed run; one with other random numbers, so that any value is right where the two
+   * differ; and the first again after the controller's resync.
+   */
   baselines: readonly EndState[];
 }
 
@@ -91,6 +94,37 @@ function differenceOf(
 const rank = ({ cause }: Difference): number =>
   ['missing', 'extra', 'spec', 'data', 'metadata', 'status'].indexOf(cause);
 
+function compare(
+  { world, state: { disturbed }, exercised }: Judge<State>,
+  baselines: readonly EndState[],
+): Violation | undefined {
+  const [expected] = baselines;
+  const actual = expected && endStateOf(world, expected.compared);
+  if (!expected || actual?.edits !== expected.edits) return undefined;
+  const random = randomlyNamed(baselines);
+  const ids = [...new Set([...expected.compared, ...actual.compared])].filter(
+    (id) => !disturbed.has(id) && !random.has(splitId(id).kind),
+  );
+  if (ids.length > 0) exercised();
+  const [first] = ids
+    .flatMap((id) => {
+      const difference = differenceOf(id, actual, baselines, world.config.scenario.ignore ?? []);
+      return difference ? { id, ...difference } : [];
+    })
+    .sort((a, b) => rank(a) - rank(b));
+  if (!first) return undefined;
+  const kind = splitId(first.id).kind.replace(/\..*/, '');
+  return {
+    cause: `${first.cause}:${kind}`,
+    message: `At rest ${first.text} after an undisturbed run.`,
+    remedy:
+      'Decide each step from the state that is wanted and the state that is there, not from an event or an earlier ' +
+      `step, and retry what fails. If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`,
+    involved: [first.id, ...(objectsAtRest(world).get(first.id) ?? []).map(idOf)],
+    witness: USER_CONTROLLER,
+  };
+}
+
 export const sameEndState: Property<State> = {
   id: ID,
   summary:
@@ -121,31 +155,10 @@ export const sameEndState: Property<State> = {
       return undefined;
     },
   },
-  atRest({ world, state: { baselines, disturbed }, exercised }): Violation | undefined {
-    const [expected] = baselines;
-    const actual = expected && endStateOf(world, expected.compared);
-    if (!expected || actual?.edits !== expected.edits) return undefined;
-    const random = randomlyNamed(baselines);
-    const ids = [...new Set([...expected.compared, ...actual.compared])].filter(
-      (id) => !disturbed.has(id) && !random.has(splitId(id).kind),
-    );
-    if (ids.length > 0) exercised();
-    const [first] = ids
-      .flatMap((id) => {
-        const difference = differenceOf(id, actual, baselines, world.config.scenario.ignore ?? []);
-        return difference ? { id, ...difference } : [];
-      })
-      .sort((a, b) => rank(a) - rank(b));
-    if (!first) return undefined;
-    const kind = splitId(first.id).kind.replace(/\..*/, '');
-    return {
-      cause: `${first.cause}:${kind}`,
-      message: `At rest ${first.text} after an undisturbed run.`,
-      remedy:
-        'Decide each step from the state that is wanted and the state that is there, not from an event or an earlier ' +
-        `step, and retry what fails. If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`,
-      involved: [first.id, ...(objectsAtRest(world).get(first.id) ?? []).map(idOf)],
-      witness: USER_CONTROLLER,
-    };
+  atRest(judge) {
+    const [waited, other, resynced] = judge.state.baselines;
+    const violation = waited && other && compare(judge, [waited, other]);
+    // The controller's own resync may take an undisturbed run further, too.
+    return violation && resynced && !compare(judge, [resynced, other]) ? undefined : violation;
   },
 };

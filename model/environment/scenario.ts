@@ -27,6 +27,8 @@ export interface Scenario {
   readonly controller?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */
   readonly ignore?: readonly string[];
+  /** Those among `properties` that the user wrote. */
+  readonly ownProperties?: readonly string[];
 }
 
 /** For a controller that was given to the library as a value. */
