@@ -58,6 +58,13 @@ export class Pool {
     return batch;
   }
 
+  /** Takes back the batch that begins with this run, if a thread has it. */
+  takeBackFrom(run: number): Batch | undefined {
+    const batch = [...this.inFlight].find(({ from }) => from === run);
+    if (batch) this.inFlight.delete(batch);
+    return batch;
+  }
+
   stop(): Promise<void> {
     this.state = 'over';
     return this.piscina.destroy();

@@ -28,6 +28,7 @@ const BATCH_STEPS = 4000;
 const WORTH_A_POOL_MS = 2500;
 const LOOK_AFTER_MS = 300;
 const MOST_DEFAULT_WORKERS = 8;
+const OVERDUE_BATCHES = 10;
 
 export async function search(
   launcher: Launcher,
@@ -67,7 +68,9 @@ export async function search(
         pool = await Pool.start(threads, { scenario, seed }, { onBatch, onLost: settings.onWorkerLost });
       }
       pool?.fill(claim);
-      const batch = pool?.isLost ? (pool.takeBack() ?? claim()) : (claim() ?? pool?.takeBack());
+      // A thread that is this far behind may hang in a user's controller, which only this one can interrupt.
+      const overdue = finished.size > OVERDUE_BATCHES * (threads + 1) ? pool?.takeBackFrom(tally.runs) : undefined;
+      const batch = overdue ?? (pool?.isLost ? (pool.takeBack() ?? claim()) : (claim() ?? pool?.takeBack()));
       if (batch) onBatch(batch, await runBatch(sample, batch.from, batch.count));
       for (let summaries; (summaries = finished.get(tally.runs));) {
         finished.delete(tally.runs);

@@ -28,7 +28,7 @@ export interface Scenario extends Case {
   /** Component flags. */
   readonly set?: Readonly<Record<string, string>>;
   readonly bugs?: readonly string[];
-  /** Real milliseconds after which code that has not come to wait is said to hang. 5000 by default. */
+  /** Real milliseconds after which code that has not come to wait is said to hang. 10,000 by default. */
   readonly hangAfter?: number;
   /** Told, for one, of each connection that was refused. `console.warn` by default. */
   onWarning?(message: string): void;

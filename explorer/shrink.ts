@@ -19,6 +19,8 @@ interface Candidate {
 
 /** In steps replayed, for one failure. */
 const SHRINK_STEPS = 400_000;
+/** A step of a user's controller costs many of the model's. */
+const CONTROLLER_SHRINK_STEPS = 40_000;
 const FRESH_RUNS = 60;
 
 function nodeNames(scenario: Scenario): string[] {
@@ -63,7 +65,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.interrupted = interrupted;
     this.keepsInput = failure.scenario.ownProperties?.includes(failure.finding.property) ?? false;
     // A long run's first few reductions are worth having, whatever they cost.
-    this.stepsLeft = SHRINK_STEPS + 30 * failure.finding.length;
+    this.stepsLeft =
+      (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + 30 * failure.finding.length;
   }
 
   generate(): fc.Value<Candidate> {

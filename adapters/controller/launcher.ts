@@ -35,7 +35,7 @@ export interface ControllerOptions {
   onWarning?(message: string): void;
 }
 
-const HANG_AFTER = 5000;
+const HANG_AFTER = 10_000;
 
 function configOf(scenario: Scenario, { program }: Hosting): Config {
   const config = assemble(scenario);

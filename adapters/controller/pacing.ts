@@ -10,7 +10,7 @@ import type { Call, Mailbox } from './mailbox.ts';
 
 const LONGEST_STREAK = 24;
 const WAIT_EVERY = 50;
-const MOST_REPEATS = 300;
+const MOST_REPEATS = 250;
 
 export class Pacing {
   /** Requests since anyone began a sync. */
