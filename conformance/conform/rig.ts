@@ -14,7 +14,7 @@ import { type BlockingClient, connectBlocking } from '../blocking-client.ts';
 import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../control-plane.ts';
 import { PROBE_NAMESPACE } from '../live-cluster.ts';
 
-export type RigOptions = Pick<Scenario, 'kubernetes' | 'settings'> & Readonly<{ bin?: string }>;
+export type RigOptions = Pick<Scenario, 'kubernetes' | 'settings'> & Pick<ControlPlaneOptions, 'bin' | 'serverFor'>;
 
 const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
 const TIMEOUT = 120_000;
@@ -25,7 +25,9 @@ const CLEARED = [
 ];
 const BUILT_IN = /^(system-(node|cluster)-critical|default\/kubernetes)$/;
 
-function flagsOf({ settings }: RigOptions): ControlPlaneOptions['flags'] {
+function flagsOf({ settings, serverFor }: RigOptions): ControlPlaneOptions['flags'] {
+  // A proxy must be able to read the requests.
+  const client = [...UNLIMITED, ...(serverFor ? ['--kube-api-content-type=application/json'] : [])];
   const given = (known: readonly Setting<unknown>[]): string[] =>
     [...new Set(known.map(({ name }) => name))].flatMap((name) =>
       name in settings ? `--${name}=${settings[name]}` : [],
@@ -33,8 +35,8 @@ function flagsOf({ settings }: RigOptions): ControlPlaneOptions['flags'] {
   const managers = [controllersSetting, ...controllers.flatMap((definition) => definition.settings ?? [])];
   return {
     'kube-apiserver': given(apiServerSettings),
-    'kube-scheduler': [...UNLIMITED, ...given(schedulerSettings)],
-    'kube-controller-manager': [...UNLIMITED, ...given(managers)],
+    'kube-scheduler': [...client, ...given(schedulerSettings)],
+    'kube-controller-manager': [...client, ...given(managers)],
   };
 }
 
@@ -57,11 +59,13 @@ export class Rig {
 
   /** Stops it whatever happens. */
   static async with<T>(options: RigOptions, use: (rig: Rig) => Promise<T>): Promise<T> {
-    const { kubernetes, bin } = options;
-    const plane = await startControlPlane({ kubernetes, bin, flags: flagsOf(options) }).catch((error: Error) => {
-      const flag = /unknown flag: --(\S+)/.exec(error.message)?.[1];
-      throw flag ? new InputError(`Kubernetes ${kubernetes} has no flag ${flag}`, { file: '--set' }) : error;
-    });
+    const { kubernetes, bin, serverFor } = options;
+    const plane = await startControlPlane({ kubernetes, bin, serverFor, flags: flagsOf(options) }).catch(
+      (error: Error) => {
+        const flag = /unknown flag: --(\S+)/.exec(error.message)?.[1];
+        throw flag ? new InputError(`Kubernetes ${kubernetes} has no flag ${flag}`, { file: '--set' }) : error;
+      },
+    );
     const rig = new Rig(plane, options);
     try {
       const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: PROBE_NAMESPACE } };

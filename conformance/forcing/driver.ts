@@ -1,7 +1,7 @@
 // Takes a real cluster through a script, cue by cue, and then lets it end as a run of the model does.
 import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
 import { formatDuration, SECOND } from '../../model/objects/time.ts';
-import { advanceStandIns, CONCLUSIVE, runFreely } from './free-run.ts';
+import { advanceStandIns, CONCLUSIVE, type Outcome, runFreely } from './free-run.ts';
 import { Lockstep } from './lockstep.ts';
 import { Obstacle } from './obstacle.ts';
 import { forcedObjects } from './outline.ts';
@@ -54,7 +54,7 @@ export class Driver {
     this.stage.shut();
     switch (cue.type) {
       case 'show':
-        return lockstep.show(cue);
+        return lockstep.showing.add(cue);
       case 'decide':
         return lockstep.decide(cue);
       case 'write':
@@ -98,7 +98,7 @@ export class Driver {
     const { stage, lockstep } = this;
     const patience = lockstep.owed;
     lockstep.owed = 0;
-    await lockstep.catchUp();
+    await lockstep.showing.catchUp();
     const outcome = await runFreely(stage, { expected: rest?.census, patience });
     if (!rest || stage.judge.found) return;
     const placedAlike = stage.names.pairAll(rest.objects, forcedObjects(stage.live.world.store));
@@ -116,7 +116,7 @@ export class Driver {
     const { stage, lockstep } = this;
     const { world } = stage.live;
     const { duration, matters } = cue;
-    await lockstep.catchUp();
+    await lockstep.showing.catchUp();
     if (duration > 0 && (matters === 'no' || duration > this.options.maxWait)) {
       if (duration > CONCLUSIVE) this.unwaited.add(describeWait(cue));
       if (matters !== 'no') stage.deviations.push(tooLongToWait(cue, this.options.maxWait));
@@ -132,7 +132,7 @@ export class Driver {
   private async end(): Promise<void> {
     const { stage, plan } = this;
     const { finding } = plan.trace;
-    await this.lockstep.catchUp();
+    await this.lockstep.showing.catchUp();
     if (finding.kind === 'safety') {
       // The model fails at a decision. The real one shows only once its write is let through.
       await stage.passWrites();
@@ -146,7 +146,9 @@ export class Driver {
     const { stage } = this;
     const { phase } = stage.live.world;
     const begun = Date.now();
-    const outcome = await runFreely(stage, { horizon: phase === 'explore' ? undefined : Infinity });
+    let outcome: Outcome;
+    do outcome = await runFreely(stage, { horizon: phase === 'explore' ? undefined : Infinity });
+    while (outcome === 'rest' && !stage.judge.found && !(await stage.staysQuiet()));
     if (stage.judge.found) return;
     if (outcome === 'restless')
       throw new Obstacle(step, `the real cluster neither rested nor looped in ${formatDuration(Date.now() - begun)}`);

@@ -9,7 +9,7 @@ export type Outcome = 'as-modelled' | 'rest' | 'loop' | 'restless';
 
 /** The silence that counts as rest: when the cluster is as the model's, and when a verdict hangs on it. */
 const BRIEF = 0.3 * SECOND;
-export const CONCLUSIVE = 4 * SECOND;
+export const CONCLUSIVE = 3 * SECOND;
 const LONGEST = 60 * SECOND;
 /** As in a run of the model, a loop must outlast some generations of timers. Here each gets real time too. */
 const GENERATIONS = 3;

@@ -63,9 +63,11 @@ export class RealJudge extends Run {
 
   /** The trace's failure, if the real cluster has shown it. */
   get found(): RealViolation | undefined {
-    const { property, cause, object } = this.sought;
+    const { property, cause, object, kind } = this.sought;
+    // A loop's cause is whoever ended its last pod, and a kubelet and a controller may race for that.
+    const anyCause = kind === 'livelock';
     return [...this.findings.values()].find(
-      (each) => each.property === property && each.cause === cause && each.object === object,
+      (each) => each.property === property && (anyCause || each.cause === cause) && each.object === object,
     );
   }
 

@@ -6,7 +6,8 @@ import { nodes } from './testing.ts';
 function owned(object, owner, kind = 'ReplicaSet') {
   return { ...object, metadata: { ...object.metadata, ownerReferences: [{ kind, name: owner, controller: true }] } };
 }
-const replicaSet = (name) => owned({ kind: 'ReplicaSet', metadata: { name, namespace: 'default' } }, 'web', 'Deployment');
+const replicaSet = (name) =>
+  owned({ kind: 'ReplicaSet', metadata: { name, namespace: 'default' } }, 'web', 'Deployment');
 const placed = (set, ...where) => [
   replicaSet(set),
   ...where.map((nodeName, index) => owned(pod(`${set}-${index}`, { nodeName }), set)),
@@ -37,4 +38,14 @@ test('after a free run, objects pair by owner, and nodes by what they hold', () 
 test('a placement that no renaming gives is reported', () => {
   const names = new Names({ objects: nodes(2), operations: [] });
   expect(names.pairAll(placed('web-model', 'node-1', 'node-1'), placed('web-real', 'node-1', 'node-2'))).toBe(false);
+});
+
+test('equal pods trade parts with their nodes, unless a node holds something else', () => {
+  const names = new Names({ objects: nodes(2), operations: [] });
+  const real = placed('web-real', 'node-1', 'node-2');
+  names.pairAll(placed('web-model', 'node-1', 'node-2'), real);
+  const [, first, second] = real;
+  expect(names.tradePods(first, second, [first, second, pod('other', { nodeName: 'node-2' })])).toBe(false);
+  expect(names.tradePods(first, second, [first, second])).toBe(true);
+  expect(['default/web-model-0', 'node-1'].map(names.real)).toEqual(['default/web-real-1', 'node-2']);
 });

@@ -30,13 +30,15 @@ export class Names {
   /** From the model's key to the real one. A key that is not here is the same in both. */
   private readonly keys = new Map<string, string>();
   private readonly nodes: readonly string[];
-  /** The model's nodes that something has told apart from the others. */
-  private readonly fixed = new Set<string>();
+  /** The model's nodes that the input names, or at which a fault was aimed. */
+  private readonly named = new Set<string>();
+  /** Those that have been given pods. */
+  private readonly used = new Set<string>();
 
   constructor({ objects, operations }: Pick<Scenario, 'objects' | 'operations'>) {
     this.nodes = objects.filter(({ kind }) => kind === 'Node').map(keyOf);
     const mentions = JSON.stringify([objects.filter(({ kind }) => kind !== 'Node'), operations]);
-    for (const node of this.nodes) if (mentions.includes(JSON.stringify(node))) this.fixed.add(node);
+    for (const node of this.nodes) if (mentions.includes(JSON.stringify(node))) this.named.add(node);
   }
 
   readonly real = (key: string): string => this.keys.get(key) ?? key;
@@ -49,7 +51,7 @@ export class Names {
   /** The action in the real cluster's names. A node that it is aimed at can no longer trade places. */
   action(action: Action): Action {
     const { actor, subject, choice } = action;
-    if (subject !== undefined && this.nodes.includes(subject)) this.fixed.add(subject);
+    if (subject !== undefined && this.nodes.includes(subject)) this.named.add(subject);
     const named = [...this.keys].find(([key]) => splitKey(key).name === choice)?.[1];
     return {
       ...action,
@@ -73,12 +75,24 @@ export class Names {
 
   /** Lets `real` play the model's `node`, unless either has a past. Returns whether it now does. */
   pairNodes(node: string, real: string): boolean {
-    const other = this.nodes.find((each) => this.real(each) === real);
     if (this.real(node) !== real) {
-      if (other === undefined || this.fixed.has(node) || this.fixed.has(other)) return false;
-      this.keys.set(other, this.real(node)).set(node, real);
+      if ([node, this.model(real)].some((each) => this.named.has(each) || this.used.has(each))) return false;
+      this.trade(this.real(node), real);
     }
-    this.fixed.add(node);
+    this.used.add(node);
+    return true;
+  }
+
+  /** Lets two real pods trade parts, and their nodes with them, if nothing tells either pair apart. `pods` are all. */
+  tradePods(a: ApiObject, b: ApiObject, pods: readonly ApiObject[]): boolean {
+    if (role(a, same) !== role(b, same) || outline(a) !== outline(b)) return false;
+    const [from = '', to = ''] = [nodeOf(a), nodeOf(b)];
+    if (from !== to) {
+      const isAlone = (node: string): boolean => pods.filter((pod) => nodeOf(pod) === node).length === 1;
+      if ([from, to].some((node) => this.named.has(this.model(node)) || !isAlone(node))) return false;
+      this.trade(from, to);
+    }
+    this.trade(keyOf(a), keyOf(b));
     return true;
   }
 
@@ -115,5 +129,14 @@ export class Names {
       (own, other) => alike(own, other) && this.real(nodeOf(own) ?? '') === (nodeOf(other) ?? ''),
     );
     return pairEach(left, alike).length === left.length;
+  }
+
+  private model(real: string): string {
+    return [...this.keys].find(([, each]) => each === real)?.[0] ?? real;
+  }
+
+  private trade(a: string, b: string): void {
+    const [first, second] = [this.model(a), this.model(b)];
+    this.keys.set(first, b).set(second, a);
   }
 }

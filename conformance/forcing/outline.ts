@@ -1,4 +1,5 @@
 // What a model object and a real one must share to count as being in the same state.
+import { describeId } from '../../invariants/wording.ts';
 import { workloadIdOf } from '../../model/apiserver/ownership.ts';
 import { listObjects, type Store } from '../../model/apiserver/store.ts';
 import { isKind } from '../../model/objects/kinds.ts';
@@ -41,6 +42,13 @@ function traits(object: ApiObject): unknown[] {
 export function outline(object: ApiObject | undefined): string {
   if (!object) return 'gone';
   return [...traits(object), isTerminating(object) && 'terminating'].filter(Boolean).join(', ') || 'present';
+}
+
+/** An object in some state. `object` is absent once it is gone. */
+export type Sight = Readonly<{ kind: string; key: string; object: ApiObject | undefined }>;
+
+export function describeSight({ kind, key, object }: Sight): string {
+  return `${describeId(`${kind}/${key}`)} (${outline(object)})`;
 }
 
 export function forcedObjects(store: Store): ApiObject[] {

@@ -19,13 +19,15 @@ test('a race is followed step by step up to its last fault, and its fair ending 
   );
   expect(kept).toContainEqual(expect.objectContaining({ type: 'break', process: 'controller-manager', kind: 'Pod' }));
   expect(kept.filter((cue: any) => cue.process === 'controller-manager' && cue.sight?.kind === 'Pod')).toEqual([]);
-  expect(cues.at(-1)).toMatchObject({ type: 'settle', step: gap.finding.length });
+  expect(cues.map(({ type }) => type).slice(-3)).toEqual(['act', 'settle', 'act']);
 });
 
 test('a defect that the release lacks cannot be forced, and the answer names the step and a release that has it', async () => {
   const { verdict, obstacle, forced } = await replayOnReal(expiry);
   expect([verdict, forced]).toEqual(['cannot-be-forced', undefined]);
-  expect(obstacle!.reason).toMatch(/needs the bug assumed-pod-expiry, which Kubernetes 1.34 does not have; 1.20 has it/);
+  expect(obstacle!.reason).toMatch(
+    /needs the bug assumed-pod-expiry, which Kubernetes 1.34 does not have; 1.20 has it/,
+  );
   expect(expiry.actions[obstacle!.step - 1]!.actor).toBe('clock');
 });
 
@@ -50,7 +52,9 @@ test('periods are shortened where the model then fails alike, and a wait that is
   const plan = await planReplay(trace, MINUTE);
   expect(plan.trace.scenario.settings).toHaveProperty('default-unreachable-toleration-seconds', '10');
   expect(plan.notes.join()).toContain('--node-monitor-grace-period=15s');
-  await expect(planReplay(trace, 2000)).rejects.toThrow(/it takes \w+ for node-lifecycle-controller, and --max-wait is 2s/);
+  await expect(planReplay(trace, 2000)).rejects.toThrow(
+    /it takes \w+ for node-lifecycle-controller, and --max-wait is 2s/,
+  );
 });
 
 test('the command exits with 3 for what cannot be forced, and with 2 for missing binaries or a stray flag', async () => {

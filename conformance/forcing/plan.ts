@@ -1,15 +1,10 @@
 // What can be known of a real replay from the model alone: the script, or why there can be none.
-import { apiServerSettings } from '../../model/apiserver/server.ts';
-import { controllers } from '../../model/controllers/index.ts';
-import { controllersSetting } from '../../model/controllers/manager.ts';
 import { releases } from '../../model/defects/releases.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
-import type { Setting, Settings } from '../../model/objects/settings.ts';
+import type { Settings } from '../../model/objects/settings.ts';
 import { formatDuration, SECOND } from '../../model/objects/time.ts';
-import { schedulerSettings } from '../../model/scheduler/scheduler.ts';
 import { replayTrace } from '../../traces/replay.ts';
 import type { Trace } from '../../traces/trace.ts';
-import type { ControlPlaneOptions } from '../control-plane.ts';
 import { JUDGED } from './judge.ts';
 import { Obstacle } from './obstacle.ts';
 import { type CueOf, type Script, writeScript } from './script.ts';
@@ -68,14 +63,20 @@ function sameFacts(a: readonly { type: string }[], b: readonly { type: string }[
   return String(a.map(({ type }) => type)) === String(b?.map(({ type }) => type));
 }
 
+const outcomeOf = ({ replay }: Script): string => `${replay.verdict} ${replay.finding?.cause}`;
+
 /** Shorter periods are taken only if the model fails in the same way with them. */
 async function shortened(plan: Plan): Promise<Plan> {
-  if (timeNeeded(plan) < WORTH_SHORTENING || !plan.replay.finding) return plan;
+  if (timeNeeded(plan) < WORTH_SHORTENING) return plan;
   const trace = edited(plan.trace, { settings: { ...plan.trace.scenario.settings, ...SHORTENED } });
   const script = await writeScript(trace, true);
-  if (script.replay.finding?.cause !== plan.replay.finding.cause || timeNeeded(script) >= timeNeeded(plan)) return plan;
+  if (outcomeOf(script) !== outcomeOf(plan) || timeNeeded(script) >= timeNeeded(plan)) return plan;
   const flags = Object.entries(SHORTENED).map(([name, value]) => `--${name}=${value}`);
-  return { ...script, trace, notes: [`Ran with ${flags.join(' ')}, with which the model fails in the same way.`] };
+  return {
+    ...script,
+    trace,
+    notes: [...plan.notes, `Ran with ${flags.join(' ')}, with which the model ends in the same way.`],
+  };
 }
 
 /** Throws an `Obstacle` for a trace that no real run can follow or judge. */
@@ -96,17 +97,4 @@ export async function planReplay(given: Trace, maxWait: number): Promise<Plan> {
 
 export function tooLongToWait(wait: CueOf<'wait'>, maxWait: number): Obstacle {
   return new Obstacle(wait.step, `it takes ${describeWait(wait)}, and --max-wait is ${formatDuration(maxWait)}`);
-}
-
-/** The scenario's settings as the programs' flags, and what lets the proxy read request bodies. */
-export function flagsFor({ settings }: Scenario): ControlPlaneOptions['flags'] {
-  const flags = (own: readonly Setting<unknown>[]): string[] =>
-    own.flatMap(({ name }) => (name in settings ? `--${name}=${settings[name]}` : []));
-  const json = '--kube-api-content-type=application/json';
-  const managed = [controllersSetting, ...controllers.flatMap((definition) => definition.settings ?? [])];
-  return {
-    'kube-apiserver': flags(apiServerSettings),
-    'kube-controller-manager': [json, ...flags(managed)],
-    'kube-scheduler': [json, ...flags(schedulerSettings)],
-  };
 }

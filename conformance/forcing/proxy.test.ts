@@ -38,7 +38,11 @@ async function setUp() {
       .on('error', () => {})
       .end(body && JSON.stringify(body));
   const ask = async (path, options?) => (await once(begin(path, options), 'response'))[0];
-  const creation = (name) => ({ method: 'POST', body: pod(name), headers: { 'user-agent': 'kcm/v1 k/abc/job-controller' } });
+  const creation = (name) => ({
+    method: 'POST',
+    body: pod(name),
+    headers: { 'user-agent': 'kcm/v1 k/abc/job-controller' },
+  });
   async function watch() {
     const response = await ask(`${PODS}?watch=true`);
     const received: string[] = [];

@@ -45,5 +45,8 @@ onDefault('a real ReplicaSet stalls after a watch gap, and only if the gap is fo
 test.runIf(liveReleases.includes('1.20'))('the real 1.20 scheduler overfills a node when its watch lags', async () => {
   const crowd = [...nodes(1, { cpu: '1' }), pod('a', { cpu: '1' }), pod('b', { cpu: '1' })];
   const trace = await findTrace(crowd, 'no-overcommit', { kubernetes: '1.20', faults: [] });
-  expect(await replayOnReal(trace)).toMatchObject({ verdict: 'reproduced', violation: { cause: 'scheduler-overcommits' } });
+  expect(await replayOnReal(trace)).toMatchObject({
+    verdict: 'reproduced',
+    violation: { cause: 'scheduler-overcommits' },
+  });
 });

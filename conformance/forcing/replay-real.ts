@@ -33,8 +33,8 @@ export interface RealReplay {
 }
 
 export const DEFAULT_MAX_WAIT = 2 * MINUTE;
-/** For ties that the real scheduler breaks at random. */
-const ATTEMPTS = 4;
+/** For ties that real components break at random. */
+const ATTEMPTS = 6;
 
 type Outcome = Omit<RealReplay, 'verdict' | 'kubernetes' | 'property' | 'obstacle'> & { readonly obstacle?: Obstacle };
 
@@ -75,9 +75,7 @@ async function replay(trace: Trace, options: RealReplayOptions): Promise<Outcome
       return attempt(stage, plan, maxWait, force);
     });
     if (outcome.obstacle?.byChance && count < ATTEMPTS) continue;
-    return count === 1
-      ? outcome
-      : { ...outcome, notes: [...outcome.notes, `Ties between nodes took ${count} attempts.`] };
+    return count === 1 ? outcome : { ...outcome, notes: [...outcome.notes, `Ties took ${count} attempts.`] };
   }
 }
 

@@ -10,11 +10,8 @@ import { fairAction } from '../../model/transitions.ts';
 import { type Replay, replayTrace } from '../../traces/replay.ts';
 import { isDisturbance } from '../../traces/schedule.ts';
 import type { Trace } from '../../traces/trace.ts';
-import { census, FORCED_KINDS, forcedObjects, outline } from './outline.ts';
+import { census, FORCED_KINDS, forcedObjects, outline, type Sight } from './outline.ts';
 import type { Fate, Write } from './proxy.ts';
-
-/** An object in some state. `object` is absent once it is gone. */
-export type Sight = Readonly<{ kind: string; key: string; object: ApiObject | undefined }>;
 
 export interface Wait {
   readonly type: 'wait';

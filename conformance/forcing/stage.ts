@@ -5,21 +5,24 @@ import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Trace } from '../../traces/trace.ts';
-import { type ControlPlane, type RealComponent, withControlPlane } from '../control-plane.ts';
+import { Rig } from '../conform/rig.ts';
+import type { ControlPlane, RealComponent } from '../control-plane.ts';
 import { LiveCluster } from '../live-cluster.ts';
 import { RealJudge } from './judge.ts';
 import { Names } from './names.ts';
-import type { Obstacle } from './obstacle.ts';
-import { FORCED_KINDS, outline } from './outline.ts';
-import { flagsFor } from './plan.ts';
-import { Proxy } from './proxy.ts';
-import type { Sight } from './script.ts';
+import { Obstacle } from './obstacle.ts';
+import { describeSight, FORCED_KINDS, outline, type Sight } from './outline.ts';
+import { type Parked, Proxy } from './proxy.ts';
 import { actorOf } from './senders.ts';
 
 const PROGRAMS: ReadonlyMap<string, RealComponent> = new Map([
   [SCHEDULER, 'kube-scheduler'],
   [CONTROLLER_MANAGER, 'kube-controller-manager'],
 ]);
+/** How long to wait for what must come, for what should, and for what may. Only a miss takes that long. */
+export const MUST = 20 * SECOND;
+export const SHOULD = 3 * SECOND;
+export const MAY = SECOND / 4;
 const START_TIMEOUT = 120 * SECOND;
 /** The controller manager begins to work a moment after its caches are full. */
 const WARM_UP = SECOND / 2;
@@ -32,12 +35,13 @@ export class Stage {
   readonly forced = { events: 0, lost: 0, writes: 0, failed: 0, restarts: 0 };
   /** Where the real run strayed from the trace and went on. After that, a pass proves nothing. */
   readonly deviations: Obstacle[] = [];
-  private readonly plane: ControlPlane;
+  private readonly rig: Rig;
   private readonly proxies: ReadonlyMap<string, Proxy>;
+  private readonly missed = new Set<string>();
   private busyAt = Date.now();
 
-  constructor(plane: ControlPlane, proxies: ReadonlyMap<string, Proxy>, live: LiveCluster, trace: Trace) {
-    this.plane = plane;
+  constructor(rig: Rig, proxies: ReadonlyMap<string, Proxy>, live: LiveCluster, trace: Trace) {
+    this.rig = rig;
     this.proxies = proxies;
     this.live = live;
     this.names = new Names(trace.scenario);
@@ -60,6 +64,27 @@ export class Stage {
     return proxy;
   }
 
+  parkedBy(process: string, actor: string): Parked[] {
+    return this.proxy(process).parked.filter((parked) => actorOf(process, parked) === actor);
+  }
+
+  /** `missed` is a state that the real object did not reach, so that no watch will show it. */
+  deviate(step: number, reason: string, missed?: Sight): void {
+    this.deviations.push(new Obstacle(step, reason));
+    if (missed) this.missed.add(describeSight(missed));
+  }
+
+  hasMissed(sight: Sight): boolean {
+    return this.missed.has(describeSight(sight));
+  }
+
+  async awaitEffects(step: number, effects: readonly Sight[]): Promise<void> {
+    for (const effect of effects) {
+      if (!(await this.within(SHOULD, () => this.shows(effect))))
+        this.deviate(step, `the real store did not come to hold ${describeSight(effect)}`, effect);
+    }
+  }
+
   /** From now on, nothing reaches a component or leaves it unless a cue says so. */
   shut(): void {
     for (const proxy of this.proxies.values()) {
@@ -77,6 +102,13 @@ export class Stage {
   async open(): Promise<void> {
     await this.passWrites();
     for (const proxy of this.proxies.values()) proxy.openWatches();
+  }
+
+  /** Whether the cluster stays quiet while each component does some work elsewhere, and so was not merely starved. */
+  async staysQuiet(): Promise<boolean> {
+    const { revision } = this.live.world.store;
+    await this.rig.probe();
+    return this.live.world.store.revision === revision;
   }
 
   stir(): void {
@@ -106,17 +138,12 @@ export class Stage {
     const program = PROGRAMS.get(process);
     if (!program) return;
     const proxy = this.proxy(process);
-    await this.plane.kill(program);
+    await this.rig.plane.kill(program);
     await this.live.until(`${program} to end`, START_TIMEOUT, () => !proxy.lane('Pod')?.isWatching);
     this.judge.see({ type: 'stopped', process });
     this.judge.see({ type: 'started', process });
     for (const kind of FORCED_KINDS) proxy.lane(kind)?.allowRelist();
-    await this.plane.start(program);
-    await this.started(process);
-  }
-
-  async started(process: string): Promise<void> {
-    const proxy = this.proxy(process);
+    await this.rig.plane.start(program);
     const isUp = (): boolean => proxy.isConnected && proxy.lane('Pod')?.isWatching === true;
     await this.live.until(`the ${process} to watch`, START_TIMEOUT, isUp);
     await sleep(WARM_UP);
@@ -139,19 +166,20 @@ export async function withStage<T>(
     return proxy.listen();
   };
   try {
-    const options = { kubernetes: scenario.kubernetes, bin, flags: flagsFor(scenario), serverFor };
-    return await withControlPlane(options, async (plane) => {
-      const live = new LiveCluster(plane, scenario);
-      try {
-        await live.boot();
-        const stage = new Stage(plane, proxies, live, trace);
-        await Promise.all([...PROGRAMS.keys()].map((process) => stage.started(process)));
-        await stage.within(START_TIMEOUT, () => (live.work(), stage.quietFor > WARM_UP));
-        return await use(stage);
-      } finally {
-        await live.close();
-      }
-    });
+    return await Rig.with(
+      { kubernetes: scenario.kubernetes, settings: scenario.settings, bin, serverFor },
+      async (rig) => {
+        const live = new LiveCluster(rig.plane, scenario, rig.blocking);
+        try {
+          await live.boot();
+          const stage = new Stage(rig, proxies, live, trace);
+          await stage.within(START_TIMEOUT, () => (live.work(), stage.quietFor > WARM_UP));
+          return await use(stage);
+        } finally {
+          await live.close();
+        }
+      },
+    );
   } finally {
     for (const proxy of proxies.values()) proxy.close();
   }

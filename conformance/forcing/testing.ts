@@ -41,5 +41,8 @@ export function loopbackCertificate() {
   const [version, serial, extensions] = [der(0xa0, der(2, '02')), der(2, '01'), der(0xa3, sequence(altName))];
   const body = sequence(version, serial, ecdsaWithSha256, name, validity, name, key, extensions);
   const signed = sequence(body, ecdsaWithSha256, der(3, '00', sign('sha256', body, privateKey)));
-  return { cert: String(new X509Certificate(signed)), key: String(privateKey.export({ type: 'pkcs8', format: 'pem' })) };
+  return {
+    cert: String(new X509Certificate(signed)),
+    key: String(privateKey.export({ type: 'pkcs8', format: 'pem' })),
+  };
 }
