@@ -113,3 +113,14 @@ test('a node that a fault took before its daemon pod was ready is not held again
   const options = { faults: ['node-delete', 'node-loss'], lines: ['wait 2m', 'rollout restart ds/web'], runs: 60 };
   expect(await check([...nodes(3), guardedKind('DaemonSet', 2)], options)).toEqual([]);
 });
+
+test('a Parallel StatefulSet rolls while a lower ordinal is not ready, and an ordered one waits', async () => {
+  const addFirst = `patch sts/web -p '{"spec":{"replicas":3,"ordinals":{"start":0}}}'`;
+  const lines = ['settle', 'cordon node-1', 'settle', addFirst, 'settle', 'rollout restart sts/web'];
+  const roll = async (podManagementPolicy) => {
+    const set = guardedKind('StatefulSet', 2, { replicas: 2, ordinals: { start: 1 }, podManagementPolicy });
+    return causes(await check([...nodes(1), set], { lines, runs: 1 })).filter((each) => each.startsWith('min-'));
+  };
+  expect(await roll('Parallel')).toEqual(['min-available parallel-rollout']);
+  expect(await roll('OrderedReady')).toEqual([]);
+});

@@ -6,7 +6,7 @@ import { inFocus } from '../model/environment/focus.ts';
 import { isKubectl } from '../model/environment/operations/kubectl.ts';
 import { USER, type World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { idOf, splitId } from '../model/objects/kinds.ts';
+import { idOf, isKind, splitId } from '../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, isTerminating, keyOf } from '../model/objects/meta.ts';
 import { isActive, type Pod } from '../model/objects/pod.ts';
 import { countAnnotation } from '../model/objects/revisions.ts';
@@ -113,7 +113,8 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
       ? `Tighten ${describeId(idOf(budget))} so that it keeps ${minimum} of these pods`
       : `Add a PodDisruptionBudget with minAvailable: ${minimum}`;
     const spare = desired > minimum ? '' : `, and run at least ${minimum + 1} replicas so that a drain can still end`;
-    return { cause: 'eviction', remedy: `${remedy}${spare}.` };
+    // A cause of its own, or shrinking would take replicas away and then ask for them.
+    return { cause: spare ? 'eviction-no-spare' : 'eviction', remedy: `${remedy}${spare}.` };
   }
   if (by === SCHEDULER) {
     return {
@@ -130,6 +131,13 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
   const rollout = rules?.rollout?.(workload, podsOf(world.store, workload), world);
   if (!rollout) return { cause: 'deleted' };
   const room = desired - minimum;
+  if (room > 0 && isKind(workload, 'StatefulSet') && workload.spec.podManagementPolicy === 'Parallel') {
+    return {
+      cause: 'parallel-rollout',
+      remedy:
+        'With podManagementPolicy Parallel, a rollout does not wait for lower ordinals. Start one only when every pod is ready, or use OrderedReady.',
+    };
+  }
   if (rollout.bounds && rollout.bounds.unavailable <= room) return { cause: 'rollout' };
   return { cause: 'rollout', remedy: rolloutRemedy(workload, minimum, room) };
 }
