@@ -92,7 +92,8 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
     const { length, message } = finding;
     const origin = { seed, run, length, message, nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
     const found = { scenario, actions, finding };
-    traces.push(createTrace(hooks.unshrunk ? found : await shrink(launcher, found, mustStop), origin));
+    const shrunk = hooks.unshrunk ? found : await shrink(launcher, found, mustStop, tally.failures.size);
+    traces.push(createTrace(shrunk, origin));
   }
 
   const failed = traces.some((trace) => !trace.finding.accepted);

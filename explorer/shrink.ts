@@ -57,7 +57,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
   private crash: unknown;
   private undisturbed: ReadonlySet<string> = new Set();
 
-  constructor(launcher: Launcher, failure: Counterexample, interrupted: () => Promise<boolean>) {
+  constructor(launcher: Launcher, failure: Counterexample, interrupted: () => Promise<boolean>, share: number) {
     super();
     this.launcher = launcher;
     this.best = failure;
@@ -66,7 +66,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.keepsInput = failure.scenario.ownProperties?.includes(failure.finding.property) ?? false;
     // A long run's first few reductions are worth having, whatever they cost.
     this.stepsLeft =
-      (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + 30 * failure.finding.length;
+      share * (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + 30 * failure.finding.length;
   }
 
   generate(): fc.Value<Candidate> {
@@ -216,13 +216,17 @@ class Shrinker extends fc.Arbitrary<Candidate> {
   }
 }
 
-/** Keeps a candidate only if the same property fails for the same cause. When `interrupted`, gives the best so far. */
+/**
+ * Keeps a candidate only if the same property fails for the same cause. When `interrupted`, gives the best so far.
+ * The `failures` of one check share two budgets, so that many of them do not take minutes.
+ */
 export async function shrink(
   launcher: Launcher,
   failure: Counterexample,
   interrupted: () => Promise<boolean> = () => Promise.resolve(false),
+  failures = 1,
 ): Promise<Counterexample> {
-  const shrinker = new Shrinker(launcher, failure, interrupted);
+  const shrinker = new Shrinker(launcher, failure, interrupted, Math.min(1, 2 / failures));
   await shrinker.minimise();
   return shrinker.best;
 }
