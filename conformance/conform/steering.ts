@@ -79,8 +79,10 @@ export class Steering {
     const turn = (task: Task): number => this.eventOf(task)?.index ?? -1;
     let task =
       pick((each) => turn(each) < 0 && !this.lags(each)) ??
-      fairTask(agenda, (each) => turn(each) >= 0 && turn(each) <= this.cursor) ??
-      pick((each) => turn(each) < 0);
+      fairTask(agenda, (each) => turn(each) >= 0 && turn(each) <= this.cursor);
+    // A component can lag so far that a timer's sync reads its stale cache.
+    if (!task && timerIsNear && this.tends('to dawdle', 3) && this.random?.(3) === 0) return undefined;
+    task ??= pick((each) => turn(each) < 0);
     if (!task && !(timerIsNear && !this.tends('to hurry', 2)))
       task = agenda.tasks.toSorted((a, b) => turn(a) - turn(b))[0];
     if (!task) return undefined;

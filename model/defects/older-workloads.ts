@@ -3,7 +3,7 @@ import { plainRanking } from '../controllers/shared/deletion-order.ts';
 import type { PolicyChanges } from '../environment/policies.ts';
 
 export const workloads125: PolicyChanges = {
-  job: { endsInTwoSteps: false, labelsIndex: false },
+  job: { endsInTwoSteps: false, labelsIndex: false, unreadiesDeleted: false, batchesStatusChanges: false },
   statefulSet: { labelsIndex: false },
 };
 

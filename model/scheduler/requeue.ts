@@ -21,13 +21,24 @@ function differsForScheduling(a: Node, b: Node): boolean {
   );
 }
 
+/** To upstream, the end of a cordon is such a change too. */
+function taintsChanged(previous: Node | undefined, next: Node | undefined): boolean {
+  if (!previous || !next) return false;
+  const uncordoned = Boolean(previous.spec?.unschedulable) && !next.spec?.unschedulable;
+  return uncordoned || !deepEqual(previous.spec?.taints, next.spec?.taints);
+}
+
 export function nodeChanged(scheduler: Scheduler, previous: Node | undefined, next: Node | undefined): void {
   const { memory, policies } = scheduler;
   if (memory.unschedulable.size === 0 || (previous && next && !differsForScheduling(previous, next))) return;
+  const tainted = taintsChanged(previous, next);
   for (const entry of memory.unschedulable) {
     const helps =
       policies.queueingHints && entry.rejectedBy.length > 0
-        ? someRejector(entry, (filter) => filter.afterNodeChange?.(entry.pod, previous, next))
+        ? someRejector(
+            entry,
+            (filter) => (tainted && !filter.readsTaints) || filter.afterNodeChange?.(entry.pod, previous, next),
+          )
         : next !== undefined;
     if (helps) requeue(scheduler, entry, 'node-event');
     else awaitFlush(scheduler, entry);

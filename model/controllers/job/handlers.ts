@@ -87,7 +87,8 @@ export function jobHandlers(policies: JobPolicies): Handlers<Job, Memory> {
     },
     update(previous, next, context) {
       if (finishedCondition(next)) return ended(next, context);
-      if (previous.metadata.generation === next.metadata.generation) enqueueBatched(next, context);
+      if (policies.batchesStatusChanges && previous.metadata.generation === next.metadata.generation)
+        enqueueBatched(next, context);
       else context.enqueueObject(next);
       const deadline = next.spec.activeDeadlineSeconds;
       const started = next.status?.startTime;

@@ -20,10 +20,10 @@ export const BATCH_PERIOD = SECOND;
 /** Failures that the policy ignores use up no limit, so their retries can go on for ever. */
 const IGNORED_ROUNDS = 8;
 
-function noteDeleted({ counts }: Pass, pod: Pod): void {
+function noteDeleted({ counts, policies }: Pass, pod: Pod): void {
   counts.active--;
   counts.terminating++;
-  if (isReady(pod)) counts.ready--;
+  if (policies.unreadiesDeleted && isReady(pod)) counts.ready--;
 }
 
 /** For a Job whose fate is decided. The pods keep their finalizer, and so are counted. */

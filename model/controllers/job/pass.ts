@@ -35,6 +35,10 @@ export const jobPolicies = {
   /** Whether an outcome has a condition of its own, and the last condition waits for Terminating pods, which are counted. */
   endsInTwoSteps: true,
   labelsIndex: true,
+  /** Whether a pod that the sync deletes leaves `status.ready` at once. Otherwise a failed Job can keep it for good. */
+  unreadiesDeleted: true,
+  /** Whether a change to a Job's status waits for the batch period, as one to its pods does. */
+  batchesStatusChanges: true,
 };
 export type JobPolicies = typeof jobPolicies;
 

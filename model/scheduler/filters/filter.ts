@@ -22,6 +22,8 @@ export interface FilterPlugin {
   /** For a pod on a node. Absent if the filter ignores other pods. */
   afterPodChange?(pod: Pod, previous: Pod | undefined, next: Pod | undefined): boolean;
   afterOwnChange?(previous: Pod, next: Pod): boolean;
+  /** Whether `afterNodeChange` judges a change of taints. For any other filter, upstream retries after every such change. */
+  readonly readsTaints?: boolean;
   /** Whether another pod's arrival or labels can make a node feasible. */
   readonly readsPodLabels?: boolean;
 }

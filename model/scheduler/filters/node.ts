@@ -18,6 +18,7 @@ function becameAcceptable(accepts: (pod: Pod, node: Node) => boolean): FilterPlu
 
 export const nodeUnschedulable: FilterPlugin = {
   name: CORDONED.filter,
+  readsTaints: true,
   prepare:
     ({ spec }) =>
     ({ node }) =>
@@ -34,6 +35,7 @@ export const nodeName: FilterPlugin = {
 
 export const taintToleration: FilterPlugin = {
   name: TAINTED.filter,
+  readsTaints: true,
   prepare:
     ({ spec }) =>
     ({ node }) =>

@@ -39,6 +39,7 @@ export function measureSpread(snapshot: Snapshot, pod: Pod): Spread[] {
 export const podTopologySpread: FilterPlugin = {
   name: TOO_SKEWED.filter,
   readsPodLabels: true,
+  readsTaints: true,
   prepare(pod, snapshot) {
     if (!pod.spec.topologySpreadConstraints) return undefined;
     const limits = measureSpread(snapshot, pod).map(({ constraint, counts, minimum }) => ({
