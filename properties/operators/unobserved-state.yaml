@@ -1,0 +1,12 @@
+apiVersion: example.com/v1
+kind: Database
+metadata: { name: db }
+spec: { members: 2 }
+---
+apiVersion: kubeweave/v1
+kind: Scenario
+spec:
+  files: [crd.yaml]
+  steps:
+    - do: settle
+    - do: 'patch database db --type=merge -p ''{"spec":{"members":1}}'''
