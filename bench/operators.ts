@@ -1,0 +1,49 @@
+// `npm run bench:operators [-- faulty mended real]`: how surely the default budget finds each operator's race, that the
+// mended ones raise no alarm, and the example operator's speed on the model. `real` needs KUBEWEAVE_BIN.
+import { parseArgs } from 'node:util';
+import { compareOperator } from '../conformance/operator/compare.ts';
+import { shrink } from '../explorer/shrink.ts';
+import { patterns, searchPattern } from '../properties/operators/index.ts';
+import { median, report } from './measure.ts';
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: 'string', default: '10000' }, only: { type: 'string' } },
+  allowPositionals: true,
+});
+const chosen = patterns.filter(({ id }) => id === (values.only ?? id));
+const SEEDS = 20;
+
+async function faulty(): Promise<void> {
+  for (const pattern of chosen) {
+    const found: { runs: number; steps: number }[] = [];
+    for (let seed = 1; seed <= SEEDS; seed++) {
+      const { tally, launcher, scenario } = await searchPattern(pattern, 'faulty', seed, { failFast: true });
+      const failure = [...tally.failures.values()].find(({ finding }) => finding.property === pattern.breaks);
+      if (!failure) continue;
+      const { finding } = await shrink(launcher, { scenario, ...failure });
+      found.push({ runs: tally.runs, steps: finding.length });
+    }
+    const [runs, steps] = [found.map((each) => each.runs), found.map((each) => each.steps)];
+    const detail = `median ${median(runs)} runs, most ${Math.max(...runs)}; shrunk to at most ${Math.max(...steps)} steps`;
+    report(`seeds of ${SEEDS} that find ${pattern.id}`, found.length, { atLeast: SEEDS - 1 }, detail);
+  }
+}
+
+async function mended(): Promise<void> {
+  for (const pattern of chosen) {
+    const { tally } = await searchPattern(pattern, 'mended', 1, { runs: Number(values.runs) });
+    const messages = [...tally.failures.values()].map(({ run, finding }) => `\n  run ${run}: ${finding.message}`);
+    const detail = `${tally.runs} runs, ${tally.undecided} undecided${messages.join('')}`;
+    report(`findings in the mended ${pattern.id}`, tally.failures.size, { atMost: 0 }, detail);
+  }
+}
+
+async function real(): Promise<void> {
+  const { model, real } = await compareOperator();
+  const detail = `${real.milliseconds.toFixed(0)} ms / ${model.milliseconds.toFixed(1)} ms`;
+  report('the example operator on a real control plane / on the model', real.milliseconds / model.milliseconds, { atLeast: 10 }, detail);
+}
+
+for (const [name, section] of Object.entries({ faulty, mended, real })) {
+  if (positionals.length === 0 || positionals.includes(name)) await section();
+}
