@@ -275,6 +275,6 @@ export function replyToHttp(
   }
   if (request.verb !== 'list') return { code, body: value };
   const { apiVersion, kind } = infoOf(kinds, request.kind);
-  const metadata = { resourceVersion: String(store.revision) };
+  const metadata = { resourceVersion: String(request.asOf ?? store.revision) };
   return { code, body: { apiVersion, kind: `${kind}List`, metadata, items: value } };
 }

@@ -3,6 +3,7 @@ import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import { badRequest, notFound } from './errors.ts';
 import { type Reply, type Request, success } from './requests.ts';
+import { objectsAt } from './rewind.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
 import { serves } from './strategies/strategy.ts';
@@ -65,6 +66,11 @@ function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { v
   return subresource === 'scale' ? readScale(object, strategyOf(server, kind).scalePaths) : success(object);
 }
 
+function list({ store }: ApiServer, { kind, filter, asOf }: Extract<Request, { verb: 'list' }>): Reply {
+  const earlier = asOf === undefined ? undefined : objectsAt(store, kind, filter, asOf);
+  return success((earlier ?? selectObjects(store, kind, filter)).sort(byKey));
+}
+
 /** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
 export function handle(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
   if (request.fieldManager === undefined) return dispatch(server, request, generateName);
@@ -83,7 +89,7 @@ function dispatch(server: ApiServer, request: Request, generateName: (prefix: st
     case 'get':
       return get(server, request);
     case 'list':
-      return success(selectObjects(server.store, request.kind, request.filter).sort(byKey));
+      return list(server, request);
     case 'create':
       return create(server, request.kind, request.object, generateName);
     case 'update':
