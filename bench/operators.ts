@@ -41,7 +41,12 @@ async function mended(): Promise<void> {
 async function real(): Promise<void> {
   const { model, real } = await compareOperator();
   const detail = `${real.milliseconds.toFixed(0)} ms / ${model.milliseconds.toFixed(1)} ms`;
-  report('the example operator on a real control plane / on the model', real.milliseconds / model.milliseconds, { atLeast: 10 }, detail);
+  report(
+    'the example operator on a real control plane / on the model',
+    real.milliseconds / model.milliseconds,
+    { atLeast: 10 },
+    detail,
+  );
 }
 
 for (const [name, section] of Object.entries({ faulty, mended, real })) {

@@ -1,8 +1,7 @@
 // The API server as the user's HTTP client meets it.
 import { parse } from 'yaml';
 import { badRequest } from '../../model/apiserver/errors.ts';
-import { type Filter, type Reply, type Request, success } from '../../model/apiserver/requests.ts';
-import { objectsAt } from '../../model/apiserver/rewind.ts';
+import { type Filter, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { handle } from '../../model/apiserver/server.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
@@ -116,19 +115,12 @@ export function serve(link: Link, streams: Streams, sent: HttpRequest, exchange:
       ),
     );
   }
-  const past =
-    request.verb === 'list' && /[?&]resourceVersion=0(&|$)/.test(http.path) ? link.pastOf(request.kind) : undefined;
-  const responseTo = (reply: Reply): HttpResponse => {
-    const { store } = world;
-    const earlier =
-      past !== undefined && request.verb === 'list' && objectsAt(store, request.kind, request.filter, past);
-    if (!earlier) return replyToHttp(request, reply, store, kinds);
-    return replyToHttp(request, success(earlier), { ...store, revision: past }, kinds);
-  };
+  const takesAnyVersion = request.verb === 'list' && /[?&]resourceVersion=0(&|$)/.test(http.path);
+  const asked = takesAnyVersion ? { ...request, asOf: link.pastOf(request.kind) } : request;
   let response: HttpResponse;
   link.send({
-    request,
-    committed: (reply) => (response = responseTo(reply)),
+    request: asked,
+    committed: (reply) => (response = replyToHttp(asked, reply, world.store, kinds)),
     answered: (reply) => finish(exchange, reply.ok ? response : failureToHttp(reply)),
   });
 }

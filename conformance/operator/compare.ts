@@ -26,7 +26,8 @@ export async function compareOperator(): Promise<{ model: Outcome; real: Outcome
     if (!action || action.verb === 'do') stages.push({ requests: [], state: {} });
     const stage = stages.at(-1) as Stage;
     for (const fact of world.facts)
-      if (fact.type === 'request' && fact.actor === USER && COMPARED.includes(fact.request.kind)) stage.requests.push(fact.request);
+      if (fact.type === 'request' && fact.actor === USER && COMPARED.includes(fact.request.kind))
+        stage.requests.push(fact.request);
     stage.state = stateIn(world);
   };
   await runSimulation(await start(observer));
@@ -37,6 +38,9 @@ export async function compareOperator(): Promise<{ model: Outcome; real: Outcome
     await runSimulation(await start());
     if (round >= WARM_UP) times.push(performance.now() - began);
   }
-  const model = { states: stages.map(({ state }) => state), milliseconds: times.sort((a, b) => a - b)[TIMED >> 1] ?? NaN };
+  const model = {
+    states: stages.map(({ state }) => state),
+    milliseconds: times.sort((a, b) => a - b)[TIMED >> 1] ?? NaN,
+  };
   return { model, real: await onRealCluster(scenario, FILE, stages) };
 }

@@ -21,9 +21,12 @@ export function stateOf(objects: readonly ApiObject[]): State {
   for (const object of objects) {
     const { namespace, name, labels } = object.metadata;
     if (namespace !== 'default' || OF_EVERY_CLUSTER.includes(name)) continue;
-    if (isKind(object, 'Pod')) pods.push(`${labels?.website} ready=${findCondition(object.status?.conditions, 'Ready')?.status}`);
+    if (isKind(object, 'Pod'))
+      pods.push(`${labels?.website} ready=${findCondition(object.status?.conditions, 'Ready')?.status}`);
     else state[idOf(object)] = summaryOf(object);
   }
-  const text = JSON.stringify({ ...state, pods: pods.sort() }, (field, value: unknown) => (ALLOCATED.includes(field) ? undefined : value));
+  const text = JSON.stringify({ ...state, pods: pods.sort() }, (field, value: unknown) =>
+    ALLOCATED.includes(field) ? undefined : value,
+  );
   return JSON.parse(text) as State;
 }

@@ -26,10 +26,6 @@ const objects = k8s.KubernetesObjectApi.makeApiClient(config);
 
 // What a Website should have.
 
-function apply<T extends k8s.KubernetesObject>(object: T, manager = MANAGER): Promise<T> {
-  return objects.patch(object, undefined, undefined, manager, true, k8s.PatchStrategy.ServerSideApply);
-}
-
 function childMetadata({ metadata: { name, namespace, uid } }: Website): k8s.V1ObjectMeta {
   const owner = { apiVersion: 'example.com/v1', kind: 'Website', name, uid, controller: true };
   return { name, namespace, labels: { [MANAGED_BY]: MANAGER }, ownerReferences: [owner] };
@@ -55,13 +51,31 @@ function serviceOf(site: Website): k8s.V1Service {
 }
 
 /** The directory is shared, so no owner reference can clean it up. Each Website manages its own entry. */
-async function publish({ metadata: { name, namespace } }: Website, url: string | undefined): Promise<void> {
-  const data = url === undefined ? undefined : { [name]: url };
-  const directory = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'website-directory', namespace }, data };
-  await apply(directory, `${MANAGER}-${name}`);
+function entryOf({ metadata: { name, namespace } }: Website, url?: string): k8s.V1ConfigMap {
+  const metadata = { name: 'website-directory', namespace, labels: { [MANAGED_BY]: MANAGER } };
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: url === undefined ? undefined : { [name]: url } };
 }
 
 // Reconciling.
+
+type Child = k8s.KubernetesObject;
+
+async function apply(site: Website, object: Child): Promise<void> {
+  const manager = `${MANAGER}-${site.metadata.name}`;
+  await objects.patch(object, undefined, undefined, manager, true, k8s.PatchStrategy.ServerSideApply);
+}
+
+/** Whether `actual` says all that `wanted` does. It may say more: the server adds defaults. */
+function covers(actual: unknown, wanted: unknown): boolean {
+  if (typeof wanted !== 'object' || wanted === null) return actual === wanted;
+  return Object.entries(wanted).every(([field, value]) => covers(Reflect.get(Object(actual), field), value));
+}
+
+/** A stale cache does no harm here: the event that it lacks is still to come, and queues the Website again. */
+async function ensure(site: Website, cache: k8s.ObjectCache<Child>, object: Child): Promise<void> {
+  const { apiVersion, kind, ...wanted } = object;
+  if (!covers(cache.get(object.metadata?.name ?? '', site.metadata.namespace), wanted)) await apply(site, object);
+}
 
 /** The resourceVersion makes a patch fail if the cached Website is out of date. */
 async function setFinalizers({ metadata }: Website, finalizers: string[]): Promise<void> {
@@ -70,10 +84,9 @@ async function setFinalizers({ metadata }: Website, finalizers: string[]): Promi
   await custom.patchNamespacedCustomObject({ ...WEBSITES, namespace, name, body }, MERGE_PATCH);
 }
 
-async function setStatus(site: Website, status: Required<NonNullable<Website['status']>>): Promise<void> {
+async function setStatus(site: Website, status: Website['status']): Promise<void> {
   const { name, namespace, resourceVersion } = site.metadata;
-  const isCurrent = (field: string): boolean => Reflect.get(status, field) === Reflect.get(site.status ?? {}, field);
-  if (Object.keys(status).every(isCurrent)) return;
+  if (covers(site.status, status)) return;
   const body = { metadata: { resourceVersion }, status };
   await custom.patchNamespacedCustomObjectStatus({ ...WEBSITES, namespace, name, body }, MERGE_PATCH);
 }
@@ -82,7 +95,7 @@ async function reconcile(site: Website): Promise<void> {
   const { name, namespace, generation = 0, deletionTimestamp, finalizers = [] } = site.metadata;
   if (deletionTimestamp) {
     if (!finalizers.includes(FINALIZER)) return;
-    await publish(site, undefined);
+    await apply(site, entryOf(site));
     const others = finalizers.filter((finalizer) => finalizer !== FINALIZER);
     return setFinalizers(site, others);
   }
@@ -90,11 +103,12 @@ async function reconcile(site: Website): Promise<void> {
   if (!finalizers.includes(FINALIZER)) return setFinalizers(site, [...finalizers, FINALIZER]);
 
   const url = `http://${name}.${namespace}.svc`;
-  await apply(pageOf(site));
-  await apply(serviceOf(site));
-  const deployment = await apply(deploymentOf(site));
-  await publish(site, url);
-  await setStatus(site, { observedGeneration: generation, readyReplicas: deployment.status?.readyReplicas ?? 0, url });
+  await ensure(site, configMaps, pageOf(site));
+  await ensure(site, services, serviceOf(site));
+  await ensure(site, deployments, deploymentOf(site));
+  await ensure(site, configMaps, entryOf(site, url));
+  const readyReplicas = deployments.get(name, namespace)?.status?.readyReplicas ?? 0;
+  await setStatus(site, { observedGeneration: generation, readyReplicas, url });
 }
 
 // The work queue: one key at a time, and a key that fails is tried again with back-off.
@@ -129,31 +143,42 @@ async function work(): Promise<void> {
 
 // Watching.
 
-function follow<T extends k8s.KubernetesObject>(informer: k8s.Informer<T>, onChange: (object: T) => void): void {
-  informer.on('add', onChange);
-  informer.on('update', onChange);
-  informer.on('delete', onChange);
+function follow<T extends Child>(
+  path: string,
+  list: k8s.ListPromise<T>,
+  onChange: (object: T) => void,
+  selector?: string,
+): k8s.ObjectCache<T> {
+  const informer = k8s.makeInformer(config, path, list, selector);
+  informer.on('change', (object) => onChange(object as T));
   informer.on('error', () => setTimeout(() => void informer.start(), 1000));
   void informer.start();
+  return informer;
 }
 
-const websites = k8s.makeInformer<Website>(config, '/apis/example.com/v1/websites', () =>
-  custom.listCustomObjectForAllNamespaces(WEBSITES),
+function enqueueSite({ metadata }: Website): void {
+  enqueue(`${metadata.namespace}/${metadata.name}`);
+}
+
+/** The directory has no owner, and concerns every Website beside it. */
+function enqueueOwner({ metadata }: Child): void {
+  const owner = metadata?.ownerReferences?.find(({ kind }) => kind === 'Website');
+  if (owner) enqueue(`${metadata?.namespace}/${owner.name}`);
+  else websites.list(metadata?.namespace).forEach(enqueueSite);
+}
+
+const ours = { labelSelector: `${MANAGED_BY}=${MANAGER}` };
+const followOurs = <T extends Child>(path: string, list: k8s.ListPromise<T>): k8s.ObjectCache<T> =>
+  follow(path, list, enqueueOwner, ours.labelSelector);
+
+const websites = follow(
+  '/apis/example.com/v1/websites',
+  () => custom.listCustomObjectForAllNamespaces(WEBSITES),
+  enqueueSite,
 );
-follow(websites, ({ metadata }) => enqueue(`${metadata.namespace}/${metadata.name}`));
-
-const labelSelector = `${MANAGED_BY}=${MANAGER}`;
-const children: Record<string, k8s.ListPromise<k8s.KubernetesObject>> = {
-  '/apis/apps/v1/deployments': () => apps.listDeploymentForAllNamespaces({ labelSelector }),
-  '/api/v1/services': () => core.listServiceForAllNamespaces({ labelSelector }),
-  '/api/v1/configmaps': () => core.listConfigMapForAllNamespaces({ labelSelector }),
-};
-for (const [path, list] of Object.entries(children)) {
-  follow(k8s.makeInformer(config, path, list, labelSelector), ({ metadata }) => {
-    const owner = metadata?.ownerReferences?.find(({ kind }) => kind === 'Website');
-    if (owner) enqueue(`${metadata?.namespace}/${owner.name}`);
-  });
-}
+const deployments = followOurs('/apis/apps/v1/deployments', () => apps.listDeploymentForAllNamespaces(ours));
+const services = followOurs('/api/v1/services', () => core.listServiceForAllNamespaces(ours));
+const configMaps = followOurs('/api/v1/configmaps', () => core.listConfigMapForAllNamespaces(ours));
 
 createServer((_request, response) => response.end('ok')).listen(Number(process.env.HEALTH_PORT ?? 8081), '127.0.0.1');
 process.on('SIGTERM', () => process.exit(0));

@@ -48,7 +48,9 @@ function operator(removeStatefulSet: Remove): ControllerCode {
       queue = queue.then(() => reconcile(target)).catch(() => void setTimeout(enqueue, RETRY, target));
     };
     for (const informer of [databases, sets]) {
-      informer.on('change', ({ metadata }: k8s.KubernetesObject) => enqueue({ namespace: metadata?.namespace ?? '', name: metadata?.name ?? '' }));
+      informer.on('change', ({ metadata }: k8s.KubernetesObject) =>
+        enqueue({ namespace: metadata?.namespace ?? '', name: metadata?.name ?? '' }),
+      );
       informer.on('error', () => setTimeout(() => void informer.start(), RETRY));
       void informer.start();
     }

@@ -8,7 +8,10 @@ function operator(hasLeft: (pod: KubeObject | undefined) => boolean): Controller
     for: 'Database',
     owns: ['StatefulSet', CLAIM],
     watches: [
-      { kind: 'Pod', keys: ({ metadata: { namespace, labels } }) => (labels?.database ? [{ namespace, name: labels.database }] : []) },
+      {
+        kind: 'Pod',
+        keys: ({ metadata: { namespace, labels } }) => (labels?.database ? [{ namespace, name: labels.database }] : []),
+      },
     ],
     async reconcile(key, client) {
       const database = await client.get<Database>('Database', key);
@@ -20,7 +23,8 @@ function operator(hasLeft: (pod: KubeObject | undefined) => boolean): Controller
       }
       const set = await client.get<KubeObject<{ replicas: number }>>('StatefulSet', key);
       if (!set) await client.create(statefulSetOf(database));
-      else if (set.spec.replicas !== database.spec.members) await client.patch(set, { spec: { replicas: database.spec.members } });
+      else if (set.spec.replicas !== database.spec.members)
+        await client.patch(set, { spec: { replicas: database.spec.members } });
     },
   });
 }

@@ -3,6 +3,7 @@ import type { Change } from '../../apiserver/store.ts';
 import { matchesFilter } from '../../apiserver/watch.ts';
 import type { Action } from '../../client/actions.ts';
 import { type Process, restartProcess } from '../../client/process.ts';
+import { isUserController, USER_CONTROLLER } from '../../client/user-controller.ts';
 import { isTerminating } from '../../objects/meta.ts';
 import type { World } from '../world.ts';
 import { restart } from './control-plane.ts';
@@ -51,7 +52,10 @@ export const staleApiServer: Fault = {
   offByDefault: true,
   strikes: 'process',
   options: (world) =>
-    restart.options(world).flatMap(({ actor }) => [...moments(world, actor).values()].map(({ action }) => action)),
+    restart
+      .options(world)
+      .filter(({ actor }) => actor === USER_CONTROLLER || !isUserController(actor))
+      .flatMap(({ actor }) => [...moments(world, actor).values()].map(({ action }) => action)),
   inject(world, action) {
     restartProcess(world, action.actor, moments(world, action.actor).get(nameOf(action))?.revision);
   },
