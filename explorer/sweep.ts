@@ -21,6 +21,11 @@ export async function settledDisturbances(run: Run): Promise<Action[]> {
   const options = world.config.faults
     .filter(({ strikes }) => strikes === 'cluster')
     .map((fault) => faultOptions(world, fault));
-  const longest = Math.max(0, ...options.map(({ length }) => length));
-  return Array.from({ length: longest }, (_, turn) => options.flatMap((actions) => actions[turn] ?? [])).flat();
+  return inTurns(options);
+}
+
+/** The first of each list, then the second of each, and so on. */
+export function inTurns<T extends object>(lists: readonly (readonly T[])[]): T[] {
+  const longest = Math.max(0, ...lists.map(({ length }) => length));
+  return Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1))).flat();
 }

@@ -3,7 +3,7 @@ import type { Change } from '../../apiserver/store.ts';
 import { matchesFilter } from '../../apiserver/watch.ts';
 import type { Action } from '../../client/actions.ts';
 import { type Process, restartProcess } from '../../client/process.ts';
-import { isUserController, USER_CONTROLLER } from '../../client/user-controller.ts';
+import { USER_CONTROLLER } from '../../client/user-controller.ts';
 import { isTerminating } from '../../objects/meta.ts';
 import type { World } from '../world.ts';
 import { restart } from './control-plane.ts';
@@ -48,14 +48,14 @@ export const staleApiServer: Fault = {
   explanation:
     'Its caches start at a moment that it had already seen pass, and its watches then replay what followed, with any ' +
     'lag. Its writes and live reads are current. A controller that lists by itself is given the past only for a list ' +
-    'with resourceVersion=0, as client-go sends; a list without one is consistent.',
+    'with resourceVersion=0, as client-go sends; a list without one is consistent. With --controller it strikes ' +
+    'only that controller, so that what Kubernetes itself does under it is not laid at your door.',
   offByDefault: true,
   strikes: 'process',
-  options: (world) =>
-    restart
-      .options(world)
-      .filter(({ actor }) => actor === USER_CONTROLLER || !isUserController(actor))
-      .flatMap(({ actor }) => [...moments(world, actor).values()].map(({ action }) => action)),
+  options(world) {
+    const actors = world.config.scenario.controller ? [USER_CONTROLLER] : restart.options(world).map(({ actor }) => actor);
+    return actors.flatMap((actor) => [...moments(world, actor).values()].map(({ action }) => action));
+  },
   inject(world, action) {
     restartProcess(world, action.actor, moments(world, action.actor).get(nameOf(action))?.revision);
   },
