@@ -102,7 +102,12 @@ export function serve(link: Link, streams: Streams, sent: HttpRequest, exchange:
       if (!reply.ok) finish(exchange, failureToHttp(reply));
       else if (!aborted) streams.start(request, exchange);
     };
-    return link.send({ request: { verb: 'list', kind: request.kind, filter: request.filter }, answered }, 'watch');
+    // It is of the watch's own revision, or the client would seem to have been told of what came later.
+    const asOf = Number(request.resourceVersion) || undefined;
+    return link.send(
+      { request: { verb: 'list', kind: request.kind, filter: request.filter, asOf }, answered },
+      'watch',
+    );
   }
   if (/[?&]dryRun=/.test(http.path) || (http.body as { dryRun?: unknown } | undefined)?.dryRun) {
     const copy = { ...world, store: fork({ store: world.store } as World).store };

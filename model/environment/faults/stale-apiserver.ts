@@ -53,7 +53,9 @@ export const staleApiServer: Fault = {
   offByDefault: true,
   strikes: 'process',
   options(world) {
-    const actors = world.config.scenario.controller ? [USER_CONTROLLER] : restart.options(world).map(({ actor }) => actor);
+    const actors = world.config.scenario.controller
+      ? [USER_CONTROLLER]
+      : restart.options(world).map(({ actor }) => actor);
     return actors.flatMap((actor) => [...moments(world, actor).values()].map(({ action }) => action));
   },
   inject(world, action) {
