@@ -17,6 +17,7 @@ import { RESYNC } from '../../model/transitions.ts';
 import { endRun } from '../../traces/ending.ts';
 import { runOut } from '../../traces/fair.ts';
 import type { Launcher, Run } from '../../traces/run.ts';
+import { outsideGuest } from '../sandbox/guest.ts';
 import { openSandbox } from '../sandbox/index.ts';
 import type { ControllerCode } from './define.ts';
 import { resolveKind } from './kind-names.ts';
@@ -86,7 +87,9 @@ export async function controllerLauncher(file: string, options: ControllerOption
   openSandbox();
   const program = await (code ? programOf(code) : programInFile(file, patience));
   const warned = new Set<string>();
-  const warn = (message: string): void => void (warned.size < warned.add(message).size && options.onWarning?.(message));
+  const warn = (message: string): void => {
+    if (warned.size < warned.add(message).size) outsideGuest(() => options.onWarning?.(message));
+  };
   const hosting: Hosting = { program, patience, warn, seed: 0 };
   let vetted: Promise<void> | undefined;
 

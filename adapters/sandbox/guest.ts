@@ -86,6 +86,11 @@ export function followContexts(): void {
   context.run(null, () => {});
 }
 
+/** For our own code, when a guest's call has led to it: what it prints must reach the terminal. */
+export function outsideGuest<T>(code: () => T): T {
+  return context.run(null, code);
+}
+
 export type Callable = (...values: unknown[]) => unknown;
 /** `original` makes the call as it would have been, or with other arguments. */
 export type Stand = (
