@@ -110,13 +110,6 @@ function patchSleeps(): void {
     sleep(guest, delay, undefined, options as SleepOptions),
   );
   patch(promises.scheduler, 'yield', () => promises.setImmediate());
-  patch(AbortSignal, 'timeout', (guest, [delay]) => {
-    const controller = new AbortController();
-    const abort = (): void =>
-      controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
-    new Timeout(guest, abort, delay, false).unref();
-    return controller.signal;
-  });
 }
 
 const births = new WeakMap<Guest, number>();

@@ -2,6 +2,7 @@
 import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers';
 import { patchClock } from './clock.ts';
+import { patchDeadlines } from './deadlines.ts';
 import { patchFiles } from './files.ts';
 import { followContexts, type Guest } from './guest.ts';
 import { patchNetwork } from './network.ts';
@@ -20,6 +21,7 @@ export function openSandbox(): void {
   followContexts();
   startWatchdog();
   patchClock();
+  patchDeadlines();
   patchNetwork();
   patchProcess();
   patchFiles();
