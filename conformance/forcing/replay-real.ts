@@ -43,18 +43,23 @@ function asObstacle(error: unknown): Obstacle {
   throw error;
 }
 
+/** A finding also counts the model's steps, and a real run has none. */
+function withoutSteps({ property, cause, message, remedy, object, involved }: RealViolation): RealViolation {
+  return { property, cause, message, remedy, object, involved };
+}
+
 async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean): Promise<Outcome> {
   const driver = new Driver(stage, plan, { maxWait, force });
   const stopped = await driver.run().then(() => undefined, asObstacle);
   const { judge, deviations, forced } = stage;
-  const violation = judge.found;
+  const violation = judge.found && withoutSteps(judge.found);
   const obstacle = violation ? undefined : (deviations.find((each) => each.byChance) ?? stopped ?? deviations[0]);
   const strayed = deviations
     .filter((each) => each !== obstacle)
     .map(({ step, message }) => `At step ${step}, ${message}.`);
   return {
     violation,
-    others: judge.others,
+    others: judge.others.map(withoutSteps),
     obstacle,
     forced,
     notWaitedFor: [...driver.unwaited],
