@@ -86,7 +86,7 @@ function patchTimers(owner: object): void {
     const immediate = original([
       () => {
         done();
-        if (!guest.fate) (callback as Callable)(...values);
+        guest.attempt(() => (callback as Callable)(...values));
       },
     ]);
     immediates.set(immediate as object, done);

@@ -65,7 +65,7 @@ function calledBack(name: string): Stand {
     const done = guest.begin(name);
     const finish = (...results: unknown[]): void => {
       done();
-      if (!guest.fate) callback(...results);
+      guest.attempt(() => callback(...results));
     };
     try {
       return original([...values.slice(0, -1), finish]);

@@ -53,8 +53,15 @@ export class Guest {
     this.seed = hashText(seed);
   }
 
-  enter<T>(code: () => T): T {
-    return context.run(this, code);
+  /** Runs a piece of its code, unless it is dead. */
+  attempt(code: () => void): void {
+    context.run(this, () => {
+      try {
+        if (!this.fate) code();
+      } catch (error) {
+        this.uncaught(error);
+      }
+    });
   }
 
   /** 32 bits. */

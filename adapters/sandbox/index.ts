@@ -44,14 +44,6 @@ export function runUntilParked(guest: Guest, code: () => void, patience: number)
     };
     setImmediate(look);
     // In a task of its own, so that cutting it short takes nothing of ours along.
-    void Promise.resolve().then(() =>
-      guest.enter(() => {
-        try {
-          code();
-        } catch (error) {
-          guest.uncaught(error);
-        }
-      }),
-    );
+    void Promise.resolve().then(() => guest.attempt(code));
   });
 }

@@ -115,7 +115,7 @@ function patchClients(): void {
     patch(owner, 'get', (guest, values, original) => modelRequest(guest, values)?.end() ?? original());
   }
   // Node's own keeps a pool of connections, and works through it in no particular context. A mock is left alone.
-  const isNodes = globalThis.fetch.name === 'fetch' && /fetchImpl|lazyUndici/.test(String(globalThis.fetch));
+  const isNodes = globalThis.fetch.name === 'fetch' && /fetchImpl|undici/i.test(String(globalThis.fetch));
   if (!isNodes) return;
   patch(globalThis, 'fetch', async (guest, values) => {
     const request = new Request(...(values as ConstructorParameters<typeof Request>));

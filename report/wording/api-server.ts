@@ -1,5 +1,6 @@
 // Requests, and what they write.
 import type { Failure, Request } from '../../model/apiserver/requests.ts';
+import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { makeKey } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { objectNews } from './object-news.ts';
@@ -89,7 +90,8 @@ export const apiServerWording: Wording = {
     const byKubelet = actor !== scene.action.actor && actor.startsWith('kubelet/');
     return {
       text: byKubelet ? `the kubelet ${did}` : did,
-      weight: isSpeltOut(scene) ? Weight.routine : weight,
+      // Nothing that the user's own controller writes is routine to them.
+      weight: isSpeltOut(scene) ? Weight.routine : actor === USER_CONTROLLER && weight < Weight.notable ? Weight.notable : weight,
       about,
       load,
       podEvent,
