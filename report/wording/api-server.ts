@@ -91,7 +91,11 @@ export const apiServerWording: Wording = {
     return {
       text: byKubelet ? `the kubelet ${did}` : did,
       // Nothing that the user's own controller writes is routine to them.
-      weight: isSpeltOut(scene) ? Weight.routine : actor === USER_CONTROLLER && weight < Weight.notable ? Weight.notable : weight,
+      weight: isSpeltOut(scene)
+        ? Weight.routine
+        : actor === USER_CONTROLLER && weight < Weight.notable
+          ? Weight.notable
+          : weight,
       about,
       load,
       podEvent,
