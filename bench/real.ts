@@ -12,7 +12,7 @@ import { median, report } from './measure.ts';
 
 const REPLICAS = 10;
 const UPDATES = 7;
-const MODEL_RUNS = 60;
+const MODEL_RUNS = 200;
 const TIMEOUT = 120_000;
 
 function updates(): Scenario {
