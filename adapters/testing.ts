@@ -19,6 +19,13 @@ export const copyOf = (owner: any, data: object = { text: owner.spec.text }) => 
   data,
 });
 
+export const podOf = (owner: any, cpu = '1') => ({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: owner.metadata.name, ownerReferences: [ownedBy(owner)] },
+  spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1', resources: { requests: { cpu } } }] },
+});
+
 /** Calls `act` for each Note that is in the cache. */
 export function forNotes(act: (note: any, client: any) => Promise<any>, more: any = {}) {
   return defineController({

@@ -2,7 +2,8 @@
 import { storedControllerOf } from '../../model/apiserver/ownership.ts';
 import type { World } from '../../model/environment/world.ts';
 import { builtInKinds, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import { type ApiObject, isTerminating, makeKey } from '../../model/objects/meta.ts';
+import type { Pod } from '../../model/objects/pod.ts';
 import { TIME_IN_TEXT } from '../../model/objects/time.ts';
 
 /** An object's values as JSON, by path. */
@@ -31,6 +32,15 @@ export function stableId(object: ApiObject): string {
 export function isManaged({ store }: World, object: ApiObject): boolean {
   const owner = storedControllerOf(store, object);
   return isCustom(object) || (owner !== undefined && isCustom(owner));
+}
+
+/** The custom resource whose pod, or whose Job's, this write deletes or fails. */
+export function ownerOfEndedPod({ store }: World, previous?: ApiObject, next?: ApiObject): ApiObject | undefined {
+  if (previous?.kind !== 'Pod' || isTerminating(previous)) return undefined;
+  if (next && !isTerminating(next) && (next as Pod).status?.phase !== 'Failed') return undefined;
+  const parent = storedControllerOf(store, previous);
+  const owner = parent?.kind === 'Job' ? storedControllerOf(store, parent) : parent;
+  return owner && isCustom(owner) ? owner : undefined;
 }
 
 function stableText({ names, machines }: World, text: string): string {

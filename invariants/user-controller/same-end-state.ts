@@ -4,7 +4,7 @@ import { idOf, splitId } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating } from '../../model/objects/meta.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
-import { type Fields, fieldsOf, isManaged, objectsAtRest, stableId } from './end-state.ts';
+import { type Fields, fieldsOf, isManaged, objectsAtRest, ownerOfEndedPod, stableId } from './end-state.ts';
 import { hasController } from './process.ts';
 
 /** All ids are stable ids. */
@@ -19,6 +19,8 @@ interface State {
   readonly written: Set<string>;
   /** What an injected operation has. */
   readonly disturbed: Set<string>;
+  /** The custom resources whose pod was ended by others. */
+  readonly bereft: Set<string>;
   /** What the user's own lines did. */
   readonly edits: Set<string>;
   /**
@@ -95,7 +97,7 @@ const rank = ({ cause }: Difference): number =>
   ['missing', 'extra', 'spec', 'data', 'metadata', 'status'].indexOf(cause);
 
 function compare(
-  { world, state: { disturbed }, exercised }: Judge<State>,
+  { world, state: { disturbed, bereft }, exercised }: Judge<State>,
   baselines: readonly EndState[],
 ): Violation | undefined {
   const [expected] = baselines;
@@ -105,13 +107,16 @@ function compare(
   const ids = [...new Set([...expected.compared, ...actual.compared])].filter(
     (id) => !disturbed.has(id) && !random.has(splitId(id).kind),
   );
-  if (ids.length > 0) exercised();
-  const [first] = ids
+  const differences = ids
     .flatMap((id) => {
       const difference = differenceOf(id, actual, baselines, world.config.scenario.ignore ?? []);
       return difference ? { id, ...difference } : [];
     })
     .sort((a, b) => rank(a) - rank(b));
+  // A status may rightly say that its work failed or was started again, and all else follows from that.
+  if (differences.some(({ id, cause }) => cause === 'status' && bereft.has(id))) return undefined;
+  if (ids.length > 0) exercised();
+  const [first] = differences;
   if (!first) return undefined;
   const kind = splitId(first.id).kind.replace(/\..*/, '');
   return {
@@ -133,12 +138,15 @@ export const sameEndState: Property<State> = {
     'The end of each run is compared with that of an undisturbed one: the custom resources, what they own directly, and ' +
     'whatever your controller wrote. Left out are generated names, times, UIDs, revisions, placement, random values, ' +
     'Events, Leases, the status of built-in kinds, what an injected operation itself changed, and what --ignore lists ' +
-    '(`status.attempts`, `ConfigMap:data.log` or `Job`). A run in which an edit of yours took another effect is not judged.',
+    '(`status.attempts`, `ConfigMap:data.log` or `Job`). A run in which an edit of yours took another effect is not judged, ' +
+    'nor one in which a custom resource lost a pod of its own, or of its Job, and ends with another status.',
   applies: hasController,
-  state: () => ({ written: new Set(), disturbed: new Set(), edits: new Set(), baselines: [] }),
+  state: () => ({ written: new Set(), disturbed: new Set(), bereft: new Set(), edits: new Set(), baselines: [] }),
   on: {
     write({ actor, change: { previous, next } }, { world, state }) {
       const object = next ?? previous;
+      const owner = actor === USER_CONTROLLER ? undefined : ownerOfEndedPod(world, previous, next);
+      if (owner) state.bereft.add(stableId(owner));
       if (!object || (actor !== USER_CONTROLLER && actor !== USER)) return undefined;
       const [first] = world.facts;
       if (actor === USER_CONTROLLER) {

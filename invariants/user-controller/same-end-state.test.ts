@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { broken, forNotes, podOf } from '../../adapters/testing.ts';
+
+/** Starts each Note's pod once, and puts `whenLost` in the status if it then goes. */
+const runningOnce = (whenLost: string) =>
+  forNotes(
+    async (note, client) => {
+      if (!note.status) await client.apply(podOf(note));
+      const pod = await client.live.get('Pod', note.metadata);
+      const phase = pod ? 'Running' : whenLost;
+      if (phase !== note.status?.phase) await client.updateStatus({ ...note, status: { phase } });
+    },
+    { owns: ['Pod'] },
+  );
+
+const options = { faults: ['pod-delete', 'node-delete'], only: ['same-end-state'], nodes: 2 };
+
+test('a status may say that its pod was lost', async () => {
+  expect(await broken(runningOnce('Failed'), options)).toEqual([]);
+});
+
+test('a pod that is lost and neither replaced nor reported is a difference', async () => {
+  expect(await broken(runningOnce('Running'), options)).toEqual(['same-end-state']);
+});
