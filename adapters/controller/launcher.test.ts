@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { simulate } from '../../api/index.ts';
-import { files, forNotes } from '../testing.ts';
+import { files, forNotes, podOf } from '../testing.ts';
 
 test("the warning of a refusal is printed, and not taken for the controller's own output", async () => {
   const printed: string[] = [];
@@ -14,4 +14,14 @@ test("the warning of a refusal is printed, and not taken for the controller's ow
   });
   await simulate({ files, controller });
   expect(printed).toEqual([expect.stringContaining('was refused the child process')]);
+});
+
+test.each([
+  ['5', [expect.stringMatching(/pod a fits none of the assumed nodes .*Insufficient cpu/)]],
+  ['1', []],
+])('a pod of the controller that asks for %s cpu is named if no assumed node holds it', async (cpu, expected) => {
+  const warnings: string[] = [];
+  const controller = forNotes(async (note, client) => void (await client.apply(podOf(note, cpu))));
+  await simulate({ files, controller, onWarning: (message) => warnings.push(message) });
+  expect(warnings).toEqual(expected);
 });

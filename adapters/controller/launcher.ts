@@ -12,7 +12,9 @@ import { assemble, createWorld } from '../../model/assembly.ts';
 import { sameAction } from '../../model/client/actions.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
-import type { Config } from '../../model/environment/world.ts';
+import type { Config, World } from '../../model/environment/world.ts';
+import { Annotation } from '../../model/objects/annotations.ts';
+import type { Pod } from '../../model/objects/pod.ts';
 import { RESYNC } from '../../model/transitions.ts';
 import { endRun } from '../../traces/ending.ts';
 import { runOut } from '../../traces/fair.ts';
@@ -64,10 +66,26 @@ async function baselinesOf(config: Config, hosting: Hosting): Promise<EndState[]
   return resynced ? [waited, endStateOf(second.world), resynced] : [];
 }
 
-async function requireDeterminism(config: Config, hosting: Hosting): Promise<void> {
+/** Nodes are made up before any code has run, so they know nothing of the pods that it makes. */
+function warnOfWaitingPods({ store, config }: World, { warn }: Hosting): void {
+  if (!config.scenario.objects.some((each) => each.kind === 'Node' && each.metadata.annotations?.[Annotation.assumed]))
+    return;
+  for (const { metadata, status } of (store.tables.get('Pod')?.objects.values() ?? []) as Iterable<Pod>) {
+    const refusal = status?.conditions?.find(({ reason }) => reason === 'Unschedulable');
+    if (!refusal) continue;
+    return warn(
+      `even without faults, pod ${metadata.name} fits none of the assumed nodes (${refusal.message}); ` +
+        'give --nodes and --node-size, or add your Nodes',
+    );
+  }
+}
+
+/** Two undisturbed runs must be alike. */
+async function vet(config: Config, hosting: Hosting): Promise<void> {
   const first = await undisturbed(config, hosting);
   const second = first && (await undisturbed(config, hosting));
   if (!second) return;
+  warnOfWaitingPods(first.world, hosting);
   const step = first.history.findIndex((action, index) => !sameAction(action, second.history[index] ?? RESYNC));
   const { subject = 'the end', verb = '' } = first.history[step] ?? {};
   if (step < 0) return;
@@ -102,7 +120,7 @@ export async function controllerLauncher(file: string, options: ControllerOption
     const compares = scenario.properties.includes(sameEndState.id);
     let baselines: Promise<EndState[]> | undefined;
     return async (observer) => {
-      await (vetted ??= requireDeterminism(config, hosting));
+      await (vetted ??= vet(config, hosting));
       const expected = compares && (await (baselines ??= baselinesOf(config, hosting)));
       const run = new ControllerRun(createWorld(config), checked, hosting, observer);
       if (expected) expectEndStates(run.world, expected);
