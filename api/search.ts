@@ -68,7 +68,7 @@ export async function search(
         pool = await Pool.start(threads, { scenario, seed }, { onBatch, onLost: settings.onWorkerLost });
       }
       pool?.fill(claim);
-      // A thread that is this far behind may hang in a user's controller, which only this one can interrupt.
+      // A thread that is this far behind may hang in a user's controller, and the tally would wait for ever.
       const overdue = finished.size > OVERDUE_BATCHES * (threads + 1) ? pool?.takeBackFrom(tally.runs) : undefined;
       const batch = overdue ?? (pool?.isLost ? (pool.takeBack() ?? claim()) : (claim() ?? pool?.takeBack()));
       if (batch) onBatch(batch, await runBatch(sample, batch.from, batch.count));

@@ -32,7 +32,7 @@ export function openSandbox(): void {
 export function runUntilParked(guest: Guest, code: () => void, patience: number): Promise<Stuck | undefined> {
   return new Promise((resolve) => {
     let deadline: bigint | undefined;
-    let unwatch = watchTurn(patience);
+    let unwatch: ReturnType<typeof watchTurn>;
     const look = (): void => {
       const loop = unwatch();
       if (loop !== undefined) return resolve({ loop });
@@ -42,8 +42,11 @@ export function runUntilParked(guest: Guest, code: () => void, patience: number)
       unwatch = watchTurn(patience);
       setImmediate(look);
     };
+    // To cut a loop short drops every queued microtask, so the code starts when none of ours is left.
+    setImmediate(() => {
+      unwatch = watchTurn(patience);
+      void Promise.resolve().then(() => guest.attempt(code));
+    });
     setImmediate(look);
-    // In a task of its own, so that cutting it short takes nothing of ours along.
-    void Promise.resolve().then(() => guest.attempt(code));
   });
 }

@@ -4,6 +4,7 @@ import childProcess from 'node:child_process';
 import dgram from 'node:dgram';
 import dns from 'node:dns';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 import net from 'node:net';
 import workerThreads from 'node:worker_threads';
@@ -50,6 +51,16 @@ function patchSockets(): void {
       return self;
     });
   }
+}
+
+/** A session that was opened outside writes to its socket from native code. Its class is not exported. */
+function patchSessions(): void {
+  const unconnected = Object.assign(new net.Socket(), { connecting: true });
+  const specimen = http2.connect(`http://${API_HOST}`, { createConnection: () => unconnected });
+  patch(Object.getPrototypeOf(specimen) as object, 'request', (guest) => {
+    throw refusal(guest, 'an HTTP/2 request');
+  });
+  specimen.destroy();
 }
 
 function patchLookups(): void {
@@ -127,6 +138,7 @@ function patchClients(): void {
 
 export function patchNetwork(): void {
   patchSockets();
+  patchSessions();
   patchLookups();
   patchPrograms();
   patchPorts();

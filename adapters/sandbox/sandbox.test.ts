@@ -68,6 +68,18 @@ test('a connection that was kept alive outside is refused too', async () => {
   expect(heard.requests).toBe(2);
 });
 
+test('so is an HTTP/2 session that was opened outside', async () => {
+  let streams = 0;
+  const server = http2.createServer().on('stream', () => streams++);
+  await once(server.listen(0, HOST), 'listening');
+  const session = http2.connect(`http://${HOST}:${(server.address() as net.AddressInfo).port}`);
+  await once(session, 'connect');
+  expect(await tried(() => session.request().end())).toEqual(REFUSED);
+  await new Promise<void>((resolve) => session.close(resolve));
+  server.close();
+  expect(streams).toBe(0);
+});
+
 test('UDP is refused', async () => {
   const server = dgram.createSocket('udp4');
   await once(server.bind(0, HOST), 'listening');
@@ -168,6 +180,13 @@ test.each<[string, () => Promise<void>, RegExp]>([
   ],
 ])('%s gets a message, and does not hang the check', async (_name, hang, message) => {
   await expect(outcome(forNotes(hang), { hangAfter: 200 })).rejects.toThrow(message);
+});
+
+test('so does a loop at the very start', async () => {
+  const controller = () => {
+    for (;;);
+  };
+  await expect(outcome(controller, { hangAfter: 200 })).rejects.toThrow(/hangs: .* in a loop/);
 });
 
 test('code that waits on something outside before its first request gets a message', async () => {

@@ -1,32 +1,68 @@
 // Ends a loop that never yields. No timer of this thread could, so a second thread counts, and steps in through the
-// inspector. That reaches only a main thread: a check does the runs of a worker that is stuck over again itself.
-import { isMainThread, Worker } from 'node:worker_threads';
+// inspector.
+import { threadId, Worker } from 'node:worker_threads';
 
 /** Counted in looks, not on a clock, so that a machine that slept raises no alarm. */
 const SOURCE = `
 const { Session } = require('node:inspector');
-const { workerData: shared } = require('node:worker_threads');
+const { shared, thread } = require('node:worker_threads').workerData;
+
+// A session reaches only the main thread, which passes messages on to any other.
+function attach(session, onMessage) {
+  if (thread === 0) {
+    session.on('inspectorNotification', (message) => onMessage(message, post));
+    const post = (method, params) => session.post(method, params, () => onMessage({ answers: method }, post));
+    return onMessage({}, post);
+  }
+  session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
+    if (!new RegExp('orker ' + thread + '\\\\b').test(workerInfo.title)) return;
+    const sent = [];
+    const post = (method, params) => {
+      const message = JSON.stringify({ id: sent.push(method), method, params });
+      session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
+    };
+    session.on('NodeWorker.receivedMessageFromWorker', ({ params }) => {
+      const message = JSON.parse(params.message);
+      onMessage({ ...message, answers: sent[message.id - 1] }, post);
+    });
+    onMessage({}, post);
+  });
+  session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
+}
+
+function interrupt(turn) {
+  const session = new Session();
+  const urls = new Map();
+  session.connectToMainThread();
+  attach(session, ({ method, params, answers }, post) => {
+    if (!method && !answers) post('Debugger.enable');
+    if (answers === 'Debugger.enable') post('Debugger.pause');
+    if (answers === 'Debugger.resume') session.disconnect();
+    if (method === 'Debugger.scriptParsed') urls.set(params.scriptId, params.url);
+    if (method !== 'Debugger.paused') return;
+    const frames = params.callFrames.map(({ functionName, location: at }) =>
+      '    at ' + (functionName || '<anonymous>') + ' (' + urls.get(at.scriptId) + ':' + (at.lineNumber + 1) + ':' + (at.columnNumber + 1) + ')');
+    const terminateOnResume = Atomics.load(shared, 0) === turn;
+    // Before Node 24, to cut a loop short in a worker thread aborts the process. So there the thread ends.
+    if (terminateOnResume && thread !== 0 && parseInt(process.versions.node) < 24) {
+      const notice = 'kubeweave: the controller hangs in a loop that never waits, so its thread is ended';
+      require('node:fs').writeSync(2, [notice, ...frames.slice(0, 3), ''].join('\\n'));
+      post('Runtime.evaluate', { expression: 'process.reallyExit(1)' });
+      return post('Debugger.resume');
+    }
+    // What Node does after an uncaught error. Without it, it would abort over the async contexts left open.
+    const error = JSON.stringify({ kubeweaveStuckAt: frames.join('\\n') });
+    if (terminateOnResume) post('Runtime.evaluate', { expression: 'process._fatalException(' + error + ')' });
+    post('Debugger.resume', { terminateOnResume });
+  });
+}
+
 let last = 0, looks = 0;
 setInterval(() => {
   const turn = Atomics.load(shared, 0);
   looks = turn !== 0 && turn === last ? looks + 1 : 0;
   last = turn;
-  if (looks !== Atomics.load(shared, 1) || looks === 0) return;
-  const session = new Session();
-  const urls = new Map();
-  session.connectToMainThread();
-  session.on('Debugger.scriptParsed', ({ params }) => urls.set(params.scriptId, params.url));
-  session.once('Debugger.paused', ({ params }) => {
-    const frames = params.callFrames.map(({ functionName, location: at }) =>
-      '    at ' + (functionName || '<anonymous>') + ' (' + urls.get(at.scriptId) + ':' + (at.lineNumber + 1) + ':' + (at.columnNumber + 1) + ')');
-    const terminateOnResume = Atomics.load(shared, 0) === turn;
-    // What Node does after an uncaught error. Without it, it would abort over the async contexts left open.
-    const error = JSON.stringify({ kubeweaveStuckAt: frames.join('\\n') });
-    if (terminateOnResume) session.post('Runtime.evaluate', { expression: 'process._fatalException(' + error + ')' });
-    session.post('Debugger.resume', { terminateOnResume }, () => session.disconnect());
-  });
-  session.post('Debugger.enable');
-  session.post('Debugger.pause');
+  if (looks > 0 && looks === Atomics.load(shared, 1)) interrupt(turn);
 }, 100);
 `;
 const LOOK_EVERY_MS = 100;
@@ -48,8 +84,8 @@ export function takeVerdict(error: unknown): boolean {
 export function startWatchdog(): void {
   // Someone who debugs may stand at a breakpoint for any time.
   const isDebugged = /--inspect|js-debug/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`);
-  if (worker || !isMainThread || isDebugged) return;
-  worker = new Worker(SOURCE, { eval: true, workerData: shared, execArgv: [] });
+  if (worker || isDebugged) return;
+  worker = new Worker(SOURCE, { eval: true, workerData: { shared, thread: threadId }, execArgv: [] });
   // The loop may have been stopped between two contexts, where the patch of `process.emit` lets all pass.
   const emit = process.emit.bind(process) as (...values: unknown[]) => boolean;
   Reflect.set(process, 'emit', (...values: unknown[]) => takeVerdict(values[1]) || emit(...values));
