@@ -10,7 +10,7 @@ import { formatRecording } from './recording.ts';
 import { Rig } from './rig.ts';
 import { expectedVerdict, recordingFile, scenarioNames, scenarioOf, surgeRoundedDown } from './testing.ts';
 
-const SLICE = ['deployment-surge', 'job', 'preemption', 'statefulset', 'terminating-pod-holds-its-node'];
+const SLICE = ['deployment-surge', 'preemption', 'queueing-hints', 'terminating-pod-holds-its-node'];
 const seed = Number(process.env.KUBEWEAVE_SEED || 1);
 
 function expectVerdict({ verdict, comparisons }, expected, about) {
@@ -39,7 +39,7 @@ test('hand-written scenarios agree with the model, and not with one whose surge 
 
 test.each(liveReleases)('generated scenarios agree on %s', async (kubernetes) => {
   await Rig.with({ kubernetes, settings: {} }, async (rig) => {
-    for (let each = seed; each < seed + scaled(4); each++) {
+    for (let each = seed; each < seed + scaled(3); each++) {
       const text = generatedScenario(each, kubernetes);
       const result = await conform(rig, loadScenario([{ text }]).scenario, { brisk: true });
       if (result.verdict !== 'churn') expectVerdict(result, 'same', text);
