@@ -38,7 +38,9 @@ function operator(removeStatefulSet: Remove): ControllerCode {
         await setFinalizers([]);
       } else if (!database.metadata.finalizers) await setFinalizers([FINALIZER]);
       else if (!sets.get(target.name, target.namespace)) {
-        const body = statefulSetOf(database) as object;
+        // No claims: one that the collector takes late from an earlier Database would be a race of its own.
+        const set = statefulSetOf(database);
+        const body = { ...set, spec: { ...set.spec, volumeClaimTemplates: undefined } } as object;
         await apps.createNamespacedStatefulSet({ namespace: target.namespace, body }).catch(unless(409));
       }
     }
