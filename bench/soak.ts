@@ -1,13 +1,13 @@
 // `npm run soak [-- RUNS [SEED]]`: the stock model must pass every sound scenario, and exercise every property.
 import { readdirSync } from 'node:fs';
 import { checkLoaded } from '../api/check.ts';
-import { properties } from '../invariants/index.ts';
+import { clusterProperties } from '../invariants/index.ts';
 import { loadScenario } from '../manifests/load.ts';
 
 const FOLDER = 'properties/scenarios/sound';
 const [total = 100_000, seed = 1] = process.argv.slice(2).map(Number);
 const files = readdirSync(FOLDER);
-const exercised = new Map(properties.map(({ id }) => [id, 0]));
+const exercised = new Map(clusterProperties.map(({ id }) => [id, 0]));
 const sum = { runs: 0, steps: 0, undecided: 0, violations: 0 };
 
 for (const file of files) {

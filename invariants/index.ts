@@ -21,7 +21,8 @@ import { liveOwnerKeepsChildren } from './user-controller/live-owner-keeps-child
 import { noCrash, noHang } from './user-controller/process.ts';
 import { sameEndState } from './user-controller/same-end-state.ts';
 
-export const properties: readonly Property[] = [
+/** Those that judge Kubernetes and the user's manifests. */
+export const clusterProperties: readonly Property[] = [
   noDoubleCount as Property,
   noLostDelete as Property,
   terminalPodsReleased as Property,
@@ -38,6 +39,10 @@ export const properties: readonly Property[] = [
   noBacklog as Property,
   statefulSetAtMostOne as Property,
   noLostWakeup,
+];
+
+export const properties: readonly Property[] = [
+  ...clusterProperties,
   noCrash,
   noHang,
   sameEndState as Property,

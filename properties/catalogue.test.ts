@@ -1,7 +1,7 @@
 // A seeded slice of `npm run soak` and `npm run bench:defects`.
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { properties } from '../invariants/index.ts';
+import { clusterProperties } from '../invariants/index.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { defects } from '../model/defects/index.ts';
 import { nodesOf } from '../model/environment/size.ts';
@@ -22,8 +22,8 @@ describe('the stock model', () => {
     for (const id of scenario.properties) if (tally.exercised.has(id)) exercised.add(id);
   });
 
-  it('has had every property exercised by then', () => {
-    expect(properties.map(({ id }) => id).filter((id) => !exercised.has(id))).toEqual([]);
+  it('has had every property of the cluster exercised by then', () => {
+    expect(clusterProperties.map(({ id }) => id).filter((id) => !exercised.has(id))).toEqual([]);
   });
 });
 
