@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { assemble, createWorld } from '../../model/assembly.ts';
-import { all, settle } from '../../model/testing.ts';
+import { all, request, settle } from '../../model/testing.ts';
 import { apply, operationAction } from '../../model/transitions.ts';
 import { load, refusal, said } from '../testing.ts';
 
@@ -60,6 +60,12 @@ function after(line: string) {
 
 test('a resource ahead of its definition gets its defaults, and is scaled by its short name', () => {
   expect(all(after('scale ca/a --replicas=3'), 'Cache.example.com')[0].spec).toEqual({ size: 3, mode: 'lru' });
+});
+
+test('a patch of its scale is not checked for its UID, unlike that of a built-in kind', () => {
+  const patch = { metadata: { uid: 'other' }, spec: { replicas: 2 } };
+  const target = { kind: 'Cache.example.com', key: 'default/a', subresource: 'scale' };
+  expect(request(after('settle'), { verb: 'patch', patchType: 'merge', patch, ...target }).code).toBe(200);
 });
 
 test('what a deleted custom resource owned is collected', () => {

@@ -175,7 +175,8 @@ function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: Ap
   if (wantedReplicas(scale) < 0)
     return invalid('Scale', request.key, [{ path: ['spec', 'replicas'], message: 'must be 0 or more' }]);
   const { uid } = scale.metadata;
-  if (uid && uid !== stored.metadata.uid) return wrongUid(request, uid, stored.metadata.uid);
+  // Only the built-in kinds look at a patched Scale's UID.
+  if (!scalePaths && uid && uid !== stored.metadata.uid) return wrongUid(request, uid, stored.metadata.uid);
   const reply = replace(server, request, next, stored);
   return reply.ok ? success(scaleOf(reply.value, scalePaths)) : reply;
 }
