@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { budget, parseLines, twoNodes } from '../manifests/lines/testing.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { boot, node, pod, settle, workload } from '../model/testing.ts';
+import { all, boot, node, pod, settle, workload } from '../model/testing.ts';
+import { breakWatch } from '../model/client/informer.ts';
 import { apply, faultOptions, HEAL, HOLD, operationAction } from '../model/transitions.ts';
 import { search } from '../properties/testing.ts';
 import { drainCompletes } from './drain-completes.ts';
@@ -101,4 +102,24 @@ test('pods that must share a host block a drain on any nodes, if their budget le
   const together = web(2, { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } });
   expect(await onMadeUpNodes([together])).toEqual([]);
   expect(await onMadeUpNodes([together, one])).toMatchObject([{ remedy: expect.stringContaining('pod affinity') }]);
+});
+
+test('a budget is not blamed for a pod that a ReplicaSet, stalled by a watch gap, has yet to make', () => {
+  const world = boot([node('node-1'), node('node-2'), web(2), one], { faults: ['drain', 'pod-delete'] });
+  const deletePod = ({ metadata }) =>
+    apply(world, { actor: 'user', verb: 'pod-delete', kind: 'Pod', subject: `default/${metadata.name}` });
+  settle(world);
+  const [kept, first] = all(world, 'Pod');
+  deletePod(first);
+  const informer = world.processes.get('controller-manager')!.informers.get('Pod')!;
+  settle(world, { hold: ['replicaset-controller'] });
+  breakWatch(world, informer, 'lost');
+  settle(world, { hold: ['controller-manager Pod'] });
+  deletePod(all(world, 'Pod').find((each) => each.metadata.name !== kept.metadata.name));
+  settle(world, { hold: ['controller-manager Pod'] });
+  expect(apply(world, { actor: 'user', verb: 'drain', kind: 'Node', subject: kept.spec.nodeName })).toBeDefined();
+  apply(world, HOLD);
+  settle(world, { horizon: Infinity });
+  expect(all(world, 'Pod')).toHaveLength(1);
+  expect(drainCompletes.atHold!({ world, state: [], exercised() {} })).toEqual([]);
 });

@@ -1,5 +1,5 @@
 // A drain ends. It is judged at rest, by the pods that it still waits for and by what holds them.
-import { workloadIdOf } from '../model/apiserver/ownership.ts';
+import { podsOf, workloadIdOf, workloadOf } from '../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
 import { coversPod } from '../model/controllers/disruption/disruption.ts';
 import { isUsable } from '../model/environment/faults/operations.ts';
@@ -18,6 +18,7 @@ import { matchesSelector } from '../model/objects/selectors.ts';
 import { blockingTaint } from '../model/objects/taints.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeId, plural, shortKey } from './wording.ts';
+import { rulesOf } from './workloads/survey.ts';
 
 /** A pod that a drain could not get off its node. */
 interface Straggler {
@@ -90,6 +91,13 @@ function mayHaveShrunk(world: World, budget: PodDisruptionBudget): boolean {
   return barePod || world.injected.some(({ verb }) => verb === 'reapply');
 }
 
+/** Whether a workload has yet to make a pod that it wants, as a ReplicaSet may until the resync after a watch gap. */
+function awaitsPods(world: World, pod: Pod): boolean {
+  const workload = workloadOf(world.store, pod);
+  const desired = rulesOf(workload)?.desired(workload, world) ?? 0;
+  return podsOf(world.store, workload).filter(isActive).length < desired;
+}
+
 /** Whether the pod must share a host with pods that are all on this node. */
 function isTiedTo({ store }: World, node: string, { metadata, spec }: Pod): boolean {
   const terms = spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
@@ -144,6 +152,8 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
     !(disturbed && pods.length < expectedPods)
   ) {
     if (disturbed && mayHaveShrunk(world, budget)) return undefined;
+    if (world.injected.some(({ verb }) => verb !== 'drain') && pods.some((each) => awaitsPods(world, each)))
+      return undefined;
     const remedy =
       typeof minAvailable === 'number'
         ? `Run at least ${minAvailable + 1} replicas, or use maxUnavailable: 1 in the budget.`
