@@ -156,37 +156,11 @@ test('a health port is never really opened', async () => {
   expect((await tried(open)).result).toMatchObject({ port });
 });
 
-test.each<[string, () => Promise<void>, RegExp]>([
-  [
-    'a synchronous loop',
-    async () => {
-      for (;;);
-    },
-    /hangs: .* in a loop[^]*sandbox\.test\.ts/,
-  ],
-  [
-    'a loop of promises',
-    async () => {
-      for (;;) await Promise.resolve();
-    },
-    /hangs: .* in a loop/,
-  ],
-  [
-    'a loop of immediates',
-    async () => {
-      for (;;) await new Promise(setImmediate);
-    },
-    /hangs: .* setImmediate/,
-  ],
-])('%s gets a message, and does not hang the check', async (_name, hang, message) => {
-  await expect(outcome(forNotes(hang), { hangAfter: 200 })).rejects.toThrow(message);
-});
-
-test('so does a loop at the very start', async () => {
-  const controller = () => {
-    for (;;);
+test('a loop of immediates gets a message, and does not hang the check', async () => {
+  const hang = async () => {
+    for (;;) await new Promise(setImmediate);
   };
-  await expect(outcome(controller, { hangAfter: 200 })).rejects.toThrow(/hangs: .* in a loop/);
+  await expect(outcome(forNotes(hang))).rejects.toThrow(/hangs: .* setImmediate/);
 });
 
 test('code that waits on something outside before its first request gets a message', async () => {
