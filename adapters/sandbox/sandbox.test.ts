@@ -156,13 +156,6 @@ test('a health port is never really opened', async () => {
   expect((await tried(open)).result).toMatchObject({ port });
 });
 
-test('a loop of immediates gets a message, and does not hang the check', async () => {
-  const hang = async () => {
-    for (;;) await new Promise(setImmediate);
-  };
-  await expect(outcome(forNotes(hang))).rejects.toThrow(/hangs: .* setImmediate/);
-});
-
 test('code that waits on something outside before its first request gets a message', async () => {
   await expect(outcome(() => new Promise(() => {}))).rejects.toThrow(/waits on something outside the model/);
 });

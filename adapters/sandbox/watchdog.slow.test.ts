@@ -27,3 +27,10 @@ test('so does a loop at the very start', async () => {
   };
   await expect(outcome(controller, { hangAfter: 200 })).rejects.toThrow(/hangs: .* in a loop/);
 });
+
+test('a loop of immediates gets a message, and does not hang the check', async () => {
+  const hang = async () => {
+    for (;;) await new Promise(setImmediate);
+  };
+  await expect(outcome(forNotes(hang), { hangAfter: 200 })).rejects.toThrow(/hangs: .* setImmediate/);
+});
