@@ -1,5 +1,6 @@
-// `npm run bench:defects [-- FILE]`: how often the default budget finds each defect, and how small it shrinks.
-// With FILE, on that input in place of each defect's own scenario.
+// `npm run bench:defects [-- ID...]`: how often the default budget finds each defect, and how small it shrinks.
+// With `--input FILE`, on that input in place of each defect's own scenario.
+import { parseArgs } from 'node:util';
 import { shrink } from '../explorer/shrink.ts';
 import { sampler } from '../explorer/sampler.ts';
 import { Tally } from '../explorer/tally.ts';
@@ -10,12 +11,12 @@ import { modelLauncher } from '../traces/run.ts';
 import { median } from './measure.ts';
 
 const SEEDS = 20;
-const [file, ...only] = process.argv.slice(2);
+const { values, positionals: only } = parseArgs({ options: { input: { type: 'string' } }, allowPositionals: true });
 const launcher = modelLauncher();
 
 console.log('| defect | found | median runs | most runs | most steps | most nodes |\n|---|---|---|---|---|---|');
 for (const { id, breaks } of defects.filter((defect) => only.length === 0 || only.includes(defect.id))) {
-  const { scenario } = loadScenario([file ?? `properties/scenarios/bugs/${id}.yaml`], {
+  const { scenario } = loadScenario([values.input ?? `properties/scenarios/bugs/${id}.yaml`], {
     bugs: [id],
     properties: [breaks],
   });
