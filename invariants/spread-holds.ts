@@ -18,6 +18,8 @@ import { describeId, plural } from './wording.ts';
 interface State {
   /** Whether a node came, went or changed what pods it takes. */
   nodesChanged: boolean;
+  /** Whether a controller acted without having seen its own pods. It then makes too many, and drops any of them. */
+  actedBlindly: boolean;
   /** Pods that something other than a rollout placed or removed, by UID. A constraint that counts one is not judged. */
   readonly disturbed: Map<string, Pod>;
   /** The store's revision once the run had booted. */
@@ -105,7 +107,8 @@ export const spreadHolds: Property<State> = {
   explanation:
     'The scheduler checks a constraint only as it places a pod, so a rollout can leave it broken. Judged in runs whose ' +
     'only faults are rollouts and whose nodes stay as they were at the start. A constraint is passed over once one of ' +
-    'its pods was scaled away, deleted, evicted, preempted, relabelled or has finished, or was bound without the scheduler.',
+    'its pods was scaled away, deleted, evicted, preempted, relabelled or has finished, or was bound without the scheduler. ' +
+    'So is a run in which a watch lagged for so long that a controller made its pods twice.',
   applies: ({ objects, operations }) =>
     [...objects, ...operations.flatMap(objectsOf)].some((object) => {
       const template = podTemplateOf(object);
@@ -115,6 +118,7 @@ export const spreadHolds: Property<State> = {
     const placed = listObjects(store, 'Pod').filter((pod) => pod.spec.nodeName);
     return {
       nodesChanged: false,
+      actedBlindly: false,
       disturbed: new Map(placed.map((pod) => [uidOf(pod), pod])),
       bootedAt: store.revision,
     };
@@ -126,10 +130,15 @@ export const spreadHolds: Property<State> = {
       else for (const pod of disturbedBy(world, actor, change)) state.disturbed.set(uidOf(pod), pod);
       return undefined;
     },
+    'expectations-expired'(_fact, { state }) {
+      state.actedBlindly = true;
+      return undefined;
+    },
   },
   atRest(judge) {
     const { world, state } = judge;
-    if (state.nodesChanged || world.injected.some(({ verb }) => verb !== 'rollout')) return undefined;
+    if (state.nodesChanged || state.actedBlindly || world.injected.some(({ verb }) => verb !== 'rollout'))
+      return undefined;
     // A controller's pods share their constraints, so one measurement serves them all.
     const siblings = new Map<string, Pod[]>();
     for (const pod of listObjects(world.store, 'Pod')) {
