@@ -4,9 +4,8 @@ import { parseArgs } from 'node:util';
 import { shrink } from '../explorer/shrink.ts';
 import { sampler } from '../explorer/sampler.ts';
 import { Tally } from '../explorer/tally.ts';
-import { loadScenario } from '../manifests/load.ts';
-import { defects } from '../model/defects/index.ts';
 import { nodesOf } from '../model/environment/size.ts';
+import { catalogue, loadFailure } from '../properties/catalogue.ts';
 import { modelLauncher } from '../traces/run.ts';
 import { median } from './measure.ts';
 
@@ -15,11 +14,9 @@ const { values, positionals: only } = parseArgs({ options: { input: { type: 'str
 const launcher = modelLauncher();
 
 console.log('| defect | found | median runs | most runs | most steps | most nodes |\n|---|---|---|---|---|---|');
-for (const { id, breaks } of defects.filter((defect) => only.length === 0 || only.includes(defect.id))) {
-  const { scenario } = loadScenario([values.input ?? `properties/scenarios/bugs/${id}.yaml`], {
-    bugs: [id],
-    properties: [breaks],
-  });
+for (const failure of catalogue.filter(({ id }) => only.length === 0 || only.includes(id))) {
+  const { id } = failure;
+  const { scenario } = loadFailure({ ...failure, input: values.input ?? failure.input });
   const found: { runs: number; steps: number; nodes: number }[] = [];
   for (let seed = 1; seed <= SEEDS; seed++) {
     const sample = sampler(launcher, scenario, seed);

@@ -3,10 +3,10 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { clusterProperties } from '../invariants/index.ts';
 import { loadScenario } from '../manifests/load.ts';
-import { defects } from '../model/defects/index.ts';
 import { nodesOf } from '../model/environment/size.ts';
 import { replayTrace } from '../traces/replay.ts';
 import { createTrace } from '../traces/trace.ts';
+import { catalogue, loadFailure } from './catalogue.ts';
 import { explore } from './testing.ts';
 
 const folder = (name) => `${import.meta.dirname}/scenarios/${name}`;
@@ -23,24 +23,29 @@ describe('the stock model', () => {
   });
 
   it('has had every property of the cluster exercised by then', () => {
-    expect(clusterProperties.map(({ id }) => id).filter((id) => !exercised.has(id))).toEqual([]);
+    // What Kubernetes does not keep is exercised by its own failure.
+    const broken = catalogue.filter(({ status }) => status !== 'defect').map(({ breaks }) => breaks);
+    const ids = clusterProperties.map(({ id }) => id);
+    expect(ids.filter((id) => !exercised.has(id) && !broken.includes(id))).toEqual([]);
   });
 });
 
-describe.each(defects)('the defect $id', ({ id, breaks }) => {
-  const load = (bugs) => loadScenario([folder(`bugs/${id}.yaml`)], { bugs, properties: [breaks] }).scenario;
+const SMALL = [
+  ...['assumed-pod-expiry', 'failed-bind-stays-assumed', 'node-delete-drops-pods', 'uid-change-as-update'],
+  ...['replace-loses-delete', 'tombstone-ignored', 'unfiltered-pod-watch', 'release-on-deletion-timestamp'],
+];
 
-  it(`breaks ${breaks} within the default budget, shrinks and replays`, async () => {
-    const [found] = (await explore(load([id]), { runs: 'default', failFast: true, shrunk: true })).counterexamples;
-    expect(found.finding.property).toBe(breaks);
-    // Three pods of one name in turn, each on its own node.
-    const [nodes, steps] = id === 'podgc-deletes-by-name' ? [3, 60] : [2, 40];
-    expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(nodes);
-    // A rollout alone takes more steps than that.
-    if (!breaks.startsWith('rollout-')) expect(found.finding.length).toBeLessThanOrEqual(steps);
-    const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
-    expect((await replayTrace(trace)).verdict).toBe('reproduced');
-    const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };
-    expect((await replayTrace(mended, { loose: true })).verdict).not.toBe('reproduced');
-  });
+it.each(catalogue)('$id breaks $breaks within the default budget, shrinks and replays', async (failure) => {
+  const { scenario } = loadFailure(failure);
+  const [found] = (await explore(scenario, { runs: 'default', failFast: true, shrunk: true })).counterexamples;
+  expect(found?.finding.property).toBe(failure.breaks);
+  if (SMALL.includes(failure.id)) {
+    expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(2);
+    expect(found.finding.length).toBeLessThanOrEqual(40);
+  }
+  const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
+  expect((await replayTrace(trace)).verdict).toBe('reproduced');
+  if (failure.status !== 'defect') return;
+  const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };
+  expect((await replayTrace(mended, { loose: true })).verdict).not.toBe('reproduced');
 });

@@ -9,7 +9,7 @@ test.each(saved)('$path replays step by step, and fails again', async (each) => 
   expect(await verdictOn(each), 'if the model changed on purpose: npm run update').toBe('reproduced');
 });
 
-test('traces/saved holds a trace for each defect and the eviction storm, and nothing else', () => {
+test('traces/saved holds a trace for each known failure and the eviction storm, and nothing else', () => {
   expect(readdirSync('traces/saved').sort()).toEqual(saved.map(({ path }) => basename(path)).sort());
 });
 

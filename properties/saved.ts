@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../manifests/input-error.ts';
-import { defects } from '../model/defects/index.ts';
 import { parseTrace } from '../traces/read-trace.ts';
 import { replayTrace } from '../traces/replay.ts';
 import { MODEL_VERSION } from '../traces/trace.ts';
+import { catalogue } from './catalogue.ts';
 
 export interface Saved {
   readonly path: string;
@@ -16,14 +16,14 @@ export interface Saved {
 }
 
 export function savedTraces(root: string): Saved[] {
-  const saved = (name: string, input: string, bugs: string[], property: string): Saved => ({
+  const saved = (name: string, input: string, bugs: readonly string[], property: string): Saved => ({
     path: join(root, 'traces/saved', `${name}.json`),
     input: join(root, input),
     bugs,
     property,
   });
   return [
-    ...defects.map(({ id, breaks }) => saved(id, `properties/scenarios/bugs/${id}.yaml`, [id], breaks)),
+    ...catalogue.map(({ id, input, bugs, breaks }) => saved(id, input, bugs, breaks)),
     saved('eviction-storm', 'examples/eviction-storm.yaml', [], 'no-churn'),
   ];
 }

@@ -1,0 +1,29 @@
+// Every failure that the search is known to find. Each is tested, benchmarked, and saved in traces/saved/.
+import { resolve } from 'node:path';
+import type { Loaded, ScenarioOptions } from '../manifests/input.ts';
+import { loadScenario } from '../manifests/load.ts';
+import { defects } from '../model/defects/index.ts';
+import { type StockFailure, stockFailures } from './stock-failures.ts';
+
+export interface KnownFailure extends Omit<StockFailure, 'status'> {
+  /** A `defect` needs its `--bug`. */
+  readonly status: StockFailure['status'] | 'defect';
+  /** Its scenario, from the project's root. */
+  readonly input: string;
+  readonly bugs: readonly string[];
+}
+
+export const catalogue: readonly KnownFailure[] = [
+  ...defects.map(({ id, summary, breaks, report }): KnownFailure => {
+    return { id, status: 'defect', summary, breaks, report, input: `properties/scenarios/bugs/${id}.yaml`, bugs: [id] };
+  }),
+  ...stockFailures.map((failure) => ({ ...failure, input: `properties/scenarios/stock/${failure.id}.yaml`, bugs: [] })),
+];
+
+export function loadFailure(
+  { input, bugs, breaks }: Pick<KnownFailure, 'input' | 'bugs' | 'breaks'>,
+  options: ScenarioOptions = {},
+  root = '.',
+): Loaded {
+  return loadScenario([resolve(root, input)], { bugs, properties: [breaks], ...options });
+}
