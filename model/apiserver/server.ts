@@ -11,7 +11,7 @@ import type { FieldError } from './validation/index.ts';
 import { apply } from './verbs/apply.ts';
 import { bind } from './verbs/bind.ts';
 import { create } from './verbs/create.ts';
-import { remove } from './verbs/delete.ts';
+import { admitAndRemove } from './verbs/delete.ts';
 import { evict } from './verbs/evict.ts';
 import { readScale } from './verbs/scale.ts';
 import { update } from './verbs/update.ts';
@@ -54,6 +54,8 @@ export type ApiServerPolicies = typeof apiServerPolicies;
 export interface ApiServer {
   readonly store: Store;
   readonly now: number;
+  /** Who sent the request that is being served, as a trace names it. Absent for an administrator. */
+  readonly actor?: string | undefined;
   readonly config: Readonly<{ settings: Settings; policies: Readonly<{ apiServer: ApiServerPolicies }> }>;
 }
 
@@ -97,7 +99,7 @@ function dispatch(server: ApiServer, request: Request, generateName: (prefix: st
     case 'patch':
       return request.patchType === 'apply' ? apply(server, request) : update(server, request);
     case 'delete':
-      return remove(server, request.kind, request.key, request.options);
+      return admitAndRemove(server, request.kind, request.key, request.options);
     case 'bind':
       return bind(server, request);
     case 'evict':

@@ -24,6 +24,7 @@ export interface Cluster extends ApiServer {
   readonly config: ClusterConfig;
   /** Unix milliseconds. */
   now: number;
+  actor: string | undefined;
   readonly processes: Map<string, Process>;
   /** Latest first. */
   readonly timers: Timer[];
@@ -44,6 +45,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     config,
     store: createStore(),
     now,
+    actor: undefined,
     processes: new Map(),
     timers: [],
     names: new Map(),
@@ -64,9 +66,11 @@ export function send(
   fate?: 'reply-lost',
 ): Reply {
   const before = cluster.store.revision;
+  cluster.actor = actor;
   const reply = (cluster.config.serve ?? handle)(cluster, request, (prefix) =>
     generateName(cluster.names, prefix, choice),
   );
+  cluster.actor = undefined;
   cluster.facts.push({ type: 'request', actor, request, reply, fate });
   if (cluster.store.revision === before) return reply;
   for (const change of changesSince(cluster.store, before) ?? []) {

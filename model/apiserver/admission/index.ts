@@ -5,12 +5,22 @@ import { listType, readSetting, type Setting, type Settings } from '../../object
 import type { Failure } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { defaultTolerationSeconds } from './default-toleration-seconds.ts';
-import { type AdmissionPlugin, isRefusal } from './plugin.ts';
+import { type AdmissionPlugin, type Attempt, isRefusal } from './plugin.ts';
 import { priority } from './priority.ts';
 import { taintNodesByCondition } from './taint-nodes-by-condition.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
-export const admissionPlugins: readonly AdmissionPlugin[] = [taintNodesByCondition, priority, defaultTolerationSeconds];
+export const admissionPlugins: readonly AdmissionPlugin[] = [
+  // NamespaceLifecycle, LimitRanger, ServiceAccount and NodeRestriction come first.
+  taintNodesByCondition,
+  priority,
+  defaultTolerationSeconds,
+  // DefaultStorageClass, then StorageObjectInUseProtection.
+
+  // MutatingAdmissionWebhook, then ValidatingAdmissionWebhook.
+
+  // ResourceQuota comes last, so that nothing refuses what it has charged for.
+];
 
 function pluginsSetting(verb: string): Setting<readonly string[]> {
   const names = admissionPlugins.map((plugin) => plugin.name);
@@ -36,25 +46,43 @@ export const admissionSettings: readonly Setting<unknown>[] = [
   ...admissionPlugins.flatMap((plugin) => plugin.settings ?? []),
 ];
 
-const chainsByKind = memoize((settings: Settings) => {
-  const chains = new Map<string, AdmissionPlugin[]>();
-  for (const plugin of admissionPlugins) {
-    if (readSetting(settings, disable).includes(plugin.name)) continue;
-    if (plugin.offByDefault && !readSetting(settings, enable).includes(plugin.name)) continue;
-    for (const kind of plugin.kinds) chains.set(kind, [...(chains.get(kind) ?? []), plugin]);
-  }
-  return chains;
-});
+const enabledPlugins = memoize((settings: Settings) => ({
+  plugins: admissionPlugins.filter(
+    ({ name, offByDefault }) =>
+      !readSetting(settings, disable).includes(name) && (!offByDefault || readSetting(settings, enable).includes(name)),
+  ),
+  chains: new Map<string, Map<string, readonly AdmissionPlugin[]>>(),
+}));
 
-const NONE: readonly AdmissionPlugin[] = [];
-
-function chainOf(server: ApiServer, kind: string): readonly AdmissionPlugin[] {
-  return chainsByKind(server.config.settings).get(kind) ?? NONE;
+export function isPluginEnabled(settings: Settings, plugin: AdmissionPlugin): boolean {
+  return enabledPlugins(settings).plugins.includes(plugin);
 }
 
-export function mutate(server: ApiServer, kind: string, object: ApiObject, previous?: ApiObject): ApiObject | Failure {
-  for (const plugin of chainOf(server, kind)) {
-    const result = plugin.mutate?.(object, previous, server) ?? object;
+function sees({ kinds, verbs, subresources }: AdmissionPlugin, { verb, kind, subresource }: Attempt): boolean {
+  if (kinds !== 'all' && !kinds.includes(kind)) return false;
+  return (verbs?.includes(verb) ?? verb !== 'delete') && (!subresource || !!subresources?.includes(subresource));
+}
+
+function chainOf({ config }: ApiServer, attempt: Attempt): readonly AdmissionPlugin[] {
+  const { plugins, chains } = enabledPlugins(config.settings);
+  let ofKind = chains.get(attempt.kind);
+  if (!ofKind) chains.set(attempt.kind, (ofKind = new Map<string, readonly AdmissionPlugin[]>()));
+  // Each subresource has one verb.
+  const id = attempt.subresource ?? attempt.verb;
+  let chain = ofKind.get(id);
+  if (!chain) ofKind.set(id, (chain = plugins.filter((plugin) => sees(plugin, attempt))));
+  return chain;
+}
+
+export function mutate(
+  server: ApiServer,
+  attempt: Attempt,
+  object: ApiObject,
+  previous?: ApiObject,
+): ApiObject | Failure {
+  for (const plugin of chainOf(server, attempt)) {
+    if (!plugin.mutate || (plugin.needs && !server.store.tables.has(plugin.needs))) continue;
+    const result = plugin.mutate(object, previous, server, attempt);
     if (isRefusal(result)) return result;
     object = result;
   }
@@ -63,13 +91,20 @@ export function mutate(server: ApiServer, kind: string, object: ApiObject, previ
 
 export function refusalOf(
   server: ApiServer,
-  kind: string,
+  attempt: Attempt,
   object: ApiObject,
   previous?: ApiObject,
 ): Failure | undefined {
-  for (const plugin of chainOf(server, kind)) {
-    const refusal = plugin.validate?.(object, previous, server);
+  for (const plugin of chainOf(server, attempt)) {
+    if (!plugin.validate || (plugin.needs && !server.store.tables.has(plugin.needs))) continue;
+    const refusal = plugin.validate(object, previous, server, attempt);
     if (refusal) return refusal;
   }
   return undefined;
+}
+
+/** Both rounds, for a request that carries no object to change: a delete, a binding or an eviction. */
+export function refusalOfAction(server: ApiServer, attempt: Attempt, stored: ApiObject): Failure | undefined {
+  const result = mutate(server, attempt, stored, stored);
+  return isRefusal(result) ? result : refusalOf(server, attempt, stored, stored);
 }

@@ -3,6 +3,7 @@
 import { type Condition, withCondition } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
 import { toTimestamp } from '../../objects/time.ts';
+import { refusalOfAction } from '../admission/index.ts';
 import { conflict, notFound } from '../errors.ts';
 import { type Reply, type Request, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
@@ -18,6 +19,8 @@ function obstacle({ metadata, spec }: Pod): string | undefined {
 export function bind(server: ApiServer, { key, node, uid }: Extract<Request, { verb: 'bind' }>): Reply {
   const pod = getObject(server.store, 'Pod', key);
   if (!pod) return notFound('Pod', key);
+  const refusal = refusalOfAction(server, { verb: 'create', kind: 'Pod', subresource: 'binding' }, pod);
+  if (refusal) return refusal;
   if (uid && uid !== pod.metadata.uid && server.config.policies.apiServer.bindChecksUid) {
     return conflict(
       'Pod',

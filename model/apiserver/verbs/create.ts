@@ -4,7 +4,7 @@ import { type ApiObject, keyOf, makeKey } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
 import { toTimestamp } from '../../objects/time.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
-import { isRefusal } from '../admission/plugin.ts';
+import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { withRestoredPriority } from '../admission/priority.ts';
 import type { Managers } from '../apply/managers.ts';
 import { withDefaults } from '../defaults.ts';
@@ -45,7 +45,8 @@ function insert(
   const { store } = server;
   const strategy = strategyOf(server, kind);
   const { decode } = server.config.policies.apiServer;
-  const admitted = mutate(server, kind, decode(kind, withDefaults(kind, strategy.decode?.(sent) ?? sent)));
+  const attempt: Attempt = { verb: 'create', kind };
+  const admitted = mutate(server, attempt, decode(kind, withDefaults(kind, strategy.decode?.(sent) ?? sent)));
   if (isRefusal(admitted)) return admitted;
 
   const given = admitted.metadata;
@@ -78,7 +79,7 @@ function insert(
   const refusal =
     ifInvalid(server, kind, key, validate(kind, object)) ??
     (strategy.validate && ifInvalid(server, kind, key, strategy.validate(object))) ??
-    refusalOf(server, kind, object);
+    refusalOf(server, attempt, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
   if (getObject(store, kind, key)) return alreadyExists(kind, key);

@@ -2,6 +2,7 @@
 // Upstream: `Store.Delete` and `BeforeDelete` in apiserver/pkg/registry.
 import type { ApiObject, ObjectMeta } from '../../objects/meta.ts';
 import { fromTimestamp, SECOND, toTimestamp } from '../../objects/time.ts';
+import { refusalOfAction } from '../admission/index.ts';
 import { conflict, notFound } from '../errors.ts';
 import { type DeleteOptions, type Failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
@@ -85,6 +86,17 @@ function gracefully(
   const deadline = fromTimestamp(deletionTimestamp) + (grace - current) * SECOND;
   const overdue = deadline < server.now && server.config.policies.apiServer.clampsOverdueGrace;
   return overdue ? [server.now, Math.min(grace, 1)] : [deadline, grace];
+}
+
+/** A client's delete. An eviction has been admitted as such, and goes straight to `remove`. */
+export function admitAndRemove(
+  server: ApiServer,
+  kind: string,
+  key: string,
+  options?: DeleteOptions,
+): Reply<ApiObject> {
+  const object = getObject(server.store, kind, key);
+  return (object && refusalOfAction(server, { verb: 'delete', kind }, object)) ?? remove(server, kind, key, options);
 }
 
 export function remove(server: ApiServer, kind: string, key: string, options: DeleteOptions = {}): Reply<ApiObject> {

@@ -5,6 +5,7 @@ import { isActive, isReady, type Pod } from '../../objects/pod.ts';
 import type { PodDisruptionBudget } from '../../objects/policy.ts';
 import { matchesSelector } from '../../objects/selectors.ts';
 import { toTimestamp } from '../../objects/time.ts';
+import { refusalOfAction } from '../admission/index.ts';
 import { forbidden, notFound } from '../errors.ts';
 import { type DeleteOptions, type Failure, failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
@@ -90,6 +91,8 @@ function markAsTarget({ store, now }: ApiServer, key: string, pod: Pod): void {
 export function evict(server: ApiServer, key: string, options: DeleteOptions = {}): Reply {
   const pod = getObject(server.store, 'Pod', key);
   if (!pod) return notFound('Pod', key);
+  const denial = refusalOfAction(server, { verb: 'create', kind: 'Pod', subresource: 'eviction' }, pod);
+  if (denial) return denial;
   // The budget is charged first, and stays charged if a precondition then fails.
   const verdict = checkBudget(server, pod);
   if (verdict && verdict !== 'free') return verdict;

@@ -3,7 +3,7 @@ import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
-import { isRefusal } from '../admission/plugin.ts';
+import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/managers.ts';
 import { withDefaults } from '../defaults.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
@@ -98,7 +98,8 @@ export function replace(
   const whole =
     toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : (strategy.decode?.(sent) ?? sent);
   const defaulted = server.config.policies.apiServer.decode(kind, withDefaults(kind, whole, stored));
-  const admitted = subresource ? defaulted : mutate(server, kind, defaulted, stored);
+  const attempt: Attempt = { verb: 'update', kind, subresource };
+  const admitted = mutate(server, attempt, defaulted, stored);
   if (isRefusal(admitted)) return admitted;
 
   const { resourceVersion } = sent.metadata;
@@ -117,7 +118,7 @@ export function replace(
   const refusal =
     ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
     (strategy.validate && ifInvalid(server, kind, key, strategy.validate(next))) ??
-    (subresource ? undefined : refusalOf(server, kind, next, stored));
+    refusalOf(server, attempt, next, stored);
   if (refusal) return refusal;
   if (applied ?? stored.metadata.managedFields) {
     const cleared = !subresource && clearsManagers(sent);
