@@ -76,10 +76,13 @@ export function addConformFlags(command: Command): Command {
 export const FORMATS = ['text', 'json'] as const;
 export type Format = (typeof FORMATS)[number];
 
-export function addFormatFlag(command: Command): Command {
+export const CHECK_FORMATS = [...FORMATS, 'markdown', 'junit', 'sarif'] as const;
+export const REPLAY_FORMATS = [...FORMATS, 'markdown', 'html'] as const;
+
+export function addFormatFlag(command: Command, formats: readonly string[] = FORMATS): Command {
   return command
     .optionsGroup('Output:')
-    .addOption(new Option('--format <format>', 'what goes to standard output').choices(FORMATS).default('text'));
+    .addOption(new Option('--format <format>', 'what goes to standard output').choices(formats).default('text'));
 }
 
 /** Holds only what was given, since an option overrides the Scenario document. */

@@ -1,7 +1,15 @@
 // The commands and their flags. A command's code is loaded only when it runs, which keeps start-up short.
 import { Argument, Command, CommanderError } from 'commander';
 import { printable } from '../report/terminal.ts';
-import { addConformFlags, addControllerFlag, addFormatFlag, addScenarioFlags, addSearchFlags } from './flags.ts';
+import {
+  addConformFlags,
+  addControllerFlag,
+  addFormatFlag,
+  addScenarioFlags,
+  addSearchFlags,
+  CHECK_FORMATS,
+  REPLAY_FORMATS,
+} from './flags.ts';
 import { duration, nonEmpty } from './flag-values.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
@@ -66,7 +74,7 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
       outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
     });
 
-  addFormatFlag(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check')))))
+  addFormatFlag(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check')))), CHECK_FORMATS)
     .description('explore orderings and faults; shrink, tell and save each failure')
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', CHECK_EXAMPLES)
@@ -80,7 +88,7 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .addHelpText('after', SIMULATE_EXAMPLES)
     .action(lazily(async () => (await import('./commands/simulate.ts')).simulate));
 
-  addFormatFlag(program.command('replay'))
+  addFormatFlag(program.command('replay'), REPLAY_FORMATS)
     .description('run a saved trace again, and tell it step by step')
     .argument('<trace>', 'a file that check saved, or - for standard input')
     .option('--controller <file>', 'run this controller in place of the one that the trace names')

@@ -6,16 +6,17 @@ import { idOf } from '../model/objects/kinds.ts';
 import { isTerminating } from '../model/objects/meta.ts';
 import { isNodeReady } from '../model/objects/node.ts';
 import { isActive, isReady, isTerminal, type Pod } from '../model/objects/pod.ts';
+import { inPodSpec, type Site } from './site.ts';
 import { whyUnschedulable } from './unschedulable.ts';
 import { describeId } from './wording.ts';
 import type { History } from './workloads/history.ts';
 import type { Diagnosis } from './workloads/rules.ts';
 import type { Standing } from './workloads/survey.ts';
 
-function about(pod: Pod, cause: string, predicate: string, remedy?: string): Diagnosis {
+function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
   const { nodeName } = pod.spec;
   const involved = nodeName ? [idOf(pod), `Node/${nodeName}`] : [idOf(pod)];
-  return { cause, message: `${describeId(idOf(pod))} ${predicate}`, remedy, involved };
+  return { cause, message: `${describeId(idOf(pod))} ${predicate}`, remedy, site, involved };
 }
 
 /** How the pod's node is away, if it is. */
@@ -27,8 +28,8 @@ function absence(world: World, { spec: { nodeName = '' } }: Pod): string | undef
 }
 
 function unschedulable(world: World, pod: Pod): Diagnosis {
-  const { cause, message, remedy } = whyUnschedulable(world, pod);
-  return about(pod, `unschedulable-${cause}`, `cannot be scheduled (${message.replace(/\.$/, '')})`, remedy);
+  const { cause, message, remedy, site } = whyUnschedulable(world, pod);
+  return about(pod, `unschedulable-${cause}`, `cannot be scheduled (${message.replace(/\.$/, '')})`, remedy, site);
 }
 
 /** Why an active pod is not ready. */
@@ -38,7 +39,7 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
   if (away) {
     const remedy =
       'Bring the node back or delete it, or let the pod tolerate an unreachable node for a limited time only.';
-    return about(pod, 'node-away', `is on ${away}`, remedy);
+    return about(pod, 'node-away', `is on ${away}`, remedy, inPodSpec('tolerations'));
   }
   const run = pod.metadata.annotations?.[Annotation.run];
   const annotated = run && `The pod is annotated ${Annotation.run}: ${run}.`;

@@ -17,6 +17,7 @@ import type { PodDisruptionBudget } from '../model/objects/policy.ts';
 import { matchesSelector } from '../model/objects/selectors.ts';
 import { blockingTaint } from '../model/objects/taints.ts';
 import type { Judge, Property, Violation } from './property.ts';
+import { inPodSpec, inSpecOf } from './site.ts';
 import { describeId, plural, shortKey } from './wording.ts';
 import { rulesOf } from './workloads/survey.ts';
 
@@ -29,7 +30,7 @@ interface Straggler {
 /** Those that a `--timeout` gave up on. Lag alone can use up a timeout, so they too are judged at rest. */
 type State = Straggler[];
 
-type Finding = Pick<Violation, 'cause' | 'message' | 'remedy'>;
+type Finding = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'>;
 
 function budgetsOf({ store }: World, pod: Pod): PodDisruptionBudget[] {
   return listObjects(store, 'PodDisruptionBudget').filter((budget) => coversPod(budget, pod));
@@ -63,6 +64,9 @@ function whyItFailed(world: World, node: string, problem: DrainProblem): Finding
     cause: 'several-budgets',
     message: `The drain of ${node} fails: ${pod} is under ${budgets.length} PodDisruptionBudgets (${budgets.join(', ')}), and the API server evicts no such pod.`,
     remedy: 'Change their selectors so that each pod is under one budget.',
+    site: budgetsOf(world, problem.pod)
+      .map((budget) => inSpecOf(budget, 'selector'))
+      .at(-1),
   };
 }
 
@@ -127,6 +131,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   if (disruptionsAllowed > 0) return undefined;
   const rule =
     maxUnavailable === undefined ? `minAvailable ${minAvailable ?? 'unset'}` : `maxUnavailable ${maxUnavailable}`;
+  const site = inSpecOf(budget, minAvailable === undefined ? 'maxUnavailable' : 'minAvailable');
   const opening = `The drain of ${node} cannot evict pod ${shortKey(keyOf(pod))}: ${describeId(idOf(budget))} (${rule})`;
   const disturbed = isDisturbed(world, straggler);
 
@@ -140,6 +145,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
       message: `${opening} allows no disruption, because it cannot tell how many pods there should be${condition.message ? ` (${condition.message})` : ''}.`,
       remedy:
         'Give the budget minAvailable as a whole number; its other forms need pods whose controller has replicas.',
+      site,
     };
   }
 
@@ -158,7 +164,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
       typeof minAvailable === 'number'
         ? `Run at least ${minAvailable + 1} replicas, or use maxUnavailable: 1 in the budget.`
         : 'Use maxUnavailable: 1 in the budget.';
-    return { cause: 'budget-allows-none', message: `${numbers}, so it never allows a disruption.`, remedy };
+    return { cause: 'budget-allows-none', message: `${numbers}, so it never allows a disruption.`, remedy, site };
   }
   if (disturbed) return undefined;
 
@@ -175,6 +181,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
       remedy: tied
         ? `Make its pod affinity preferred, or let the budget allow more: the pods that it must join are on ${node}.`
         : 'Leave room for these pods with one node out, loosen where they may run, or let the budget allow more.',
+      site: tied ? inPodSpec('affinity', 'podAffinity') : site,
     };
   }
   return {
@@ -183,6 +190,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
     remedy: isReady(pod)
       ? 'Make the other pods ready, or let the budget allow more.'
       : 'Set unhealthyPodEvictionPolicy: AlwaysAllow in the budget, so that pods that are not ready can be evicted.',
+    site: isReady(pod) ? site : inSpecOf(budget, 'unhealthyPodEvictionPolicy'),
   };
 }
 

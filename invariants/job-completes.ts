@@ -8,10 +8,11 @@ import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { finishedCondition, isManagedElsewhere, type Job } from '../model/objects/batch.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
-import { isTerminating, uidOf } from '../model/objects/meta.ts';
+import { controllerOf, isTerminating, uidOf } from '../model/objects/meta.ts';
 import { isActive } from '../model/objects/pod.ts';
 import { whyNotReady, whyTerminating } from './diagnosis.ts';
 import type { Judge, Property, Verdict } from './property.ts';
+import { inSpec } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { type History, keepsHistory } from './workloads/history.ts';
 import type { Diagnosis } from './workloads/rules.ts';
@@ -57,6 +58,7 @@ function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
     cause: 'failures-ignored',
     message: `its pods keep failing (${ignored.length} so far) in a way that its podFailurePolicy ignores`,
     remedy: 'Narrow the Ignore rule, or set activeDeadlineSeconds.',
+    site: inSpec(...(controllerOf(job)?.kind === 'CronJob' ? ['jobTemplate', 'spec'] : []), 'podFailurePolicy'),
     involved: ignored.slice(-1).map(idOf),
   };
 }
@@ -122,13 +124,14 @@ export const jobCompletes: Property<State> = {
       if (!canEnd(job) || !inFocus(world, job)) return [];
       judge.exercised();
       if (finishedCondition(job)) return [];
-      const { cause, message, remedy, involved } = diagnose(job, state, world);
+      const { cause, message, remedy, site, involved } = diagnose(job, state, world);
       const id = idOf(job);
       const object = workloadIdOf(world.store, job);
       return {
         cause,
         message: `${describeId(id)} never ends: ${message}.`,
         remedy,
+        site,
         object,
         involved: [id, ...involved],
       };

@@ -14,6 +14,7 @@ import { matchesSelector } from '../model/objects/selectors.ts';
 import { MINUTE } from '../model/objects/time.ts';
 import { SCHEDULER } from '../model/scheduler/scheduler.ts';
 import type { Judge, Property, Verdict, Violation } from './property.ts';
+import { inPodSpec, inSpec, inSpecOf, maxUnavailableSite } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { countsOnLostPod, missesOwnScaling } from './workloads/blind-spots.ts';
 import { workloadRules } from './workloads/index.ts';
@@ -100,7 +101,12 @@ function rolloutRemedy({ kind }: ApiObject, minimum: number, room: number): stri
   return `Use RollingUpdate with ${bound}${kind === 'DaemonSet' ? '' : ', or add replicas'}.`;
 }
 
-function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<Violation, 'cause' | 'remedy'> {
+function explain(
+  world: World,
+  workload: ApiObject,
+  pod: Pod,
+  by: string,
+): Pick<Violation, 'cause' | 'remedy' | 'site'> {
   const minimum = minimumOf(workload) ?? 0;
   const rules = rulesOf(workload);
   const desired = rules?.desired(workload, world) ?? minimum;
@@ -113,19 +119,26 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
       ? `Tighten ${describeId(idOf(budget))} so that it keeps ${minimum} of these pods`
       : `Add a PodDisruptionBudget with minAvailable: ${minimum}`;
     const spare = desired > minimum ? '' : `, and run at least ${minimum + 1} replicas so that a drain can still end`;
+    const site = budget
+      ? inSpecOf(budget, budget.spec.minAvailable === undefined ? 'maxUnavailable' : 'minAvailable')
+      : spare
+        ? inSpec('replicas')
+        : undefined;
     // A cause of its own, or shrinking would take replicas away and then ask for them.
-    return { cause: spare ? 'eviction-no-spare' : 'eviction', remedy: `${remedy}${spare}.` };
+    return { cause: spare ? 'eviction-no-spare' : 'eviction', remedy: `${remedy}${spare}.`, site };
   }
   if (by === SCHEDULER) {
     return {
       cause: 'preemption',
       remedy: 'Give its pods a priority no lower than that of the pod that took the room.',
+      site: inPodSpec('priorityClassName'),
     };
   }
   if (desired < minimum) {
     return {
       cause: 'scaled-down',
       remedy: `It is set to ${plural(desired, 'replica')}; keep that at ${minimum} or more.`,
+      site: inSpec('replicas'),
     };
   }
   const rollout = rules?.rollout?.(workload, podsOf(world.store, workload), world);
@@ -136,10 +149,12 @@ function explain(world: World, workload: ApiObject, pod: Pod, by: string): Pick<
       cause: 'parallel-rollout',
       remedy:
         'With podManagementPolicy Parallel, a rollout does not wait for lower ordinals. Start one only when every pod is ready, or use OrderedReady.',
+      site: inSpec('podManagementPolicy'),
     };
   }
   if (rollout.bounds && rollout.bounds.unavailable <= room) return { cause: 'rollout' };
-  return { cause: 'rollout', remedy: rolloutRemedy(workload, minimum, room) };
+  const site = isKind(workload, 'StatefulSet') ? inSpec('replicas') : maxUnavailableSite(workload);
+  return { cause: 'rollout', remedy: rolloutRemedy(workload, minimum, room), site };
 }
 
 function judgeLoss(judge: Judge<Guards>, actor: string, pod: Pod, deleted: boolean): Verdict {

@@ -11,6 +11,7 @@ import { controllerOf, makeKey, uidOf } from '../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../model/objects/pod.ts';
 import { formatDuration, SECOND } from '../model/objects/time.ts';
 import type { Property, Violation } from './property.ts';
+import { inSpec } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { brings, needsOutsider } from './workloads/survey.ts';
 
@@ -46,7 +47,10 @@ interface Load {
 
 /** Longer than the scheduler's longest back-off, so that such a wait was for room. */
 const REAL_WAIT = 11 * SECOND;
-const REMEDY = 'Set concurrencyPolicy to Forbid or Replace, or give the Jobs an activeDeadlineSeconds.';
+const ADVICE = {
+  remedy: 'Set concurrencyPolicy to Forbid or Replace, or give the Jobs an activeDeadlineSeconds.',
+  site: inSpec('concurrencyPolicy'),
+};
 
 function noteJob(visits: Visits, job: Job, isNew: boolean, now: number): void {
   const owner = controllerOf(job);
@@ -123,13 +127,13 @@ function judgeLoad(load: Load, loads: readonly Load[]): Violation | undefined {
   const starts = `${describeId(object)} starts a Job every ${formatDuration(Math.round(period))}`;
   if (visits.length >= MOST_ROUNDS && !visits.some((visit) => visit.finished)) {
     const message = `${starts}, and none of the last ${visits.length} ever finishes.`;
-    return { cause: 'never-finish', message, remedy: REMEDY, object, involved };
+    return { cause: 'never-finish', message, ...ADVICE, object, involved };
   }
   if (!needsMoreRoom(load) || !wasFull(load, loads)) return undefined;
   const message =
     `${starts} whose pods run for ${formatDuration(Math.round(work))}. Keeping up takes room for ` +
     `${plural(Math.ceil(work / (period + SECOND)), 'pod')} at once, but only ${room} fit, so the waiting Jobs pile up without bound.`;
-  return { cause: 'outpaced', message, remedy: REMEDY, object, involved };
+  return { cause: 'outpaced', message, ...ADVICE, object, involved };
 }
 
 export const noBacklog: Property<Visits> = {

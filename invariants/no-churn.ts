@@ -8,6 +8,7 @@ import type { Pod } from '../model/objects/pod.ts';
 import { type Taint, tolerates } from '../model/objects/taints.ts';
 import type { Loop } from './loops.ts';
 import type { Property, Violation } from './property.ts';
+import { inPodSpec, inSpec } from './site.ts';
 import { describeId } from './wording.ts';
 
 export const noChurn: Property = {
@@ -30,26 +31,33 @@ export const noChurn: Property = {
   },
 };
 
-function tolerationRemedy(pod: Pod, taints: readonly Taint[]): string | undefined {
+type Advice = Pick<Violation, 'remedy' | 'site'>;
+
+function tolerationAdvice(pod: Pod, taints: readonly Taint[]): Advice | undefined {
   for (const taint of taints.filter(({ key }) => key.endsWith('-pressure'))) {
-    const toleration = pod.spec.tolerations?.find((each) => tolerates(each, taint));
+    const index = pod.spec.tolerations?.findIndex((each) => tolerates(each, taint)) ?? -1;
+    const toleration = pod.spec.tolerations?.[index];
     if (!toleration) continue;
     const effect = toleration.effect ? `, effect: ${toleration.effect}` : '';
     const named = toleration.key
       ? `the toleration for ${toleration.key}`
       : `the blanket toleration {operator: Exists${effect}}`;
-    return `Remove ${named}, or narrow it to the taints that the pod needs: it lets the scheduler ignore ${taint.key}, which the kubelet does not.`;
+    return {
+      remedy: `Remove ${named}, or narrow it to the taints that the pod needs: it lets the scheduler ignore ${taint.key}, which the kubelet does not.`,
+      site: inPodSpec('tolerations', index),
+    };
   }
   return undefined;
 }
 
 /** Why the next pod meets the same fate, and how to keep it from that. */
-function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): { route: string; remedy?: string } {
+function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): Advice & { route: string } {
   if (podTemplateOf(subject)?.spec.nodeName !== undefined) {
     return {
       route: `nodeName sends the next to ${node} again`,
       remedy:
         'Replace spec.nodeName with a nodeSelector on kubernetes.io/hostname: the scheduler then keeps the pod Pending while the node cannot take it.',
+      site: inPodSpec('nodeName'),
     };
   }
   if (isKind(subject, 'DaemonSet')) {
@@ -59,11 +67,12 @@ function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): { ro
       remedy: surges
         ? 'Set maxSurge to 0, which brings the back-off for failed pods back, or give the pods priorityClassName system-node-critical, which the kubelet admits under pressure.'
         : undefined,
+      site: surges ? inSpec('updateStrategy', 'rollingUpdate', 'maxSurge') : undefined,
     };
   }
   return {
     route: `the scheduler picks ${node} again for as long as it scores highest`,
-    remedy: tolerationRemedy(pod, getObject(world.store, 'Node', node)?.spec?.taints ?? []),
+    ...tolerationAdvice(pod, getObject(world.store, 'Node', node)?.spec?.taints ?? []),
   };
 }
 
@@ -80,6 +89,7 @@ function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNul
     cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
     message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${next ? `, and ${next.route}` : ''}.`,
     remedy: next?.remedy,
+    site: next?.site,
     object: idOf(subject),
     involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
   };

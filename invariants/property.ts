@@ -2,6 +2,7 @@
 import type { FactOf, FactType } from '../model/client/facts.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
+import type { Site } from './site.ts';
 
 export interface Violation {
   /** A stable code with no generated names. One check reports each property, cause and workload once. */
@@ -10,6 +11,8 @@ export interface Violation {
   readonly message: string;
   /** What to change, when the state shows it. */
   readonly remedy?: string;
+  /** The field that the remedy is about. Without one, reports point at `object`. */
+  readonly site?: Site;
   /** The id of the workload that it is about. Absent when a component is at fault, whatever it was working on. */
   readonly object?: string;
   /** Ids of the pods, nodes and other objects whose steps a reader must see. */

@@ -24,9 +24,16 @@ function judgeWorkload(standing: Standing, history: History, world: World): Viol
   const active = pods.filter(isActive);
   const ready = active.filter(isServing).length;
   if (ready < desired || rollout) {
-    const { cause, message, remedy, involved } = diagnose(world, standing, history);
+    const { cause, message, remedy, site, involved } = diagnose(world, standing, history);
     const count = ready < desired ? `${ready} of ${plural(desired, 'pod')} ready` : 'never had its current pods ready';
-    return { cause, message: `${name} has ${count}: ${message}.`, remedy, object, involved: [object, ...involved] };
+    return {
+      cause,
+      message: `${name} has ${count}: ${message}.`,
+      remedy,
+      site,
+      object,
+      involved: [object, ...involved],
+    };
   }
   if (active.length > desired) {
     const message = `${name} keeps ${plural(active.length, 'pod')} where it should have ${desired}.`;

@@ -4,6 +4,7 @@ import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
 import { isActive } from '../model/objects/pod.ts';
 import { diagnose } from './diagnosis.ts';
 import type { Property, Violation } from './property.ts';
+import { maxUnavailableSite } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { type History, keepsHistory } from './workloads/history.ts';
 import type { Rollout } from './workloads/rules.ts';
@@ -12,11 +13,11 @@ import { blamesRollout, brings, isServing, rulesOf, type Standing, survey } from
 function stuck(standing: Standing, { updated, bounds }: Rollout, history: History, world: World): Violation {
   const { workload, pods, desired } = standing;
   const object = idOf(workload);
-  const { cause, message, remedy, involved } = diagnose(world, standing, history);
+  const { cause, message, remedy, site, involved } = diagnose(world, standing, history);
   const old = pods.filter((pod) => isActive(pod) && !updated.includes(pod));
   const ready = updated.filter(isServing).length;
   const text = `The rollout of ${describeId(object)} is stuck with ${ready} of ${plural(desired, 'new pod')} ready: ${message}`;
-  const violation = { cause, message: `${text}.`, remedy, object, involved: [object, ...involved] };
+  const violation = { cause, message: `${text}.`, remedy, site, object, involved: [object, ...involved] };
 
   const lacksRoom = cause.startsWith('unschedulable') || cause === 'create-refused';
   if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
@@ -26,6 +27,7 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
     remedy:
       'If the old pods hold what the new one needs, set maxUnavailable to 1 or more (a percentage rounds down), ' +
       `or make room for ${plural(bounds.surge, 'more pod')}.`,
+    site: maxUnavailableSite(workload),
   };
 }
 

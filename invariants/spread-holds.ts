@@ -12,6 +12,7 @@ import { hardConstraints, measureSpread, type Spread } from '../model/scheduler/
 import { knownNode, type Snapshot } from '../model/scheduler/snapshot.ts';
 import { domainOf, spreadSelects } from '../model/scheduler/topology.ts';
 import type { Judge, Property, Violation } from './property.ts';
+import { inPodSpec } from './site.ts';
 import { storeSnapshot } from './store-snapshot.ts';
 import { describeId, plural } from './wording.ts';
 
@@ -78,7 +79,11 @@ function describeSkew(world: World, pod: Pod, { constraint, counts, minimum }: S
   const emptiest = [...counts].find(([, count]) => count === minimum)?.[0] ?? 'a domain that minDomains asks for';
   const [cause, remedy] = advise(constraint, pod, selected);
   const message = `${describeId(object)} allows a skew of ${constraint.maxSkew} over ${constraint.topologyKey}, but at rest ${domain} has ${plural(counts.get(domain) ?? 0, 'matching pod')} and ${emptiest} has ${minimum}.`;
-  return { cause, message, remedy, object, involved: [object, ...selected.map(idOf)] };
+  const index = pod.spec.topologySpreadConstraints?.findIndex(
+    (each) => each.topologyKey === constraint.topologyKey && each.whenUnsatisfiable === constraint.whenUnsatisfiable,
+  );
+  const site = inPodSpec('topologySpreadConstraints', index ?? 0);
+  return { cause, message, remedy, site, object, involved: [object, ...selected.map(idOf)] };
 }
 
 function judgePods(judge: Judge<State>, snapshot: Snapshot, pods: readonly Pod[]): Violation | undefined {

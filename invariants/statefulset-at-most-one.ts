@@ -7,6 +7,7 @@ import { idOf, isKind } from '../model/objects/kinds.ts';
 import { controllerOf, keyOf, uidOf } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
 import type { Property, Violation } from './property.ts';
+import { inPodSpec } from './site.ts';
 import { describeId } from './wording.ts';
 import { brings } from './workloads/survey.ts';
 
@@ -34,13 +35,14 @@ function explain(
   old: Pod,
   fresh: Pod,
   { removedBy, collected }: State,
-): Pick<Violation, 'cause' | 'message' | 'remedy'> {
+): Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'> {
   const actor = removedBy.get(uidOf(old));
   if (old.spec.terminationGracePeriodSeconds === 0) {
     return {
       cause: 'no-grace-period',
       message: 'with terminationGracePeriodSeconds 0, a delete frees the name without waiting for the kubelet',
       remedy: 'Set terminationGracePeriodSeconds to 1 or more.',
+      site: inPodSpec('terminationGracePeriodSeconds'),
     };
   }
   if (actor === USER) {
@@ -99,12 +101,13 @@ export const statefulSetAtMostOne: Property<State> = {
         if (!twin) continue;
         // A kubelet that is behind may start the old pod after the new one.
         const [old, fresh] = state.removedBy.has(uidOf(twin)) ? [twin, pod] : [pod, twin];
-        const { cause, message, remedy } = explain(old, fresh, state);
+        const { cause, message, remedy, site } = explain(old, fresh, state);
         const where = host === node ? `on ${node}` : `on ${host} and on ${node}`;
         return {
           cause,
           message: `${describeId(idOf(pod))} runs twice, ${where}: ${message}.`,
           remedy,
+          site,
           object: workloadIdOf(world.store, fresh),
           involved: [...new Set([idOf(pod), `Node/${host}`, `Node/${node}`])],
         };

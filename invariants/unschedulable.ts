@@ -3,7 +3,7 @@ import type { World } from '../model/environment/world.ts';
 import { uidOf } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
 import { formatAmount } from '../model/objects/quantity.ts';
-import { podRequests } from '../model/objects/resources.ts';
+import { amountsOf, podRequests } from '../model/objects/resources.ts';
 import { blockingTaint } from '../model/objects/taints.ts';
 import { type Diagnosis, findFeasibleNodes, fitError, NO_NODES } from '../model/scheduler/feasibility.ts';
 import type { Rejection } from '../model/scheduler/filters/filter.ts';
@@ -12,6 +12,7 @@ import { requiredTerms } from '../model/scheduler/filters/pod-affinity.ts';
 import { DEFAULT_SCHEDULER } from '../model/scheduler/handlers.ts';
 import { listNodes, refund, type Snapshot } from '../model/scheduler/snapshot.ts';
 import { termSelects } from '../model/scheduler/topology.ts';
+import { inPodSpec, type Site } from './site.ts';
 import { storeSnapshot } from './store-snapshot.ts';
 import { plural } from './wording.ts';
 
@@ -20,6 +21,7 @@ export interface Unschedulable {
   readonly cause: string;
   readonly message: string;
   readonly remedy?: string;
+  readonly site?: Site;
 }
 
 type Remedy = (pod: Pod, diagnosis: Diagnosis, snapshot: Snapshot) => string;
@@ -57,6 +59,35 @@ const ADVICE: Readonly<Record<string, { cause: string; remedy: string | Remedy }
   },
   InterPodAffinity: { cause: 'pod-affinity', remedy: lackOfCompany },
 };
+
+/** The field of the pod that a filter holds against it. */
+function siteOf(filter: string, { spec }: Pod, { rejected }: Diagnosis): Site | undefined {
+  const { containers, affinity } = spec;
+  if (filter === 'NodeName') return inPodSpec('nodeName');
+  if (filter === 'TaintToleration') return inPodSpec('tolerations');
+  if (filter === 'NodeAffinity')
+    return spec.nodeSelector ? inPodSpec('nodeSelector') : inPodSpec('affinity', 'nodeAffinity');
+  if (filter === 'InterPodAffinity')
+    return inPodSpec(
+      'affinity',
+      affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ? 'podAffinity' : 'podAntiAffinity',
+    );
+  if (filter === 'PodTopologySpread') {
+    const index = spec.topologySpreadConstraints?.findIndex((each) => each.whenUnsatisfiable === 'DoNotSchedule');
+    return inPodSpec('topologySpreadConstraints', index ?? 0);
+  }
+  if (filter === 'NodePorts') {
+    const ports = containers.map(({ ports = [] }) => ports.findIndex(({ hostPort }) => hostPort));
+    const container = ports.findIndex((port) => port >= 0);
+    return container < 0 ? undefined : inPodSpec('containers', container, 'ports', ports[container] ?? 0, 'hostPort');
+  }
+  if (filter !== 'NodeResourcesFit') return undefined;
+  const reasons = [...rejected.values()].flatMap((rejection) => rejection.reasons);
+  const name = Object.keys(podRequests(spec)).find((each) => reasons.includes(`Insufficient ${each}`));
+  if (name === undefined) return undefined;
+  const amounts = containers.map(({ resources }) => amountsOf(resources?.requests)[name] ?? 0);
+  return inPodSpec('containers', amounts.indexOf(Math.max(...amounts)), 'resources', 'requests', name);
+}
 
 /** The scheduler's own message keeps a node's taints from the pod's readers. */
 function namingTaints(pod: Pod, { rejected }: Diagnosis): Rejection[] {
@@ -96,5 +127,10 @@ export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Uns
   const last = filters.findLast(({ name }) => reached.has(name))?.name ?? others?.filter ?? '';
   const { cause = last, remedy } = ADVICE[last] ?? {};
   const message = fitError(nodes, namingTaints(pod, diagnosis), others);
-  return { cause, message, remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot) : remedy };
+  return {
+    cause,
+    message,
+    remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot) : remedy,
+    site: siteOf(last, pod, diagnosis),
+  };
 }

@@ -1,6 +1,7 @@
 // What goes into the loader and what comes out.
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { Place } from './input-error.ts';
+import type { Entry } from './objects/admit.ts';
 
 /** A file or folder (`-` is standard input), YAML or JSON text, or objects. */
 export type Input = string | Readonly<{ text: string; name?: string }> | Readonly<{ objects: readonly unknown[] }>;
@@ -64,4 +65,6 @@ export interface Loaded {
   readonly unmodelled: readonly Unmodelled[];
   /** Where each object stands in the input, by id. */
   readonly places: ReadonlyMap<string, Place>;
+  /** Every object as it was written, those of later steps last. */
+  readonly written: readonly Pick<Entry, 'object' | 'placeOf'>[];
 }

@@ -13,6 +13,7 @@ import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
 import { checkCustomResources } from './objects/custom.ts';
+import { noticeGapsInDump } from './objects/dump.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { focusOf } from './options/focus.ts';
@@ -95,6 +96,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   };
   const entries = admitAll(manifests, true);
   const given = entries.map(({ object }) => object);
+  noticeGapsInDump(given, notices);
   const steps = written.map((step) =>
     'contents' in step ? { ...step, contents: admitAll(step.contents, false) } : step,
   );
@@ -150,5 +152,6 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     notices: condense(notices),
     unmodelled: findUnmodelled(controller === undefined ? own : own.filter((object) => !isCustom(object))),
     places,
+    written: admitted,
   };
 }

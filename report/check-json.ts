@@ -1,14 +1,18 @@
 // A check's result for scripts. docs/cli.md lists the fields; add to them, and never rename one.
 import { type CheckReport, type Failure, WHY_INCONCLUSIVE } from './check-report.ts';
+import { locate } from './location.ts';
 
 export function checkJson({ loaded, result, failures }: CheckReport): object {
   const { verdict, inconclusive, interrupted, seed, runs, undecided, steps, elapsedMs, properties } = result;
   const { kubernetes, faults, maxFaults, bugs } = loaded.scenario;
-  const entry = ({ trace: { finding, origin }, path }: Failure): object => {
+  const entry = ({ trace, path }: Failure): object => {
+    const { finding, origin } = trace;
+    const location = locate(loaded, trace);
     const { property, message, length, cause, kind, object, remedy } = finding;
     return {
       ...{ property, message, length, trace: path ?? null, cause, kind, object: object ?? null },
-      place: (object && loaded.places.get(object)) || null,
+      place: location?.place ?? null,
+      field: location?.field ?? null,
       remedy: remedy ?? null,
       origin,
     };

@@ -2,6 +2,7 @@
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
 import { inputText, labelled } from './input-text.ts';
+import { locate } from './location.ts';
 import { count, formatNumber, series } from './phrases.ts';
 import type { Story } from './story.ts';
 import type { Terminal } from './terminal.ts';
@@ -65,10 +66,11 @@ export function checkText(
 ): string[] {
   const { loaded, result, failures } = report;
   const told = stories.flatMap((story, index) => {
-    const place = loaded.places.get(story.finding.object ?? '');
+    const failure = failures[index];
+    const place = failure && locate(loaded, failure.trace)?.place;
     // The user knows an accepted finding already.
     const brief = story.finding.accepted && !verbose;
-    return [...storyText(terminal, story, { verbose, brief, place, path: failures[index]?.path }), ''];
+    return [...storyText(terminal, story, { verbose, brief, place, path: failure?.path }), ''];
   });
   const summary = [
     ...(result.inconclusive === 'nothing-to-check' ? [] : coverageText(terminal, report)),

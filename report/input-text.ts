@@ -21,7 +21,7 @@ export function labelled(
   return texts.flatMap((text, index) => terminal.hanging(paint((index === 0 ? label : '').padEnd(LABEL_WIDTH)), text));
 }
 
-function unmodelledLines(unmodelled: readonly Unmodelled[], most: typeof MOST): string[] {
+export function unmodelledText(unmodelled: readonly Unmodelled[], most = ALL): string[] {
   const kindsOf = (affects: boolean): string => {
     const whole = unmodelled.filter(({ field, affectsBehaviour }) => field === null && affectsBehaviour === affects);
     const kinds = [...groupBy(whole, ({ object }) => splitId(object).kind)];
@@ -62,7 +62,7 @@ export function inputText(terminal: Terminal, { notices, unmodelled }: Loaded, v
     );
   return [
     ...labelled(terminal, 'Assumed', noticed('assumption')),
-    ...labelled(terminal, 'Not modelled', capped(unmodelledLines(unmodelled, most))),
+    ...labelled(terminal, 'Not modelled', capped(unmodelledText(unmodelled, most))),
     ...labelled(terminal, 'Notes', noticed('note')),
     ...labelled(terminal, 'Warnings', noticed('warning'), terminal.style.yellow),
   ];

@@ -11,6 +11,7 @@ export function storyJson(story: Story): object {
     cause: finding.cause,
     object: finding.object ?? null,
     remedy: remedy ?? null,
+    field: story.field ?? null,
     length: story.steps.length,
     divergence: divergence ?? null,
     lap: lap ?? null,

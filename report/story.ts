@@ -12,6 +12,7 @@ import type { Trace } from '../traces/trace.ts';
 import type { Account } from './account.ts';
 import { fold, type Passage } from './folding.ts';
 import { describeFirstFound, describeSetting, describeShrinking } from './framing.ts';
+import { type Field, fieldOf } from './location.ts';
 import { type Moment, Narrator } from './narrator.ts';
 import { staleViews } from './stale-views.ts';
 
@@ -54,6 +55,8 @@ export interface Story {
   /** The defects that were switched on. */
   readonly bugs: readonly Pick<Defect, 'id' | 'summary'>[];
   readonly remedy?: string;
+  /** What the remedy is about. */
+  readonly field?: Field;
   readonly shrinking?: string;
   /** The message before shrinking, when its numbers were others. */
   readonly firstFound?: string;
@@ -108,6 +111,7 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     staleViews: failure ? staleViews(moments, failure) : [],
     bugs: defects.filter(({ id }) => trace.scenario.bugs.includes(id)),
     remedy: failure?.remedy,
+    field: failure && fieldOf(trace.scenario, failure),
     shrinking: failure && describeShrinking(trace, failure),
     firstFound: failure && describeFirstFound(trace, failure),
     divergence,

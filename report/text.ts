@@ -12,7 +12,7 @@ export interface StoryTextOptions {
   readonly verbose: boolean;
   /** Leaves the steps out. */
   readonly brief?: boolean;
-  /** Where the finding's object stands in the input. */
+  /** The line of the input to change. */
   readonly place?: Place;
   /** The trace's file. */
   readonly path?: string;
@@ -39,7 +39,7 @@ function accountText({ node, unit, scheduler, store, allocatable, onlyScheduler,
   return printable(`${counted} (${series(onlyScheduler, 1)}), store ${store}/${allocatable} (${series(onlyStore, 1)})`);
 }
 
-function stepsText(terminal: Terminal, story: Story, passages: readonly Passage<StoryStep>[]): string[] {
+export function stepsText(terminal: Terminal, story: Story, passages: readonly Passage<StoryStep>[]): string[] {
   const { style } = terminal;
   const shown = passages.flatMap((passage) => ('step' in passage ? passage.step : []));
   const range = (passage: Passage<StoryStep>): string =>

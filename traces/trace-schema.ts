@@ -77,6 +77,9 @@ export const traceSchema = z.object({
     cause: text,
     message: text,
     remedy: text.optional(),
+    site: z
+      .object({ object: text.optional(), inPod: flag.optional(), path: z.array(z.union([text, z.int()])) })
+      .optional(),
     object: text.optional(),
     involved: texts,
     witness: text.optional(),

@@ -4,16 +4,18 @@ import { tellStories } from '../../api/stories.ts';
 import { checkJson } from '../../report/check-json.ts';
 import { checkText } from '../../report/check-text.ts';
 import type { CheckReport, Failure } from '../../report/check-report.ts';
+import type { Story } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
 import type { Trace } from '../../traces/trace.ts';
-import type { Format, ScenarioFlags } from '../flags.ts';
+import type { CHECK_FORMATS, ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';
 import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
+import { packageVersion } from '../package.ts';
 import { ProgressLine } from '../progress.ts';
 import { DEFAULT_OUT, tracePaths, writeTrace } from '../../api/trace-files.ts';
 
 export interface CheckFlags extends ScenarioFlags {
-  readonly format: Format;
+  readonly format: (typeof CHECK_FORMATS)[number];
   readonly verbose?: boolean;
 }
 
@@ -35,6 +37,19 @@ function save(traces: readonly Trace[], folder: string, io: Io): (string | undef
       return undefined;
     }
   });
+}
+
+async function documentFor(
+  format: 'markdown' | 'junit' | 'sarif',
+  report: CheckReport,
+  stories: readonly Story[],
+  verbose: boolean,
+): Promise<string> {
+  if (format === 'markdown')
+    return (await import('../../report/markdown/check.ts')).checkMarkdown(report, stories, verbose);
+  if (format === 'junit') return (await import('../../report/junit.ts')).checkJunit(report, stories, verbose);
+  const { checkSarif } = await import('../../report/sarif.ts');
+  return jsonText(checkSarif(report, stories, { version: packageVersion(), root: process.cwd() }));
 }
 
 export async function check(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Exit> {
@@ -60,7 +75,9 @@ export async function check(inputs: readonly string[], flags: CheckFlags, io: Io
     io.stdout.write(jsonText(checkJson(report)));
   } else {
     const stories = await tellStories(result.traces, launcher, onWarning);
-    print(io.stdout, (terminal) => checkText(terminal, report, stories, flags.verbose ?? false));
+    const { format, verbose = false } = flags;
+    if (format === 'text') print(io.stdout, (terminal) => checkText(terminal, report, stories, verbose));
+    else io.stdout.write(await documentFor(format, report, stories, verbose));
   }
   return EXITS[result.verdict];
 }

@@ -7,10 +7,12 @@ import { tellStory } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
 import { storyText } from '../../report/text.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
+import type { REPLAY_FORMATS } from '../flags.ts';
 import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
 import type { RealFlags } from '../replay-real.ts';
 
-export interface ReplayFlags extends RealFlags {
+export interface ReplayFlags extends Omit<RealFlags, 'format'> {
+  readonly format: (typeof REPLAY_FORMATS)[number];
   readonly real?: boolean;
   readonly verbose?: boolean;
   readonly controller?: string;
@@ -33,10 +35,15 @@ export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<
   const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
   const trace = controller === undefined ? saved : { ...saved, scenario: { ...saved.scenario, controller } };
   if (real && trace.scenario.controller) throw new InputError('--real cannot run a controller of your own');
-  if (real) return (await import('../replay-real.ts')).replayReal(trace, flags, io);
+  if (real) {
+    if (format !== 'text' && format !== 'json') throw new InputError(`--real prints text or json, not ${format}`);
+    return (await import('../replay-real.ts')).replayReal(trace, { ...flags, format }, io);
+  }
   const launcher = await launcherFor(trace.scenario, { onWarning: (message) => warn(io, message) });
   const story = await tellStory(trace, { launcher });
   if (format === 'json') io.stdout.write(jsonText(storyJson(story)));
+  else if (format === 'markdown')
+    io.stdout.write((await import('../../report/markdown/story.ts')).replayMarkdown(story, verbose));
   else print(io.stdout, (terminal) => storyText(terminal, story, { verbose }));
   return EXITS[story.verdict];
 }

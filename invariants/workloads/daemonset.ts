@@ -13,6 +13,7 @@ import { isTerminating } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
 import { isActive, isAvailable, isReady, type Pod } from '../../model/objects/pod.ts';
 import type { Judge, Verdict } from '../property.ts';
+import { inPodSpec, maxUnavailableSite } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import type { Diagnosis, Rollout, WorkloadRules } from './rules.ts';
 
@@ -60,6 +61,7 @@ function strandedPod(daemonSet: DaemonSet, pods: readonly Pod[], world: World): 
     cause: 'stranded-pod',
     message: `${describeId(idOf(stranded))} is not ready and holds up the others, although a NoSchedule taint now keeps the DaemonSet off ${node}`,
     remedy: 'Delete that pod, or raise maxUnavailable.',
+    site: maxUnavailableSite(daemonSet),
     involved: [idOf(stranded), `Node/${node}`],
   };
 }
@@ -73,6 +75,7 @@ function diagnose(daemonSet: DaemonSet, pods: readonly Pod[], world: World): Dia
     message: `each pod that it makes for ${node} fails (${failed.status?.reason ?? 'Error'}), and the next waits longer`,
     remedy:
       'A daemon pod that must run on a node that is full or under pressure needs priorityClassName: system-node-critical.',
+    site: inPodSpec('priorityClassName'),
     involved: [idOf(failed), `Node/${node}`],
   };
 }

@@ -10,6 +10,7 @@ import { controllerOf, findCondition, uidOf } from '../../model/objects/meta.ts'
 import { isActive, isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { countAnnotation, DeploymentAnnotation, hasTemplateOf, revisionOf } from '../../model/objects/revisions.ts';
 import type { Judge, Verdict } from '../property.ts';
+import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { replicaCounts } from './replicaset.ts';
 import type { Diagnosis, Rollout, WorkloadRules } from './rules.ts';
@@ -75,6 +76,7 @@ function diagnose(deployment: Deployment, pods: readonly Pod[], { store }: World
       `it was scaled to ${replicas} when its old ReplicaSet already had that size, so the controller never noted ` +
       'the change and takes every sync for a scaling event',
     remedy: 'Scale it to another size and back.',
+    site: inSpec('replicas'),
     involved: sets.map(idOf),
   };
 }

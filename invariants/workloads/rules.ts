@@ -3,6 +3,7 @@ import type { World } from '../../model/environment/world.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Property } from '../property.ts';
+import type { Site } from '../site.ts';
 
 /** Why a workload lacks ready pods. */
 export interface Diagnosis {
@@ -11,6 +12,7 @@ export interface Diagnosis {
   /** A clause that can follow a colon, with no full stop. */
   readonly message: string;
   readonly remedy?: string;
+  readonly site?: Site;
   readonly involved: readonly string[];
 }
 

@@ -12,6 +12,7 @@ import { idOf } from '../../model/objects/kinds.ts';
 import { isTerminating, makeKey } from '../../model/objects/meta.ts';
 import { isActive, isAvailable, isReady, type Pod, type PodTemplate } from '../../model/objects/pod.ts';
 import type { Judge, Verdict } from '../property.ts';
+import { inSpec } from '../site.ts';
 import { describeId } from '../wording.ts';
 import type { Diagnosis, Rollout, WorkloadRules } from './rules.ts';
 
@@ -53,6 +54,7 @@ function diagnose(set: StatefulSet, pods: readonly Pod[], world: World): Diagnos
       `${describeId(idOf(first))} was made from an earlier template and is not ready, ` +
       'and with OrderedReady no pod is replaced until all are ready',
     remedy: `Delete ${first.metadata.name} by hand after mending the template, or use podManagementPolicy: Parallel.`,
+    site: inSpec('podManagementPolicy'),
     involved: [idOf(first)],
   };
 }

@@ -1,0 +1,29 @@
+// The field of a manifest that a remedy is about. Reports point at its line, or at the nearest that was written.
+import type { Path } from '../model/apiserver/validation/errors.ts';
+import { idOf } from '../model/objects/kinds.ts';
+import type { ApiObject } from '../model/objects/meta.ts';
+
+export interface Site {
+  /** The id of the object to change, if it is not the violation's own. */
+  readonly object?: string;
+  /** Whether `path` starts at the pod's spec, wherever the object's kind keeps that. */
+  readonly inPod?: boolean;
+  readonly path: Path;
+}
+
+export function inSpec(...path: Path): Site {
+  return { path: ['spec', ...path] };
+}
+
+export function inSpecOf(object: ApiObject, ...path: Path): Site {
+  return { object: idOf(object), ...inSpec(...path) };
+}
+
+export function inPodSpec(...path: Path): Site {
+  return { inPod: true, path };
+}
+
+/** Where a workload says how many pods a rollout may take away. */
+export function maxUnavailableSite({ kind }: ApiObject): Site {
+  return inSpec(kind === 'Deployment' ? 'strategy' : 'updateStrategy', 'rollingUpdate', 'maxUnavailable');
+}
