@@ -1,6 +1,6 @@
 // A check over the cases of a user's Arbitrary. fast-check shrinks the case, and then the usual shrinker the rest.
 import { randomInt } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { recordingOf } from '../explorer/sampler.ts';
 import { shrink } from '../explorer/shrink.ts';
 import { InputError } from '../manifests/input-error.ts';

@@ -47,4 +47,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.on('uncaughtException', (error) => process.exit(reportError(error, io)));
 
 // Not process.exit: that would cut off what a pipe has yet to take.
-process.exitCode = (await main(process.argv.slice(2), io)) || (outputLost ? Exit.undecided : Exit.ok);
+void main(process.argv.slice(2), io).then((status) => {
+  process.exitCode = status || (outputLost ? Exit.undecided : Exit.ok);
+});

@@ -1,5 +1,5 @@
 // What fast-check draws for one run. It depends on the seed and the run's number alone, so workers agree.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Random } from '../model/client/actions.ts';
 import { faults as knownFaults } from '../model/environment/faults/index.ts';
 import type { Scenario } from '../model/environment/scenario.ts';

@@ -1,6 +1,6 @@
 // Shrinks the schedule, the faults and the cluster together. fast-check drives it: the failure goes in as an example,
 // the Arbitrary's `shrink` only edits data, and the predicate replays.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Action } from '../model/client/actions.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, scenarioSize, withFewerObjects, withSmallerCluster } from '../model/environment/size.ts';

@@ -1,5 +1,5 @@
 // Reads a trace file, which may be old, from a newer release, edited or cut short.
-import { z } from 'zod';
+import * as z from 'zod';
 import { properties } from '../invariants/index.ts';
 import { InputError } from '../manifests/input-error.ts';
 import { MAX_DEPTH, MAX_PODS, overLimit } from '../manifests/limits.ts';

@@ -1,5 +1,5 @@
 // The shape of a trace of the current format. Unknown fields are allowed: adding one needs no new format.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Deed, Edit } from '../model/environment/operations/operation.ts';
 
 const text = z.string();

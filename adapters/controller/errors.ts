@@ -6,7 +6,7 @@ import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import type { Program } from './program.ts';
 
 const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
-const FOREIGN = /node_modules|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;
+const FOREIGN = /node_modules|kubeweave\.cjs|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;
 const MOST_FRAMES = 8;
 const LONGEST_MESSAGE = 300;
 

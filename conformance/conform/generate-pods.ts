@@ -1,5 +1,6 @@
 // Generated nodes and pod templates: small, and crowded enough that filters, scores and preemption all matter.
-import fc, { type Arbitrary } from 'fast-check';
+import * as fc from 'fast-check';
+import type { Arbitrary } from 'fast-check';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { HOSTNAME_LABEL as HOST, ZONE_LABEL as ZONE } from '../../model/objects/node.ts';
 

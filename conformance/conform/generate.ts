@@ -1,5 +1,6 @@
 // Generated scenarios: a few nodes, workloads of every kind, and kubectl lines. None needs a timer of over 10 s.
-import fc, { type Arbitrary } from 'fast-check';
+import * as fc from 'fast-check';
+import type { Arbitrary } from 'fast-check';
 import { stringify } from 'yaml';
 import { InputError } from '../../manifests/input-error.ts';
 import { loadScenario } from '../../manifests/load.ts';

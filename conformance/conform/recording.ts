@@ -1,6 +1,6 @@
 // A run on a real cluster, as the model is compared with it, and its file.
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../manifests/input-error.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { State } from './state.ts';

@@ -1,5 +1,5 @@
 // Store conformance: the model and a real API server get the same generated scripts, and must say the same.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { modelSession } from './model-session.ts';

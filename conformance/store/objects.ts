@@ -1,5 +1,5 @@
 // Small objects of each kind, and edits to them, sound and unsound. A pool of few values makes them collide.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
 import { builtInKinds, type KindInfo } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';

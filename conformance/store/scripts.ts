@@ -1,5 +1,5 @@
 // Generates scripts: sequences of requests as plain data, which any server can be asked.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
 import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
 import { GADGET, SPROCKET, WIDGET } from './definitions.ts';

@@ -1,7 +1,6 @@
 // The Scenario document: the flags, written down beside the manifests.
-import { createRequire } from 'node:module';
 import { isAbsolute, join } from 'node:path';
-import type * as Zod from 'zod';
+import * as z from 'zod';
 import { formatPath, type Path } from '../../model/apiserver/validation/errors.ts';
 import { releases } from '../../model/defects/releases.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
@@ -23,7 +22,7 @@ export interface ScenarioDocument {
 type Spec = Omit<ScenarioOptions, 'steps'> &
   Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown }>[] }>;
 
-function specSchema(z: typeof Zod): Zod.ZodType<Spec> & Readonly<{ shape: object }> {
+function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
   const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
   const text = z.string(expected('a string'));
   const count = z.int(expected('a whole number'));
@@ -83,8 +82,7 @@ const SPELLINGS: ReadonlyMap<string, string> = new Map([
 ]);
 
 function parseSpec({ value, placeOf }: Manifest): Spec {
-  // Loading zod takes longer than reading most inputs, and most have no Scenario.
-  const schema = specSchema(createRequire(import.meta.url)('zod') as typeof Zod);
+  const schema = specSchema();
   const known = Object.keys(schema.shape);
   const refuse = (path: Path, cause: string): never => {
     throw new InputError(`Scenario: ${formatPath(path)}: ${cause}`, placeOf(path));
@@ -92,7 +90,7 @@ function parseSpec({ value, placeOf }: Manifest): Spec {
   const stray = Object.keys(value).find((field) => !['apiVersion', 'kind', 'metadata', 'spec'].includes(field));
   if (stray)
     refuse([stray], known.includes(stray) ? 'belongs under spec' : unknown('field', stray, ['metadata', 'spec']));
-  const { data, error } = schema.safeParse(value.spec ?? {});
+  const { data, error } = schema.safeParse(value.spec ?? {}, { jitless: true });
   if (data) return data;
   const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
   const path = ['spec', ...((issue?.path ?? []) as Path)];
