@@ -1,5 +1,6 @@
 // Every property. A new one adds a line here.
 import { drainCompletes } from './drain-completes.ts';
+import { endpointsMatchPods } from './endpoints-match-pods.ts';
 import { noBacklog } from './no-backlog.ts';
 import { noDoubleCount } from './no-double-count.ts';
 import { noChurn } from './no-churn.ts';
@@ -37,6 +38,7 @@ export const clusterProperties: readonly Property[] = [
   minAvailable as Property,
   jobCompletes as Property,
   noBacklog as Property,
+  endpointsMatchPods as Property,
   statefulSetAtMostOne as Property,
   noLostWakeup,
 ];

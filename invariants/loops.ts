@@ -4,6 +4,8 @@
 import { podsOf, workloadOf } from '../model/apiserver/ownership.ts';
 import type { FactOf } from '../model/client/facts.ts';
 import { USER_CONTROLLER, userControllerState } from '../model/client/user-controller.ts';
+import { ENDPOINT_SLICE_CONTROLLER } from '../model/controllers/endpoints/endpoint-slices.ts';
+import { ENDPOINTS_CONTROLLER } from '../model/controllers/endpoints/endpoints.ts';
 import type { World } from '../model/environment/world.ts';
 import { hashText } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
@@ -55,7 +57,8 @@ export class LoopWatch {
   observe(world: World, { actor, change }: FactOf<'write'>, step: number): boolean {
     const { kind, key, previous, next } = change;
     const object = next ?? previous;
-    if (!object) return false;
+    // These only follow the pods, whose loop it would be.
+    if (!object || actor === ENDPOINTS_CONTROLLER || actor === ENDPOINT_SLICE_CONTROLLER) return false;
     if (kind === 'Pod' && this.observePod(world, actor, previous as Pod | undefined, next as Pod | undefined, step))
       return true;
 

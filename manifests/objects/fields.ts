@@ -27,6 +27,9 @@ const KINDS = {
   PriorityClass: `${OBJECT} value:int globalDefault:bool preemptionPolicy description`,
   Namespace: `${OBJECT} spec:Open status:Open`,
   PersistentVolumeClaim: `${OBJECT} spec:ClaimSpec status:Open`,
+  Service: `${OBJECT} spec:ServiceSpec status:Open`,
+  Endpoints: `${OBJECT} subsets:Subset[]`,
+  EndpointSlice: `${OBJECT} addressType endpoints:Endpoint[] ports:Open[]`,
   ConfigMap: `${OBJECT} data:string{} binaryData:string{} immutable:bool`,
   Secret: `${OBJECT} type immutable:bool`,
 };
@@ -100,6 +103,14 @@ const PARTS = {
   Toleration: 'key operator value effect tolerationSeconds:long',
   Spread: `maxSkew:int topologyKey whenUnsatisfiable labelSelector:Selector minDomains:int nodeAffinityPolicy
     nodeTaintsPolicy matchLabelKeys:string[]`,
+
+  ServiceSpec: `type selector:string{} ports:ServicePort[] clusterIP clusterIPs:string[] externalIPs:string[] externalName
+    publishNotReadyAddresses:bool sessionAffinity sessionAffinityConfig:Open ipFamilies:string[] ipFamilyPolicy
+    externalTrafficPolicy internalTrafficPolicy trafficDistribution healthCheckNodePort:int loadBalancerClass
+    loadBalancerIP loadBalancerSourceRanges:string[] allocateLoadBalancerNodePorts:bool`,
+  ServicePort: 'name port:int targetPort:intOrString nodePort:int protocol appProtocol',
+  Subset: 'addresses:Open[] notReadyAddresses:Open[] ports:Open[]',
+  Endpoint: 'addresses:string[] conditions:Open targetRef:Reference ...',
 
   NodeSpec: 'unschedulable:bool taints:Taint[] podCIDR podCIDRs:string[] providerID externalID configSource:Open',
   Taint: 'key value effect timeAdded:time',

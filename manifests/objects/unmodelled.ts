@@ -51,6 +51,7 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
   ['CronJob', JOB_GAPS.map((each) => ({ ...each, path: ['spec', 'jobTemplate', ...each.path] }))],
   ['PodDisruptionBudget', []],
   ['PriorityClass', []],
+  ['Service', [gap('spec trafficDistribution', false), gap('spec ipFamilies *', false, (family) => family !== 'IPv4')]],
   ['Namespace', [gap('metadata labels pod-security.kubernetes.io/enforce', true, (level) => level !== 'privileged')]],
 ]);
 

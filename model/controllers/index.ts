@@ -4,6 +4,8 @@ import { cronJobController, cronJobPolicies } from './cronjob/cronjob.ts';
 import { daemonSetController, daemonSetPolicies } from './daemonset/daemonset.ts';
 import { deploymentController } from './deployment/deployment.ts';
 import { deploymentPolicies } from './deployment/policies.ts';
+import { endpointSliceController, endpointSlicePolicies } from './endpoints/endpoint-slices.ts';
+import { endpointsController, endpointsPolicies } from './endpoints/endpoints.ts';
 import { garbageCollector } from './garbage-collector.ts';
 import { jobController, jobPolicies } from './job/job.ts';
 import { nodeLifecycleController } from './node-lifecycle/node-lifecycle.ts';
@@ -22,6 +24,8 @@ export const controllerPolicies = {
   cronJob: cronJobPolicies,
   replicaSet: replicaSetPolicies,
   disruption: disruptionPolicies,
+  endpoints: endpointsPolicies,
+  endpointSlices: endpointSlicePolicies,
   taintEviction: taintEvictionPolicies,
   podGc: podGcPolicies,
 };
@@ -38,6 +42,8 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   ttlAfterFinishedController,
   garbageCollector,
   disruptionController,
+  endpointsController,
+  endpointSliceController,
   nodeLifecycleController,
   taintEvictionController,
   podGarbageCollector,

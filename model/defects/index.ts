@@ -1,6 +1,7 @@
 // Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
+import { endpointsTrustStaleCache } from './endpoints.ts';
 import { replaceLosesDelete } from './informer.ts';
 import { podGcDeletesByName } from './pod-garbage-collector.ts';
 import { schedulerDefects } from './scheduler.ts';
@@ -10,5 +11,6 @@ export const defects: readonly Defect[] = [
   replaceLosesDelete,
   rolloverCountsStalePods,
   scaleStallsRollout,
+  endpointsTrustStaleCache,
   podGcDeletesByName,
 ];

@@ -12,6 +12,7 @@ import { type ApiObject, keyOf } from './meta.ts';
 import type { Node } from './node.ts';
 import type { Pod, PodTemplate } from './pod.ts';
 import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
+import type { Endpoints, EndpointSlice, Service } from './service.ts';
 
 /** The kinds that have types of their own. */
 export interface Kinds {
@@ -19,6 +20,8 @@ export interface Kinds {
   CronJob: CronJob;
   DaemonSet: DaemonSet;
   Deployment: Deployment;
+  Endpoints: Endpoints;
+  EndpointSlice: EndpointSlice;
   Job: Job;
   Lease: Lease;
   Node: Node;
@@ -27,6 +30,7 @@ export interface Kinds {
   PriorityClass: PriorityClass;
   ReplicaSet: ReplicaSet;
   ReplicationController: ReplicationController;
+  Service: Service;
   StatefulSet: StatefulSet;
 }
 export type ObjectOf<K extends string> = K extends keyof Kinds ? Kinds[K] : ApiObject;

@@ -5,6 +5,7 @@ import { type Kinds, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, findCondition, isTerminating, type Timestamp } from '../../model/objects/meta.ts';
 import { isNodeReady, type Node, ZONE_LABEL } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
+import type { Service } from '../../model/objects/service.ts';
 import { fromTimestamp, SECOND } from '../../model/objects/time.ts';
 import { podStatus } from './pod-status.ts';
 
@@ -63,6 +64,17 @@ function readyContainers({ spec, status }: Pod): string {
   return `${status?.containerStatuses?.filter(({ ready }) => ready).length ?? 0}/${spec.containers.length}`;
 }
 
+/** The first three, as kubectl cuts a list. */
+function some(items: readonly Cell[] = []): string {
+  return (items.slice(0, 3).join(',') || NONE) + (items.length > 3 ? ` + ${items.length - 3} more...` : '');
+}
+
+function externalAddress({ spec, status }: Service): string {
+  const balancers = status?.loadBalancer?.ingress?.map(({ ip, hostname }) => ip ?? hostname) ?? [];
+  if (spec.type === 'LoadBalancer' && balancers.length === 0) return '<pending>';
+  return spec.externalName ?? some([...balancers, ...(spec.externalIPs ?? [])]);
+}
+
 const replicaColumns: Columns<ReplicaSet | ReplicationController> = {
   DESIRED: ({ spec }) => spec.replicas,
   CURRENT: ({ status }) => status?.replicas,
@@ -108,6 +120,29 @@ const columns: { readonly [K in keyof Kinds]?: Columns<Kinds[K]> } = {
     'MIN AVAILABLE': ({ spec }) => spec.minAvailable ?? 'N/A',
     'MAX UNAVAILABLE': ({ spec }) => spec.maxUnavailable ?? 'N/A',
     'ALLOWED DISRUPTIONS': ({ status }) => status?.disruptionsAllowed,
+    AGE,
+  },
+  Service: {
+    TYPE: ({ spec }) => spec.type,
+    'CLUSTER-IP': ({ spec }) => spec.clusterIP ?? NONE,
+    'EXTERNAL-IP': externalAddress,
+    'PORT(S)': ({ spec }) =>
+      some(spec.ports?.map(({ port, nodePort, protocol }) => `${port}${nodePort ? `:${nodePort}` : ''}/${protocol}`)),
+    AGE,
+  },
+  Endpoints: {
+    ENDPOINTS: ({ subsets }) =>
+      some(
+        subsets?.flatMap(({ addresses = [], ports }) =>
+          addresses.flatMap(({ ip }) => ports?.map(({ port }) => `${ip}:${port}`) ?? ip),
+        ),
+      ),
+    AGE,
+  },
+  EndpointSlice: {
+    ADDRESSTYPE: ({ addressType }) => addressType,
+    PORTS: ({ ports }) => some(ports?.map(({ port }) => port)),
+    ENDPOINTS: ({ endpoints }) => some(endpoints?.flatMap(({ addresses }) => addresses)),
     AGE,
   },
   Pod: {

@@ -9,6 +9,7 @@ import { kubectlWording } from './kubectl.ts';
 import { kubeletWording } from './kubelet.ts';
 import type { Remark, Scene, Wording } from './remark.ts';
 import { schedulerWording } from './scheduler.ts';
+import { serviceWording } from './services.ts';
 import { userControllerWording } from './user-controller.ts';
 
 /** Several may have something to say of one fact, in this order. */
@@ -21,6 +22,7 @@ const wordings: readonly Wording[] = [
   kubectlWording,
   kubeletWording,
   schedulerWording,
+  serviceWording,
   userControllerWording,
 ];
 

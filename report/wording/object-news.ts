@@ -14,6 +14,7 @@ import { count } from '../phrases.ts';
 import { nodeNews } from './node-news.ts';
 import { podNews } from './pod-news.ts';
 import { nameOf, type News, Weight } from './remark.ts';
+import { serviceNews } from './service-news.ts';
 
 /** The conditions that end a Job or a rollout. */
 const OUTCOMES = ['Complete=True', 'Failed=True', 'Progressing=False', 'ReplicaFailure=True'];
@@ -87,6 +88,8 @@ export function objectNews(previous: ApiObject | undefined, next: ApiObject | un
     ? podNews(previous as Pod | undefined, next as Pod | undefined)
     : isKind(object, 'Node') && nodeNews(previous as Node | undefined, next as Node | undefined);
   if (special) return special;
+  const served = serviceNews(previous, next);
+  if (served) return served;
   const name = nameOf(object);
   if (isKind(object, 'Lease')) return { did: `renews ${name}`, seen: `${name} renewed`, weight: Weight.routine };
   if (previous && next) return editNews(previous, next);

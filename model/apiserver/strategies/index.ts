@@ -13,6 +13,9 @@ import type { Strategy } from './strategy.ts';
 
 const specChanged = (next: ApiObject, previous: ApiObject): boolean => !deepEqual(next.spec, previous.spec);
 
+const sliceChanged = (next: ApiObject, previous: ApiObject): boolean =>
+  !deepEqual({ ...next, metadata: next.metadata.labels }, { ...previous, metadata: previous.metadata.labels });
+
 function workload(kind: string, more: Strategy = {}): [string, Strategy] {
   const status = Object.freeze(statusDefaults(kind, {}));
   return [kind, { initialStatus: () => status, isNewGeneration: specChanged, ...more }];
@@ -57,6 +60,7 @@ const strategies = new Map<string, Strategy>([
   ['PriorityClass', { isNewGeneration: () => false }],
   ['Lease', { createsOnUpdate: true, needsResourceVersion: true }],
   ['Service', serviceStrategy],
+  ['EndpointSlice', { isNewGeneration: sliceChanged }],
   ...['Endpoints', 'Event', 'LimitRange', 'Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map(
     (kind): [string, Strategy] => [kind, { createsOnUpdate: true }],
   ),

@@ -1,0 +1,27 @@
+// What a change to a Service's endpoints means. It is shown only when the finding is about them.
+import type { ApiObject } from '../../model/objects/meta.ts';
+import type { Endpoints, EndpointSlice } from '../../model/objects/service.ts';
+import { count } from '../phrases.ts';
+import { nameOf, type News, Weight } from './remark.ts';
+
+/** `1 ready address and 2 not ready`. */
+export function describeAddresses(object: Endpoints | EndpointSlice): string {
+  const readiness =
+    object.kind === 'Endpoints'
+      ? (object.subsets ?? []).flatMap(({ addresses = [], notReadyAddresses = [] }) => [
+          ...addresses.map(() => true),
+          ...notReadyAddresses.map(() => false),
+        ])
+      : (object.endpoints ?? []).map(({ conditions }) => conditions?.ready !== false);
+  const ready = readiness.filter(Boolean).length;
+  return `${count(ready, 'ready pod')}${ready < readiness.length ? ` and ${readiness.length - ready} not ready` : ''}`;
+}
+
+export function serviceNews(previous: ApiObject | undefined, next: ApiObject | undefined): News | undefined {
+  const object = (next ?? previous) as ApiObject;
+  if (object.kind !== 'Endpoints' && object.kind !== 'EndpointSlice') return undefined;
+  const name = nameOf(object);
+  if (!next) return { did: `deletes ${name}`, seen: `${name} gone`, weight: Weight.minor };
+  const listed = describeAddresses(next as Endpoints | EndpointSlice);
+  return { did: `lists ${listed} in ${name}`, seen: `${name} with ${listed}`, weight: Weight.minor };
+}
