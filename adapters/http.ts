@@ -168,7 +168,12 @@ function listFromHttp(
     labelSelector: (labelSelector.matchLabels ?? labelSelector.matchExpressions) && labelSelector,
     fieldSelector: fieldSelector.length > 0 ? fieldSelector : undefined,
   };
-  if (!['true', '1'].includes(query.get('watch') ?? '')) return { verb: 'list', kind, filter };
+  if (!['true', '1'].includes(query.get('watch') ?? '')) {
+    if (query.get('resourceVersionMatch') !== 'Exact') return { verb: 'list', kind, filter };
+    const version = query.get('resourceVersion') ?? '';
+    if (!/^[1-9]\d*$/.test(version)) return badRequest('resourceVersionMatch=Exact needs a resourceVersion above 0');
+    return { verb: 'list', kind, filter, asOf: Number(version), exact: true };
+  }
   return { verb: 'watch', kind, filter, resourceVersion: query.get('resourceVersion') || undefined };
 }
 

@@ -9,6 +9,7 @@ import { noLostWakeup } from './no-lost-wakeup.ts';
 import { noOvercommit } from './no-overcommit.ts';
 import { jobCompletes } from './job-completes.ts';
 import { minAvailable } from './min-available.ts';
+import { oneRecordedLeader } from './one-recorded-leader.ts';
 import type { Property } from './property.ts';
 import { replicasConverge } from './replicas-converge.ts';
 import { rolloutBounds } from './rollout-bounds.ts';
@@ -41,6 +42,7 @@ export const clusterProperties: readonly Property[] = [
   endpointsMatchPods as Property,
   statefulSetAtMostOne as Property,
   noLostWakeup,
+  oneRecordedLeader,
 ];
 
 export const properties: readonly Property[] = [

@@ -41,7 +41,7 @@ export interface Property<State = unknown> {
   readonly explanation: string;
   readonly offByDefault?: boolean;
   /** Whether the scenario holds anything for it. By default it does. */
-  applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'>): boolean;
+  applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'> & Partial<Scenario>): boolean;
   /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
   state?(world: World): State;
   /** Safety: judged after each step, from the step's facts. These are on the hot path, and must cost what they touch. */

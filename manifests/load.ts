@@ -142,7 +142,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],
     settings,
-    properties: propertiesOf(options, { objects, operations, controller }),
+    properties: propertiesOf(options, { objects, operations, controller, settings }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
   const own = [...given, ...later].filter(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);

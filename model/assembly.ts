@@ -1,4 +1,5 @@
 // From a scenario to a world: picks the policies, builds the components and boots them.
+import { compactionSetting } from './apiserver/compaction.ts';
 import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
 import { startProcess } from './client/process.ts';
@@ -6,7 +7,10 @@ import { controllers } from './controllers/index.ts';
 import { CONTROLLER_MANAGER, controllerManager, controllersSetting } from './controllers/manager.ts';
 import { defects } from './defects/index.ts';
 import { releases } from './defects/releases.ts';
+import { electFirstLeaders } from './environment/election/election.ts';
+import { electionSettings } from './environment/election/settings.ts';
 import { faults } from './environment/faults/index.ts';
+import { apiServerCount } from './environment/faults/stale-apiserver.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
 import { objectsOf } from './environment/operations/operation.ts';
@@ -26,6 +30,9 @@ export const componentSettings: readonly Setting<unknown>[] = [
   ...controllers.flatMap((definition) => definition.settings ?? []),
   ...schedulerSettings,
   ...kubeletSettings,
+  apiServerCount,
+  compactionSetting,
+  ...electionSettings,
 ];
 
 /** `broken` replaces policies after the release and the defects have; tests break components with it. */
@@ -88,6 +95,7 @@ export function createWorld(config: Config): World {
     else applyObject(world, object);
     return false;
   });
+  electFirstLeaders(world);
   world.firstRevision = world.store.revision;
   for (const [name, component] of config.components) startProcess(world, name, component);
   for (const node of nodes) addMachine(world, node);

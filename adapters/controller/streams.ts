@@ -82,11 +82,12 @@ export class Streams {
     if (fact.type === 'delivered') return () => exchange.write(eventLine(fact.delta));
     const { revision } = this.world.store;
     const queued: readonly Delta[] = fact.queued;
-    this.compacted.set(fact.kind, revision);
+    if (!fact.resumable) this.compacted.set(fact.kind, revision);
     this.close(informer);
     return () => {
       for (const delta of queued) exchange.write(eventLine(delta));
-      expire(exchange, tooOld(revision - 1));
+      if (fact.resumable) exchange.end();
+      else expire(exchange, tooOld(revision - 1));
     };
   }
 

@@ -1,10 +1,12 @@
 // A real control plane, set up as a scenario says, that runs one scenario after another.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../manifests/input-error.ts';
+import { compactionSetting } from '../../model/apiserver/compaction.ts';
 import type { Request } from '../../model/apiserver/requests.ts';
 import { apiServerSettings } from '../../model/apiserver/server.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting } from '../../model/controllers/manager.ts';
+import { electionSettings } from '../../model/environment/election/settings.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { type ApiObject, findCondition, keyOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
@@ -34,9 +36,9 @@ function flagsOf({ settings, serverFor }: RigOptions): ControlPlaneOptions['flag
     );
   const managers = [controllersSetting, ...controllers.flatMap((definition) => definition.settings ?? [])];
   return {
-    'kube-apiserver': given(apiServerSettings),
-    'kube-scheduler': [...client, ...given(schedulerSettings)],
-    'kube-controller-manager': [...client, ...given(managers)],
+    'kube-apiserver': given([...apiServerSettings, compactionSetting]),
+    'kube-scheduler': [...client, ...given([...schedulerSettings, ...electionSettings])],
+    'kube-controller-manager': [...client, ...given([...managers, ...electionSettings])],
   };
 }
 

@@ -84,7 +84,11 @@ it.each([
   [{ set: { controlers: '*' } }, /^--set: .*did you mean controllers\?/],
   [{ set: { controllers: '*,-deploymnet' } }, /did you mean deployment\?/],
   [{ set: { 'assume-missing': 'no' } }, /expected true or false/],
-  [{ set: { 'pod-eviction-timeout': '1m' } }, /gone from Kubernetes.*tolerationSeconds/],
+  [{ set: { 'pod-eviction-timeout': 'soon' } }, /expected a duration/],
+  [{ set: { 'apiserver-count': '0' } }, /above 0/],
+  [{ set: { 'leader-elct': 'true' } }, /did you mean leader-elect\?/],
+  [{ set: { 'leader-elect-lease-duration': '10s' } }, /must be longer than leader-elect-renew-deadline/],
+  [{ set: { 'leader-elect-retry-period': '9s' } }, /must be longer than 1.2 times leader-elect-retry-period/],
 ])('refuses %j', (options, cause) => expect(refusal(WEB, options)).toMatch(cause));
 
 it('takes the name of a real controller that is not modelled', () => {

@@ -141,8 +141,9 @@ export function controllerOptionsOf(options: Options): Pick<Scenario, 'controlle
 
 export function propertiesOf(
   options: Options,
-  contents: Pick<Scenario, 'objects' | 'operations' | 'controller'>,
+  input: Pick<Scenario, 'objects' | 'operations' | 'controller' | 'settings'>,
 ): string[] {
+  const contents = { ...input, faults: faultsOf(options) };
   const isOn = ({ id, offByDefault }: Property): boolean =>
     !offByDefault || (id === noLostWakeup.id && contents.controller !== undefined);
   const known = properties.map(({ id }) => id);

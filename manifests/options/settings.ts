@@ -3,7 +3,8 @@ import { quote } from '../../model/apiserver/validation/errors.ts';
 import { componentSettings } from '../../model/assembly.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';
-import { booleanType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
+import { clashOfDurations } from '../../model/environment/election/settings.ts';
+import { booleanType, durationType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
 import { InputError } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { nearest, unknown } from '../nearest.ts';
@@ -16,16 +17,21 @@ export const assumeMissingSetting: Setting<boolean> = {
   type: booleanType,
 };
 
-/** Every name that `--set` takes. */
-export const allSettings: readonly Setting<unknown>[] = [...componentSettings, assumeMissingSetting];
+const podEvictionTimeout: Setting<number> = {
+  name: 'pod-eviction-timeout',
+  summary:
+    'It is gone from Kubernetes: a pod leaves a lost node when its tolerationSeconds for the not-ready and unreachable ' +
+    'taints run out. Set those, or default-not-ready-toleration-seconds and default-unreachable-toleration-seconds.',
+  default: '',
+  type: durationType,
+};
 
-const REMOVED: ReadonlyMap<string, string> = new Map([
-  [
-    'pod-eviction-timeout',
-    'a pod now leaves a lost node when its tolerationSeconds for node.kubernetes.io/not-ready and ' +
-      'node.kubernetes.io/unreachable run out (300 by default), so set those in its tolerations',
-  ],
-]);
+/** Every name that `--set` takes. */
+export const allSettings: readonly Setting<unknown>[] = [
+  ...componentSettings,
+  assumeMissingSetting,
+  podEvictionTimeout,
+];
 
 /** All of kube-controller-manager's controllers, then their older names, so that a real cluster's flag works as it is. */
 const UPSTREAM_CONTROLLERS = `bootstrap-signer certificatesigningrequest-approving certificatesigningrequest-cleaner
@@ -64,17 +70,20 @@ function checkControllers(settings: Settings, options: Options, notices: Notice[
 export function settingsOf(options: Options, notices: Notice[]): Settings {
   const settings: Record<string, string> = {};
   for (const [name, value] of Object.entries(options.set ?? {})) {
+    const place = options.placeOf('set', name);
     const refuse = (cause: string): never => {
-      throw new InputError(cause, options.placeOf('set', name));
+      throw new InputError(cause, place);
     };
     const setting = allSettings.find((each) => each.name === name);
-    if (!setting && REMOVED.has(name)) refuse(`${name} is gone from Kubernetes: ${REMOVED.get(name)}`);
     if (!setting) return refuse(unknown('setting', name, [...new Set(allSettings.map((each) => each.name))]));
     const text = String(value);
     if (setting.type.parse(text) === undefined)
       refuse(`${name}: expected ${setting.type.expected}, not ${quote(text)}`);
-    settings[name] = text;
+    if (setting !== podEvictionTimeout) settings[name] = text;
+    else notices.push({ level: 'note', message: `${name} changes nothing. ${setting.summary}`, place });
   }
+  const clash = clashOfDurations(settings);
+  if (clash) throw new InputError(clash.cause, options.placeOf('set', clash.name));
   checkControllers(settings, options, notices);
   return settings;
 }

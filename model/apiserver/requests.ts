@@ -27,8 +27,8 @@ export type Authorship = Readonly<{ fieldManager?: string; force?: boolean }>;
 export type Request = Authorship &
   Readonly<
     | { verb: 'get'; kind: string; key: string; subresource?: Subresource }
-    /** With `asOf` it is answered by a server that has only reached that revision. */
-    | { verb: 'list'; kind: string; filter?: Filter; asOf?: number }
+    /** With `asOf` it is answered by a server that has only reached that revision; if `exact`, by etcd. */
+    | { verb: 'list'; kind: string; filter?: Filter; asOf?: number; exact?: boolean }
     | { verb: 'create'; kind: string; object: ApiObject }
     | { verb: 'update'; kind: string; key: string; object: ApiObject; subresource?: Subresource }
     | { verb: 'patch'; kind: string; key: string; patchType: PatchType; patch: unknown; subresource?: Subresource }

@@ -1,8 +1,9 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
 import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
+import { expired, isExpired } from './compaction.ts';
 import { badRequest, notFound } from './errors.ts';
-import { type Reply, type Request, success } from './requests.ts';
+import { failure, type Reply, type Request, success } from './requests.ts';
 import { objectsAt } from './rewind.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
@@ -68,7 +69,11 @@ function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { v
   return subresource === 'scale' ? readScale(object, strategyOf(server, kind).scalePaths) : success(object);
 }
 
-function list({ store }: ApiServer, { kind, filter, asOf }: Extract<Request, { verb: 'list' }>): Reply {
+function list({ store }: ApiServer, { kind, filter, asOf, exact }: Extract<Request, { verb: 'list' }>): Reply {
+  if (exact && asOf !== undefined) {
+    if (isExpired(store, asOf)) return expired(store, asOf);
+    if (asOf > store.revision) return failure(504, 'Timeout', `Too large resource version: ${asOf}`);
+  }
   const earlier = asOf === undefined ? undefined : objectsAt(store, kind, filter, asOf);
   return success((earlier ?? selectObjects(store, kind, filter)).sort(byKey));
 }

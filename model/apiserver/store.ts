@@ -19,6 +19,8 @@ export interface Store {
   readonly tables: Map<string, Table>;
   /** Every change after `revision - history.length`, oldest first. */
   readonly history: Change[];
+  /** Present once etcd compacts: the oldest revision that it serves, and the one that it will compact to next. */
+  compaction?: Readonly<{ oldest: number; next: number }>;
 }
 
 /** At least this many changes are kept; a watch from before them gets 410 Gone. */

@@ -1,6 +1,7 @@
 // A watch that resumes: the events since a resourceVersion, for as long as the store remembers them.
+import { expired, isExpired } from './compaction.ts';
 import { badRequest } from './errors.ts';
-import { failure, type Filter, type Reply, success } from './requests.ts';
+import { type Filter, type Reply, success } from './requests.ts';
 import type { ApiServer } from './server.ts';
 import { changesSince } from './store.ts';
 import { selectObjects, type WatchEvent } from './watch.ts';
@@ -15,9 +16,8 @@ export function watchFrom(
   if (!/^\d*$/.test(resourceVersion)) return badRequest(`invalid resource version: ${resourceVersion}`);
   const revision = Number(resourceVersion);
   if (revision === 0) return success(selectObjects(store, kind, filter).map((object) => ({ type: 'ADDED', object })));
-  const changes = changesSince(store, revision);
-  if (!changes)
-    return failure(410, 'Expired', `too old resource version: ${revision} (${store.revision - store.history.length})`);
+  const changes = isExpired(store, revision) ? undefined : changesSince(store, revision);
+  if (!changes) return expired(store, revision);
   const { eventFor } = config.policies.apiServer;
   return success(changes.flatMap((change) => (change.kind === kind ? (eventFor(change, filter) ?? []) : [])));
 }

@@ -74,6 +74,7 @@ export class Context<Memory> {
   }
 
   record(fact: Fact): void {
-    this.cluster.facts.push(fact);
+    // Properties hold these facts against the leader's caches. A deposed leader is known by its requests alone.
+    if (!this.worker.process.deposed) this.cluster.facts.push(fact);
   }
 }

@@ -2,6 +2,7 @@
 import type { Filter, Reply, Request } from '../apiserver/requests.ts';
 import type { ObjectOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import type { Cluster } from './cluster.ts';
 import type { Context } from './context.ts';
 import type { Sync } from './sync.ts';
 
@@ -42,6 +43,8 @@ export interface Controller<Memory = unknown, Host = unknown> {
    * A `Retry` thrown by `orRetry` queues the key again with back-off.
    */
   sync(key: string, sync: Sync<Memory>): Reconcile;
+  /** For the environment's own actors, which start and stop processes: runs after each sync. */
+  afterSync?(cluster: Cluster, memory: Memory): void;
   /** Whether what the handlers built still holds this very object (by UID). For `no-lost-delete`. */
   holds?(memory: Memory, object: ApiObject): boolean;
 }

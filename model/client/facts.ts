@@ -17,7 +17,14 @@ export interface FactTypes {
   /** An informer updated its cache and called its handlers. `behind` counts the events it has yet to see. */
   delivered: { process: string; kind: string; delta: Delta; previous: ApiObject | undefined; behind: number };
   /** `lost` are the events that were on their way; `queued` had arrived and wait ahead of the cache. */
-  'watch-broke': { process: string; kind: string; lost: readonly Delta[]; queued: readonly Delta[] };
+  'watch-broke': {
+    process: string;
+    kind: string;
+    lost: readonly Delta[];
+    queued: readonly Delta[];
+    resumable: boolean;
+  };
+  'watch-resumed': { process: string; kind: string };
   relisted: { process: string; kind: string; deltas: readonly Delta[] };
   /** A process started with empty memory and freshly listed caches. */
   started: { process: string };

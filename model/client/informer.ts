@@ -1,5 +1,6 @@
 // A shared informer: a watch, the queue ahead of the cache, the cache, and the handlers.
 // Upstream: client-go/tools/cache (RealFIFO). Handlers run in the step that updates the cache, not later.
+import { isExpired } from '../apiserver/compaction.ts';
 import type { Filter } from '../apiserver/requests.ts';
 import { objectsAt } from '../apiserver/rewind.ts';
 import { type Change, changesSince } from '../apiserver/store.ts';
@@ -29,6 +30,8 @@ export interface Informer {
   readonly pending: Delta[];
   received: number;
   broken: boolean;
+  /** While it is broken: the revision from which it will try to resume, unless it already knows that it cannot. */
+  resumeFrom: number | undefined;
   readonly listeners: { readonly worker: Worker; readonly handlers: Handlers<ApiObject, unknown> }[];
   deliverTask: Task;
   relistTask: Task | undefined;
@@ -88,6 +91,7 @@ export function startInformer(
     pending: [],
     received: 0,
     broken: false,
+    resumeFrom: undefined,
     listeners: [],
     deliverTask: undefined as never,
     relistTask: undefined,
@@ -96,12 +100,24 @@ export function startInformer(
   const earlier = past === undefined ? undefined : objectsAt(cluster.store, kind, filter, past);
   for (const object of earlier ?? selectObjects(cluster.store, kind, filter))
     put(informer.cache, keyOf(object), object);
-  if (past !== undefined) {
-    for (const change of changesSince(cluster.store, past) ?? [])
-      if (change.kind === kind) offer(cluster, [informer], change);
-  }
-  peersOf(cluster, informer).push(informer);
+  openWatch(cluster, informer, past);
   return informer;
+}
+
+/** Queues what followed a revision. False if that is compacted away, which a real watch learns as 410 Gone. */
+function replaySince(cluster: Cluster, informer: Informer, revision: number): boolean {
+  if (isExpired(cluster.store, revision)) return false;
+  for (const change of changesSince(cluster.store, revision) ?? [])
+    if (change.kind === informer.kind) offer(cluster, [informer], change);
+  return true;
+}
+
+/** Connects a new or stopped informer, from now or from an earlier revision. */
+export function openWatch(cluster: Cluster, informer: Informer, from: number | undefined): void {
+  peersOf(cluster, informer).push(informer);
+  if (informer.pending.length > 0) enable(cluster.agenda, informer.deliverTask);
+  if (informer.relistTask) enable(cluster.agenda, informer.relistTask);
+  else if (from !== undefined && !replaySince(cluster, informer, from)) breakWatch(cluster, informer, 'queued');
 }
 
 export function stopInformer(cluster: Cluster, informer: Informer): void {
@@ -165,16 +181,34 @@ export function isCaughtUp(informer: Informer): boolean {
   return informer.pending.length === 0 && !informer.broken;
 }
 
-/** The watch ends, and cannot resume (410 Gone). What was on its way had either reached the queue, or is lost. */
-export function breakWatch(cluster: Cluster, informer: Informer, underWay: 'queued' | 'lost'): void {
+/**
+ * The watch ends, and cannot resume (410 Gone). What was on its way had either reached the queue, or is lost.
+ * If only its connection `dropped`, it will ask for those events again.
+ */
+export function breakWatch(cluster: Cluster, informer: Informer, underWay: 'queued' | 'lost' | 'dropped'): void {
   const { process, kind, pending } = informer;
   if (underWay === 'queued') informer.received = pending.length;
   const lost = pending.splice(informer.received);
   informer.broken = true;
-  cluster.facts.push({ type: 'watch-broke', process, kind, lost, queued: [...pending] });
+  const resumable = underWay === 'dropped';
+  // Bookmarks keep a quiet watch's revision current.
+  if (resumable)
+    informer.resumeFrom = lost[0] ? Number(lost[0].object.metadata.resourceVersion) - 1 : cluster.store.revision;
+  cluster.facts.push({ type: 'watch-broke', process, kind, lost, queued: [...pending], resumable });
   skipSyncs(cluster, informer);
   informer.relistTask = createTask('relist', process, informer.deliverTask.lane, informer);
   enable(cluster.agenda, informer.relistTask);
+}
+
+/** A broken watch resumes if it can, and otherwise lists again. */
+export function reconnect(cluster: Cluster, informer: Informer): void {
+  const { process, kind, resumeFrom, relistTask } = informer;
+  informer.resumeFrom = undefined;
+  if (resumeFrom === undefined || isExpired(cluster.store, resumeFrom)) return relist(cluster, informer);
+  if (relistTask) disable(cluster.agenda, relistTask);
+  [informer.broken, informer.relistTask] = [false, undefined];
+  replaySince(cluster, informer, resumeFrom);
+  cluster.facts.push({ type: 'watch-resumed', process, kind });
 }
 
 /** Keys are names, so an object that was deleted and made again arrives as one update with another UID. */

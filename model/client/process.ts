@@ -16,6 +16,8 @@ export interface Process {
   readonly past: number | undefined;
   readonly informers: Map<string, Informer>;
   readonly workers: Worker[];
+  /** Another process has taken over as the leader, and this one has yet to notice. */
+  deposed?: boolean;
 }
 
 /** As upstream, no key is synced before every cache has its first list. */

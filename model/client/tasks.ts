@@ -2,7 +2,7 @@
 import type { Action, Choice } from './actions.ts';
 import type { Task } from './agenda.ts';
 import type { Cluster } from './cluster.ts';
-import { deliver, relist } from './informer.ts';
+import { deliver, reconnect } from './informer.ts';
 import { advance, commitRequest } from './sync.ts';
 import { moveTo } from './work-queue.ts';
 
@@ -25,7 +25,7 @@ export function taskOf(cluster: Cluster, { actor, verb, kind = '', subject = '' 
 }
 
 export function runTask(cluster: Cluster, { informer, item }: Task, verb: string, choice: Choice): void {
-  if (informer) return verb === 'relist' ? relist(cluster, informer) : deliver(cluster, informer);
+  if (informer) return verb === 'relist' ? reconnect(cluster, informer) : deliver(cluster, informer);
   if (!item) return;
   if (item.stage === 'send') commitRequest(cluster, item, choice);
   if (verb === 'commit') moveTo(cluster, item, 'reply');

@@ -1,4 +1,5 @@
 // Time is data. A timer only queues a key, and the clock jumps from one deadline to the next.
+import { compactUntil } from '../apiserver/compaction.ts';
 import type { Cluster } from './cluster.ts';
 import { enqueue, type Worker } from './work-queue.ts';
 
@@ -50,5 +51,6 @@ export function advanceClock(cluster: Cluster, to: number): void {
     fired.push({ actor: worker.actor, key });
   }
   cluster.facts.push({ type: 'advanced', from: cluster.now, to, fired });
+  compactUntil(cluster, to);
   cluster.now = to;
 }

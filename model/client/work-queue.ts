@@ -89,4 +89,5 @@ export function finish(cluster: Cluster, { worker, key, dirty }: WorkItem, outco
     worker.failures.delete(key);
   }
   if (dirty) enqueue(cluster, worker, key);
+  worker.controller.afterSync?.(cluster, worker.memory);
 }

@@ -4,6 +4,7 @@ import { informerPolicies } from '../client/informer.ts';
 import { controllerPolicies } from '../controllers/index.ts';
 import { kubeletPolicies } from '../kubelet/kubelet.ts';
 import { schedulerPolicies } from '../scheduler/scheduler.ts';
+import { electionPolicies } from './election/elector.ts';
 
 /** Kubernetes 1.34. */
 export const stockPolicies = {
@@ -11,6 +12,7 @@ export const stockPolicies = {
   informer: informerPolicies,
   scheduler: schedulerPolicies,
   kubelet: kubeletPolicies,
+  election: electionPolicies,
   ...controllerPolicies,
 };
 

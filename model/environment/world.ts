@@ -4,6 +4,7 @@ import type { Cluster, ClusterConfig } from '../client/cluster.ts';
 import type { Component } from '../client/controller.ts';
 import type { Machine } from '../kubelet/machine.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import type { Election } from './election/election.ts';
 import type { Fault } from './faults/fault.ts';
 import type { Policies } from './policies.ts';
 import type { Scenario } from './scenario.ts';
@@ -36,6 +37,10 @@ export interface World extends Cluster {
   readonly injected: Action[];
   /** Those that last, and are not yet undone. */
   readonly unhealed: Action[];
+  /** The revision that each lagging API server has reached, once one has served a process. */
+  laggingServers?: readonly number[];
+  /** By component, if leaders are elected. */
+  elections?: Map<string, Election>;
   /** What each property remembers, by its id. The model never reads it. */
   readonly monitors: Map<string, unknown>;
 }

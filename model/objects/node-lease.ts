@@ -3,7 +3,7 @@
 import type { Lease } from './policy.ts';
 
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
-const LAST_RENEWAL = 'kubeweave/last-renewal';
+export const LAST_RENEWAL = 'kubeweave/last-renewal';
 
 export function nodeLease(node: string, now: number, renewal: 'first' | 'last'): Lease {
   const annotations = renewal === 'last' ? { [LAST_RENEWAL]: 'true' } : undefined;

@@ -32,6 +32,6 @@ export type PriorityClass = ApiObject &
 
 export type Lease = Resource<
   'Lease',
-  { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string },
+  { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string; leaseTransitions?: number },
   Record<string, never>
 >;

@@ -15,6 +15,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'node-loss': undefined,
   'node-partition': undefined,
   'node-delete': undefined,
+  'leader-pause': () => 'is paused, and stops renewing its Lease',
   restart: () => 'restarts, and builds its memory again from fresh lists',
   'stale-apiserver': (object, what) =>
     `restarts onto an API server that lags, and lists the cluster as it was just before ${object} was ${what}`,
@@ -29,6 +30,7 @@ const HEALED: Readonly<Record<string, Phrase | undefined>> = {
   'node-loss': undefined,
   'node-partition': undefined,
   'node-delete': undefined,
+  'leader-pause': undefined,
   drain: (node) => `is done with the maintenance of ${node}`,
 };
 
@@ -43,7 +45,9 @@ function phraseOf(table: typeof INJECTED, { verb }: Action, preface: string): Ph
 }
 
 export const faultWording: Wording = {
-  fault({ action }) {
+  fault({ action }, { world }) {
+    if (action.verb === 'restart' && world.elections?.has(action.actor))
+      return remark(action, () => 'crashes, and leaves its Lease to run out');
     const phrase = phraseOf(INJECTED, action, 'meets the fault');
     return phrase && remark(action, phrase);
   },

@@ -3,6 +3,7 @@ import type { Fact } from '../../model/client/facts.ts';
 import { apiServerWording } from './api-server.ts';
 import { clockWording } from './clock.ts';
 import { controllerWording } from './controllers.ts';
+import { electionWording } from './election.ts';
 import { faultWording } from './faults.ts';
 import { informerWording } from './informers.ts';
 import { kubectlWording } from './kubectl.ts';
@@ -17,6 +18,7 @@ const wordings: readonly Wording[] = [
   apiServerWording,
   clockWording,
   controllerWording,
+  electionWording,
   faultWording,
   informerWording,
   kubectlWording,

@@ -38,7 +38,15 @@ export const informerWording: Wording = {
     return { ...remark, text, weight: fromRelist || weight < Weight.minor ? weight : Weight.minor };
   },
 
-  'watch-broke'({ kind, lost, queued }) {
+  'watch-resumed': ({ kind }) => ({
+    text: `resumes its ${kind} watch where it left off`,
+    weight: Weight.notable,
+    about: [],
+  }),
+
+  'watch-broke'({ kind, lost, queued, resumable }) {
+    if (resumable)
+      return { text: `loses the connection of its ${kind} watch`, weight: Weight.key, about: idsOf(kind, lost) };
     const fates = [
       ...(lost.length > 0 ? [`${eventsFor(lost)} ${lost.length === 1 ? 'is' : 'are'} lost`] : []),
       ...(queued.length > 0

@@ -1,10 +1,11 @@
 // Faults of the plumbing between components: watches, requests and restarts. They spare kubectl, which a user would run again.
+import { compactionInterval } from '../../apiserver/compaction.ts';
 import { getObject } from '../../apiserver/store.ts';
 import type { Action } from '../../client/actions.ts';
 import { breakWatch } from '../../client/informer.ts';
-import { restartProcess } from '../../client/process.ts';
 import { advance, commitRequest } from '../../client/sync.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
+import { crash, isBetweenLeaders } from '../election/election.ts';
 import { isKubectl } from '../operations/kubectl.ts';
 import type { Fault } from './fault.ts';
 
@@ -14,22 +15,26 @@ export const watchBreak: Fault = {
   explanation:
     'Events that were on their way have either reached the queue ahead of the cache, or are lost, as is all that happens ' +
     'until the relist. The relist shows only the end state: a deleted object arrives as a tombstone, and one that was ' +
-    'deleted and made again as a single update with another UID.',
+    'deleted and made again as a single update with another UID. With --set etcd-compaction-interval a watch may also ' +
+    'just lose its connection: it then resumes, unless its revision was compacted meanwhile.',
   strikes: 'watch',
   options(world) {
     const options: Action[] = [];
+    // Without compaction, a watch that resumes is only a watch that lags.
+    const mayResume = compactionInterval(world.config.settings) > 0;
     for (const { informers } of world.processes.values()) {
       for (const { process: actor, kind, broken, cache, pending, received } of informers.values()) {
         if (broken || isKubectl(actor) || cache.objects.size + pending.length === 0) continue;
         options.push({ actor, verb: this.id, kind, choice: 'lost' });
         if (pending.length > received) options.push({ actor, verb: this.id, kind, choice: 'queued' });
+        if (mayResume) options.push({ actor, verb: this.id, kind, choice: 'dropped' });
       }
     }
     return options;
   },
   inject(world, { actor, kind = '', choice }) {
     const informer = world.processes.get(actor)?.informers.get(kind);
-    if (informer) breakWatch(world, informer, choice === 'queued' ? 'queued' : 'lost');
+    if (informer) breakWatch(world, informer, choice === 'queued' || choice === 'dropped' ? choice : 'lost');
   },
 };
 
@@ -38,7 +43,8 @@ export const restart: Fault = {
   summary: 'The controller manager, the scheduler or a kubelet restarts.',
   explanation:
     'The process loses its memory, its timers and the requests that it had not yet sent, and starts again from fresh ' +
-    'lists. Containers keep running while their kubelet restarts.',
+    'lists. Containers keep running while their kubelet restarts. Under --set leader-elect=true, its successor first ' +
+    'waits for the Lease to run out.',
   strikes: 'process',
   options(world) {
     // A kubelet registers when it starts, which would undo the deletion of its Node.
@@ -46,10 +52,12 @@ export const restart: Fault = {
       .filter((node) => !getObject(world.store, 'Node', node))
       .map(kubeletName);
     return [...world.processes.keys()].flatMap((actor) =>
-      unregistered.includes(actor) || isKubectl(actor) ? [] : { actor, verb: this.id },
+      unregistered.includes(actor) || isKubectl(actor) || isBetweenLeaders(world, actor)
+        ? []
+        : { actor, verb: this.id },
     );
   },
-  inject: (world, { actor }) => restartProcess(world, actor),
+  inject: (world, { actor }) => crash(world, actor),
 };
 
 function requestFault(id: 'request-fails' | 'reply-lost', summary: string, explanation: string): Fault {

@@ -1,6 +1,7 @@
 // Every fault. A new one adds a line here.
 import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
 import type { Fault } from './fault.ts';
+import { leaderPause } from './leader-pause.ts';
 import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 import { staleApiServer } from './stale-apiserver.ts';
@@ -21,6 +22,7 @@ export const faults: readonly Fault[] = [
   staleApiServer,
   nodePartition,
   forceDelete,
+  leaderPause,
 ];
 
 export const defaultFaults: readonly string[] = faults.filter((fault) => !fault.offByDefault).map((fault) => fault.id);
