@@ -1,5 +1,6 @@
 // Says why a workload at rest lacks ready pods: a stable cause, a clause for the message, and what to change.
 import { getObject } from '../model/apiserver/store.ts';
+import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
 import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { idOf } from '../model/objects/kinds.ts';
@@ -7,6 +8,7 @@ import { isTerminating } from '../model/objects/meta.ts';
 import { isNodeReady } from '../model/objects/node.ts';
 import { isActive, isReady, isTerminal, type Pod } from '../model/objects/pod.ts';
 import { inPodSpec, type Site } from './site.ts';
+import { unmetExpectations } from './unmet-expectations.ts';
 import { whyUnschedulable } from './unschedulable.ts';
 import { describeId } from './wording.ts';
 import type { History } from './workloads/history.ts';
@@ -86,5 +88,8 @@ export function diagnose(world: World, { workload, rules, pods, rollout }: Stand
   const terminating = waits ? pods.find(isTerminating) : undefined;
   if (terminating) return whyTerminating(world, terminating);
 
-  return { cause: 'not-woken', message: 'no event or timer is left that would make its controller act', involved: [] };
+  const message = 'no event or timer is left that would make its controller act';
+  const awaited = unmetExpectations(world, workload);
+  if (!awaited) return { cause: 'not-woken', message, involved: [] };
+  return { cause: 'not-woken', message: `${message}, and it ${awaited}`, involved: [], witness: CONTROLLER_MANAGER };
 }

@@ -18,8 +18,15 @@ import { spreadHolds } from './spread-holds.ts';
 import { statefulSetAtMostOne } from './statefulset-at-most-one.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
-import { deletionsFinish } from './user-controller/deletions-finish.ts';
-import { liveOwnerKeepsChildren } from './user-controller/live-owner-keeps-children.ts';
+import { deletedPodsReleased } from './deleted-pods-released.ts';
+import { deletesHitIntendedUid } from './deletes-hit-intended-uid.ts';
+import { deletionsFinish } from './deletions-finish.ts';
+import { restartKeepsRunningPods, scheduledPodsAreAdmitted } from './kubelet-admission.ts';
+import { liveOwnerKeepsChildren } from './live-owner-keeps-children.ts';
+import { noExcessReplicas } from './no-excess-replicas.ts';
+import { schedulablePodsGetScheduled } from './schedulable-pods-get-scheduled.ts';
+import { statusTracksChildren } from './status-tracks-children.ts';
+import { untoleratedPodsLeave } from './untolerated-pods-leave.ts';
 import { noCrash, noHang } from './user-controller/process.ts';
 import { sameEndState } from './user-controller/same-end-state.ts';
 
@@ -43,6 +50,14 @@ export const clusterProperties: readonly Property[] = [
   statefulSetAtMostOne as Property,
   noLostWakeup,
   oneRecordedLeader,
+  schedulablePodsGetScheduled,
+  deletedPodsReleased,
+  scheduledPodsAreAdmitted as Property,
+  restartKeepsRunningPods,
+  noExcessReplicas as Property,
+  statusTracksChildren,
+  untoleratedPodsLeave,
+  deletesHitIntendedUid,
 ];
 
 export const properties: readonly Property[] = [

@@ -24,7 +24,7 @@ function judgeWorkload(standing: Standing, history: History, world: World): Viol
   const active = pods.filter(isActive);
   const ready = active.filter(isServing).length;
   if (ready < desired || rollout) {
-    const { cause, message, remedy, site, involved } = diagnose(world, standing, history);
+    const { cause, message, remedy, site, involved, witness } = diagnose(world, standing, history);
     const count = ready < desired ? `${ready} of ${plural(desired, 'pod')} ready` : 'never had its current pods ready';
     return {
       cause,
@@ -33,6 +33,7 @@ function judgeWorkload(standing: Standing, history: History, world: World): Viol
       site,
       object,
       involved: [object, ...involved],
+      witness,
     };
   }
   if (active.length > desired) {

@@ -1,4 +1,7 @@
 import { workloadIdOf } from '../model/apiserver/ownership.ts';
+import { getObject } from '../model/apiserver/store.ts';
+import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
+import { isOutOfService } from '../model/controllers/pod-garbage-collector.ts';
 import { POD_NAME_LABEL } from '../model/controllers/statefulset/identity.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import { USER } from '../model/environment/world.ts';
@@ -18,6 +21,8 @@ interface State {
   readonly removedBy: Map<string, string>;
   /** The UIDs of the pods that PodGC meant to remove. */
   readonly collected: Set<string>;
+  /** Those of them whose node was out of service only in PodGC's cache. */
+  readonly misjudged: Set<string>;
 }
 
 function hasIdentity(pod: Pod): boolean {
@@ -34,7 +39,7 @@ function noteStart({ hosts }: State, pod: Pod, node: string): Set<string> {
 function explain(
   old: Pod,
   fresh: Pod,
-  { removedBy, collected }: State,
+  { removedBy, collected, misjudged }: State,
 ): Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'> {
   const actor = removedBy.get(uidOf(old));
   if (old.spec.terminationGracePeriodSeconds === 0) {
@@ -58,6 +63,12 @@ function explain(
       message: `${actor} force-deleted it in place of an earlier pod of that name`,
     };
   }
+  if (misjudged.has(uidOf(old))) {
+    return {
+      cause: 'stale-out-of-service',
+      message: `${actor} force-deleted it, as its cache still showed ${old.spec.nodeName} out of service`,
+    };
+  }
   return {
     cause: 'removed-while-running',
     message: `${actor ?? 'a component'} freed the name without waiting for the kubelet`,
@@ -74,7 +85,7 @@ export const statefulSetAtMostOne: Property<State> = {
     'included, is a claim that the pod has stopped: it passes if the machine is off, and is reported if the pod still ran.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'StatefulSet')),
   state({ machines }) {
-    const state: State = { hosts: new Map(), removedBy: new Map(), collected: new Set() };
+    const state: State = { hosts: new Map(), removedBy: new Map(), collected: new Set(), misjudged: new Set() };
     for (const machine of machines.values()) {
       for (const pod of runningPods(machine)) if (hasIdentity(pod)) noteStart(state, pod, machine.name);
     }
@@ -86,8 +97,11 @@ export const statefulSetAtMostOne: Property<State> = {
         state.removedBy.set(uidOf(previous), actor);
       return undefined;
     },
-    'pod-collected'({ pod }, { state }) {
-      if (hasIdentity(pod)) state.collected.add(uidOf(pod));
+    'pod-collected'({ pod, cause }, { state, world }) {
+      if (!hasIdentity(pod)) return undefined;
+      state.collected.add(uidOf(pod));
+      const node = getObject(world.store, 'Node', pod.spec.nodeName ?? '');
+      if (cause === 'out-of-service' && node && !isOutOfService(node)) state.misjudged.add(uidOf(pod));
       return undefined;
     },
     'pod-started'({ node, pod }, judge) {
@@ -110,6 +124,7 @@ export const statefulSetAtMostOne: Property<State> = {
           site,
           object: workloadIdOf(world.store, fresh),
           involved: [...new Set([idOf(pod), `Node/${host}`, `Node/${node}`])],
+          ...(state.misjudged.has(uidOf(old)) && { witness: CONTROLLER_MANAGER }),
         };
       }
       return undefined;

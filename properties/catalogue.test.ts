@@ -23,10 +23,12 @@ describe('the stock model', () => {
   });
 
   it('has had every property of the cluster exercised by then', () => {
-    // What Kubernetes does not keep is exercised by its own failure.
-    const broken = catalogue.filter(({ status }) => status !== 'defect').map(({ breaks }) => breaks);
-    const ids = clusterProperties.map(({ id }) => id);
-    expect(ids.filter((id) => !exercised.has(id) && !broken.includes(id))).toEqual([]);
+    // One that is off by default is exercised by its own failure.
+    const broken = catalogue.map(({ breaks }) => breaks);
+    const idle = clusterProperties.filter(
+      ({ id, offByDefault }) => !exercised.has(id) && !(offByDefault && broken.includes(id)),
+    );
+    expect(idle.map(({ id }) => id)).toEqual([]);
   });
 });
 

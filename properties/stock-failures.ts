@@ -10,6 +10,45 @@ export interface StockFailure {
   readonly breaks: string;
   /** A link to the public report. */
   readonly report?: string;
+  /** The release after the modelled one that mends it. */
+  readonly fixedIn?: string;
 }
 
-export const stockFailures: readonly StockFailure[] = [];
+export const stockFailures: readonly StockFailure[] = [
+  {
+    id: 'deleted-pod-stays-assumed',
+    status: 'open',
+    summary: 'A pod that is deleted or preempted during its bind keeps its room until the bind fails.',
+    breaks: 'deleted-pods-released',
+    report: 'https://github.com/kubernetes/kubernetes/pull/134157',
+    fixedIn: '1.35',
+  },
+  {
+    id: 'expired-expectations-add-pods',
+    status: 'open',
+    summary: 'A ReplicaSet whose pod watch lags for five minutes makes its pods a second time.',
+    breaks: 'no-excess-replicas',
+    report: 'https://github.com/kubernetes/kubernetes/issues/129795',
+  },
+  {
+    id: 'statefulset-cannot-roll-back',
+    status: 'open',
+    summary: 'After a bad template is reverted, a StatefulSet still waits for the pod that never became ready.',
+    breaks: 'rollout-completes',
+    report: 'https://github.com/kubernetes/kubernetes/issues/67250',
+  },
+  {
+    id: 'taint-eviction-deletes-by-name',
+    status: 'open',
+    summary: "Taint eviction deletes a StatefulSet's new pod, on a healthy node, in place of the old one.",
+    breaks: 'deletes-hit-intended-uid',
+    report: 'https://github.com/kubernetes/kubernetes/issues/29522',
+  },
+  {
+    id: 'podgc-trusts-stale-node',
+    status: 'open',
+    summary: 'PodGC force-deletes a running pod, as its cache still shows a recovered node as out of service.',
+    breaks: 'statefulset-at-most-one',
+    report: 'https://github.com/kubernetes/kubernetes/pull/141887',
+  },
+];

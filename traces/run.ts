@@ -1,7 +1,9 @@
 // A run: one world, stepped in place and judged as it goes. Strategies and replay drive a Run, not the model,
 // because an actor may live outside the world and take real time to park.
 import { properties } from '../invariants/index.ts';
+import { noLostWakeup } from '../invariants/no-lost-wakeup.ts';
 import type { Judge, Property, Verdict, Violation } from '../invariants/property.ts';
+import { replicasConverge } from '../invariants/replicas-converge.ts';
 import { getObject } from '../model/apiserver/store.ts';
 import { assemble, createWorld } from '../model/assembly.ts';
 import type { Action, Random } from '../model/client/actions.ts';
@@ -112,6 +114,9 @@ export function modelLauncher(broken?: PolicyChanges, own: readonly Property[] =
   return (scenario) => {
     const config = assemble(scenario, broken);
     const checked = [...properties, ...own].filter((property) => scenario.properties.includes(property.id));
+    // A lost wake-up shows only as a goal that is met late, so by itself it could never fail.
+    if (checked.includes(noLostWakeup) && !checked.some((property) => 'atRest' in property))
+      checked.push(replicasConverge as Property);
     return (observer) => new Run(createWorld(config), checked, observer);
   };
 }

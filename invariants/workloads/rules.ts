@@ -14,6 +14,8 @@ export interface Diagnosis {
   readonly remedy?: string;
   readonly site?: Site;
   readonly involved: readonly string[];
+  /** The process whose view is the cause, if one's is. */
+  readonly witness?: string;
 }
 
 export interface Rollout {

@@ -32,9 +32,10 @@ export type Request = Authorship &
     | { verb: 'create'; kind: string; object: ApiObject }
     | { verb: 'update'; kind: string; key: string; object: ApiObject; subresource?: Subresource }
     | { verb: 'patch'; kind: string; key: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
-    | { verb: 'delete'; kind: string; key: string; options?: DeleteOptions }
+    /** `intended` is the UID of the object that the sender has in mind. The server ignores it; properties judge by it. */
+    | { verb: 'delete'; kind: string; key: string; options?: DeleteOptions; intended?: string }
     | { verb: 'bind'; kind: 'Pod'; key: string; node: string; uid?: string }
-    | { verb: 'evict'; kind: 'Pod'; key: string; options?: DeleteOptions }
+    | { verb: 'evict'; kind: 'Pod'; key: string; options?: DeleteOptions; intended?: string }
   >;
 
 export interface Success<T> {

@@ -32,13 +32,13 @@ export const api = {
     return call({ verb: 'patch', kind: kindOf(object), key: keyOf(object), patchType, patch, subresource });
   },
   /** By name, unless `options` carries a precondition. */
-  delete<T extends ApiObject>(object: T, options?: DeleteOptions): Call<T> {
-    return call({ verb: 'delete', kind: kindOf(object), key: keyOf(object), options });
+  delete<T extends ApiObject>(object: T, options?: DeleteOptions, intended = object.metadata.uid): Call<T> {
+    return call({ verb: 'delete', kind: kindOf(object), key: keyOf(object), options, intended });
   },
   bind(pod: Pod, node: string): Call<unknown> {
     return call({ verb: 'bind', kind: 'Pod', key: keyOf(pod), node, uid: pod.metadata.uid });
   },
   evict(pod: Pod, options?: DeleteOptions): Call<unknown> {
-    return call({ verb: 'evict', kind: 'Pod', key: keyOf(pod), options });
+    return call({ verb: 'evict', kind: 'Pod', key: keyOf(pod), options, intended: pod.metadata.uid });
   },
 };

@@ -42,10 +42,15 @@ export function observeDeletion(context: Holder, key: string, podKey: string): v
 }
 
 /** Ask before listing pods, as upstream does. */
-export function expectationsSatisfied(context: Holder, kind: string, key: string): boolean {
+export function expectationsSatisfied(
+  context: Holder,
+  kind: string,
+  key: string,
+  timeout = EXPECTATIONS_TIMEOUT,
+): boolean {
   const expectation = context.memory.expectations.get(key);
   if (!expectation || (expectation.creates <= 0 && expectation.deletes.size === 0)) return true;
-  if (context.now - expectation.setAt > EXPECTATIONS_TIMEOUT) {
+  if (context.now - expectation.setAt > timeout) {
     context.record({ type: 'expectations-expired', kind, key });
     return true;
   }

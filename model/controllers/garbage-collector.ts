@@ -10,15 +10,23 @@ import { builtInKinds, idOf, kindOf, splitId } from '../objects/kinds.ts';
 import { type ApiObject, isTerminating, keyOf, makeKey, type OwnerReference, uidOf } from '../objects/meta.ts';
 import type { ControllerDefinition, Surroundings } from './definition.ts';
 
-const NAME = 'garbage-collector-controller';
+export const GARBAGE_COLLECTOR = 'garbage-collector-controller';
 const FOREGROUND = 'foregroundDeletion';
 const ORPHAN = 'orphan';
+
+export const garbageCollectorPolicies = {
+  /** Whether an owner is known by its UID alone, and is looked for only where the first reference to it points. */
+  placesOwnersOnce: false,
+};
+type Policies = typeof garbageCollectorPolicies;
 
 interface Memory {
   /** The kinds of which some object has had an owner: the only caches to search for dependents. */
   readonly dependentKinds: Set<string>;
   /** Owners known to be gone, as `namespace/uid` with the namespace of their dependents. */
   readonly absent: Set<string>;
+  /** With `placesOwnersOnce`, the UIDs that it has met, as an object or in a reference. */
+  readonly placed: Set<string> | undefined;
 }
 
 /** `unseen` exists but is not in the cache; `waiting` is being deleted in the foreground. */
@@ -47,10 +55,10 @@ function cachedOwner(context: Context<Memory>, reference: OwnerReference, depend
   return undefined;
 }
 
-function dependentsOf(context: Context<Memory>, owner: ApiObject): ApiObject[] {
+function dependentsOf(context: Context<Memory>, owner: string): ApiObject[] {
   const dependents: ApiObject[] = [];
   for (const kind of context.memory.dependentKinds) {
-    for (const dependent of context.list(kind, { owner: uidOf(owner) })) dependents.push(dependent);
+    for (const dependent of context.list(kind, { owner })) dependents.push(dependent);
   }
   return dependents;
 }
@@ -67,11 +75,27 @@ function enqueueWaitingOwners(context: Context<Memory>, dependent: ApiObject): v
   }
 }
 
+/** Whether a reference needs no look-up. */
+function isPlaced(context: Context<Memory>, reference: OwnerReference, dependent: ApiObject): boolean {
+  const { placed } = context.memory;
+  if (!placed) return cachedOwner(context, reference, dependent) !== undefined;
+  const known = placed.has(reference.uid);
+  placed.add(reference.uid);
+  return known;
+}
+
+function ownerIsGone(context: Context<Memory>, uid: string): void {
+  const dependents = dependentsOf(context, uid);
+  for (const { metadata } of dependents) context.memory.absent.add(makeKey(metadata.namespace, uid));
+  context.memory.placed?.delete(uid);
+  enqueueDependents(context, dependents);
+}
+
 function createHandlers(kind: string, isPermanent: IsPermanent): Handlers<ApiObject, Memory> {
   const checkOwners = (object: ApiObject, context: Context<Memory>): void => {
     for (const reference of ownersOf(object)) {
       context.memory.dependentKinds.add(kind);
-      if (!cachedOwner(context, reference, object) && !isPermanent(reference, object)) {
+      if (!isPlaced(context, reference, object) && !isPermanent(reference, object)) {
         enqueueDependents(context, [object]);
       }
     }
@@ -82,13 +106,12 @@ function createHandlers(kind: string, isPermanent: IsPermanent): Handlers<ApiObj
     if (begins(ORPHAN) || begins(FOREGROUND)) context.enqueue(idOf(object));
   };
   const added = (object: ApiObject, context: Context<Memory>): void => {
+    context.memory.placed?.add(uidOf(object));
     checkOwners(object, context);
     if (object.metadata.finalizers) checkFinalizers(undefined, object, context);
   };
   const deleted = (object: ApiObject, context: Context<Memory>): void => {
-    const dependents = dependentsOf(context, object);
-    for (const { metadata } of dependents) context.memory.absent.add(makeKey(metadata.namespace, uidOf(object)));
-    enqueueDependents(context, dependents);
+    ownerIsGone(context, uidOf(object));
     enqueueWaitingOwners(context, object);
   };
   return {
@@ -134,7 +157,7 @@ function* removeFinalizer(object: ApiObject, finalizer: string): Reconcile {
 
 /** A dependent that the cache has yet to show keeps its reference, and is collected once the owner is gone. */
 function* orphanDependents(sync: Sync<Memory>, owner: ApiObject): Reconcile {
-  for (const dependent of sync.use((context) => dependentsOf(context, owner))) {
+  for (const dependent of sync.use((context) => dependentsOf(context, uidOf(owner)))) {
     const live = yield* readLive(kindOf(dependent), keyOf(dependent), uidOf(dependent));
     if (!live) continue;
     const others = ownersOf(live).filter((reference) => reference.uid !== uidOf(owner));
@@ -145,7 +168,7 @@ function* orphanDependents(sync: Sync<Memory>, owner: ApiObject): Reconcile {
 
 function* awaitDependents(sync: Sync<Memory>, owner: ApiObject): Reconcile {
   const blocked = sync.use((context) => {
-    const dependents = dependentsOf(context, owner);
+    const dependents = dependentsOf(context, uidOf(owner));
     enqueueDependents(context, dependents);
     return dependents.some((dependent) =>
       ownersOf(dependent).some((reference) => reference.uid === uidOf(owner) && reference.blockOwnerDeletion),
@@ -164,7 +187,10 @@ function* standingOf(sync: Sync<Memory>, reference: OwnerReference, dependent: A
     if (awaits(owner, FOREGROUND)) return 'waiting';
     return sync.use((context) => cachedOwner(context, reference, dependent)) ? 'solid' : 'unseen';
   }
-  sync.use(({ memory }) => void memory.absent.add(absence));
+  sync.use((context) => {
+    context.memory.absent.add(absence);
+    if (context.memory.placed) ownerIsGone(context, reference.uid);
+  });
   return 'dangling';
 }
 
@@ -183,7 +209,7 @@ function* collect(sync: Sync<Memory>, cached: ApiObject, isPermanent: IsPermanen
     return;
   }
 
-  const dependents = standings.includes('waiting') ? sync.use((context) => dependentsOf(context, live)) : [];
+  const dependents = standings.includes('waiting') ? sync.use((context) => dependentsOf(context, uidOf(live))) : [];
   let { resourceVersion } = live.metadata;
   if (dependents.some((dependent) => awaits(dependent, FOREGROUND))) {
     // The references may form a cycle, in which each object would wait for the next.
@@ -196,7 +222,7 @@ function* collect(sync: Sync<Memory>, cached: ApiObject, isPermanent: IsPermanen
   unlessGone(yield* api.delete(live, { propagationPolicy, preconditions: { uid: uidOf(live), resourceVersion } }));
 }
 
-function createController({ kinds, assumedOwners }: Surroundings): Controller<Memory> {
+function createController(policies: Policies, { kinds, assumedOwners }: Surroundings): Controller<Memory> {
   const assumed = new Set(assumedOwners);
   const isPermanent: IsPermanent = (reference, dependent) => {
     const kind = kindOf(reference);
@@ -206,8 +232,12 @@ function createController({ kinds, assumedOwners }: Surroundings): Controller<Me
     return unresolvable || assumed.has(reference.uid);
   };
   return {
-    name: NAME,
-    memory: () => ({ dependentKinds: new Set(), absent: new Set() }),
+    name: GARBAGE_COLLECTOR,
+    memory: () => ({
+      dependentKinds: new Set(),
+      absent: new Set(),
+      placed: policies.placesOwnersOnce ? new Set() : undefined,
+    }),
     watches: kinds.map((kind) => watch(kind, createHandlers(kind, isPermanent))),
     *sync(id, sync) {
       const { kind, key } = splitId(id);
@@ -220,10 +250,10 @@ function createController({ kinds, assumedOwners }: Surroundings): Controller<Me
   };
 }
 
-export const garbageCollector: ControllerDefinition<unknown> = {
-  name: NAME,
+export const garbageCollector: ControllerDefinition<{ readonly garbageCollector: Policies }> = {
+  name: GARBAGE_COLLECTOR,
   aliases: ['garbagecollector'],
   summary: 'Deletes objects whose owners are gone, and carries out foreground and orphaning deletes.',
   omits: 'Discovery of new kinds, and Events for invalid owner references.',
-  create: (_policies, surroundings) => createController(surroundings),
+  create: (policies, surroundings) => createController(policies.garbageCollector, surroundings),
 };

@@ -6,7 +6,7 @@ import { deploymentController } from './deployment/deployment.ts';
 import { deploymentPolicies } from './deployment/policies.ts';
 import { endpointSliceController, endpointSlicePolicies } from './endpoints/endpoint-slices.ts';
 import { endpointsController, endpointsPolicies } from './endpoints/endpoints.ts';
-import { garbageCollector } from './garbage-collector.ts';
+import { garbageCollector, garbageCollectorPolicies } from './garbage-collector.ts';
 import { jobController, jobPolicies } from './job/job.ts';
 import { nodeLifecycleController } from './node-lifecycle/node-lifecycle.ts';
 import { podGarbageCollector, podGcPolicies } from './pod-garbage-collector.ts';
@@ -28,6 +28,7 @@ export const controllerPolicies = {
   endpointSlices: endpointSlicePolicies,
   taintEviction: taintEvictionPolicies,
   podGc: podGcPolicies,
+  garbageCollector: garbageCollectorPolicies,
 };
 export type ControllerPolicies = typeof controllerPolicies;
 

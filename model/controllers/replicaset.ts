@@ -5,7 +5,13 @@ import type { Failure } from '../apiserver/requests.ts';
 import { api } from '../client/api.ts';
 import type { Context } from '../client/context.ts';
 import { type Controller, type Reconcile, watch } from '../client/controller.ts';
-import { expectChanges, type Expectations, expectationsSatisfied, observeCreation } from '../client/expectations.ts';
+import {
+  expectChanges,
+  type Expectations,
+  EXPECTATIONS_TIMEOUT,
+  expectationsSatisfied,
+  observeCreation,
+} from '../client/expectations.ts';
 import { orRetry, Retry, type Sync } from '../client/sync.ts';
 import type { ReplicaSet, ReplicationController } from '../objects/apps.ts';
 import { deepEqual } from '../objects/equality.ts';
@@ -23,9 +29,18 @@ import { deletePods, podFromTemplate, slowStart } from './shared/pod-control.ts'
 export interface ReplicaSetPolicies extends DeletionRanking {
   /** Whether a pod counts towards `spec.replicas`. */
   counts(pod: Pod): boolean;
+  /** How long a set waits to see its own creates and deletes. */
+  readonly expectationsTimeout: number;
+  /** Whether the handlers drop a deleted set's expectations. Otherwise only a sync that finds no set does. */
+  readonly forgetsOnDelete: boolean;
 }
 
-export const replicaSetPolicies: ReplicaSetPolicies = { ...deletionRanking, counts: isActive };
+export const replicaSetPolicies: ReplicaSetPolicies = {
+  ...deletionRanking,
+  counts: isActive,
+  expectationsTimeout: EXPECTATIONS_TIMEOUT,
+  forgetsOnDelete: true,
+};
 
 type Owner = ReplicaSet | ReplicationController;
 type Status = NonNullable<Owner['status']>;
@@ -124,11 +139,12 @@ function createController(name: string, kind: Owner['kind'], policies: ReplicaSe
       watch<Owner['kind'], Memory>(kind, {
         add: (set, context) => context.enqueueObject(set),
         update(previous, next, context) {
-          if (uidOf(previous) !== uidOf(next)) context.memory.expectations.delete(keyOf(previous));
+          if (uidOf(previous) !== uidOf(next) && policies.forgetsOnDelete)
+            context.memory.expectations.delete(keyOf(previous));
           context.enqueueObject(next);
         },
         delete(set, context) {
-          context.memory.expectations.delete(keyOf(set));
+          if (policies.forgetsOnDelete) context.memory.expectations.delete(keyOf(set));
           context.enqueueObject(set);
         },
       }),
@@ -141,7 +157,7 @@ function createController(name: string, kind: Owner['kind'], policies: ReplicaSe
           context.memory.expectations.delete(key);
           return context.cancelTimer(key);
         }
-        const satisfied = expectationsSatisfied(context, kind, key);
+        const satisfied = expectationsSatisfied(context, kind, key, policies.expectationsTimeout);
         return { set, satisfied, candidates: claimable(context, 'Pod', set).filter(policies.counts) };
       });
       if (!view) return;

@@ -6,7 +6,7 @@ import { type Controller, type Reconcile, watch } from '../client/controller.ts'
 import { isGone, rewrite } from '../client/rewrite.ts';
 import { orRetry, type Sync } from '../client/sync.ts';
 import { deepEqual } from '../objects/equality.ts';
-import { keyOf } from '../objects/meta.ts';
+import { keyOf, uidOf } from '../objects/meta.ts';
 import type { Node } from '../objects/node.ts';
 import type { Pod } from '../objects/pod.ts';
 import { type Taint, tolerates } from '../objects/taints.ts';
@@ -24,18 +24,28 @@ declare module '../client/facts.ts' {
 export const taintEvictionPolicies = {
   /** From 1.26. */
   setsDisruptionTarget: true,
+  /** Whether a finished eviction stays on record under the pod's name, until the pod's deletion clears it. */
+  marksDone: false,
 };
 type Policies = typeof taintEvictionPolicies;
 
-interface Memory {
+interface Deadline {
+  readonly uid: string;
+  readonly setAt: number;
+  /** Absent for an eviction that is marked as done. */
+  readonly at: number | undefined;
+}
+
+export interface TaintEvictionMemory {
   /** The NoExecute taints of the nodes that have any. */
   readonly tainted: Map<string, readonly Taint[]>;
   /** By pod key. They live nowhere else, so a restart gives every pod its whole time again. */
-  readonly deadlines: Map<string, Readonly<{ setAt: number; at: number }>>;
+  readonly deadlines: Map<string, Deadline>;
 }
+type Memory = TaintEvictionMemory;
 
 /** Each taint is matched with its first toleration only. */
-function toleratedFor({ spec }: Pod, taints: readonly Taint[]): number {
+export function toleratedFor({ spec }: Pod, taints: readonly Taint[]): number {
   const times = taints.map((taint) => {
     const toleration = spec.tolerations?.find((each) => tolerates(each, taint));
     return toleration ? Math.max(0, toleration.tolerationSeconds ?? Infinity) * SECOND : 0;
@@ -58,7 +68,7 @@ function judge(context: Context<Memory>, pod: Pod): void {
   if (time > 0 && (memory.deadlines.get(key)?.setAt ?? now) < now) return;
   if (memory.deadlines.get(key)?.at === now + time) return;
   context.cancelTimer(key);
-  memory.deadlines.set(key, { setAt: now, at: now + time });
+  memory.deadlines.set(key, { uid: uidOf(pod), setAt: now, at: now + time });
   context.record({ type: 'toleration-timed', pod, node, at: now + time });
   context.enqueueAfter(key, time);
 }
@@ -83,7 +93,7 @@ function podChanged(context: Context<Memory>, previous: Pod | undefined, pod: Po
 }
 
 /** By name, gracefully, and without asking any disruption budget. */
-function* evict(key: string, now: number, policies: Policies): Reconcile {
+function* evict(key: string, uid: string, now: number, policies: Policies): Reconcile {
   const live = yield* api.get('Pod', key);
   if (isGone(live)) return;
   const pod = orRetry(live);
@@ -92,7 +102,7 @@ function* evict(key: string, now: number, policies: Policies): Reconcile {
     if (isGone(marked)) return;
     orRetry(marked);
   }
-  const deleted = yield* api.delete(pod);
+  const deleted = yield* api.delete(pod, undefined, uid);
   if (!isGone(deleted)) orRetry(deleted);
 }
 
@@ -117,11 +127,15 @@ function create(policies: Policies): Controller<Memory> {
     ],
     *sync(key: string, sync: Sync<Memory>) {
       const now = sync.now();
-      const at = sync.use(({ memory }) => memory.deadlines.get(key)?.at);
-      if (at === undefined) return;
+      const deadline = sync.use(({ memory }) => memory.deadlines.get(key));
+      if (deadline?.at === undefined) return;
+      const { uid, at } = deadline;
       if (at > now) return sync.enqueueAfter(key, at - now);
-      yield* evict(key, now, policies);
-      sync.use(({ memory: { deadlines } }) => deadlines.get(key)?.at === at && deadlines.delete(key));
+      yield* evict(key, uid, now, policies);
+      sync.use(({ memory: { deadlines } }) => {
+        if (policies.marksDone) deadlines.set(key, { uid, setAt: 0, at: undefined });
+        else if (deadlines.get(key)?.at === at) deadlines.delete(key);
+      });
     },
   };
 }

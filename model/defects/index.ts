@@ -2,9 +2,14 @@
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
 import { endpointsTrustStaleCache } from './endpoints.ts';
+import { gcMisplacesOwner } from './garbage-collector.ts';
 import { replaceLosesDelete } from './informer.ts';
+import { jobDefects } from './job.ts';
+import { kubeletDefects } from './kubelet.ts';
 import { podGcDeletesByName } from './pod-garbage-collector.ts';
+import { replicaSetDefects } from './replicaset.ts';
 import { schedulerDefects } from './scheduler.ts';
+import { taintEvictionSkipsNamesake } from './taint-eviction.ts';
 
 export const defects: readonly Defect[] = [
   ...schedulerDefects,
@@ -13,4 +18,9 @@ export const defects: readonly Defect[] = [
   scaleStallsRollout,
   endpointsTrustStaleCache,
   podGcDeletesByName,
+  ...replicaSetDefects,
+  ...kubeletDefects,
+  ...jobDefects,
+  taintEvictionSkipsNamesake,
+  gcMisplacesOwner,
 ];

@@ -57,6 +57,18 @@ export const schedulerDefects: readonly Defect[] = [
     policies: { scheduler: { unwrapsTombstones: false } },
   },
   {
+    id: 'assumed-pod-outlives-tombstone',
+    summary: 'The scheduler keeps the room of an assumed pod that was deleted during a watch gap.',
+    explanation:
+      'A tombstone carries the last state that the informer knew. If the watch broke before it showed the bind, that ' +
+      'is a pod without a node, which until 1.23 was taken out of the queue alone. Pods that would fit then stay ' +
+      'Pending. The fix offers this as the likely cause of an incident. In those releases the assumption would have ' +
+      'expired in the end; here, as in 1.34, it does not.',
+    breaks: 'schedulable-pods-get-scheduled',
+    report: 'https://github.com/kubernetes/kubernetes/pull/106102',
+    policies: { scheduler: { distrustsTombstones: false } },
+  },
+  {
     id: 'unfiltered-pod-watch',
     summary: 'What if the scheduler watched all pods, and released one only when it is deleted?',
     explanation:

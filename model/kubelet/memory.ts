@@ -45,6 +45,8 @@ export interface KubeletMemory {
   registered: boolean;
   /** By key. A pod that the watch shows as terminal needs none. */
   readonly workers: Map<string, PodWorker>;
+  /** Terminal pods that admission counts until their next sync, by key. Empty in 1.34. */
+  readonly lingering: Map<string, Pod>;
   /** The conditions that are raised, and when each clears: never, while the pressure lasts. */
   readonly conditions: Map<Pressure, number>;
   /** The earliest moment for the next eviction. */
@@ -54,7 +56,15 @@ export interface KubeletMemory {
 export type Kubelet = Context<KubeletMemory>;
 
 export function createMemory(machine: Machine): KubeletMemory {
-  return { machine, started: false, registered: false, workers: new Map(), conditions: new Map(), evictAt: 0 };
+  return {
+    machine,
+    started: false,
+    registered: false,
+    workers: new Map(),
+    lingering: new Map(),
+    conditions: new Map(),
+    evictAt: 0,
+  };
 }
 
 export function activeWorkers({ workers }: KubeletMemory): PodWorker[] {

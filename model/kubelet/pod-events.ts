@@ -14,12 +14,13 @@ import type { KubeletPolicies } from './policies.ts';
 import { victimsFor } from './preemption.ts';
 
 function rejectionOf(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod): Rejection | undefined {
-  const { machine, conditions } = kubelet.memory;
+  const { machine, conditions, lingering } = kubelet.memory;
   const pressed = conditions.size > 0 ? pressureRejection(pod, [...conditions.keys()]) : undefined;
   if (pressed) return pressed;
   const node = kubelet.get('Node', machine.name) ?? machine.node;
   const workers = activeWorkers(kubelet.memory);
   const others = workers.map((worker) => worker.pod);
+  if (lingering.size > 0) others.push(...lingering.values());
   const failures = policies.admissionFailures(pod, others, node);
   const tainted = policies.checksTaints ? taintRejection(pod, node) : undefined;
   if (failures.length === 0 || !isCritical(pod)) return failures[0] ?? tainted;
@@ -81,6 +82,16 @@ function forget(kubelet: Kubelet, key: string): void {
   kubelet.dequeue(key);
 }
 
+/** What the kubelet ends has a reason, or is being deleted. */
+function endedByItself({ ending, pod }: PodWorker): boolean {
+  return ending !== undefined && ending.reason === undefined && !isTerminating(pod);
+}
+
+function linger(kubelet: Kubelet, pod: Pod): void {
+  kubelet.memory.lingering.set(keyOf(pod), pod);
+  kubelet.enqueueObject(pod);
+}
+
 export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod): void {
   const { memory } = kubelet;
   const key = keyOf(pod);
@@ -90,6 +101,7 @@ export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod
   if (worker?.deleted && !replaced) return;
   if (replaced || (isTerminal(pod) && !isMirror(pod))) {
     forget(kubelet, key);
+    if (worker && !replaced && !policies.tearsDownFirst && endedByItself(worker)) linger(kubelet, pod);
     worker = undefined;
   }
   if (!worker) {
@@ -111,6 +123,7 @@ export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod
 
 export function podRemoved(kubelet: Kubelet, pod: Pod): void {
   const key = keyOf(pod);
+  kubelet.memory.lingering.delete(key);
   if (kubelet.memory.machine.staticPods.has(key)) kubelet.enqueue(key);
   else forget(kubelet, key);
 }
@@ -125,7 +138,10 @@ export function admitFirstList(kubelet: Kubelet, policies: KubeletPolicies): voi
   const pods = [...unmirrored, ...kubelet.list('Pod')].sort(
     (a, b) => (machine.continuing ? isNew(a) - isNew(b) : 0) || created(a) - created(b) || isNew(a) - isNew(b),
   );
-  for (const pod of pods) podChanged(kubelet, policies, pod);
+  for (const pod of pods) {
+    podChanged(kubelet, policies, pod);
+    if (!policies.recognisesFinished && isTerminal(pod)) linger(kubelet, pod);
+  }
   for (const pod of unmirrored) kubelet.enqueueObject(pod);
   for (const [sandbox, { pod }] of machine.sandboxes) {
     if (isMirror(pod) || workers.get(keyOf(pod))?.sandbox === sandbox) continue;

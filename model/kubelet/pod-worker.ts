@@ -46,6 +46,7 @@ function* restoreMirror(key: string, sync: Sync<KubeletMemory>): Reconcile {
 export function* syncPod(key: string, sync: Sync<KubeletMemory>, policies: KubeletPolicies): Reconcile {
   const { cached, report, now } = sync.use((kubelet) => {
     const worker = kubelet.memory.workers.get(key);
+    kubelet.memory.lingering.delete(key);
     if (worker) syncContainers(kubelet, policies, key, worker);
     return { cached: kubelet.get('Pod', key), report: worker && reportOf(kubelet.memory, worker), now: kubelet.now };
   });
@@ -59,7 +60,7 @@ export function* syncPod(key: string, sync: Sync<KubeletMemory>, policies: Kubel
   }
   const stopped = report ? report.ending !== undefined : isTerminal(pod);
   if (!awaitsFinalDelete(pod) || !(stopped || isMirror(pod))) return;
-  const reply = yield* api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } });
+  const reply = yield* api.delete(pod, policies.deleteOptions(pod));
   if (!reply.ok && reply.code !== 404 && reply.code !== 409) throw new Retry(reply);
   sync.use(({ memory }) => {
     const worker = memory.workers.get(key);

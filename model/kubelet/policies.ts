@@ -1,4 +1,7 @@
 // The kubelet's rules that a defect, an older release or a test replaces.
+import type { DeleteOptions } from '../apiserver/requests.ts';
+import { uidOf } from '../objects/meta.ts';
+import type { Pod } from '../objects/pod.ts';
 import { admissionFailures } from './admission.ts';
 
 export const kubeletPolicies = {
@@ -10,5 +13,11 @@ export const kubeletPolicies = {
   endsDeletedPods: true,
   /** From 1.26. */
   setsDisruptionTarget: true,
+  /** Whether a pod whose containers have exited is torn down before its terminal phase is published. */
+  tearsDownFirst: true,
+  /** Whether a pod that is terminal when the kubelet first sees it is known at once to hold nothing. */
+  recognisesFinished: true,
+  /** For the delete that ends a pod's grace period. */
+  deleteOptions: (pod: Pod): DeleteOptions => ({ gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } }),
 };
 export type KubeletPolicies = typeof kubeletPolicies;

@@ -72,13 +72,15 @@ export function podAdded(scheduler: Scheduler, pod: Pod): void {
 export function podDeleted(scheduler: Scheduler, pod: Pod, why: Departure): void {
   if (why === 'tombstone' && !scheduler.policies.unwrapsTombstones) return;
   if (isWaiting(pod)) removeWaiting(scheduler, pod, why);
+  if (why === 'tombstone' && !isPlaced(scheduler, pod) && !scheduler.policies.distrustsTombstones) return;
   // A tombstone's pod may have been bound since, so it goes to the cache whatever it says.
   if (isPlaced(scheduler, pod) || why === 'tombstone') {
     release(scheduler, pod, why);
     return placedPodChanged(scheduler, pod, undefined);
   }
   // A bind that is under way will fail, and forget the pod then.
-  if (why === 'deleted' && scheduler.memory.cached.get(uidOf(pod))?.stage === 'binding') return;
+  const isBinding = scheduler.memory.cached.get(uidOf(pod))?.stage === 'binding';
+  if (why === 'deleted' && isBinding && !scheduler.policies.forgetsDeletedAtOnce) return;
   if (forget(scheduler, pod, why)) placedPodChanged(scheduler, pod, undefined);
 }
 

@@ -17,6 +17,10 @@ export interface SchedulerPolicies {
   /** Whether an update that changes the UID is taken as a delete and an add. */
   readonly splitsChangedUid: boolean;
   readonly unwrapsTombstones: boolean;
+  /** Whether a tombstone is taken to the cache even if it shows its pod without a node. */
+  readonly distrustsTombstones: boolean;
+  /** Whether a pod that is deleted during its bind is forgotten at once, and not when the bind fails. From 1.35. */
+  readonly forgetsDeletedAtOnce: boolean;
   /** Whether only the filters that rejected a pod decide which events requeue it. */
   readonly queueingHints: boolean;
   /** Whether an idle scheduler retries an unschedulable pod before its back-off ends. */
@@ -39,6 +43,8 @@ export const schedulerPolicies: SchedulerPolicies = {
   keepsPodsOfDeletedNode: true,
   splitsChangedUid: true,
   unwrapsTombstones: true,
+  distrustsTombstones: true,
+  forgetsDeletedAtOnce: false,
   queueingHints: true,
   popsFromBackoff: true,
   marksVictims: true,

@@ -40,6 +40,8 @@ interface Pass {
   status: Status;
 }
 
+/** On each Job that a tick has started. */
+export const SCHEDULED_AT = 'batch.kubernetes.io/cronjob-scheduled-timestamp';
 /** Upstream wakes just after the tick, in case its clock is early. */
 const WAKE_DELAY = 100;
 /** A phase of a run's ending lets this many Jobs of one CronJob overlap. `no-backlog` judges no further. */
@@ -112,7 +114,7 @@ export function jobFor(cronJob: CronJob, tick: number): Job {
       labels: jobTemplate.metadata?.labels,
       annotations: {
         ...jobTemplate.metadata?.annotations,
-        'batch.kubernetes.io/cronjob-scheduled-timestamp': localTimestamp(tick, timeZone),
+        [SCHEDULED_AT]: localTimestamp(tick, timeZone),
       },
       ownerReferences: [controllerReference(cronJob)],
     },

@@ -1,10 +1,13 @@
-import { storedControllerOf } from '../../model/apiserver/ownership.ts';
-import { isUserController, USER_CONTROLLER } from '../../model/client/user-controller.ts';
-import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, isTerminating, uidOf } from '../../model/objects/meta.ts';
-import type { Property } from '../property.ts';
-import { describeId } from '../wording.ts';
-import { hasController } from './process.ts';
+import { storedControllerOf } from '../model/apiserver/ownership.ts';
+import { getObject } from '../model/apiserver/store.ts';
+import { isUserController, USER_CONTROLLER } from '../model/client/user-controller.ts';
+import { GARBAGE_COLLECTOR } from '../model/controllers/garbage-collector.ts';
+import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
+import { builtInKinds, idOf, kindOf } from '../model/objects/kinds.ts';
+import { type ApiObject, isTerminating, makeKey, uidOf } from '../model/objects/meta.ts';
+import type { Judge, Property, Violation } from './property.ts';
+import { describeId } from './wording.ts';
+import { hasController } from './user-controller/process.ts';
 
 /** The UIDs that this life of the controller has been shown, by the id of a custom resource. */
 type Seen = Map<string, Set<string>>;
@@ -15,12 +18,35 @@ function see(seen: Seen, object: ApiObject): undefined {
   seen.set(id, (seen.get(id) ?? new Set<string>()).add(uidOf(object)));
 }
 
+function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefined {
+  const child = world.facts.find((fact) => fact.type === 'write')?.change.previous;
+  if (!child) return undefined;
+  exercised();
+  for (const reference of child.metadata.ownerReferences ?? []) {
+    const kind = kindOf(reference);
+    const owner =
+      getObject(world.store, kind, makeKey(child.metadata.namespace, reference.name)) ??
+      getObject(world.store, kind, reference.name);
+    if (owner?.metadata.uid !== reference.uid || isTerminating(owner)) continue;
+    return {
+      cause: 'collected',
+      message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looked for that owner's UID in another place, and holds it to be gone.`,
+      remedy: 'Remove owner references that cross namespaces or name the wrong object, as a copied manifest has.',
+      involved: [idOf(child), idOf(owner)],
+      witness: CONTROLLER_MANAGER,
+    };
+  }
+  return undefined;
+}
+
 export const liveOwnerKeepsChildren: Property<Seen> = {
   id: 'live-owner-keeps-children',
-  summary: 'Your controller never deletes the child of a live custom resource that it takes for an earlier namesake.',
+  summary:
+    'Neither your controller nor the garbage collector deletes the child of a live owner that it takes to be gone.',
   explanation:
     'A controller may delete what a live owner no longer needs. This fails only when it deletes such a child while all ' +
-    'that it has seen under the name of the owner is another object, which was deleted since.',
+    'that it has seen under the name of the owner is another object, which was deleted since. The garbage collector ' +
+    'may delete nothing that has a live owner. Without a controller this is off unless you name it.',
   applies: hasController,
   state: () => new Map(),
   on: {
@@ -37,7 +63,9 @@ export const liveOwnerKeepsChildren: Property<Seen> = {
         for (const object of [reply.value ?? []].flat()) see(state, object as ApiObject);
       return undefined;
     },
-    request({ actor, request }, { world, state, exercised }) {
+    request({ actor, request }, judge) {
+      if (actor === GARBAGE_COLLECTOR && request.verb === 'delete') return judgeCollection(judge);
+      const { world, state, exercised } = judge;
       // Judged ahead of the step's `told`, which would count the reply as seen.
       if (actor !== USER_CONTROLLER || (request.verb !== 'delete' && request.verb !== 'evict')) return undefined;
       const child = world.facts.find((fact) => fact.type === 'write')?.change.previous;
