@@ -33,13 +33,25 @@ function attach(session, onMessage) {
 function interrupt(turn) {
   const session = new Session();
   const urls = new Map();
+  let steps = 0, again;
   session.connectToMainThread();
   attach(session, ({ method, params, answers }, post) => {
     if (!method && !answers) post('Debugger.enable');
     if (answers === 'Debugger.enable') post('Debugger.pause');
     if (answers === 'Debugger.resume') session.disconnect();
+    // A loop of ticks lives on if its next one was queued already, and is then stopped again.
+    if (answers === 'Debugger.resume') looks = 0;
     if (method === 'Debugger.scriptParsed') urls.set(params.scriptId, params.url);
     if (method !== 'Debugger.paused') return;
+    // To end one of Node's promise hooks aborts the process. So step out of them, to where the end comes at once.
+    const inHook = params.callFrames.some(({ functionName, location }) =>
+      /^promise.*Hook/.test(functionName) && urls.get(location.scriptId).startsWith('node:'));
+    clearTimeout(again);
+    if ((steps++ === 0 || inHook) && Atomics.load(shared, 0) === turn) {
+      // A loop of one statement has no next step.
+      again = setTimeout(() => post('Debugger.pause'), 200);
+      return post('Debugger.stepInto');
+    }
     const frames = params.callFrames.map(({ functionName, location: at }) =>
       '    at ' + (functionName || '<anonymous>') + ' (' + urls.get(at.scriptId) + ':' + (at.lineNumber + 1) + ':' + (at.columnNumber + 1) + ')');
     const terminateOnResume = Atomics.load(shared, 0) === turn;

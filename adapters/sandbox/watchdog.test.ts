@@ -1,4 +1,3 @@
-// Apart from `npm test`, because on Node 20 to cut a loop short now and then aborts the process.
 import { expect, test } from 'vitest';
 import { forNotes, outcome } from '../testing.ts';
 
@@ -8,12 +7,19 @@ test.each<[string, () => Promise<void>, RegExp]>([
     async () => {
       for (;;);
     },
-    /hangs: .* in a loop[^]*watchdog\.slow\.test\.ts/,
+    /hangs: .* in a loop[^]*watchdog\.test\.ts/,
   ],
   [
     'a loop of promises',
     async () => {
       for (;;) await Promise.resolve();
+    },
+    /hangs: .* in a loop/,
+  ],
+  [
+    'a loop that awaits a plain value',
+    async () => {
+      for (;;) await 1;
     },
     /hangs: .* in a loop/,
   ],
