@@ -1,4 +1,7 @@
 // Every property. A new one adds a line here.
+import { autoscalerActive } from './autoscaler-active.ts';
+import { autoscalerBounds } from './autoscaler-bounds.ts';
+import { autoscalerSteady } from './autoscaler-steady.ts';
 import { drainCompletes } from './drain-completes.ts';
 import { endpointsMatchPods } from './endpoints-match-pods.ts';
 import { noBacklog } from './no-backlog.ts';
@@ -44,6 +47,9 @@ export const clusterProperties: readonly Property[] = [
   rolloutCompletes as Property,
   rolloutBounds,
   minAvailable as Property,
+  autoscalerBounds,
+  autoscalerActive as Property,
+  autoscalerSteady as Property,
   jobCompletes as Property,
   noBacklog as Property,
   endpointsMatchPods as Property,

@@ -13,6 +13,7 @@ import { countAnnotation } from '../model/objects/revisions.ts';
 import { matchesSelector } from '../model/objects/selectors.ts';
 import { MINUTE } from '../model/objects/time.ts';
 import { SCHEDULER } from '../model/scheduler/scheduler.ts';
+import { autoscalersOf } from './autoscaler-bounds.ts';
 import type { Judge, Property, Verdict, Violation } from './property.ts';
 import { inPodSpec, inSpec, inSpecOf, maxUnavailableSite } from './site.ts';
 import { describeId, plural } from './wording.ts';
@@ -135,6 +136,12 @@ function explain(
     };
   }
   if (desired < minimum) {
+    const autoscaler = autoscalersOf(world, idOf(workload)).find(({ spec }) => spec.minReplicas < minimum);
+    if (autoscaler)
+      return {
+        cause: 'autoscaled-down',
+        remedy: `Raise minReplicas of ${describeId(idOf(autoscaler))} to ${minimum} or more.`,
+      };
     return {
       cause: 'scaled-down',
       remedy: `It is set to ${plural(desired, 'replica')}; keep that at ${minimum} or more.`,

@@ -3,6 +3,7 @@ import { compactionSetting } from './apiserver/compaction.ts';
 import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
 import { startProcess } from './client/process.ts';
+import { metricsServerSetting } from './controllers/autoscaler/settings.ts';
 import { controllers } from './controllers/index.ts';
 import { CONTROLLER_MANAGER, controllerManager, controllersSetting } from './controllers/manager.ts';
 import { defects } from './defects/index.ts';
@@ -28,6 +29,7 @@ export const componentSettings: readonly Setting<unknown>[] = [
   ...apiServerSettings,
   controllersSetting,
   ...controllers.flatMap((definition) => definition.settings ?? []),
+  metricsServerSetting,
   ...schedulerSettings,
   ...kubeletSettings,
   apiServerCount,

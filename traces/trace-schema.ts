@@ -64,6 +64,7 @@ const deed = variants<Deed['verb']>('verb', {
   edit: { targets, edit },
   trigger: { targets, name: text },
   drain: { targets, options: z.object({ podSelector: labelSelector.optional(), timeout: count.optional() }) },
+  load: { targets, millicores: count },
   pressure: { node: text, pressure: z.enum(['memory', 'disk', 'pid', 'off']) },
   poweroff: { node: text },
   poweron: { node: text },

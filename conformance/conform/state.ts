@@ -20,7 +20,7 @@ type Whole = ApiObject & Readonly<{ spec?: Fields; status?: Fields; revision?: n
 
 const MODELLED = new Set([
   ...['Node', 'Pod', 'ReplicaSet', 'ReplicationController', 'Deployment', 'DaemonSet', 'StatefulSet'],
-  ...['ControllerRevision', 'Job', 'CronJob', 'PodDisruptionBudget'],
+  ...['ControllerRevision', 'Job', 'CronJob', 'PodDisruptionBudget', 'HorizontalPodAutoscaler'],
 ]);
 const CLAIM = 'PersistentVolumeClaim';
 const SPEC = ['replicas', 'paused', 'suspend', 'parallelism', 'completions', 'minReadySeconds', 'unschedulable'];

@@ -88,7 +88,11 @@ test.each(ACCEPTED)('"%s" is read, into plain JSON', (line) => {
 test.each([
   ['', /begins with one of/],
   ['rollout history deploy/web', /one of: rollout restart/],
-  ['load deploy/web 500m', /autoscaler/],
+  ['load deploy/web', /CPU such as 500m/],
+  ['load deploy/web lots', /not "lots"/],
+  ['load deploy/nope 1', /never a Deployment/],
+  ['autoscale deploy/web --min=2', /needs --max/],
+  ['autoscale deploy/web --min=3 --max=2', /less than minReplicas/],
   ['delete pod solo --dry-run=client', /no flag "--dry-run"/],
   ['delete pod solo; settle', /one command/],
   ["delete pod 'solo", /never closed/],

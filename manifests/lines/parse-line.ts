@@ -6,16 +6,17 @@ import { editVerbs } from './edit-verbs.ts';
 import { nodeVerbs } from './node-verbs.ts';
 import { objectVerbs } from './object-verbs.ts';
 import { rehearse } from './rehearsal.ts';
+import { scalingVerbs } from './scaling-verbs.ts';
 import { Arguments, LineError, quote, splitWords } from './words.ts';
 
 export type { LineContext } from './context.ts';
 export { parseTarget } from './targets.ts';
 
-const VERBS: ReadonlyMap<string, Verb> = new Map(Object.entries({ ...objectVerbs, ...editVerbs, ...nodeVerbs }));
+const VERBS: ReadonlyMap<string, Verb> = new Map(
+  Object.entries({ ...objectVerbs, ...editVerbs, ...nodeVerbs, ...scalingVerbs }),
+);
 
 const NOT_DONE: ReadonlyMap<string, string> = new Map([
-  ['load', 'load needs the autoscaler, which is not modelled'],
-  ['autoscale', 'the autoscaler is not modelled'],
   ['rollout status', 'it only reads; to let a rollout finish, use settle or wait 5m'],
   ['get', 'it only reads; simulate prints the cluster'],
   ['edit', 'it needs an editor; use patch or apply -f'],

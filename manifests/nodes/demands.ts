@@ -5,6 +5,7 @@ import { validate } from '../../model/apiserver/validation/index.ts';
 import { type Edit, objectsOf, type Operation, type Target } from '../../model/environment/operations/operation.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { type ReplicaSet, scaledValue } from '../../model/objects/apps.ts';
+import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import type { Job } from '../../model/objects/batch.ts';
 import { idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, type Labels } from '../../model/objects/meta.ts';
@@ -74,7 +75,23 @@ export function workloadVersions(objects: readonly ApiObject[], operations: read
     for (const object of [...latest.values()])
       if (operation.targets.some((target) => isTarget(target, object))) add(edited(object, operation.edit));
   }
+  for (const autoscaler of [...objects, ...operations.flatMap(objectsOf)]) {
+    if (!isKind(autoscaler, AUTOSCALER)) continue;
+    const target = latest.get(scaleTargetOf(autoscaler).id);
+    if (!target) continue;
+    const { minReplicas = 1, maxReplicas } = autoscaler.spec;
+    add(edited(target, { type: 'scale', replicas: leavesTarget(target, operations) ? maxReplicas : minReplicas }));
+  }
   return [...versions];
+}
+
+/** Whether something says what the workload uses. Otherwise it is on target, and its autoscaler has no cause to add pods. */
+function leavesTarget(workload: ApiObject, operations: readonly Operation[]): boolean {
+  const annotations = podTemplateOf(workload)?.metadata?.annotations;
+  return (
+    (annotations?.[Annotation.usage] ?? annotations?.[Annotation.startupUsage]) !== undefined ||
+    operations.some((each) => each.verb === 'load' && each.targets.some((target) => isTarget(target, workload)))
+  );
 }
 
 function activePods({ parallelism = 1, completions = Infinity }: Job['spec']): number {

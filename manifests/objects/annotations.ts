@@ -42,6 +42,8 @@ const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
   ],
   [Annotation.runSeconds, { on: ON_POD, problem: count }],
   [Annotation.usage, { on: ON_POD, problem: usage }],
+  [Annotation.startupUsage, { on: ON_POD, problem: usage }],
+  [Annotation.startupSeconds, { on: ON_POD, problem: count }],
   [Annotation.minAvailable, { on: 'a workload with replicas', problem: count }],
   [Annotation.accept, { on: 'a workload', problem: propertyList }],
   [Annotation.assumed, { on: 'any object', problem: () => undefined }],

@@ -21,6 +21,7 @@ const KINDS = {
   DaemonSet: `${OBJECT} spec:DaemonSetSpec status:WorkloadStatus`,
   StatefulSet: `${OBJECT} spec:StatefulSetSpec status:WorkloadStatus`,
   ControllerRevision: `${OBJECT} revision:long data:Open`,
+  HorizontalPodAutoscaler: `${OBJECT} spec:AutoscalerSpec status:AutoscalerStatus`,
   Job: `${OBJECT} spec:JobSpec status:JobStatus`,
   CronJob: `${OBJECT} spec:CronJobSpec status:CronJobStatus`,
   PodDisruptionBudget: `${OBJECT} spec:BudgetSpec status:BudgetStatus`,
@@ -129,6 +130,17 @@ const PARTS = {
   OrderedUpdate: 'partition:int maxUnavailable:intOrString',
   Ordinals: 'start:int',
   Retention: 'whenDeleted whenScaled',
+
+  AutoscalerSpec: 'scaleTargetRef:ScaleTarget minReplicas:int maxReplicas:int metrics:Metric[] behavior:Behavior',
+  ScaleTarget: 'apiVersion kind name',
+  Metric: 'type resource:MetricSource containerResource:MetricSource pods:Open object:Open external:Open',
+  MetricSource: 'name container target:MetricTarget',
+  MetricTarget: 'type averageUtilization:int averageValue:quantity value:quantity',
+  Behavior: 'scaleUp:ScalingRules scaleDown:ScalingRules',
+  ScalingRules: 'stabilizationWindowSeconds:int selectPolicy policies:ScalingPolicy[] tolerance:quantity',
+  ScalingPolicy: 'type value:int periodSeconds:int',
+  AutoscalerStatus:
+    'currentReplicas:int desiredReplicas:int lastScaleTime:time currentMetrics:Open[] conditions:Condition[] ...',
 
   JobSpec: `template:PodTemplate selector:Selector manualSelector:bool parallelism:int completions:int completionMode
     backoffLimit:int backoffLimitPerIndex:int maxFailedIndexes:int activeDeadlineSeconds:long suspend:bool managedBy

@@ -1,6 +1,7 @@
 // What the input refers to but does not hold. It usually lives elsewhere in the user's cluster, so it is made up.
 import { builtInPriorityClasses } from '../../model/apiserver/admission/priority.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
+import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey, type OwnerReference } from '../../model/objects/meta.ts';
 import type { Place } from '../input-error.ts';
@@ -54,6 +55,10 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Surr
   const known = new Set(objects.map(idOf));
   const made: ApiObject[] = [];
   for (const object of objects) {
+    if (isKind(object, AUTOSCALER) && !known.has(scaleTargetOf(object).id)) {
+      const { kind, key } = scaleTargetOf(object);
+      report(`${kind} ${key}, which ${AUTOSCALER} ${object.metadata.name} scales,`, object, surroundings);
+    }
     for (const wanted of referencesOf(object)) {
       if (known.size === known.add(idOf(wanted)).size) continue;
       const { namespace, name } = wanted.metadata;

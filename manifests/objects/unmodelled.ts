@@ -47,6 +47,10 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
     [gap('spec volumeClaimTemplates', true), gap('spec updateStrategy rollingUpdate maxUnavailable', true)],
   ],
   ['ControllerRevision', []],
+  [
+    'HorizontalPodAutoscaler',
+    [gap('spec metrics * pods|object|external', true), gap('spec behavior scaleUp|scaleDown tolerance', true)],
+  ],
   ['Job', JOB_GAPS],
   ['CronJob', JOB_GAPS.map((each) => ({ ...each, path: ['spec', 'jobTemplate', ...each.path] }))],
   ['PodDisruptionBudget', []],
@@ -56,7 +60,7 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
 ]);
 
 /** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = `HorizontalPodAutoscaler ResourceQuota LimitRange RuntimeClass PersistentVolumeClaim
+const ACTING_KINDS = `ResourceQuota LimitRange RuntimeClass PersistentVolumeClaim
   PersistentVolume StorageClass VolumeAttachment CSIDriver CSINode MutatingWebhookConfiguration
   ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`.split(/\s+/);
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */

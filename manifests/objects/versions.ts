@@ -86,15 +86,27 @@ function resourceMetric(name: unknown, averageUtilization: unknown, averageValue
   return { type: 'Resource', resource: { name: name ?? '', target } };
 }
 
+/** autoscaling/v2beta1 had a metric's name and target as loose fields. */
+function convertMetric(metric: unknown): unknown {
+  const field = ['resource', 'containerResource', 'pods', 'object', 'external'].find((name) => valueAt(metric, [name]));
+  const old = field && valueAt(metric, [field]);
+  if (!field || !isFields(old)) return metric;
+  const averageValue = old.targetAverageValue ?? old.averageValue;
+  const { resource } = resourceMetric(old.name, old.targetAverageUtilization, averageValue);
+  const target =
+    averageValue === undefined ? { type: 'Value', value: old.targetValue } : { type: 'AverageValue', averageValue };
+  const source =
+    field === 'resource' || field === 'containerResource'
+      ? { ...(resource as Fields), ...(old.container !== undefined && { container: old.container }) }
+      : { metric: { name: old.metricName }, target, ...(isFields(old.target) && { describedObject: old.target }) };
+  return { type: valueAt(metric, ['type']), [field]: source };
+}
+
 function convertSpec(object: Typed, written: Fields): Fields {
   const { rollbackTo, templateGeneration, targetCPUUtilizationPercentage: cpu, ...spec } = written;
   if (isAutoscalerV1(object)) return { ...spec, metrics: [resourceMetric('cpu', cpu)] };
   if (object.apiVersion === 'autoscaling/v2beta1' && Array.isArray(spec.metrics)) {
-    const metrics = spec.metrics.map((metric: unknown) => {
-      const old = valueAt(metric, ['resource']);
-      return isFields(old) ? resourceMetric(old.name, old.targetAverageUtilization, old.targetAverageValue) : metric;
-    });
-    return { ...spec, metrics };
+    return { ...spec, metrics: spec.metrics.map(convertMetric) };
   }
   if (object.kind === 'PodDisruptionBudget') {
     // An empty selector chose no pod, and now chooses all.

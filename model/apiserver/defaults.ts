@@ -1,6 +1,7 @@
 // What the API server fills in, and leaves out, when it decodes an object.
 import { memoize } from '../objects/memo.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import { autoscalerSpec } from './defaults/autoscaling.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { podSpecDefaults } from './defaults/pod.ts';
 import { statusDefaults } from './defaults/status.ts';
@@ -17,6 +18,7 @@ const specDefaults = new Map<string, (spec: Json) => Json>([
   ['Node', (spec) => omitEmpty(spec, OMITTED_IN_NODE)],
   ['Service', serviceSpec],
   ['Deployment', memoize(workloads.deploymentSpec)],
+  ['HorizontalPodAutoscaler', memoize(autoscalerSpec)],
   ['ReplicaSet', workloads.replicaSetSpec],
   ['ReplicationController', workloads.replicationControllerSpec],
   ['DaemonSet', memoize(workloads.daemonSetSpec)],

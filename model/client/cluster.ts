@@ -29,6 +29,8 @@ export interface Cluster extends ApiServer {
   /** Latest first. */
   readonly timers: Timer[];
   readonly names: Names;
+  /** The CPU, in millicores, that clients ask of each workload, by id. Only the metrics API shows it. */
+  readonly loads: Map<string, number>;
   /** Set while a run is ending. */
   windDown: WindDown | undefined;
   /** What the last step did. */
@@ -49,6 +51,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     processes: new Map(),
     timers: [],
     names: new Map(),
+    loads: new Map(),
     windDown: undefined,
     facts: [],
     agenda: createAgenda(),

@@ -40,6 +40,11 @@ export class Context<Memory> {
     return this.worker.process.informers.get(kind)?.cache.objects.size ?? 0;
   }
 
+  /** For the metrics API: what the last `load` line asked of this workload. */
+  loadOn(id: string): number | undefined {
+    return this.cluster.loads.get(id);
+  }
+
   enqueue(key: string): void {
     enqueue(this.cluster, this.worker, key);
   }

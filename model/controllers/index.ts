@@ -1,4 +1,6 @@
 // The controller manager's controllers and their stock policies. A new controller adds a line to each list.
+import { autoscalerController } from './autoscaler/autoscaler.ts';
+import { autoscalerPolicies } from './autoscaler/reconcile.ts';
 import type { ControllerDefinition } from './definition.ts';
 import { cronJobController, cronJobPolicies } from './cronjob/cronjob.ts';
 import { daemonSetController, daemonSetPolicies } from './daemonset/daemonset.ts';
@@ -22,6 +24,7 @@ export const controllerPolicies = {
   statefulSet: statefulSetPolicies,
   job: jobPolicies,
   cronJob: cronJobPolicies,
+  autoscaler: autoscalerPolicies,
   replicaSet: replicaSetPolicies,
   disruption: disruptionPolicies,
   endpoints: endpointsPolicies,
@@ -40,6 +43,7 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   statefulSetController,
   jobController,
   cronJobController,
+  autoscalerController,
   ttlAfterFinishedController,
   garbageCollector,
   disruptionController,

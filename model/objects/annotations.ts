@@ -3,6 +3,8 @@ export const Annotation = {
   run: 'kubeweave/run',
   runSeconds: 'kubeweave/run-seconds',
   usage: 'kubeweave/usage',
+  startupUsage: 'kubeweave/startup-usage',
+  startupSeconds: 'kubeweave/startup-seconds',
   minAvailable: 'kubeweave/min-available',
   accept: 'kubeweave/accept',
   /** Set by the loader on what it made up: default nodes, and objects that the input only refers to. */

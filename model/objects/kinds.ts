@@ -7,6 +7,7 @@ import type {
   ReplicationController,
   StatefulSet,
 } from './apps.ts';
+import type { HorizontalPodAutoscaler } from './autoscaling.ts';
 import type { CronJob, Job } from './batch.ts';
 import { type ApiObject, keyOf } from './meta.ts';
 import type { Node } from './node.ts';
@@ -22,6 +23,7 @@ export interface Kinds {
   Deployment: Deployment;
   Endpoints: Endpoints;
   EndpointSlice: EndpointSlice;
+  HorizontalPodAutoscaler: HorizontalPodAutoscaler;
   Job: Job;
   Lease: Lease;
   Node: Node;

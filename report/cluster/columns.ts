@@ -1,5 +1,6 @@
 // The columns that `kubectl get` prints for each kind, after NAME.
 import type { ReplicaSet, ReplicationController } from '../../model/objects/apps.ts';
+import { type HorizontalPodAutoscaler, resourceSourceOf } from '../../model/objects/autoscaling.ts';
 import { finishedCondition, type Job } from '../../model/objects/batch.ts';
 import { type Kinds, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, findCondition, isTerminating, type Timestamp } from '../../model/objects/meta.ts';
@@ -7,6 +8,7 @@ import { isNodeReady, type Node, ZONE_LABEL } from '../../model/objects/node.ts'
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Service } from '../../model/objects/service.ts';
 import { fromTimestamp, SECOND } from '../../model/objects/time.ts';
+import { formatMetric } from '../wording/autoscaler.ts';
 import { podStatus } from './pod-status.ts';
 
 type Cell = string | number | undefined;
@@ -75,6 +77,17 @@ function externalAddress({ spec, status }: Service): string {
   return spec.externalName ?? some([...balancers, ...(spec.externalIPs ?? [])]);
 }
 
+function autoscalerTargets({ spec, status }: HorizontalPodAutoscaler): string {
+  const cells = spec.metrics.map((metric, index) => {
+    const source = resourceSourceOf(metric);
+    if (!source) return `<unknown>/${formatMetric((metric.pods ?? metric.object ?? metric.external)?.target)}`;
+    const reading = status?.currentMetrics?.[index];
+    const { current } = reading?.resource ?? reading?.containerResource ?? {};
+    return `${source.name}: ${formatMetric(current)}/${formatMetric(source.target)}`;
+  });
+  return cells.join(', ');
+}
+
 const replicaColumns: Columns<ReplicaSet | ReplicationController> = {
   DESIRED: ({ spec }) => spec.replicas,
   CURRENT: ({ status }) => status?.replicas,
@@ -113,6 +126,14 @@ const columns: { readonly [K in keyof Kinds]?: Columns<Kinds[K]> } = {
     SUSPEND: ({ spec }) => (spec.suspend ? 'True' : 'False'),
     ACTIVE: ({ status }) => status?.active?.length,
     'LAST SCHEDULE': ({ status }, now) => age(status?.lastScheduleTime, now),
+    AGE,
+  },
+  HorizontalPodAutoscaler: {
+    REFERENCE: ({ spec: { scaleTargetRef } }) => `${scaleTargetRef.kind}/${scaleTargetRef.name}`,
+    TARGETS: autoscalerTargets,
+    MINPODS: ({ spec }) => spec.minReplicas,
+    MAXPODS: ({ spec }) => spec.maxReplicas,
+    REPLICAS: ({ status }) => status?.currentReplicas,
     AGE,
   },
   Job: { STATUS: jobStatus, COMPLETIONS: jobCompletions, AGE },

@@ -1,6 +1,7 @@
 // Every component's wording. A new one adds a line here.
 import type { Fact } from '../../model/client/facts.ts';
 import { apiServerWording } from './api-server.ts';
+import { autoscalerWording } from './autoscaler.ts';
 import { clockWording } from './clock.ts';
 import { controllerWording } from './controllers.ts';
 import { electionWording } from './election.ts';
@@ -16,6 +17,7 @@ import { userControllerWording } from './user-controller.ts';
 /** Several may have something to say of one fact, in this order. */
 const wordings: readonly Wording[] = [
   apiServerWording,
+  autoscalerWording,
   clockWording,
   controllerWording,
   electionWording,

@@ -55,6 +55,7 @@ const strategies = new Map<string, Strategy>([
       return withTemplateGeneration(next, templateGeneration(previous) + (same ? 0 : 1));
     },
   }),
+  ['HorizontalPodAutoscaler', { initialStatus: () => ({ desiredReplicas: 0 }) }],
   workload('CronJob'),
   workload('PodDisruptionBudget', { needsResourceVersion: true }),
   ['PriorityClass', { isNewGeneration: () => false }],

@@ -12,6 +12,7 @@ import {
   checkStatefulSetUpdate,
   keepsSelector,
 } from './apps.ts';
+import { checkAutoscaler } from './autoscaling.ts';
 import { checkCronJob, checkCronJobName, checkJob, checkJobName, checkJobUpdate } from './batch.ts';
 import { checkBudget, checkNode, checkNodeUpdate, checkPriorityClass, checkPriorityClassUpdate } from './cluster.ts';
 import { all, at, cached, type Errors, fail, NONE, required } from './errors.ts';
@@ -52,6 +53,7 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   Deployment: specRules(checkDeployment, keepsSelector),
   DaemonSet: specRules(checkDaemonSet, keepsSelector),
   StatefulSet: specRules(cached(checkStatefulSet), checkStatefulSetUpdate),
+  HorizontalPodAutoscaler: specRules(checkAutoscaler),
   Job: specRules(checkJob, checkJobUpdate, checkJobName),
   CronJob: specRules(cached(checkCronJob), undefined, checkCronJobName),
   Node: { create: checkNode, update: checkNodeUpdate },

@@ -60,6 +60,8 @@ export type Deed = Readonly<
   /** `create job NAME --from=cronjob/...` */
   | { verb: 'trigger'; targets: readonly Target[]; name: string }
   | { verb: 'drain'; targets: readonly Target[]; options: DrainOptions }
+  /** The CPU that a workload's ready pods share from now on. */
+  | { verb: 'load'; targets: readonly Target[]; millicores: number }
   | { verb: 'pressure'; node: string; pressure: Pressure | 'off' }
   | { verb: 'poweroff' | 'poweron'; node: string }
 >;

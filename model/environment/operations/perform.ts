@@ -1,6 +1,8 @@
 // Carries out the user's operations, with the requests that kubectl would send.
 import type { DeleteOptions } from '../../apiserver/requests.ts';
 import type { Choice } from '../../client/actions.ts';
+import { notify } from '../../client/informer.ts';
+import { AUTOSCALER } from '../../objects/autoscaling.ts';
 import type { CronJob } from '../../objects/batch.ts';
 import { idOf, kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, controllerReference, keyOf, makeKey } from '../../objects/meta.ts';
@@ -55,6 +57,14 @@ function keepCordons(world: World, nodes: readonly ApiObject[]): void {
   }
 }
 
+function setLoad(world: World, targets: readonly Target[], millicores: number): void {
+  for (const { kind, namespace, name = '' } of targets)
+    world.loads.set(`${kind}/${makeKey(namespace, name)}`, millicores);
+  // No event tells of a load. The replay makes each autoscaler take the next look, which it would otherwise skip.
+  for (const informer of world.watchers.get(AUTOSCALER)?.all ?? [])
+    for (const [key, object] of informer.cache.objects) notify(world, informer, { type: 'SYNC', key, object }, object);
+}
+
 /** `choice` serves a line that leaves something open, such as which pod. */
 export function perform(world: World, operation: Operation, choice: Choice): void {
   stopEndedLines(world);
@@ -86,6 +96,8 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
       keepCordons(world, nodes);
       return startDrain(world, nodes, operation.options, 'line');
     }
+    case 'load':
+      return setLoad(world, operation.targets, operation.millicores);
     case 'pressure':
       return setPressure(world, operation.node, operation.pressure);
     case 'poweroff':

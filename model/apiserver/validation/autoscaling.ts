@@ -1,0 +1,84 @@
+// Upstream: pkg/apis/autoscaling/validation/validation.go, with scaling to zero switched off as it is by default.
+import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget, ScalingRules } from '../../objects/autoscaling.ts';
+import { parseQuantity, type Quantity } from '../../objects/quantity.ts';
+import { all, at, each, type Errors, fail, inRange, NONE, oneOf, refuse, required } from './errors.ts';
+
+const SOURCES = {
+  Resource: 'resource',
+  ContainerResource: 'containerResource',
+  Pods: 'pods',
+  Object: 'object',
+  External: 'external',
+} as const;
+
+const given = (value: string | undefined, ...allowed: string[]): Errors =>
+  all(required(value), oneOf(value, ...allowed));
+
+function positive(quantity: Quantity | undefined): Errors {
+  return quantity === undefined || (parseQuantity(quantity, 9) ?? 0n) > 0n ? NONE : fail('must be positive');
+}
+
+function checkTarget(target: MetricTarget | undefined, isResource: boolean): Errors {
+  if (!target) return required(undefined);
+  const { averageUtilization, averageValue, value } = target;
+  const isAmbiguous = isResource && (averageUtilization === undefined) === (averageValue === undefined);
+  return all(
+    at('type', given(target.type, 'Utilization', 'Value', 'AverageValue')),
+    at('averageUtilization', inRange(averageUtilization, 1)),
+    at('averageValue', positive(averageValue)),
+    at('value', positive(value)),
+    isAmbiguous ? fail('must have either averageUtilization or averageValue') : NONE,
+  );
+}
+
+function checkMetric(metric: MetricSpec): Errors {
+  const wrongType = at('type', given(metric.type, ...Object.keys(SOURCES)));
+  if (wrongType.length > 0) return wrongType;
+  const field = SOURCES[metric.type as keyof typeof SOURCES];
+  const other = Object.values(SOURCES).find((name) => name !== field && metric[name] !== undefined);
+  if (other) return at(other, fail(`may not be set for type ${metric.type}`));
+  if (!metric[field]) return at(field, required(undefined));
+  if (field !== 'resource' && field !== 'containerResource') {
+    const source = metric[field];
+    return at(
+      field,
+      all(at('metric.name', required(source.metric?.name)), at('target', checkTarget(source.target, false))),
+    );
+  }
+  const { name, container, target } = metric[field];
+  const unnamed = field === 'containerResource' ? at('container', required(container)) : NONE;
+  return at(field, all(at('name', required(name)), unnamed, at('target', checkTarget(target, true))));
+}
+
+function checkRules(rules: ScalingRules | undefined): Errors {
+  if (!rules) return NONE;
+  const policies = each(rules.policies, ({ type, value, periodSeconds }) =>
+    all(
+      at('type', given(type, 'Pods', 'Percent')),
+      at('value', inRange(value ?? 0, 1)),
+      at('periodSeconds', inRange(periodSeconds ?? 0, 1, 1800)),
+    ),
+  );
+  return all(
+    at('stabilizationWindowSeconds', inRange(rules.stabilizationWindowSeconds, 0, 3600)),
+    at('selectPolicy', oneOf(rules.selectPolicy, 'Max', 'Min', 'Disabled')),
+    refuse(rules.policies.length === 0, 'policies', 'must hold at least one policy'),
+    at('policies', policies),
+  );
+}
+
+export function checkAutoscaler(spec: HorizontalPodAutoscaler['spec']): Errors {
+  const { scaleTargetRef: target, minReplicas, maxReplicas } = spec;
+  const lacksGroup = target?.kind !== 'ReplicationController' && !target?.apiVersion?.includes('/');
+  return all(
+    at('scaleTargetRef.kind', required(target?.kind)),
+    at('scaleTargetRef.name', required(target?.name)),
+    refuse(lacksGroup, 'scaleTargetRef.apiVersion', 'must name an API group, as apps/v1 does'),
+    at('minReplicas', inRange(minReplicas, 1)),
+    at('maxReplicas', all(required(maxReplicas), inRange(maxReplicas, 1))),
+    refuse(maxReplicas < minReplicas, 'maxReplicas', 'must not be less than minReplicas'),
+    at('metrics', each(spec.metrics, checkMetric)),
+    at('behavior.scaleUp', checkRules(spec.behavior?.scaleUp)),
+    at('behavior.scaleDown', checkRules(spec.behavior?.scaleDown)),
+  );
+}

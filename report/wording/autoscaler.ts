@@ -1,0 +1,50 @@
+// What an autoscaler sees, and what it makes of that.
+import { describeObstacle } from '../../invariants/autoscaler-active.ts';
+import type { FactOf } from '../../model/client/facts.ts';
+import type { Allowed } from '../../model/controllers/autoscaler/behavior.ts';
+import { type MetricValue, resourceSourceOf, scaleTargetOf } from '../../model/objects/autoscaling.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { count } from '../phrases.ts';
+import { nameOfId, Weight, type Wording } from './remark.ts';
+
+const HELD: Readonly<Record<NonNullable<Allowed['limit'] | Allowed['stabilized']>, string>> = {
+  ScaleUpLimit: 'its rate limit',
+  ScaleDownLimit: 'its rate limit',
+  TooManyReplicas: 'maxReplicas',
+  TooFewReplicas: 'minReplicas',
+  ScaleUpStabilized: 'its stabilisation window',
+  ScaleDownStabilized: 'its stabilisation window',
+};
+
+export function formatMetric(value: MetricValue | undefined): string {
+  if (value?.averageUtilization !== undefined) return `${value.averageUtilization}%`;
+  return String(value?.averageValue ?? value?.value ?? '<unknown>');
+}
+
+function reasoning({ autoscaler, from, to, recommendation, allowed }: FactOf<'autoscaler-decided'>): string {
+  const { minReplicas, maxReplicas, metrics } = autoscaler.spec;
+  const target = nameOfId(scaleTargetOf(autoscaler).id);
+  if (!recommendation) return `finds ${target} at ${count(from, 'replica')}, outside ${minReplicas} to ${maxReplicas}`;
+  const source = resourceSourceOf(recommendation.metric);
+  const status = recommendation.metrics?.[metrics.indexOf(recommendation.metric)];
+  const { current } = status?.resource ?? status?.containerResource ?? {};
+  const reading = source
+    ? `${source.name} at ${formatMetric(current)} (target ${formatMetric(source.target)})`
+    : 'no change';
+  const held = allowed?.limit ?? allowed?.stabilized;
+  const wants = `finds ${reading} in ${target}, and wants ${count(recommendation.replicas, 'replica')}`;
+  return held ? `${wants}, which ${HELD[held]} makes ${to}` : wants;
+}
+
+export const autoscalerWording: Wording = {
+  'autoscaler-decided': (fact) => ({
+    text: reasoning(fact),
+    weight: fact.to === fact.from ? Weight.routine : Weight.notable,
+    about: [idOf(fact.autoscaler), scaleTargetOf(fact.autoscaler).id],
+  }),
+  'autoscaler-blocked': ({ autoscaler, obstacle }) => ({
+    text: `leaves ${nameOfId(scaleTargetOf(autoscaler).id)} alone, because ${describeObstacle(obstacle)}`,
+    weight: obstacle.cause === 'no-samples' ? Weight.routine : Weight.notable,
+    about: [idOf(autoscaler)],
+  }),
+};
