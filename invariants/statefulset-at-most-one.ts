@@ -1,7 +1,6 @@
 import { workloadIdOf } from '../model/apiserver/ownership.ts';
 import { getObject } from '../model/apiserver/store.ts';
 import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
-import { isOutOfService } from '../model/controllers/pod-garbage-collector.ts';
 import { POD_NAME_LABEL } from '../model/controllers/statefulset/identity.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import { USER } from '../model/environment/world.ts';
@@ -9,6 +8,7 @@ import { runningPods } from '../model/kubelet/machine.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import { controllerOf, keyOf, uidOf } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
+import { TaintKey } from '../model/objects/taints.ts';
 import type { Property, Violation } from './property.ts';
 import { inPodSpec } from './site.ts';
 import { describeId } from './wording.ts';
@@ -21,7 +21,7 @@ interface State {
   readonly removedBy: Map<string, string>;
   /** The UIDs of the pods that PodGC meant to remove. */
   readonly collected: Set<string>;
-  /** Those of them whose node was out of service only in PodGC's cache. */
+  /** Those of them whose node had the out-of-service taint only in PodGC's cache. */
   readonly misjudged: Set<string>;
 }
 
@@ -66,7 +66,7 @@ function explain(
   if (misjudged.has(uidOf(old))) {
     return {
       cause: 'stale-out-of-service',
-      message: `${actor} force-deleted it, as its cache still showed ${old.spec.nodeName} out of service`,
+      message: `${actor} force-deleted it, as its cache still showed the out-of-service taint that was removed from ${old.spec.nodeName}`,
     };
   }
   return {
@@ -101,7 +101,8 @@ export const statefulSetAtMostOne: Property<State> = {
       if (!hasIdentity(pod)) return undefined;
       state.collected.add(uidOf(pod));
       const node = getObject(world.store, 'Node', pod.spec.nodeName ?? '');
-      if (cause === 'out-of-service' && node && !isOutOfService(node)) state.misjudged.add(uidOf(pod));
+      const tainted = node?.spec?.taints?.some(({ key }) => key === TaintKey.outOfService);
+      if (cause === 'out-of-service' && !tainted) state.misjudged.add(uidOf(pod));
       return undefined;
     },
     'pod-started'({ node, pod }, judge) {

@@ -8,14 +8,25 @@ import { type StockFailure, stockFailures } from './stock-failures.ts';
 export interface KnownFailure extends Omit<StockFailure, 'status'> {
   /** A `defect` needs its `--bug`. */
   readonly status: StockFailure['status'] | 'defect';
+  /** For a defect: Kubernetes 1.34 still has it. */
+  readonly open?: boolean;
   /** Its scenario, from the project's root. */
   readonly input: string;
   readonly bugs: readonly string[];
 }
 
 export const catalogue: readonly KnownFailure[] = [
-  ...defects.map(({ id, summary, breaks, report }): KnownFailure => {
-    return { id, status: 'defect', summary, breaks, report, input: `properties/scenarios/bugs/${id}.yaml`, bugs: [id] };
+  ...defects.map(({ id, summary, breaks, report, open }): KnownFailure => {
+    return {
+      id,
+      status: 'defect',
+      summary,
+      breaks,
+      report,
+      open,
+      input: `properties/scenarios/bugs/${id}.yaml`,
+      bugs: [id],
+    };
   }),
   ...stockFailures.map((failure) => ({ ...failure, input: `properties/scenarios/stock/${failure.id}.yaml`, bugs: [] })),
 ];

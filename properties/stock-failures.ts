@@ -40,7 +40,7 @@ export const stockFailures: readonly StockFailure[] = [
   {
     id: 'taint-eviction-deletes-by-name',
     status: 'open',
-    summary: "Taint eviction deletes a StatefulSet's new pod, on a healthy node, in place of the old one.",
+    summary: "Taint eviction deletes a StatefulSet's new pod in place of the old one of the same name.",
     breaks: 'deletes-hit-intended-uid',
     report: 'https://github.com/kubernetes/kubernetes/issues/29522',
   },

@@ -10,6 +10,13 @@ import { builtInKinds, idOf, kindOf, splitId } from '../objects/kinds.ts';
 import { type ApiObject, isTerminating, keyOf, makeKey, type OwnerReference, uidOf } from '../objects/meta.ts';
 import type { ControllerDefinition, Surroundings } from './definition.ts';
 
+declare module '../client/facts.ts' {
+  interface FactTypes {
+    /** A look-up for `dependent` failed, and the collector holds the owner to be gone for all its dependents. */
+    'owner-written-off': { reference: OwnerReference; dependent: ApiObject };
+  }
+}
+
 export const GARBAGE_COLLECTOR = 'garbage-collector-controller';
 const FOREGROUND = 'foregroundDeletion';
 const ORPHAN = 'orphan';
@@ -189,7 +196,9 @@ function* standingOf(sync: Sync<Memory>, reference: OwnerReference, dependent: A
   }
   sync.use((context) => {
     context.memory.absent.add(absence);
-    if (context.memory.placed) ownerIsGone(context, reference.uid);
+    if (!context.memory.placed) return;
+    context.record({ type: 'owner-written-off', reference, dependent });
+    ownerIsGone(context, reference.uid);
   });
   return 'dangling';
 }

@@ -58,7 +58,7 @@ function awaitTick(context: Context<Memory>): void {
   context.enqueueAfter(KEY, PERIOD - (context.now % PERIOD));
 }
 
-export function isOutOfService(node: Node): boolean {
+function isOutOfService(node: Node): boolean {
   return (node.spec?.taints?.some((taint) => taint.key === TaintKey.outOfService) ?? false) && !isNodeReady(node);
 }
 

@@ -18,6 +18,8 @@ declare module '../client/facts.ts' {
   interface FactTypes {
     /** The pod's time on a tainted node ends `at`. */
     'toleration-timed': { pod: Pod; node: string; at: number };
+    /** `late` if the pod's deletion, which should clear the mark, was seen before it. */
+    'eviction-marked-done': { key: string; late: boolean };
   }
 }
 
@@ -132,9 +134,12 @@ function create(policies: Policies): Controller<Memory> {
       const { uid, at } = deadline;
       if (at > now) return sync.enqueueAfter(key, at - now);
       yield* evict(key, uid, now, policies);
-      sync.use(({ memory: { deadlines } }) => {
-        if (policies.marksDone) deadlines.set(key, { uid, setAt: 0, at: undefined });
-        else if (deadlines.get(key)?.at === at) deadlines.delete(key);
+      sync.use((context) => {
+        const { deadlines } = context.memory;
+        if (policies.marksDone) {
+          context.record({ type: 'eviction-marked-done', key, late: !deadlines.has(key) });
+          deadlines.set(key, { uid, setAt: 0, at: undefined });
+        } else if (deadlines.get(key)?.at === at) deadlines.delete(key);
       });
     },
   };

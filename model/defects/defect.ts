@@ -10,5 +10,7 @@ export interface Defect {
   readonly breaks: string;
   /** A link to the public report. A what-if has none. */
   readonly report?: string;
+  /** Kubernetes 1.34 still has it. Otherwise one with a report is fixed, and one without is a what-if. */
+  readonly open?: boolean;
   readonly policies: PolicyChanges;
 }

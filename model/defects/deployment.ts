@@ -9,6 +9,7 @@ export const scaleStallsRollout: Defect = {
     'and does not roll while it scales. When the only active set already has the new size it writes nothing, so the ' +
     'annotation stays wrong. Kubernetes 1.34 does this; no manifest can avoid it, so the stock model does not.',
   breaks: 'rollout-completes',
+  open: true,
   policies: { deployment: { notesUnchangedSize: false } },
 };
 
@@ -20,5 +21,6 @@ export const rolloverCountsStalePods: Defect = {
     'that while it drops unavailable replicas, but stops looking once it has dropped enough from another old set, and ' +
     'then spends the same pods twice. Kubernetes 1.34 does this; no manifest can avoid it, so the stock model does not.',
   breaks: 'rollout-bounds',
+  open: true,
   policies: { deployment: { dependable: ({ status }) => status?.availableReplicas ?? 0 } },
 };

@@ -9,5 +9,6 @@ export const podGcDeletesByName: Defect = {
     'replaces the pod between the two requests, the delete frees the name of a pod that runs, and a second one starts ' +
     'beside it. Kubernetes 1.34 does this; no manifest can avoid it, so the stock model names the UID.',
   breaks: 'statefulset-at-most-one',
+  open: true,
   policies: { podGc: { deleteOptions: () => ({ gracePeriodSeconds: 0 }) } },
 };

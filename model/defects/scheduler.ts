@@ -44,6 +44,7 @@ export const schedulerDefects: readonly Defect[] = [
       "is used again, as a StatefulSet's or a bare Pod's is and a Deployment's is not.",
     breaks: 'no-lost-delete',
     report: 'https://github.com/kubernetes/kubernetes/issues/85726',
+    open: true,
     policies: { scheduler: { splitsChangedUid: false } },
   },
   {

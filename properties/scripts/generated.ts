@@ -1,6 +1,7 @@
 // The files whose text comes from running the scripts.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { catalogueTable } from './catalogue-table.ts';
 import { formatScript, parseScript } from './format.ts';
 import type { Table } from './look.ts';
 import { fillPage } from './pages.ts';
@@ -18,9 +19,9 @@ function filesIn(folder: string, extension: string): { path: string; written: st
     .map((name) => ({ path: join(folder, name), written: readFileSync(join(folder, name), 'utf8') }));
 }
 
-/** Every script, and then every page that shows a script's table. */
+/** Every script, and then every page that shows a script's table or the catalogue. */
 export function generatedFiles(root: string): Generated[] {
-  const tables = new Map<string, Table>();
+  const tables = new Map<string, Table>([['catalogue', catalogueTable()]]);
   const scripts = filesIn(join(root, 'traces/scripts'), '.txt').map(({ path, written }) => {
     const performance = runScript(parseScript(written, path));
     for (const [label, table] of performance.tables) tables.set(`${basename(path, '.txt')}#${label}`, table);

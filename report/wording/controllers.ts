@@ -31,6 +31,16 @@ export const controllerWording: Wording = {
     weight: at > world.now ? Weight.notable : Weight.minor,
     about: [idOf(pod)],
   }),
+  'eviction-marked-done': ({ key, late }) => ({
+    text: `marks the eviction of ${nameOfId(`Pod/${key}`)} as done${late ? ', after the deletion that should clear that mark' : ''}`,
+    weight: late ? Weight.key : Weight.routine,
+    about: [`Pod/${key}`],
+  }),
+  'owner-written-off': ({ reference: { kind, name }, dependent }) => ({
+    text: `finds no ${kind} ${name} in ${dependent.metadata.namespace ?? 'the cluster'}, where ${nameOf(dependent)} refers to it, and takes its UID for deleted`,
+    weight: Weight.key,
+    about: [idOf(dependent)],
+  }),
   'pod-collected': ({ pod, cause }) => ({
     text: `collects ${nameOf(pod)}, ${COLLECTED[cause]}`,
     weight: Weight.notable,

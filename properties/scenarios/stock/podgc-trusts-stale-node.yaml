@@ -1,4 +1,5 @@
-# node-1 is down and marked out of service. The mark is removed, the node returns, and its pod is deleted.
+# node-1 is down and marked out of service. The mark is removed, the node returns, and its pod is deleted. A graceful
+# stop takes no time in the model, so it is a partition that keeps the pod running until PodGC's next round.
 apiVersion: kubeweave/v1
 kind: Scenario
 spec:
