@@ -15,6 +15,7 @@ it('counts the nodes that fail each filter, and says how much room there is', ()
     cause: 'resources',
     message: '0/3 nodes are available: 1 node(s) had untolerated taint gpu, 2 Insufficient cpu.',
     remedy: expect.stringContaining('requests 5 cpu, and no node open to it has more than 4 free'),
+    site: { inPod: true, path: ['containers', 0, 'resources', 'requests', 'cpu'] },
   });
 });
 

@@ -9,6 +9,7 @@ import { storyText } from '../../report/text.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
 import type { REPLAY_FORMATS } from '../flags.ts';
 import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
+import { packagePath } from '../package.ts';
 import type { RealFlags } from '../replay-real.ts';
 
 export interface ReplayFlags extends Omit<RealFlags, 'format'> {
@@ -40,6 +41,13 @@ export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<
     return (await import('../replay-real.ts')).replayReal(trace, { ...flags, format }, io);
   }
   const launcher = await launcherFor(trace.scenario, { onWarning: (message) => warn(io, message) });
+  if (format === 'html') {
+    const { story, html } = await (
+      await import('../../report/html/index.ts')
+    ).tracePage(trace, packagePath, { launcher });
+    io.stdout.write(html);
+    return EXITS[story.verdict];
+  }
   const story = await tellStory(trace, { launcher });
   if (format === 'json') io.stdout.write(jsonText(storyJson(story)));
   else if (format === 'markdown')

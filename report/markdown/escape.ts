@@ -1,14 +1,11 @@
 // Users' text in GitHub's Markdown.
+import { clip } from '../phrases.ts';
 import { printable } from '../terminal.ts';
-
-export function clip(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1).replace(/\p{Cs}$/u, '')}…` : text;
-}
 
 /** For the middle of a line. GitHub finds mentions and references after unescaping, so a zero-width space parts those. */
 export function inline(text: string): string {
   return printable(clip(text, 1500))
-    .replace(/[\\`*_[\]<>&|~$#]|:(?=\S)|(?<=www)\./gi, '\\$&')
+    .replace(/[\\`*_[\]<>&|~$#]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/[@#](?=\w)/g, '$&&#8203;');
 }
 

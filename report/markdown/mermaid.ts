@@ -1,9 +1,9 @@
 // A story as a Mermaid sequence diagram.
 import type { Passage } from '../folding.ts';
+import { clip } from '../phrases.ts';
 import type { Story, StoryStep } from '../story.ts';
 import { printable, Terminal } from '../terminal.ts';
 import { API_SERVER, arrowOf, inLaneOrder } from '../traffic.ts';
-import { clip } from './escape.ts';
 
 /** Mermaid refuses 50,000 characters, and GitHub shrinks a long diagram until nobody can read it. */
 const MOST_PASSAGES = 40;
@@ -39,7 +39,8 @@ export function sequenceDiagram({ passages: all, lap, failingStep, ending }: Sto
 
   const drawn = ({ number, actor, text, facts }: StoryStep): string => {
     const arrow = arrowOf(facts);
-    const words = label(`${number}. ${text}`, 32);
+    // On an arrow from the API server, the text would seem to be of that.
+    const words = label(`${number}. ${arrow && arrow.type !== 'request' ? `${actor} ` : ''}${text}`, 32);
     if (!arrow) return `Note over ${id(actor)}: ${words}`;
     const head = arrow.failed ? 'x' : '>>';
     const [own, server] = [id(actor), id(API_SERVER)];

@@ -2,11 +2,11 @@
 import { describeId } from '../../invariants/wording.ts';
 import { formatPlace } from '../../manifests/input-error.ts';
 import { replayCommand } from '../check-report.ts';
-import { count } from '../phrases.ts';
+import { clip, count } from '../phrases.ts';
 import type { Story } from '../story.ts';
 import { Terminal } from '../terminal.ts';
 import { stepsText, type StoryTextOptions } from '../text.ts';
-import { clip, code, codeBlock, inline } from './escape.ts';
+import { code, codeBlock, inline } from './escape.ts';
 import { sequenceDiagram } from './mermaid.ts';
 
 /** A comment on GitHub holds 65,536 characters. */
