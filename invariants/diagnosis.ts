@@ -7,6 +7,7 @@ import { idOf } from '../model/objects/kinds.ts';
 import { isTerminating } from '../model/objects/meta.ts';
 import { isNodeReady } from '../model/objects/node.ts';
 import { isActive, isReady, isTerminal, type Pod } from '../model/objects/pod.ts';
+import { whyRefused } from './refusals.ts';
 import { inPodSpec, type Site } from './site.ts';
 import { unmetExpectations } from './unmet-expectations.ts';
 import { whyUnschedulable } from './unschedulable.ts';
@@ -79,10 +80,7 @@ export function diagnose(world: World, { workload, rules, pods, rollout }: Stand
   if (stuck) return whyNotReady(world, stuck);
 
   const refusal = refusals.get(idOf(workload));
-  if (refusal) {
-    const remedy = 'Change the template, or the quota, limit or policy that refuses it.';
-    return { cause: 'create-refused', message: `the API server refuses the create (${refusal})`, remedy, involved: [] };
-  }
+  if (refusal) return whyRefused(world, workload, refusal);
   // A ReplicaSet replaces a terminating pod at once. Recreate, and the kinds that own pods by name or node, wait for it.
   const waits = workload.kind === 'Deployment' ? rollout && !rollout.bounds : Boolean(rules.rollout);
   const terminating = waits ? pods.find(isTerminating) : undefined;

@@ -19,6 +19,7 @@ import { rolloutBounds } from './rollout-bounds.ts';
 import { rolloutCompletes } from './rollout-completes.ts';
 import { spreadHolds } from './spread-holds.ts';
 import { statefulSetAtMostOne } from './statefulset-at-most-one.ts';
+import { tenancyProperties } from './tenancy/index.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
 import { deletedPodsReleased } from './deleted-pods-released.ts';
@@ -54,6 +55,7 @@ export const clusterProperties: readonly Property[] = [
   noBacklog as Property,
   endpointsMatchPods as Property,
   statefulSetAtMostOne as Property,
+  ...tenancyProperties,
   noLostWakeup,
   oneRecordedLeader,
   schedulablePodsGetScheduled,

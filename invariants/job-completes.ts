@@ -12,6 +12,7 @@ import { controllerOf, isTerminating, uidOf } from '../model/objects/meta.ts';
 import { isActive } from '../model/objects/pod.ts';
 import { whyNotReady, whyTerminating } from './diagnosis.ts';
 import type { Judge, Property, Verdict } from './property.ts';
+import { whyRefused } from './refusals.ts';
 import { inSpec } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { type History, keepsHistory } from './workloads/history.ts';
@@ -42,10 +43,7 @@ function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
   const stopping = pods.find(isStopping);
   if (stopping) return whyTerminating(world, stopping);
   const refusal = refusals.get(idOf(job));
-  if (refusal) {
-    const remedy = 'Change the template, or the quota, limit or policy that refuses it.';
-    return { cause: 'create-refused', message: `the API server refuses the create (${refusal})`, remedy, involved: [] };
-  }
+  if (refusal) return whyRefused(world, job, refusal);
   const ignored = pods.filter((pod) => isIgnored(pod, job));
   if (ignored.length === 0) {
     return {

@@ -19,14 +19,15 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
   const text = `The rollout of ${describeId(object)} is stuck with ${ready} of ${plural(desired, 'new pod')} ready: ${message}`;
   const violation = { cause, message: `${text}.`, remedy, site, object, involved: [object, ...involved] };
 
-  const lacksRoom = cause.startsWith('unschedulable') || cause === 'create-refused';
+  const quota = message.includes('exceeded quota') ? involved[0] : undefined;
+  const lacksRoom = cause.startsWith('unschedulable') || quota !== undefined;
   if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
   return {
     ...violation,
     message: `${text}, and with maxSurge ${bounds.surge} and maxUnavailable 0 ${old.length === 1 ? 'its old pod may not' : `none of its ${old.length} old pods may`} go first.`,
     remedy:
       'If the old pods hold what the new one needs, set maxUnavailable to 1 or more (a percentage rounds down), ' +
-      `or make room for ${plural(bounds.surge, 'more pod')}.`,
+      `or make room for ${plural(bounds.surge, 'more pod')}${quota ? ` in ${describeId(quota)}` : ''}.`,
     site: maxUnavailableSite(workload),
   };
 }

@@ -1,4 +1,5 @@
 // Manifests and options in, a scenario out.
+import { assumeMissingSetting } from '../model/environment/assumptions.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { DEFINITION } from '../model/objects/definitions.ts';
@@ -28,7 +29,7 @@ import {
   searchOptionsOf,
 } from './options/options.ts';
 import { findScenarioDocument, isScenarioDocument } from './options/scenario-document.ts';
-import { assumeMissingSetting, settingsOf } from './options/settings.ts';
+import { settingsOf } from './options/settings.ts';
 import { identityOf } from './reading/files.ts';
 import { createReader, type Manifest, nameOf, type Reader, readManifests } from './reading/manifests.ts';
 import { applyOperation, operationsOf, readSteps, refuseScenario, type Step } from './steps.ts';

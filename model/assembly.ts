@@ -3,24 +3,28 @@ import { compactionSetting } from './apiserver/compaction.ts';
 import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
 import { startProcess } from './client/process.ts';
+import { serviceAccountController } from './controllers/accounts/service-account.ts';
 import { metricsServerSetting } from './controllers/autoscaler/settings.ts';
 import { controllers } from './controllers/index.ts';
-import { CONTROLLER_MANAGER, controllerManager, controllersSetting } from './controllers/manager.ts';
+import { CONTROLLER_MANAGER, controllerManager, controllersSetting, isEnabled } from './controllers/manager.ts';
+import { withTtl } from './controllers/ttl.ts';
 import { defects } from './defects/index.ts';
 import { releases } from './defects/releases.ts';
+import { assumptionsOf } from './environment/assumptions.ts';
 import { electFirstLeaders } from './environment/election/election.ts';
 import { electionSettings } from './environment/election/settings.ts';
 import { faults } from './environment/faults/index.ts';
 import { apiServerCount } from './environment/faults/stale-apiserver.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
-import { objectsOf } from './environment/operations/operation.ts';
+import { kindsTouchedBy, objectsOf } from './environment/operations/operation.ts';
 import { type PolicyChanges, stockPolicies, withChanges } from './environment/policies.ts';
 import type { Scenario } from './environment/scenario.ts';
 import type { Config, World } from './environment/world.ts';
 import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
 import { DEFINITION, kindsWith } from './objects/definitions.ts';
 import { isKind, kindOf, podTemplateOf } from './objects/kinds.ts';
+import type { ApiObject } from './objects/meta.ts';
 import type { Setting } from './objects/settings.ts';
 import { SCHEDULER, scheduler, schedulerSettings } from './scheduler/scheduler.ts';
 
@@ -51,12 +55,17 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   // A user's controller may create an object of any kind.
   const possible = scenario.controller ? kindsWith(objects.filter(({ kind }) => kind === DEFINITION)).keys() : [];
   const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible])];
+  const touched = scenario.controller ? kinds : scenario.operations.flatMap(kindsTouchedBy);
   return Object.freeze({
     scenario,
     settings,
+    assumes: assumptionsOf(objects, settings, isEnabled(serviceAccountController, settings)),
     policies,
     components: new Map([
-      [CONTROLLER_MANAGER, controllerManager(policies, { settings, kinds, assumedOwners: scenario.assumedOwners })],
+      [
+        CONTROLLER_MANAGER,
+        controllerManager(policies, { settings, kinds, objects, touched, assumedOwners: scenario.assumedOwners }),
+      ],
       [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
     ]),
     kubelet: kubelet(policies.kubelet, settings),
@@ -79,6 +88,8 @@ export function emptyWorld(config: Config): World {
   });
 }
 
+const isNamespace = (object: ApiObject): boolean => isKind(object, 'Namespace');
+
 /**
  * Nodes, dumped objects and whatever makes no pods are there when the components start. The workloads are applied
  * just after, so each component learns of them through its watch. `facts` holds all that this did.
@@ -87,16 +98,19 @@ export function createWorld(config: Config): World {
   const { objects } = config.scenario;
   const world = emptyWorld(config);
   const nodes = objects.filter((object) => isKind(object, 'Node'));
-  for (const node of nodes) restore(world, 'Node', registeredNode(world, node));
+  for (const node of nodes) restore(world, 'Node', withTtl(registeredNode(world, node), nodes.length));
   // A custom resource needs its definition, wherever in the input that stands.
   for (const object of objects) if (object.kind === DEFINITION) restore(world, kindOf(object), object);
-  const workloads = objects.filter((object) => {
+  // So does an object its namespace.
+  const namespacesFirst = [...objects.filter(isNamespace), ...objects.filter((object) => !isNamespace(object))];
+  const workloads = namespacesFirst.filter((object) => {
     if (isKind(object, 'Node') || object.kind === DEFINITION) return false;
     if (object.metadata.uid !== undefined) restore(world, kindOf(object), object);
     else if (podTemplateOf(object)) return true;
     else applyObject(world, object);
     return false;
   });
+  for (const component of config.components.values()) component.atBoot?.(world);
   electFirstLeaders(world);
   world.firstRevision = world.store.revision;
   for (const [name, component] of config.components) startProcess(world, name, component);

@@ -38,6 +38,14 @@ export const stockFailures: readonly StockFailure[] = [
     report: 'https://github.com/kubernetes/kubernetes/issues/67250',
   },
   {
+    id: 'recount-undoes-quota-charge',
+    status: 'open',
+    summary:
+      "The quota controller overwrites admission's charge with a count from its cache, and one pod too many is admitted.",
+    breaks: 'quota-respected',
+    report: 'https://github.com/kubernetes/kubernetes/issues/123434',
+  },
+  {
     id: 'taint-eviction-deletes-by-name',
     status: 'open',
     summary: "Taint eviction deletes a StatefulSet's new pod in place of the old one of the same name.",

@@ -5,6 +5,7 @@ import type { CronJob } from '../../model/objects/batch.ts';
 import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { labelValue, meetsRequirement, type Requirement } from '../../model/objects/selectors.ts';
+import { DEFAULT_ACCOUNT } from '../../model/objects/tenancy.ts';
 import type { LineContext } from './context.ts';
 
 export interface Candidate {
@@ -69,7 +70,13 @@ export function candidatesOfKind({ kind, namespace }: Target, { objects, earlier
       spec,
     };
   });
-  return [...objects, ...triggered]
+  const accounts = objects.flatMap(({ kind, metadata }) => {
+    const home = kind === 'Namespace' ? metadata.name : metadata.namespace;
+    return home
+      ? { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: DEFAULT_ACCOUNT, namespace: home } }
+      : [];
+  });
+  return [...objects, ...triggered, ...accounts]
     .filter(({ metadata }) => namespace === undefined || metadata.namespace === namespace)
     .flatMap((object): Candidate[] => [{ object }, ...madeFrom(object)])
     .filter(({ object }) => kindOf(object) === kind);

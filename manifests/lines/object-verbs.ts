@@ -1,10 +1,10 @@
 // The verbs that make and remove whole objects.
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
 import type { DeleteOptions } from '../../model/apiserver/requests.ts';
-import { controllers } from '../../model/controllers/index.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
 import { labelKeyError, labelValueError } from '../../model/objects/selector-syntax.ts';
 import { matchesSelector } from '../../model/objects/selectors.ts';
+import { IMMORTAL_NAMESPACES } from '../../model/objects/tenancy.ts';
 import type { Verb } from './context.ts';
 import { readDocument } from './edit-verbs.ts';
 import { namespaceOf, readObjects, readTargets, requireKinds, selectorOf } from './targets.ts';
@@ -36,11 +36,9 @@ function deleteOptions(args: Arguments, immediate: boolean): DeleteOptions {
 const remove: Verb = (args, context) => {
   const words = args.words.splice(0);
   const targets = readTargets(words, args, context);
-  const emptied = controllers.some(({ name }) => name === 'namespace-controller');
-  if (!emptied && words.length > 0 && targets.some(({ kind }) => kind === 'Namespace'))
-    throw new LineError(
-      'the controller that empties a deleted namespace is not modelled; use delete all --all -n NAME',
-    );
+  const immortal = targets.find(({ kind, name = '' }) => kind === 'Namespace' && IMMORTAL_NAMESPACES.includes(name));
+  if (immortal)
+    throw new LineError(`namespace ${immortal.name} may not be deleted; use delete all --all -n ${immortal.name}`);
   args.ignore('ignore-not-found');
   return { verb: 'delete', targets, options: deleteOptions(args, args.isOn('force')) };
 };

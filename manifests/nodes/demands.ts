@@ -1,4 +1,5 @@
 // What the workloads ask of the cluster at their busiest, over all the versions that the user's steps give them.
+import { withLimitDefaults } from '../../model/apiserver/admission/limit-ranger.ts';
 import { withDefaults } from '../../model/apiserver/defaults.ts';
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
 import { validate } from '../../model/apiserver/validation/index.ts';
@@ -12,6 +13,7 @@ import { type ApiObject, controllerOf, type Labels } from '../../model/objects/m
 import { isTerminal, type Pod, type PodSpec, type PodTemplate } from '../../model/objects/pod.ts';
 import type { Amounts } from '../../model/objects/quantity.ts';
 import { amountsOf, podRequests } from '../../model/objects/resources.ts';
+import type { LimitRange } from '../../model/objects/tenancy.ts';
 import { parseAmounts } from '../amounts.ts';
 
 export interface Demand {
@@ -114,9 +116,10 @@ function peakOf(object: ApiObject, replicas: number): number {
   return isKind(object, 'CronJob') && object.spec.concurrencyPolicy !== 'Forbid' ? 2 * replicas : replicas;
 }
 
-/** A pod gets defaults that its template does not: requests from limits, and host ports from hostNetwork. */
-function podOf({ metadata, spec }: PodTemplate): Pod {
-  return withDefaults('Pod', { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: '' }, spec });
+/** A pod gets defaults that its template does not: requests from limits or a LimitRange, and host ports from hostNetwork. */
+function podOf({ metadata, spec }: PodTemplate, ranges: readonly LimitRange[]): Pod {
+  const pod: Pod = withDefaults('Pod', { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: '' }, spec });
+  return { ...pod, spec: ranges.reduce((own, range) => withLimitDefaults(range)(own), pod.spec) };
 }
 
 function amountsFor({ metadata, spec }: Pod): Amounts {
@@ -127,7 +130,8 @@ function amountsFor({ metadata, spec }: Pod): Amounts {
   return amounts;
 }
 
-export function demandsOf(versions: readonly ApiObject[]): Demand[] {
+export function demandsOf(versions: readonly ApiObject[], others: readonly ApiObject[] = []): Demand[] {
+  const ranges = others.flatMap((object) => (isKind(object, 'LimitRange') ? withDefaults('LimitRange', object) : []));
   const uids = new Set(versions.map(({ metadata }) => metadata.uid));
   const mostReplicas = new Map<string, number>();
   const siblings = new Map<string, number>();
@@ -144,7 +148,10 @@ export function demandsOf(versions: readonly ApiObject[]): Demand[] {
   return counted.flatMap(({ object, family }) => {
     const template = podTemplateOf(object);
     if (!template) return [];
-    const pod = podOf(template);
+    const pod = podOf(
+      template,
+      ranges.filter(({ metadata }) => metadata.namespace === object.metadata.namespace),
+    );
     const id = idOf(object);
     const replicas = (family === undefined ? mostReplicas.get(id) : siblings.get(family)) ?? 1;
     const { namespace = '' } = object.metadata;

@@ -110,7 +110,7 @@ export function withNodes(
   if (held.size > MAX_NODES)
     throw new InputError(overLimit(held.size, MAX_NODES, 'nodes'), places.get(`Node/${[...held][MAX_NODES]}`));
   const versions = workloadVersions(objects, operations);
-  const demands = demandsOf(versions);
+  const demands = demandsOf(versions, [...objects, ...operations.flatMap(objectsOf)]);
   refuseTooManyPods(demands, 1, options);
 
   const generates = given.length === 0;

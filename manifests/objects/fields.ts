@@ -26,13 +26,16 @@ const KINDS = {
   CronJob: `${OBJECT} spec:CronJobSpec status:CronJobStatus`,
   PodDisruptionBudget: `${OBJECT} spec:BudgetSpec status:BudgetStatus`,
   PriorityClass: `${OBJECT} value:int globalDefault:bool preemptionPolicy description`,
-  Namespace: `${OBJECT} spec:Open status:Open`,
+  Namespace: `${OBJECT} spec:NamespaceSpec status:NamespaceStatus`,
+  ResourceQuota: `${OBJECT} spec:QuotaSpec status:QuotaStatus`,
+  LimitRange: `${OBJECT} spec:LimitRangeSpec`,
+  ServiceAccount: `${OBJECT} secrets:Reference[] imagePullSecrets:Named[] automountServiceAccountToken:bool`,
   PersistentVolumeClaim: `${OBJECT} spec:ClaimSpec status:Open`,
   Service: `${OBJECT} spec:ServiceSpec status:Open`,
   Endpoints: `${OBJECT} subsets:Subset[]`,
   EndpointSlice: `${OBJECT} addressType endpoints:Endpoint[] ports:Open[]`,
   ConfigMap: `${OBJECT} data:string{} binaryData:string{} immutable:bool`,
-  Secret: `${OBJECT} type immutable:bool`,
+  Secret: `${OBJECT} type immutable:bool data:string{} stringData:string{}`,
 };
 
 const PARTS = {
@@ -112,6 +115,16 @@ const PARTS = {
   ServicePort: 'name port:int targetPort:intOrString nodePort:int protocol appProtocol',
   Subset: 'addresses:Open[] notReadyAddresses:Open[] ports:Open[]',
   Endpoint: 'addresses:string[] conditions:Open targetRef:Reference ...',
+
+  NamespaceSpec: 'finalizers:string[]',
+  NamespaceStatus: 'phase conditions:Condition[]',
+  QuotaSpec: 'hard:quantity{} scopes:string[] scopeSelector:ScopeSelector',
+  ScopeSelector: 'matchExpressions:ScopeRequirement[]',
+  ScopeRequirement: 'scopeName operator values:string[]',
+  QuotaStatus: 'hard:quantity{} used:quantity{}',
+  LimitRangeSpec: 'limits:LimitRangeItem[]',
+  LimitRangeItem: `type min:quantity{} max:quantity{} default:quantity{} defaultRequest:quantity{}
+    maxLimitRequestRatio:quantity{}`,
 
   NodeSpec: 'unschedulable:bool taints:Taint[] podCIDR podCIDRs:string[] providerID externalID configSource:Open',
   Taint: 'key value effect timeAdded:time',

@@ -4,6 +4,8 @@ import { Annotation } from '../../model/objects/annotations.ts';
 import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey, type OwnerReference } from '../../model/objects/meta.ts';
+import { ACCOUNT_NAME, isAccountToken } from '../../model/objects/secret.ts';
+import { BUILT_IN_NAMESPACES } from '../../model/objects/tenancy.ts';
 import type { Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
@@ -14,8 +16,6 @@ export interface Surroundings {
   readonly notices: Notice[];
 }
 
-const BUILT_IN_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
-
 function stub(kind: string, namespace: string | undefined, name: string, fields: object = {}): ApiObject {
   const metadata = { name, ...(namespace && { namespace }), annotations: { [Annotation.assumed]: 'true' } };
   return { apiVersion: builtInKinds.get(kind)?.apiVersion ?? 'v1', kind, metadata, ...fields };
@@ -25,6 +25,8 @@ function referencesOf(object: ApiObject): ApiObject[] {
   const { namespace } = object.metadata;
   const found: ApiObject[] = [];
   if (namespace && !BUILT_IN_NAMESPACES.includes(namespace)) found.push(stub('Namespace', undefined, namespace));
+  const holder = isAccountToken(object) ? object.metadata.annotations?.[ACCOUNT_NAME] : undefined;
+  if (holder && holder !== 'default') found.push(stub('ServiceAccount', namespace, holder));
   const spec = podTemplateOf(object)?.spec;
   if (!spec) return found;
   const { priorityClassName, priority: value = 0, preemptionPolicy } = spec;

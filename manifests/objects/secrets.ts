@@ -1,6 +1,8 @@
 // Keeps Secrets' data out of the scenario, and so out of every trace and report. This runs before anything else looks.
 import type { FieldError } from '../../model/apiserver/validation/errors.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
+import { BOOTSTRAP_TOKEN, secretValue, tokenExpiry, tokenIdIn, WITHHELD } from '../../model/objects/secret.ts';
+import { toTimestamp } from '../../model/objects/time.ts';
 import { type Fields, isFields } from '../reading/document.ts';
 
 /** Several tools copy a Secret into an annotation of their own, so only these stay. */
@@ -11,9 +13,22 @@ function only(fields: Fields, keep: (key: string) => boolean): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([key]) => keep(key)));
 }
 
+/** What a bootstrap token's controllers go by. Each value is made afresh from what it means, and none is copied. */
+function bootstrapFacts(secret: Fields): Fields {
+  const id = isFields(secret.metadata) ? tokenIdIn(String(secret.metadata.name)) : undefined;
+  const expiry = tokenExpiry(secret);
+  return {
+    ...(id && secretValue(secret, 'token-id') === id && { 'token-id': btoa(id) }),
+    ...(secretValue(secret, 'token-secret') !== '' && { 'token-secret': WITHHELD }),
+    ...(secretValue(secret, 'usage-bootstrap-signing') === 'true' && { 'usage-bootstrap-signing': btoa('true') }),
+    ...(expiry < Infinity && { expiration: btoa(toTimestamp(expiry)) }),
+  };
+}
+
 export function withoutData(secret: Fields): Fields {
   const { metadata } = secret;
-  const kept = only(secret, (field) => HARMLESS_FIELDS.includes(field));
+  const harmless = only(secret, (field) => HARMLESS_FIELDS.includes(field));
+  const kept = secret.type === BOOTSTRAP_TOKEN ? { ...harmless, data: bootstrapFacts(secret) } : harmless;
   if (!isFields(metadata) || metadata.annotations === undefined) return kept;
   const written = isFields(metadata.annotations) ? metadata.annotations : {};
   return { ...kept, metadata: { ...metadata, annotations: only(written, (key) => HARMLESS_ANNOTATION.test(key)) } };

@@ -1,7 +1,9 @@
 // What the model leaves out of an input: whole kinds, and fields that bear on what happens to pods.
 import { formatPath, type Path } from '../../model/apiserver/validation/errors.ts';
+import { CLUSTER_INFO } from '../../model/controllers/bootstrap/signer.ts';
 import { apiGroup, builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import { isAccountToken, isBootstrapToken } from '../../model/objects/secret.ts';
 import type { Unmodelled } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
 import { templatePath } from './annotations.ts';
@@ -55,12 +57,18 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
   ['CronJob', JOB_GAPS.map((each) => ({ ...each, path: ['spec', 'jobTemplate', ...each.path] }))],
   ['PodDisruptionBudget', []],
   ['PriorityClass', []],
+  [
+    'ResourceQuota',
+    [gap('spec scopeSelector matchExpressions * scopeName', true, (name) => name === 'VolumeAttributesClass')],
+  ],
+  ['LimitRange', []],
+  ['ServiceAccount', []],
   ['Service', [gap('spec trafficDistribution', false), gap('spec ipFamilies *', false, (family) => family !== 'IPv4')]],
   ['Namespace', [gap('metadata labels pod-security.kubernetes.io/enforce', true, (level) => level !== 'privileged')]],
 ]);
 
 /** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = `ResourceQuota LimitRange RuntimeClass PersistentVolumeClaim
+const ACTING_KINDS = `RuntimeClass PersistentVolumeClaim
   PersistentVolume StorageClass VolumeAttachment CSIDriver CSINode MutatingWebhookConfiguration
   ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`.split(/\s+/);
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */
@@ -83,6 +91,7 @@ function find(value: unknown, [step, ...rest]: readonly string[], path: Path, co
 
 function unmodelledIn(object: ApiObject): Unmodelled[] {
   const id = idOf(object);
+  if (isAccountToken(object) || isBootstrapToken(object) || id === `ConfigMap/${CLUSTER_INFO}`) return [];
   const gaps = MODELLED.get(kindOf(object));
   if (!gaps) return [{ object: id, field: null, affectsBehaviour: actsOnPods(object) }];
   const under = (root: Path, list: readonly Gap[]): Unmodelled[] =>

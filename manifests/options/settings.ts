@@ -3,19 +3,13 @@ import { quote } from '../../model/apiserver/validation/errors.ts';
 import { componentSettings } from '../../model/assembly.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';
+import { assumeMissingSetting } from '../../model/environment/assumptions.ts';
 import { clashOfDurations } from '../../model/environment/election/settings.ts';
-import { booleanType, durationType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
+import { durationType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
 import { InputError } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { nearest, unknown } from '../nearest.ts';
 import type { Options } from './options.ts';
-
-export const assumeMissingSetting: Setting<boolean> = {
-  name: 'assume-missing',
-  summary: 'Whether what the input refers to but does not hold is assumed to exist.',
-  default: 'true',
-  type: booleanType,
-};
 
 const podEvictionTimeout: Setting<number> = {
   name: 'pod-eviction-timeout',

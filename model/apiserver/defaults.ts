@@ -5,6 +5,7 @@ import { autoscalerSpec } from './defaults/autoscaling.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { podSpecDefaults } from './defaults/pod.ts';
 import { statusDefaults } from './defaults/status.ts';
+import { limitRangeSpec, resourceQuotaSpec } from './defaults/tenancy.ts';
 import * as workloads from './defaults/workloads.ts';
 import { fieldSet, fill, isRecord, type Json, omitEmpty } from './edit.ts';
 import { withParts } from './shapes.ts';
@@ -17,6 +18,8 @@ const specDefaults = new Map<string, (spec: Json) => Json>([
   ['Pod', podSpecDefaults],
   ['Node', (spec) => omitEmpty(spec, OMITTED_IN_NODE)],
   ['Service', serviceSpec],
+  ['ResourceQuota', memoize(resourceQuotaSpec)],
+  ['LimitRange', memoize(limitRangeSpec)],
   ['Deployment', memoize(workloads.deploymentSpec)],
   ['HorizontalPodAutoscaler', memoize(autoscalerSpec)],
   ['ReplicaSet', workloads.replicaSetSpec],

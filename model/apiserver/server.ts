@@ -51,13 +51,20 @@ export const apiServerPolicies = {
 };
 export type ApiServerPolicies = typeof apiServerPolicies;
 
+/** Whether a Namespace or ServiceAccount that the store lacks is taken to exist. Without it, all are. */
+export type Assumes = (kind: string, key: string) => boolean;
+
 /** What a request is served against. */
 export interface ApiServer {
   readonly store: Store;
   readonly now: number;
   /** Who sent the request that is being served, as a trace names it. Absent for an administrator. */
   readonly actor?: string | undefined;
-  readonly config: Readonly<{ settings: Settings; policies: Readonly<{ apiServer: ApiServerPolicies }> }>;
+  readonly config: Readonly<{
+    settings: Settings;
+    policies: Readonly<{ apiServer: ApiServerPolicies }>;
+    assumes?: Assumes;
+  }>;
 }
 
 /** etcd's order. */

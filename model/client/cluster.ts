@@ -1,6 +1,6 @@
 // The part of the world that components live in: the store, the clock, and each process's informers and work queues.
 import type { Reply, Request } from '../apiserver/requests.ts';
-import { type ApiServer, type ApiServerPolicies, handle } from '../apiserver/server.ts';
+import { type ApiServer, type ApiServerPolicies, type Assumes, handle } from '../apiserver/server.ts';
 import { changesSince, createStore } from '../apiserver/store.ts';
 import type { Settings } from '../objects/settings.ts';
 import { type Choice, openChoice } from './actions.ts';
@@ -17,6 +17,7 @@ export interface ClusterConfig {
   /** Answers requests in place of the model's API server, so that its kubelets and kubectl can work on a real one. */
   readonly serve?: typeof handle;
   readonly settings: Settings;
+  readonly assumes?: Assumes;
   readonly policies: Readonly<{ apiServer: ApiServerPolicies; informer: InformerPolicies }>;
 }
 

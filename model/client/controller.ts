@@ -1,5 +1,6 @@
 // What a built-in component is made of. The scheduler and the kubelet are controllers too.
 import type { Filter, Reply, Request } from '../apiserver/requests.ts';
+import type { ApiServer } from '../apiserver/server.ts';
 import type { ObjectOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Cluster } from './cluster.ts';
@@ -52,6 +53,8 @@ export interface Controller<Memory = unknown, Host = unknown> {
 /** One process: controllers that share an informer per kind, and restart together. */
 export interface Component {
   readonly controllers: readonly Controller[];
+  /** Stores what it would have written long before the run began. */
+  atBoot?(server: ApiServer): void;
   /** The selectors of its watches, by kind. */
   readonly filters?: Readonly<Record<string, Filter | undefined>>;
 }

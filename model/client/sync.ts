@@ -12,9 +12,12 @@ import { finish, moveTo, type WorkItem } from './work-queue.ts';
 /** Thrown to end a sync with an error. Not an `Error`: a stack trace would cost more than the step. */
 export class Retry {
   readonly failure: Failure | undefined;
+  /** The shortest wait before the next try, for a sync that polls. */
+  readonly atLeast: number;
 
-  constructor(failure?: Failure) {
+  constructor(failure?: Failure, atLeast = 0) {
     this.failure = failure;
+    this.atLeast = atLeast;
   }
 }
 
@@ -97,7 +100,7 @@ export function advance(cluster: Cluster, item: WorkItem, choice: Choice): void 
     item.request = item.live.resume(reply, choice);
   } catch (thrown) {
     if (!(thrown instanceof Retry)) throw thrown;
-    return finish(cluster, item, 'failed');
+    return finish(cluster, item, 'failed', thrown.atLeast);
   }
   if (item.request) moveTo(cluster, item, 'send');
   else finish(cluster, item, 'done');

@@ -77,13 +77,18 @@ export function moveTo(cluster: Cluster, item: WorkItem, stage: WorkItem['stage'
   enable(cluster.agenda, item.task);
 }
 
-export function finish(cluster: Cluster, { worker, key, dirty }: WorkItem, outcome: 'done' | 'failed'): void {
+export function finish(
+  cluster: Cluster,
+  { worker, key, dirty }: WorkItem,
+  outcome: 'done' | 'failed',
+  atLeast = 0,
+): void {
   worker.items.delete(key);
   if (outcome === 'failed') {
     const failures = worker.failures.get(key) ?? 0;
     worker.failures.set(key, failures + 1);
     const { first, longest } = worker.controller.retry ?? DEFAULT_RETRY;
-    const delay = Math.min(first * 2 ** failures, longest);
+    const delay = Math.max(atLeast, Math.min(first * 2 ** failures, longest));
     noteRefusal(cluster, setTimer(cluster, worker, key, cluster.now + delay));
   } else if (worker.failures.size > 0) {
     worker.failures.delete(key);

@@ -1,6 +1,10 @@
 // The controller manager's controllers and their stock policies. A new controller adds a line to each list.
+import { serviceAccountController, serviceAccountPolicies } from './accounts/service-account.ts';
+import { tokenController, tokenPolicies } from './accounts/token.ts';
 import { autoscalerController } from './autoscaler/autoscaler.ts';
 import { autoscalerPolicies } from './autoscaler/reconcile.ts';
+import { bootstrapSigner, signerPolicies } from './bootstrap/signer.ts';
+import { tokenCleaner, tokenCleanerPolicies } from './bootstrap/token-cleaner.ts';
 import type { ControllerDefinition } from './definition.ts';
 import { cronJobController, cronJobPolicies } from './cronjob/cronjob.ts';
 import { daemonSetController, daemonSetPolicies } from './daemonset/daemonset.ts';
@@ -10,19 +14,29 @@ import { endpointSliceController, endpointSlicePolicies } from './endpoints/endp
 import { endpointsController, endpointsPolicies } from './endpoints/endpoints.ts';
 import { garbageCollector, garbageCollectorPolicies } from './garbage-collector.ts';
 import { jobController, jobPolicies } from './job/job.ts';
+import { namespaceController, namespacePolicies } from './namespace.ts';
 import { nodeLifecycleController } from './node-lifecycle/node-lifecycle.ts';
 import { podGarbageCollector, podGcPolicies } from './pod-garbage-collector.ts';
 import { replicaSetController, replicaSetPolicies, replicationController } from './replicaset.ts';
+import { quotaPolicies, resourceQuotaController } from './resource-quota.ts';
 import { statefulSetController, statefulSetPolicies } from './statefulset/statefulset.ts';
 import { taintEvictionController, taintEvictionPolicies } from './taint-eviction.ts';
 import { ttlAfterFinishedController } from './ttl-after-finished.ts';
 import { disruptionController, disruptionPolicies } from './disruption/disruption.ts';
+import { ttlController, ttlPolicies } from './ttl.ts';
 
 export const controllerPolicies = {
   deployment: deploymentPolicies,
   daemonSet: daemonSetPolicies,
   statefulSet: statefulSetPolicies,
   job: jobPolicies,
+  quota: quotaPolicies,
+  namespace: namespacePolicies,
+  serviceAccount: serviceAccountPolicies,
+  token: tokenPolicies,
+  ttl: ttlPolicies,
+  signer: signerPolicies,
+  tokenCleaner: tokenCleanerPolicies,
   cronJob: cronJobPolicies,
   autoscaler: autoscalerPolicies,
   replicaSet: replicaSetPolicies,
@@ -47,6 +61,13 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   ttlAfterFinishedController,
   garbageCollector,
   disruptionController,
+  namespaceController,
+  serviceAccountController,
+  tokenController,
+  resourceQuotaController,
+  ttlController,
+  bootstrapSigner,
+  tokenCleaner,
   endpointsController,
   endpointSliceController,
   nodeLifecycleController,

@@ -19,7 +19,7 @@ export function isNamed({ name, aliases = [] }: Definition, text: string): boole
   return text === name || `${text}-controller` === name || aliases.includes(text);
 }
 
-function isEnabled(definition: Definition, settings: Settings): boolean {
+export function isEnabled(definition: Definition, settings: Settings): boolean {
   const choices = readSetting(settings, controllersSetting);
   const named = choices.find((choice) => isNamed(definition, choice.replace(/^-/, '')));
   return named === undefined ? choices.includes('*') && !definition.offByDefault : !named.startsWith('-');
@@ -31,7 +31,10 @@ function hasWork({ needs }: Definition, kinds: ReadonlySet<string>): boolean {
 
 /** `surroundings.kinds` are those that the user brings; the controllers are told also of those that they make. */
 export function controllerManager(policies: ControllerPolicies, surroundings: Surroundings): Component {
-  const enabled = controllers.filter((definition) => isEnabled(definition, surroundings.settings));
+  const enabled = controllers.filter(
+    (definition) =>
+      isEnabled(definition, surroundings.settings) && (definition.hasWork?.(surroundings, policies) ?? true),
+  );
   const kinds = new Set(surroundings.kinds);
   for (let known = -1; known < kinds.size;) {
     known = kinds.size;
@@ -40,5 +43,8 @@ export function controllerManager(policies: ControllerPolicies, surroundings: Su
   }
   const complete = { ...surroundings, kinds: [...kinds] };
   const started = enabled.filter((definition) => hasWork(definition, kinds));
-  return { controllers: started.map((definition) => definition.create(policies, complete)) };
+  return {
+    controllers: started.map((definition) => definition.create(policies, complete)),
+    atBoot: (server) => started.forEach((definition) => definition.atBoot?.(server, complete, policies)),
+  };
 }

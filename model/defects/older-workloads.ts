@@ -5,10 +5,12 @@ import type { PolicyChanges } from '../environment/policies.ts';
 export const workloads125: PolicyChanges = {
   job: { endsInTwoSteps: false, labelsIndex: false, unreadiesDeleted: false, batchesStatusChanges: false },
   statefulSet: { labelsIndex: false },
+  namespace: { podsFirst: false },
 };
 
 export const workloads120: PolicyChanges = {
   ...workloads125,
   replicaSet: plainRanking,
   disruption: { toleratesBarePods: false },
+  token: { makesTokens: true },
 };

@@ -13,7 +13,9 @@ import { type ApiObject, keyOf } from './meta.ts';
 import type { Node } from './node.ts';
 import type { Pod, PodTemplate } from './pod.ts';
 import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
+import type { Secret } from './secret.ts';
 import type { Endpoints, EndpointSlice, Service } from './service.ts';
+import type { LimitRange, Namespace, ResourceQuota, ServiceAccount } from './tenancy.ts';
 
 /** The kinds that have types of their own. */
 export interface Kinds {
@@ -26,12 +28,17 @@ export interface Kinds {
   HorizontalPodAutoscaler: HorizontalPodAutoscaler;
   Job: Job;
   Lease: Lease;
+  LimitRange: LimitRange;
+  Namespace: Namespace;
   Node: Node;
   Pod: Pod;
   PodDisruptionBudget: PodDisruptionBudget;
   PriorityClass: PriorityClass;
   ReplicaSet: ReplicaSet;
   ReplicationController: ReplicationController;
+  ResourceQuota: ResourceQuota;
+  Secret: Secret;
+  ServiceAccount: ServiceAccount;
   Service: Service;
   StatefulSet: StatefulSet;
 }

@@ -7,6 +7,7 @@ import { type ApiObject, findCondition, isTerminating, type Timestamp } from '..
 import { isNodeReady, type Node, ZONE_LABEL } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Service } from '../../model/objects/service.ts';
+import type { ResourceQuota } from '../../model/objects/tenancy.ts';
 import { fromTimestamp, SECOND } from '../../model/objects/time.ts';
 import { formatMetric } from '../wording/autoscaler.ts';
 import { podStatus } from './pod-status.ts';
@@ -88,6 +89,16 @@ function autoscalerTargets({ spec, status }: HorizontalPodAutoscaler): string {
   return cells.join(', ');
 }
 
+function quotaUse({ status }: ResourceQuota, limits: boolean): string {
+  const resources = Object.keys(status?.hard ?? {}).filter((name) => name.startsWith('limits.') === limits);
+  return (
+    resources
+      .sort()
+      .map((name) => `${name}: ${status?.used?.[name] ?? 0}/${status?.hard?.[name]}`)
+      .join(', ') || NONE
+  );
+}
+
 const replicaColumns: Columns<ReplicaSet | ReplicationController> = {
   DESIRED: ({ spec }) => spec.replicas,
   CURRENT: ({ status }) => status?.replicas,
@@ -137,6 +148,8 @@ const columns: { readonly [K in keyof Kinds]?: Columns<Kinds[K]> } = {
     AGE,
   },
   Job: { STATUS: jobStatus, COMPLETIONS: jobCompletions, AGE },
+  Namespace: { STATUS: ({ status }) => status?.phase, AGE },
+  ResourceQuota: { REQUEST: (quota) => quotaUse(quota, false), LIMIT: (quota) => quotaUse(quota, true), AGE },
   PodDisruptionBudget: {
     'MIN AVAILABLE': ({ spec }) => spec.minAvailable ?? 'N/A',
     'MAX UNAVAILABLE': ({ spec }) => spec.maxUnavailable ?? 'N/A',

@@ -15,6 +15,7 @@ import { nodeNews } from './node-news.ts';
 import { podNews } from './pod-news.ts';
 import { nameOf, type News, Weight } from './remark.ts';
 import { serviceNews } from './service-news.ts';
+import { tenancyNews } from './tenancy-news.ts';
 
 /** The conditions that end a Job or a rollout. */
 const OUTCOMES = ['Complete=True', 'Failed=True', 'Progressing=False', 'ReplicaFailure=True'];
@@ -88,6 +89,8 @@ export function objectNews(previous: ApiObject | undefined, next: ApiObject | un
     ? podNews(previous as Pod | undefined, next as Pod | undefined)
     : isKind(object, 'Node') && nodeNews(previous as Node | undefined, next as Node | undefined);
   if (special) return special;
+  const governed = tenancyNews(previous, next);
+  if (governed) return governed;
   const served = serviceNews(previous, next);
   if (served) return served;
   const name = nameOf(object);

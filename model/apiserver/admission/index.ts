@@ -5,13 +5,21 @@ import { listType, readSetting, type Setting, type Settings } from '../../object
 import type { Failure } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { defaultTolerationSeconds } from './default-toleration-seconds.ts';
+import { limitRanger } from './limit-ranger.ts';
+import { namespaceLifecycle } from './namespace-lifecycle.ts';
+import { nodeRestriction } from './node-restriction.ts';
 import { type AdmissionPlugin, type Attempt, isRefusal } from './plugin.ts';
 import { priority } from './priority.ts';
+import { resourceQuota } from './resource-quota.ts';
+import { serviceAccount } from './service-account.ts';
 import { taintNodesByCondition } from './taint-nodes-by-condition.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
 export const admissionPlugins: readonly AdmissionPlugin[] = [
-  // NamespaceLifecycle, LimitRanger, ServiceAccount and NodeRestriction come first.
+  namespaceLifecycle,
+  limitRanger,
+  serviceAccount,
+  nodeRestriction,
   taintNodesByCondition,
   priority,
   defaultTolerationSeconds,
@@ -19,7 +27,8 @@ export const admissionPlugins: readonly AdmissionPlugin[] = [
 
   // MutatingAdmissionWebhook, then ValidatingAdmissionWebhook.
 
-  // ResourceQuota comes last, so that nothing refuses what it has charged for.
+  // Last, so that no plugin refuses what it has charged for.
+  resourceQuota,
 ];
 
 function pluginsSetting(verb: string): Setting<readonly string[]> {

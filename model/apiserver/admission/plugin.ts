@@ -1,5 +1,6 @@
-import type { ApiObject } from '../../objects/meta.ts';
+import { type ApiObject, makeKey } from '../../objects/meta.ts';
 import type { Setting } from '../../objects/settings.ts';
+import { forbidden } from '../errors.ts';
 import type { Failure, Subresource } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 
@@ -41,4 +42,9 @@ export interface AdmissionPlugin {
 /** An object may have a field named `ok`, but a failure has no metadata. */
 export function isRefusal(result: ApiObject | Failure): result is Failure {
   return (result as Partial<ApiObject>).metadata === undefined;
+}
+
+/** A 403. An object that is not stored yet may only have the start of its name. */
+export function deny(kind: string, { metadata }: ApiObject, cause: string): Failure {
+  return forbidden(kind, makeKey(metadata.namespace, metadata.name || (metadata.generateName ?? '')), cause);
 }

@@ -32,6 +32,7 @@ const shapes = new Map<string, (status: Json) => Json>([
     }),
   ],
   ['Job', shape('active succeeded failed completedIndexes')],
+  ['ResourceQuota', shape('hard used')],
   ['CronJob', shape('active')],
   [
     'PodDisruptionBudget',

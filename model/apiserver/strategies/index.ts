@@ -7,6 +7,7 @@ import { type Json, withFields } from '../edit.ts';
 import type { ApiServer } from '../server.ts';
 import { customStrategy } from './custom.ts';
 import { jobStrategy } from './job.ts';
+import { namespaceStrategy } from './namespace.ts';
 import { podStrategy } from './pod.ts';
 import { serviceStrategy } from './service.ts';
 import type { Strategy } from './strategy.ts';
@@ -58,6 +59,8 @@ const strategies = new Map<string, Strategy>([
   ['HorizontalPodAutoscaler', { initialStatus: () => ({ desiredReplicas: 0 }) }],
   workload('CronJob'),
   workload('PodDisruptionBudget', { needsResourceVersion: true }),
+  ['Namespace', namespaceStrategy],
+  ['ResourceQuota', { initialStatus: () => ({}) }],
   ['PriorityClass', { isNewGeneration: () => false }],
   ['Lease', { createsOnUpdate: true, needsResourceVersion: true }],
   ['Service', serviceStrategy],

@@ -11,7 +11,7 @@ export interface Strategy<T extends ApiObject = ApiObject> {
   initialStatus?(object: T, server: ApiServer): unknown;
   /** Edits a new object, which has its name and UID. */
   prepareForCreate?(object: T, server: ApiServer, sent: ApiObject): T;
-  prepareForUpdate?(next: T, previous: T): T;
+  prepareForUpdate?(next: T, previous: T, subresource?: Subresource): T;
   /** Takes back what a write to the status subresource may not change, the spec aside. */
   prepareForStatusUpdate?(next: T, previous: T, server: ApiServer): T;
   /** Whether an update starts a new generation. A kind without this has no generations. */
@@ -19,6 +19,8 @@ export interface Strategy<T extends ApiObject = ApiObject> {
   /** How long deletion waits. A kind without this is not deleted gracefully. */
   gracePeriod?(object: T, options: DeleteOptions): number;
   readonly scalable?: boolean;
+  /** For a kind with finalizers in its spec, which only its `finalize` subresource changes. */
+  readonly finalization?: { begin(object: T): T; isPending(object: T): boolean };
 
   readonly createsOnUpdate?: boolean;
   readonly needsResourceVersion?: boolean;
@@ -34,5 +36,6 @@ export interface Strategy<T extends ApiObject = ApiObject> {
 
 /** A custom kind has the subresources that its definition declares. */
 export function serves(strategy: Strategy, subresource: Subresource): boolean {
+  if (subresource === 'finalize') return !!strategy.finalization;
   return subresource === 'scale' ? !!strategy.scalable : !strategy.schema || !!strategy.initialStatus;
 }

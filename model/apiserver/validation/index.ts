@@ -18,6 +18,7 @@ import { checkBudget, checkNode, checkNodeUpdate, checkPriorityClass, checkPrior
 import { all, at, cached, type Errors, fail, NONE, required } from './errors.ts';
 import { checkMetadata, checkMetadataUpdate } from './metadata.ts';
 import { checkPod, checkPodUpdate } from './pod.ts';
+import { checkLimitRange, checkResourceQuota, checkResourceQuotaUpdate } from './tenancy.ts';
 
 export { type FieldError, formatPath } from './errors.ts';
 
@@ -56,6 +57,8 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   HorizontalPodAutoscaler: specRules(checkAutoscaler),
   Job: specRules(checkJob, checkJobUpdate, checkJobName),
   CronJob: specRules(cached(checkCronJob), undefined, checkCronJobName),
+  ResourceQuota: { create: checkResourceQuota, update: checkResourceQuotaUpdate },
+  LimitRange: { create: checkLimitRange, update: checkLimitRange },
   Node: { create: checkNode, update: checkNodeUpdate },
   PodDisruptionBudget: { create: checkBudget, update: checkBudget },
   PriorityClass: { create: checkPriorityClass, update: checkPriorityClassUpdate },

@@ -12,7 +12,7 @@ import { alreadyExists } from '../errors.ts';
 import { failure, type Reply, success } from '../requests.ts';
 import { servedKind } from '../served-kinds.ts';
 import type { ApiServer } from '../server.ts';
-import { withParts } from '../shapes.ts';
+import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
@@ -55,6 +55,7 @@ function insert(
   const namespace = namespaced === false ? undefined : (given.namespace ?? (namespaced && 'default'));
   const key = makeKey(namespace, name);
 
+  const { revision } = store;
   const metadata = {
     name,
     generateName: given.generateName,
@@ -83,6 +84,9 @@ function insert(
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');
   if (getObject(store, kind, key)) return alreadyExists(kind, key);
+  // Admission may have written since.
+  if (store.revision !== revision)
+    object = { ...object, metadata: atVersion(object.metadata, nextResourceVersion(store)) };
   store.created++;
   commit(store, kind, key, object);
   return success(object, 201);

@@ -107,6 +107,17 @@ export function remove(server: ApiServer, kind: string, key: string, options: De
   const refusal = failedPrecondition(kind, key, metadata, options);
   if (refusal) return refusal;
 
+  const { finalization } = strategyOf(server, kind);
+  if (finalization && !metadata.deletionTimestamp) {
+    const deleted = {
+      ...metadata,
+      deletionTimestamp: toTimestamp(now),
+      finalizers: finalizersFor(server, kind, metadata, options),
+    };
+    return success(write(store, kind, key, finalization.begin({ ...object, metadata: deleted })));
+  }
+  if (finalization?.isPending(object)) return success(object);
+
   const graceful = gracefully(server, kind, object, options);
   if (graceful === 'pending') return success(object);
   const finalizers = finalizersFor(server, kind, metadata, options);

@@ -8,7 +8,7 @@ import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/man
 import { withDefaults } from '../defaults.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
-import { type Failure, failure, type Reply, type Request, success } from '../requests.ts';
+import { type Failure, failure, type Reply, type Request, type Subresource, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
@@ -68,16 +68,16 @@ function prepare(
   strategy: Strategy,
   sent: ApiObject,
   stored: ApiObject,
-  toStatus: boolean,
+  subresource: Subresource | undefined,
 ): ApiObject {
   let next = sent;
   let { generation } = stored.metadata;
-  if (toStatus) {
+  if (subresource === 'status') {
     if (next.spec !== stored.spec) next = { ...next, spec: stored.spec };
     next = strategy.prepareForStatusUpdate?.(next, stored, server) ?? next;
   } else {
     if (strategy.initialStatus && next.status !== stored.status) next = { ...next, status: stored.status };
-    next = strategy.prepareForUpdate?.(next, stored) ?? next;
+    next = strategy.prepareForUpdate?.(next, stored, subresource) ?? next;
     if (generation && strategy.isNewGeneration?.(next, stored)) generation++;
   }
   const metadata = keepSystemFields(next.metadata, stored.metadata, generation);
@@ -114,7 +114,7 @@ export function replace(
     return invalid(kind, key, [{ path: ['metadata', 'resourceVersion'], message: 'must be specified for an update' }]);
   }
 
-  let next = prepare(server, kind, strategy, admitted, stored, toStatus);
+  let next = prepare(server, kind, strategy, admitted, stored, subresource);
   const refusal =
     ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
     (strategy.validate && ifInvalid(server, kind, key, strategy.validate(next))) ??
@@ -127,7 +127,8 @@ export function replace(
     next = { ...next, metadata: { ...next.metadata, managedFields } };
   }
 
-  if (stored.metadata.deletionTimestamp && !stored.metadata.deletionGracePeriodSeconds && !next.metadata.finalizers) {
+  const isDue = stored.metadata.deletionTimestamp && !stored.metadata.deletionGracePeriodSeconds;
+  if (isDue && !next.metadata.finalizers && !strategy.finalization?.isPending(next)) {
     // The last finalizer is gone. This write is never stored, so watchers see the object leave with the finalizer.
     commit(server.store, kind, key, undefined);
     return success(next);

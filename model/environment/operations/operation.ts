@@ -1,5 +1,6 @@
 // What the user does to a running cluster, as plain JSON. Many kubectl verbs reduce to one `edit`.
 import type { DeleteOptions, Filter, PatchType, Subresource } from '../../apiserver/requests.ts';
+import { kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import type { Pressure } from '../../objects/node.ts';
 import type { LabelSelector } from '../../objects/selectors.ts';
@@ -69,4 +70,12 @@ export type Deed = Readonly<
 /** The objects that an operation can bring into the cluster. */
 export function objectsOf(operation: Operation): readonly ApiObject[] {
   return 'objects' in operation ? operation.objects : [];
+}
+
+/** The kinds whose objects an operation can add, delete, annotate or patch. */
+export function kindsTouchedBy(operation: Operation): readonly string[] {
+  const edits = operation.verb === 'edit' && ['annotations', 'patch'].includes(operation.edit.type);
+  return edits || operation.verb === 'delete'
+    ? operation.targets.map(({ kind }) => kind)
+    : objectsOf(operation).map(kindOf);
 }

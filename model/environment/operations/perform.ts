@@ -23,6 +23,9 @@ function deleteTargets(world: World, targets: readonly Target[], options: Delete
     if (name) world.applied.delete(`${kind}/${makeKey(namespace, name)}`);
   for (const object of resolve(world, targets, choice)) {
     world.applied.delete(idOf(object));
+    if (object.kind === 'Namespace')
+      for (const [id, { metadata }] of world.applied)
+        if (metadata.namespace === object.metadata.name) world.applied.delete(id);
     ask(world, { verb: 'delete', kind: kindOf(object), key: keyOf(object), options });
   }
 }

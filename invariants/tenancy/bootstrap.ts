@@ -1,0 +1,85 @@
+// What the two controllers of bootstrap tokens promise, when they are switched on.
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import {
+  CLUSTER_INFO,
+  type ConfigMap,
+  SIGNATURE_PREFIX,
+  signatureOf,
+  SIGNER,
+  signingId,
+} from '../../model/controllers/bootstrap/signer.ts';
+import { TOKEN_CLEANER } from '../../model/controllers/bootstrap/token-cleaner.ts';
+import { objectsOf } from '../../model/environment/operations/operation.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { isTerminating, uidOf } from '../../model/objects/meta.ts';
+import { isBootstrapToken, tokenExpiry } from '../../model/objects/secret.ts';
+import type { Property, Violation } from '../property.ts';
+import { describeId } from '../wording.ts';
+
+const applies: Property['applies'] = ({ objects, operations }) =>
+  [...objects, ...operations.flatMap(objectsOf)].some(isBootstrapToken);
+
+export const clusterInfoSigned: Property = {
+  id: 'cluster-info-signed',
+  summary: 'At rest cluster-info has a signature for each bootstrap token that may sign, and for no other.',
+  explanation:
+    'Judged with `--set controllers=*,bootstrapsigner`, when the input has the ConfigMap kube-public/cluster-info. ' +
+    'Nothing wakes the signer when a token expires, so the signature of an expired token that still exists may stay.',
+  applies,
+  atRest({ world: { store, workers, now }, exercised }) {
+    const { data }: Partial<ConfigMap> = getObject(store, 'ConfigMap', CLUSTER_INFO) ?? {};
+    const kubeconfig = data?.kubeconfig;
+    if (!workers.has(SIGNER) || !data || kubeconfig === undefined) return undefined;
+    exercised();
+    const tokens = new Map(listObjects(store, 'Secret').map((secret) => [signingId(secret), secret]));
+    const violation = (cause: string, what: string): Violation => ({
+      cause,
+      message: `ConfigMap ${CLUSTER_INFO} ${what}.`,
+      remedy: 'Edit the ConfigMap or a token, which makes the signer look again.',
+      involved: [`ConfigMap/${CLUSTER_INFO}`],
+    });
+    for (const [id, token] of tokens)
+      if (id && tokenExpiry(token) > now && data[SIGNATURE_PREFIX + id] !== signatureOf(kubeconfig, id))
+        return violation('unsigned', `has no valid signature for token ${id}, so no node can join with it`);
+    const stale = Object.keys(data).find(
+      (key) => key.startsWith(SIGNATURE_PREFIX) && !tokens.has(key.slice(SIGNATURE_PREFIX.length)),
+    );
+    return stale
+      ? violation('stale-signature', `keeps ${stale}, although that token is gone or may not sign`)
+      : undefined;
+  },
+};
+
+/** The state is the earliest expiry that each token has had, by UID. */
+export const tokensExpire: Property<Map<string, number>> = {
+  id: 'tokens-expire',
+  summary: 'A bootstrap token is deleted once it has expired, and not before.',
+  explanation:
+    'Judged with `--set controllers=*,tokencleaner`. The cleaner acts on its cache, so what counts is the earliest ' +
+    'expiry that the token has had.',
+  applies,
+  state: () => new Map(),
+  on: {
+    write({ actor, change: { previous, next } }, { world: { now }, state, exercised }) {
+      if (!previous || !isBootstrapToken(previous)) return undefined;
+      const earliest = Math.min(tokenExpiry(previous), state.get(uidOf(previous)) ?? Infinity);
+      state.set(uidOf(previous), earliest);
+      if (actor !== TOKEN_CLEANER || next) return undefined;
+      exercised();
+      if (earliest <= now) return undefined;
+      const id = idOf(previous);
+      return { cause: 'early', message: `${describeId(id)} is deleted before it expires.`, involved: [id] };
+    },
+  },
+  atRest({ world: { store, workers, now } }) {
+    if (!workers.has(TOKEN_CLEANER)) return undefined;
+    return listObjects(store, 'Secret')
+      .filter((token) => isBootstrapToken(token) && !isTerminating(token) && tokenExpiry(token) <= now)
+      .map((token) => ({
+        cause: 'kept',
+        message: `${describeId(idOf(token))} has expired, and is never deleted.`,
+        remedy: 'Delete it by hand. It no longer authenticates anyone.',
+        involved: [idOf(token)],
+      }));
+  },
+};
