@@ -24,6 +24,7 @@ import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
 import { deletedPodsReleased } from './deleted-pods-released.ts';
 import { deletesHitIntendedUid } from './deletes-hit-intended-uid.ts';
+import { unpromisedProperties } from './unpromised/index.ts';
 import { deletionsFinish } from './deletions-finish.ts';
 import { restartKeepsRunningPods, scheduledPodsAreAdmitted } from './kubelet-admission.ts';
 import { liveOwnerKeepsChildren } from './live-owner-keeps-children.ts';
@@ -66,6 +67,7 @@ export const clusterProperties: readonly Property[] = [
   statusTracksChildren,
   untoleratedPodsLeave,
   deletesHitIntendedUid,
+  ...unpromisedProperties,
 ];
 
 export const properties: readonly Property[] = [

@@ -4,6 +4,7 @@ import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
 import { POD_NAME_LABEL } from '../model/controllers/statefulset/identity.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import { USER } from '../model/environment/world.ts';
+import { kubeletName } from '../model/kubelet/kubelet.ts';
 import { runningPods } from '../model/kubelet/machine.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import { controllerOf, keyOf, uidOf } from '../model/objects/meta.ts';
@@ -48,6 +49,15 @@ function explain(
       message: 'with terminationGracePeriodSeconds 0, a delete frees the name without waiting for the kubelet',
       remedy: 'Set terminationGracePeriodSeconds to 1 or more.',
       site: inPodSpec('terminationGracePeriodSeconds'),
+    };
+  }
+  // A kubelet deletes a pod only once it has stopped, so it runs now only if a list has brought it back.
+  if (actor?.startsWith(kubeletName(''))) {
+    return {
+      cause: 'started-from-the-past',
+      message: 'a restarted kubelet listed from an API server that lags, and started the pod that it had already ended',
+      remedy:
+        'No manifest prevents this. Take an API server that lags out of its load balancer, or fence in the program.',
     };
   }
   if (actor === USER) {

@@ -1,4 +1,5 @@
 // Failures of Kubernetes as it is. Each has a small scenario in scenarios/stock/, which names its faults and its property.
+import { unpromisedFailures } from './unpromised.ts';
 
 export interface StockFailure {
   readonly id: string;
@@ -8,6 +9,8 @@ export interface StockFailure {
   readonly summary: string;
   /** The property that it breaks. */
   readonly breaks: string;
+  /** If it refutes a plausible invariant: what holds instead. It then has a row in docs/not-promised.md. */
+  readonly holds?: string;
   /** A link to the public report. */
   readonly report?: string;
   /** The release after the modelled one that mends it. */
@@ -15,6 +18,7 @@ export interface StockFailure {
 }
 
 export const stockFailures: readonly StockFailure[] = [
+  ...unpromisedFailures,
   {
     id: 'deleted-pod-stays-assumed',
     status: 'open',
@@ -28,6 +32,7 @@ export const stockFailures: readonly StockFailure[] = [
     status: 'open',
     summary: 'A ReplicaSet whose pod watch lags for five minutes makes its pods a second time.',
     breaks: 'no-excess-replicas',
+    holds: 'The surplus is deleted, and at rest the count is right (`replicas-converge`).',
     report: 'https://github.com/kubernetes/kubernetes/issues/129795',
   },
   {
@@ -50,6 +55,7 @@ export const stockFailures: readonly StockFailure[] = [
     status: 'open',
     summary: "Taint eviction deletes a StatefulSet's new pod in place of the old one of the same name.",
     breaks: 'deletes-hit-intended-uid',
+    holds: 'A delete with a UID precondition hits that object or none.',
     report: 'https://github.com/kubernetes/kubernetes/issues/29522',
   },
   {

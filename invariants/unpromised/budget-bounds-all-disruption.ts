@@ -1,0 +1,35 @@
+import { listObjects } from '../../model/apiserver/store.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import type { Pod } from '../../model/objects/pod.ts';
+import { matchesSelector } from '../../model/objects/selectors.ts';
+import { podName } from '../scheduler-view.ts';
+import { describeId, plural } from '../wording.ts';
+import { isServing } from '../workloads/survey.ts';
+import { aboutPods, takenDownBy, unpromised } from './shared.ts';
+
+export const budgetBoundsAllDisruption = unpromised({
+  id: 'budget-bounds-all-disruption',
+  summary: 'No deletion of a ready pod takes a PodDisruptionBudget below what it asks for.',
+  explanation: 'Judged whenever a ready pod that a budget covers is deleted, by anyone and in any way.',
+  on: {
+    write({ actor, change }, judge) {
+      const { world } = judge;
+      const pod = takenDownBy(change);
+      if (!pod) return undefined;
+      return listObjects(world.store, 'PodDisruptionBudget').flatMap((budget) => {
+        const covers = ({ metadata }: Pod): boolean =>
+          metadata.namespace === budget.metadata.namespace && matchesSelector(budget.spec.selector, metadata.labels);
+        if (!covers(pod)) return [];
+        judge.exercised();
+        const left = listObjects(world.store, 'Pod').filter((each) => covers(each) && isServing(each)).length;
+        const wanted = budget.status?.desiredHealthy ?? 0;
+        if (left >= wanted) return [];
+        return aboutPods(world, [pod], {
+          cause: 'below-budget',
+          message: `The ${actor} deleted ${podName(pod)} and left ${plural(left, 'ready pod')}, where ${describeId(idOf(budget))} asks for ${wanted}.`,
+          remedy: 'Only an eviction asks the budget: take pods away with kubectl drain.',
+        });
+      });
+    },
+  },
+});

@@ -1,0 +1,20 @@
+# The new pod crashes just after it was counted as available.
+apiVersion: kubeweave/v1
+kind: Scenario
+spec:
+  nodes: 1
+  faults: [pod-crash]
+  properties: [available-within-bounds]
+  steps:
+    - do: settle
+    - do: rollout restart deploy/web
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: web }
+spec:
+  selector: { matchLabels: { app: web } }
+  template:
+    metadata: { labels: { app: web } }
+    spec:
+      containers: [{ name: main, image: 'app:1' }]
