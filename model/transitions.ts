@@ -141,7 +141,8 @@ function environmentStep(world: World, action: Action, choice: Choice): (() => v
   }
 }
 
-function applyWith(world: World, action: Action, choice: Choice): Action | undefined {
+/** As `apply`, for a caller that wants to see the options of the choice. */
+export function applyWith(world: World, action: Action, choice: Choice): Action | undefined {
   const task = taskOf(world, action);
   const effect = task ? undefined : environmentStep(world, action, choice);
   if (!task && !effect) return undefined;

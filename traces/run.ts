@@ -33,6 +33,7 @@ const STEPS_PER_PAUSE = 4096;
 
 export class Run {
   readonly world: World;
+  readonly checked: readonly Property[];
   /** Every step so far. */
   readonly history: Action[] = [];
   /** The first of each distinct failure. A run goes on past them. */
@@ -46,6 +47,7 @@ export class Run {
 
   constructor(world: World, checked: readonly Property[], observer?: Observer) {
     this.world = world;
+    this.checked = checked;
     this.observer = observer;
     this.monitors = checked.map((property) => {
       const state = property.state?.(world);

@@ -1,0 +1,88 @@
+// What tells two worlds apart: everything, except for the fields that are listed here with the reason.
+import type { Store } from '../../model/apiserver/store.ts';
+import type { Informer } from '../../model/client/informer.ts';
+import type { Process } from '../../model/client/process.ts';
+import type { Timer } from '../../model/client/timers.ts';
+import type { Worker, WorkItem } from '../../model/client/work-queue.ts';
+import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
+import type { World } from '../../model/environment/world.ts';
+import type { Table } from '../../model/objects/table.ts';
+import { Digest } from './digest.ts';
+
+const except = <T>(...fields: (keyof T & string)[]): ReadonlySet<string> => new Set(fields);
+
+// Each list has the fields that are constant, derived or point back, and then those that get a treatment below.
+const WORLD = except<World>(
+  ...(['config', 'facts', 'agenda', 'workers', 'watchers', 'timers'] as const),
+  ...(['store', 'processes', 'names', 'injected', 'monitors'] as const),
+);
+const STORE = except<Store>('revision', 'history', 'tables');
+const TABLE = except<Table>('index');
+const PROCESS = except<Process>('name', 'component', 'informers', 'workers');
+const INFORMER = except<Informer>('process', 'kind', 'filter', 'listeners', 'deliverTask', 'relistTask', 'cache');
+const WORKER = except<Worker>('actor', 'process', 'controller', 'items', 'failures', 'timers');
+const ITEM = except<WorkItem>('worker', 'key', 'task', 'live');
+const TIMER = except<Timer>('worker', 'key');
+
+export interface Fingerprint {
+  readonly world: number;
+  /** Of what the properties remember, alone. */
+  readonly monitors: number;
+}
+
+/** The counter in a UID matters only to tell an object from an earlier one of the same name. */
+function hasReusedName({ history, revision }: Store): boolean {
+  if (history.length < revision - 1) return true;
+  const removed: string[] = [];
+  for (const { previous, next, key } of history) {
+    if (!next) removed.push(key);
+    else if (!previous && removed.includes(key)) return true;
+  }
+  return false;
+}
+
+function addTable(digest: Digest, table: Table): void {
+  digest.fields(table, TABLE);
+  // The entries follow from the objects, but the order within one is that of a list.
+  for (const keys of table.index.values()) if (keys.size > 1) digest.add(keys);
+}
+
+function addProcess(digest: Digest, running: Process): void {
+  digest.fields(running, PROCESS);
+  for (const informer of running.informers.values()) {
+    digest.fields(informer, INFORMER);
+    addTable(digest, informer.cache);
+  }
+  for (const worker of running.workers) {
+    digest.fields(worker, WORKER);
+    digest.unordered(worker.items, (item) => digest.fields(item, ITEM));
+    digest.unordered(worker.failures, (count) => digest.add(count));
+    digest.unordered(worker.timers, (timer) => digest.fields(timer, TIMER));
+  }
+}
+
+/** Fingerprints can be compared only with others from the same function. */
+export function fingerprinter(): (world: World) => Fingerprint {
+  const [exact, normalising] = [new Digest(false), new Digest(true)];
+  return (world) => {
+    const { store, injected, config } = world;
+    const digest = hasReusedName(store) ? exact : normalising;
+    digest.begin();
+    digest.add(world.monitors);
+    const monitors = digest.sum;
+
+    digest.fields(world, WORLD);
+    digest.fields(store, STORE);
+    digest.unordered(store.tables, (table) => addTable(digest, table));
+    if (injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer))
+      digest.add(store.history);
+    digest.unordered(world.processes, (running) => addProcess(digest, running));
+    digest.unordered(world.names, (tokens) => digest.add(tokens));
+    for (const action of injected) {
+      const strikes = config.faults.find(({ id }) => id === action.verb)?.strikes;
+      // Which watch or request it was shows in the process that had it, for as long as it matters.
+      digest.add(strikes === 'watch' || strikes === 'request' ? action.verb : action);
+    }
+    return { world: digest.end(), monitors };
+  };
+}

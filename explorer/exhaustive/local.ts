@@ -1,0 +1,52 @@
+// Local steps. One that touches nothing outside its process commutes with every step of the others, so any run can be
+// reordered, at the same length, to put it just before its process's next. After one, only that process need go on.
+import type { Action } from '../../model/client/actions.ts';
+import type { Fault } from '../../model/environment/faults/fault.ts';
+import { isKubectl } from '../../model/environment/operations/kubectl.ts';
+import type { World } from '../../model/environment/world.ts';
+
+const PRIVATE_VERBS = new Set(['deliver', 'sync', 'reply']);
+/** Any other fact is of a request, or of a decision that a property may compare with the rest of the world. */
+const PRIVATE_FACTS = new Set(['delivered', 'told']);
+
+function processOf({ workers, processes }: World, { actor }: Action): string | undefined {
+  return (workers.get(actor)?.process ?? processes.get(actor))?.name;
+}
+
+function hasTimer({ timers }: World, name: string): boolean {
+  return timers.some(({ worker }) => worker.process.name === name);
+}
+
+/** Whether a disturbance may fail to commute with a local step of the process `name`. */
+export function concerns(world: World, action: Action, strikes: Fault['strikes'], name: string | undefined): boolean {
+  if (name === undefined) return true;
+  // What strikes the cluster reaches a process through its watches or its host.
+  if (strikes === 'cluster') return world.processes.get(name)?.host !== undefined;
+  return (processOf(world, action) ?? name) === name;
+}
+
+function readsClock(world: World, act: () => void): boolean {
+  const { now } = world;
+  let read = false;
+  const get = (): number => {
+    read = true;
+    return now;
+  };
+  Object.defineProperty(world, 'now', { get });
+  act();
+  Object.defineProperty(world, 'now', { value: now, writable: true });
+  return read;
+}
+
+/**
+ * Has `take` take the step. Gives its process if the step was local, and the process has more to do. A step that
+ * changes what a property remembers is not local either, which the caller sees from the fingerprints.
+ */
+export function takeWatched(world: World, action: Action, take: () => void): string | undefined {
+  const name = PRIVATE_VERBS.has(action.verb) ? processOf(world, action) : undefined;
+  // The user watches kubectl, and the clock's jump does not commute with the steps of a process that it wakes.
+  if (name === undefined || isKubectl(name) || hasTimer(world, name)) return void take();
+  if (readsClock(world, take) || hasTimer(world, name)) return undefined;
+  const isPrivate = world.facts.every(({ type }) => PRIVATE_FACTS.has(type));
+  return isPrivate && world.agenda.tasks.some(({ process }) => process === name) ? name : undefined;
+}

@@ -1,0 +1,254 @@
+// Visits every state within one set of bounds. Over all orders it goes breadth first, so the first failure is a shortest
+// one, and a waiting state is only its path. Under a bound on delays it goes depth first, holding one path's worlds.
+import type { Action } from '../../model/client/actions.ts';
+import { hashText } from '../../model/objects/equality.ts';
+import { endRun } from '../../traces/ending.ts';
+import { findingKey } from '../../traces/finding.ts';
+import type { Run } from '../../traces/run.ts';
+import { type Recording, recordingOf } from '../sampler.ts';
+import { Branch } from './branch.ts';
+import { pair } from './digest.ts';
+import { fingerprinter } from './fingerprint.ts';
+import { takeWatched } from './local.ts';
+import { type Bounds, type Move, movesFrom, NOTHING_SPENT, type Spent, stillHeld } from './moves.ts';
+
+/** Adds up over the visits of one check. */
+export class Census {
+  states = 0;
+  steps = 0;
+  endings = 0;
+  /** Endings that ran out of steps, and branches that were left because they never come to rest. */
+  undecided = 0;
+  /** By property: the moves and endings in which it had something to judge. */
+  readonly exercised = new Map<string, number>();
+  readonly failures = new Map<string, Recording>();
+}
+
+export interface VisitOptions {
+  /** Asked between moves. */
+  stop(): boolean;
+  /** Awaited now and then. */
+  pause?(): Promise<void>;
+  /** Looks only for this safety failure, in fewer than so many steps, and runs no ending. */
+  readonly shorter?: Readonly<{ key: string; than: number }>;
+  /** `merging` takes every step by itself, and `all` also tells states apart by their whole past. For tests. */
+  readonly without?: 'merging' | 'all';
+}
+
+interface State {
+  readonly parent: State | undefined;
+  /** From the parent. */
+  readonly actions: readonly Action[];
+  readonly depth: number;
+  /** Steps since the cluster was idle, or an ending showed that it can be. */
+  busy: number;
+  readonly spent: Spent;
+  /** The process whose local step led here. */
+  readonly only: string | undefined;
+  readonly key: number;
+  readonly monitors: number;
+  /** Absent while it waits, or once a move has used it up. */
+  run: Branch | undefined;
+  /** Those left, last first. Absent until the state's turn comes. */
+  moves: Move[] | undefined;
+}
+
+/** A loop that makes new names never returns to a state, so a long busy stretch is handed to the ending. */
+const SUSPECT_AFTER = 300;
+const MOVES_PER_PAUSE = 64;
+
+function pathTo(state: State | undefined): Action[] {
+  const parts: (readonly Action[])[] = [];
+  for (; state; state = state.parent) parts.push(state.actions);
+  return parts.reverse().flat();
+}
+
+const mixText = (key: number, text: string): number => pair(key, hashText(text) * 2 ** 21 + (hashText(text, 1) >>> 11));
+
+export class Visit {
+  /** Breadth first: every run of up to this many steps has been seen. */
+  depth = 0;
+  private readonly start: () => Run | Promise<Run>;
+  private readonly bounds: Bounds;
+  private readonly census: Census;
+  private readonly options: VisitOptions;
+  private readonly breadthFirst: boolean;
+  private readonly fingerprint = fingerprinter();
+  /** The fewest delays with which each state was reached. */
+  private readonly seen = new Map<number, number>();
+  /** Where each busy state's prompt step leads. */
+  private readonly promptly = new Map<number, number>();
+  /** The actors that have met a tie. */
+  private readonly choosers = new Set<string>();
+  private root!: Branch;
+
+  constructor(start: () => Run | Promise<Run>, bounds: Bounds, census: Census, options: VisitOptions) {
+    this.start = start;
+    this.bounds = bounds;
+    this.census = census;
+    this.options = options;
+    this.breadthFirst = bounds.delays === Infinity;
+  }
+
+  /** Returns whether it saw every state. */
+  async run(): Promise<boolean> {
+    const { options, breadthFirst } = this;
+    const booted = await this.start();
+    await this.collect(booted, [], () => []);
+    this.root = Branch.from(booted);
+    const first = this.enter(undefined, this.root.fork(), NOTHING_SPENT, undefined);
+    let [states, waiting] = [(await this.judge(first, true)) ? [first] : [], [] as State[]];
+    for (let count = 1; ; count++) {
+      if (options.stop()) return false;
+      if (states.length === 0) {
+        if (waiting.length === 0) return true;
+        [states, waiting] = [waiting.reverse(), []];
+        this.depth++;
+      }
+      const state = states.at(-1) as State;
+      const isFirst = !state.moves;
+      state.moves ??= this.movesOf(state);
+      const move = state.moves.pop();
+      const next = move && (await this.take(state, move, isFirst));
+      if (state.moves.length === 0) {
+        states.pop();
+        state.run = undefined;
+      }
+      if (next && breadthFirst) next.run = undefined;
+      if (next) (breadthFirst ? waiting : states).push(next);
+      if (count % MOVES_PER_PAUSE === 0) await options.pause?.();
+    }
+  }
+
+  private movesOf(state: State): Move[] {
+    if (state.depth + 1 >= (this.options.shorter?.than ?? Infinity)) return [];
+    return movesFrom(this.runOf(state).world, this.bounds, state.spent, state.only).reverse();
+  }
+
+  private runOf(state: State): Branch {
+    if (state.run) return state.run;
+    const run = this.root.fork();
+    for (const action of pathTo(state)) run.take(action);
+    return (state.run = run.cleared());
+  }
+
+  /** Gives the state that the move leads to, if that is still to be visited. */
+  private async take(from: State, move: Move, isPrompt: boolean): Promise<State | undefined> {
+    const { options, breadthFirst } = this;
+    const moves = from.moves ?? [];
+    const isBusy = this.runOf(from).world.agenda.tasks.length > 0;
+    const usesUp = moves.length === 0 && !this.choosers.has(move.actions.at(-1)?.actor ?? '');
+    const run = usesUp ? this.runOf(from) : this.runOf(from).fork();
+    if (usesUp) from.run = undefined;
+
+    let { spent } = move;
+    let only: string | undefined;
+    for (let next: Move | undefined = move; next; next = this.forced(run, spent)) {
+      for (const action of next.actions) {
+        const after = next.spent;
+        const step = (): void => {
+          for (const other of run.take(action)) {
+            this.choosers.add(action.actor);
+            moves.push({ actions: [...run.history.slice(0, -1), other], spent: after });
+          }
+        };
+        if (breadthFirst && !options.without) only = takeWatched(run.world, action, step);
+        else step();
+      }
+      spent = stillHeld(run.world, next.spent);
+    }
+    const actions = [...run.history];
+    if (run.findings.size > 0) await this.collect(run, actions, () => pathTo(from));
+    else this.count(run);
+
+    const state = this.enter(from, run, spent, only);
+    const loops = isPrompt && isBusy && !options.shorter && this.closesLoop(from.key, state.key);
+    const isNew = this.isNew(state);
+    return (isNew || loops) && (await this.judge(state, loops)) && isNew ? state : undefined;
+  }
+
+  /** A step with no alternative needs no state of its own. Runs tend to meet again where a sync is next, so those do. */
+  private forced(run: Branch, spent: Spent): Move | undefined {
+    const { world, history } = run;
+    const { bounds } = this;
+    if (spent.delays < bounds.delays || this.options.without || history.length >= SUSPECT_AFTER) return undefined;
+    if (world.agenda.tasks.length === 0 || this.isPastBound(run)) return undefined;
+    const [move, other] = movesFrom(world, bounds, spent);
+    return other || move?.actions[0]?.verb === 'sync' ? undefined : move;
+  }
+
+  private enter(parent: State | undefined, run: Branch, spent: Spent, local: string | undefined): State {
+    const actions = [...run.history];
+    const { world, monitors } = this.fingerprint(run.world);
+    const key =
+      this.options.without === 'all' ? this.census.steps : spent.held.reduce(mixText, pair(world, spent.jumps));
+    const [depth, busy] = [(parent?.depth ?? 0) + actions.length, (parent?.busy ?? 0) + actions.length];
+    const only = monitors === parent?.monitors ? local : undefined;
+    return { parent, actions, depth, busy, spent, only, key, monitors, run: run.cleared(), moves: undefined };
+  }
+
+  /** A state from which every step is tried stands for the same one with fewer. */
+  private isNew({ key, only, spent }: State): boolean {
+    if (only !== undefined && this.seen.has(key)) return false;
+    const id = only === undefined ? key : mixText(key, only);
+    const delays = this.seen.get(id);
+    if (delays !== undefined && delays <= spent.delays) return false;
+    if (delays === undefined) this.census.states++;
+    this.seen.set(id, spent.delays);
+    return true;
+  }
+
+  /** A loop that does return to a state would otherwise pass for one that was seen to its end. */
+  private closesLoop(from: number, to: number): boolean {
+    for (let key: number | undefined = to; key !== undefined; key = this.promptly.get(key))
+      if (key === from) return true;
+    this.promptly.set(from, to);
+    return false;
+  }
+
+  /** Runs the fair ending from a state that is idle, suspect or past the bounds. Returns whether the search may go on from it. */
+  private async judge(state: State, isSuspect: boolean): Promise<boolean> {
+    const { census, options } = this;
+    const isIdle = this.runOf(state).world.agenda.tasks.length === 0;
+    const isInside = !this.isPastBound(this.runOf(state));
+    if (options.shorter || (isInside && !isIdle && !isSuspect && state.busy < SUSPECT_AFTER)) return isInside;
+    state.busy = 0;
+    const run = this.runOf(state).fork();
+    run.pause = options.pause;
+    const outcome = await endRun(run, { stop: options.stop });
+    if (options.stop()) return false;
+    census.endings++;
+    await this.collect(run, undefined, () => pathTo(state));
+    const isEndless = outcome !== 'rest' && !isIdle && isInside;
+    if (outcome === 'undecided' || isEndless) census.undecided++;
+    return isInside && !isEndless;
+  }
+
+  private isPastBound({ world }: Run): boolean {
+    return world.store.created - this.root.world.store.created > this.bounds.creates;
+  }
+
+  private count({ history, exercised }: Run): void {
+    const { census } = this;
+    census.steps += history.length;
+    for (const id of exercised) census.exercised.set(id, (census.exercised.get(id) ?? 0) + 1);
+  }
+
+  /** A new failure is recorded from a run of its own, as a replay will meet it. With no `actions`, an ending found it. */
+  private async collect(found: Run, actions: readonly Action[] | undefined, before: () => Action[]): Promise<void> {
+    const { failures } = this.census;
+    const wanted = this.options.shorter?.key;
+    this.count(found);
+    const keys = [...found.findings.keys()].filter((key) => !failures.has(key) && key === (wanted ?? key));
+    if (keys.length === 0) return;
+    const schedule = [...before(), ...(actions ?? [])];
+    const run = await this.start();
+    for (const action of schedule) await run.apply(action);
+    if (!actions) await endRun(run);
+    for (const key of keys) {
+      const finding = run.findings.get(key);
+      if (!finding) throw new Error(`a forked world failed ${key}, and its replay did not`);
+      failures.set(findingKey(finding), recordingOf(run, schedule, finding));
+    }
+  }
+}
