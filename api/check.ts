@@ -21,6 +21,8 @@ export interface Progress {
   readonly runs: number;
   readonly steps: number;
   readonly failures: number;
+  /** With `--exhaustive`: the bounds that are being covered, and the states so far. */
+  readonly exhaustive?: Readonly<{ faults: number; delays: number; states: number }>;
 }
 
 export interface CheckHooks {
@@ -65,6 +67,8 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
   const began = performance.now();
   const { scenario, search: options } = loaded;
   const { launcher = await launcherFor(scenario, hooks), signal } = hooks;
+  if (options.exhaustive)
+    return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
   const seed = options.seed === 'random' ? randomInt(2 ** 31) : (options.seed ?? DEFAULT_SEED);
   const time = options.time === undefined ? undefined : parseDuration(options.time);
   // With no workload, every run is like the first.

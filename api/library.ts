@@ -98,6 +98,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   const { verdict, seed, runs, undecided, steps } = result;
   const summary: CheckResult = {
     ...{ verdict, seed, runs, undecided, steps, case: failing, report: report.join('\n') },
+    ...(result.exhaustive && { states: result.exhaustive.states, complete: result.exhaustive.complete }),
     exercised: Object.fromEntries(result.properties.map(({ id, exercised }) => [id, exercised])),
     violations: saved.flatMap(({ trace: { finding }, path }) =>
       finding.accepted

@@ -12,6 +12,7 @@ import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
 const PASSED_ON = [
   ...['nodes', 'nodeSize', 'namespace', 'kubernetes', 'set', 'bugs', 'skip', 'ignore', 'faults', 'maxFaults', 'focus'],
   ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
+  ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
 ];
 const OTHERS = ['files', 'objects', 'steps', 'controller', 'properties', 'only', 'out', 'generate', 'cases'];
 const KNOWN = [...PASSED_ON, ...OTHERS, 'hangAfter', 'onWarning'];

@@ -57,6 +57,12 @@ export interface CheckOptions extends Scenario {
   readonly strict?: boolean;
   /** Threads. Only a controller in a file, with no properties of your own, can use more than one. */
   readonly workers?: number;
+  /** Visit every state within the bounds instead of sampling. The next four are as its flags. */
+  readonly exhaustive?: boolean;
+  readonly maxDelays?: number | 'all';
+  readonly maxJumps?: number;
+  readonly maxCreates?: number;
+  readonly maxStates?: number;
   /** The folder for traces, `.kubeweave` by default, or `false` to save none. */
   readonly out?: string | false;
   /** Draws more objects and steps for each case. The first that fails is shrunk, and then its schedule. */
@@ -110,6 +116,9 @@ export interface CheckResult {
   /** Runs whose ending ran out of steps. */
   readonly undecided: number;
   readonly steps: number;
+  /** With `exhaustive`: how many states were visited, and whether those were all within the bounds. */
+  readonly states?: number;
+  readonly complete?: boolean;
   /** By property: in how many runs it had something to judge. */
   readonly exercised: Readonly<Record<string, number>>;
   readonly violations: readonly Violation[];

@@ -11,6 +11,12 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
+export function countOrAll(text: string): number | 'all' {
+  if (text === 'all') return text;
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a whole number, or "all".');
+}
+
 export function duration(text: string): string {
   if (parseDuration(text)) return text;
   throw new InvalidArgumentError('Expected a duration above zero, with its unit, such as 30s or 2m.');

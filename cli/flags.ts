@@ -1,7 +1,7 @@
 // The flags that commands share, and how they become the loader's options.
 import { type Command, Option } from 'commander';
 import type { ScenarioOptions } from '../manifests/input.ts';
-import { assignment, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
+import { assignment, countOrAll, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
 
 const MOST_WORKERS = 256;
 
@@ -59,7 +59,21 @@ export function addSearchFlags(command: Command): Command {
     .option('--ignore <paths>', 'fields that same-end-state leaves out, such as status.attempts', list)
     .option('--strict', 'anything unmodelled that could change behaviour makes a pass inconclusive')
     .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MOST_WORKERS))
-    .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty);
+    .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
+    .optionsGroup('The exhaustive search, for small inputs:')
+    .option('--exhaustive', 'visit every state within the bounds instead of sampling')
+    .option(
+      '--max-delays <count>',
+      'departures from the prompt order in one run, or "all" (default: 1, more if cheap)',
+      countOrAll,
+    )
+    .option('--max-jumps <count>', 'jumps of the clock in one run (default: 10)', wholeNumber(0))
+    .option('--max-creates <count>', 'new objects in one run (default: enough to replace each once)', wholeNumber(0))
+    .option(
+      '--max-states <count>',
+      'give up after this many states (default: a million, unless --time)',
+      wholeNumber(1),
+    );
 }
 
 export function addConformFlags(command: Command): Command {
@@ -89,7 +103,9 @@ export function addFormatFlag(command: Command, formats: readonly string[] = FOR
 export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
   const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
+  const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = flags;
   const options: ScenarioOptions = {
+    ...{ exhaustive, maxDelays, maxJumps, maxCreates, maxStates },
     ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
     ...{ runs, time, seed, failFast, strict, workers, out, controller, ignore },
   };

@@ -1,5 +1,6 @@
 // Progress on standard error. A short check shows none.
 import type { Progress } from '../api/check.ts';
+import { describeBounds } from '../report/exhaustive.ts';
 import { count } from '../report/phrases.ts';
 import type { Output } from './io.ts';
 
@@ -22,11 +23,12 @@ export class ProgressLine {
     this.due = now() + after;
   }
 
-  update({ stage, fraction, runs, steps, failures }: Progress): void {
+  update({ stage, fraction, runs, steps, failures, exhaustive }: Progress): void {
     if (this.now() < this.due) return;
     this.due = this.now() + this.every;
-    const line =
-      stage === 'shrinking'
+    const line = exhaustive
+      ? `Searching ${describeBounds(exhaustive.faults, exhaustive.delays)}: ${count(exhaustive.states, 'state')}`
+      : stage === 'shrinking'
         ? `Shrinking failure ${Math.round(fraction * failures) + 1} of ${failures}`
         : `Searching, ${Math.floor(100 * fraction)}%: ${count(runs, 'run')}, ${count(steps, 'step')}, ${count(failures, 'failure')}`;
     const { columns } = this.output;

@@ -16,6 +16,12 @@ export interface SearchOptions {
   readonly strict?: boolean;
   readonly workers?: number;
   readonly out?: string;
+  /** Visit every state within the bounds instead of sampling. The `max` options below are for that. */
+  readonly exhaustive?: boolean;
+  readonly maxDelays?: number | 'all';
+  readonly maxJumps?: number;
+  readonly maxCreates?: number;
+  readonly maxStates?: number;
 }
 
 /** What the flags say, and a Scenario document can say too. An option given here overrides the document. */

@@ -1,5 +1,6 @@
 // A check's result for scripts. docs/cli.md lists the fields; add to them, and never rename one.
 import { type CheckReport, type Failure, WHY_INCONCLUSIVE } from './check-report.ts';
+import { exhaustionJson } from './exhaustive.ts';
 import { locate } from './location.ts';
 
 export function checkJson({ loaded, result, failures }: CheckReport): object {
@@ -15,12 +16,14 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
       field: location?.field ?? null,
       remedy: remedy ?? null,
       origin,
+      ...(result.exhaustive && { shortest: result.exhaustive.shortest[result.traces.indexOf(trace)] ?? null }),
     };
   };
   return {
     verdict,
     inconclusive: inconclusive ? { reason: inconclusive, message: WHY_INCONCLUSIVE[inconclusive] } : null,
     ...{ interrupted, seed, runs, undecided, steps, elapsedMs, kubernetes, bugs, faults, maxFaults, properties },
+    ...exhaustionJson(result),
     violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),
     accepted: failures.filter(({ trace }) => trace.finding.accepted).map(entry),
     unmodelled: loaded.unmodelled,

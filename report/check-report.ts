@@ -19,6 +19,11 @@ export interface CheckReport {
 
 export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
   interrupted: 'The search was interrupted, and had found no violation so far.',
+  'time-cap': 'The time ran out before the bounds were covered. Give it more, or lower --max-faults or --max-delays.',
+  'state-cap': 'The bounds hold more states than --max-states. Raise it, or lower --max-faults or --max-delays.',
+  'memory-cap':
+    'Memory ran short before the bounds were covered. Lower --max-faults or --max-delays, or shrink the input.',
+  endless: 'Some run never comes to rest, so not every state can be visited. `kubeweave simulate` may show why.',
   'no-rest': 'No run came to rest within its steps. `kubeweave simulate` shows what keeps the cluster busy.',
   'nothing-to-check': 'The input holds nothing that makes pods, so there is nothing to check.',
   unmodelled: 'No violation was found, but with --strict the unmodelled parts that could change behaviour count.',

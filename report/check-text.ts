@@ -1,6 +1,7 @@
 // A check's report for a terminal: each failure's story, what the search covered, and last the verdict.
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
+import { exhaustionRows } from './exhaustive.ts';
 import { inputText, labelled } from './input-text.ts';
 import { locate } from './location.ts';
 import { count, formatNumber, series } from './phrases.ts';
@@ -19,7 +20,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
   ];
   const exercised = result.properties.filter((each) => each.exercised > 0);
   const idle = result.properties.filter((each) => each.exercised === 0);
-  const share = (runs: number): string => (runs < result.runs ? ` (${count(runs, 'run')})` : '');
+  const share = (runs: number): string => (runs < result.runs && !result.exhaustive ? ` (${count(runs, 'run')})` : '');
   return [
     ...row('Cluster', cluster.join(', ')),
     ...row('Focus', focus.length > 0 && series(focus, 6)),
@@ -29,6 +30,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
         ? `up to ${maxFaults} a run, of ${faults.join(', ')}`
         : 'none; only lag and ordering',
     ),
+    ...exhaustionRows(result).flatMap(([label, text]) => row(label, text)),
     ...row('Exercised', exercised.map(({ id, exercised: runs }) => id + share(runs)).join(', ') || 'no property'),
     ...row('Unexercised', idle.length > 0 && `${idle.map(({ id }) => id).join(', ')}: no run had anything to judge`),
     ...row(
@@ -43,9 +45,9 @@ function verdictText(terminal: Terminal, { result, failures }: CheckReport): str
   const { style } = terminal;
   const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
   const effort = [
-    `in ${count(result.runs, 'run')} (${count(result.steps, 'step')}`,
+    `in ${result.exhaustive ? count(result.exhaustive.states, 'state') : count(result.runs, 'run')} (${count(result.steps, 'step')}`,
     `${(result.elapsedMs / 1000).toFixed(1)} s`,
-    `seed ${result.seed})${accepted > 0 ? `, beside ${count(accepted, 'accepted finding')}` : ''}.`,
+    `${result.exhaustive ? 'exhaustive' : `seed ${result.seed}`})${accepted > 0 ? `, beside ${count(accepted, 'accepted finding')}` : ''}.`,
   ].join(', ');
   if (result.inconclusive) {
     const why = WHY_INCONCLUSIVE[result.inconclusive];

@@ -1,7 +1,23 @@
 import type { Trace } from '../traces/trace.ts';
 
-/** `no-rest`: every run used up its steps. `unmodelled`: with `--strict`. */
-export type Inconclusive = 'interrupted' | 'no-rest' | 'nothing-to-check' | 'unmodelled';
+/** `no-rest`: every run used up its steps. `unmodelled`: with `--strict`. The first four: with `--exhaustive`. */
+export type Inconclusive =
+  'time-cap' | 'state-cap' | 'memory-cap' | 'endless' | 'interrupted' | 'no-rest' | 'nothing-to-check' | 'unmodelled';
+
+/** No run with at most `faults` faults fails in the same way in fewer than `atLeast` steps. */
+export type Shortest = Readonly<{ proven: boolean; atLeast: number; faults: number }>;
+
+/** What `--exhaustive` covered. Infinity delays are all orders. */
+export interface Exhaustion {
+  readonly states: number;
+  /** Every state within `bounds` was visited. */
+  readonly complete: boolean;
+  readonly bounds: Readonly<{ faults: number; delays: number; jumps: number; creates: number }>;
+  /** The most delays that were covered completely, with at most 0, 1... faults. */
+  readonly covered: readonly number[];
+  /** For each trace that is of a safety failure. */
+  readonly shortest: readonly (Shortest | undefined)[];
+}
 
 export interface CheckResult {
   readonly verdict: 'pass' | 'violation' | 'inconclusive';
@@ -18,4 +34,6 @@ export interface CheckResult {
   readonly properties: readonly { readonly id: string; readonly exercised: number }[];
   /** One shrunk counterexample for each distinct failure, accepted ones included. */
   readonly traces: readonly Trace[];
+  /** With it, `runs` counts the fair endings, and `exercised` those and the moves. */
+  readonly exhaustive?: Exhaustion;
 }

@@ -22,6 +22,8 @@ export class Census {
   /** By property: the moves and endings in which it had something to judge. */
   readonly exercised = new Map<string, number>();
   readonly failures = new Map<string, Recording>();
+  /** Some failure is not an accepted one. */
+  failed = false;
 }
 
 export interface VisitOptions {
@@ -249,6 +251,7 @@ export class Visit {
       const finding = run.findings.get(key);
       if (!finding) throw new Error(`a forked world failed ${key}, and its replay did not`);
       failures.set(findingKey(finding), recordingOf(run, schedule, finding));
+      this.census.failed ||= !finding.accepted;
     }
   }
 }

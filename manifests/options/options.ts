@@ -17,6 +17,7 @@ import { InputError, type Place } from '../input-error.ts';
 import type { ScenarioOptions, SearchOptions } from '../input.ts';
 import { MAX_NODES, overLimit } from '../limits.ts';
 import { unknown } from '../nearest.ts';
+import { exhaustiveOptionsOf } from './exhaustive.ts';
 import type { ScenarioDocument } from './scenario-document.ts';
 
 type Name = keyof ScenarioOptions;
@@ -92,7 +93,7 @@ export function searchOptionsOf(options: Options): SearchOptions {
   if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
     throw new InputError('expected a whole number or random', options.placeOf('seed'));
   const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1)];
-  return defined({ runs, time, seed, failFast, strict, workers, out });
+  return defined({ runs, time, seed, failFast, strict, workers, out, ...exhaustiveOptionsOf(options) });
 }
 
 function releaseOf(options: Options): string {

@@ -69,6 +69,11 @@ function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     strict: flag,
     workers: count,
     out: text,
+    exhaustive: flag,
+    maxDelays: z.union([count, z.literal('all')], expected('a whole number or all')),
+    maxJumps: count,
+    maxCreates: count,
+    maxStates: count,
   };
   return z.strictObject(fields, expected('a map')).partial();
 }

@@ -1,0 +1,155 @@
+// `check --exhaustive` of a loaded scenario: cover the bounds, keep within the caps, and shorten what fails.
+import { setImmediate } from 'node:timers/promises';
+import { getHeapStatistics } from 'node:v8';
+import type { Bounds } from '../explorer/exhaustive/moves.ts';
+import { shorten } from '../explorer/exhaustive/shortest.ts';
+import { Census } from '../explorer/exhaustive/visit.ts';
+import { type Start, widen } from '../explorer/exhaustive/widen.ts';
+import type { Recording } from '../explorer/sampler.ts';
+import { shrink } from '../explorer/shrink.ts';
+import type { Loaded } from '../manifests/input.ts';
+import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
+import { parseDuration } from '../model/objects/time.ts';
+import type { CheckResult, Inconclusive, Shortest } from '../report/result.ts';
+import type { Launcher } from '../traces/run.ts';
+import { createTrace, type Trace } from '../traces/trace.ts';
+import type { CheckHooks } from './check.ts';
+
+export const DEFAULT_MAX_STATES = 1_000_000;
+/** With `--time`, only the size of a Map limits the states. */
+const MOST_STATES = 16_000_000;
+/** Of the heap's limit. The rest is for a Map that doubles, and for the report. */
+const HEAP_SHARE = 0.6;
+/** For the search for a shortest counterexample, unless the user asked for all orders. */
+const SHORTENING_STEPS = 20_000;
+const YOUNG_BYTES = 48 * 2 ** 20;
+const BREATHE_EVERY_MS = 50;
+
+type Cap = Extract<Inconclusive, 'interrupted' | 'time-cap' | 'state-cap' | 'memory-cap'>;
+
+class Caps {
+  reached: Cap | undefined;
+  readonly states: number;
+  private readonly deadline: number;
+  private readonly signal: AbortSignal | undefined;
+  private readonly onBreath: () => void;
+  private breathed = performance.now();
+
+  constructor({ time, maxStates }: Loaded['search'], signal: AbortSignal | undefined, onBreath: () => void) {
+    this.states = Math.min(maxStates ?? (time === undefined ? DEFAULT_MAX_STATES : Infinity), MOST_STATES);
+    this.deadline = performance.now() + (parseDuration(time ?? '') ?? Infinity);
+    this.signal = signal;
+    this.onBreath = onBreath;
+  }
+
+  stop(states: number): boolean {
+    if (this.signal?.aborted) this.reached ??= 'interrupted';
+    if (states >= this.states) this.reached ??= 'state-cap';
+    return this.reached !== undefined;
+  }
+
+  readonly pause = async (): Promise<void> => {
+    const now = performance.now();
+    if (now >= this.deadline) this.reached ??= 'time-cap';
+    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+    // The limit counts the young generation, which nothing that lasts can use.
+    if (used > HEAP_SHARE * (limit - YOUNG_BYTES)) this.reached ??= 'memory-cap';
+    if (now - this.breathed < BREATHE_EVERY_MS) return;
+    this.breathed = await setImmediate(now);
+    this.onBreath();
+  };
+}
+
+/** First among the runs with no more faults than it has, which is cheaper, and then among all. */
+async function shortestOf(
+  start: Start,
+  found: Recording,
+  { faults: most, delays, ...bounds }: Bounds,
+  faultsUsed: number,
+  caps: Caps,
+): Promise<{ best: Recording; shortest: Shortest }> {
+  const budget = delays === Infinity ? Infinity : SHORTENING_STEPS;
+  const stop = ({ states, steps }: Census): boolean => steps > budget || caps.stop(states);
+  const within = async (known: Recording, faults: number): Promise<{ best: Recording; shortest: Shortest }> => {
+    const { best, atLeast } = await shorten(start, known, { ...bounds, faults }, { stop, pause: caps.pause });
+    return { best, shortest: { proven: atLeast === best.finding.length, atLeast, faults } };
+  };
+  const few = await within(found, faultsUsed);
+  if (!few.shortest.proven || faultsUsed === most) return few;
+  const all = await within(few.best, most);
+  return all.shortest.proven ? all : few;
+}
+
+function whyInconclusive(
+  { scenario, search, unmodelled }: Loaded,
+  cap: Cap | undefined,
+  complete: boolean,
+): Inconclusive | undefined {
+  if (!holdsWorkloads(scenario)) return 'nothing-to-check';
+  if (!complete) return cap ?? 'endless';
+  return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
+}
+
+export async function checkExhaustively(
+  loaded: Loaded,
+  launcher: Launcher,
+  hooks: CheckHooks,
+  mustStopShrinking: () => Promise<boolean>,
+): Promise<CheckResult> {
+  const began = performance.now();
+  const { scenario, search } = loaded;
+  const start = launcher(scenario);
+  const census = new Census();
+  let visiting: Bounds | undefined;
+  const caps = new Caps(search, hooks.signal, () => {
+    const { endings: runs, steps, states, failures } = census;
+    const stage = visiting ? 'searching' : 'shrinking';
+    const exhaustive = visiting && { ...visiting, states };
+    hooks.onProgress?.({ stage, fraction: 0, runs, steps, failures: failures.size, exhaustive });
+  });
+
+  const wanted = {
+    faults: scenario.faults.length > 0 && holdsWorkloads(scenario) ? scenario.maxFaults : 0,
+    delays: search.maxDelays === 'all' ? Infinity : search.maxDelays,
+    jumps: search.maxJumps,
+    creates: search.maxCreates,
+  };
+  const { bounds, complete, covered } = await widen(start, wanted, census, {
+    stop: () => caps.stop(census.states),
+    pause: caps.pause,
+    onVisit: (these) => (visiting = these),
+  });
+  const faultsUsed = visiting?.faults ?? 0;
+  const cap = caps.reached;
+  visiting = undefined;
+
+  const traces: Trace[] = [];
+  const shortest: (Shortest | undefined)[] = [];
+  for (const found of census.failures.values()) {
+    const { length, message, kind } = found.finding;
+    const origin = { seed: 0, run: 0, length, message };
+    const size = { nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
+    const shortened =
+      kind === 'safety' && !hooks.unshrunk ? await shortestOf(start, found, bounds, faultsUsed, caps) : undefined;
+    const best = { scenario, ...(shortened?.best ?? found) };
+    const isFinal = hooks.unshrunk || shortened?.shortest.proven;
+    const shrunk = isFinal ? best : await shrink(launcher, best, mustStopShrinking, census.failures.size);
+    traces.push(createTrace(shrunk, { ...origin, ...size }));
+    shortest.push(shortened?.shortest);
+  }
+
+  const inconclusive = census.failed ? undefined : whyInconclusive(loaded, cap, complete);
+  return {
+    verdict: census.failed ? 'violation' : inconclusive ? 'inconclusive' : 'pass',
+    inconclusive,
+    interrupted: cap === 'interrupted',
+    seed: 0,
+    runs: census.endings,
+    undecided: census.undecided,
+    steps: census.steps,
+    elapsedMs: Math.round(performance.now() - began),
+    properties: scenario.properties.map((id) => ({ id, exercised: census.exercised.get(id) ?? 0 })),
+    traces,
+    exhaustive: { states: census.states, complete, bounds, covered, shortest },
+  };
+}

@@ -1,0 +1,69 @@
+// A whole exhaustive search: narrow bounds first, so that a failure needs little bad luck, and a search that is cut
+// short has still covered something.
+import { listObjects } from '../../model/apiserver/store.ts';
+import { endRun } from '../../traces/ending.ts';
+import type { Run } from '../../traces/run.ts';
+import type { Bounds } from './moves.ts';
+import { type Census, Visit, type VisitOptions } from './visit.ts';
+
+export type Start = () => Run | Promise<Run>;
+
+/** What is left out gets its default. */
+export type Wanted = Pick<Bounds, 'faults'> & Partial<Bounds>;
+
+export interface Widening {
+  /** What had to be covered. */
+  readonly bounds: Bounds;
+  readonly complete: boolean;
+  /** The most delays that were covered completely, with at most 0, 1... faults. */
+  readonly covered: readonly number[];
+}
+
+export const DEFAULT_DELAYS = 1;
+export const DEFAULT_JUMPS = 10;
+/** One more delay makes about fifteen times the states. Unless the user set a bound, it is added below this many. */
+const WIDEN_BELOW = 300;
+/** When this many delays still make few states, all orders are tried. */
+const LAST_COUNTED = 3;
+/** A loop may make any number. */
+const CALM_STEPS = 2000;
+
+/** Room to replace everything that an undisturbed run makes, and two objects more. */
+export async function defaultCreates(start: Start): Promise<number> {
+  const run = await start();
+  const before = run.world.store.created;
+  const booted = listObjects(run.world.store, 'Pod').length;
+  await endRun(run, { stop: ({ history }) => history.length > CALM_STEPS });
+  return 2 * (run.world.store.created - before) + booted + 2;
+}
+
+function nextDelays(delays: number, wanted: number | undefined, states: number): number | undefined {
+  if (wanted === Infinity && delays >= DEFAULT_DELAYS) return delays === Infinity ? undefined : Infinity;
+  if (delays < (wanted ?? DEFAULT_DELAYS)) return delays + 1;
+  if (wanted !== undefined || delays === Infinity || states >= WIDEN_BELOW) return undefined;
+  return delays < LAST_COUNTED ? delays + 1 : Infinity;
+}
+
+/** Ends at the first failure that is not accepted. */
+export async function widen(
+  start: Start,
+  wanted: Wanted,
+  census: Census,
+  options: Pick<VisitOptions, 'stop' | 'pause'> & { onVisit?(bounds: Bounds): void },
+): Promise<Widening> {
+  const { faults: most, delays: asked, jumps = DEFAULT_JUMPS, creates = await defaultCreates(start) } = wanted;
+  const bounds = { faults: most, delays: asked ?? DEFAULT_DELAYS, jumps, creates };
+  const stop = (): boolean => census.failed || options.stop();
+  const covered: number[] = [];
+  for (let faults = 0; faults <= most; faults++) {
+    for (let delays: number | undefined = 0; delays !== undefined;) {
+      const [before, these] = [census.states, { ...bounds, faults, delays }];
+      options.onVisit?.(these);
+      const isWhole = await new Visit(start, these, census, { stop, pause: options.pause }).run();
+      if (!isWhole || census.failed || census.undecided > 0) return { bounds, complete: false, covered };
+      covered[faults] = delays;
+      delays = nextDelays(delays, asked, census.states - before);
+    }
+  }
+  return { bounds, complete: true, covered };
+}

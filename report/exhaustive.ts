@@ -1,0 +1,48 @@
+// What an exhaustive search covered, in words and for scripts.
+import { count, series } from './phrases.ts';
+import type { CheckResult, Exhaustion } from './result.ts';
+
+export function describeBounds(faults: number, delays: number): string {
+  const order = delays === Infinity ? 'every order' : delays === 0 ? 'no delay' : `up to ${count(delays, 'delay')}`;
+  return `${faults === 0 ? 'no fault' : `up to ${count(faults, 'fault')}`} with ${order}`;
+}
+
+/** The bounds that were covered completely, leaving out those that lie within another. */
+function widest({ covered }: Exhaustion): { faults: number; delays: number }[] {
+  return covered
+    .map((delays, faults) => ({ faults, delays }))
+    .filter(({ faults, delays }) => covered.slice(faults + 1).every((later) => later < delays))
+    .reverse();
+}
+
+/** Labelled rows of a report's summary. */
+export function exhaustionRows({ exhaustive, traces }: CheckResult): [label: string, text: string][] {
+  if (!exhaustive) return [];
+  const { complete, bounds, shortest } = exhaustive;
+  const covered = widest(exhaustive).map(({ faults, delays }) => describeBounds(faults, delays));
+  const limits = `${count(bounds.jumps, 'clock jump')} and ${count(bounds.creates, 'new object')}`;
+  const rows: [string, string][] = [
+    ['Covered', covered.length > 0 ? `${series(covered)}, as far as ${limits} a run` : 'no bound completely'],
+  ];
+  if (!complete) rows.push(['Not covered', describeBounds(bounds.faults, bounds.delays)]);
+  else if (exhaustive.covered.some((delays) => delays < Infinity))
+    rows.push(['Not covered', 'orders with more delays; --max-delays raises that bound']);
+  for (const [index, { finding }] of traces.entries()) {
+    const known = shortest[index];
+    if (!known) continue;
+    const runs = `no run of this input with ${describeBounds(known.faults, Infinity)} fails so in fewer than ${count(known.atLeast, 'step')}`;
+    rows.push(['Shortest', `${finding.property}: ${known.proven ? runs : `not proven, and shrunk instead; ${runs}`}`]);
+  }
+  return rows;
+}
+
+/** The fields that `--exhaustive` adds to the JSON. */
+export function exhaustionJson({ exhaustive }: CheckResult): object | undefined {
+  if (!exhaustive) return undefined;
+  const { states, complete, bounds } = exhaustive;
+  const spelt = <T extends { delays: number }>(each: T): object => ({
+    ...each,
+    delays: each.delays === Infinity ? 'all' : each.delays,
+  });
+  return { states, complete, bounds: spelt(bounds), covered: widest(exhaustive).map(spelt) };
+}
