@@ -1,9 +1,9 @@
 // Everything that `list` and `explain` can show, in one shape.
 import { properties } from '../invariants/index.ts';
 import { allSettings } from '../manifests/options/settings.ts';
-import { controllers } from '../model/controllers/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { faults } from '../model/environment/faults/index.ts';
+import { coverage } from '../properties/coverage.ts';
 import type { Topic } from './program.ts';
 
 export interface Entry {
@@ -18,9 +18,12 @@ export interface Entry {
   readonly breaks?: string;
   readonly report?: string;
   readonly omits?: string;
+  readonly modelled?: boolean;
+  /** A scenario, recorded on real binaries, in which this controller writes. */
+  readonly confirmedBy?: string;
   readonly settings?: readonly string[];
   /** A command line that uses it. */
-  readonly usage: string;
+  readonly usage?: string;
 }
 
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
@@ -36,12 +39,16 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
     ...{ id, type: 'bug', summary, explanation, breaks, report },
     usage: `kubeweave check --bug ${id}`,
   })),
-  controllers: controllers.map(({ name: id, aliases = [], summary, omits, settings, offByDefault = false }) => ({
-    ...{ id, type: 'controller', summary, omits, offByDefault },
-    aliases: [...new Set([id.replace(/-controller$/, ''), ...aliases])].filter((alias) => alias !== id),
-    settings: settings?.map(({ name }) => name),
-    usage: `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
-  })),
+  controllers: coverage.map(({ name: id, aliases, summary, definition, confirmedBy }) => {
+    const { omits, settings, offByDefault = false } = definition ?? {};
+    return {
+      ...{ id, type: 'controller', summary, omits, offByDefault, aliases },
+      modelled: definition !== undefined,
+      confirmedBy: confirmedBy && `conformance/scenarios/${confirmedBy}.yaml`,
+      settings: settings?.map(({ name }) => name),
+      usage: definition && `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
+    };
+  }),
   settings: [...new Set(allSettings)].map(({ name: id, summary, default: value, type }) => ({
     ...{ id, type: 'setting', summary, default: value, takes: type.expected },
     usage: `kubeweave check INPUT --set ${id}=VALUE`,

@@ -73,6 +73,12 @@ describe('list and explain', () => {
     for (const { id, summary } of entries) expect((await kubeweave(['explain', id])).stdout).toContain(summary);
   });
 
+  it('says of a controller whether it is modelled and confirmed', async () => {
+    const { stdout } = await kubeweave(['list', 'controllers']);
+    expect(stdout).toMatch(/^deployment-controller .* Modelled, and confirmed by real binaries/m);
+    expect(stdout).toMatch(/^selinux-warning-controller .* Not modelled/m);
+  });
+
   it('knows a controller by its short name', async () => {
     expect((await kubeweave(['explain', 'deployment', '--format', 'json'])).json().id).toBe('deployment-controller');
   });

@@ -1,11 +1,16 @@
-// `npm run update`: rewrites the scripts' expected output, the docs' tables, and the saved traces that no longer replay.
+// `npm run update`: rewrites the scripts' expected output, the confirmed controllers, the docs' tables,
+// and the saved traces that no longer replay.
 import { writeFileSync } from 'node:fs';
 import { checkLoaded } from '../api/check.ts';
 import { writeTrace } from '../api/trace-files.ts';
+import { confirmedModule } from '../conformance/conform/confirmed.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { savedTraces, verdictOn } from '../properties/saved.ts';
-import { generatedFiles } from '../properties/scripts/generated.ts';
 
+writeFileSync('properties/confirmed.ts', await confirmedModule('conformance/scenarios'));
+
+// Imported only now, since a table shows what was just written.
+const { generatedFiles } = await import('../properties/scripts/generated.ts');
 for (const { path, written, current } of generatedFiles('.')) {
   if (written === current) continue;
   writeFileSync(path, current);

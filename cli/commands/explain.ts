@@ -14,7 +14,8 @@ function entryText(terminal: Terminal, entry: Entry): string[] {
     Breaks: entry.breaks,
     Report: entry.report,
     'Also named': entry.aliases?.join(', '),
-    'Leaves out': entry.omits,
+    'Leaves out': entry.modelled === false ? 'All of it: it is not modelled.' : entry.omits,
+    'Confirmed by': entry.modelled ? (entry.confirmedBy ?? 'no run on real binaries') : undefined,
     Settings: entry.settings?.join(', '),
     Use: entry.usage,
   });

@@ -9,6 +9,12 @@ function aside({ offByDefault, default: value }: Entry): string {
   return value ? ` (default: ${value})` : '';
 }
 
+function standing({ modelled, confirmedBy, omits }: Entry): string {
+  if (modelled === undefined) return '';
+  if (!modelled) return ' Not modelled.';
+  return ` Modelled, ${confirmedBy ? 'and' : 'but not'} confirmed by real binaries.${omits ? ` Leaves out: ${omits}` : ''}`;
+}
+
 export function list(topic: Topic, { format }: { format: Format }, io: Io): Exit {
   const entries = catalog[topic];
   const width = Math.max(...entries.map(({ id }) => id.length)) + 2;
@@ -16,7 +22,7 @@ export function list(topic: Topic, { format }: { format: Format }, io: Io): Exit
   else
     print(io.stdout, (terminal) =>
       entries.flatMap((entry) =>
-        terminal.hanging(terminal.style.bold(entry.id.padEnd(width)), entry.summary + aside(entry)),
+        terminal.hanging(terminal.style.bold(entry.id.padEnd(width)), entry.summary + aside(entry) + standing(entry)),
       ),
     );
   return Exit.ok;

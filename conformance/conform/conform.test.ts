@@ -3,6 +3,8 @@ import { loadScenario } from '../../manifests/load.ts';
 import { releases } from '../../model/defects/releases.ts';
 import { schedulerPolicies } from '../../model/scheduler/policies.ts';
 import { leastAllocated } from '../../model/scheduler/scores.ts';
+import { confirmedBy } from '../../properties/confirmed.ts';
+import { confirmations } from './confirmed.ts';
 import { conformToRecording } from './conform.ts';
 import { generatedScenario } from './generate.ts';
 import { readRecording } from './recording.ts';
@@ -11,10 +13,20 @@ import { expectedVerdict, recordingFile, scenarioNames, scenarioOf, surgeRounded
 const compare = (name, options = {}) =>
   conformToRecording(scenarioOf(name), readRecording(recordingFile(name)), options);
 
+const results = new Map();
+
 test.each(scenarioNames)('the model does what a real cluster did: %s', async (name) => {
-  const { verdict, comparisons } = await compare(name);
+  const { verdict, comparisons } = results.set(name, await compare(name)).get(name);
   expect(comparisons.at(-1)?.differences).toEqual([]);
   expect(verdict).toBe(expectedVerdict(name));
+});
+
+test('the controllers that are listed as confirmed are those that wrote in these (npm run update)', async () => {
+  for (const name of scenarioNames) if (!results.has(name)) results.set(name, await compare(name));
+  expect(confirmedBy).toEqual(confirmations(results));
+  const jobOnly = confirmations(new Map([['job', results.get('job')]]));
+  expect([jobOnly['job-controller'], jobOnly['deployment-controller']]).toEqual(['job', undefined]);
+  expect(confirmations(new Map([['job', { ...results.get('job'), verdict: 'differs' }]]))).toEqual({});
 });
 
 test('the comparison fails when surge is rounded down', async () => {

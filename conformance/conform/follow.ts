@@ -10,6 +10,7 @@ import type { Scenario } from '../../model/environment/scenario.ts';
 import { clusterSize } from '../../model/environment/size.ts';
 import type { World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
+import { splitId } from '../../model/objects/kinds.ts';
 import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { PodLog } from './pod-log.ts';
 import type { Checkpoint, Recording } from './recording.ts';
@@ -25,6 +26,8 @@ export interface Comparison {
   readonly attempt: number;
   /** When the model first came to rest, in milliseconds from the start. */
   readonly restedAt: number;
+  /** In a run that agrees: how often each actor wrote a kind that the real state holds, or held. */
+  readonly writers?: Readonly<Record<string, number>>;
 }
 
 export interface FollowOptions {
@@ -51,13 +54,15 @@ class Leg {
   readonly side: Side;
   steps = 0;
   readonly steering: Steering;
+  private readonly writers: Record<string, number> = {};
+  private readonly compared: ReadonlySet<string>;
   private readonly checkpoint: Checkpoint;
   private readonly attempt: number;
 
-  constructor(from: Side, guide: Guide, checkpoint: Checkpoint, attempt: number) {
+  constructor(from: Side, { guide, compared }: Search, checkpoint: Checkpoint, attempt: number) {
     this.side = { world: fork(from.world), log: new PodLog(from.log) };
     this.steering = new Steering(guide, checkpoint.events, this.side.log, attempt);
-    [this.checkpoint, this.attempt] = [checkpoint, attempt];
+    [this.checkpoint, this.attempt, this.compared] = [checkpoint, attempt, compared];
   }
 
   run(index: number): Comparison {
@@ -82,7 +87,7 @@ class Leg {
     // Time passed while the real cluster was watched, and longer timers may have fired.
     for (; rests; rests = this.settle(SETTLE_HORIZON)) {
       const found = differences(stateOf(world.store, scenario, log.aliases), state);
-      if (found.length === 0) return { ...result, outcome: 'same' };
+      if (found.length === 0) return { ...result, outcome: 'same', writers: this.writers };
       if (!closest || found.length < closest.length) closest = found;
       if (nextDeadline(world) > scenario.start + seen) break;
       apply(world, ADVANCE);
@@ -92,8 +97,11 @@ class Leg {
 
   private observe(): void {
     const { world, log } = this.side;
-    for (const fact of world.facts)
-      if (fact.type === 'write') for (const event of log.observe(fact.change)) this.steering.happened(event);
+    for (const fact of world.facts) {
+      if (fact.type !== 'write') continue;
+      for (const event of log.observe(fact.change)) this.steering.happened(event);
+      if (this.compared.has(fact.change.kind)) this.writers[fact.actor] = (this.writers[fact.actor] ?? 0) + 1;
+    }
   }
 
   /** Runs out any wait, and on until nothing is due within `horizon`. False if that never comes. */
@@ -129,6 +137,8 @@ function distance(comparison: Comparison): number {
 
 interface Search {
   readonly guide: Guide;
+  /** The kinds that the recording shows. */
+  readonly compared: ReadonlySet<string>;
   readonly checkpoints: readonly Checkpoint[];
   stepsLeft: number;
 }
@@ -145,7 +155,7 @@ async function reach(
   let closest: Arrival | undefined;
   let churned = 0;
   for (const attempt of attempts) {
-    const leg = new Leg(from, search.guide, search.checkpoints[index] as Checkpoint, attempt);
+    const leg = new Leg(from, search, search.checkpoints[index] as Checkpoint, attempt);
     const arrival = { comparison: leg.run(index), side: leg.side };
     const { comparison } = arrival;
     search.stepsLeft -= leg.steps + STEPS_PER_FORK;
@@ -166,7 +176,13 @@ export async function follow(
   { steps = SEARCH_STEPS, hints = [], broken }: FollowOptions = {},
 ): Promise<Comparison[]> {
   const world = createWorld(assemble({ ...scenario, start, faults: [] }, broken));
-  const search = { guide: guideOf(checkpoints.flatMap(({ events }) => events)), checkpoints, stepsLeft: steps };
+  const compared = new Set(checkpoints.flatMap(({ state = {} }) => Object.keys(state).map((id) => splitId(id).kind)));
+  const search = {
+    guide: guideOf(checkpoints.flatMap(({ events }) => events)),
+    compared,
+    checkpoints,
+    stepsLeft: steps,
+  };
   let best: Comparison[] = [];
   // An earlier checkpoint can be reached in ways that differ only in what is not compared, so each round starts anew.
   for (let round = 0; round === 0 || (search.stepsLeft > 0 && round < ROUNDS); round++) {

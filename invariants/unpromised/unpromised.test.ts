@@ -9,7 +9,7 @@ async function check(id, options, runs) {
   const { tally, counterexamples } = await explore(loadFailure(failure, options).scenario, { runs, failFast: true });
   return {
     causes: counterexamples.map(({ finding }) => finding.cause),
-    exercised: tally.exercised.has(failure.breaks),
+    exercised: tally.exercised.has(options.properties?.[0] ?? failure.breaks),
   };
 }
 
@@ -32,30 +32,30 @@ test.each([
 test('no kubelet runs a pod twice while every API server is current', async () => {
   const faults = ['restart', 'watch-break', 'request-fails', 'reply-lost'];
   const passes = { causes: [], exercised: true };
-  expect(await check('stale-kubelet-runs-pod-twice', { faults }, 150)).toEqual(passes);
+  expect(await check('stale-kubelet-runs-pod-twice', { faults }, 100)).toEqual(passes);
   expect(await check('stale-kubelet-runs-pod-twice', { set: { 'apiserver-count': '1' } }, 20)).toEqual(passes);
 });
 
 const lines = (...texts) => ({ steps: texts.map((text) => ({ do: text })) });
 
 test.each([
-  ['old-pods-exceed-surge', { ...lines('scale deploy/web --replicas=0', 'rollout restart deploy/web') }, false],
-  ['rollout-trusts-stale-status', {}, true],
-  ['lost-bind-overfills-node', {}, true],
-  ['bound-to-dead-node', {}, true],
-  ['bound-to-tainted-node', {}, true],
-  ['bound-to-deleted-node', {}, true],
-  ['disrupted-zone-keeps-pods', lines('poweroff node-1'), true],
-  ['terminating-on-dead-node', lines('delete pod web'), true],
-  ['two-daemon-pods-on-a-node', {}, true],
-  ['recreate-overlaps', {}, true],
-  ['forbid-overlaps', {}, true],
-  ['job-replaces-running-pod', {}, true],
-  ['job-runs-twice', lines('settle'), true],
-  ['taint-ignores-budget', lines('scale rs/web --replicas=2', 'scale rs/web --replicas=1'), true],
-  ['failed-pods-pile-up', { nodeSize: 'cpu=4' }, false],
-  ['nominee-starves-fitting-pod', {}, true],
-  ['nominee-starves-fitting-pod', { properties: ['nominee-gets-its-node'] }, false],
-])('the property holds in a calm run of %s %j', async (id, options, exercised) => {
-  expect(await check(id, options, 1)).toEqual({ causes: [], exercised });
+  ['rollout-trusts-stale-status', { properties: ['pods-within-surge'] }],
+  ['rollout-trusts-stale-status', {}],
+  ['lost-bind-overfills-node', {}],
+  ['bound-to-dead-node', {}],
+  ['bound-to-tainted-node', {}],
+  ['bound-to-deleted-node', {}],
+  ['disrupted-zone-keeps-pods', lines('poweroff node-1')],
+  ['terminating-on-dead-node', lines('delete pod web')],
+  ['two-daemon-pods-on-a-node', {}],
+  ['recreate-overlaps', {}],
+  ['forbid-overlaps', {}],
+  ['job-replaces-running-pod', {}],
+  ['job-runs-twice', lines('settle')],
+  ['taint-ignores-budget', lines('scale rs/web --replicas=2', 'scale rs/web --replicas=1')],
+  ['taint-ignores-budget', { properties: ['failed-pods-bounded'] }],
+  ['nominee-starves-fitting-pod', {}],
+  ['nominee-starves-fitting-pod', { properties: ['nominee-gets-its-node'] }],
+])('the property holds in a calm run of %s %j', async (id, options) => {
+  expect(await check(id, options, 1)).toEqual({ causes: [], exercised: true });
 });

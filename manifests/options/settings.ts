@@ -4,6 +4,7 @@ import { componentSettings } from '../../model/assembly.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';
 import { assumeMissingSetting } from '../../model/environment/assumptions.ts';
+import { upstreamControllers } from '../../model/controllers/upstream.ts';
 import { clashOfDurations } from '../../model/environment/election/settings.ts';
 import { durationType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';
 import { InputError } from '../input-error.ts';
@@ -27,20 +28,7 @@ export const allSettings: readonly Setting<unknown>[] = [
   podEvictionTimeout,
 ];
 
-/** All of kube-controller-manager's controllers, then their older names, so that a real cluster's flag works as it is. */
-const UPSTREAM_CONTROLLERS = `bootstrap-signer certificatesigningrequest-approving certificatesigningrequest-cleaner
-  certificatesigningrequest-signing cloud-node-lifecycle clusterrole-aggregation cronjob daemonset deployment
-  device-taint-eviction disruption endpoints endpointslice endpointslice-mirroring ephemeral-volume garbage-collector
-  horizontal-pod-autoscaler job kube-apiserver-serving-clustertrustbundle-publisher legacy-serviceaccount-token-cleaner
-  namespace node-ipam node-lifecycle node-route persistentvolume-attach-detach persistentvolume-binder
-  persistentvolume-expander persistentvolume-protection persistentvolumeclaim-protection pod-garbage-collector
-  podcertificaterequest-cleaner replicaset replicationcontroller resourceclaim resourcequota
-  root-ca-certificate-publisher selinux-warning service-cidr service-lb serviceaccount serviceaccount-token statefulset
-  storage-version-migrator storageversion-garbage-collector taint-eviction token-cleaner ttl-after-finished ttl
-  validatingadmissionpolicy-status volumeattributesclass-protection
-  attachdetach bootstrapsigner csrapproving csrcleaner csrsigning endpoint endpointslicemirroring
-  horizontalpodautoscaling nodeipam pv-protection pvc-protection root-ca-cert-publisher route service
-  tokencleaner`.split(/\s+/);
+const UPSTREAM_NAMES = upstreamControllers.flatMap(({ aliases }) => aliases);
 
 function checkControllers(settings: Settings, options: Options, notices: Notice[]): void {
   const place = options.placeOf('set', controllersSetting.name);
@@ -49,8 +37,8 @@ function checkControllers(settings: Settings, options: Options, notices: Notice[
     const name = choice.replace(/^-/, '');
     if (choice === '*' || controllers.some((definition) => isNamed(definition, name))) continue;
     const short = name.replace(/-controller$/, '');
-    if (!UPSTREAM_CONTROLLERS.includes(short)) {
-      const guess = nearest(short, UPSTREAM_CONTROLLERS);
+    if (!UPSTREAM_NAMES.includes(short) && !UPSTREAM_NAMES.includes(name)) {
+      const guess = nearest(short, UPSTREAM_NAMES);
       throw new InputError(unknown('controller', short, guess ? [...modelled, guess] : modelled), place);
     }
     notices.push({

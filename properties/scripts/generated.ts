@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { catalogueTable } from './catalogue-table.ts';
+import { controllersTable, notPromisedTable } from './coverage-tables.ts';
 import { formatScript, parseScript } from './format.ts';
 import type { Table } from './look.ts';
 import { fillPage } from './pages.ts';
@@ -21,7 +22,11 @@ function filesIn(folder: string, extension: string): { path: string; written: st
 
 /** Every script, and then every page that shows a script's table or the catalogue. */
 export function generatedFiles(root: string): Generated[] {
-  const tables = new Map<string, Table>([['catalogue', catalogueTable()]]);
+  const tables = new Map<string, Table>([
+    ['catalogue', catalogueTable()],
+    ['controllers', controllersTable()],
+    ['not-promised', notPromisedTable()],
+  ]);
   const scripts = filesIn(join(root, 'traces/scripts'), '.txt').map(({ path, written }) => {
     const performance = runScript(parseScript(written, path));
     for (const [label, table] of performance.tables) tables.set(`${basename(path, '.txt')}#${label}`, table);
