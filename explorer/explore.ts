@@ -25,6 +25,7 @@ class Exploration {
   private readonly longestBurst: number;
   /** Faults that wait for a request to strike. */
   private readonly armed: { fault: Fault; trigger: Trigger }[] = [];
+  private readonly triggers: Trigger[] = [];
   /** Faults that could not happen when the last one did. */
   private impossible: readonly Fault[] = [];
 
@@ -33,7 +34,7 @@ class Exploration {
     this.plan = plan;
     this.random = plan.random;
     this.pick = plan.strategy.order(plan.random);
-    this.stall = new Stall(plan.random, plan.strategy.stall);
+    this.stall = new Stall(plan.random, plan.strategy.stall, plan.onset, this.newTrigger());
     this.longestBurst = STEPS_PER_POD * (pods + 1);
   }
 
@@ -51,20 +52,23 @@ class Exploration {
       oneOfGroups(random, candidates, ({ strikes }) => strikes),
     ).flatMap((fault) => fault ?? []);
     for (const fault of slots)
-      if (fault.strikes === 'request') this.armed.push({ fault, trigger: new Trigger(random) });
+      if (fault.strikes === 'request') this.armed.push({ fault, trigger: this.newTrigger() });
     const planned = slots.map(({ strikes }) => strikes).filter((strikes) => strikes !== 'request');
 
     await (plan.settleFirst ? this.take(SETTLE) : this.burst());
     for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
-      if (random(4) === 0) stall.beginAnywhere(run.world);
+      const isFault = random(planned.length + operationsLeft) < planned.length;
+      if (isFault) stall.beforeFault(run.world);
       if (breaker && random(2) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
-      if (random(planned.length + operationsLeft) < planned.length) {
+      if (isFault) {
         const family = planned.pop();
         await this.inject(candidates.filter(({ strikes }) => strikes === family));
       } else {
         operationsLeft--;
         await this.operate();
       }
+      for (const trigger of this.triggers) trigger.disturbed();
+      if (!isFault) stall.afterOperation(run.world);
       if (run.world.unhealed.length > 0 && random(4) === 0) {
         await this.burst();
         await this.take(oneOf(random, undoActions(run.world)));
@@ -78,6 +82,13 @@ class Exploration {
     if (relist && random(3) > 0) await this.take(actionOf(relist));
     stall.end();
     await this.burst();
+  }
+
+  private newTrigger(): Trigger {
+    const disturbances = this.run.world.config.scenario.operations.length + Math.max(0, this.plan.faultCount - 1);
+    const trigger = new Trigger(this.random, disturbances);
+    this.triggers.push(trigger);
+    return trigger;
   }
 
   private async take(action: Action | undefined): Promise<boolean> {
@@ -97,12 +108,13 @@ class Exploration {
     const { world } = run;
     for (let jumps = 0; length > 0 && !until?.(); length--) {
       const task = this.pick(world.agenda, stall.allows) ?? stall.trickle(world.agenda, this.pick);
-      if (task && stall.beginsAt(task)) continue;
+      const stalls = task !== undefined && stall.beginsAt(task);
+      if (stalls && !stall.allows(task)) continue;
       const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
       const action =
         mayJump && nextDeadline(world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST
           ? ADVANCE
-          : task && this.actionFor(task);
+          : task && this.actionFor(task, stalls);
       if (!action) return;
       const pending = run.apply(action, random);
       const taken = pending instanceof Promise ? await pending : pending;
@@ -110,11 +122,11 @@ class Exploration {
     }
   }
 
-  /** A request may fail, lose its reply, or have its reply held back. */
-  private actionFor(task: Task): Action {
+  /** A request may fail, lose its reply, or have its reply held back. It matters most to a sender that `stalls`. */
+  private actionFor(task: Task, stalls: boolean): Action {
     const action = actionOf(task);
     if (task.verb !== 'send') return action;
-    const struck = this.armed[0]?.trigger.firesAt(task) ? this.armed.shift() : undefined;
+    const struck = stalls || this.armed[0]?.trigger.firesAt(task) ? this.armed.shift() : undefined;
     if (struck) return { ...action, verb: struck.fault.id };
     const { splitEvery } = this.plan;
     return splitEvery > 0 && this.random(splitEvery) === 0 ? { ...action, verb: 'commit' } : action;

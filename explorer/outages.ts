@@ -6,12 +6,10 @@ import { actionOf } from '../model/client/tasks.ts';
 import { isUserController, USER_CONTROLLER } from '../model/client/user-controller.ts';
 import type { World } from '../model/environment/world.ts';
 import { faultOptions } from '../model/transitions.ts';
-import type { Launcher, Run } from '../traces/run.ts';
+import type { Launcher } from '../traces/run.ts';
 import { followLoosely } from '../traces/schedule.ts';
 import { runSimulation } from '../traces/simulate.ts';
-
-/** Drives a fresh run, and gives the schedule that it took. */
-export type Drive = (run: Run) => Promise<Action[]>;
+import type { Drive } from './sweep.ts';
 
 /** The others may never be idle. */
 const LONGEST_OUTAGE = 2000;

@@ -4,6 +4,7 @@ import type { Random } from '../model/client/actions.ts';
 import { faults as knownFaults } from '../model/environment/faults/index.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { hashText } from '../model/objects/equality.ts';
+import type { Onset } from './stall.ts';
 import { strategies } from './strategies/index.ts';
 import type { Strategy } from './strategies/strategy.ts';
 
@@ -12,6 +13,7 @@ export interface Plan {
   /** Swarm testing: leaving some faults out of a run lets the others meet. */
   readonly faults: readonly string[];
   readonly faultCount: number;
+  readonly onset: Onset;
   /** Whether the input comes up undisturbed first. */
   readonly settleFirst: boolean;
   /** The clock jumps ahead of busy components once in this many steps; 0 for never. */
@@ -43,7 +45,8 @@ export function planner({ faults, maxFaults }: Scenario): (seed: number, run: nu
     fc.record({
       faults: fc.oneof(fc.constant(faults), fc.subarray([...faults]), fc.subarray(ofCluster)),
       faultCount: fc.oneof({ weight: 3, arbitrary: fc.constant(maxFaults) }, fc.nat(maxFaults)),
-      settleFirst: fc.constantFrom(true, false, false),
+      onset: fc.constantFrom<Onset>('step', 'request', 'request', 'write', 'disturbance'),
+      settleFirst: fc.constantFrom(true, false, false, false),
       clockEvery: fc.constantFrom(0, 0, 200, 25),
       splitEvery: fc.constantFrom(0, 0, 8, 2),
       random: new RandomArbitrary(),

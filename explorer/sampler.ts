@@ -7,10 +7,11 @@ import type { Outcome } from '../traces/fair.ts';
 import { type Finding, findingKey } from '../traces/finding.ts';
 import type { Launcher, Run } from '../traces/run.ts';
 import { followLoosely, SETTLE } from '../traces/schedule.ts';
+import { delays } from './delays.ts';
 import { explore } from './explore.ts';
-import { type Drive, outages } from './outages.ts';
+import { outages } from './outages.ts';
 import { planner } from './plan.ts';
-import { inTurns, settledDisturbances, sweepTurn } from './sweep.ts';
+import { type Drive, inTurns, settledDisturbances, sweepTurn } from './sweep.ts';
 
 /** A guess at what a user's controller will make, which no manifest shows. */
 const CONTROLLER_PODS = 2;
@@ -38,17 +39,19 @@ export function sampler(launcher: Launcher, scenario: Scenario, seed: number): (
   const planOf = planner(scenario);
   const pods = podsWanted(scenario.objects) + (scenario.controller ? CONTROLLER_PODS : 0);
   let sweep: readonly Drive[] | undefined;
+  let delayed: readonly Drive[] | undefined;
   const makeSweep = async (): Promise<Drive[]> => {
     const disturbances = await settledDisturbances(await start());
     const drives = disturbances.map((action) => (run: Run) => followLoosely(run, [SETTLE, action]));
     return scenario.controller ? inTurns([await outages(start), drives]) : drives;
   };
+  const sweptAt = async (turn: number): Promise<Drive | undefined> =>
+    (sweep ??= await makeSweep())[turn] ?? (delayed ??= await delays(start))[turn - sweep.length];
   const drive = async (run: Run, index: number): Promise<Action[]> => {
     // Run 0 is the undisturbed one, so a failure that needs no bad luck is shown without any.
     if (index === 0) return [];
     const turn = sweepTurn(index);
-    if (turn !== undefined && !sweep) sweep = await makeSweep();
-    const swept = turn === undefined ? undefined : sweep?.[turn];
+    const swept = turn === undefined ? undefined : await sweptAt(turn);
     return swept ? swept(run) : explore(run, planOf(seed, index), pods);
   };
   return async (index) => {

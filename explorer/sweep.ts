@@ -5,6 +5,9 @@ import { faultOptions } from '../model/transitions.ts';
 import { settle } from '../traces/fair.ts';
 import type { Run } from '../traces/run.ts';
 
+/** Drives a fresh run, and gives the schedule that it took. */
+export type Drive = (run: Run) => Promise<Action[]>;
+
 const EARLY_RUNS = 120;
 const LATER_EVERY = 4;
 

@@ -67,7 +67,7 @@ export function disable(agenda: Agenda, task: Task): void {
 }
 
 /** Always taking this task is fair: a sync ends, and only a sync makes new events. */
-export function fairTask({ lines }: Agenda, allowed?: (task: Task) => boolean): Task | undefined {
+export function fairTask({ lines }: Pick<Agenda, 'lines'>, allowed?: (task: Task) => boolean): Task | undefined {
   for (const line of lines) {
     for (let task = line.first; task; task = task.after) if (!allowed || allowed(task)) return task;
   }
