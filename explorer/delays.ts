@@ -17,7 +17,12 @@ const JUMPS = 4;
 type Order = typeof fairTask;
 
 /** Runs what is `allowed`. When that is idle, the user goes on, or a few times the clock. */
-async function carryOn(run: Run, order: Order, allowed?: (task: Task) => boolean, onTask?: (task: Task) => void): Promise<void> {
+async function carryOn(
+  run: Run,
+  order: Order,
+  allowed?: (task: Task) => boolean,
+  onTask?: (task: Task) => void,
+): Promise<void> {
   const { world } = run;
   for (let steps = 0, jumps = 0; steps < LONGEST_STRETCH; steps++) {
     const task = order(world.agenda, allowed);

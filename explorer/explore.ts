@@ -51,8 +51,7 @@ class Exploration {
     const slots = Array.from({ length: breaker ? scenario.maxFaults - 1 : plan.faultCount }, () =>
       oneOfGroups(random, candidates, ({ strikes }) => strikes),
     ).flatMap((fault) => fault ?? []);
-    for (const fault of slots)
-      if (fault.strikes === 'request') this.armed.push({ fault, trigger: this.newTrigger() });
+    for (const fault of slots) if (fault.strikes === 'request') this.armed.push({ fault, trigger: this.newTrigger() });
     const planned = slots.map(({ strikes }) => strikes).filter((strikes) => strikes !== 'request');
 
     await (plan.settleFirst ? this.take(SETTLE) : this.burst());

@@ -53,7 +53,8 @@ export class Stall {
 
   /** Before a fault, on any watch that has seen something: the fault is then aimed at what that watch would show. */
   beforeFault(world: World): void {
-    if (this.onset === 'disturbance' || this.random(4) === 0) this.beginOn(world, ({ cache }) => cache.objects.size > 0);
+    if (this.onset === 'disturbance' || this.random(4) === 0)
+      this.beginOn(world, ({ cache }) => cache.objects.size > 0);
   }
 
   /** The user's operations cannot be aimed, so the watch is one that has news of it. */
