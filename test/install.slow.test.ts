@@ -60,6 +60,8 @@ function checksManifests(project: Project) {
   const found = kubeweave('check', '--bug', 'tombstone-ignored', '--fail-fast');
   expect(found).toMatchObject({ status: 1, stdout: expect.stringContaining('replay .kubeweave/no-lost-delete.json') });
   expect(kubeweave('replay', '.kubeweave/no-lost-delete.json').status).toBe(1);
+  const page = kubeweave('replay', '.kubeweave/no-lost-delete.json', '--format', 'html');
+  expect(page).toMatchObject({ status: 1, stdout: expect.stringContaining('addEventListener') });
 }
 
 /** With `.catch(() => {})` after its write, it never tries a failed one again. */

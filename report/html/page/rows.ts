@@ -3,7 +3,7 @@ import type { Fold, Outline } from './data.ts';
 
 export type Row = Readonly<
   { index: number; top: number; height: number } & (
-    | { type: 'step'; step: number }
+    | { type: 'step'; step: number; routine?: boolean }
     /** An open fold keeps its row, above its steps. */
     | { type: 'fold'; fold: Fold; open: boolean }
     | { type: 'lap' | 'end' }
@@ -18,6 +18,11 @@ interface Block {
 }
 
 type Unplaced<T> = T extends unknown ? Omit<T, 'index' | 'top' | 'height'> : never;
+
+function rowOf({ first }: Block, offset: number): Row {
+  if (first.type !== 'step') return first;
+  return { ...first, index: first.index + offset, step: first.step + offset, top: first.top + offset * first.height };
+}
 
 export class Rows {
   count = 0;
@@ -38,25 +43,27 @@ export class Rows {
     for (const fold of folds) {
       stepsBefore(fold.from);
       this.add({ type: 'fold', fold, open: open.has(fold) });
-      if (!open.has(fold)) next = fold.to + 1;
+      if (open.has(fold)) this.add({ type: 'step', step: fold.from, routine: true }, fold.to - fold.from + 1);
+      next = fold.to + 1;
     }
     stepsBefore(last + 1);
     if (lap ?? ending) this.add({ type: 'end' });
   }
 
   at(index: number): Row | undefined {
-    const { first } = this.blocks.find(({ first, rows }) => index >= first.index && index < first.index + rows) ?? {};
-    if (first?.type !== 'step') return first;
-    const offset = index - first.index;
-    return { ...first, index, step: first.step + offset, top: first.top + offset * first.height };
+    const block = this.blocks.find(({ first, rows }) => index >= first.index && index < first.index + rows);
+    return block && rowOf(block, index - block.first.index);
   }
 
   /** The rows that reach into a range of pixels. */
   between(top: number, bottom: number): Row[] {
-    const { first } = this.blocks.findLast((block) => block.first.top <= Math.max(0, top)) ?? {};
-    const start = first ? first.index + Math.floor(Math.max(0, top - first.top) / first.height) : 0;
     const found: Row[] = [];
-    for (let row = this.at(start); row && row.top < bottom; row = this.at(row.index + 1)) found.push(row);
+    for (const block of this.blocks) {
+      const { first, rows } = block;
+      const end = Math.min(rows, (bottom - first.top) / first.height);
+      for (let offset = Math.max(0, Math.floor((top - first.top) / first.height)); offset < end; offset++)
+        found.push(rowOf(block, offset));
+    }
     return found;
   }
 

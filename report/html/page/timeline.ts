@@ -69,10 +69,9 @@ export class Timeline {
     if (!step || row.step === 0) return line('start', step?.text ?? '');
     const { actor, text, disturbs } = step;
     const failing = row.step === failingStep;
-    const routine = this.data.folds.some(({ from, to }) => from <= row.step && row.step <= to);
     return element(
       'div',
-      classes({ failing, disturbs, routine, looping: looping(row.step) }),
+      classes({ failing, disturbs, routine: row.routine, looping: looping(row.step) }),
       element('span', 'number', `${failing ? '✗ ' : disturbs ? '⚡︎' : ''}${row.step}`),
       ...this.arrow(step),
       element('span', 'text', element('b', '', actor), ` ${text}`),
