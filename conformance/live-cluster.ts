@@ -27,6 +27,10 @@ import { apply } from '../model/transitions.ts';
 import { type BlockingClient, connectBlocking } from './blocking-client.ts';
 import type { OpenWatch } from './client.ts';
 import type { ControlPlane } from './control-plane.ts';
+import { startProcess } from '../model/client/process.ts';
+import { STORAGE_DRIVER } from '../model/controllers/volume/driver.ts';
+import { STORAGE_KINDS, usesStorage } from '../model/environment/storage.ts';
+import { isAssumed } from '../model/objects/storage.ts';
 
 /** These would make the real server call out to addresses from the input. */
 const NEVER_APPLIED = new Set([
@@ -44,7 +48,7 @@ export function isApplied(kind: string): boolean {
   return builtInKinds.has(kind) && !NEVER_APPLIED.has(kind);
 }
 
-/** The model takes every claim as bound. A real one needs a volume, which no stand-in mounts. */
+/** The model takes an assumed claim as bound. A real one needs a volume, which no stand-in mounts. */
 function volumeFor(claim: ApiObject): ApiObject {
   const { name, namespace, uid } = claim.metadata;
   const { accessModes, storageClassName, volumeMode, resources } = (claim.spec ?? {}) as Record<string, unknown>;
@@ -54,6 +58,15 @@ function volumeFor(claim: ApiObject): ApiObject {
     hostPath: { path: '/nonexistent' },
   };
   return { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: `pvc-${uid}` }, spec };
+}
+
+/** A real kubelet says so when it registers, and the controller manager attaches nothing to other nodes. */
+function withManagedVolumes(node: ApiObject): ApiObject {
+  const annotations = {
+    ...node.metadata.annotations,
+    'volumes.kubernetes.io/controller-managed-attach-detach': 'true',
+  };
+  return { ...node, metadata: { ...node.metadata, annotations } };
 }
 
 export class LiveCluster {
@@ -74,7 +87,9 @@ export class LiveCluster {
     this.plane = plane;
     this.blocking = blocking ? { send: blocking.send, close: () => Promise.resolve() } : connectBlocking(plane);
     const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
-    this.kinds = [...new Set([...MADE_BY_CONTROLLERS, ...objects.map(kindOf)])].filter(isApplied);
+    this.kinds = [
+      ...new Set([...MADE_BY_CONTROLLERS, ...(usesStorage(scenario) ? STORAGE_KINDS : []), ...objects.map(kindOf)]),
+    ].filter(isApplied);
     const config = assemble({ ...scenario, start: Date.now() });
     this.world = emptyWorld({ ...config, serve: (_server, request) => this.serve(request) });
     this.heartbeats = setInterval(() => this.renewLeases(), HEARTBEAT).unref();
@@ -97,7 +112,11 @@ export class LiveCluster {
     }
     const nodes = objects.filter((object) => isKind(object, 'Node'));
     for (const node of nodes) {
-      const reply = this.serve({ verb: 'create', kind: 'Node', object: registrationOf(registeredNode(world, node)) });
+      const reply = this.serve({
+        verb: 'create',
+        kind: 'Node',
+        object: withManagedVolumes(registrationOf(registeredNode(world, node))),
+      });
       if (!reply.ok) throw new Error(`cannot register ${node.metadata.name}: ${reply.message}`);
     }
     // Admission taints every new Node, and the controller manager takes that off again.
@@ -110,6 +129,8 @@ export class LiveCluster {
     });
     this.act(() => {
       for (const node of nodes) addMachine(world, node);
+      const driver = world.config.components.get(STORAGE_DRIVER);
+      if (driver) startProcess(world, STORAGE_DRIVER, driver);
       for (const object of objects) if (!isKind(object, 'Node') && !podTemplateOf(object)) applyObject(world, object);
     });
   }
@@ -197,7 +218,7 @@ export class LiveCluster {
     if (!change) return;
     this.lastActivity = Date.now();
     publish(world, change);
-    if (kind === 'PersistentVolumeClaim' && next && !change.previous)
+    if (kind === 'PersistentVolumeClaim' && next && !change.previous && isAssumed(next))
       this.serve({ verb: 'create', kind: 'PersistentVolume', object: volumeFor(next) });
     this.onFact({ type: 'write', actor: 'real', change });
   }

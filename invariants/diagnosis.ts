@@ -15,6 +15,7 @@ import { describeId } from './wording.ts';
 import type { History } from './workloads/history.ts';
 import type { Diagnosis } from './workloads/rules.ts';
 import type { Standing } from './workloads/survey.ts';
+import { whyNoVolumes } from './storage/diagnosis.ts';
 
 function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
   const { nodeName } = pod.spec;
@@ -44,6 +45,8 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
       'Bring the node back or delete it, or let the pod tolerate an unreachable node for a limited time only.';
     return about(pod, 'node-away', `is on ${away}`, remedy, inPodSpec('tolerations'));
   }
+  const volumes = whyNoVolumes(world, pod);
+  if (volumes) return volumes;
   const run = pod.metadata.annotations?.[Annotation.run];
   const annotated = run && `The pod is annotated ${Annotation.run}: ${run}.`;
   if (run === 'never-ready') return about(pod, 'never-ready', 'runs but never becomes ready', annotated);

@@ -34,6 +34,9 @@ import { statusTracksChildren } from './status-tracks-children.ts';
 import { untoleratedPodsLeave } from './untolerated-pods-leave.ts';
 import { noCrash, noHang } from './user-controller/process.ts';
 import { sameEndState } from './user-controller/same-end-state.ts';
+import { volumeAttachedOnce } from './storage/attachment.ts';
+import { claimsBind, volumeBoundOnce, volumesReclaimed } from './storage/binding.ts';
+import { storageProtected } from './storage/protection.ts';
 
 /** Those that judge Kubernetes and the user's manifests. */
 export const clusterProperties: readonly Property[] = [
@@ -52,6 +55,11 @@ export const clusterProperties: readonly Property[] = [
   autoscalerBounds,
   autoscalerActive as Property,
   autoscalerSteady as Property,
+  claimsBind,
+  volumeBoundOnce,
+  volumeAttachedOnce as Property,
+  volumesReclaimed,
+  storageProtected as Property,
   jobCompletes as Property,
   noBacklog as Property,
   endpointsMatchPods as Property,

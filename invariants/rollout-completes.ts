@@ -21,6 +21,14 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
 
   const quota = message.includes('exceeded quota') ? involved[0] : undefined;
   const lacksRoom = cause.startsWith('unschedulable') || quota !== undefined;
+  if (cause === 'multi-attach' && bounds && old.some((pod) => involved.includes(idOf(pod)))) {
+    return {
+      ...violation,
+      message: `${text}, and that pod goes only once a new one is ready.`,
+      remedy:
+        'Set strategy.type to Recreate, so that the old pod lets go of the volume first, or use a ReadWriteMany volume.',
+    };
+  }
   if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
   return {
     ...violation,

@@ -15,6 +15,7 @@ import { termSelects } from '../model/scheduler/topology.ts';
 import { inPodSpec, type Site } from './site.ts';
 import { storeSnapshot } from './store-snapshot.ts';
 import { plural } from './wording.ts';
+import { lackOfVolume } from './storage/diagnosis.ts';
 
 export interface Unschedulable {
   /** A stable code: the filter that stopped the pod on the nodes where it came furthest, or `fits`. */
@@ -24,7 +25,7 @@ export interface Unschedulable {
   readonly site?: Site;
 }
 
-type Remedy = (pod: Pod, diagnosis: Diagnosis, snapshot: Snapshot) => string;
+type Remedy = (pod: Pod, diagnosis: Diagnosis, snapshot: Snapshot, store: World['store']) => string;
 
 function lackOfCompany(pod: Pod, _diagnosis: Diagnosis, snapshot: Snapshot): string {
   const terms = requiredTerms(pod, 'podAffinity');
@@ -53,6 +54,16 @@ const ADVICE: Readonly<Record<string, { cause: string; remedy: string | Remedy }
   NodeAffinity: { cause: 'node-affinity', remedy: 'Label a node to match, or loosen the nodeSelector or affinity.' },
   NodePorts: { cause: 'host-ports', remedy: 'A hostPort allows one pod per node: remove it, or leave a node free.' },
   NodeResourcesFit: { cause: 'resources', remedy: lackOfRoom },
+  VolumeRestrictions: {
+    cause: 'claim',
+    remedy: (_pod, { others }) =>
+      others?.ofEveryNode
+        ? 'Create the claim, or correct its name.'
+        : 'A ReadWriteOncePod claim serves one pod at a time: run one replica, with the strategy Recreate.',
+  },
+  NodeVolumeLimits: { cause: 'volume-limit', remedy: 'Add a node, or use fewer volumes.' },
+  VolumeBinding: { cause: 'volume', remedy: (pod, _diagnosis, _snapshot, store) => lackOfVolume({ store }, pod) },
+  VolumeZone: { cause: 'volume-zone', remedy: "Keep a node in the volume's zone open to the pod." },
   PodTopologySpread: {
     cause: 'topology-spread',
     remedy: 'Raise maxSkew, use ScheduleAnyway, or give every domain a labelled node that can take the pod.',
@@ -130,7 +141,7 @@ export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Uns
   return {
     cause,
     message,
-    remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot) : remedy,
+    remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot, store) : remedy,
     site: siteOf(last, pod, diagnosis),
   };
 }

@@ -8,6 +8,7 @@ import { metricsServerSetting } from './controllers/autoscaler/settings.ts';
 import { controllers } from './controllers/index.ts';
 import { CONTROLLER_MANAGER, controllerManager, controllersSetting, isEnabled } from './controllers/manager.ts';
 import { withTtl } from './controllers/ttl.ts';
+import { STORAGE_DRIVER, storageDriver } from './controllers/volume/driver.ts';
 import { defects } from './defects/index.ts';
 import { releases } from './defects/releases.ts';
 import { assumptionsOf } from './environment/assumptions.ts';
@@ -20,6 +21,7 @@ import { applyObject } from './environment/operations/apply.ts';
 import { kindsTouchedBy, objectsOf } from './environment/operations/operation.ts';
 import { type PolicyChanges, stockPolicies, withChanges } from './environment/policies.ts';
 import type { Scenario } from './environment/scenario.ts';
+import { STORAGE_KINDS, usesStorage } from './environment/storage.ts';
 import type { Config, World } from './environment/world.ts';
 import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
 import { DEFINITION, kindsWith } from './objects/definitions.ts';
@@ -54,7 +56,8 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
   // A user's controller may create an object of any kind.
   const possible = scenario.controller ? kindsWith(objects.filter(({ kind }) => kind === DEFINITION)).keys() : [];
-  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible])];
+  const storage = usesStorage(scenario) ? STORAGE_KINDS : [];
+  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible, ...storage])];
   const touched = scenario.controller ? kinds : scenario.operations.flatMap(kindsTouchedBy);
   return Object.freeze({
     scenario,
@@ -67,8 +70,9 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
         controllerManager(policies, { settings, kinds, objects, touched, assumedOwners: scenario.assumedOwners }),
       ],
       [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
+      ...(storage.length > 0 ? [[STORAGE_DRIVER, storageDriver(policies.storageDriver)] as const] : []),
     ]),
-    kubelet: kubelet(policies.kubelet, settings),
+    kubelet: kubelet(policies.kubelet, settings, kinds),
     faults: faults.filter((fault) => scenario.faults.includes(fault.id)),
   });
 }

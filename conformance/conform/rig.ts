@@ -24,6 +24,7 @@ const TIMEOUT = 120_000;
 const CLEARED = [
   ...['CronJob', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'ReplicationController', 'ReplicaSet'],
   ...['ControllerRevision', 'PodDisruptionBudget', 'Pod', 'PersistentVolumeClaim', 'PriorityClass', 'Service', 'Node'],
+  ...['PersistentVolume', 'VolumeAttachment', 'StorageClass', 'CSIDriver', 'CSINode'],
 ];
 const BUILT_IN = /^(system-(node|cluster)-critical|default\/kubernetes)$/;
 

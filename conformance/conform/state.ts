@@ -8,6 +8,7 @@ import type { Pod } from '../../model/objects/pod.ts';
 import type { Taint } from '../../model/objects/taints.ts';
 import { isApplied } from '../live-cluster.ts';
 import type { Aliases } from './aliases.ts';
+import { storageState } from './storage-state.ts';
 
 /** Sorted lines by `Kind/name`. Pods that differ only in their generated names share an entry. */
 export type State = Readonly<Record<string, readonly string[]>>;
@@ -22,7 +23,7 @@ const MODELLED = new Set([
   ...['Node', 'Pod', 'ReplicaSet', 'ReplicationController', 'Deployment', 'DaemonSet', 'StatefulSet'],
   ...['ControllerRevision', 'Job', 'CronJob', 'PodDisruptionBudget', 'HorizontalPodAutoscaler'],
 ]);
-const CLAIM = 'PersistentVolumeClaim';
+const STORAGE = ['PersistentVolumeClaim', 'PersistentVolume', 'VolumeAttachment'];
 const SPEC = ['replicas', 'paused', 'suspend', 'parallelism', 'completions', 'minReadySeconds', 'unschedulable'];
 const CONTROLLERS_ANNOTATIONS = /^(deployment\.kubernetes\.io\/|deprecated\.daemonset\.|batch\.kubernetes\.io\/job-)/;
 
@@ -106,16 +107,18 @@ export function stateOf(store: Store, scenario: Scenario, aliases: Aliases): Sta
   const given = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
   const ids = new Set(given.map(idOf));
   const state: Record<string, string[]> = {};
-  for (const kind of new Set([...MODELLED, CLAIM, ...given.map(kindOf).filter(isApplied)])) {
+  for (const kind of new Set([...MODELLED, ...given.map(kindOf).filter(isApplied)])) {
     for (const object of listObjects(store, kind)) {
       let fields: Fields;
       if (MODELLED.has(kind)) fields = fieldsOf(object as Whole, aliases);
-      else if (kind === CLAIM) fields = identity(object, aliases);
+      else if (STORAGE.includes(kind)) continue;
       else if (ids.has(idOf(object))) fields = {};
       else continue;
       (state[`${kind}/${aliases.nameOf(object)}`] ??= []).push(lineOf(fields) || 'exists');
     }
   }
+  for (const [name, object, fields] of storageState(store, scenario))
+    (state[name] ??= []).push(lineOf({ ...identity(object, aliases), ...fields }) || 'exists');
   for (const lines of Object.values(state)) lines.sort();
   return state;
 }

@@ -12,7 +12,7 @@ export type Fields = ReadonlyMap<string, string>;
 const UID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
 const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 const WORD = /[a-z0-9][a-z0-9.-]*/g;
-const UNSTABLE_FIELD = /^(generation|observedGeneration|resourceVersion|nodeName|nodePort)$|Revision$/;
+const UNSTABLE_FIELD = /^(generation|observedGeneration|resourceVersion|nodeName|nodePort|volumeName)$|Revision$/;
 /** What Kubernetes and kubectl write down for themselves. */
 const BOOKKEEPING =
   /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$/;
@@ -94,7 +94,7 @@ function conditionType(path: string, item: unknown): string | undefined {
 export function objectsAtRest({ store }: World): Map<string, ApiObject[]> {
   const objects = new Map<string, ApiObject[]>();
   for (const [kind, table] of store.tables) {
-    if (/^(Event|Lease|Node)(\.|$)/.test(kind)) continue;
+    if (/^(Event|Lease|PersistentVolume|VolumeAttachment|Node)(\.|$)/.test(kind)) continue;
     for (const object of table.objects.values()) {
       const id = stableId(object);
       objects.set(id, [...(objects.get(id) ?? []), object]);

@@ -34,6 +34,12 @@ const KINDS = {
   Service: `${OBJECT} spec:ServiceSpec status:Open`,
   Endpoints: `${OBJECT} subsets:Subset[]`,
   EndpointSlice: `${OBJECT} addressType endpoints:Endpoint[] ports:Open[]`,
+  PersistentVolume: `${OBJECT} spec:VolumeSpec status:Open`,
+  StorageClass: `${OBJECT} provisioner parameters:string{} reclaimPolicy mountOptions:string[] allowVolumeExpansion:bool
+    volumeBindingMode allowedTopologies:TopologyTerm[]`,
+  VolumeAttachment: `${OBJECT} spec:AttachmentSpec status:Open`,
+  CSIDriver: `${OBJECT} spec:DriverSpec`,
+  CSINode: `${OBJECT} spec:NodeDrivers`,
   ConfigMap: `${OBJECT} data:string{} binaryData:string{} immutable:bool`,
   Secret: `${OBJECT} type immutable:bool data:string{} stringData:string{}`,
 };
@@ -92,6 +98,20 @@ const PARTS = {
   ClaimSource: 'claimName readOnly:bool',
   ConfigMapSource: 'name items:Open[] defaultMode:int optional:bool',
   SecretSource: 'secretName items:Open[] defaultMode:int optional:bool',
+  VolumeSpec: `accessModes:string[] capacity:quantity{} claimRef:ClaimReference mountOptions:string[] volumeMode
+    nodeAffinity:VolumeAffinity persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName
+    hostPath:HostPath local:Open ${SOURCES.replace('csi:Open', 'csi:CsiSource')}`,
+  ClaimReference: 'apiVersion kind namespace name uid resourceVersion fieldPath',
+  VolumeAffinity: 'required:NodeSelector',
+  CsiSource: 'driver volumeHandle ...',
+  TopologyTerm: 'matchLabelExpressions:TopologyRequirement[]',
+  TopologyRequirement: 'key values:string[]',
+  AttachmentSpec: 'attacher nodeName source:AttachmentSource',
+  AttachmentSource: 'persistentVolumeName inlineVolumeSpec:Open',
+  DriverSpec: 'attachRequired:bool storageCapacity:bool ...',
+  NodeDrivers: 'drivers:NodeDriver[]',
+  NodeDriver: 'name nodeID topologyKeys:string[] allocatable:VolumeCount',
+  VolumeCount: 'count:int',
   ClaimSpec: `accessModes:string[] resources:Resources selector:Selector storageClassName volumeMode volumeName
     dataSource:Open dataSourceRef:Open volumeAttributesClassName`,
 

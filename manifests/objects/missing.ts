@@ -9,6 +9,7 @@ import { BUILT_IN_NAMESPACES } from '../../model/objects/tenancy.ts';
 import type { Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
+import { missingStorage } from './missing-storage.ts';
 
 export interface Surroundings {
   readonly assumeMissing: boolean;
@@ -68,6 +69,13 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Surr
       report(`${wanted.kind} ${makeKey(namespace, name)}`, object, surroundings, detail);
       made.push(wanted);
     }
+  }
+  for (const { what, detail, user, kind, name, fields } of missingStorage(objects)) {
+    if (known.size === known.add(`${kind}/${name}`).size) continue;
+    report(what, user, surroundings, detail);
+    const { annotations, ...rest } = fields;
+    const wanted = stub(kind, undefined, name, rest);
+    made.push({ ...wanted, metadata: { name, annotations: { ...wanted.metadata.annotations, ...annotations } } });
   }
   return surroundings.assumeMissing ? made : [];
 }

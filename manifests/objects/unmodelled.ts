@@ -19,7 +19,7 @@ function gap(path: string, affectsBehaviour: boolean, counts?: Gap['counts']): G
   return { path: path.split(' '), affectsBehaviour, counts };
 }
 
-const ATTACHED = `persistentVolumeClaim ephemeral awsElasticBlockStore azureDisk cinder fc gcePersistentDisk iscsi
+const ATTACHED = `ephemeral awsElasticBlockStore azureDisk cinder fc gcePersistentDisk iscsi
   photonPersistentDisk portworxVolume rbd scaleIO vsphereVolume`.replace(/\s+/g, '|');
 
 const POD_GAPS = [
@@ -44,10 +44,7 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
   ['ReplicaSet', []],
   ['ReplicationController', []],
   ['DaemonSet', []],
-  [
-    'StatefulSet',
-    [gap('spec volumeClaimTemplates', true), gap('spec updateStrategy rollingUpdate maxUnavailable', true)],
-  ],
+  ['StatefulSet', [gap('spec updateStrategy rollingUpdate maxUnavailable', true)]],
   ['ControllerRevision', []],
   [
     'HorizontalPodAutoscaler',
@@ -63,13 +60,18 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
   ],
   ['LimitRange', []],
   ['ServiceAccount', []],
+  ['PersistentVolumeClaim', [gap('spec dataSource|dataSourceRef|volumeAttributesClassName', false)]],
+  ['PersistentVolume', []],
+  ['StorageClass', [gap('allowVolumeExpansion', false, (allowed) => allowed === true)]],
+  ['VolumeAttachment', []],
+  ['CSIDriver', [gap('spec storageCapacity', true, (tracked) => tracked === true)]],
+  ['CSINode', []],
   ['Service', [gap('spec trafficDistribution', false), gap('spec ipFamilies *', false, (family) => family !== 'IPv4')]],
   ['Namespace', [gap('metadata labels pod-security.kubernetes.io/enforce', true, (level) => level !== 'privileged')]],
 ]);
 
 /** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = `RuntimeClass PersistentVolumeClaim
-  PersistentVolume StorageClass VolumeAttachment CSIDriver CSINode MutatingWebhookConfiguration
+const ACTING_KINDS = `RuntimeClass MutatingWebhookConfiguration
   ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`.split(/\s+/);
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */
 const PASSIVE_GROUPS =

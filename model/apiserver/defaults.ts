@@ -4,15 +4,18 @@ import type { ApiObject } from '../objects/meta.ts';
 import { autoscalerSpec } from './defaults/autoscaling.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { podSpecDefaults } from './defaults/pod.ts';
+import { canonicalList } from './defaults/quantities.ts';
 import { statusDefaults } from './defaults/status.ts';
 import { limitRangeSpec, resourceQuotaSpec } from './defaults/tenancy.ts';
 import * as workloads from './defaults/workloads.ts';
-import { fieldSet, fill, isRecord, type Json, omitEmpty } from './edit.ts';
+import { fieldSet, fill, isRecord, type Json, omitEmpty, within } from './edit.ts';
 import { withParts } from './shapes.ts';
 import { serviceSpec } from './strategies/service.ts';
 
 const OMITTED_IN_NODE = fieldSet('unschedulable taints podCIDR');
 const OMITTED_IN_PRIORITY_CLASS = fieldSet('globalDefault description');
+
+const VOLUME_DEFAULTS = { persistentVolumeReclaimPolicy: 'Retain', volumeMode: 'Filesystem' };
 
 const specDefaults = new Map<string, (spec: Json) => Json>([
   ['Pod', podSpecDefaults],
@@ -20,6 +23,8 @@ const specDefaults = new Map<string, (spec: Json) => Json>([
   ['Service', serviceSpec],
   ['ResourceQuota', memoize(resourceQuotaSpec)],
   ['LimitRange', memoize(limitRangeSpec)],
+  ['PersistentVolumeClaim', workloads.claimSpec],
+  ['PersistentVolume', (spec) => within(fill(spec, VOLUME_DEFAULTS), 'capacity', canonicalList)],
   ['Deployment', memoize(workloads.deploymentSpec)],
   ['HorizontalPodAutoscaler', memoize(autoscalerSpec)],
   ['ReplicaSet', workloads.replicaSetSpec],
@@ -46,6 +51,7 @@ export function withDefaults<T extends ApiObject>(kind: string, object: T, store
   }
   const same = metadata === object.metadata && spec === object.spec && status === object.status;
   const result = same ? object : withParts(kind, object, metadata, spec, status);
+  if (kind === 'StorageClass') return fill(result, { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' });
   if (kind !== 'PriorityClass') return result;
   return fill(omitEmpty(result, OMITTED_IN_PRIORITY_CLASS), { value: 0, preemptionPolicy: 'PreemptLowerPriority' });
 }

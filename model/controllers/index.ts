@@ -24,11 +24,23 @@ import { taintEvictionController, taintEvictionPolicies } from './taint-eviction
 import { ttlAfterFinishedController } from './ttl-after-finished.ts';
 import { disruptionController, disruptionPolicies } from './disruption/disruption.ts';
 import { ttlController, ttlPolicies } from './ttl.ts';
+import { attachDetachController } from './volume/attach-detach.ts';
+import { attachDetachPolicies } from './volume/attachments.ts';
+import { binderPolicies } from './volume/binder-state.ts';
+import { volumeBinder } from './volume/binder.ts';
+import {
+  claimProtectionController,
+  storageProtectionPolicies,
+  volumeProtectionController,
+} from './volume/protection.ts';
 
 export const controllerPolicies = {
   deployment: deploymentPolicies,
   daemonSet: daemonSetPolicies,
   statefulSet: statefulSetPolicies,
+  binder: binderPolicies,
+  attachDetach: attachDetachPolicies,
+  storageProtection: storageProtectionPolicies,
   job: jobPolicies,
   quota: quotaPolicies,
   namespace: namespacePolicies,
@@ -72,5 +84,9 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   endpointSliceController,
   nodeLifecycleController,
   taintEvictionController,
+  volumeBinder,
+  attachDetachController,
+  claimProtectionController,
+  volumeProtectionController,
   podGarbageCollector,
 ];

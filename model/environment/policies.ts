@@ -5,6 +5,7 @@ import { controllerPolicies } from '../controllers/index.ts';
 import { kubeletPolicies } from '../kubelet/kubelet.ts';
 import { schedulerPolicies } from '../scheduler/scheduler.ts';
 import { electionPolicies } from './election/elector.ts';
+import { storageDriverPolicies } from '../controllers/volume/driver.ts';
 
 /** Kubernetes 1.34. */
 export const stockPolicies = {
@@ -12,6 +13,7 @@ export const stockPolicies = {
   informer: informerPolicies,
   scheduler: schedulerPolicies,
   kubelet: kubeletPolicies,
+  storageDriver: storageDriverPolicies,
   election: electionPolicies,
   ...controllerPolicies,
 };

@@ -7,6 +7,7 @@ import { MINUTE, SECOND } from '../objects/time.ts';
 import { type Exit, ExitCode, isMirror, startContainers } from './machine.ts';
 import { type Ending, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
 import type { KubeletPolicies } from './policies.ts';
+import { awaitsVolumes } from './volumes.ts';
 
 const FIRST_BACK_OFF = 10 * SECOND;
 const LONGEST_BACK_OFF = 5 * MINUTE;
@@ -94,7 +95,7 @@ export function syncContainers(kubelet: Kubelet, policies: KubeletPolicies, key:
     stopContainers(kubelet, worker, 'deadline', ExitCode.killed);
     worker.ending = { phase: 'Failed', reason: 'DeadlineExceeded', message: 'Ran past its activeDeadlineSeconds' };
   } else {
-    if (kubelet.memory.machine.healthy) run(kubelet, key, worker, behaviourOf(pod));
+    if (kubelet.memory.machine.healthy && !awaitsVolumes(worker)) run(kubelet, key, worker, behaviourOf(pod));
     if (!worker.ending && deadline < Infinity) kubelet.enqueueAfter(key, deadline - kubelet.now);
   }
 }

@@ -1,5 +1,5 @@
 // The kubelet: admits the pods bound to its node, runs them, reports them and evicts them. Upstream: pkg/kubelet.
-// Leaves out probes, images, volumes, limits and graceful node shutdown.
+// Leaves out probes, images, limits and graceful node shutdown.
 import type { Filter } from '../apiserver/requests.ts';
 import { type Component, type Controller, watch } from '../client/controller.ts';
 import { keyOf, uidOf } from '../objects/meta.ts';
@@ -9,9 +9,10 @@ import type { Machine } from './machine.ts';
 import { createMemory, EVICTION, type Kubelet, type KubeletMemory, NODE_STATUS } from './memory.ts';
 import { checkNodeStatus, syncNodeStatus } from './node-status.ts';
 import { admitFirstList, podChanged, podRemoved } from './pod-events.ts';
-import { syncPod } from './pod-worker.ts';
+import { syncPod, syncPodWithVolumes } from './pod-worker.ts';
 import type { KubeletPolicies } from './policies.ts';
 import { allocatableSettings } from './registration.ts';
+import { type StorageUse, wakeMountable } from './volumes.ts';
 
 export { type KubeletPolicies, kubeletPolicies } from './policies.ts';
 
@@ -37,10 +38,14 @@ function nodeAdded(context: Kubelet): void {
   for (const key of memory.machine.staticPods.keys()) if (!context.get('Pod', key)) context.enqueue(key);
 }
 
-function kubeletController(policies: KubeletPolicies, transition: number): Controller<KubeletMemory, Machine> {
+function kubeletController(
+  policies: KubeletPolicies,
+  transition: number,
+  storage: StorageUse,
+): Controller<KubeletMemory, Machine> {
   return {
     name: 'kubelet',
-    memory: createMemory,
+    memory: (machine) => createMemory(machine, storage),
     watches: [
       watch<'Pod', KubeletMemory>('Pod', {
         add(pod, context) {
@@ -50,8 +55,14 @@ function kubeletController(policies: KubeletPolicies, transition: number): Contr
         delete: (pod, context) => podRemoved(context, pod),
       }),
       watch<'Node', KubeletMemory>('Node', {
-        add: (_node, context) => nodeAdded(context),
-        update: (_previous, _node, context) => checkNodeStatus(context),
+        add(node, context) {
+          nodeAdded(context);
+          wakeMountable(context, node);
+        },
+        update(_previous, node, context) {
+          checkNodeStatus(context);
+          wakeMountable(context, node);
+        },
       }),
     ],
     start(context) {
@@ -61,21 +72,28 @@ function kubeletController(policies: KubeletPolicies, transition: number): Contr
       if (!memory.registered) context.enqueue(NODE_STATUS);
       // Upstream's first look at pressure races with this admission. It needs statistics, so it is taken to lose.
       admitFirstList(context, policies);
+      if (storage !== 'none' && context.get('Node', memory.machine.name)?.status?.volumesInUse)
+        checkNodeStatus(context);
       observePressure(context, transition);
       scheduleEviction(context);
     },
     *sync(key, sync) {
       if (key === NODE_STATUS) yield* syncNodeStatus(sync);
       else if (key === EVICTION) syncEviction(sync, policies, transition);
-      else yield* syncPod(key, sync, policies);
+      else yield* (storage === 'none' ? syncPod : syncPodWithVolumes)(key, sync, policies);
     },
     holds: ({ workers }, object) => workers.get(keyOf(object))?.sandbox === uidOf(object),
   };
 }
 
 /** Returns the component for each node. Its host is the node's `Machine`. */
-export function kubelet(policies: KubeletPolicies, settings: Settings): (node: string) => Component {
-  const controllers = [kubeletController(policies, readSetting(settings, transitionPeriod))];
+export function kubelet(
+  policies: KubeletPolicies,
+  settings: Settings,
+  kinds: readonly string[] = [],
+): (node: string) => Component {
+  const storage = !kinds.includes('PersistentVolume') ? 'none' : kinds.includes('CSIDriver') ? 'drivers' : 'claims';
+  const controllers = [kubeletController(policies, readSetting(settings, transitionPeriod), storage)];
   const where = (field: string, value: string): Filter => ({ fieldSelector: [{ field, operator: '=', value }] });
   return (node) => ({
     controllers,

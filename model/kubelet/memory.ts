@@ -5,6 +5,7 @@ import type { Pressure } from '../objects/node.ts';
 import type { Pod } from '../objects/pod.ts';
 import type { StopCause } from './facts.ts';
 import { endContainers, type Machine } from './machine.ts';
+import type { Mounts, StorageUse } from './volumes.ts';
 
 /** The work queue's keys beside those of pods, which hold a slash. */
 export const NODE_STATUS = 'node-status';
@@ -36,10 +37,12 @@ export interface PodWorker {
   grantedFor: number | undefined;
   /** The final delete went through. */
   deleted: boolean;
+  mounts: Mounts | undefined;
 }
 
 export interface KubeletMemory {
   readonly machine: Machine;
+  readonly storage: StorageUse;
   /** False while the first list is handed over, which is admitted as one batch. */
   started: boolean;
   registered: boolean;
@@ -55,9 +58,10 @@ export interface KubeletMemory {
 
 export type Kubelet = Context<KubeletMemory>;
 
-export function createMemory(machine: Machine): KubeletMemory {
+export function createMemory(machine: Machine, storage: StorageUse): KubeletMemory {
   return {
     machine,
+    storage,
     started: false,
     registered: false,
     workers: new Map(),

@@ -8,6 +8,7 @@ import { type Condition, findCondition, withCondition } from '../objects/meta.ts
 import { type Node, type Pressure, PRESSURE_CONDITIONS, PRESSURES } from '../objects/node.ts';
 import { toTimestamp } from '../objects/time.ts';
 import { type Kubelet, type KubeletMemory, NODE_STATUS } from './memory.ts';
+import { volumesInUse } from './volumes.ts';
 
 const REASONS: Readonly<Record<Pressure, readonly [clear: string, raised: string]>> = {
   memory: ['KubeletHasSufficientMemory', 'KubeletHasInsufficientMemory'],
@@ -41,7 +42,7 @@ export function checkNodeStatus(kubelet: Kubelet): void {
     node.status?.allocatable !== undefined &&
     says(node, 'Ready', machine.healthy) &&
     PRESSURES.every((pressure) => says(node, PRESSURE_CONDITIONS[pressure], conditions.has(pressure)));
-  if (!current) kubelet.enqueue(NODE_STATUS);
+  if (!current || volumesInUse(kubelet.memory, node)) kubelet.enqueue(NODE_STATUS);
 }
 
 function withStatus(node: Node, own: Node, conditions: readonly Condition[]): Node {
@@ -53,7 +54,8 @@ function withStatus(node: Node, own: Node, conditions: readonly Condition[]): No
 /** A Node as it can be created, without what the server gave it before. */
 export function registrationOf({ apiVersion, kind, metadata, spec, status }: Node): Node {
   const { name, labels, annotations } = metadata;
-  return { apiVersion, kind, metadata: { name, labels, annotations }, spec, status };
+  const { volumesAttached: _attached, volumesInUse: _inUse, ...own } = status ?? {};
+  return { apiVersion, kind, metadata: { name, labels, annotations }, spec, status: status && own };
 }
 
 export function* syncNodeStatus(sync: Sync<KubeletMemory>): Reconcile {
@@ -65,7 +67,10 @@ export function* syncNodeStatus(sync: Sync<KubeletMemory>): Reconcile {
   if (cached) {
     const reply = yield* rewrite(cached, 'status', (node) => {
       const current = conditions.every(({ type, status }) => says(node, type, status === 'True'));
-      return current && node.status?.allocatable ? undefined : withStatus(node, own, conditions);
+      const next = current && node.status?.allocatable ? undefined : withStatus(node, own, conditions);
+      const inUse = sync.use(({ memory }) => volumesInUse(memory, node));
+      if (!inUse) return next;
+      return { ...node, status: { ...(next ?? node).status, volumesInUse: inUse.length > 0 ? inUse : undefined } };
     });
     if (!isGone(reply)) orRetry(reply);
   } else if (!registered) {

@@ -12,6 +12,8 @@ import { isReported, reportOf } from './pod-status.ts';
 import { awaitsFinalDelete, isSettled } from './pod-worker.ts';
 import type { KubeletPolicies } from './policies.ts';
 import { victimsFor } from './preemption.ts';
+import { checkNodeStatus } from './node-status.ts';
+import { mountsOf } from './volumes.ts';
 
 function rejectionOf(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod): Rejection | undefined {
   const { machine, conditions, lingering } = kubelet.memory;
@@ -56,6 +58,7 @@ function admit(kubelet: Kubelet, policies: KubeletPolicies, key: string, pod: Po
     backOff: 0,
     grantedFor: undefined,
     deleted: false,
+    mounts: mountsOf(kubelet.memory, pod, sandbox),
   };
   workers.set(key, worker);
   if (isMirror(pod)) machine.staticPods.set(key, pod);
@@ -80,6 +83,7 @@ function forget(kubelet: Kubelet, key: string): void {
   workers.delete(key);
   kubelet.cancelTimer(key);
   kubelet.dequeue(key);
+  if (worker.mounts) checkNodeStatus(kubelet);
 }
 
 /** What the kubelet ends has a reason, or is being deleted. */

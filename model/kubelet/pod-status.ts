@@ -15,6 +15,7 @@ import {
 import { toTimestamp } from '../objects/time.ts';
 import { type Exit, ExitCode, type Sandbox } from './machine.ts';
 import type { Ending, KubeletMemory, PodWorker } from './memory.ts';
+import { awaitsVolumes } from './volumes.ts';
 
 /** What the kubelet has to say about a pod. */
 export type Report = Readonly<{
@@ -22,6 +23,8 @@ export type Report = Readonly<{
   sandbox: Sandbox | undefined;
   containersReady: boolean;
   backingOff: boolean;
+  /** Its containers wait for their volumes. */
+  creating: boolean;
   startTime: number;
   subnet: number;
 }>;
@@ -32,7 +35,8 @@ export function reportOf({ machine }: KubeletMemory, worker: PodWorker): Report 
   const sandbox = machine.healthy || ending ? machine.sandboxes.get(worker.sandbox) : undefined;
   const containersReady = sandbox !== undefined && !sandbox.exit && behaviourOf(worker.pod).becomesReady;
   const backingOff = !ending && restartAt > (sandbox?.exit?.at ?? Infinity);
-  return { ending, sandbox, containersReady, backingOff, startTime, subnet: machine.subnet };
+  const creating = !ending && !sandbox && awaitsVolumes(worker);
+  return { ending, sandbox, containersReady, backingOff, creating, startTime, subnet: machine.subnet };
 }
 
 function phaseOf({ ending, sandbox }: Report): PodPhase {
@@ -48,6 +52,7 @@ function passesGates({ spec, status }: Pod): boolean {
 /** Compares only what components act on, so that a pod from a dump needs no write. A terminal phase is final. */
 export function isReported(pod: Pod, report: Report): boolean {
   const phase = phaseOf(report);
+  if (report.creating && !isTerminal(pod)) return pod.status?.containerStatuses !== undefined;
   if (phase === 'Pending' || isTerminal(pod)) return true;
   if (pod.status?.phase !== phase || isReady(pod) !== (report.containersReady && passesGates(pod))) return false;
   const first = pod.status.containerStatuses?.[0];
@@ -73,6 +78,10 @@ function containerStatus(
   if (!report.backingOff) state = exit ? terminated(exit) : { running: { startedAt: toTimestamp(startedAt) } };
   const restartCount = first ? restarts : 0;
   return { name, image, ready: report.containersReady, restartCount, state, lastState: last && terminated(last) };
+}
+
+function creatingStatus({ name, image }: Container): ContainerStatus {
+  return { name, image, ready: false, restartCount: 0, state: { waiting: { reason: 'ContainerCreating' } } };
 }
 
 function initContainerStatus(container: Container, report: Report, sandbox: Sandbox): ContainerStatus {
@@ -126,8 +135,9 @@ export function withReport(pod: Pod, report: Report, now: number): Pod | undefin
     startTime: pod.status?.startTime ?? toTimestamp(report.startTime),
     podIP: pod.status?.podIP ?? address,
     initContainerStatuses: sandbox && spec.initContainers?.map((each) => initContainerStatus(each, report, sandbox)),
-    containerStatuses:
-      sandbox && spec.containers.map((each, index) => containerStatus(each, index === 0, report, sandbox)),
+    containerStatuses: report.creating
+      ? spec.containers.map(creatingStatus)
+      : sandbox && spec.containers.map((each, index) => containerStatus(each, index === 0, report, sandbox)),
   };
   return { ...pod, status };
 }

@@ -13,6 +13,9 @@ import { isMirror } from './machine.ts';
 import type { KubeletMemory, PodWorker } from './memory.ts';
 import { isReported, reportOf, withReport } from './pod-status.ts';
 import type { KubeletPolicies } from './policies.ts';
+import { checkNodeStatus } from './node-status.ts';
+import { syncVolumes } from './volumes.ts';
+import { caught } from '../controllers/shared/caught.ts';
 
 /** With a grace period of 0, only finalizers keep it. */
 export function awaitsFinalDelete(pod: Pod): boolean {
@@ -23,6 +26,7 @@ export function awaitsFinalDelete(pod: Pod): boolean {
 export function isSettled(memory: KubeletMemory, worker: PodWorker): boolean {
   const { pod } = worker;
   const sandbox = memory.machine.sandboxes.get(worker.sandbox);
+  if (worker.mounts && !worker.mounts.names) return false;
   if (!sandbox || sandbox.exit || isTerminating(pod) || pod.spec.activeDeadlineSeconds !== undefined) return false;
   return behaviourOf(pod).duration === Infinity && isReported(pod, reportOf(memory, worker));
 }
@@ -43,11 +47,19 @@ function* restoreMirror(key: string, sync: Sync<KubeletMemory>): Reconcile {
   if (reply && !reply.ok && reply.reason !== 'AlreadyExists') throw new Retry(reply);
 }
 
+/** A pod whose volumes cannot be read is reported all the same. */
+export function* syncPodWithVolumes(key: string, sync: Sync<KubeletMemory>, policies: KubeletPolicies): Reconcile {
+  const failed = yield* caught(syncVolumes(key, sync));
+  yield* syncPod(key, sync, policies);
+  if (failed) throw failed;
+}
+
 export function* syncPod(key: string, sync: Sync<KubeletMemory>, policies: KubeletPolicies): Reconcile {
   const { cached, report, now } = sync.use((kubelet) => {
     const worker = kubelet.memory.workers.get(key);
     kubelet.memory.lingering.delete(key);
     if (worker) syncContainers(kubelet, policies, key, worker);
+    if (worker?.mounts) checkNodeStatus(kubelet);
     return { cached: kubelet.get('Pod', key), report: worker && reportOf(kubelet.memory, worker), now: kubelet.now };
   });
   if (!cached) return yield* restoreMirror(key, sync);

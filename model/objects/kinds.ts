@@ -16,11 +16,21 @@ import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
 import type { Secret } from './secret.ts';
 import type { Endpoints, EndpointSlice, Service } from './service.ts';
 import type { LimitRange, Namespace, ResourceQuota, ServiceAccount } from './tenancy.ts';
+import type {
+  CSIDriver,
+  CSINode,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  StorageClass,
+  VolumeAttachment,
+} from './storage.ts';
 
 /** The kinds that have types of their own. */
 export interface Kinds {
   ControllerRevision: ControllerRevision;
   CronJob: CronJob;
+  CSIDriver: CSIDriver;
+  CSINode: CSINode;
   DaemonSet: DaemonSet;
   Deployment: Deployment;
   Endpoints: Endpoints;
@@ -31,6 +41,8 @@ export interface Kinds {
   LimitRange: LimitRange;
   Namespace: Namespace;
   Node: Node;
+  PersistentVolume: PersistentVolume;
+  PersistentVolumeClaim: PersistentVolumeClaim;
   Pod: Pod;
   PodDisruptionBudget: PodDisruptionBudget;
   PriorityClass: PriorityClass;
@@ -41,6 +53,8 @@ export interface Kinds {
   ServiceAccount: ServiceAccount;
   Service: Service;
   StatefulSet: StatefulSet;
+  StorageClass: StorageClass;
+  VolumeAttachment: VolumeAttachment;
 }
 export type ObjectOf<K extends string> = K extends keyof Kinds ? Kinds[K] : ApiObject;
 

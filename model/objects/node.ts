@@ -6,6 +6,8 @@ export type NodeStatus = Readonly<{
   capacity?: ResourceList;
   allocatable?: ResourceList;
   conditions?: readonly Condition[];
+  volumesAttached?: readonly Readonly<{ name: string; devicePath?: string }>[];
+  volumesInUse?: readonly string[];
 }>;
 export type Node = Readonly<{
   apiVersion: string;

@@ -15,6 +15,7 @@ import { addAfterError, addUnschedulable, offerHead, pop } from './queue.ts';
 import { changedSilently, placedPodChanged } from './requeue.ts';
 import { bestNodes } from './scores.ts';
 import { listNodes } from './snapshot.ts';
+import { assumeVolumes, bindVolumes, endVolumeWait } from './volume-binding.ts';
 
 /** A sync's way to the scheduler's state, and to a free choice. */
 export interface Turn {
@@ -90,7 +91,7 @@ function notScheduled(reason: string, message: string): Condition {
   return { type: 'PodScheduled', status: 'False', reason, message };
 }
 
-function afterBind(scheduler: Scheduler, entry: QueuedPod, reply: Reply): void {
+function afterBind(scheduler: Scheduler, entry: QueuedPod, reply: Pick<Reply, 'ok'>): void {
   const { pod } = entry;
   finishBinding(scheduler, pod);
   // A bind can succeed for a pod that has already left the watch, and then no event would release it.
@@ -104,12 +105,32 @@ function afterBind(scheduler: Scheduler, entry: QueuedPod, reply: Reply): void {
 function* bind(turn: Turn, { entry, nodes }: Attempt): Reconcile {
   const { pod } = entry;
   const node = turn.choose(nodes);
-  turn.use((scheduler) => {
+  const writes = turn.use((scheduler) => {
     const expected = scheduler.memory.nominations.get(uidOf(pod))?.node;
     nominate(scheduler, pod, undefined);
     assume(scheduler, pod, node);
     if (expected !== undefined && expected !== node) changedSilently(scheduler);
+    return assumeVolumes(scheduler, pod, node);
   });
+  if (!writes) return yield* sendBinding(turn, entry, node);
+  const error = yield* bindVolumes(turn, entry, node, writes);
+  if (error !== undefined) yield* failPreBind(turn, entry, error);
+}
+
+function* failPreBind(turn: Turn, entry: QueuedPod, error: string): Reconcile {
+  turn.use((scheduler) => afterBind(scheduler, entry, { ok: false }));
+  const message = `running PreBind plugin "VolumeBinding": ${error}`;
+  yield* patchStatus(turn, entry.pod, notScheduled('SchedulerError', message), undefined);
+}
+
+export function* bindAfterVolumes(turn: Turn, key: string): Reconcile {
+  const wait = turn.use((scheduler) => endVolumeWait(scheduler, key));
+  if (wait?.error !== undefined) yield* failPreBind(turn, wait.entry, wait.error);
+  else if (wait) yield* sendBinding(turn, wait.entry, wait.node);
+}
+
+function* sendBinding(turn: Turn, entry: QueuedPod, node: string): Reconcile {
+  const { pod } = entry;
   const reply = yield* api.bind(pod, node);
   turn.use((scheduler) => afterBind(scheduler, entry, reply));
   if (reply.ok) return;

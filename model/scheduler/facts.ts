@@ -16,7 +16,7 @@ export interface Charge {
 export type Departure = 'deleted' | 'tombstone' | 'replaced';
 export type ReleaseCause = Departure | 'terminating' | 'node-deleted';
 export type ForgetCause = Departure | 'bind-failed';
-export type QueueCause = 'added' | 'pod-event' | 'node-event' | 'updated' | 'flush' | 'error';
+export type QueueCause = 'added' | 'pod-event' | 'node-event' | 'storage-event' | 'updated' | 'flush' | 'error';
 
 declare module '../client/facts.ts' {
   interface FactTypes {

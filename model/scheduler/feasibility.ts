@@ -17,7 +17,7 @@ export interface Diagnosis {
 }
 
 const NOT_NAMED = rejection('NodeAffinity', false, "node(s) didn't satisfy plugin(s) [NodeAffinity]");
-const NONE_NAMED = rejection('NodeAffinity', false, 'pod affinity terms conflict');
+const NONE_NAMED = { ...rejection('NodeAffinity', false, 'pod affinity terms conflict'), ofEveryNode: true };
 
 function allFilters(pod: Pod, snapshot: Snapshot): NodeTest {
   const tests: NodeTest[] = [];
@@ -60,6 +60,10 @@ export function enoughNodes(count: number): number {
 
 export function findFeasibleNodes(view: View, pod: Pod): Diagnosis {
   const { snapshot } = view;
+  for (const filter of filters) {
+    const others = filter.refuse?.(pod, snapshot);
+    if (others) return { feasible: [], rejected: new Map(), others };
+  }
   const test = nodeTest(view, pod);
   const names = namedNodes(pod);
   const others = names && (names.length > 0 ? NOT_NAMED : NONE_NAMED);
@@ -94,7 +98,7 @@ export function rejectingFilters({ rejected, others }: Diagnosis): string[] {
 /** Upstream's FitError, which is the API's own text: `0/3 nodes are available: 3 Insufficient cpu.` */
 export function fitError(nodes: number, rejected: Iterable<Rejection>, others: Rejection | undefined): string {
   const prefix = `0/${nodes} nodes are available:`;
-  if (others === NONE_NAMED) return `${prefix} ${others.reasons.join()}.`;
+  if (others?.ofEveryNode) return `${prefix} ${others.reasons.join()}.`;
   const counts = new Map<string, number>();
   const count = ({ reasons }: Rejection, times: number): void => {
     for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + times);

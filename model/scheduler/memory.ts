@@ -3,6 +3,8 @@ import type { Context } from '../client/context.ts';
 import type { Pod } from '../objects/pod.ts';
 import type { SchedulerPolicies } from './policies.ts';
 import { createSnapshot, type Snapshot } from './snapshot.ts';
+import type { Storage } from './storage.ts';
+import type { VolumeWait } from './volume-binding.ts';
 
 export interface CachedPod {
   pod: Pod;
@@ -48,6 +50,8 @@ export interface SchedulerMemory {
   readonly busy: Set<string>;
   /** By UID. */
   readonly nominations: Map<string, Nomination>;
+  /** The assumed pods whose claims are being bound, by UID. */
+  readonly volumeWaits: Map<string, VolumeWait>;
   /** Where the next cycle begins, in a cluster that is only sampled. */
   nextNode: number;
   startedAt: number;
@@ -62,9 +66,9 @@ export interface Scheduler {
   readonly flushAfter: number;
 }
 
-export function createMemory(): SchedulerMemory {
+export function createMemory(storage?: Storage): SchedulerMemory {
   return {
-    snapshot: createSnapshot(),
+    snapshot: createSnapshot(storage),
     cached: new Map(),
     deadlines: new Map(),
     queued: new Map(),
@@ -74,6 +78,7 @@ export function createMemory(): SchedulerMemory {
     head: undefined,
     busy: new Set(),
     nominations: new Map(),
+    volumeWaits: new Map(),
     nextNode: 0,
     startedAt: 0,
   };

@@ -27,6 +27,8 @@ export interface SchedulerPolicies {
   readonly popsFromBackoff: boolean;
   /** Whether a victim of preemption gets the DisruptionTarget condition. */
   readonly marksVictims: boolean;
+  /** Whether a pod's bind waits until the claims that it is the first to use are bound. */
+  readonly waitsForVolumes: boolean;
   readonly scores: readonly WeightedScore[];
 }
 
@@ -48,6 +50,7 @@ export const schedulerPolicies: SchedulerPolicies = {
   queueingHints: true,
   popsFromBackoff: true,
   marksVictims: true,
+  waitsForVolumes: true,
   scores: [
     [taintToleration, 3],
     [nodeAffinity, 2],

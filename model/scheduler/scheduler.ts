@@ -5,12 +5,14 @@ import { type Component, type Controller, type Watch, watch } from '../client/co
 import { type ApiObject, keyOf, uidOf } from '../objects/meta.ts';
 import { durationType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
 import { expireAssumptions, EXPIRY_KEY } from './cache.ts';
-import { scheduleOne, type Turn } from './cycle.ts';
+import { bindAfterVolumes, scheduleOne, type Turn } from './cycle.ts';
 import { nodeDeleted, nodeUpdated, podAdded, podDeleted, podUpdated } from './handlers.ts';
 import { createMemory, type Scheduler, type SchedulerMemory } from './memory.ts';
 import type { SchedulerPolicies } from './policies.ts';
 import { offerHead } from './queue.ts';
 import { changedSilently } from './requeue.ts';
+import { createStorage } from './storage.ts';
+import { isVolumeWait, storageWatches, wakeVolumeWaits } from './volume-binding.ts';
 
 export { type SchedulerPolicies, schedulerPolicies } from './policies.ts';
 
@@ -42,6 +44,7 @@ function namespaceChanged(state: Scheduler, { metadata }: ApiObject): void {
 /** `kinds` are those that the scenario can hold: the scheduler watches no other. */
 export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds: readonly string[] = []): Component {
   const flushAfter = readSetting(settings, flushSetting);
+  const hasStorage = kinds.includes('PersistentVolume');
   const open = (context: Context<SchedulerMemory>): Scheduler => ({
     context,
     memory: context.memory,
@@ -56,6 +59,7 @@ export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds
   ): void => {
     const state = open(context);
     act(state, a, b);
+    if (hasStorage) wakeVolumeWaits(state);
     offerHead(state);
   };
   const optional: Watch<SchedulerMemory>[] = [
@@ -80,8 +84,9 @@ export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds
         delete: (pod, context, tombstone) => handle(context, podDeleted, pod, tombstone ? 'tombstone' : 'deleted'),
       }),
       ...optional.filter(({ kind }) => kinds.includes(kind)),
+      ...(hasStorage ? storageWatches(open) : []),
     ],
-    memory: createMemory,
+    memory: () => createMemory(hasStorage ? createStorage() : undefined),
     start(context) {
       context.memory.startedAt = context.now;
     },
@@ -90,6 +95,7 @@ export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds
         use: (act) => sync.use((context) => act(open(context))),
         choose: (options) => sync.choose(options),
       };
+      if (isVolumeWait(key)) return yield* bindAfterVolumes(turn, key);
       if (key !== EXPIRY_KEY) return yield* scheduleOne(turn, key);
       turn.use((state) => {
         if (expireAssumptions(state)) changedSilently(state);

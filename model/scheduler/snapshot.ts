@@ -12,6 +12,7 @@ import {
   totalRequests,
 } from '../objects/resources.ts';
 import { countPod, createGroups, type Groups } from './groups.ts';
+import type { Storage } from './storage.ts';
 
 export interface NodeInfo {
   readonly name: string;
@@ -37,6 +38,8 @@ export interface Snapshot {
   priorityFloor: number;
   /** The labels of the Namespace objects. */
   readonly namespaces: Map<string, Labels | undefined>;
+  /** Absent if the scenario has no claims. */
+  readonly storage: Storage | undefined;
 }
 
 /** From this many nodes on, a cycle stops looking once it has found enough. */
@@ -49,8 +52,15 @@ export const nonZeroRequests = memoizeByResources((spec) =>
   totalRequests(spec, (container) => ({ ...DEFAULT_REQUESTS, ...amountsOf(container.resources?.requests) })),
 );
 
-export function createSnapshot(): Snapshot {
-  return { nodes: new Map(), order: undefined, groups: createGroups(), priorityFloor: Infinity, namespaces: new Map() };
+export function createSnapshot(storage?: Storage): Snapshot {
+  return {
+    nodes: new Map(),
+    order: undefined,
+    groups: createGroups(),
+    priorityFloor: Infinity,
+    namespaces: new Map(),
+    storage,
+  };
 }
 
 export function emptyNodeInfo(name: string): NodeInfo {

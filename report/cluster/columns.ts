@@ -11,6 +11,12 @@ import type { ResourceQuota } from '../../model/objects/tenancy.ts';
 import { fromTimestamp, SECOND } from '../../model/objects/time.ts';
 import { formatMetric } from '../wording/autoscaler.ts';
 import { podStatus } from './pod-status.ts';
+import {
+  claimKeyOf,
+  classNameOf,
+  type PersistentVolume,
+  type PersistentVolumeClaim,
+} from '../../model/objects/storage.ts';
 
 type Cell = string | number | undefined;
 type Columns<T> = Readonly<Record<string, (object: T, now: number) => Cell>>;
@@ -99,6 +105,14 @@ function quotaUse({ status }: ResourceQuota, limits: boolean): string {
   );
 }
 
+function storageStatus(object: PersistentVolume | PersistentVolumeClaim): Cell {
+  return isTerminating(object) ? 'Terminating' : object.status?.phase;
+}
+
+function accessModes(modes: readonly string[] = []): string {
+  return modes.map((mode) => mode.replace('Many', 'X').replace(/[a-z]/g, '')).join(',') || NONE;
+}
+
 const replicaColumns: Columns<ReplicaSet | ReplicationController> = {
   DESIRED: ({ spec }) => spec.replicas,
   CURRENT: ({ status }) => status?.replicas,
@@ -177,6 +191,29 @@ const columns: { readonly [K in keyof Kinds]?: Columns<Kinds[K]> } = {
     ADDRESSTYPE: ({ addressType }) => addressType,
     PORTS: ({ ports }) => some(ports?.map(({ port }) => port)),
     ENDPOINTS: ({ endpoints }) => some(endpoints?.flatMap(({ addresses }) => addresses)),
+    AGE,
+  },
+  PersistentVolumeClaim: {
+    STATUS: storageStatus,
+    VOLUME: ({ spec }) => spec.volumeName ?? NONE,
+    CAPACITY: ({ status }) => status?.capacity?.storage ?? NONE,
+    'ACCESS MODES': ({ status }) => accessModes(status?.accessModes),
+    STORAGECLASS: (claim) => classNameOf(claim) || NONE,
+    AGE,
+  },
+  PersistentVolume: {
+    CAPACITY: ({ spec }) => spec.capacity?.storage,
+    'ACCESS MODES': ({ spec }) => accessModes(spec.accessModes),
+    'RECLAIM POLICY': ({ spec }) => spec.persistentVolumeReclaimPolicy,
+    STATUS: storageStatus,
+    CLAIM: (volume) => claimKeyOf(volume) ?? NONE,
+    STORAGECLASS: (volume) => classNameOf(volume) || NONE,
+    AGE,
+  },
+  VolumeAttachment: {
+    PV: ({ spec }) => spec.source.persistentVolumeName ?? NONE,
+    NODE: ({ spec }) => spec.nodeName,
+    ATTACHED: ({ status }) => String(status?.attached ?? false),
     AGE,
   },
   Pod: {

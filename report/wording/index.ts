@@ -13,6 +13,7 @@ import type { Remark, Scene, Wording } from './remark.ts';
 import { schedulerWording } from './scheduler.ts';
 import { serviceWording } from './services.ts';
 import { userControllerWording } from './user-controller.ts';
+import { volumeWording } from './volumes.ts';
 
 /** Several may have something to say of one fact, in this order. */
 const wordings: readonly Wording[] = [
@@ -28,6 +29,7 @@ const wordings: readonly Wording[] = [
   schedulerWording,
   serviceWording,
   userControllerWording,
+  volumeWording,
 ];
 
 type Word = (fact: Fact, scene: Scene) => Remark | undefined;

@@ -1,7 +1,7 @@
 // What a change to a Node means.
 import { findCondition } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
-import { series } from '../phrases.ts';
+import { count, series } from '../phrases.ts';
 import { type News, Weight } from './remark.ts';
 
 function taintsOnlyOn(node: Node, other: Node): string[] {
@@ -50,5 +50,13 @@ export function nodeNews(previous: Node | undefined, next: Node | undefined): Ne
       `without the taint ${removed}`,
       Math.min(weight, Weight.notable) as Weight,
     );
+  for (const [field, state] of [
+    ['volumesAttached', 'attached'],
+    ['volumesInUse', 'in use'],
+  ] as const) {
+    const [before, after] = [previous.status?.[field]?.length ?? 0, next.status?.[field]?.length ?? 0];
+    const volumes = `${count(after, 'volume')} ${state}`;
+    if (before !== after) return news(`reports ${volumes} on ${name}`, `with ${volumes}`, Weight.routine);
+  }
   return undefined;
 }

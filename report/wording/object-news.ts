@@ -16,6 +16,7 @@ import { podNews } from './pod-news.ts';
 import { nameOf, type News, Weight } from './remark.ts';
 import { serviceNews } from './service-news.ts';
 import { tenancyNews } from './tenancy-news.ts';
+import { storageNews } from './volumes.ts';
 
 /** The conditions that end a Job or a rollout. */
 const OUTCOMES = ['Complete=True', 'Failed=True', 'Progressing=False', 'ReplicaFailure=True'];
@@ -93,6 +94,8 @@ export function objectNews(previous: ApiObject | undefined, next: ApiObject | un
   if (governed) return governed;
   const served = serviceNews(previous, next);
   if (served) return served;
+  const ofStorage = storageNews(previous, next);
+  if (ofStorage) return ofStorage;
   const name = nameOf(object);
   if (isKind(object, 'Lease')) return { did: `renews ${name}`, seen: `${name} renewed`, weight: Weight.routine };
   if (previous && next) return editNews(previous, next);

@@ -56,7 +56,16 @@ export function nameOf(object: ApiObject): string {
   return nameOfId(idOf(object));
 }
 
-export function actorName(actor: string): string {
+/** Upstream's older names, which fit a story's column. */
+const SHORT_NAMES = new Map([
+  ['persistentvolume-binder-controller', 'pv-binder'],
+  ['persistentvolume-attach-detach-controller', 'attach-detach'],
+  ['persistentvolume-protection-controller', 'pv-protection'],
+  ['persistentvolumeclaim-protection-controller', 'pvc-protection'],
+]);
+
+export function actorName(name: string): string {
+  const actor = SHORT_NAMES.get(name) ?? name;
   return actor.startsWith('kubectl/') ? 'kubectl' : actor.replace(/^kubelet\//, 'kubelet ');
 }
 

@@ -13,6 +13,7 @@ import { priority } from './priority.ts';
 import { resourceQuota } from './resource-quota.ts';
 import { serviceAccount } from './service-account.ts';
 import { taintNodesByCondition } from './taint-nodes-by-condition.ts';
+import { defaultStorageClass, storageObjectInUseProtection } from './storage.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
 export const admissionPlugins: readonly AdmissionPlugin[] = [
@@ -23,7 +24,8 @@ export const admissionPlugins: readonly AdmissionPlugin[] = [
   taintNodesByCondition,
   priority,
   defaultTolerationSeconds,
-  // DefaultStorageClass, then StorageObjectInUseProtection.
+  defaultStorageClass,
+  storageObjectInUseProtection,
 
   // MutatingAdmissionWebhook, then ValidatingAdmissionWebhook.
 

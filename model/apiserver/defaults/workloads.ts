@@ -32,12 +32,16 @@ export function daemonSetSpec(given: Json): Json {
   return within(spec, 'updateStrategy', (strategy) => rolling(strategy, { maxUnavailable: 1, maxSurge: 0 }));
 }
 
+export function claimSpec(spec: Json): Json {
+  return within(fill(spec, { volumeMode: 'Filesystem' }), 'resources', canonicalResources);
+}
+
 function claimTemplate(given: Json): Json {
   const claim = fill(given, { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: {} });
   return within(
     within(within(claim, 'metadata', tidyMetadata), 'status', (status) => fill(status, { phase: 'Pending' })),
     'spec',
-    (spec) => within(fill(spec, { volumeMode: 'Filesystem' }), 'resources', canonicalResources),
+    claimSpec,
   );
 }
 

@@ -19,6 +19,15 @@ import { all, at, cached, type Errors, fail, NONE, required } from './errors.ts'
 import { checkMetadata, checkMetadataUpdate } from './metadata.ts';
 import { checkPod, checkPodUpdate } from './pod.ts';
 import { checkLimitRange, checkResourceQuota, checkResourceQuotaUpdate } from './tenancy.ts';
+import {
+  checkAttachment,
+  checkClaim,
+  checkClaimUpdate,
+  checkStorageClass,
+  checkStorageClassUpdate,
+  checkVolume,
+  checkVolumeUpdate,
+} from './storage.ts';
 
 export { type FieldError, formatPath } from './errors.ts';
 
@@ -59,6 +68,10 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   CronJob: specRules(cached(checkCronJob), undefined, checkCronJobName),
   ResourceQuota: { create: checkResourceQuota, update: checkResourceQuotaUpdate },
   LimitRange: { create: checkLimitRange, update: checkLimitRange },
+  PersistentVolumeClaim: specRules(checkClaim, checkClaimUpdate),
+  PersistentVolume: specRules(checkVolume, checkVolumeUpdate),
+  StorageClass: { create: checkStorageClass, update: checkStorageClassUpdate },
+  VolumeAttachment: specRules(checkAttachment),
   Node: { create: checkNode, update: checkNodeUpdate },
   PodDisruptionBudget: { create: checkBudget, update: checkBudget },
   PriorityClass: { create: checkPriorityClass, update: checkPriorityClassUpdate },

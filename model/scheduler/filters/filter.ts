@@ -10,12 +10,16 @@ export interface Rejection {
   readonly reasons: readonly string[];
   /** Whether taking pods off the node could help. */
   readonly resolvable: boolean;
+  /** It is about the pod alone, so no node was tried and none is counted. */
+  readonly ofEveryNode?: boolean;
 }
 
 export type NodeTest = (info: KnownNode) => Rejection | undefined;
 
 export interface FilterPlugin {
   readonly name: string;
+  /** A PreFilter that turns the pod down before any node is tried. */
+  refuse?(pod: Pod, snapshot: Snapshot): Rejection | undefined;
   /** Upstream's PreFilter. Nothing, if the plugin has no say about this pod. */
   prepare(pod: Pod, snapshot: Snapshot): NodeTest | undefined;
   afterNodeChange?(pod: Pod, previous: Node | undefined, next: Node | undefined): boolean;

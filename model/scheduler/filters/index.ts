@@ -4,6 +4,7 @@ import type { FilterPlugin } from './filter.ts';
 import { nodeAffinity, nodeName, nodeUnschedulable, taintToleration } from './node.ts';
 import { interPodAffinity } from './pod-affinity.ts';
 import { podTopologySpread } from './spread.ts';
+import { volumeFilters } from './volumes.ts';
 
 export const filters: readonly FilterPlugin[] = [
   nodeUnschedulable,
@@ -12,6 +13,7 @@ export const filters: readonly FilterPlugin[] = [
   nodeAffinity,
   nodePorts,
   nodeResourcesFit,
+  ...volumeFilters,
   podTopologySpread,
   interPodAffinity,
 ];

@@ -1,0 +1,147 @@
+// Says what keeps a claim from a volume, and a pod from its volumes.
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import { needsVolumesOn } from '../../model/controllers/volume/attach-detach.ts';
+import type { World } from '../../model/environment/world.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { controllerOf, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import type { Pod } from '../../model/objects/pod.ts';
+import {
+  allowsMultiAttach,
+  CLAIM,
+  claimKeyOf,
+  claimKeysOf,
+  classNameOf,
+  isAssumed,
+  NO_PROVISIONER,
+  type PersistentVolume,
+  type PersistentVolumeClaim,
+  VOLUME,
+} from '../../model/objects/storage.ts';
+import { isReservedFor, type Mismatch, mismatchOf } from '../../model/objects/volume-matching.ts';
+import { describeId, shortKey } from '../wording.ts';
+import type { Diagnosis } from '../workloads/rules.ts';
+
+type Cluster = Pick<World, 'store'>;
+
+const MISMATCHES: Readonly<Record<Mismatch, string>> = {
+  deleted: 'is being deleted',
+  accessModes: 'lacks an access mode that it asks for',
+  volumeMode: 'has another volumeMode',
+  capacity: 'is too small',
+  attributes: 'has another volumeAttributesClassName',
+  class: 'has another storageClassName',
+};
+
+function flawOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string | undefined {
+  const name = `${VOLUME} ${volume.metadata.name}`;
+  if (volume.spec.claimRef && !isReservedFor(volume, claim)) {
+    const holder = `the claim ${shortKey(claimKeyOf(volume) ?? '')}`;
+    return volume.status?.phase === 'Released'
+      ? `${name} is Released, and keeps its claimRef`
+      : `${name} belongs to ${holder}`;
+  }
+  const mismatch = mismatchOf(volume, claim);
+  return mismatch && `${name} ${MISMATCHES[mismatch]}`;
+}
+
+/** A clause for a claim that is not Bound. */
+export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Diagnosis {
+  const id = idOf(claim);
+  const because = (cause: string, predicate: string, remedy?: string): Diagnosis => ({
+    cause,
+    message: `${describeId(id)} ${predicate}`,
+    remedy,
+    involved: [id],
+  });
+  const { volumeName } = claim.spec;
+  if (claim.status?.phase === 'Lost')
+    return because(
+      'lost',
+      `has lost its volume ${volumeName}`,
+      'Restore the volume, or delete the claim and make it anew.',
+    );
+  if (volumeName) {
+    const volume = getObject(store, VOLUME, volumeName);
+    const flaw = volume ? flawOf(volume, claim) : `${VOLUME} ${volumeName} does not exist`;
+    if (flaw)
+      return because('named-volume', `stays Pending, as ${flaw}`, 'Make the claim and the volume that it names agree.');
+  }
+  const className = classNameOf(claim) ?? '';
+  const provisioner = getObject(store, 'StorageClass', className)?.provisioner ?? NO_PROVISIONER;
+  if (volumeName || provisioner !== NO_PROVISIONER)
+    return because('not-woken', 'stays Pending, and no event or timer is left that would bind it');
+  const flaw = listObjects(store, VOLUME)
+    .filter((volume) => (classNameOf(volume) ?? '') === className)
+    .flatMap((volume) => flawOf(volume, claim) ?? [])[0];
+  const source = className ? `nothing provisions its class ${className}` : 'it has no class';
+  return because(
+    'no-volume',
+    `stays Pending: ${source}, and no volume matches${flaw ? ` (${flaw})` : ''}`,
+    'Add a PersistentVolume of its class, size and access modes, or name a StorageClass that has a provisioner.',
+  );
+}
+
+export function claimsOf({ store }: Cluster, pod: Pod): PersistentVolumeClaim[] {
+  return claimKeysOf(pod)
+    .flatMap((key) => getObject(store, CLAIM, key) ?? [])
+    .filter((claim) => !isAssumed(claim));
+}
+
+function multiAttach({ store }: Cluster, pod: Pod, claim: PersistentVolumeClaim): Diagnosis | undefined {
+  const volume = getObject(store, VOLUME, claim.spec.volumeName ?? '');
+  if (!volume || allowsMultiAttach(volume)) return undefined;
+  const { name } = volume.metadata;
+  const attachment = listObjects(store, 'VolumeAttachment').find(
+    ({ spec }) => spec.source.persistentVolumeName === name && spec.nodeName !== pod.spec.nodeName,
+  );
+  if (!attachment) return undefined;
+  const node = attachment.spec.nodeName;
+  const user = listObjects(store, 'Pod', { node }).find(
+    (other) => needsVolumesOn(other) && claimKeysOf(other).includes(keyOf(claim)),
+  );
+  const isSibling = user && controllerOf(user)?.uid === controllerOf(pod)?.uid;
+  const held = `its volume ${name} (claim ${claim.metadata.name}, ${volume.spec.accessModes?.join(', ')}) is attached to ${node}`;
+  return {
+    cause: 'multi-attach',
+    message:
+      `${describeId(idOf(pod))} stays ContainerCreating on ${pod.spec.nodeName} with a Multi-Attach error, as ${held}` +
+      (user ? `, where ${user.metadata.name} uses it` : ''),
+    remedy: isSibling
+      ? 'Run one replica, give each its own claim with a StatefulSet, or use a ReadWriteMany volume.'
+      : 'Keep the pods that share the claim on one node, or use a ReadWriteMany volume.',
+    involved: [pod, volume, claim, attachment, ...(user ? [user] : [])].map(idOf).concat(`Node/${node}`),
+  };
+}
+
+/** For a pod that has a node. */
+export function whyNoVolumes(cluster: Cluster, pod: Pod): Diagnosis | undefined {
+  const waits = pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.reason === 'ContainerCreating');
+  const claims = claimsOf(cluster, pod);
+  const held = claims.flatMap((claim) => multiAttach(cluster, pod, claim) ?? [])[0];
+  if (held || !waits) return held;
+  const stays = `${describeId(idOf(pod))} stays ContainerCreating on ${pod.spec.nodeName}`;
+  const missing = claimKeysOf(pod).find((key) => !getObject(cluster.store, CLAIM, key));
+  const claim = claims.find((each) => each.status?.phase !== 'Bound' || isTerminating(each));
+  if (!missing && !claim) return undefined;
+  const state = claim ? (isTerminating(claim) ? 'is being deleted' : 'is not bound') : 'does not exist';
+  return {
+    cause: 'claim-unusable',
+    message: `${stays}, as its claim ${shortKey(claim ? keyOf(claim) : (missing ?? ''))} ${state}`,
+    remedy:
+      claim && !isTerminating(claim)
+        ? 'Give the claim a volume. One that waits for its first consumer needs the scheduler: use a nodeSelector, not nodeName.'
+        : 'Delete the pod, and create the claim again.',
+    involved: [pod, ...claims].map(idOf),
+  };
+}
+
+/** What to change for a pod that the scheduler's VolumeBinding filter turns down. */
+export function lackOfVolume(cluster: Cluster, pod: Pod): string {
+  const claims = claimsOf(cluster, pod);
+  if (claims.some(isTerminating)) return 'Create the claim again once it is gone.';
+  const unbound = claims.find(({ status }) => status?.phase !== 'Bound');
+  if (!unbound) return "The pod can run only where its volumes' nodeAffinity allows: keep a node there open to it.";
+  const { cause, message, remedy } = whyUnbound(cluster, unbound);
+  if (cause !== 'not-woken') return `${message}. ${remedy}`;
+  return "Give the pod a node within its StorageClass's allowedTopologies, or widen them.";
+}
