@@ -89,6 +89,8 @@ export class LoopWatch {
     const lost = previous ? undefined : this.lost.get(id);
     if (!lost) return false;
     this.lost.delete(id);
+    // Each replacement rewrites its owners' statuses, several times a lap. Those must not pass for a loop of their own.
+    this.writes.clear();
     const loop = this.sight(world, workload, podsSignature(world, workload), actor, step);
     if (loop) loop.lost = lost;
     return loop !== undefined;
