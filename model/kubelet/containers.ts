@@ -4,6 +4,7 @@ import { type Behaviour, behaviourOf } from '../objects/behaviour.ts';
 import { controllerOf, isTerminating } from '../objects/meta.ts';
 import type { Pod } from '../objects/pod.ts';
 import { MINUTE, SECOND } from '../objects/time.ts';
+import { expectOveruse } from './eviction.ts';
 import { type Exit, ExitCode, isMirror, startContainers } from './machine.ts';
 import { type Ending, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
 import type { KubeletPolicies } from './policies.ts';
@@ -39,6 +40,7 @@ function start(kubelet: Kubelet, worker: PodWorker): void {
   const { restarts } = startContainers(machine, worker.pod, kubelet.now);
   worker.restartAt = undefined;
   kubelet.record({ type: 'pod-started', node: machine.name, pod: worker.pod, restarts });
+  expectOveruse(kubelet);
 }
 
 /** The first restart is immediate. Returns when the next is due. */

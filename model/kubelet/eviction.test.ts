@@ -21,6 +21,15 @@ function under(pressure, objects) {
 describe('eviction', () => {
   const evicted = (facts) => ofType(facts, 'pod-evicted').map((fact) => fact.pod.metadata.name);
 
+  it('begins when pods use more memory than the node has, and ends once they do not', () => {
+    const pods = [here('big', uses('memory=3Gi')), here('small', uses('memory=2Gi'))];
+    const world = boot([node('n1', { memory: '4Gi' }), ...pods]);
+    expect(evicted(wait(world, MINUTE))).toEqual(['big']);
+    expect(taints(world, 'n1')).toEqual(['memory-pressure:NoSchedule']);
+    expect(evicted(wait(world, 5 * MINUTE))).toEqual([]);
+    expect([taints(world, 'n1'), timers(world)]).toEqual([[], []]);
+  });
+
   it('ranks by usage over request, then priority, then excess, and spares critical pods', () => {
     const world = under('memory', [
       here('within', { memory: '4Gi' }),

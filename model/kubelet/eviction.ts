@@ -1,14 +1,16 @@
-// Node-pressure eviction. Upstream: pkg/kubelet/eviction. Pressure is the machine's state and not a sum of usage,
-// so no eviction relieves it. Leaves out soft thresholds and the limits on a pod's own storage.
+// Node-pressure eviction. Upstream: pkg/kubelet/eviction. Pressure is the machine's state, which no eviction relieves,
+// or comes from pods that say that they use more memory than the node has.
+// Leaves out soft thresholds and the limits on a pod's own storage.
 import type { Sync } from '../client/sync.ts';
-import { usageOf } from '../objects/behaviour.ts';
+import { Annotation } from '../objects/annotations.ts';
+import { statedUsage, usageOf } from '../objects/behaviour.ts';
 import { keyOf } from '../objects/meta.ts';
 import { type Pressure, PRESSURES } from '../objects/node.ts';
 import { type Pod, priorityOf } from '../objects/pod.ts';
-import { podRequests } from '../objects/resources.ts';
+import { allocatableOf, podRequests } from '../objects/resources.ts';
 import { SECOND } from '../objects/time.ts';
 import { isCritical } from './admission.ts';
-import { ExitCode, isUnder } from './machine.ts';
+import { ExitCode, isUnder, type Machine, runningPods } from './machine.ts';
 import { activeWorkers, EVICTION, killPod, type Kubelet, type KubeletMemory, type PodWorker } from './memory.ts';
 import { checkNodeStatus } from './node-status.ts';
 import type { KubeletPolicies } from './policies.ts';
@@ -16,9 +18,26 @@ import type { KubeletPolicies } from './policies.ts';
 const INTERVAL = 10 * SECOND;
 const RESOURCES: Readonly<Record<Pressure, string>> = { memory: 'memory', disk: 'ephemeral-storage', pid: 'pids' };
 
+/** Never on a node that the loader made up: its size must not be the cause of a failure. */
+function isOverused(machine: Machine): boolean {
+  if (!machine.hasStatedMemory || machine.node.metadata.annotations?.[Annotation.assumed]) return false;
+  const pods = runningPods(machine);
+  const used = pods.reduce((sum, pod) => sum + (statedUsage(pod, 'memory') ?? podRequests(pod.spec).memory ?? 0), 0);
+  return used > (allocatableOf(machine.node).memory ?? Infinity) && !pods.every(isCritical);
+}
+
+function isShort(machine: Machine, pressure: Pressure): boolean {
+  return isUnder(machine, pressure) || (pressure === 'memory' && isOverused(machine));
+}
+
+/** Containers that have just started may have used up the node's memory, which the next periodic check then finds. */
+export function expectOveruse(kubelet: Kubelet): void {
+  if (isOverused(kubelet.memory.machine)) kubelet.enqueueAfter(EVICTION, INTERVAL);
+}
+
 /** Memory is reclaimed first. */
 function starved({ machine }: KubeletMemory): Pressure | undefined {
-  return PRESSURES.find((pressure) => isUnder(machine, pressure));
+  return PRESSURES.find((pressure) => isShort(machine, pressure));
 }
 
 function candidates(memory: KubeletMemory): PodWorker[] {
@@ -52,7 +71,7 @@ export function observePressure(kubelet: Kubelet, transition: number): void {
   const { machine, conditions } = kubelet.memory;
   for (const pressure of PRESSURES) {
     const was = conditions.get(pressure);
-    const clearsAt = isUnder(machine, pressure) ? Infinity : Math.min(was ?? now, now + transition);
+    const clearsAt = isShort(machine, pressure) ? Infinity : Math.min(was ?? now, now + transition);
     const on = clearsAt > now;
     if (on) conditions.set(pressure, clearsAt);
     else conditions.delete(pressure);
@@ -65,7 +84,8 @@ export function observePressure(kubelet: Kubelet, transition: number): void {
 export function scheduleEviction(kubelet: Kubelet): void {
   const { memory, now } = kubelet;
   if (memory.conditions.size === 0) return;
-  const evictAt = starved(memory) && candidates(memory).length > 0 ? memory.evictAt : Infinity;
+  const isRelieved = memory.conditions.get('memory') === Infinity && !isShort(memory.machine, 'memory');
+  const evictAt = isRelieved || (starved(memory) && candidates(memory).length > 0) ? memory.evictAt : Infinity;
   const due = Math.min(evictAt, ...memory.conditions.values());
   if (due < Infinity) kubelet.enqueueAfter(EVICTION, due - now);
 }

@@ -1,4 +1,5 @@
 // What exists on a node outside the kubelet's memory, and so outlives a kubelet restart.
+import { statedUsage } from '../objects/behaviour.ts';
 import { findCondition, keyOf, uidOf } from '../objects/meta.ts';
 import { type Node, type Pressure, PRESSURE_CONDITIONS, PRESSURES } from '../objects/node.ts';
 import type { Pod } from '../objects/pod.ts';
@@ -36,6 +37,8 @@ export interface Machine {
   /** What the input and the user's lines brought about. */
   readonly pressure: Set<Pressure>;
   injectedPressure: Pressure | undefined;
+  /** Whether a pod that says how much memory it uses has ever started here. */
+  hasStatedMemory: boolean;
   /** By `sandboxId`. */
   readonly sandboxes: Map<string, Sandbox>;
   /** The manifests on its disk, known from their mirror pods, by key. */
@@ -58,6 +61,7 @@ export function createMachine(node: Node, subnet = 0): Machine {
     healthy: statusOf('Ready') !== 'False',
     pressure: new Set(PRESSURES.filter((pressure) => statusOf(PRESSURE_CONDITIONS[pressure]) === 'True')),
     injectedPressure: undefined,
+    hasStatedMemory: false,
     sandboxes: new Map(),
     staticPods: new Map(),
   };
@@ -97,6 +101,7 @@ export function startContainers(machine: Machine, pod: Pod, now: number): Sandbo
   const address = old?.address ?? freeAddress(machine);
   const restarts = old ? old.restarts + 1 : 0;
   const sandbox = { pod, address, startedAt: now, restarts, exit: undefined, previousExit: old?.exit };
+  machine.hasStatedMemory ||= statedUsage(pod, 'memory') !== undefined;
   machine.sandboxes.set(id, sandbox);
   return sandbox;
 }
