@@ -2,6 +2,8 @@
 import { properties } from '../invariants/index.ts';
 import { allSettings } from '../manifests/options/settings.ts';
 import { defects } from '../model/defects/index.ts';
+import { deschedulerDescription, deschedulingInterval } from '../model/descheduler/descheduler.ts';
+import { DESCHEDULER } from '../model/descheduler/policy.ts';
 import { faults } from '../model/environment/faults/index.ts';
 import { coverage } from '../properties/coverage.ts';
 import type { Topic } from './program.ts';
@@ -26,6 +28,13 @@ export interface Entry {
   readonly usage?: string;
 }
 
+/** No part of Kubernetes, and so of no list of its controllers. */
+const descheduler: Entry = {
+  ...{ id: DESCHEDULER, type: 'controller', modelled: true, ...deschedulerDescription },
+  settings: [deschedulingInterval.name],
+  usage: 'kubeweave check INPUT POLICY',
+};
+
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
   properties: properties.map(({ id, summary, explanation, offByDefault = false }) => ({
     ...{ id, type: 'property', summary, explanation, offByDefault },
@@ -39,16 +48,18 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
     ...{ id, type: 'bug', summary, explanation, breaks, report },
     usage: `kubeweave check --bug ${id}`,
   })),
-  controllers: coverage.map(({ name: id, aliases, summary, definition, confirmedBy }) => {
-    const { omits, settings, offByDefault = false } = definition ?? {};
-    return {
-      ...{ id, type: 'controller', summary, omits, offByDefault, aliases },
-      modelled: definition !== undefined,
-      confirmedBy: confirmedBy && `conformance/scenarios/${confirmedBy}.yaml`,
-      settings: settings?.map(({ name }) => name),
-      usage: definition && `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
-    };
-  }),
+  controllers: coverage
+    .map(({ name: id, aliases, summary, definition, confirmedBy }): Entry => {
+      const { omits, settings, offByDefault = false } = definition ?? {};
+      return {
+        ...{ id, type: 'controller', summary, omits, offByDefault, aliases },
+        modelled: definition !== undefined,
+        confirmedBy: confirmedBy && `conformance/scenarios/${confirmedBy}.yaml`,
+        settings: settings?.map(({ name }) => name),
+        usage: definition && `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
+      };
+    })
+    .concat(descheduler),
   settings: [...new Set(allSettings)].map(({ name: id, summary, default: value, type }) => ({
     ...{ id, type: 'setting', summary, default: value, takes: type.expected },
     usage: `kubeweave check INPUT --set ${id}=VALUE`,

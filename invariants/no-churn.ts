@@ -1,11 +1,16 @@
 import { workloadIdOf } from '../model/apiserver/ownership.ts';
 import { getObject } from '../model/apiserver/store.ts';
 import { USER_CONTROLLER } from '../model/client/user-controller.ts';
+import { DESCHEDULER } from '../model/descheduler/policy.ts';
 import type { World } from '../model/environment/world.ts';
+import { statedUsage } from '../model/objects/behaviour.ts';
 import { idOf, isKind, podTemplateOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Pod } from '../model/objects/pod.ts';
+import { formatAmount } from '../model/objects/quantity.ts';
+import { podRequests } from '../model/objects/resources.ts';
 import { type Taint, tolerates } from '../model/objects/taints.ts';
+import { deschedulerLoop } from './descheduler-loop.ts';
 import type { Loop } from './loops.ts';
 import type { Property, Violation } from './property.ts';
 import { inPodSpec, inSpec } from './site.ts';
@@ -50,6 +55,15 @@ function tolerationAdvice(pod: Pod, taints: readonly Taint[]): Advice | undefine
   return undefined;
 }
 
+function overuseAdvice(pod: Pod): Advice | undefined {
+  const used = statedUsage(pod, 'memory') ?? 0;
+  if (pod.status?.reason !== 'Evicted' || used <= (podRequests(pod.spec).memory ?? 0)) return undefined;
+  return {
+    remedy: `Request the ${formatAmount('memory', used)} of memory that each pod uses, and add nodes if they then lack room: the scheduler counts requests, the kubelet use.`,
+    site: inPodSpec('containers', 0, 'resources'),
+  };
+}
+
 /** Why the next pod meets the same fate, and how to keep it from that. */
 function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): Advice & { route: string } {
   if (podTemplateOf(subject)?.spec.nodeName !== undefined) {
@@ -72,6 +86,7 @@ function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): Advi
   }
   return {
     route: `the scheduler picks ${node} again for as long as it scores highest`,
+    ...overuseAdvice(pod),
     ...tolerationAdvice(pod, getObject(world.store, 'Node', node)?.spec?.taints ?? []),
   };
 }
@@ -81,15 +96,16 @@ function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNul
   const reason = pod.status?.reason ?? pod.status?.phase;
   const byKubelet = actor.startsWith('kubelet');
   const detail = pod.status?.message ? ` (${pod.status.message.trim().replace(/\.$/, '')})` : '';
+  const descheduled = actor === DESCHEDULER ? deschedulerLoop(world, pod) : undefined;
   const fate = byKubelet
     ? `the kubelet on ${node} fails each one as ${reason}${detail}`
-    : `the ${actor} deletes each one`;
+    : (descheduled?.fate ?? `the ${actor} deletes each one`);
   const next = node === undefined ? undefined : routeOf(world, subject, pod, node);
   return {
     cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
     message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${next ? `, and ${next.route}` : ''}.`,
-    remedy: next?.remedy,
-    site: next?.site,
+    remedy: descheduled?.remedy ?? next?.remedy,
+    site: descheduled ? undefined : next?.site,
     object: idOf(subject),
     involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
   };

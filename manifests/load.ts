@@ -14,6 +14,7 @@ import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
 import { checkCustomResources } from './objects/custom.ts';
+import { holdsPolicy, isPolicyDocument, readDescheduler } from './objects/descheduler.ts';
 import { noticeGapsInDump } from './objects/dump.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
@@ -89,9 +90,14 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     ...written.flatMap((step) => ('contents' in step ? step.contents : [])),
   ]);
   const admitted: Entry[] = [];
+  const laterManifests: Manifest[] = [];
   const admitAll = (batch: readonly Manifest[], restores: boolean, into = namespace): Entry[] => {
-    const entries = collect(batch, { namespace: into, restores, isNamespaced, notices });
+    const entries = collect(
+      batch.filter((each) => !isPolicyDocument(each)),
+      { namespace: into, restores, isNamespaced, notices },
+    );
     for (const { object, placeOf } of entries) if (!places.has(idOf(object))) places.set(idOf(object), placeOf([]));
+    if (!restores) for (const manifest of batch) laterManifests.push(manifest);
     for (const entry of entries) admitted.push(entry);
     return entries;
   };
@@ -134,24 +140,31 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     notices,
   });
 
+  const descheduling = readDescheduler(manifests, laterManifests, notices);
   const latest = entries.reduce((time, entry) => Math.max(time, entry.latest), DEFAULT_START);
   const scenario = {
     ...model,
     start: Math.ceil(latest / SECOND) * SECOND,
     objects,
     assumedOwners,
+    ...(descheduling.policy && { descheduler: descheduling.policy }),
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],
     settings,
     properties: propertiesOf(options, { objects, operations, controller, settings }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
-  const own = [...given, ...later].filter(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);
+  const own = [...given, ...later].filter(
+    (object) => !object.metadata.annotations?.[Annotation.assumed] && !holdsPolicy(object),
+  );
   return {
     scenario: deepFreeze(scenario),
     search,
     notices: condense(notices),
-    unmodelled: findUnmodelled(controller === undefined ? own : own.filter((object) => !isCustom(object))),
+    unmodelled: [
+      ...findUnmodelled(controller === undefined ? own : own.filter((object) => !isCustom(object))),
+      ...descheduling.unmodelled,
+    ],
     places,
     written: admitted,
   };

@@ -11,6 +11,8 @@ import { withTtl } from './controllers/ttl.ts';
 import { STORAGE_DRIVER, storageDriver } from './controllers/volume/driver.ts';
 import { defects } from './defects/index.ts';
 import { releases } from './defects/releases.ts';
+import { descheduler, deschedulingInterval } from './descheduler/descheduler.ts';
+import { DESCHEDULER } from './descheduler/policy.ts';
 import { assumptionsOf } from './environment/assumptions.ts';
 import { electFirstLeaders } from './environment/election/election.ts';
 import { electionSettings } from './environment/election/settings.ts';
@@ -36,6 +38,7 @@ export const componentSettings: readonly Setting<unknown>[] = [
   controllersSetting,
   ...controllers.flatMap((definition) => definition.settings ?? []),
   metricsServerSetting,
+  deschedulingInterval,
   ...schedulerSettings,
   ...kubeletSettings,
   apiServerCount,
@@ -70,6 +73,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
         controllerManager(policies, { settings, kinds, objects, touched, assumedOwners: scenario.assumedOwners }),
       ],
       [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
+      ...(scenario.descheduler ? [[DESCHEDULER, descheduler(scenario.descheduler, settings, kinds)] as const] : []),
       ...(storage.length > 0 ? [[STORAGE_DRIVER, storageDriver(policies.storageDriver)] as const] : []),
     ]),
     kubelet: kubelet(policies.kubelet, settings, kinds),

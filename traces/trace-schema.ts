@@ -1,5 +1,6 @@
 // The shape of a trace of the current format. Unknown fields are allowed: adding one needs no new format.
 import * as z from 'zod';
+import { DEFAULT_PROTECTIONS, EXTRA_PROTECTIONS, type Plugin } from '../model/descheduler/policy.ts';
 import type { Deed, Edit } from '../model/environment/operations/operation.ts';
 
 const text = z.string();
@@ -70,6 +71,28 @@ const deed = variants<Deed['verb']>('verb', {
   poweron: { node: text },
 });
 
+const namespaces = z.object({ include: texts.optional(), exclude: texts.optional() }).optional();
+const evictor = z.object({
+  protections: z.array(z.enum([...DEFAULT_PROTECTIONS, ...EXTRA_PROTECTIONS])),
+  nodeSelector: labelSelector.optional(),
+  labelSelector: labelSelector.optional(),
+  namespaceLabelSelector: labelSelector.optional(),
+  priorityThreshold: z.object({ name: text.optional(), value: z.int().optional() }).optional(),
+  minPodAge: count.optional(),
+});
+const plugin = variants<Plugin['name']>('name', {
+  RemoveDuplicates: { namespaces, excludeOwnerKinds: texts.optional() },
+  RemovePodsViolatingTopologySpreadConstraint: {
+    namespaces,
+    constraints: texts,
+    labelSelector: labelSelector.optional(),
+  },
+});
+const descheduler = z.object({
+  profiles: z.array(z.object({ evictor, plugins: z.array(plugin) })),
+  nodeSelector: labelSelector.optional(),
+});
+
 export const traceSchema = z.object({
   modelVersion: count,
   finding: z.object({
@@ -105,6 +128,7 @@ export const traceSchema = z.object({
     maxFaults: count,
     properties: texts,
     focus: texts,
+    descheduler: descheduler.optional(),
     controller: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),

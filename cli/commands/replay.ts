@@ -36,6 +36,7 @@ export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<
   const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
   const trace = controller === undefined ? saved : { ...saved, scenario: { ...saved.scenario, controller } };
   if (real && trace.scenario.controller) throw new InputError('--real cannot run a controller of your own');
+  if (real && trace.scenario.descheduler) throw new InputError('--real has no descheduler to run');
   if (real) {
     if (format !== 'text' && format !== 'json') throw new InputError(`--real prints text or json, not ${format}`);
     return (await import('../replay-real.ts')).replayReal(trace, { ...flags, format }, io);

@@ -175,6 +175,23 @@ const PARTS = {
   AutoscalerStatus:
     'currentReplicas:int desiredReplicas:int lastScaleTime:time currentMetrics:Open[] conditions:Condition[] ...',
 
+  DeschedulerPolicy: `apiVersion kind metadata:Open profiles:Profile[] nodeSelector maxNoOfPodsToEvictPerNode:long
+    maxNoOfPodsToEvictPerNamespace:long maxNoOfPodsToEvictTotal:long gracePeriodSeconds:long metricsCollector:Open
+    metricsProviders:Open[] evictionFailureEventNotification:bool`,
+  Profile: 'name pluginConfig:PluginConfig[] plugins:PluginSet{}',
+  PluginConfig: 'name args:Open',
+  PluginSet: 'enabled:string[] disabled:string[]',
+  EvictorArgs: `apiVersion kind nodeFit:bool nodeSelector labelSelector:Selector namespaceLabelSelector:Selector
+    priorityThreshold:Threshold minReplicas:long minPodAge noEvictionPolicy podProtections:Protections
+    evictLocalStoragePods:bool evictDaemonSetPods:bool evictSystemCriticalPods:bool evictFailedBarePods:bool
+    ignorePvcPods:bool ignorePodsWithoutPDB:bool`,
+  Threshold: 'name value:int',
+  Protections: 'extraEnabled:string[] defaultDisabled:string[] config:Open',
+  DuplicatesArgs: 'apiVersion kind namespaces:NamespaceChoice excludeOwnerKinds:string[]',
+  SpreadArgs: `apiVersion kind namespaces:NamespaceChoice labelSelector:Selector constraints:string[]
+    topologyBalanceNodeFit:bool`,
+  NamespaceChoice: 'include:string[] exclude:string[]',
+
   JobSpec: `template:PodTemplate selector:Selector manualSelector:bool parallelism:int completions:int completionMode
     backoffLimit:int backoffLimitPerIndex:int maxFailedIndexes:int activeDeadlineSeconds:long suspend:bool managedBy
     ttlSecondsAfterFinished:int podReplacementPolicy podFailurePolicy:FailurePolicy successPolicy:Open`,

@@ -48,7 +48,10 @@ function isForeign(value: unknown): boolean {
   if (Array.isArray(value)) return !value.some((item) => isFields(item) && item.apiVersion && !isForeign(item));
   if (!isFields(value)) return true;
   if (value.kind === undefined) return value.apiVersion === undefined || value.metadata === undefined;
-  const ours = builtInKinds.has(String(value.kind)) || value.kind === 'Scenario' || value.items !== undefined;
+  const ours =
+    builtInKinds.has(String(value.kind)) ||
+    ['Scenario', 'DeschedulerPolicy'].includes(String(value.kind)) ||
+    value.items !== undefined;
   return !ours && (value.apiVersion === undefined || value.metadata === undefined);
 }
 

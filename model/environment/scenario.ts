@@ -1,3 +1,4 @@
+import type { DeschedulerPolicy } from '../descheduler/policy.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import type { Operation } from './operations/operation.ts';
@@ -23,6 +24,8 @@ export interface Scenario {
   readonly properties: readonly string[];
   /** Object ids, or `Namespace/NAME` for all in it. Empty means everything. */
   readonly focus: readonly string[];
+  /** With a policy, a descheduler runs. */
+  readonly descheduler?: DeschedulerPolicy;
   /** The file of the user's own controller, or `IN_CODE`. */
   readonly controller?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */

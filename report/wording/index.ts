@@ -4,6 +4,7 @@ import { apiServerWording } from './api-server.ts';
 import { autoscalerWording } from './autoscaler.ts';
 import { clockWording } from './clock.ts';
 import { controllerWording } from './controllers.ts';
+import { deschedulerWording } from './descheduler.ts';
 import { electionWording } from './election.ts';
 import { faultWording } from './faults.ts';
 import { informerWording } from './informers.ts';
@@ -21,6 +22,7 @@ const wordings: readonly Wording[] = [
   autoscalerWording,
   clockWording,
   controllerWording,
+  deschedulerWording,
   electionWording,
   faultWording,
   informerWording,

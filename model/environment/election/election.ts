@@ -7,6 +7,7 @@ import type { Controller } from '../../client/controller.ts';
 import { depose, deposedName, isDeposed, type Paused, pauseProcess, resumeProcess } from '../../client/pause.ts';
 import { restartProcess, startProcess, stopProcess } from '../../client/process.ts';
 import { enqueue } from '../../client/work-queue.ts';
+import { DESCHEDULER } from '../../descheduler/policy.ts';
 import { isSilent } from '../../objects/node-lease.ts';
 import type { Lease } from '../../objects/policy.ts';
 import type { World } from '../world.ts';
@@ -53,6 +54,7 @@ export function electFirstLeaders(world: World): void {
   if (!electsLeaders(world.config.scenario)) return;
   world.elections = new Map();
   for (const component of world.config.components.keys()) {
+    if (component === DESCHEDULER) continue;
     world.elections.set(component, { terms: 1, paused: undefined });
     restore(world, 'Lease', claimed(undefined, claimOf(world, component), world.now, 'first'));
   }
