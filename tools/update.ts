@@ -5,13 +5,14 @@ import { checkLoaded } from '../api/check.ts';
 import { writeTrace } from '../api/trace-files.ts';
 import { confirmedModule } from '../conformance/conform/confirmed.ts';
 import { loadScenario } from '../manifests/load.ts';
+import { kiviFiles } from '../properties/kivi/files.ts';
 import { savedTraces, verdictOn } from '../properties/saved.ts';
 
 writeFileSync('properties/confirmed.ts', await confirmedModule('conformance/scenarios'));
 
 // Imported only now, since a table shows what was just written.
 const { generatedFiles } = await import('../properties/scripts/generated.ts');
-for (const { path, written, current } of generatedFiles('.')) {
+for (const { path, written, current } of [...generatedFiles('.'), ...kiviFiles('.')]) {
   if (written === current) continue;
   writeFileSync(path, current);
   console.log(`rewrote ${path}`);

@@ -1,0 +1,46 @@
+# A manifest without replicas is applied over one that had them, which resets them to 1.
+apiVersion: kubeweave/v1
+kind: Scenario
+spec:
+  steps:
+    - do: wait 1m
+    - then: later.yaml
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app}
+spec:
+  replicas: 3
+  selector: {matchLabels: {name: app}}
+  template:
+    metadata:
+      labels: {name: app}
+      annotations:
+        kubeweave/usage: cpu=1600m
+    spec:
+      containers: [{name: main, image: 'app:1', resources: {requests: {cpu: 800m, memory: 800Mi}}}]
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: app}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: app}
+  minReplicas: 3
+  maxReplicas: 5
+  metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}]
+---
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: node-1, labels: {kubernetes.io/hostname: node-1}}
+    status: {allocatable: {cpu: 6400m, memory: 6400Mi, pods: '110'}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: node-2, labels: {kubernetes.io/hostname: node-2}}
+    status: {allocatable: {cpu: 6400m, memory: 6400Mi, pods: '110'}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: node-3, labels: {kubernetes.io/hostname: node-3}}
+    status: {allocatable: {cpu: 6400m, memory: 6400Mi, pods: '110'}}
