@@ -19,6 +19,7 @@ export type {
 export { InputError } from '../manifests/input-error.ts';
 export { check, CheckFailure, replay, simulate } from './library.ts';
 export type {
+  AdmissionRequest,
   Case,
   CheckOptions,
   CheckResult,
@@ -29,6 +30,8 @@ export type {
   Scenario,
   Step,
   Violation,
+  Webhook,
+  Webhooks,
   Write,
 } from './types.ts';
 

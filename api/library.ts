@@ -58,6 +58,7 @@ function needsOf({ scenario, finding }: Trace): string[] {
   const needs = {
     controller: scenario.controller === IN_CODE,
     properties: scenario.ownProperties?.includes(finding.property),
+    webhooks: scenario.ownWebhooks,
   };
   return Object.entries(needs).flatMap(([name, needed]) => (needed ? name : []));
 }
@@ -67,7 +68,7 @@ async function searched(options: CheckOptions): Promise<Generated> {
   if (options.generate) return checkGenerated(options, options.generate, (scenario) => launcherFor(scenario, hosting));
   const loaded = load(options);
   const launcher = await launcherFor(loaded.scenario, hosting);
-  const portable = !hosting.code && !hosting.properties?.length;
+  const portable = !hosting.code && !hosting.properties?.length && !hosting.policies;
   return { loaded, launcher, result: await checkLoaded(loaded, { launcher, portable, onWarning: hosting.onWarning }) };
 }
 

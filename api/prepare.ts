@@ -7,6 +7,7 @@ import { loadScenario } from '../manifests/load.ts';
 import { unknown } from '../manifests/nearest.ts';
 import { IN_CODE } from '../model/environment/scenario.ts';
 import { modelProperties } from './own-properties.ts';
+import { webhookLogic, withOwnWebhooks } from './own-webhooks.ts';
 import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
 
 const PASSED_ON = [
@@ -14,7 +15,18 @@ const PASSED_ON = [
   ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
   ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
 ];
-const OTHERS = ['files', 'objects', 'steps', 'controller', 'properties', 'only', 'out', 'generate', 'cases'];
+const OTHERS = [
+  'files',
+  'objects',
+  'steps',
+  'controller',
+  'properties',
+  'webhooks',
+  'only',
+  'out',
+  'generate',
+  'cases',
+];
 const KNOWN = [...PASSED_ON, ...OTHERS, 'hangAfter', 'onWarning'];
 
 const isPath = (value: unknown): value is Path => typeof value === 'string' || value instanceof URL;
@@ -49,9 +61,9 @@ export function load(options: CheckOptions, drawn: Case = {}): Loaded {
     properties: options.only,
     out: options.out || undefined,
   });
-  const { scenario } = loaded;
+  const scenario = withOwnWebhooks(loaded.scenario, options.webhooks);
   const ownProperties = (options.properties ?? []).map(({ name }) => name);
-  if (ownProperties.length === 0) return loaded;
+  if (ownProperties.length === 0) return { ...loaded, scenario };
   return {
     ...loaded,
     scenario: { ...scenario, properties: [...scenario.properties, ...ownProperties], ownProperties },
@@ -61,5 +73,12 @@ export function load(options: CheckOptions, drawn: Case = {}): Loaded {
 export function hostingOf(options: ReplayOptions): ControllerOptions & Required<Pick<ControllerOptions, 'onWarning'>> {
   const { controller, hangAfter, onWarning = (message) => console.warn(`kubeweave: ${message}`) } = options;
   const code = isPath(controller) ? undefined : controller;
-  return { code, properties: modelProperties(options.properties), hangAfter, onWarning };
+  const webhooks = webhookLogic(options.webhooks, onWarning);
+  return {
+    code,
+    policies: webhooks && { apiServer: { webhooks } },
+    properties: modelProperties(options.properties),
+    hangAfter,
+    onWarning,
+  };
 }

@@ -11,7 +11,10 @@ export async function tellStories(
   const stories: Story[] = [];
   for (const trace of traces) {
     const story = await tellStory(trace, { launcher });
-    if (story.verdict !== 'reproduced' && (trace.scenario.controller ?? trace.scenario.ownProperties)) {
+    if (
+      story.verdict !== 'reproduced' &&
+      (trace.scenario.controller ?? trace.scenario.ownProperties ?? trace.scenario.ownWebhooks)
+    ) {
       warn(
         `your code behaves differently on replay: ${trace.finding.property} failed, and does not on the same schedule. ` +
           'Look for state that outlasts a restart, or for something that is read from outside the model',

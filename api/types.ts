@@ -20,6 +20,8 @@ export interface Scenario extends Case {
   readonly files?: Path | readonly Path[];
   /** A file, which is evaluated afresh at each restart, or the controller itself. */
   readonly controller?: Path | ControllerCode;
+  /** The logic of the input's admission webhooks, by each one's `name`. */
+  readonly webhooks?: Webhooks;
   readonly nodes?: number;
   /** Such as `cpu=4,memory=16Gi`. */
   readonly nodeSize?: string;
@@ -55,7 +57,7 @@ export interface CheckOptions extends Scenario {
   readonly seed?: number | 'random';
   readonly failFast?: boolean;
   readonly strict?: boolean;
-  /** Threads. Only a controller in a file, with no properties of your own, can use more than one. */
+  /** Threads. Only a controller in a file, with no properties or webhooks of your own, can use more than one. */
   readonly workers?: number;
   /** Visit every state within the bounds instead of sampling. The next four are as its flags. */
   readonly exhaustive?: boolean;
@@ -72,7 +74,7 @@ export interface CheckOptions extends Scenario {
 }
 
 /** What a saved trace cannot hold. */
-export type ReplayOptions = Pick<CheckOptions, 'controller' | 'properties' | 'hangAfter' | 'onWarning'>;
+export type ReplayOptions = Pick<CheckOptions, 'controller' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'>;
 
 /** The API server's store. Its objects are frozen. */
 export interface Cluster {
@@ -97,6 +99,26 @@ export interface Write {
 export type Property =
   | { readonly name: string; readonly when: 'always'; holds(cluster: Cluster, write: Write): unknown }
   | { readonly name: string; readonly when: 'eventually'; holds(cluster: Cluster): unknown };
+
+/** What an admission webhook is asked. The objects are your own copies. */
+export interface AdmissionRequest {
+  readonly operation: 'CREATE' | 'UPDATE' | 'DELETE';
+  /** `status`, `scale`, `binding` or `eviction`. */
+  readonly subResource?: string;
+  /** As in a {@link Write}. */
+  readonly actor: string;
+  /** Always the whole object, also for a subresource. For a delete, a binding and an eviction it is the stored one. */
+  readonly object: KubeObject;
+  /** The stored object, if there is one. */
+  readonly oldObject?: KubeObject;
+}
+
+/**
+ * Gives nothing or `true` to admit, `false` or a reason to refuse, and in a mutating webhook the changed object. If it
+ * throws, `failurePolicy` decides. It must depend on the request alone, and not be async.
+ */
+export type Webhook = (request: AdmissionRequest) => object | string | boolean | void;
+export type Webhooks = Readonly<Record<string, Webhook>>;
 
 /** One distinct failure, shrunk. */
 export interface Violation {

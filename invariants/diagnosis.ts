@@ -11,6 +11,7 @@ import { whyRefused } from './refusals.ts';
 import { inPodSpec, type Site } from './site.ts';
 import { unmetExpectations } from './unmet-expectations.ts';
 import { whyUnschedulable } from './unschedulable.ts';
+import { whyWebhookBlocks } from './webhook-outage.ts';
 import { describeId } from './wording.ts';
 import type { History } from './workloads/history.ts';
 import type { Diagnosis } from './workloads/rules.ts';
@@ -75,7 +76,7 @@ export function diagnose(world: World, { workload, rules, pods, rollout }: Stand
   const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
   const off = needed.find((controller) => !world.workers.has(controller));
   if (off) return { cause: 'controller-off', message: `${off} is not running`, involved: [] };
-  const special = rules.diagnose?.(workload, pods, world);
+  const special = whyWebhookBlocks(world, workload, pods) ?? rules.diagnose?.(workload, pods, world);
   if (special) return special;
 
   const unready = (pod: Pod): boolean => isActive(pod) && !isReady(pod);

@@ -1,4 +1,5 @@
 // A drain ends. It is judged at rest, by the pods that it still waits for and by what holds them.
+import { isFailedCall } from '../model/apiserver/admission/webhooks.ts';
 import { podsOf, workloadIdOf, workloadOf } from '../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
 import { coversPod } from '../model/controllers/disruption/disruption.ts';
@@ -57,6 +58,8 @@ function whyItFailed(world: World, node: string, problem: DrainProblem): Finding
     const message = `kubectl refuses to drain ${node}, because ${pod} ${objection}.`;
     return { cause: `refused-${problem.reason}`, message, remedy: `Add ${flag} to the drain.` };
   }
+  // Any webhook is down for a while after some fault, and the user would drain again.
+  if (isFailedCall(problem.failure) && world.injected.some(({ verb }) => verb !== 'drain')) return undefined;
   const budgets = budgetsOf(world, problem.pod).map((budget) => shortKey(keyOf(budget)));
   if (budgets.length < 2)
     return { cause: 'eviction-fails', message: `The drain of ${node} fails at ${pod}: ${problem.failure.message}` };

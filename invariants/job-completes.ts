@@ -14,6 +14,7 @@ import { whyNotReady, whyTerminating } from './diagnosis.ts';
 import type { Judge, Property, Verdict } from './property.ts';
 import { whyRefused } from './refusals.ts';
 import { inSpec } from './site.ts';
+import { whyWebhookBlocks } from './webhook-outage.ts';
 import { describeId, plural } from './wording.ts';
 import { type History, keepsHistory } from './workloads/history.ts';
 import type { Diagnosis } from './workloads/rules.ts';
@@ -38,6 +39,8 @@ function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
     return { cause: 'controller-off', message: 'job-controller is not running', involved: [] };
   }
   const pods = controlledBy(world.store, 'Pod', job);
+  const blocked = whyWebhookBlocks(world, job, pods);
+  if (blocked) return blocked;
   const active = pods.find(isActive);
   if (active) return whyNotReady(world, active);
   const stopping = pods.find(isStopping);

@@ -18,6 +18,7 @@ import { holdsPolicy, isPolicyDocument, readDescheduler } from './objects/desche
 import { noticeGapsInDump } from './objects/dump.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
+import { webhookNotices } from './objects/webhooks.ts';
 import { focusOf } from './options/focus.ts';
 import {
   controllerOptionsOf,
@@ -134,6 +135,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   });
   const later = operations.flatMap(objectsOf);
   checkCustomResources(admitted, notices);
+  notices.push(...webhookNotices([...given, ...later], places));
   const { objects, assumedOwners } = resolveOwners(complete(operations, notices), later, {
     assumeMissing,
     places,

@@ -24,6 +24,7 @@ import { kindsTouchedBy, objectsOf } from './environment/operations/operation.ts
 import { type PolicyChanges, stockPolicies, withChanges } from './environment/policies.ts';
 import type { Scenario } from './environment/scenario.ts';
 import { STORAGE_KINDS, usesStorage } from './environment/storage.ts';
+import { watchBackends } from './environment/webhooks.ts';
 import type { Config, World } from './environment/world.ts';
 import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
 import { DEFINITION, kindsWith } from './objects/definitions.ts';
@@ -124,5 +125,6 @@ export function createWorld(config: Config): World {
   for (const [name, component] of config.components) startProcess(world, name, component);
   for (const node of nodes) addMachine(world, node);
   for (const workload of workloads) applyObject(world, workload);
+  watchBackends(world);
   return world;
 }

@@ -132,5 +132,6 @@ export const traceSchema = z.object({
     controller: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),
+    ownWebhooks: texts.optional(),
   }),
 });

@@ -11,6 +11,7 @@ import { InputError } from '../../manifests/input-error.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { sameAction } from '../../model/client/actions.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import type { PolicyChanges } from '../../model/environment/policies.ts';
 import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { Config, World } from '../../model/environment/world.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
@@ -32,6 +33,8 @@ export interface ControllerOptions {
   readonly code?: ControllerCode;
   /** The user's own. */
   readonly properties?: readonly Property[];
+  /** They carry the logic of the user's webhooks. */
+  readonly policies?: PolicyChanges;
   /** Real milliseconds that the code may take between two waits. */
   readonly hangAfter?: number;
   /** Each message comes once. */
@@ -40,8 +43,8 @@ export interface ControllerOptions {
 
 const HANG_AFTER = 10_000;
 
-function configOf(scenario: Scenario, { program }: Hosting): Config {
-  const config = assemble(scenario);
+function configOf(scenario: Scenario, { program }: Hosting, policies?: PolicyChanges): Config {
+  const config = assemble(scenario, policies);
   const cached = new Set(program.cached.flatMap((name) => resolveKind(name, scenario) ?? []));
   const components = new Map([...config.components, [USER_CONTROLLER, mailboxComponent([...cached])]]);
   return Object.freeze({ ...config, components });
@@ -115,7 +118,7 @@ export async function controllerLauncher(file: string, options: ControllerOption
     // A shrunk scenario may have lost the last object of a kind.
     const unknown = vetted ? undefined : program.cached.find((name) => !resolveKind(name, scenario));
     if (unknown !== undefined) warn(`the controller watches ${unknown}, but the input has no such kind`);
-    const config = configOf(scenario, hosting);
+    const config = configOf(scenario, hosting, options.policies);
     const checked = [...properties, ...own].filter(({ id }) => scenario.properties.includes(id));
     const compares = scenario.properties.includes(sameEndState.id);
     let baselines: Promise<EndState[]> | undefined;

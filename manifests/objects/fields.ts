@@ -40,6 +40,8 @@ const KINDS = {
   VolumeAttachment: `${OBJECT} spec:AttachmentSpec status:Open`,
   CSIDriver: `${OBJECT} spec:DriverSpec`,
   CSINode: `${OBJECT} spec:NodeDrivers`,
+  MutatingWebhookConfiguration: `${OBJECT} webhooks:Webhook[]`,
+  ValidatingWebhookConfiguration: `${OBJECT} webhooks:Webhook[]`,
   ConfigMap: `${OBJECT} data:string{} binaryData:string{} immutable:bool`,
   Secret: `${OBJECT} type immutable:bool data:string{} stringData:string{}`,
 };
@@ -133,6 +135,12 @@ const PARTS = {
     externalTrafficPolicy internalTrafficPolicy trafficDistribution healthCheckNodePort:int loadBalancerClass
     loadBalancerIP loadBalancerSourceRanges:string[] allocateLoadBalancerNodePorts:bool`,
   ServicePort: 'name port:int targetPort:intOrString nodePort:int protocol appProtocol',
+  Webhook: `name clientConfig:WebhookClient rules:WebhookRule[] failurePolicy matchPolicy namespaceSelector:Selector
+    objectSelector:Selector matchConditions:Open[] sideEffects timeoutSeconds:int admissionReviewVersions:string[]
+    reinvocationPolicy`,
+  WebhookClient: 'url service:WebhookService caBundle',
+  WebhookService: 'namespace name path port:int',
+  WebhookRule: 'operations:string[] apiGroups:string[] apiVersions:string[] resources:string[] scope',
   Subset: 'addresses:Open[] notReadyAddresses:Open[] ports:Open[]',
   Endpoint: 'addresses:string[] conditions:Open targetRef:Reference ...',
 

@@ -33,6 +33,12 @@ const POD_GAPS = [
   gap('spec containers|initContainers * restartPolicyRules', true),
 ];
 const JOB_GAPS = [gap('spec managedBy', true, (name) => name !== 'kubernetes.io/job-controller')];
+const WEBHOOK_GAPS = [
+  // What the server behind it would change or refuse.
+  gap('webhooks * clientConfig', true),
+  gap('webhooks * matchConditions', true),
+  gap('webhooks * reinvocationPolicy', false, (policy) => policy !== 'Never'),
+];
 const BUILT_IN_FINALIZERS = ['orphan', 'foregroundDeletion', 'batch.kubernetes.io/job-tracking'];
 const FOREIGN_FINALIZER = gap('metadata finalizers *', true, (name) => !BUILT_IN_FINALIZERS.includes(String(name)));
 
@@ -66,13 +72,14 @@ const MODELLED: ReadonlyMap<string, readonly Gap[]> = new Map([
   ['VolumeAttachment', []],
   ['CSIDriver', [gap('spec storageCapacity', true, (tracked) => tracked === true)]],
   ['CSINode', []],
+  ['MutatingWebhookConfiguration', WEBHOOK_GAPS],
+  ['ValidatingWebhookConfiguration', WEBHOOK_GAPS],
   ['Service', [gap('spec trafficDistribution', false), gap('spec ipFamilies *', false, (family) => family !== 'IPv4')]],
   ['Namespace', [gap('metadata labels pod-security.kubernetes.io/enforce', true, (level) => level !== 'privileged')]],
 ]);
 
 /** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = `RuntimeClass MutatingWebhookConfiguration
-  ValidatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`.split(/\s+/);
+const ACTING_KINDS = ['RuntimeClass', 'ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */
 const PASSIVE_GROUPS =
   /^(policy|extensions|(networking|security|telemetry)\.istio\.io|cert-manager\.io|traefik\.io|(events|certificates|flowcontrol\.apiserver)\.k8s\.io)$/;

@@ -1,6 +1,8 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
 import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
+import type { Backends } from './admission/webhook-backends.ts';
+import type { WebhookLogic } from './admission/webhooks.ts';
 import { expired, isExpired } from './compaction.ts';
 import { badRequest, notFound } from './errors.ts';
 import { failure, type Reply, type Request, success } from './requests.ts';
@@ -24,6 +26,8 @@ export { restore } from './verbs/create.ts';
 export const apiServerPolicies = {
   /** The event that a watch receives for a change. */
   eventFor,
+  /** What the user's webhooks decide. */
+  webhooks: new Map() as WebhookLogic,
   /** Whether a binding that names a UID is refused for another pod of the same name. */
   bindChecksUid: true,
   /** Whether an eviction gives the pod a DisruptionTarget condition before deleting it. */
@@ -58,6 +62,8 @@ export type Assumes = (kind: string, key: string) => boolean;
 export interface ApiServer {
   readonly store: Store;
   readonly now: number;
+  /** Absent if every webhook is up. */
+  readonly backends?: Backends;
   /** Who sent the request that is being served, as a trace names it. Absent for an administrator. */
   readonly actor?: string | undefined;
   readonly config: Readonly<{

@@ -1,4 +1,5 @@
 // The part of the world that components live in: the store, the clock, and each process's informers and work queues.
+import { type Backends, noteStarted } from '../apiserver/admission/webhook-backends.ts';
 import type { Reply, Request } from '../apiserver/requests.ts';
 import { type ApiServer, type ApiServerPolicies, type Assumes, handle } from '../apiserver/server.ts';
 import { changesSince, createStore } from '../apiserver/store.ts';
@@ -30,6 +31,7 @@ export interface Cluster extends ApiServer {
   /** Latest first. */
   readonly timers: Timer[];
   readonly names: Names;
+  readonly backends: Backends;
   /** The CPU, in millicores, that clients ask of each workload, by id. Only the metrics API shows it. */
   readonly loads: Map<string, number>;
   /** Set while a run is ending. */
@@ -52,6 +54,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     processes: new Map(),
     timers: [],
     names: new Map(),
+    backends: new Map(),
     loads: new Map(),
     windDown: undefined,
     facts: [],
@@ -80,6 +83,7 @@ export function send(
   for (const change of changesSince(cluster.store, before) ?? []) {
     cluster.facts.push({ type: 'write', actor, change });
     publish(cluster, change);
+    if (change.kind === 'EndpointSlice') noteStarted(cluster.store, cluster.backends);
   }
   return reply;
 }

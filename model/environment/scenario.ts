@@ -32,6 +32,8 @@ export interface Scenario {
   readonly ignore?: readonly string[];
   /** Those among `properties` that the user wrote. */
   readonly ownProperties?: readonly string[];
+  /** The webhooks whose logic the user gave as functions. */
+  readonly ownWebhooks?: readonly string[];
 }
 
 /** For a controller that was given to the library as a value. */

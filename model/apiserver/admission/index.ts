@@ -14,6 +14,7 @@ import { resourceQuota } from './resource-quota.ts';
 import { serviceAccount } from './service-account.ts';
 import { taintNodesByCondition } from './taint-nodes-by-condition.ts';
 import { defaultStorageClass, storageObjectInUseProtection } from './storage.ts';
+import { mutatingWebhooks, validatingWebhooks } from './webhooks.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
 export const admissionPlugins: readonly AdmissionPlugin[] = [
@@ -27,7 +28,8 @@ export const admissionPlugins: readonly AdmissionPlugin[] = [
   defaultStorageClass,
   storageObjectInUseProtection,
 
-  // MutatingAdmissionWebhook, then ValidatingAdmissionWebhook.
+  mutatingWebhooks,
+  validatingWebhooks,
 
   // Last, so that no plugin refuses what it has charged for.
   resourceQuota,

@@ -28,6 +28,7 @@ import {
   checkVolume,
   checkVolumeUpdate,
 } from './storage.ts';
+import { checkWebhooks } from './webhooks.ts';
 
 export { type FieldError, formatPath } from './errors.ts';
 
@@ -78,6 +79,8 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
 };
 const rules = (new Map(Object.entries(table)) as Map<string, Rules<ApiObject>>)
   .set('Service', { create: checkService, update: checkServiceUpdate })
+  .set('MutatingWebhookConfiguration', { create: checkWebhooks, update: checkWebhooks })
+  .set('ValidatingWebhookConfiguration', { create: checkWebhooks, update: checkWebhooks })
   .set('CustomResourceDefinition', { create: checkDefinition, update: checkDefinition });
 
 /** The rules trust the types. The loader has checked those of a manifest; a user's controller can send anything. */
