@@ -1,12 +1,13 @@
 // The user's functions as the logic of admission webhooks.
 import type { KubeObject } from '../adapters/controller/define.ts';
 import { InputError } from '../manifests/input-error.ts';
+import type { Loaded } from '../manifests/input.ts';
 import { unknown } from '../manifests/nearest.ts';
 import type { Answer, Review, WebhookLogic } from '../model/apiserver/admission/webhooks.ts';
 import { isRecord } from '../model/apiserver/edit.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
-import type { Scenario } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
+import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { webhooksOf } from '../model/objects/webhook.ts';
 import type { AdmissionRequest, Webhook, Webhooks } from './types.ts';
@@ -66,13 +67,20 @@ export function webhookLogic(
 }
 
 /** Notes their names, so that a trace says what it needs. A user's controller may configure a webhook itself. */
-export function withOwnWebhooks(scenario: Scenario, webhooks: Webhooks | undefined): Scenario {
+export function withOwnWebhooks(loaded: Loaded, webhooks: Webhooks | undefined): Loaded {
+  const { scenario } = loaded;
   const ownWebhooks = Object.keys(webhooks ?? {});
-  if (ownWebhooks.length === 0) return scenario;
+  if (ownWebhooks.length === 0) return loaded;
   const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
   const configured = objects.flatMap(webhooksOf).map(({ name }) => name);
   const stray = scenario.controller ? undefined : ownWebhooks.find((name) => !configured.includes(name));
-  if (stray === undefined) return { ...scenario, ownWebhooks };
+  const given = objects.flatMap((object) =>
+    webhooksOf(object).flatMap(({ name }, index) =>
+      ownWebhooks.includes(name) ? `${idOf(object)} webhooks[${index}].clientConfig` : [],
+    ),
+  );
+  const unmodelled = loaded.unmodelled.filter(({ object, field }) => !given.includes(`${object} ${field}`));
+  if (stray === undefined) return { ...loaded, unmodelled, scenario: { ...scenario, ownWebhooks } };
   const cause =
     configured.length > 0 ? unknown('webhook', stray, configured) : `the input has no configuration for ${stray}`;
   throw new InputError(cause, { file: 'webhooks' });

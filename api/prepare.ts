@@ -54,16 +54,17 @@ export function load(options: CheckOptions, drawn: Case = {}): Loaded {
   const objects = [...(options.objects ?? []), ...(drawn.objects ?? [])];
   const steps = [...(options.steps ?? []), ...(drawn.steps ?? [])];
   const inputs: Input[] = [...[options.files ?? []].flat().map(pathOf), ...(objects.length > 0 ? [{ objects }] : [])];
-  const loaded = loadScenario(inputs, {
+  const read = loadScenario(inputs, {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => PASSED_ON.includes(name))),
     steps: steps.length > 0 ? steps.map(stepOf) : undefined,
     controller: controllerName(options),
     properties: options.only,
     out: options.out || undefined,
   });
-  const scenario = withOwnWebhooks(loaded.scenario, options.webhooks);
+  const loaded = withOwnWebhooks(read, options.webhooks);
+  const { scenario } = loaded;
   const ownProperties = (options.properties ?? []).map(({ name }) => name);
-  if (ownProperties.length === 0) return { ...loaded, scenario };
+  if (ownProperties.length === 0) return loaded;
   return {
     ...loaded,
     scenario: { ...scenario, properties: [...scenario.properties, ...ownProperties], ownProperties },

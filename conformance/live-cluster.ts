@@ -26,6 +26,7 @@ import { TaintKey } from '../model/objects/taints.ts';
 import { apply } from '../model/transitions.ts';
 import { type BlockingClient, connectBlocking } from './blocking-client.ts';
 import type { OpenWatch } from './client.ts';
+import { ENDPOINT_KINDS } from './conform/endpoints.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { startProcess } from '../model/client/process.ts';
 import { STORAGE_DRIVER } from '../model/controllers/volume/driver.ts';
@@ -87,8 +88,14 @@ export class LiveCluster {
     this.plane = plane;
     this.blocking = blocking ? { send: blocking.send, close: () => Promise.resolve() } : connectBlocking(plane);
     const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+    const listings = objects.some((object) => isKind(object, 'Service')) ? ENDPOINT_KINDS : [];
     this.kinds = [
-      ...new Set([...MADE_BY_CONTROLLERS, ...(usesStorage(scenario) ? STORAGE_KINDS : []), ...objects.map(kindOf)]),
+      ...new Set([
+        ...MADE_BY_CONTROLLERS,
+        ...listings,
+        ...(usesStorage(scenario) ? STORAGE_KINDS : []),
+        ...objects.map(kindOf),
+      ]),
     ].filter(isApplied);
     const config = assemble({ ...scenario, start: Date.now() });
     this.world = emptyWorld({ ...config, serve: (_server, request) => this.serve(request) });

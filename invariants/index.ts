@@ -2,6 +2,7 @@
 import { autoscalerActive } from './autoscaler-active.ts';
 import { autoscalerBounds } from './autoscaler-bounds.ts';
 import { autoscalerSteady } from './autoscaler-steady.ts';
+import { loadBalancersMatchServices, routesMatchNodes } from './cloud.ts';
 import { drainCompletes } from './drain-completes.ts';
 import { endpointsMatchPods } from './endpoints-match-pods.ts';
 import { noBacklog } from './no-backlog.ts';
@@ -63,6 +64,8 @@ export const clusterProperties: readonly Property[] = [
   jobCompletes as Property,
   noBacklog as Property,
   endpointsMatchPods as Property,
+  loadBalancersMatchServices as Property,
+  routesMatchNodes,
   statefulSetAtMostOne as Property,
   ...tenancyProperties,
   noLostWakeup,

@@ -11,6 +11,7 @@ import { clusterSize } from '../../model/environment/size.ts';
 import type { World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
 import { splitId } from '../../model/objects/kinds.ts';
+import type { Settings } from '../../model/objects/settings.ts';
 import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { PodLog } from './pod-log.ts';
 import type { Checkpoint, Recording } from './recording.ts';
@@ -169,13 +170,25 @@ async function reach(
   return closest;
 }
 
+/** The real cluster has no cloud, and is given no webhook. */
+function asOnTheRig(settings: Settings): Settings {
+  const { controllers = '*', 'disable-admission-plugins': disabled = '' } = settings;
+  return {
+    ...settings,
+    controllers: `-service-lb,-node-route,${controllers}`,
+    'disable-admission-plugins': `MutatingAdmissionWebhook,ValidatingAdmissionWebhook,${disabled}`,
+  };
+}
+
 /** One comparison for each checkpoint, up to the first at which no run of the model was found to agree. */
 export async function follow(
   scenario: Scenario,
   { start, checkpoints }: Recording,
   { steps = SEARCH_STEPS, hints = [], broken }: FollowOptions = {},
 ): Promise<Comparison[]> {
-  const world = createWorld(assemble({ ...scenario, start, faults: [] }, broken));
+  const world = createWorld(
+    assemble({ ...scenario, start, faults: [], settings: asOnTheRig(scenario.settings) }, broken),
+  );
   const compared = new Set(checkpoints.flatMap(({ state = {} }) => Object.keys(state).map((id) => splitId(id).kind)));
   const search = {
     guide: guideOf(checkpoints.flatMap(({ events }) => events)),

@@ -9,6 +9,7 @@ import type { Taint } from '../../model/objects/taints.ts';
 import { isApplied } from '../live-cluster.ts';
 import type { Aliases } from './aliases.ts';
 import { storageState } from './storage-state.ts';
+import { endpointState } from './endpoints.ts';
 
 /** Sorted lines by `Kind/name`. Pods that differ only in their generated names share an entry. */
 export type State = Readonly<Record<string, readonly string[]>>;
@@ -119,6 +120,7 @@ export function stateOf(store: Store, scenario: Scenario, aliases: Aliases): Sta
   }
   for (const [name, object, fields] of storageState(store, scenario))
     (state[name] ??= []).push(lineOf({ ...identity(object, aliases), ...fields }) || 'exists');
+  Object.assign(state, endpointState(store, scenario, aliases));
   for (const lines of Object.values(state)) lines.sort();
   return state;
 }

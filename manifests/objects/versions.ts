@@ -128,6 +128,10 @@ export function toCurrentVersion(object: Typed): Readonly<{ object: Typed; notic
   if (current === apiVersion || !(wasServed(object, current) || isAutoscalerV1(object))) return { object };
   let converted: Typed = { ...object, apiVersion: current };
   if (isFields(object.spec)) converted = { ...converted, spec: convertSpec(object, object.spec) };
+  if (kind.endsWith('WebhookConfiguration') && Array.isArray(object.webhooks)) {
+    const old = { failurePolicy: 'Ignore', matchPolicy: 'Exact' };
+    converted = { ...converted, webhooks: object.webhooks.map((webhook) => under(webhook, old)) };
+  }
   const labels = valueAt(object, ['spec', 'template', 'metadata', 'labels']);
   if (apiVersion.endsWith('/v1beta1') && current === 'apps/v1' && isFields(labels)) {
     const absent = (...path: string[]): boolean => valueAt(object, path) === undefined;

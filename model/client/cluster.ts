@@ -6,6 +6,7 @@ import { changesSince, createStore } from '../apiserver/store.ts';
 import type { Settings } from '../objects/settings.ts';
 import { type Choice, openChoice } from './actions.ts';
 import { type Agenda, createAgenda } from './agenda.ts';
+import { type Cloud, isForCloud, serveCloud } from './cloud.ts';
 import type { Fact } from './facts.ts';
 import { type InformerPolicies, publish, type Watchers } from './informer.ts';
 import { generateName, type Names } from './names.ts';
@@ -32,6 +33,7 @@ export interface Cluster extends ApiServer {
   readonly timers: Timer[];
   readonly names: Names;
   readonly backends: Backends;
+  readonly cloud: Cloud;
   /** The CPU, in millicores, that clients ask of each workload, by id. Only the metrics API shows it. */
   readonly loads: Map<string, number>;
   /** Set while a run is ending. */
@@ -55,6 +57,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     timers: [],
     names: new Map(),
     backends: new Map(),
+    cloud: new Map(),
     loads: new Map(),
     windDown: undefined,
     facts: [],
@@ -74,9 +77,9 @@ export function send(
 ): Reply {
   const before = cluster.store.revision;
   cluster.actor = actor;
-  const reply = (cluster.config.serve ?? handle)(cluster, request, (prefix) =>
-    generateName(cluster.names, prefix, choice),
-  );
+  const reply = isForCloud(request)
+    ? serveCloud(cluster, request)
+    : (cluster.config.serve ?? handle)(cluster, request, (prefix) => generateName(cluster.names, prefix, choice));
   cluster.actor = undefined;
   cluster.facts.push({ type: 'request', actor, request, reply, fate });
   if (cluster.store.revision === before) return reply;

@@ -1,8 +1,8 @@
 // What a built-in component is made of. The scheduler and the kubelet are controllers too.
 import type { Filter, Reply, Request } from '../apiserver/requests.ts';
-import type { ApiServer } from '../apiserver/server.ts';
 import type { ObjectOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import type { Cluster } from './cluster.ts';
 import type { Cluster } from './cluster.ts';
 import type { Context } from './context.ts';
 import type { Sync } from './sync.ts';
@@ -54,7 +54,7 @@ export interface Controller<Memory = unknown, Host = unknown> {
 export interface Component {
   readonly controllers: readonly Controller[];
   /** Stores what it would have written long before the run began. */
-  atBoot?(server: ApiServer): void;
+  atBoot?(cluster: Cluster): void;
   /** The selectors of its watches, by kind. */
   readonly filters?: Readonly<Record<string, Filter | undefined>>;
 }

@@ -1,4 +1,4 @@
-import type { ApiServer } from '../apiserver/server.ts';
+import type { Cluster } from '../client/cluster.ts';
 import type { Controller } from '../client/controller.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Setting, Settings } from '../objects/settings.ts';
@@ -32,7 +32,7 @@ export interface ControllerDefinition<Policies> {
   /** The same, where kinds do not tell. */
   hasWork?(surroundings: Surroundings, policies: Policies): boolean;
   /** Stores what it would have written long before the run began, so that this takes no steps. */
-  atBoot?(server: ApiServer, surroundings: Surroundings, policies: Policies): void;
+  atBoot?(cluster: Cluster, surroundings: Surroundings, policies: Policies): void;
   /** The kinds that it creates. */
   readonly makes?: readonly string[];
   create(policies: Policies, surroundings: Surroundings): Controller;

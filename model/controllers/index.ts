@@ -6,6 +6,9 @@ import { autoscalerPolicies } from './autoscaler/reconcile.ts';
 import { bootstrapSigner, signerPolicies } from './bootstrap/signer.ts';
 import { tokenCleaner, tokenCleanerPolicies } from './bootstrap/token-cleaner.ts';
 import type { ControllerDefinition } from './definition.ts';
+import { loadBalancerController, loadBalancerPolicies } from './cloud/load-balancers.ts';
+import { nodeIpamController } from './cloud/node-ipam.ts';
+import { routeController, routePolicies } from './cloud/routes.ts';
 import { cronJobController, cronJobPolicies } from './cronjob/cronjob.ts';
 import { daemonSetController, daemonSetPolicies } from './daemonset/daemonset.ts';
 import { deploymentController } from './deployment/deployment.ts';
@@ -55,6 +58,8 @@ export const controllerPolicies = {
   disruption: disruptionPolicies,
   endpoints: endpointsPolicies,
   endpointSlices: endpointSlicePolicies,
+  loadBalancers: loadBalancerPolicies,
+  routes: routePolicies,
   taintEviction: taintEvictionPolicies,
   podGc: podGcPolicies,
   garbageCollector: garbageCollectorPolicies,
@@ -82,6 +87,9 @@ export const controllers: readonly ControllerDefinition<ControllerPolicies>[] = 
   tokenCleaner,
   endpointsController,
   endpointSliceController,
+  loadBalancerController,
+  nodeIpamController,
+  routeController,
   nodeLifecycleController,
   taintEvictionController,
   volumeBinder,

@@ -53,7 +53,7 @@ function isSpeltOut({ facts: [first] }: Scene): boolean {
 export const apiServerWording: Wording = {
   request({ request, reply, fate, actor }, { facts }) {
     const about = aboutRequest(request);
-    const wrote = facts.some(({ type }) => type === 'write');
+    const wrote = facts.some(({ type }) => type === 'write' || type === 'cloud-changed');
     if (fate === 'request-fails')
       return { text: `tries to ${attempt(request)}, but the request fails (503)`, weight: Weight.key, about };
     if (fate === 'reply-lost')

@@ -1,4 +1,6 @@
 // What a change to a Service's endpoints means. It is shown only when the finding is about them.
+import { CLEANUP_FINALIZER } from '../../model/controllers/cloud/load-balancers.ts';
+import { isKind } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Endpoints, EndpointSlice } from '../../model/objects/service.ts';
 import { count } from '../phrases.ts';
@@ -17,8 +19,17 @@ export function describeAddresses(object: Endpoints | EndpointSlice): string {
   return `${count(ready, 'ready pod')}${ready < readiness.length ? ` and ${readiness.length - ready} not ready` : ''}`;
 }
 
+function finalizerNews(previous: ApiObject, next: ApiObject): News | undefined {
+  const holds = ({ metadata }: ApiObject): boolean => metadata.finalizers?.includes(CLEANUP_FINALIZER) ?? false;
+  if (holds(previous) === holds(next)) return undefined;
+  const name = nameOf(next);
+  const did = holds(next) ? `puts its finalizer on ${name}` : `takes the load balancer's finalizer off ${name}`;
+  return { did, seen: `the finalizers of ${name}`, weight: Weight.minor };
+}
+
 export function serviceNews(previous: ApiObject | undefined, next: ApiObject | undefined): News | undefined {
   const object = (next ?? previous) as ApiObject;
+  if (previous && next && isKind(next, 'Service')) return finalizerNews(previous, next);
   if (object.kind !== 'Endpoints' && object.kind !== 'EndpointSlice') return undefined;
   const name = nameOf(object);
   if (!next) return { did: `deletes ${name}`, seen: `${name} gone`, weight: Weight.minor };

@@ -2,6 +2,7 @@
 import { Annotation } from '../../objects/annotations.ts';
 import { apiGroup, builtInKinds, type KindInfo } from '../../objects/kinds.ts';
 import type { ApiObject, Labels } from '../../objects/meta.ts';
+import { NODE_LEASE_NAMESPACE } from '../../objects/node-lease.ts';
 import { type LabelSelector, matchesSelector } from '../../objects/selectors.ts';
 import type { Webhook, WebhookRule } from '../../objects/webhook.ts';
 import { servedKind } from '../served-kinds.ts';
@@ -64,6 +65,8 @@ export function matchOf(store: Store, webhook: Webhook, admitted: Admitted): Mat
   if (!info || info.apiVersion.startsWith('admissionregistration.k8s.io/')) return 'no';
   const anyVersion = webhook.matchPolicy !== 'Exact' && !builtInKinds.has(attempt.kind);
   if (!webhook.rules?.some((rule) => covers(rule, attempt, info, anyVersion))) return 'no';
+  // A real kubelet renews its Lease every few seconds. The model's one renewal stands for all, and must not be lost.
+  if (attempt.kind === 'Lease' && admitted.object.metadata.namespace === NODE_LEASE_NAMESPACE) return 'no';
   const { objectSelector, namespaceSelector, matchConditions } = webhook;
   if (objectSelector && !labelsOf(admitted).some((labels) => matchesSelector(objectSelector, labels))) return 'no';
   const hasNamespace = info.namespaced || attempt.kind === 'Namespace';

@@ -70,22 +70,37 @@ const byAddress = (a: Pod, b: Pod): number => {
   return (left === right ? a.metadata.name < b.metadata.name : left < right) ? -1 : 1;
 };
 
-type Subset = { addresses?: EndpointAddress[]; notReadyAddresses?: EndpointAddress[]; ports?: readonly EndpointPort[] };
-
-/** One subset for each set of ports. */
-function subsetsOf(service: Service, pods: readonly Pod[]): EndpointSubset[] | undefined {
-  const { publishNotReadyAddresses: publishes, ports: wanted } = service.spec;
-  const subsets: Subset[] = [];
-  for (const pod of pods.filter((each) => isAddressable(each) && (publishes || !isTerminating(each))).sort(byAddress)) {
-    const ports = wanted && portsOf(service, pod);
-    if (ports?.length === 0) continue;
-    let subset = subsets.find((each) => deepEqual(each.ports, ports));
-    if (!subset) subsets.push((subset = { addresses: undefined, notReadyAddresses: undefined, ports }));
+function subsetOf(service: Service, pods: readonly Pod[], ports: readonly EndpointPort[] | undefined): EndpointSubset {
+  let addresses: EndpointAddress[] | undefined;
+  let notReadyAddresses: EndpointAddress[] | undefined;
+  for (const pod of pods) {
     const hostname = hostnameIn(pod, service);
-    const list = publishes || isReady(pod) ? (subset.addresses ??= []) : (subset.notReadyAddresses ??= []);
+    const list =
+      service.spec.publishNotReadyAddresses || isReady(pod) ? (addresses ??= []) : (notReadyAddresses ??= []);
     list.push(hostname ? { ...addressOf(pod), hostname } : addressOf(pod));
   }
-  return subsets.length > 0 ? subsets : undefined;
+  return { addresses, notReadyAddresses, ports };
+}
+
+/** Ports that the same pods serve share a subset. */
+function subsetsOf(service: Service, members: readonly Pod[]): EndpointSubset[] | undefined {
+  const publishes = service.spec.publishNotReadyAddresses;
+  const pods = members.filter((pod) => isAddressable(pod) && (publishes || !isTerminating(pod))).sort(byAddress);
+  if (!service.spec.ports) return pods.length > 0 ? [subsetOf(service, pods, undefined)] : undefined;
+  const served: { ports: EndpointPort[]; pods: Pod[] }[] = [];
+  for (const pod of pods) {
+    for (const port of portsOf(service, pod)) {
+      const known = served.find(({ ports }) => deepEqual(ports[0], port));
+      if (known) known.pods.push(pod);
+      else served.push({ ports: [port], pods: [pod] });
+    }
+  }
+  const merged = served.filter((each) => {
+    const first = served.find((other) => deepEqual(other.pods, each.pods));
+    if (first !== each) first?.ports.push(...each.ports);
+    return first === each;
+  });
+  return merged.length > 0 ? merged.map((each) => subsetOf(service, each.pods, each.ports)) : undefined;
 }
 
 function* syncService(key: string, sync: Sync<Memory>, policies: Policies): Reconcile {
