@@ -3,7 +3,6 @@ import type { Filter, Reply, Request } from '../apiserver/requests.ts';
 import type { ObjectOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Cluster } from './cluster.ts';
-import type { Cluster } from './cluster.ts';
 import type { Context } from './context.ts';
 import type { Sync } from './sync.ts';
 
