@@ -1,6 +1,6 @@
-// `npm run bench [-- SECTION...]`. docs/performance.md explains each line.
-import { existsSync } from 'node:fs';
-import { cpus } from 'node:os';
+// `npm run bench [-- SECTION...]`. docs/performance.md explains each line. `million` runs only when it is named.
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadScenario } from '../manifests/load.ts';
@@ -67,20 +67,33 @@ function cluster(nodes: number, more: object = {}): Scenario {
   return loadScenario([{ objects }], { nodes, nodeSize: 'cpu=4,memory=16Gi', ...more }).scenario;
 }
 
-async function growth(): Promise<void> {
-  const [small, large] = [speedometer(cluster(5)), speedometer(cluster(50))];
+const sized = (nodes: number): string => `${nodes} nodes, ${(10 * nodes).toLocaleString('en')} pods`;
+
+/** Tenfold. A large cluster's run is long, so it has fewer `rounds`. */
+async function growthFrom(nodes: number, rounds: number): Promise<void> {
+  const [small, large] = [speedometer(cluster(nodes)), speedometer(cluster(10 * nodes))];
   await small(WARM_UP_MS / 2);
   await large(WARM_UP_MS / 2);
-  const rounds: [number, number][] = [];
-  while (rounds.length < ROUNDS)
-    rounds.push([(await large(1000)).microsecondsPerStep, (await small(400)).microsecondsPerStep]);
-  const detail = [0, 1].map((side) => `${median(rounds.map((round) => round[side] ?? NaN)).toFixed(1)} µs`).join(' / ');
-  report(
-    'a step at 50 nodes, 500 pods / at 5 nodes, 50 pods',
-    median(rounds.map(([a, b]) => a / b)),
-    { atMost: 3 },
-    detail,
-  );
+  const pairs: [number, number][] = [];
+  while (pairs.length < rounds)
+    pairs.push([(await large(1000)).microsecondsPerStep, (await small(80 * nodes)).microsecondsPerStep]);
+  const detail = [0, 1].map((side) => `${median(pairs.map((pair) => pair[side] ?? NaN)).toFixed(1)} µs`).join(' / ');
+  report(`a step at ${sized(10 * nodes)} / at a tenth`, median(pairs.map(([a, b]) => a / b)), { atMost: 3 }, detail);
+}
+
+const growth = (): Promise<void> => growthFrom(5, ROUNDS);
+
+async function large(): Promise<void> {
+  await growthFrom(50, 5);
+  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
+  const [tenth = NaN, whole = NaN] = [50, 500].map((nodes) => {
+    const file = join(folder, 'cluster.json');
+    writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: cluster(nodes).objects }));
+    return probe(file, 3, 1).peakMiB;
+  });
+  rmSync(folder, { recursive: true });
+  const detail = `${whole.toFixed(0)} MiB / ${tenth.toFixed(0)} MiB`;
+  report(`peak memory at ${sized(500)} / at a tenth`, whole / tenth, { atMost: 12 }, detail);
 }
 
 async function rest(): Promise<void> {
@@ -106,15 +119,17 @@ function workers(): void {
   report('a quick check with two workers / with one', median(quick), { atMost: 1.1 }, '10 runs');
 }
 
-function memory(): void {
-  const { heapMiB } = probe(boutique, 3000, 1, true);
+function flatHeap(file: string, runs: number): void {
+  const { heapMiB } = probe(file, runs, 1, true);
   const [early = NaN, late = NaN] = [heapMiB[1], heapMiB.at(-1)];
-  report(
-    `heap after 3,000 runs / after 600 (${basename(boutique)})`,
-    late / early,
-    { atMost: 1.2 },
-    `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`,
-  );
+  const what = `heap after ${runs.toLocaleString('en')} runs / after a fifth (${basename(file)})`;
+  report(what, late / early, { atMost: 1.2 }, `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`);
+}
+
+const million = (): void => flatHeap('properties/scenarios/bugs/tombstone-ignored.yaml', 1_000_000);
+
+function memory(): void {
+  flatHeap(boutique, 3000);
   const [one, two] = [probe(boutique, 1500, 1).peakMiB, probe(boutique, 1500, 2).peakMiB];
   report(
     'peak memory a worker / 300 MiB',
@@ -125,6 +140,6 @@ function memory(): void {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-for (const [name, section] of Object.entries({ step, growth, rest, workers, memory, real })) {
-  if (positionals.length === 0 || positionals.includes(name)) await section();
+for (const [name, section] of Object.entries({ step, growth, large, rest, workers, memory, million, real })) {
+  if (positionals.length === 0 ? section !== million : positionals.includes(name)) await section();
 }

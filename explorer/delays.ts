@@ -3,16 +3,18 @@
 import type { Action } from '../model/client/actions.ts';
 import { fairTask, type Task } from '../model/client/agenda.ts';
 import { actionOf, taskOf } from '../model/client/tasks.ts';
-import { SETTLE_HORIZON, ADVANCE, nextDeadline, operationAction } from '../model/transitions.ts';
+import { ADVANCE, faultOptions, nextDeadline, operationAction, SETTLE_HORIZON } from '../model/transitions.ts';
 import type { Launcher, Run } from '../traces/run.ts';
 import { followLoosely } from '../traces/schedule.ts';
 import { lazyTask } from './strategies/lazy.ts';
-import type { Drive } from './sweep.ts';
+import { type Drive, inTurns } from './sweep.ts';
 import { sortOf } from './trigger.ts';
 
 /** The cluster may never be idle. */
 const LONGEST_STRETCH = 3000;
 const JUMPS = 4;
+/** One kubelet of a large cluster is much like another. */
+const MOST_RESTARTS = 30;
 
 type Order = typeof fairTask;
 
@@ -51,6 +53,23 @@ function delay(before: readonly Action[], request: Action, fate: string | undefi
   };
 }
 
+/** Each way in which a process can restart when all is done. It then acts before it has caught up. */
+function lateRestarts({ world, history }: Run): Drive[] {
+  const options = world.config.faults.flatMap((fault) =>
+    fault.strikes === 'process' ? faultOptions(world, fault) : [],
+  );
+  const byActor = [...new Set(options.map(({ actor }) => actor))].map((actor) =>
+    options.filter((each) => each.actor === actor),
+  );
+  return inTurns(byActor)
+    .slice(0, MOST_RESTARTS)
+    .map((restart) => async (run) => {
+      await followLoosely(run, [...history, restart]);
+      await carryOn(run, lazyTask);
+      return [...run.history];
+    });
+}
+
 export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
   const run = await start();
   const { world, history } = run;
@@ -65,5 +84,5 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
     const isWatched = worker?.process.informers.has(request?.kind ?? '');
     for (const fate of [undefined, ...(isWatched ? ['send'] : []), ...fates]) drives.push(delay(before, action, fate));
   });
-  return drives;
+  return [...drives, ...lateRestarts(run)];
 }

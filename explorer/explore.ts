@@ -96,9 +96,10 @@ class Exploration {
     return taken !== undefined;
   }
 
-  /** Until all is idle, or log-uniform: a race may need the next fault at once, or much later. */
+  /** Until all is idle, uniform or log-uniform: a race may need the next fault at once, or much later. */
   private burstLength(): number {
     if (this.random(this.stall.task ? 3 : 6) < 2) return 4 * this.longestBurst;
+    if (this.random(3) === 0) return this.random(this.longestBurst);
     return Math.floor(this.longestBurst ** (this.random(1024) / 1024)) - 1;
   }
 

@@ -1,4 +1,4 @@
-// A seeded slice of `npm run soak` and `npm run bench:defects`.
+// A seeded slice of `npm run soak` and `npm run bench:catalogue`.
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { clusterProperties } from '../invariants/index.ts';
