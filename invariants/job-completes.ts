@@ -90,7 +90,7 @@ function judgeCounting(previous: Job, next: Job, judge: Judge<State>): Verdict {
   const job = idOf(next);
   const pod = controlledBy(world.store, 'Pod', next).find((each) => uidOf(each) === repeat);
   const what = repeat
-    ? `is counting ${pod ? describeId(idOf(pod)) : 'a pod'} a second time, as its cache still shows the finalizer that it has removed`
+    ? `is counting ${pod ? describeId(idOf(pod)) : 'a pod'} a second time, as its cache still shows a finalizer that has been removed`
     : `raised its counters by ${raised} for ${plural(moved, 'pod')}`;
   return {
     cause: 'miscounted',

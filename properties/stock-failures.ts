@@ -48,6 +48,7 @@ export const stockFailures: readonly StockFailure[] = [
     summary:
       "The quota controller overwrites admission's charge with a count from its cache, and one pod too many is admitted.",
     breaks: 'quota-respected',
+    holds: 'Admission refuses what does not fit the usage that the quota records.',
     report: 'https://github.com/kubernetes/kubernetes/issues/123434',
   },
   {

@@ -142,14 +142,21 @@ export const unpromisedFailures: readonly StockFailure[] = [
     status: 'unpromised',
     breaks: 'job-never-overlaps',
     summary: 'A Job replaces a pod as soon as it is Terminating.',
-    holds: 'Each pod is counted once (`job-completes`).',
+    holds: 'One leader counts each pod once (`job-completes`).',
   },
   {
     id: 'job-runs-twice',
     status: 'unpromised',
     breaks: 'job-never-reruns',
     summary: 'A pod that is deleted as it finishes counts as failed, and is replaced.',
-    holds: 'Each pod is counted once (`job-completes`).',
+    holds: 'One leader counts each pod once (`job-completes`).',
+  },
+  {
+    id: 'paused-leader-counts-pod-twice',
+    status: 'unpromised',
+    breaks: 'job-completes',
+    summary: 'A leader that was paused counts a pod again, since only its successor remembers having removed the finalizer.',
+    holds: 'One leader counts each pod once, so the property is on by default.',
   },
   {
     id: 'taint-ignores-budget',
