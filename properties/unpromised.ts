@@ -155,7 +155,8 @@ export const unpromisedFailures: readonly StockFailure[] = [
     id: 'paused-leader-counts-pod-twice',
     status: 'unpromised',
     breaks: 'job-completes',
-    summary: 'A leader that was paused counts a pod again, since only its successor remembers having removed the finalizer.',
+    summary:
+      'A leader that was paused counts a pod again, since only its successor remembers having removed the finalizer.',
     holds: 'One leader counts each pod once, so the property is on by default.',
   },
   {

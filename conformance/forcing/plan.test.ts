@@ -42,6 +42,11 @@ test("a property about a component's memory cannot be forced", async () => {
   expect((await replayOnReal(trace)).obstacle!.reason).toMatch(/no-double-count is judged on what only the model/);
 });
 
+test('a trace that needs a standby cannot be forced', async () => {
+  const trace = { ...gap, actions: [{ actor: 'scheduler', verb: 'leader-pause' }, ...gap.actions] };
+  expect((await replayOnReal(trace)).obstacle).toMatchObject({ step: 1, reason: expect.stringMatching(/standby/) });
+});
+
 test('periods are shortened where the model then fails alike, and a wait that is still too long is an obstacle', async () => {
   const operations = [
     { verb: 'settle', line: 'settle' },

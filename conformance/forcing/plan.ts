@@ -1,5 +1,9 @@
 // What can be known of a real replay from the model alone: the script, or why there can be none.
 import { releases } from '../../model/defects/releases.ts';
+import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
+import { electsLeaders, LEADER_PAUSE } from '../../model/environment/election/settings.ts';
+import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
+import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { Settings } from '../../model/objects/settings.ts';
 import { formatDuration, SECOND } from '../../model/objects/time.ts';
@@ -79,12 +83,25 @@ async function shortened(plan: Plan): Promise<Plan> {
   };
 }
 
+/** The real control plane has one replica of each program, behind a proxy that ends every watch with 410. */
+function refuseReplicas({ scenario, actions }: Trace): void {
+  const index = actions.findIndex(
+    ({ actor, verb, choice }) =>
+      verb === LEADER_PAUSE ||
+      (verb === 'watch-break' && choice === 'dropped') ||
+      ([SCHEDULER, CONTROLLER_MANAGER].includes(actor) &&
+        (verb === staleApiServer.id || (verb === 'restart' && electsLeaders(scenario)))),
+  );
+  if (index >= 0) throw new Obstacle(index + 1, 'it needs a standby, a lagging API server or a watch that resumes');
+}
+
 /** Throws an `Obstacle` for a trace that no real run can follow or judge. */
 export async function planReplay(given: Trace, maxWait: number): Promise<Plan> {
   const trace = await withoutDefects(given);
   const { property, length } = trace.finding;
   if (!JUDGED.has(property))
     throw new Obstacle(length, `${property} is judged on what only the model can see, such as a component's memory`);
+  refuseReplicas(trace);
   const script = await writeScript(trace);
   const { divergence, verdict } = script.replay;
   if (divergence) throw new Obstacle(divergence.step, `the model no longer follows the trace: ${divergence.reason}`);

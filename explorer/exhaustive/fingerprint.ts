@@ -41,6 +41,15 @@ function hasReusedName({ history, revision }: Store): boolean {
   return false;
 }
 
+/** A watch that will resume, or that of a paused leader, has yet to be sent what it missed. */
+function awaitsHistory({ elections, processes, injected }: World): boolean {
+  if (injected.length === 0) return false;
+  for (const { paused } of elections?.values() ?? []) if (paused) return true;
+  for (const { informers } of processes.values())
+    for (const { resumeFrom } of informers.values()) if (resumeFrom !== undefined) return true;
+  return false;
+}
+
 function addTable(digest: Digest, table: Table): void {
   digest.fields(table, TABLE);
   // The entries follow from the objects, but the order within one is that of a list.
@@ -74,8 +83,8 @@ export function fingerprinter(): (world: World) => Fingerprint {
     digest.fields(world, WORLD);
     digest.fields(store, STORE);
     digest.unordered(store.tables, (table) => addTable(digest, table));
-    if (injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer))
-      digest.add(store.history);
+    const mayGoBack = injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer);
+    if (mayGoBack || awaitsHistory(world)) digest.add(store.history);
     digest.unordered(world.processes, (running) => addProcess(digest, running));
     digest.unordered(world.names, (tokens) => digest.add(tokens));
     for (const action of injected) {
