@@ -74,7 +74,6 @@ function apiServerFlags(kubernetes: string, etcdUrl: string, port: number | unde
     '--service-account-key-file=service-account.key',
     '--service-account-signing-key-file=service-account.key',
     '--service-account-issuer=https://kubernetes.default.svc',
-    '--disable-admission-plugins=ServiceAccount',
     '--allow-privileged=true',
     ...(kubernetes === '1.20' ? ['--insecure-port=0'] : []),
   ];
@@ -86,7 +85,9 @@ function componentFlags(kubernetes: string, component: RealComponent): string[] 
     '--leader-elect=false',
     '--secure-port=0',
     `--bind-address=${LOOPBACK}`,
-    ...(component === 'kube-controller-manager' ? ['--flex-volume-plugin-dir=flex'] : []),
+    ...(component === 'kube-controller-manager'
+      ? ['--flex-volume-plugin-dir=flex', '--service-account-private-key-file=service-account.key']
+      : []),
     ...(kubernetes === '1.20' ? ['--port=0'] : []),
   ];
 }
@@ -105,7 +106,12 @@ async function boot(processes: Processes, options: ControlPlaneOptions, kubernet
   const [clientPort, peerPort, port] = await freePorts(3);
   const etcdUrl = `http://${LOOPBACK}:${clientPort}`;
   await run('etcd', etcdFlags(etcdUrl, `http://${LOOPBACK}:${peerPort}`));
-  await run('kube-apiserver', apiServerFlags(kubernetes, etcdUrl, port));
+  // Off unless it is asked for: without a controller manager, no namespace has an account.
+  const checksAccounts = options.flags?.['kube-apiserver']?.some((flag) =>
+    /^--enable-admission-plugins=.*ServiceAccount/.test(flag),
+  );
+  const accounts = checksAccounts ? [] : ['--disable-admission-plugins=ServiceAccount'];
+  await run('kube-apiserver', [...apiServerFlags(kubernetes, etcdUrl, port), ...accounts]);
 
   // The key is written after the certificate.
   const keyFile = file('apiserver.key');

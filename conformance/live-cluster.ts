@@ -41,6 +41,7 @@ const NEVER_APPLIED = new Set([
 const MADE_BY_CONTROLLERS = ['Node', 'Pod', 'ReplicaSet', 'Job', 'ControllerRevision', 'PersistentVolumeClaim'];
 /** The mirror leaves out what is in it, so a harness can try the components there unseen. */
 export const PROBE_NAMESPACE = 'kubeweave-probe';
+const BOOTED_APART = ['Node', 'Namespace', 'ResourceQuota'];
 const HEARTBEAT = 1000;
 const POLL = 5;
 const BOOT_TIMEOUT = 60_000;
@@ -108,15 +109,12 @@ export class LiveCluster {
     const { objects, operations } = world.config.scenario;
     const all = [...objects, ...operations.flatMap(objectsOf)];
     await Promise.all(this.kinds.map((kind) => this.mirror(kind)));
+    const brought = all.filter((object) => isKind(object, 'Namespace')).map(keyOf);
     for (const name of new Set(all.flatMap((object) => object.metadata.namespace ?? []))) {
-      const labels = objects.find((object) => object.kind === 'Namespace' && object.metadata.name === name)?.metadata
-        .labels;
-      this.serve({
-        verb: 'create',
-        kind: 'Namespace',
-        object: { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } },
-      });
+      const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+      if (!brought.includes(name)) this.serve({ verb: 'create', kind: 'Namespace', object });
     }
+    this.act(() => objects.forEach((object) => isKind(object, 'Namespace') && applyObject(world, object)));
     const nodes = objects.filter((object) => isKind(object, 'Node'));
     for (const node of nodes) {
       const reply = this.serve({
@@ -138,8 +136,17 @@ export class LiveCluster {
       for (const node of nodes) addMachine(world, node);
       const driver = world.config.components.get(STORAGE_DRIVER);
       if (driver) startProcess(world, STORAGE_DRIVER, driver);
-      for (const object of objects) if (!isKind(object, 'Node') && !podTemplateOf(object)) applyObject(world, object);
+      for (const object of objects)
+        if (!BOOTED_APART.includes(object.kind) && !podTemplateOf(object)) applyObject(world, object);
     });
+    // As in the model, a quota counts what is there at the start, and refuses none of it.
+    const quotas = objects.filter((object) => isKind(object, 'ResourceQuota'));
+    if (quotas.length === 0) return;
+    await this.until('the controllers to add to the namespaces', BOOT_TIMEOUT, () => this.quietFor > HEARTBEAT);
+    this.act(() => quotas.forEach((quota) => applyObject(world, quota)));
+    await this.until('the quotas to be counted', BOOT_TIMEOUT, () =>
+      quotas.every((quota) => !quota.spec?.hard || getObject(world.store, 'ResourceQuota', keyOf(quota))?.status?.hard),
+    );
   }
 
   /** Bare pods first: the model applies its input in one step, so they are there before any that a controller makes. */

@@ -22,6 +22,7 @@ const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
 const TIMEOUT = 120_000;
 /** Owners before what they would make again. */
 const CLEARED = [
+  ...['ResourceQuota', 'LimitRange'],
   ...['CronJob', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'ReplicationController', 'ReplicaSet'],
   ...['ControllerRevision', 'PodDisruptionBudget', 'Pod', 'PersistentVolumeClaim', 'PriorityClass', 'Service', 'Node'],
   ...['PersistentVolume', 'VolumeAttachment', 'StorageClass', 'CSIDriver', 'CSINode'],

@@ -10,6 +10,7 @@ import { isApplied } from '../live-cluster.ts';
 import type { Aliases } from './aliases.ts';
 import { storageState } from './storage-state.ts';
 import { endpointState } from './endpoints.ts';
+import { isDefaultAccount, tenancyFields } from './tenancy.ts';
 
 /** Sorted lines by `Kind/name`. Pods that differ only in their generated names share an entry. */
 export type State = Readonly<Record<string, readonly string[]>>;
@@ -113,9 +114,11 @@ export function stateOf(store: Store, scenario: Scenario, aliases: Aliases): Sta
       let fields: Fields;
       if (MODELLED.has(kind)) fields = fieldsOf(object as Whole, aliases);
       else if (STORAGE.includes(kind)) continue;
-      else if (ids.has(idOf(object))) fields = {};
+      else if (ids.has(idOf(object)) || isDefaultAccount(object, ids)) fields = {};
       else continue;
-      (state[`${kind}/${aliases.nameOf(object)}`] ??= []).push(lineOf(fields) || 'exists');
+      (state[`${kind}/${aliases.nameOf(object)}`] ??= []).push(
+        lineOf({ ...fields, ...tenancyFields(object, scenario) }) || 'exists',
+      );
     }
   }
   for (const [name, object, fields] of storageState(store, scenario))

@@ -11,7 +11,7 @@ import {
 import { TOKEN_CLEANER } from '../../model/controllers/bootstrap/token-cleaner.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
 import { idOf } from '../../model/objects/kinds.ts';
-import { isTerminating, uidOf } from '../../model/objects/meta.ts';
+import { isTerminating, keyOf, uidOf } from '../../model/objects/meta.ts';
 import { isBootstrapToken, tokenExpiry } from '../../model/objects/secret.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
@@ -71,14 +71,21 @@ export const tokensExpire: Property<Map<string, number>> = {
       return { cause: 'early', message: `${describeId(id)} is deleted before it expires.`, involved: [id] };
     },
   },
-  atRest({ world: { store, workers, now } }) {
-    if (!workers.has(TOKEN_CLEANER)) return undefined;
+  atRest({ world: { store, workers } }) {
+    const timers = workers.get(TOKEN_CLEANER)?.timers;
+    if (!timers) return undefined;
     return listObjects(store, 'Secret')
-      .filter((token) => isBootstrapToken(token) && !isTerminating(token) && tokenExpiry(token) <= now)
+      .filter(
+        (token) =>
+          isBootstrapToken(token) &&
+          !isTerminating(token) &&
+          tokenExpiry(token) < Infinity &&
+          !timers.has(keyOf(token)),
+      )
       .map((token) => ({
         cause: 'kept',
-        message: `${describeId(idOf(token))} has expired, and is never deleted.`,
-        remedy: 'Delete it by hand. It no longer authenticates anyone.',
+        message: `${describeId(idOf(token))} is never deleted, although it expires.`,
+        remedy: 'Delete it by hand once it has expired.',
         involved: [idOf(token)],
       }));
   },

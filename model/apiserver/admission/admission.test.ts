@@ -44,3 +44,37 @@ test('a new node is tainted as not ready, unless the plugin is disabled', () => 
   const settings = { 'disable-admission-plugins': 'TaintNodesByCondition' };
   expect(apiServer({ settings }).create(node('a')).value.spec.taints).toBeUndefined();
 });
+
+test('under NodeRestriction a kubelet changes only its own node and pods', () => {
+  const api = apiServer({ settings: { 'enable-admission-plugins': 'NodeRestriction' } });
+  const [own, other] = ['a', 'b'].map((name) =>
+    [node(name), pod(name, { nodeName: name })].map((each) => api.create(each).value),
+  );
+  Object.assign(api, { actor: 'kubelet/a' });
+  const codes = ([machine, guest]) => [
+    api.patch(machine, { metadata: { labels: { 'topology.kubernetes.io/zone': 'z' } } }).code,
+    api.patch(guest, { status: { phase: 'Running' } }, 'status').code,
+    api.remove(guest).code,
+  ];
+  expect([codes(own), codes(other)]).toEqual([
+    [200, 200, 200],
+    [403, 403, 403],
+  ]);
+  expect(api.patch(own[0], { spec: { taints: null } }).code).toBe(403);
+  expect(api.patch(own[0], { metadata: { labels: { 'node-role.kubernetes.io/admin': '' } } }).code).toBe(403);
+  expect(api.create(pod('c', { nodeName: 'a' })).code).toBe(403);
+});
+
+test('an object is stored after the write that charges it to a quota', () => {
+  const api = apiServer();
+  const hard = { pods: '1' };
+  const quota = api.create({
+    apiVersion: 'v1',
+    kind: 'ResourceQuota',
+    metadata: { name: 'team' },
+    spec: { hard },
+  }).value;
+  api.patch(quota, { status: { hard, used: { pods: '0' } } }, 'status');
+  const versions = [api.create(pod('a')), api.get(quota)].map(({ value }) => Number(value.metadata.resourceVersion));
+  expect(versions).toEqual([api.store.revision, api.store.revision - 1]);
+});

@@ -15,8 +15,8 @@ import { isNamespaceTerminating } from '../shared/pod-control.ts';
 export const ACCOUNT_CONTROLLER = 'serviceaccount-controller';
 
 export const serviceAccountPolicies = {
-  /** Whether the deletion of an account queues its namespace. */
-  watchesDeletes: true,
+  /** Whether a namespace, as the caches show it, is to be given its account. */
+  lacksAccount,
 };
 
 function defaultAccount(namespace: string): ServiceAccount {
@@ -63,12 +63,12 @@ export const serviceAccountController: ControllerDefinition<
       }),
       watch('ServiceAccount', {
         delete({ metadata }, context) {
-          if (policies.watchesDeletes) consider(metadata.namespace ?? '', context);
+          consider(metadata.namespace ?? '', context);
         },
       }),
     ],
     *sync(name, sync) {
-      if (!sync.use((context) => lacksAccount(name, context))) return;
+      if (!sync.use((context) => policies.lacksAccount(name, context))) return;
       const reply = yield* api.create(defaultAccount(name));
       if (!reply.ok && reply.reason !== 'AlreadyExists' && !isNamespaceTerminating(reply)) throw new Retry(reply);
     },
