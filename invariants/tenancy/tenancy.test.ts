@@ -88,3 +88,9 @@ test('a missing account refuses pods only when nothing is assumed', async () => 
 test("the assumed nodes have room for a LimitRange's defaults", async () => {
   expect(await findings([range({ default: { cpu: 6 } }), web()])).toEqual([]);
 });
+
+test('an object of the input that admission refuses is reported', async () => {
+  expect(await causes([quota({ pods: 1 }), pod('a'), pod('b')])).toEqual(['input-admitted create-refused']);
+  const [found] = await findings([guest], { set: { 'assume-missing': 'false' } });
+  expect(found.remedy).toBe('Add Namespace shop to the input.');
+});
