@@ -24,8 +24,6 @@ export const namespacePolicies = {
   podsFirst: true,
   /** Whether the namespace stays for an object that is deleted but still there. */
   waitsFor: (_object: ApiObject): boolean => true,
-  /** Whether it looks again while it waits. */
-  polls: true,
 };
 type Policies = typeof namespacePolicies;
 
@@ -126,7 +124,7 @@ function* syncNamespace(name: string, sync: Sync<unknown>, policies: Policies, k
   if (reported.ok) namespace = reported.value;
   if (progress.failure) throw new Retry();
   if (progress.estimate === 0) yield* finalize(namespace);
-  else if (policies.polls) throw new Retry(undefined, (Math.floor(progress.estimate / 2) + 1) * SECOND);
+  else throw new Retry(undefined, (Math.floor(progress.estimate / 2) + 1) * SECOND);
 }
 
 function consider(namespace: Namespace, context: Context<unknown>): void {
