@@ -2,7 +2,7 @@
 import { shortKey } from '../../invariants/wording.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { matchesFilter } from '../../model/apiserver/watch.ts';
-import { type Informer, isRemoval } from '../../model/client/informer.ts';
+import { isRemoval } from '../../model/client/informer.ts';
 import type { World } from '../../model/environment/world.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -10,6 +10,7 @@ import type { Pod } from '../../model/objects/pod.ts';
 import type { Finding } from '../../traces/finding.ts';
 import { TABLED_KINDS } from '../cluster/columns.ts';
 import { count, groupBy } from '../phrases.ts';
+import { type Cache, HeldCaches } from './held.ts';
 import { ABSENT, type FieldChange, type PageData, type Touch, type Version, type View } from './page/data.ts';
 import { firstOf, note, type OpenTrack, Pool } from './recording.ts';
 import { changedFields, summaryOf } from './versions.ts';
@@ -36,9 +37,9 @@ function viewerOf(process: string): string {
   return process.replace(/\/.*/, '');
 }
 
-function lagOf(informers: readonly Informer[]): string {
+function lagOf(informers: readonly Cache[]): string {
   const broken = informers.find((informer) => informer.broken);
-  const behind = informers.reduce((sum, { pending }) => sum + pending.length, 0);
+  const behind = informers.reduce((sum, { pending }) => sum + (pending?.length ?? 0), 0);
   if (broken) return `${broken.kind.replace(/\..*/, '')} watch broken`;
   return behind > 0 ? `${count(behind, 'event')} behind` : '';
 }
@@ -55,8 +56,7 @@ export class ObjectLog {
   private readonly fields = new Pool<FieldChange>();
   private readonly spotlight = { shown: [] as OpenTrack<number[]>, total: [] as OpenTrack<number> };
   private recent: Entry[] = [];
-  /** The informers that are not tied to one node. */
-  private informers: Informer[] = [];
+  private readonly caches = new HeldCaches();
   private readonly involved: readonly string[];
   private readonly witness: string | undefined;
 
@@ -81,16 +81,10 @@ export class ObjectLog {
     }
     this.touches[step] = touches.slice(0, MOST_TOUCHES);
 
-    // A user's controller opens and closes watches without a fact.
-    const informers = [...world.watchers.values()].flatMap(({ all }) => all);
-    const rewired =
-      informers.length !== this.informers.length ||
-      informers.some((informer, index) => informer !== this.informers[index]) ||
-      world.facts.some(({ type }) => type === 'started' || type === 'stopped');
-    this.informers = informers;
+    const rewired = this.caches.observe(world);
     for (const entry of new Set(rewired || step === 0 ? [...this.present, ...touched] : touched))
       this.look(world, step, entry);
-    const watching = groupBy(informers, ({ process }) => viewerOf(process));
+    const watching = groupBy(this.caches.all, ({ process }) => viewerOf(process));
     for (const name of watching.keys()) this.viewers.indexOf(name);
     this.viewers.values.forEach((name, index) => {
       const own = watching.get(name);
@@ -109,6 +103,9 @@ export class ObjectLog {
       viewers: this.viewers.values.map((name, index) => ({
         name,
         witness: name === this.witness,
+        idle:
+          name !== this.witness &&
+          ![...this.entries.values()].some(({ kind, views }) => kind !== 'Node' && views[index]),
         lag: this.lags[index] ?? [],
       })),
       fields: this.fields.values,
@@ -153,7 +150,8 @@ export class ObjectLog {
     const current = this.version(entry, stored);
     note(entry.store, step, current);
 
-    const { all = [], byNode } = watchers.get(kind) ?? {};
+    const all = this.caches.all.filter((cache) => cache.kind === kind);
+    const byNode = watchers.get(kind)?.byNode;
     const views = new Map<number, View>(Object.keys(entry.views).map((viewer) => [Number(viewer), null]));
     for (const { process, cache, filter } of [...all, ...[...entry.nodes].flatMap((node) => byNode?.get(node) ?? [])]) {
       const held = this.version(entry, cache.objects.get(key));

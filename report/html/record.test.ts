@@ -12,6 +12,7 @@ import { parseTrace } from '../../traces/read-trace.ts';
 import { replayTrace } from '../../traces/replay.ts';
 import { MARKUP, withText } from '../testing.ts';
 import { htmlDocument } from './document.ts';
+import { HeldCaches } from './held.ts';
 import { type PageData, valueAt } from './page/data.ts';
 import { record } from './record.ts';
 import { changedFields, summaryOf } from './versions.ts';
@@ -56,6 +57,20 @@ describe("the page's data", () => {
       expect(worlds.some(({ stale }) => stale.length > 0)).toBe(true);
     },
   );
+
+  it("goes by a user's controller's last list, and forgets that at its restart", () => {
+    const note = { apiVersion: 'example.com/v1', kind: 'Note', metadata: { name: 'a' } };
+    const caches = new HeldCaches();
+    const after = (fact: object) => {
+      caches.observe({ watchers: new Map(), facts: [fact] } as any);
+      return caches.all.flatMap(({ cache }) => [...cache.objects.values()]);
+    };
+    const reply = { ok: true, value: [note] };
+    const listed = { type: 'request', actor: 'controller', request: { verb: 'list', kind: 'Note' }, reply };
+    expect(after({ ...listed, fate: 'reply-lost' })).toEqual([]);
+    expect(after(listed)).toEqual([note]);
+    expect(after({ type: 'controller-ran', occasion: 'start' })).toEqual([]);
+  });
 
   it('folds exactly the steps that the text report does', async () => {
     const { story, data } = await record(saved('eviction-storm'));

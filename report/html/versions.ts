@@ -71,7 +71,10 @@ export function summaryOf(object: ApiObject): string {
   if (isKind(object, 'Pod')) {
     const status = podStatus(object);
     const { nodeName } = object.spec;
-    return (status === 'Running' && isReady(object) ? 'Ready' : status) + (nodeName ? ` on ${nodeName}` : ', no node');
+    return (
+      (status !== 'Running' ? status : isReady(object) ? 'Ready' : 'Not ready') +
+      (nodeName ? ` on ${nodeName}` : ', no node')
+    );
   }
   const facts = TABLED_KINDS.includes(kindOf(object)) ? columnFacts(object) : plainFacts(object);
   const told = [...(isTerminating(object) ? ['Terminating'] : []), ...facts];

@@ -37,6 +37,8 @@ export interface Viewer {
   readonly name: string;
   /** Its view is the one that mattered. */
   readonly witness: boolean;
+  /** It never holds anything but Nodes, and is not worth a column. */
+  readonly idle: boolean;
   /** `2 events behind`, or nothing when it has caught up. */
   readonly lag: Track<string>;
 }

@@ -2,7 +2,7 @@
 import { nodeBars } from './bars.ts';
 import { stepDiff, unseenDiff } from './changes.ts';
 import { type ObjectData, type PageData, type Spotlight, valueAt } from './data.ts';
-import { byId, classes, element, fill } from './dom.ts';
+import { byId, classes, element, fill, placed } from './dom.ts';
 import { isPresent, viewRows } from './views.ts';
 
 /** Of a list that the reader has opened. Past it, they find an object by its name. */
@@ -18,6 +18,7 @@ export class Inspector {
   constructor(data: PageData) {
     this.data = data;
     fill(this.resource, ...data.resources.map((name) => element('option', '', name)));
+    placed(byId('views'), { viewers: data.viewers.filter(({ idle }) => !idle).length });
     // A user's controller may deal in no pods at all.
     byId('counts').hidden = data.nodes.length === 0 || !data.objects.some(({ kind }) => kind === 'Pod');
     for (const input of [this.find, this.resource]) input.addEventListener('input', () => this.showCluster());

@@ -26,7 +26,9 @@ export function viewRows(
   onStale: (object: ObjectData, viewer: number) => void,
 ): Child[] {
   const touched = data.steps[step]?.touches?.map(([object]) => object) ?? [];
-  const viewers = [...data.viewers.entries()].sort(([, a], [, b]) => Number(b.witness) - Number(a.witness));
+  const viewers = [...data.viewers.entries()]
+    .filter(([, { idle }]) => !idle)
+    .sort(([, a], [, b]) => Number(b.witness) - Number(a.witness));
 
   const head = ({ name, lag, witness }: Viewer): HTMLElement =>
     element('th', classes({ witness }), name, element('small', '', valueAt(lag, step) ?? ''));
