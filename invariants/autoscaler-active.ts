@@ -8,6 +8,7 @@ import { idOf } from '../model/objects/kinds.ts';
 import { keyOf } from '../model/objects/meta.ts';
 import { bringsAutoscaler } from './autoscaler-bounds.ts';
 import type { Property, Violation } from './property.ts';
+import { inPodSpec, inSpec, inSpecOf, type Site } from './site.ts';
 import { describeId, shortKey } from './wording.ts';
 
 /** What stopped each autoscaler at its last look, by key. */
@@ -57,10 +58,16 @@ function isUnknowable({ store, config }: World, autoscaler: HorizontalPodAutosca
   return kind.includes('.') && (config.scenario.controller === undefined || !customKind(store, kind));
 }
 
+function siteOf(autoscaler: HorizontalPodAutoscaler, cause: string): Site {
+  if (cause === 'ambiguous') return inSpec('selector');
+  if (cause === 'no-request') return inPodSpec('containers');
+  return inSpecOf(autoscaler, cause === 'no-target' || cause === 'no-selector' ? 'scaleTargetRef' : 'metrics');
+}
+
 function inactive(autoscaler: HorizontalPodAutoscaler, cause: string, why: string, remedy?: string): Violation {
   const [id, object] = [idOf(autoscaler), scaleTargetOf(autoscaler).id];
   const message = `${describeId(id)} cannot scale ${describeId(object)}, because ${why}.`;
-  return { cause, message, remedy, object, involved: [id, object] };
+  return { cause, message, remedy, site: siteOf(autoscaler, cause), object, involved: [id, object] };
 }
 
 export const autoscalerActive: Property<Obstacles> = {

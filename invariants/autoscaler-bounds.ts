@@ -6,6 +6,7 @@ import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../mode
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Judge, Property, Verdict, Violation } from './property.ts';
+import { inSpec, inSpecOf } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { brings } from './workloads/survey.ts';
 
@@ -31,6 +32,7 @@ function outside(autoscaler: HorizontalPodAutoscaler, cause: string, what: strin
     cause,
     message: `${describeId(object)} ${what}, outside the ${minReplicas} to ${maxReplicas} of ${describeId(idOf(autoscaler))}.`,
     remedy,
+    site: cause === 'scaled' ? inSpecOf(autoscaler, 'minReplicas') : remedy ? inSpec('replicas') : undefined,
     object,
     involved: [object, idOf(autoscaler)],
   };

@@ -5,6 +5,7 @@ import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
 import { keyOf } from '../model/objects/meta.ts';
 import { bringsAutoscaler } from './autoscaler-bounds.ts';
 import type { Property } from './property.ts';
+import { inSpecOf } from './site.ts';
 import { describeId, plural } from './wording.ts';
 
 /** Where each autoscaler's unbroken climb began, and whether it has reached the maximum; by key. */
@@ -45,6 +46,7 @@ export const autoscalerSteady: Property<Climbs> = {
         message: `${describeId(idOf(autoscaler))} took ${describeId(object)} from ${plural(climb.from, 'replica')} to its maximum of ${autoscaler.spec.maxReplicas} and back to ${to}, while the load stood still.`,
         remedy:
           'Set behavior.scaleUp.stabilizationWindowSeconds to more than the start-up lasts, or keep pods unready until it is over.',
+        site: inSpecOf(autoscaler, 'behavior', 'scaleUp', 'stabilizationWindowSeconds'),
         object,
         involved: [idOf(autoscaler), object],
       };

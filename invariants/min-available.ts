@@ -141,6 +141,7 @@ function explain(
       return {
         cause: 'autoscaled-down',
         remedy: `Raise minReplicas of ${describeId(idOf(autoscaler))} to ${minimum} or more.`,
+        site: inSpecOf(autoscaler, 'minReplicas'),
       };
     return {
       cause: 'scaled-down',

@@ -4,7 +4,7 @@ import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
 import { isActive } from '../model/objects/pod.ts';
 import { diagnose } from './diagnosis.ts';
 import type { Property, Violation } from './property.ts';
-import { maxUnavailableSite } from './site.ts';
+import { inSpec, maxUnavailableSite } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { type History, keepsHistory } from './workloads/history.ts';
 import type { Rollout } from './workloads/rules.ts';
@@ -27,6 +27,7 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
       message: `${text}, and that pod goes only once a new one is ready.`,
       remedy:
         'Set strategy.type to Recreate, so that the old pod lets go of the volume first, or use a ReadWriteMany volume.',
+      site: inSpec('strategy', 'type'),
     };
   }
   if (!lacksRoom || bounds?.unavailable !== 0 || old.length === 0) return violation;
