@@ -52,6 +52,7 @@ export class LoopWatch {
   private readonly lost = new Map<string, NonNullable<Loop['lost']>>();
   private readonly writes = new Map<string, number>();
   private readonly sightings = new Map<number, number[]>();
+  private replacements = 0;
 
   /** Returns whether this write completed a lap of a suspected loop. */
   observe(world: World, { actor, change }: FactOf<'write'>, step: number): boolean {
@@ -67,7 +68,8 @@ export class LoopWatch {
     const ignoresCounters = writes > WRITES_BEFORE_IGNORING_COUNTERS && actor === USER_CONTROLLER;
     return (
       writes > WRITES_BEFORE_LOOKING &&
-      this.sight(world, object, objectSignature(next, ignoresCounters), actor, step) !== undefined
+      this.sight(world, object, `${this.replacements} ${objectSignature(next, ignoresCounters)}`, actor, step) !==
+        undefined
     );
   }
 
@@ -91,6 +93,7 @@ export class LoopWatch {
     this.lost.delete(id);
     // Each replacement rewrites its owners' statuses, several times a lap. Those must not pass for a loop of their own.
     this.writes.clear();
+    this.replacements++;
     const loop = this.sight(world, workload, podsSignature(world, workload), actor, step);
     if (loop) loop.lost = lost;
     return loop !== undefined;
