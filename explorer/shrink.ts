@@ -2,10 +2,11 @@
 // the Arbitrary's `shrink` only edits data, and the predicate replays.
 import * as fc from 'fast-check';
 import type { Action } from '../model/client/actions.ts';
+import { miniatures } from '../model/environment/miniature.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, scenarioSize, withFewerObjects, withSmallerCluster } from '../model/environment/size.ts';
 import { endRun } from '../traces/ending.ts';
-import { findingKey } from '../traces/finding.ts';
+import { type Finding, findingKey } from '../traces/finding.ts';
 import type { Launcher, Run } from '../traces/run.ts';
 import { followLoosely, isDisturbance } from '../traces/schedule.ts';
 import type { Counterexample } from '../traces/trace.ts';
@@ -21,6 +22,8 @@ interface Candidate {
 const SHRINK_STEPS = 400_000;
 /** A step of a user's controller costs many of the model's. */
 const CONTROLLER_SHRINK_STEPS = 40_000;
+/** For a failure that needs no bad luck. Its story is that of a plain run, which a shorter schedule hardly improves. */
+const PLAIN_SHRINK_STEPS = 10_000;
 const FRESH_RUNS = 60;
 
 function nodeNames(scenario: Scenario): string[] {
@@ -43,6 +46,15 @@ function isSmaller(a: Counterexample, b: Counterexample): boolean {
       .map((size, index) => size - (other[index] ?? 0))
       .find((difference) => difference !== 0) ?? 0) < 0
   );
+}
+
+/** The undisturbed run ends in this loop, and so has judged nothing at rest. */
+function isPlainLoop({ scenario, actions, finding }: Counterexample): boolean {
+  return finding.kind === 'livelock' && actions.length + scenario.operations.length === 0;
+}
+
+function stuckKeys(findings: readonly Finding[]): Set<string> {
+  return new Set(findings.filter(({ kind }) => kind === 'stuck').map(findingKey));
 }
 
 class Shrinker extends fc.Arbitrary<Candidate> {
@@ -89,7 +101,16 @@ class Shrinker extends fc.Arbitrary<Candidate> {
   }
 
   async minimise(): Promise<void> {
-    this.undisturbed = await this.undisturbedFailures(this.best.scenario);
+    const plain = isPlainLoop(this.best) ? [this.best.finding] : await this.undisturbedFindings(this.best.scenario);
+    this.undisturbed = stuckKeys(plain);
+    if (plain.some((finding) => findingKey(finding) === this.key)) {
+      // On top, one replay for each object that may turn out to be a bystander.
+      const { scenario: whole, finding } = this.best;
+      const objects = whole.objects.length - nodesOf(whole).length;
+      this.stepsLeft = Math.min(this.stepsLeft, PLAIN_SHRINK_STEPS + objects * finding.length);
+      if (!this.keepsInput && !this.undisturbed.has(this.key))
+        for (const scenario of miniatures(whole)) if (await this.improves({ scenario, actions: [] })) break;
+    }
     await this.edit();
     if (this.best.finding.kind !== 'safety') return;
     for (let seed = 0, last; last !== this.best && isLarge(this.best) && this.stepsLeft > 0; seed++) {
@@ -128,7 +149,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       };
     const schedules = (edit: (actions: readonly Action[]) => Iterable<readonly Action[]>) =>
       function* ({ scenario, actions }: Candidate): Generator<Candidate> {
-        for (const simpler of edit(actions)) yield { scenario, actions: simpler };
+        for (const simpler of actions.length > 0 ? edit(actions) : []) yield { scenario, actions: simpler };
       };
     const passes = [
       schedules(coarseEdits),
@@ -162,17 +183,17 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     return start();
   }
 
-  private async undisturbedFailures(scenario: Scenario): Promise<Set<string>> {
+  private async undisturbedFindings(scenario: Scenario): Promise<Finding[]> {
     const run = await this.start(scenario);
     await endRun(run);
     this.stepsLeft -= run.history.length;
-    return new Set([...run.findings.values()].filter(({ kind }) => kind === 'stuck').map(findingKey));
+    return [...run.findings.values()];
   }
 
   /** A cluster that simply lacks room fails for a reason that the user's does not have. */
   private async isFairCluster(scenario: Scenario): Promise<boolean> {
     if (scenario === this.best.scenario) return true;
-    return [...(await this.undisturbedFailures(scenario))].every((key) => this.undisturbed.has(key));
+    return [...stuckKeys(await this.undisturbedFindings(scenario))].every((key) => this.undisturbed.has(key));
   }
 
   private async improves({ scenario, actions }: Candidate): Promise<boolean> {
@@ -182,7 +203,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       // A safety failure that takes more steps in the same scenario is no gain, so its replay can stop there.
       const longest = best.kind === 'safety' && scenario === this.best.scenario ? best.length : Infinity;
       const pace = {
-        stop: ({ findings, history }: Run): boolean => findings.has(this.key) || history.length >= longest,
+        stop: ({ findings, history }: Run): boolean =>
+          findings.has(this.key) || history.length >= Math.min(longest, this.stepsLeft),
       };
       const run = await this.start(scenario);
       const taken = await followLoosely(run, actions, pace);
@@ -190,7 +212,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
       this.stepsLeft -= run.history.length + 10;
       const finding = run.findings.get(this.key);
       const shrunk = finding && { scenario, ...recordingOf(run, taken, finding) };
-      if (!shrunk || !isSmaller(shrunk, this.best) || !(await this.isFairCluster(scenario))) return false;
+      if (!shrunk || !isSmaller(shrunk, this.best) || !(isPlainLoop(shrunk) || (await this.isFairCluster(scenario))))
+        return false;
       this.best = shrunk;
       return true;
     } catch (error) {

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { loadScenario } from '../../manifests/load.ts';
+import { nodesOf } from '../../model/environment/size.ts';
 import { explore, search } from '../testing.ts';
-import { kiviCases } from './cases.ts';
+import { filesOf, kiviCases } from './cases.ts';
 import { kiviFiles } from './files.ts';
 
 const root = `${import.meta.dirname}/../..`;
@@ -33,4 +34,10 @@ describe.each(kiviCases)('$id', ({ id, breaks }) => {
     expect(counterexamples.map(({ finding }) => finding.message)).toEqual([]);
     expect([tally.undecided, tally.exercised.has(breaks)]).toEqual([0, true]);
   });
+});
+
+it('shrinks a loop on ten nodes to its miniature, and still blames the descheduler', async () => {
+  const text = filesOf(kiviCases[7]!, 10)['bad.yaml']!;
+  const [found] = (await explore(loadScenario([{ text }]).scenario, { runs: 1, shrunk: true })).counterexamples;
+  expect([found.finding.cause, nodesOf(found.scenario).length]).toEqual(['deleted:descheduler', 3]);
 });
