@@ -10,6 +10,7 @@ export type Sent = Readonly<{ actor: string; request: Write }>;
 /** The clients that upstream does not name after their controller. */
 const ACTORS: Readonly<Record<string, string>> = {
   'daemon-set-controller': 'daemonset-controller',
+  'endpoint-controller': 'endpoints-controller',
   'generic-garbage-collector': 'garbage-collector-controller',
   'pod-garbage-collector': 'pod-garbage-collector-controller',
   'horizontal-pod-autoscaler': 'horizontal-pod-autoscaler-controller',

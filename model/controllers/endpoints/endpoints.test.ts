@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { search } from '../../../properties/testing.ts';
+import { openChoice } from '../../client/actions.ts';
+import { resync } from '../../client/informer.ts';
 import { restartProcess } from '../../client/process.ts';
+import { advance, commitRequest } from '../../client/sync.ts';
 import { all, boot, node, pod, settle, workload } from '../../testing.ts';
 import { create, edit, one, remove } from '../shared/testing.ts';
 
@@ -58,6 +61,26 @@ describe('the endpoint controllers', () => {
     restartProcess(world, 'controller-manager');
     settle(world);
     expect([all(world, 'Endpoints'), all(world, 'EndpointSlice')]).toEqual([[], []]);
+  });
+
+  it('lose a flap whose write timed out, until the resync, as 1.34 does', () => {
+    const world = start([service(), web('kept')]);
+    const hold = ['kubelet/a', 'controller-manager Endpoints'];
+    const report = (status) =>
+      edit(world, web('kept'), { status: { conditions: [{ type: 'Ready', status }] } }, 'status');
+    report('False');
+    settle(world, { hold: [...hold, 'endpoints-controller'] });
+    const item = world.workers.get('endpoints-controller')!.items.get('default/web')!;
+    advance(world, item, openChoice());
+    commitRequest(world, item, openChoice(), 'reply-lost');
+    advance(world, item, openChoice());
+    report('True');
+    settle(world, { hold });
+    settle(world);
+    expect([inEndpoints(world), inSlices(world)]).toEqual([undefined, [['kept']]]);
+    resync(world, world.processes.get('controller-manager')!.informers.get('Service')!);
+    settle(world);
+    expect(inEndpoints(world)).toEqual(['kept']);
   });
 
   it('make no second slice while the cache lacks the first', () => {
