@@ -5,6 +5,7 @@ import { runBatch, sampler } from '../explorer/sampler.ts';
 import { modelLauncher } from '../traces/run.ts';
 import { checkLoaded } from './check.ts';
 import { Pool } from './pool.ts';
+import { WHOLE } from './shards/deal.ts';
 
 describe('a check', () => {
   it('can be interrupted in the middle of one long run', async () => {
@@ -24,7 +25,7 @@ describe('a check', () => {
     let result;
     const pool = await Pool.start(
       1,
-      { scenario, seed: 5 },
+      { scenario, seed: 5, shard: WHOLE },
       { onBatch: (_batch, summaries) => (result = summaries), onLost: (error) => (result = error) },
     );
     await expect.poll(() => (pool.fill(() => batches.pop()), result), { timeout: 60_000 }).toBeDefined();

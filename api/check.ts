@@ -1,16 +1,18 @@
 // A whole check of a loaded scenario: search, shrink each distinct failure, give a verdict.
 import { randomInt } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
-import { shrink } from '../explorer/shrink.ts';
 import { Tally } from '../explorer/tally.ts';
-import type { Loaded } from '../manifests/input.ts';
-import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
+import type { Loaded, SearchOptions } from '../manifests/input.ts';
+import { holdsWorkloads } from '../model/environment/size.ts';
 import { parseDuration } from '../model/objects/time.ts';
-import type { CheckResult, Inconclusive } from '../report/result.ts';
+import type { CheckResult } from '../report/result.ts';
 import type { Launcher } from '../traces/run.ts';
-import { createTrace, type Trace } from '../traces/trace.ts';
+import type { Trace } from '../traces/trace.ts';
 import { launcherFor } from './launcher.ts';
+import { describeMishap } from './mishap.ts';
 import { search } from './search.ts';
+import { runOf, runsOf, type Shard, WHOLE } from './shards/deal.ts';
+import { shrinkClock, shrunkTrace, unshrunkTrace } from './shrinking.ts';
+import { withVerdict } from './verdict.ts';
 
 export const DEFAULT_SEED = 1;
 
@@ -33,85 +35,79 @@ export interface CheckHooks {
   readonly unshrunk?: boolean;
   /** Ends the search. What was found is still shrunk a little, and returned. */
   readonly signal?: AbortSignal;
+  /** Does only this shard's runs. It needs `runs` or `time`. */
+  readonly shard?: Shard;
   onProgress?(progress: Progress): void;
+  /** In a long check, the result so far when it has new findings, unshrunk: for the case that the process is killed. */
+  onInterim?(result: CheckResult): void;
   onWarning?(message: string): void;
 }
 
-/** After an interrupt, all shrinking together gets this long. */
-const INTERRUPTED_SHRINK_MS = 1500;
-const BREATHE_EVERY_MS = 50;
+/** A shorter check is cheap to do again. */
+const INTERIM_EVERY_MS = 10_000;
 
-function whyInconclusive(
-  { scenario, search, unmodelled }: Loaded,
-  tally: Tally,
-  interrupted: boolean,
-): Inconclusive | undefined {
-  if (interrupted) return 'interrupted';
-  if (tally.undecided === tally.runs) return 'no-rest';
-  if (!holdsWorkloads(scenario)) return 'nothing-to-check';
-  return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
-}
-
-/** Lets signals in now and then, and says when an interrupted check must stop shrinking. */
-function shrinkClock(signal: AbortSignal | undefined): () => Promise<boolean> {
-  let breathed = performance.now();
-  let deadline = Infinity;
-  return async () => {
-    if (performance.now() - breathed > BREATHE_EVERY_MS) breathed = await setImmediate(performance.now());
-    if (signal?.aborted) deadline = Math.min(deadline, performance.now() + INTERRUPTED_SHRINK_MS);
-    return performance.now() > deadline;
-  };
+export function seedOf({ seed }: Pick<SearchOptions, 'seed'>): number {
+  return seed === 'random' ? randomInt(2 ** 31) : (seed ?? DEFAULT_SEED);
 }
 
 export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {
   const began = performance.now();
   const { scenario, search: options } = loaded;
-  const { launcher = await launcherFor(scenario, hooks), signal } = hooks;
+  const { launcher = await launcherFor(scenario, hooks), signal, shard = WHOLE, onWarning } = hooks;
   if (options.exhaustive)
     return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
-  const seed = options.seed === 'random' ? randomInt(2 ** 31) : (options.seed ?? DEFAULT_SEED);
+  const seed = seedOf(options);
   const time = options.time === undefined ? undefined : parseDuration(options.time);
   // With no workload, every run is like the first.
   const runs = holdsWorkloads(scenario) ? (options.runs ?? (time === undefined ? undefined : Infinity)) : 1;
-  const tally = new Tally({ runs, failFast: options.failFast });
-  const progress = (stage: Progress['stage'], fraction: number): void =>
-    hooks.onProgress?.({ stage, fraction, runs: tally.runs, steps: tally.steps, failures: tally.failures.size });
+  const tally = new Tally({ runs: runs && runsOf(shard, runs), failFast: options.failFast });
 
+  const found = (): Trace[] =>
+    [...tally.failures.values()].map((failure) => unshrunkTrace(scenario, failure, seed, runOf(shard, failure.run)));
+  const resultOf = (traces: readonly Trace[], interrupted: boolean): CheckResult =>
+    withVerdict(loaded, {
+      ...{ interrupted, seed, runs: tally.runs, undecided: tally.undecided, steps: tally.steps },
+      elapsedMs: Math.round(performance.now() - began),
+      properties: scenario.properties.map((id) => ({ id, exercised: tally.exercised.get(id) ?? 0 })),
+      traces,
+    });
+  let interim = { failures: 0, due: began + INTERIM_EVERY_MS };
+  const keepFindings = (): void => {
+    if (tally.failures.size === interim.failures || performance.now() < interim.due) return;
+    interim = { failures: tally.failures.size, due: performance.now() + INTERIM_EVERY_MS };
+    hooks.onInterim?.(resultOf(found(), true));
+  };
+  const progress = (stage: Progress['stage'], fraction: number): void => {
+    keepFindings();
+    hooks.onProgress?.({ stage, fraction, runs: tally.runs, steps: tally.steps, failures: tally.failures.size });
+  };
+
+  let cutShort = false;
   await search(launcher, scenario, tally, {
-    seed,
-    time,
-    signal,
+    ...{ seed, shard, time, signal },
     // A launcher cannot be sent to another thread.
     workers: hooks.launcher && !hooks.portable ? 1 : options.workers,
     onProgress: (spent) => progress('searching', spent),
-    onWorkerLost: (error) =>
-      hooks.onWarning?.(`a worker thread ended (${String(error)}); the check goes on without the workers`),
+    onWorkerLost(error) {
+      const reason = error instanceof Error ? error.message : String(error);
+      onWarning?.(`a worker thread ended (${reason}); its runs are done again, and the check goes on without workers`);
+      // What ended that thread may end this one.
+      interim.due = 0;
+      keepFindings();
+    },
+  }).catch((error: unknown) => {
+    if (resultOf(found(), true).verdict !== 'violation') throw error;
+    cutShort = true;
+    onWarning?.(`the search ended early, and its findings stand: ${describeMishap(error)}`);
   });
-  const interrupted = signal?.aborted ?? false;
+  const interrupted = cutShort || (signal?.aborted ?? false);
+  if (hooks.unshrunk) return resultOf(found(), interrupted);
 
   const traces: Trace[] = [];
-  const mustStop = shrinkClock(signal);
-  for (const { run, actions, finding } of tally.failures.values()) {
+  const shrinking = { launcher, among: tally.failures.size, mustStop: shrinkClock(signal, keepFindings), onWarning };
+  for (const trace of found()) {
     progress('shrinking', traces.length / tally.failures.size);
-    const { length, message } = finding;
-    const origin = { seed, run, length, message, nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
-    const found = { scenario, actions, finding };
-    const shrunk = hooks.unshrunk ? found : await shrink(launcher, found, mustStop, tally.failures.size);
-    traces.push(createTrace(shrunk, origin));
+    traces.push(await shrunkTrace(trace, shrinking));
   }
-
-  const failed = traces.some((trace) => !trace.finding.accepted);
-  const inconclusive = failed ? undefined : whyInconclusive(loaded, tally, interrupted);
-  return {
-    verdict: failed ? 'violation' : inconclusive ? 'inconclusive' : 'pass',
-    inconclusive,
-    interrupted,
-    seed,
-    runs: tally.runs,
-    undecided: tally.undecided,
-    steps: tally.steps,
-    elapsedMs: Math.round(performance.now() - began),
-    properties: scenario.properties.map((id) => ({ id, exercised: tally.exercised.get(id) ?? 0 })),
-    traces,
-  };
+  return resultOf(traces, interrupted);
 }

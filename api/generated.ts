@@ -1,8 +1,6 @@
 // A check over the cases of a user's Arbitrary. fast-check shrinks the case, and then the usual shrinker the rest.
-import { randomInt } from 'node:crypto';
 import * as fc from 'fast-check';
 import { recordingOf } from '../explorer/sampler.ts';
-import { shrink } from '../explorer/shrink.ts';
 import { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
@@ -13,8 +11,9 @@ import type { Finding } from '../traces/finding.ts';
 import type { Launcher } from '../traces/run.ts';
 import { followLoosely } from '../traces/schedule.ts';
 import { type Counterexample, createTrace, type Trace } from '../traces/trace.ts';
-import { checkLoaded, DEFAULT_SEED } from './check.ts';
-import { load } from './prepare.ts';
+import { checkLoaded, seedOf } from './check.ts';
+import { hostingOf, load } from './prepare.ts';
+import { shrinkClock, shrunkTrace } from './shrinking.ts';
 import type { Case, CheckOptions } from './types.ts';
 
 const CASES = 20;
@@ -76,7 +75,7 @@ export async function checkGenerated(
   const began = performance.now();
   const { cases = CASES } = options;
   if (!Number.isInteger(cases) || cases < 1) throw new InputError('expected a whole number above 0', { file: 'cases' });
-  const seed = options.seed === 'random' ? randomInt(2 ** 31) : (options.seed ?? DEFAULT_SEED);
+  const seed = seedOf(options);
   let last: Generated | undefined;
   let found: Trace | undefined;
   let crash: unknown;
@@ -119,6 +118,7 @@ export async function checkGenerated(
   });
   await fc.check(property, { seed, numRuns: cases });
   if (crash || !last) throw crash;
-  const traces = found ? [createTrace(await shrink(last.launcher, found), { ...found.origin, seed })] : [];
+  const shrinking = { ...hostingOf(options), launcher: last.launcher, among: 1, mustStop: shrinkClock(undefined) };
+  const traces = found ? [await shrunkTrace({ ...found, origin: { ...found.origin, seed } }, shrinking)] : [];
   return { ...last, result: { ...last.result, seed, traces, elapsedMs: Math.round(performance.now() - began) } };
 }

@@ -16,7 +16,7 @@ import { launcherFor } from './launcher.ts';
 import { clusterOf } from './own-properties.ts';
 import { controllerName, hostingOf, load, pathOf } from './prepare.ts';
 import { tellStories } from './stories.ts';
-import { DEFAULT_OUT, tracePaths, writeTrace } from './trace-files.ts';
+import { DEFAULT_OUT, saveTrace, tracePaths } from './trace-files.ts';
 import type { CheckOptions, CheckResult, Cluster, Path, ReplayOptions, Scenario } from './types.ts';
 
 const PLAIN = new Terminal({ color: false, columns: undefined });
@@ -45,12 +45,7 @@ function save(traces: readonly Trace[], folder: string, warn: (message: string) 
   );
   return traces.map((trace, index) => {
     const path = (names[index] ?? '').replace(/json$/, `${nameToken(hashText(JSON.stringify(trace)))}.json`);
-    try {
-      writeTrace(path, trace);
-      return path;
-    } catch (error) {
-      return void warn(`cannot save ${path}: ${(error as Error).message}`);
-    }
+    return saveTrace(path, trace, warn);
   });
 }
 

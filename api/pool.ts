@@ -1,6 +1,7 @@
 // Worker threads that take batches of runs. Nothing ever waits for them: neither to start, nor to finish a batch.
 import type { Piscina } from 'piscina';
 import type { RunSummary } from '../explorer/sampler.ts';
+import { compiledFile } from './compiled.ts';
 import type { Batch, WorkerData } from './worker.ts';
 
 /** Enough to keep a thread busy while the main one, which hands them out, is in a batch of its own. */
@@ -16,12 +17,11 @@ export class Pool {
   private readonly piscina: Piscina;
   private readonly events: PoolEvents;
   private state: 'starting' | 'ready' | 'over' = 'starting';
+  private stopped: Promise<void> | undefined;
 
   static async start(threads: number, workerData: WorkerData, events: PoolEvents): Promise<Pool> {
     const { Piscina } = await import('piscina');
-    // A thread cannot load TypeScript, so the source too uses the compiled file.
-    const filename = new URL(import.meta.url.endsWith('.ts') ? '../dist/api/worker.js' : 'worker.js', import.meta.url)
-      .href;
+    const filename = compiledFile('api/worker').href;
     const size = { minThreads: threads, maxThreads: threads, concurrentTasksPerWorker: BATCHES_PER_THREAD };
     return new Pool(new Piscina({ filename, workerData, ...size }), events);
   }
@@ -51,27 +51,22 @@ export class Pool {
     }
   }
 
-  /** Takes back the newest batch, which is the least likely to have begun. Its result will be dropped. */
-  takeBack(): Batch | undefined {
-    const batch = [...this.inFlight].at(-1);
-    if (batch) this.inFlight.delete(batch);
-    return batch;
-  }
-
-  /** Takes back the batch that begins with this run, if a thread has it. */
-  takeBackFrom(run: number): Batch | undefined {
-    const batch = [...this.inFlight].find(({ from }) => from === run);
+  /** The batch that begins at `from`, or else the newest, which is the least likely to have begun. Its result is dropped. */
+  takeBack(from?: number): Batch | undefined {
+    const batch = [...this.inFlight].findLast((each) => from === undefined || each.from === from);
     if (batch) this.inFlight.delete(batch);
     return batch;
   }
 
   stop(): Promise<void> {
     this.state = 'over';
-    return this.piscina.destroy();
+    return (this.stopped ??= this.piscina.destroy());
   }
 
   private readonly lose = (error: unknown): void => {
-    if (this.state !== 'over') this.events.onLost(error);
-    this.state = 'over';
+    if (this.state === 'over') return;
+    // The other threads' memory is freed, and none is started in the place of this one.
+    void this.stop();
+    this.events.onLost(error);
   };
 }

@@ -1,16 +1,20 @@
 // Spreads a check's runs over this thread and a pool, and adds them up in order.
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { runBatch, type RunSummary, sampler } from '../explorer/sampler.ts';
+import { type RunSummary, sampler } from '../explorer/sampler.ts';
 import type { Tally } from '../explorer/tally.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { Launcher } from '../traces/run.ts';
+import { requireMemory } from './memory.ts';
 import { Stopped, withPauses } from './pauses.ts';
 import { Pool } from './pool.ts';
+import { runOf, type Shard } from './shards/deal.ts';
 import type { Batch } from './worker.ts';
 
 export interface SearchSettings {
   readonly seed: number;
+  /** The tally and the batches count this shard's runs only. */
+  readonly shard: Shard;
   /** Threads in all, this one included. */
   readonly workers: number | undefined;
   /** In milliseconds. */
@@ -30,13 +34,14 @@ const LOOK_AFTER_MS = 300;
 const MOST_DEFAULT_WORKERS = 8;
 const OVERDUE_BATCHES = 10;
 
+/** If a run throws, so does this, once every run before that one is in the tally. */
 export async function search(
   launcher: Launcher,
   scenario: Scenario,
   tally: Tally,
   settings: SearchSettings,
 ): Promise<void> {
-  const { seed, signal, time = Infinity } = settings;
+  const { seed, shard, signal, time = Infinity } = settings;
   const threads = (settings.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS)) - 1;
   const began = performance.now();
   const elapsed = (): number => performance.now() - began;
@@ -47,6 +52,7 @@ export async function search(
     await setImmediate();
     settings.onProgress(spent());
     if (mustStop()) throw new Stopped();
+    if (elapsed() > LOOK_AFTER_MS) await requireMemory();
   };
   const sample = sampler(withPauses(launcher, breathe), scenario, seed);
 
@@ -60,18 +66,38 @@ export async function search(
     return count > 0 ? { from: next - count, count } : undefined;
   };
 
+  let crash: Readonly<{ at: number; error: unknown }> | undefined;
+  // A run whose turn it is goes into the tally at once, so that nothing later in its batch can lose it.
+  const runHere = async (batch: Batch): Promise<void> => {
+    const early: RunSummary[] = [];
+    for (let at = batch.from; at < batch.from + batch.count && tally.spent < 1; at++) {
+      try {
+        const summary = await sample(runOf(shard, at));
+        if (at === tally.runs) tally.add(summary);
+        else early.push(summary);
+      } catch (error) {
+        if (error instanceof Stopped) throw error;
+        crash = { at, error };
+        break;
+      }
+    }
+    if (early.length > 0) onBatch(batch, early);
+  };
+
   let pool: Pool | undefined;
   try {
     while (tally.spent < 1) {
+      if (crash?.at === tally.runs) throw crash.error;
       const isLong = settings.workers !== undefined || elapsed() * (1 / spent() - 1) > WORTH_A_POOL_MS;
       if (!pool && threads > 0 && elapsed() > LOOK_AFTER_MS && isLong) {
-        pool = await Pool.start(threads, { scenario, seed }, { onBatch, onLost: settings.onWorkerLost });
+        pool = await Pool.start(threads, { scenario, seed, shard }, { onBatch, onLost: settings.onWorkerLost });
       }
-      pool?.fill(claim);
+      if (!crash) pool?.fill(claim);
       // A thread that is this far behind may hang in a user's controller, and the tally would wait for ever.
-      const overdue = finished.size > OVERDUE_BATCHES * (threads + 1) ? pool?.takeBackFrom(tally.runs) : undefined;
-      const batch = overdue ?? (pool?.isLost ? (pool.takeBack() ?? claim()) : (claim() ?? pool?.takeBack()));
-      if (batch) onBatch(batch, await runBatch(sample, batch.from, batch.count));
+      const isOverdue = finished.size > OVERDUE_BATCHES * (threads + 1);
+      const awaited = crash || isOverdue || pool?.isLost ? pool?.takeBack(tally.runs) : undefined;
+      const batch = awaited ?? (crash ? undefined : (claim() ?? pool?.takeBack()));
+      if (batch) await runHere(batch);
       for (let summaries; (summaries = finished.get(tally.runs));) {
         finished.delete(tally.runs);
         for (const summary of summaries) if (tally.spent < 1) tally.add(summary);

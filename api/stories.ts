@@ -1,6 +1,7 @@
-import { type Story, tellStory } from '../report/story.ts';
+import { type Story, tellStory, untoldStory } from '../report/story.ts';
 import type { Launcher } from '../traces/run.ts';
 import type { Trace } from '../traces/trace.ts';
+import { describeMishap } from './mishap.ts';
 
 /** The stories of what a check has just found. Only the user's own code can keep one from happening again. */
 export async function tellStories(
@@ -10,7 +11,10 @@ export async function tellStories(
 ): Promise<Story[]> {
   const stories: Story[] = [];
   for (const trace of traces) {
-    const story = await tellStory(trace, { launcher });
+    const story = await tellStory(trace, { launcher }).catch((error: unknown) => {
+      warn(`the steps to ${trace.finding.property} cannot be told: ${describeMishap(error)}`);
+      return untoldStory(trace);
+    });
     if (
       story.verdict !== 'reproduced' &&
       (trace.scenario.controller ?? trace.scenario.ownProperties ?? trace.scenario.ownWebhooks)

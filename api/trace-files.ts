@@ -1,12 +1,14 @@
 // Names and writes trace files.
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import { shortKey } from '../invariants/wording.ts';
 import { splitId } from '../model/objects/kinds.ts';
 import { type Finding, findingKey } from '../traces/finding.ts';
 import { formatTrace } from '../traces/format-trace.ts';
 import type { Trace } from '../traces/trace.ts';
+import { reasonOf } from './mishap.ts';
 
 export const DEFAULT_OUT = '.kubeweave';
 const LONGEST_PART = 60;
@@ -38,17 +40,51 @@ export function tracePaths(folder: string, findings: readonly Named[]): string[]
 }
 
 /** A reader sees the old file or the new one, never a part. */
-export function writeTrace(path: string, trace: Trace): void {
+function writeWhole(path: string, text: string): void {
   const folder = dirname(path);
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
     throw new Error(`${folder} is not a folder`);
   mkdirSync(folder, { recursive: true });
   const draft = join(folder, `.${randomUUID()}.tmp`);
   try {
-    writeFileSync(draft, formatTrace(trace), { flag: 'wx', flush: true });
+    writeFileSync(draft, text, { flag: 'wx', flush: true });
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+export function writeTrace(path: string, trace: Trace): void {
+  writeWhole(path, formatTrace(trace));
+}
+
+/** Writes to a new temporary folder what had no room elsewhere. Gives the path, if that worked. */
+export function writeSpare(name: string, text: string): string | undefined {
+  let folder: string | undefined;
+  try {
+    folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
+    writeWhole(join(folder, name), text);
+    return join(folder, name);
+  } catch {
+    if (folder) rmSync(folder, { recursive: true, force: true });
+    return undefined;
+  }
+}
+
+/** At `path`, or else in a temporary folder, or else in a warning. Gives the file that holds it. */
+export function saveTrace(path: string, trace: Trace, warn: (message: string) => void): string | undefined {
+  try {
+    writeTrace(path, trace);
+    return path;
+  } catch (error) {
+    const spare = writeSpare(basename(path), formatTrace(trace));
+    const failure = `cannot save ${path}: ${reasonOf(error)}.`;
+    if (spare) warn(`${failure} It is saved as ${spare} instead; --out names another folder.`);
+    else
+      warn(
+        `${failure} The temporary folder failed too, so here is the trace, to save as a file: ${JSON.stringify(trace)}`,
+      );
+    return spare;
   }
 }

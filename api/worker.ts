@@ -3,10 +3,12 @@ import { workerData } from 'piscina';
 import { runBatch, type RunSummary, sampler } from '../explorer/sampler.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { launcherFor } from './launcher.ts';
+import { runOf, type Shard } from './shards/deal.ts';
 
 export interface WorkerData {
   readonly scenario: Scenario;
   readonly seed: number;
+  readonly shard: Shard;
 }
 
 export interface Batch {
@@ -14,9 +16,9 @@ export interface Batch {
   readonly count: number;
 }
 
-const { scenario, seed } = workerData as WorkerData;
+const { scenario, seed, shard } = workerData as WorkerData;
 const sample = sampler(await launcherFor(scenario), scenario, seed);
 
 export default function work({ from, count }: Batch): Promise<RunSummary[]> {
-  return runBatch(sample, from, count);
+  return runBatch((round) => sample(runOf(shard, round)), from, count);
 }

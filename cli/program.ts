@@ -13,6 +13,7 @@ import {
 import { duration, nonEmpty } from './flag-values.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
+import { addJobFlags, addShardFlags } from './shard-flags.ts';
 
 export const TOPICS = ['properties', 'faults', 'bugs', 'controllers', 'settings'] as const;
 export type Topic = (typeof TOPICS)[number];
@@ -47,6 +48,15 @@ Examples:
 
 Exit status: 0 they agree, 1 they differ, 2 bad input or no binaries, 3 neither comes to rest.`;
 
+const JOB_EXAMPLES = `
+Examples:
+  kubeweave job k8s/ --runs 1000000 --shards 20 --image IMAGE --name nightly | kubectl apply -f -
+  kubectl logs -l kubeweave/check=nightly --tail=-1 | kubeweave merge -`;
+
+const MERGE_STATUS = `
+Exit status: 0 no violation found, 1 violation, 2 no results or those of different checks, 3 could not decide,
+as when a shard is missing, cut short or interrupted.`;
+
 const REPLAY_STATUS = `
 Exit status: 1 the failure happens again, 0 it does not, 2 not a readable trace, 3 the trace no longer applies
 or, with --real, cannot be forced.`;
@@ -74,7 +84,10 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
       outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
     });
 
-  addFormatFlag(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check')))), CHECK_FORMATS)
+  addFormatFlag(
+    addShardFlags(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check'))))),
+    CHECK_FORMATS,
+  )
     .description('explore orderings and faults; shrink, tell and save each failure')
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', CHECK_EXAMPLES)
@@ -108,6 +121,19 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .description('run the same input on the model and on real Kubernetes binaries, and compare')
     .addHelpText('after', CONFORM_EXAMPLES)
     .action(lazily(async () => (await import('./commands/conform.ts')).conform));
+
+  addJobFlags(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('job')))))
+    .description('print a Kubernetes Job that does a check in many pods')
+    .addHelpText('after', JOB_EXAMPLES)
+    .action(lazily(async () => (await import('./commands/job.ts')).job));
+
+  addFormatFlag(program.command('merge'), CHECK_FORMATS)
+    .description('join the results of shards into the report of one check')
+    .argument('<result...>', 'files, folders or - for standard input: what the shards printed, or their logs')
+    .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
+    .option('-v, --verbose', 'show every step, and every notice')
+    .addHelpText('after', MERGE_STATUS)
+    .action(lazily(async () => (await import('./commands/merge.ts')).merge));
 
   addFormatFlag(program.command('list'))
     .description(`list the ${TOPICS.slice(0, -1).join(', ')} or ${TOPICS.at(-1)}`)

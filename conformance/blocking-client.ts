@@ -1,6 +1,7 @@
 // Requests that return only once they are answered. The model's kubelets and kubectl lines are synchronous, and this
 // lets them run unchanged against a real API server: a thread sends the request while the caller waits.
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { compiledFile } from '../api/compiled.ts';
 import type { Reply, Request } from '../model/apiserver/requests.ts';
 import type { KindInfo } from '../model/objects/kinds.ts';
 import type { ControlPlane } from './control-plane.ts';
@@ -24,9 +25,7 @@ export function connectBlocking({ endpoint, kubernetes, client }: ControlPlane):
   const { port1, port2 } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
   const workerData: BlockingSetup = { endpoint, kubernetes, port: port2, answered };
-  // A thread cannot load TypeScript, so the source too uses the compiled file.
-  const compiled = import.meta.url.endsWith('.ts') ? '../dist/conformance/' : './';
-  const worker = new Worker(new URL(`${compiled}blocking-thread.js`, import.meta.url), {
+  const worker = new Worker(compiledFile('conformance/blocking-thread'), {
     workerData,
     transferList: [port2],
     execArgv: [],

@@ -239,6 +239,11 @@ class Shrinker extends fc.Arbitrary<Candidate> {
   }
 }
 
+/** Of one failure's full budget. The shrunk trace depends on the number of failures only through this. */
+export function shrinkShare(failures: number): number {
+  return Math.min(1, 2 / failures);
+}
+
 /**
  * Keeps a candidate only if the same property fails for the same cause. When `interrupted`, gives the best so far.
  * The `failures` of one check share two budgets, so that many of them do not take minutes.
@@ -249,7 +254,7 @@ export async function shrink(
   interrupted: () => Promise<boolean> = () => Promise.resolve(false),
   failures = 1,
 ): Promise<Counterexample> {
-  const shrinker = new Shrinker(launcher, failure, interrupted, Math.min(1, 2 / failures));
+  const shrinker = new Shrinker(launcher, failure, interrupted, shrinkShare(failures));
   await shrinker.minimise();
   return shrinker.best;
 }

@@ -24,6 +24,7 @@ export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
   'memory-cap':
     'Memory ran short before the bounds were covered. Lower --max-faults or --max-delays, or shrink the input.',
   endless: 'Some run never comes to rest, so not every state can be visited. `kubeweave simulate` may show why.',
+  'lacking-shards': 'No violation was found, but not every shard has finished and been read. A warning names them.',
   'no-rest': 'No run came to rest within its steps. `kubeweave simulate` shows what keeps the cluster busy.',
   'nothing-to-check': 'The input holds nothing that makes pods, so there is nothing to check.',
   unmodelled: 'No violation was found, but with --strict the unmodelled parts that could change behaviour count.',

@@ -2,7 +2,15 @@ import type { Trace } from '../traces/trace.ts';
 
 /** `no-rest`: every run used up its steps. `unmodelled`: with `--strict`. The first four: with `--exhaustive`. */
 export type Inconclusive =
-  'time-cap' | 'state-cap' | 'memory-cap' | 'endless' | 'interrupted' | 'no-rest' | 'nothing-to-check' | 'unmodelled';
+  | 'time-cap'
+  | 'state-cap'
+  | 'memory-cap'
+  | 'endless'
+  | 'interrupted'
+  | 'no-rest'
+  | 'nothing-to-check'
+  | 'unmodelled'
+  | 'lacking-shards';
 
 /** No run with at most `faults` faults fails in the same way in fewer than `atLeast` steps. */
 export type Shortest = Readonly<{ proven: boolean; atLeast: number; faults: number }>;

@@ -83,6 +83,16 @@ function endingOf({ verdict, finding }: Replay): string | undefined {
   return ENDINGS[finding.property] ?? 'The cluster is now at rest, and stays as it is.';
 }
 
+/** What the trace itself says, for a finding that cannot be replayed here. */
+export function untoldStory({ finding, scenario }: Trace): Story {
+  return {
+    ...{ verdict: 'reproduced', finding, headline: finding.message, setting: describeSetting(scenario) },
+    ...{ steps: [], passages: [], staleViews: [], bugs: [], others: [] },
+    remedy: finding.remedy,
+    field: fieldOf(scenario, finding),
+  };
+}
+
 /** `options.observer` sees each world, for a format that shows more than words. */
 export async function tellStory(trace: Trace, options: ReplayOptions = {}): Promise<Story> {
   const narrator = new Narrator(trace.finding.witness);

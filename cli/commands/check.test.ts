@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { kubeweave, ONE_CALM_RUN, ONE_SMALL_NODE, scratch, STORM, web } from '../testing.ts';
 import { tracePaths } from '../../api/trace-files.ts';
 
@@ -68,15 +68,21 @@ describe('check', () => {
     expect(interrupted).toMatchObject({ status: 3, stdout: expect.stringContaining('interrupted') });
   });
 
-  it('still tells a finding whose trace cannot be saved, and leaves no draft', async () => {
+  it('saves elsewhere a trace that --out cannot take, and leaves no draft', async () => {
     const { file, out } = scratch();
+    const spare = scratch().folder;
+    vi.stubEnv('TMPDIR', spare);
+    onTestFinished(() => void vi.unstubAllEnvs());
     const input = file('web.yaml', STORM);
     mkdirSync(join(out, 'no-churn.json'), { recursive: true });
     for (const folder of [input, out]) {
       const { status, stdout, stderr } = await kubeweave(check(input, folder, ...ONE_SMALL_NODE));
       expect([status, stderr]).toEqual([1, expect.stringMatching(/cannot save .*no-churn.json: .*--out/)]);
       expect(stdout).toContain('replaces pods without end');
-      expect(stdout).not.toContain('Replay:');
+      const [, path = ''] = /saved as (\S+)/.exec(stderr) ?? [];
+      expect(path).toContain(spare);
+      expect(stdout).toContain(`Replay: kubeweave replay ${path}`);
+      expect((await kubeweave(['replay', path])).status).toBe(1);
     }
     expect(readdirSync(out)).toEqual(['no-churn.json']);
   });

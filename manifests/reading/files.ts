@@ -100,8 +100,8 @@ function statIfThere(path: string): Stats | undefined {
   }
 }
 
-/** The YAML and JSON files under a folder, in order of name. Hidden entries, node_modules and dead links are left out. */
-export function filesUnder(folder: string, visited = new Set<string>()): string[] {
+/** The files (YAML and JSON by default) under a folder, in order of name. Hidden entries, node_modules and dead links are left out. */
+export function filesUnder(folder: string, wanted = /\.(ya?ml|json)$/i, visited = new Set<string>()): string[] {
   const identity = identityOf(folder);
   if (visited.has(identity)) return [];
   visited.add(identity);
@@ -110,7 +110,7 @@ export function filesUnder(folder: string, visited = new Set<string>()): string[
     if (name.startsWith('.') || name === 'node_modules') return [];
     const path = join(folder, name);
     const stats = statIfThere(path);
-    if (stats?.isDirectory()) return filesUnder(path, visited);
-    return stats?.isFile() && /\.(ya?ml|json)$/i.test(name) ? path : [];
+    if (stats?.isDirectory()) return filesUnder(path, wanted, visited);
+    return stats?.isFile() && wanted.test(name) ? path : [];
   });
 }

@@ -1,0 +1,48 @@
+// What a shard hands to `merge`. docs/shards.md describes it; a change needs a new RESULT_FORMAT, and the old one read.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import * as z from 'zod';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import { parseTrace } from '../../traces/read-trace.ts';
+import type { Totals } from '../verdict.ts';
+import { formatShard, type Shard } from './deal.ts';
+import { expand, type PackedCheck, packedCheckSchema } from './packed-check.ts';
+
+export const RESULT_FORMAT = 1;
+
+export interface ShardResult extends Omit<Totals, 'seed' | 'exhaustive'> {
+  readonly shard: Shard;
+  readonly check: PackedCheck;
+  /** Of the entry file of the user's controller. */
+  readonly controllerDigest?: string;
+  /** False if shrinking was cut short, or has yet to come. */
+  readonly shrunk: boolean;
+}
+
+const count = z.int().nonnegative();
+
+function schemaFor(shard: Shard): z.ZodType {
+  return z.object({
+    shard: z.object({ index: z.literal(shard.index), count: z.literal(shard.count) }),
+    check: packedCheckSchema,
+    controllerDigest: z.string().optional(),
+    ...{ shrunk: z.boolean(), interrupted: z.boolean(), runs: count, undecided: count, steps: count, elapsedMs: count },
+    properties: z.array(z.object({ id: z.string(), exercised: count })),
+    traces: z.array(z.object({})),
+  });
+}
+
+/** Absent if there is no controller, or no file of it here. */
+export function controllerDigest({ controller }: Scenario): string | undefined {
+  try {
+    return controller && createHash('sha256').update(readFileSync(controller)).digest('hex');
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseResult(bytes: Buffer, shard: Shard, file: string): ShardResult {
+  const what = `the result of shard ${formatShard(shard)}`;
+  const result = expand(bytes, schemaFor(shard), what, file) as ShardResult;
+  return { ...result, traces: result.traces.map((trace) => parseTrace(JSON.stringify(trace), `${file}: ${what}`)) };
+}
