@@ -61,7 +61,14 @@ const quota = (hard) => core('ResourceQuota', 'team', { spec: { hard } });
 const range = (item) => core('LimitRange', 'bounds', { spec: { limits: [{ type: 'Container', ...item }] } });
 const web = (options = {}) => workload('Deployment', 'web', { replicas: 2 }, options);
 
+const claim = {
+  metadata: { name: 'data' },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+};
+const db = workload('StatefulSet', 'db', { replicas: 2, volumeClaimTemplates: [claim] });
+
 test.each([
+  [[quota({ 'requests.storage': '1Gi' }), db], '"data-db-1" is forbidden: exceeded quota', 'Raise ResourceQuota team'],
   [[quota({ pods: 1 }), web()], 'exceeded quota: team', 'Raise ResourceQuota team'],
   [[quota({ cpu: 1 }), web()], 'must specify cpu for: main', 'that ResourceQuota team counts, or add a LimitRange'],
   [[range({ min: { cpu: 1 } }), web({ cpu: '100m' })], 'minimum cpu usage', 'within the bounds of LimitRange bounds'],

@@ -1,6 +1,6 @@
 // What the convergence properties remember of a run, because the state at rest does not show it.
 import { lineageOf } from '../../model/apiserver/ownership.ts';
-import { listObjects } from '../../model/apiserver/store.ts';
+import { listObjects, type Store } from '../../model/apiserver/store.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Property } from '../property.ts';
@@ -11,7 +11,7 @@ import type { WorkloadRules } from './rules.ts';
 export interface History {
   /** The workloads that have had all their pods ready. */
   readonly cameUp: Set<string>;
-  /** Why the API server refused the last create of a workload's pod or ReplicaSet, unless one has succeeded since. */
+  /** Why the API server refused the last create of a workload's pod, claim or ReplicaSet, unless one has succeeded since. */
   readonly refusals: Map<string, string>;
 }
 
@@ -20,6 +20,17 @@ const rolling = new Map(workloadRules.filter((rules) => rules.rollout).map((rule
 function noteIfUp({ cameUp }: History, rules: WorkloadRules, workload: ApiObject): void {
   const { ready, desired } = rules.reported(workload);
   if (ready > 0 && ready >= desired) cameUp.add(idOf(workload));
+}
+
+/** The workloads that an object is made for. A StatefulSet's claim usually has no owner, so there the name tells. */
+function madeFor(store: Store, object: ApiObject): ApiObject[] {
+  if (object.kind !== 'PersistentVolumeClaim') return lineageOf(store, object).slice(1);
+  const stem = object.metadata.name?.replace(/-\d+$/, '');
+  return listObjects(store, 'StatefulSet').filter(
+    ({ metadata: { name, namespace }, spec }) =>
+      namespace === object.metadata.namespace &&
+      spec.volumeClaimTemplates?.some(({ metadata }) => stem === `${metadata.name}-${name}`),
+  );
 }
 
 export const keepsHistory: Required<Pick<Property<History>, 'state' | 'on'>> = {
@@ -39,7 +50,7 @@ export const keepsHistory: Required<Pick<Property<History>, 'state' | 'on'>> = {
     },
     request({ request, reply, fate }, { state: { refusals }, world }) {
       if (request.verb !== 'create' || (reply.ok ? refusals.size === 0 : fate || reply.code === 409)) return undefined;
-      for (const owner of lineageOf(world.store, request.object).slice(1)) {
+      for (const owner of madeFor(world.store, request.object)) {
         if (reply.ok) refusals.delete(idOf(owner));
         else refusals.set(idOf(owner), reply.message);
       }

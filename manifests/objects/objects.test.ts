@@ -184,7 +184,6 @@ it('lists what is not modelled, and whether it matters', () => {
   expect(unmodelled.map((each) => Object.values(each))).toEqual([
     ['Pod/default/a', 'spec.containers[0].readinessProbe', false],
     ['Pod/default/a', 'spec.schedulerName', true],
-    ['Service/default/x', null, false],
     ['RuntimeClass/x', null, true],
     ['Rollout.argoproj.io/default/x', null, true],
   ]);
