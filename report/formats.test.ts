@@ -10,10 +10,10 @@ import { type Story, tellStory } from './story.ts';
 import { MARKUP, reportOn, withText } from './testing.ts';
 
 const CALM = { runs: 1, nodes: 1, nodeSize: 'cpu=1', faults: ['none'] };
-const HOOK = {
-  apiVersion: 'admissionregistration.k8s.io/v1',
-  kind: 'MutatingWebhookConfiguration',
-  metadata: { name: 'hook' },
+const POLICY = {
+  apiVersion: 'kyverno.io/v1',
+  kind: 'ClusterPolicy',
+  metadata: { name: 'policy' },
 };
 const MANIFEST = stringify(STORM);
 
@@ -61,14 +61,14 @@ describe('each format', () => {
   });
 
   it('shows what is unmodelled, and never passes an inconclusive check', async () => {
-    const text = `${stringify(web(1))}---\n${stringify(HOOK)}`;
+    const text = `${stringify(web(1))}---\n${stringify(POLICY)}`;
     const { markdown, junit, sarif } = formats(
       await reportOn([{ text, name: 'a.yaml' }], { ...CALM, strict: true }),
       [],
     );
-    expect(markdown).toMatch(/^## ❓ kubeweave: inconclusive[^]*Not modelled +MutatingWebhookConfiguration/);
+    expect(markdown).toMatch(/^## ❓ kubeweave: inconclusive[^]*Not modelled +ClusterPolicy/);
     expect(junit).toMatch(
-      /errors="1"[^]*<error message="No violation was found, but[^]*name="unmodelled".*MutatingWebhook/,
+      /errors="1"[^]*<error message="No violation was found, but[^]*name="unmodelled".*ClusterPolicy/,
     );
     expect(junit).not.toMatch(/<testcase [^>]*\/>/);
     expect(

@@ -73,7 +73,7 @@ describe("the page's data", () => {
   });
 
   it('folds exactly the steps that the text report does', async () => {
-    const { story, data } = await record(saved('eviction-storm'));
+    const { story, data } = await record(saved('podgc-deletes-by-name'));
     const unfolded = story.steps.filter(
       ({ number }) => !data.folds.some(({ from, to }) => from <= number && number <= to),
     );
