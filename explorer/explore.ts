@@ -6,6 +6,7 @@ import type { Fault } from '../model/environment/faults/fault.ts';
 import { ADVANCE, faultOptions, nextDeadline, operationAction, undoActions } from '../model/transitions.ts';
 import type { Run } from '../traces/run.ts';
 import { play, SETTLE } from '../traces/schedule.ts';
+import { followerLanes } from './followers.ts';
 import type { Plan } from './plan.ts';
 import { Stall } from './stall.ts';
 import { oneOf, oneOfGroups, type Pick } from './strategies/strategy.ts';
@@ -23,6 +24,8 @@ class Exploration {
   private readonly pick: Pick;
   private readonly stall: Stall;
   private readonly longestBurst: number;
+  /** The lanes that this run neither stalls nor breaks. */
+  private readonly spared: ReadonlySet<string>;
   /** Faults that wait for a request to strike. */
   private readonly armed: { fault: Fault; trigger: Trigger }[] = [];
   private readonly triggers: Trigger[] = [];
@@ -34,7 +37,8 @@ class Exploration {
     this.plan = plan;
     this.random = plan.random;
     this.pick = plan.strategy.order(plan.random);
-    this.stall = new Stall(plan.random, plan.strategy.stall, plan.onset, this.newTrigger());
+    this.spared = plan.hitsFollowers ? new Set() : followerLanes(run.world.config);
+    this.stall = new Stall(plan.random, plan.strategy.stall, plan.onset, this.newTrigger(), this.spared);
     this.longestBurst = STEPS_PER_POD * (pods + 1);
   }
 
@@ -108,13 +112,14 @@ class Exploration {
     const { world } = run;
     for (let jumps = 0; length > 0 && !until?.(); length--) {
       const task = this.pick(world.agenda, stall.allows) ?? stall.trickle(world.agenda, this.pick);
-      const stalls = task !== undefined && stall.beginsAt(task);
+      const isSpared = task !== undefined && this.spared.has(task.lane);
+      const stalls = task !== undefined && !isSpared && stall.beginsAt(task);
       if (stalls && !stall.allows(task)) continue;
       const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
       const action =
         mayJump && nextDeadline(world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST
           ? ADVANCE
-          : task && this.actionFor(task, stalls);
+          : task && (isSpared ? actionOf(task) : this.actionFor(task, stalls));
       if (!action) return;
       const pending = run.apply(action, random);
       const taken = pending instanceof Promise ? await pending : pending;
@@ -145,7 +150,8 @@ class Exploration {
 
   private async inject(candidates: readonly Fault[]): Promise<void> {
     const { random } = this;
-    const options = new Map(candidates.map((fault) => [fault, faultOptions(this.run.world, fault)]));
+    const isOpen = ({ actor, kind }: Action): boolean => !this.spared.has(`${actor} ${kind}`);
+    const options = new Map(candidates.map((fault) => [fault, faultOptions(this.run.world, fault).filter(isOpen)]));
     const all = [...options.values()].flat();
     // What one fault has made possible is likely to matter to it, and so is what a stalled watch would have to see.
     const unlocked = this.impossible.flatMap((fault) => options.get(fault) ?? []);

@@ -14,6 +14,8 @@ export interface Plan {
   readonly faults: readonly string[];
   readonly faultCount: number;
   readonly onset: Onset;
+  /** Whether stalls and faults may also hit the controllers that only follow. */
+  readonly hitsFollowers: boolean;
   /** Whether the input comes up undisturbed first. */
   readonly settleFirst: boolean;
   /** The clock jumps ahead of busy components once in this many steps; 0 for never. */
@@ -56,6 +58,6 @@ export function planner({ faults, maxFaults }: Scenario): (seed: number, run: nu
     const [drawn] = fc.sample(arbitrary, { seed: hashText(`${seed} ${run}`) | 0, numRuns: 1 });
     const strategy = strategies[run % strategies.length];
     if (!drawn || !strategy) throw new RangeError(`no plan for run ${run}`);
-    return { ...drawn, strategy };
+    return { ...drawn, strategy, hitsFollowers: hashText(`followers ${seed} ${run}`) % 4 === 0 };
   };
 }

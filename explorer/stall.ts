@@ -21,10 +21,13 @@ export class Stall {
   /** A slow lane, as against a stopped one, takes a step now and then when all else is idle. */
   private readonly isSlow: boolean;
   private readonly onset: Onset;
+  /** Lanes that it never begins on. */
+  private readonly spared: ReadonlySet<string>;
   /** Present until the stall begins. */
   private trigger: Trigger | undefined;
 
-  constructor(random: Random, kind: Strategy['stall'], onset: Onset, trigger: Trigger) {
+  constructor(random: Random, kind: Strategy['stall'], onset: Onset, trigger: Trigger, spared: ReadonlySet<string>) {
+    this.spared = spared;
     this.random = random;
     this.watchesOnly = kind === 'gap';
     this.onset = this.watchesOnly && onset === 'request' ? 'step' : onset;
@@ -64,7 +67,9 @@ export class Stall {
 
   private beginOn({ processes }: World, suits: (informer: Informer) => boolean): void {
     if (!this.trigger?.isAwake) return;
-    const informers = [...processes.values()].flatMap((process) => [...process.informers.values()].filter(suits));
+    const informers = [...processes.values()]
+      .flatMap((process) => [...process.informers.values()].filter(suits))
+      .filter(({ deliverTask }) => !this.spared.has(deliverTask.lane));
     this.task = oneOfGroups(this.random, informers, ({ deliverTask }) => deliverTask.lane)?.deliverTask;
     if (this.task) this.trigger = undefined;
   }
