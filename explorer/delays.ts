@@ -77,12 +77,14 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
   const fates = faults.filter(({ strikes }) => strikes === 'request' && scenario.maxFaults > 0).map(({ id }) => id);
   const sorts = new Set<string>();
   const drives: Drive[] = [];
+  const ofFollowers: Drive[] = [];
   await carryOn(run, lazyTask, undefined, (task) => {
     const { worker, request } = task.item ?? {};
     if (task.verb !== 'send' || sorts.size === sorts.add(`${world.operationsBegun} ${sortOf(task)}`).size) return;
     const [before, action] = [[...history], actionOf(task)];
     const isWatched = worker?.process.informers.has(request?.kind ?? '');
-    for (const fate of [undefined, ...(isWatched ? ['send'] : []), ...fates]) drives.push(delay(before, action, fate));
+    for (const fate of [undefined, ...(isWatched ? ['send'] : []), ...fates])
+      (worker?.controller.follower ? ofFollowers : drives).push(delay(before, action, fate));
   });
-  return [...drives, ...lateRestarts(run)];
+  return [...drives, ...lateRestarts(run), ...ofFollowers];
 }
