@@ -117,6 +117,7 @@ export interface AdmissionRequest {
  * Gives nothing or `true` to admit, `false` or a reason to refuse, and in a mutating webhook the changed object. If it
  * throws, `failurePolicy` decides. It must depend on the request alone, and not be async.
  */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a function without a return must fit
 export type Webhook = (request: AdmissionRequest) => object | string | boolean | void;
 export type Webhooks = Readonly<Record<string, Webhook>>;
 
