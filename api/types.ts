@@ -1,6 +1,7 @@
 // What the library takes and gives. Nothing here refers to the model's own types, which may change.
 import type { Arbitrary } from 'fast-check';
 import type { ControllerCode, Key, KubeObject, ListOptions } from '../adapters/controller/define.ts';
+import type { ClusterOptions, EffortOptions, ScopeOptions } from '../manifests/plain-options.ts';
 
 /** A path, from the working folder, or a `file:` URL. */
 export type Path = string | URL;
@@ -15,21 +16,13 @@ export interface Case {
 }
 
 /** A cluster, and what happens to it. Each field is as the flag of that name, and overrides a Scenario document. */
-export interface Scenario extends Case {
+export interface Scenario extends Case, ClusterOptions {
   /** Files or folders of manifests, with or without a Scenario document. */
   readonly files?: Path | readonly Path[];
   /** A file, which is evaluated afresh at each restart, or the controller itself. */
   readonly controller?: Path | ControllerCode;
   /** The logic of the input's admission webhooks, by each one's `name`. */
   readonly webhooks?: Webhooks;
-  readonly nodes?: number;
-  /** Such as `cpu=4,memory=16Gi`. */
-  readonly nodeSize?: string;
-  readonly namespace?: string;
-  readonly kubernetes?: string;
-  /** Component flags. */
-  readonly set?: Readonly<Record<string, string>>;
-  readonly bugs?: readonly string[];
   /** Real milliseconds after which code that has not come to wait is said to hang. 10,000 by default. */
   readonly hangAfter?: number;
   /** Told, for one, of each connection that was refused. `console.warn` by default. */
@@ -37,34 +30,11 @@ export interface Scenario extends Case {
 }
 
 /** A scenario, and how to search it. */
-export interface CheckOptions extends Scenario {
+export interface CheckOptions extends Scenario, ScopeOptions, EffortOptions {
   /** Your own, from `always` and `eventually`. They are checked beside the built-in ones. */
   readonly properties?: readonly Property[];
   /** The only built-in properties to check. */
   readonly only?: readonly string[];
-  /** Built-in properties to leave out. */
-  readonly skip?: readonly string[];
-  /** What `same-end-state` leaves out: `status.attempts`, `ConfigMap:data.log` or `Job`. */
-  readonly ignore?: readonly string[];
-  /** Fault ids, or `none`, `default` or `all`. */
-  readonly faults?: readonly string[];
-  readonly maxFaults?: number;
-  readonly focus?: readonly string[];
-  /** In all. By default a fixed number of steps, or with `generate` 30 for each case. */
-  readonly runs?: number;
-  /** Such as `30s`. */
-  readonly time?: string;
-  readonly seed?: number | 'random';
-  readonly failFast?: boolean;
-  readonly strict?: boolean;
-  /** Threads. Only a controller in a file, with no properties or webhooks of your own, can use more than one. */
-  readonly workers?: number;
-  /** Visit every state within the bounds instead of sampling. The next four are as its flags. */
-  readonly exhaustive?: boolean;
-  readonly maxDelays?: number | 'all';
-  readonly maxJumps?: number;
-  readonly maxCreates?: number;
-  readonly maxStates?: number;
   /** The folder for traces, `.kubeweave` by default, or `false` to save none. */
   readonly out?: string | false;
   /** Draws more objects and steps for each case. The first that fails is shrunk, and then its schedule. */

@@ -2,50 +2,23 @@
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { Place } from './input-error.ts';
 import type { Entry } from './objects/admit.ts';
+import type { ClusterOptions, EffortOptions, ScopeOptions } from './plain-options.ts';
 
 /** A file or folder (`-` is standard input), YAML or JSON text, or objects. */
 export type Input = string | Readonly<{ text: string; name?: string }> | Readonly<{ objects: readonly unknown[] }>;
 
 /** How to search. These are not part of the scenario, and a trace does not need them. */
-export interface SearchOptions {
-  readonly runs?: number;
-  /** A duration such as `30s`. */
-  readonly time?: string;
-  readonly seed?: number | 'random';
-  readonly failFast?: boolean;
-  readonly strict?: boolean;
-  readonly workers?: number;
+export interface SearchOptions extends EffortOptions {
   readonly out?: string;
-  /** Visit every state within the bounds instead of sampling. The `max` options below are for that. */
-  readonly exhaustive?: boolean;
-  readonly maxDelays?: number | 'all';
-  readonly maxJumps?: number;
-  readonly maxCreates?: number;
-  readonly maxStates?: number;
 }
 
 /** What the flags say, and a Scenario document can say too. An option given here overrides the document. */
-export interface ScenarioOptions extends SearchOptions {
+export interface ScenarioOptions extends ClusterOptions, ScopeOptions, SearchOptions {
   /** `--then` and `--do`, in order. */
   readonly steps?: readonly (Readonly<{ then: Input }> | Readonly<{ do: string }>)[];
-  readonly nodes?: number;
-  /** `cpu=4,memory=16Gi` */
-  readonly nodeSize?: string;
-  readonly namespace?: string;
-  readonly kubernetes?: string;
-  readonly set?: Readonly<Record<string, string>>;
-  readonly bugs?: readonly string[];
-  /** Fault ids, or one of `none`, `all` and `default`. */
-  readonly faults?: readonly string[];
-  readonly maxFaults?: number;
   readonly properties?: readonly string[];
-  readonly skip?: readonly string[];
-  /** `deploy/web`, `ns/shop` */
-  readonly focus?: readonly string[];
   /** The file of the user's own controller. */
   readonly controller?: string;
-  /** Paths that `same-end-state` leaves out. */
-  readonly ignore?: readonly string[];
 }
 
 export interface Notice {
