@@ -21,7 +21,12 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
 
   const quota = message.includes('exceeded quota') ? involved[0] : undefined;
   const lacksRoom = cause.startsWith('unschedulable') || quota !== undefined;
-  if (cause === 'multi-attach' && bounds && old.some((pod) => involved.includes(idOf(pod)))) {
+  if (
+    cause === 'multi-attach' &&
+    workload.kind === 'Deployment' &&
+    bounds &&
+    old.some((pod) => involved.includes(idOf(pod)))
+  ) {
     return {
       ...violation,
       message: `${text}, and that pod goes only once a new one is ready.`,

@@ -12,6 +12,7 @@ import { isDisturbance } from '../../traces/schedule.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { census, FORCED_KINDS, forcedObjects, outline, type Sight } from './outline.ts';
 import type { Fate, Write } from './proxy.ts';
+import { STORAGE_DRIVER } from '../../model/controllers/volume/driver.ts';
 
 export interface Wait {
   readonly type: 'wait';
@@ -127,7 +128,8 @@ class Writer {
 
   private take(world: World, action: Action, step: number): void {
     const { actor, verb, kind, subject } = action;
-    const isComponent = (name: string): boolean => world.config.components.has(name);
+    // The storage driver is a stand-in, like the kubelets.
+    const isComponent = (name: string): boolean => name !== STORAGE_DRIVER && world.config.components.has(name);
     const process = isComponent(actor) ? actor : world.workers.get(actor)?.process.name;
     const effects = effectsOf(world.facts);
     const isRoutine = !isDisturbance(action) && actor !== 'clock' && actor !== 'ending';

@@ -1,5 +1,6 @@
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
-import { ATTACH_DETACH, needsVolumesOn } from '../../model/controllers/volume/attach-detach.ts';
+import { ATTACH_DETACH } from '../../model/controllers/volume/attach-detach.ts';
+import { needsVolumesOn } from '../../model/controllers/volume/attachments.ts';
 import { usesStorage } from '../../model/environment/storage.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import type { Node } from '../../model/objects/node.ts';

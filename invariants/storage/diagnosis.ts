@@ -1,6 +1,6 @@
 // Says what keeps a claim from a volume, and a pod from its volumes.
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
-import { needsVolumesOn } from '../../model/controllers/volume/attach-detach.ts';
+import { needsVolumesOn } from '../../model/controllers/volume/attachments.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, keyOf } from '../../model/objects/meta.ts';
@@ -20,6 +20,7 @@ import {
 import { isReservedFor, type Mismatch, mismatchOf } from '../../model/objects/volume-matching.ts';
 import { describeId, shortKey } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
+import { inSpecOf } from '../site.ts';
 
 type Cluster = Pick<World, 'store'>;
 
@@ -109,6 +110,7 @@ function multiAttach({ store }: Cluster, pod: Pod, claim: PersistentVolumeClaim)
     remedy: isSibling
       ? 'Run one replica, give each its own claim with a StatefulSet, or use a ReadWriteMany volume.'
       : 'Keep the pods that share the claim on one node, or use a ReadWriteMany volume.',
+    site: inSpecOf(claim, 'accessModes'),
     involved: [pod, volume, claim, attachment, ...(user ? [user] : [])].map(idOf).concat(`Node/${node}`),
   };
 }

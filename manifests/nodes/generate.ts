@@ -16,6 +16,7 @@ import { termsOf } from './drafts.ts';
 import { layOut, type LayoutOptions } from './layout.ts';
 import { type Need, needsOf } from './needs.ts';
 import { capacityFor, hasReservations, nodesForRoom } from './size.ts';
+import { withVolumePlacement } from './volumes.ts';
 
 const DEFAULT_COUNT = 3;
 
@@ -109,8 +110,9 @@ export function withNodes(
   const held = new Set([...given, ...namesIn(operations.flatMap(objectsOf))]);
   if (held.size > MAX_NODES)
     throw new InputError(overLimit(held.size, MAX_NODES, 'nodes'), places.get(`Node/${[...held][MAX_NODES]}`));
-  const versions = workloadVersions(objects, operations);
-  const demands = demandsOf(versions, [...objects, ...operations.flatMap(objectsOf)]);
+  const all = [...objects, ...operations.flatMap(objectsOf)];
+  const versions = withVolumePlacement(workloadVersions(objects, operations), all);
+  const demands = demandsOf(versions, all);
   refuseTooManyPods(demands, 1, options);
 
   const generates = given.length === 0;

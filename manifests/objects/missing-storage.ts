@@ -24,7 +24,8 @@ export interface MissingStorage {
 const DEFAULT_NAME = 'assumed-default';
 const DISKS = ', with volumes that need attaching and can reach every node';
 
-function claimsIn(object: ApiObject): PersistentVolumeClaim[] {
+/** A claim, or a StatefulSet's templates. */
+export function claimsIn(object: ApiObject): PersistentVolumeClaim[] {
   if (isKind(object, CLAIM)) return [object];
   const templates = isKind(object, 'StatefulSet') ? (object.spec.volumeClaimTemplates ?? []) : [];
   return templates.map(({ metadata, spec = {} }) => ({ metadata, spec }) as PersistentVolumeClaim);

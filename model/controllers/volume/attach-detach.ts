@@ -3,7 +3,7 @@
 import { type Controller, type Watch, watch } from '../../client/controller.ts';
 import { isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
-import { isTerminal, type Pod } from '../../objects/pod.ts';
+import type { Pod } from '../../objects/pod.ts';
 import { booleanType, readSetting, type Setting } from '../../objects/settings.ts';
 import { CLAIM, claimKeysOf, VOLUME, type VolumeAttachment } from '../../objects/storage.ts';
 import { SECOND } from '../../objects/time.ts';
@@ -30,15 +30,6 @@ const neverForces: Setting<boolean> = {
   type: booleanType,
 };
 
-/** The node on which the pod needs its volumes. A deleted pod does until its containers are reported stopped. */
-export function needsVolumesOn(pod: Pod | undefined): string | undefined {
-  if (!pod?.spec.volumes || isTerminal(pod)) return undefined;
-  const hasStopped =
-    isTerminating(pod) &&
-    (pod.status?.containerStatuses ?? []).every(({ state }) => state?.terminated ?? state?.waiting);
-  return hasStopped ? undefined : pod.spec.nodeName;
-}
-
 /** Queues the volume unless it is where it is wanted, and reported there. */
 function consider(context: Attacher, name: string | undefined): void {
   if (!name) return;
@@ -54,7 +45,12 @@ function consider(context: Attacher, name: string | undefined): void {
   if (!isSettled) context.enqueue(name);
 }
 
-function podChanged(context: Attacher, previous: Pod | undefined, next: Pod | undefined): void {
+function podChanged(
+  context: Attacher,
+  { needsVolumesOn }: AttachDetachPolicies,
+  previous: Pod | undefined,
+  next: Pod | undefined,
+): void {
   const [from, to] = [needsVolumesOn(previous), needsVolumesOn(next)];
   if (from === to && (!from || (previous && next && uidOf(previous) === uidOf(next)))) return;
   const { users } = context.memory;
@@ -113,11 +109,11 @@ function recover(context: Attacher): void {
   }
 }
 
-const watches: readonly Watch<AttachMemory>[] = [
+const watchesFor = (policies: AttachDetachPolicies): Watch<AttachMemory>[] => [
   watch('Pod', {
-    add: (pod, context) => podChanged(context, undefined, pod),
-    update: (previous, next, context) => podChanged(context, previous, next),
-    delete: (pod, context) => podChanged(context, pod, undefined),
+    add: (pod, context) => podChanged(context, policies, undefined, pod),
+    update: (previous, next, context) => podChanged(context, policies, previous, next),
+    delete: (pod, context) => podChanged(context, policies, pod, undefined),
   }),
   watch('Node', {
     add: (node, context) => nodeChanged(context, keyOf(node), undefined, node),
@@ -171,7 +167,7 @@ export const attachDetachController: ControllerDefinition<{ attachDetach: Attach
         departed: new Map(),
         refused: new Set(),
       }),
-      watches,
+      watches: watchesFor(policies),
       start: recover,
       sync: (key, sync) => syncAttachments(key, sync, policies),
     } satisfies Controller<AttachMemory>;

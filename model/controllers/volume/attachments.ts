@@ -7,6 +7,7 @@ import { isGone, rewrite } from '../../client/rewrite.ts';
 import { orRetry, Retry, type Sync } from '../../client/sync.ts';
 import { isTerminating, uidOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
+import { isTerminal, type Pod } from '../../objects/pod.ts';
 import {
   allowsMultiAttach,
   attachedNameOf,
@@ -29,11 +30,19 @@ declare module '../../client/facts.ts' {
   }
 }
 
+/** The node on which the pod needs its volumes. A deleted pod does until its containers are reported stopped. */
+export function needsVolumesOn(pod: Pod | undefined): string | undefined {
+  if (!pod?.spec.volumes || isTerminal(pod)) return undefined;
+  const hasStopped =
+    isTerminating(pod) &&
+    (pod.status?.containerStatuses ?? []).every(({ state }) => state?.terminated ?? state?.waiting);
+  return hasStopped ? undefined : pod.spec.nodeName;
+}
+
 export const attachDetachPolicies = {
+  needsVolumesOn,
   allowsMultiAttach,
-  /** Whether a volume stays attached for as long as its node reports it in use. */
-  waitsForUnmount: true,
-  /** How long that is waited for on a node that is not ready. */
+  /** How long a volume that is reported in use stays on a node that is not ready. */
   maxWaitForUnmount: 6 * MINUTE,
 };
 export type AttachDetachPolicies = typeof attachDetachPolicies;
@@ -118,14 +127,13 @@ function* withdraw(turn: Turn, node: string, known: Attachment): Reconcile<boole
   const left = unwantedSince + policies.maxWaitForUnmount - sync.now();
   const isHealthy = cached !== undefined && isNodeReady(cached);
   const isForced = isOutOfService(cached) || (left <= 0 && !isHealthy);
-  const heedsUse = policies.waitsForUnmount && !isForced;
   const isMounted = isInUse(cached ?? sync.use(({ memory }) => memory.departed.get(node)), name);
-  if (isMounted && heedsUse) {
+  if (isMounted && !isForced) {
     if (!isHealthy && left < Infinity) sync.enqueueAfter(volume, left);
     return false;
   }
   let live = yield* api.get('Node', node);
-  const stays = (current: Node): boolean => heedsUse && isInUse(current, name);
+  const stays = (current: Node): boolean => !isForced && isInUse(current, name);
   if (live.ok)
     live = yield* rewrite(live.value, 'status', (now) => (stays(now) ? undefined : withListing(now, name, false)));
   if (!isGone(live) && stays(orRetry(live))) throw new Retry();

@@ -18,8 +18,6 @@ import { isFree } from '../../objects/volume-matching.ts';
 export const binderPolicies = {
   /** Whether a volume that is not reserved for a claim may be given to it. */
   mayTake: isFree,
-  /** Whether a volume that a provisioner or the scheduler reserved wakes its claim. */
-  wakesReservedClaim: true,
 };
 export type BinderPolicies = typeof binderPolicies;
 

@@ -139,7 +139,7 @@ export const volumeBinder: ControllerDefinition<{ binder: BinderPolicies }> = {
           return { claim: knownClaim(binder, key), volume: knownVolume(binder, key) };
         });
         if (claim) yield* syncClaim(sync, claim, rules);
-        else if (volume) yield* syncVolume(sync, volume, rules);
+        else if (volume) yield* syncVolume(sync, volume);
         // Its own writes settle the other half of a pair too.
         sync.use((binder) => {
           const other = claim ? knownClaim(binder, key)?.spec.volumeName : undefined;

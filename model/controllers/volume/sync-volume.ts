@@ -5,9 +5,9 @@ import { isGone } from '../../client/rewrite.ts';
 import { orRetry, Retry, type Sync } from '../../client/sync.ts';
 import { isTerminating, uidOf } from '../../objects/meta.ts';
 import { annotationOf, CLAIM, claimKeyOf, type PersistentVolume, withAnnotation } from '../../objects/storage.ts';
-import { type BinderMemory, type BinderPolicies, knownClaim, save, setVolumePhase } from './binder-state.ts';
+import { type BinderMemory, knownClaim, save, setVolumePhase } from './binder-state.ts';
 
-export function isReleased({ status }: PersistentVolume): boolean {
+function isReleased({ status }: PersistentVolume): boolean {
   return status?.phase === 'Released' || status?.phase === 'Failed';
 }
 
@@ -30,7 +30,7 @@ function* release(sync: Sync<BinderMemory>, held: PersistentVolume): Reconcile {
   if (!hasDeleter) yield* setVolumePhase(sync, volume, 'Failed');
 }
 
-export function* syncVolume(sync: Sync<BinderMemory>, volume: PersistentVolume, policies: BinderPolicies): Reconcile {
+export function* syncVolume(sync: Sync<BinderMemory>, volume: PersistentVolume): Reconcile {
   const [key, uid] = [claimKeyOf(volume), volume.spec.claimRef?.uid];
   if (!key || !uid) return void (yield* setVolumePhase(sync, volume, 'Available'));
   const claim = sync.use((binder) => knownClaim(binder, key));
@@ -43,7 +43,7 @@ export function* syncVolume(sync: Sync<BinderMemory>, volume: PersistentVolume, 
   }
   const { volumeName } = claim.spec;
   if (!volumeName) {
-    if (policies.wakesReservedClaim) sync.use((binder) => binder.enqueue(key));
+    sync.use((binder) => binder.enqueue(key));
   } else if (volumeName === volume.metadata.name) yield* setVolumePhase(sync, volume, 'Bound');
   else if (annotationOf(volume, 'provisionedBy') && volume.spec.persistentVolumeReclaimPolicy === 'Delete')
     yield* release(sync, volume);
