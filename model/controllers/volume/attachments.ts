@@ -215,11 +215,9 @@ export function* syncAttachments(name: string, sync: Sync<AttachMemory>, policie
     return { volume, wanted, actual: [...(context.memory.attachments.get(name) ?? [])] };
   });
   // Trouble with one node does not hold up the others.
-  let failed: Retry | void = undefined;
-  for (const [node, known] of actual) {
-    if (known.state === 'detaching' || !wanted.includes(node))
-      failed = (yield* caught(detach(turn, node, known))) ?? failed;
-  }
-  if (volume) for (const node of wanted) failed = (yield* caught(attach(turn, volume, node))) ?? failed;
-  if (failed) throw failed;
+  const results: unknown[] = [];
+  for (const [node, known] of actual)
+    if (known.state === 'detaching' || !wanted.includes(node)) results.push(yield* caught(detach(turn, node, known)));
+  if (volume) for (const node of wanted) results.push(yield* caught(attach(turn, volume, node)));
+  if (results.some((result) => result instanceof Retry)) throw new Retry();
 }
