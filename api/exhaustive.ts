@@ -21,7 +21,9 @@ const MOST_STATES = 16_000_000;
 /** Of the heap's limit. The rest is for a Map that doubles, and for the report. */
 const HEAP_SHARE = 0.6;
 /** For the search for a shortest counterexample, unless the user asked for all orders. */
-const SHORTENING_STEPS = 20_000;
+const SHORTENING_STEPS = 15_000;
+/** For the same again with more faults, which seldom make a shorter way. */
+const SECOND_LOOK_STEPS = 3000;
 const YOUNG_BYTES = 48 * 2 ** 20;
 const BREATHE_EVERY_MS = 50;
 
@@ -68,9 +70,9 @@ async function shortestOf(
   faultsUsed: number,
   caps: Caps,
 ): Promise<{ best: Recording; shortest: Shortest }> {
-  const budget = delays === Infinity ? Infinity : SHORTENING_STEPS;
-  const stop = ({ states, steps }: Census): boolean => steps > budget || caps.stop(states);
   const within = async (known: Recording, faults: number): Promise<{ best: Recording; shortest: Shortest }> => {
+    const budget = delays === Infinity ? Infinity : faults === faultsUsed ? SHORTENING_STEPS : SECOND_LOOK_STEPS;
+    const stop = ({ states, steps }: Census): boolean => steps > budget || caps.stop(states);
     const { best, atLeast } = await shorten(start, known, { ...bounds, faults }, { stop, pause: caps.pause });
     return { best, shortest: { proven: atLeast === best.finding.length, atLeast, faults } };
   };

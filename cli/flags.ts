@@ -67,7 +67,7 @@ export function addSearchFlags(command: Command): Command {
       'departures from the prompt order in one run, or "all" (default: 1, more if cheap)',
       countOrAll,
     )
-    .option('--max-jumps <count>', 'jumps of the clock in one run (default: 10)', wholeNumber(0))
+    .option('--max-jumps <count>', 'jumps of the clock in one run (default: 6)', wholeNumber(0))
     .option('--max-creates <count>', 'new objects in one run (default: enough to replace each once)', wholeNumber(0))
     .option(
       '--max-states <count>',

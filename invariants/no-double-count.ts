@@ -54,6 +54,7 @@ export const noDoubleCount: Property<State> = {
     "Judged on the scheduler's cache whenever it charges or refunds a pod, and for every node at rest. The cache need " +
     'not agree with the store: it runs ahead by what the scheduler has assumed, and behind by what its watch has yet to show.',
   state: () => new Map(),
+  essence: (state) => [...state].map(String).sort(),
   on: {
     assumed: judgeCharge,
     confirmed: judgeCharge,

@@ -64,6 +64,10 @@ export const noLostDelete: Property<State> = {
     'A cache may lag for any time, so this is judged only when a watch is healthy and has nothing left to deliver. ' +
     'Objects are compared by UID: one that was deleted and made again under the same name is gone.',
   state: () => ({ unchecked: new Map(), checked: [] }),
+  essence: ({ unchecked, checked }) => [
+    [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),
+    [...new Set(checked.map(({ process, kind, object }) => `${process} ${kind} ${uidOf(object)}`))].sort(),
+  ],
   on: {
     delivered({ process, kind, delta, previous }, judge) {
       const informer = informerOf(judge.world, process, kind);

@@ -62,6 +62,7 @@ export const noOvercommit: Property<State> = {
     'A bind whose reply was lost, or a pod with its own nodeName that the watch has yet to show, can overfill a node in ' +
     'real Kubernetes too; the kubelet then rejects a pod.',
   state: () => new Map(),
+  essence: (state) => [...state].flatMap(([node, pods]) => [...pods.keys()].map((uid) => `${node} ${uid}`)).sort(),
   on: {
     started({ process }, { world, state }) {
       if (process !== SCHEDULER) return undefined;

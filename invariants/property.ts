@@ -44,6 +44,8 @@ export interface Property<State = unknown> {
   applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'> & Partial<Scenario>): boolean;
   /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
   state?(world: World): State;
+  /** For `--exhaustive`: plain data that is equal for states which lead to the same verdicts. By default the state. */
+  essence?(state: State): unknown;
   /** Safety: judged after each step, from the step's facts. These are on the hot path, and must cost what they touch. */
   readonly on?: { readonly [T in FactType]?: (fact: FactOf<T>, judge: Judge<State>) => Verdict };
   /** Judged at rest while the injected faults still last. */

@@ -16,7 +16,7 @@ function widest({ covered }: Exhaustion): { faults: number; delays: number }[] {
 }
 
 /** Labelled rows of a report's summary. */
-export function exhaustionRows({ exhaustive, traces }: CheckResult): [label: string, text: string][] {
+export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [label: string, text: string][] {
   if (!exhaustive) return [];
   const { complete, bounds, shortest } = exhaustive;
   const covered = widest(exhaustive).map(({ faults, delays }) => describeBounds(faults, delays));
@@ -24,14 +24,19 @@ export function exhaustionRows({ exhaustive, traces }: CheckResult): [label: str
   const rows: [string, string][] = [
     ['Covered', covered.length > 0 ? `${series(covered)}, as far as ${limits} a run` : 'no bound completely'],
   ];
-  if (!complete) rows.push(['Not covered', describeBounds(bounds.faults, bounds.delays)]);
+  if (verdict === 'violation') rows.push(['Not covered', 'the rest: the search ends at the first failure']);
+  else if (!complete) rows.push(['Not covered', describeBounds(bounds.faults, bounds.delays)]);
   else if (exhaustive.covered.some((delays) => delays < Infinity))
     rows.push(['Not covered', 'orders with more delays; --max-delays raises that bound']);
   for (const [index, { finding }] of traces.entries()) {
     const known = shortest[index];
     if (!known) continue;
-    const runs = `no run of this input with ${describeBounds(known.faults, Infinity)} fails so in fewer than ${count(known.atLeast, 'step')}`;
-    rows.push(['Shortest', `${finding.property}: ${known.proven ? runs : `not proven, and shrunk instead; ${runs}`}`]);
+    const faults = known.faults === 0 ? 'no fault' : `up to ${count(known.faults, 'fault')}`;
+    const runs = `with ${faults}, no order gets there in fewer than ${count(known.atLeast, 'step')}`;
+    rows.push([
+      'Shortest',
+      `${finding.property}: ${known.proven ? runs : `shrunk, and not proven shortest; on the whole input ${runs}`}`,
+    ]);
   }
   return rows;
 }

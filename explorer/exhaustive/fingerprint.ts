@@ -1,4 +1,5 @@
 // What tells two worlds apart: everything, except for the fields that are listed here with the reason.
+import type { Property } from '../../invariants/property.ts';
 import type { Store } from '../../model/apiserver/store.ts';
 import type { Informer } from '../../model/client/informer.ts';
 import type { Process } from '../../model/client/process.ts';
@@ -71,20 +72,24 @@ function addProcess(digest: Digest, running: Process): void {
 }
 
 /** Fingerprints can be compared only with others from the same function. */
-export function fingerprinter(): (world: World) => Fingerprint {
+export function fingerprinter(checked: readonly Property[]): (world: World) => Fingerprint {
   const [exact, normalising] = [new Digest(false), new Digest(true)];
   return (world) => {
     const { store, injected, config } = world;
     const digest = hasReusedName(store) ? exact : normalising;
     digest.begin();
-    digest.add(world.monitors);
+    for (const { id, essence } of checked) {
+      const state = world.monitors.get(id);
+      digest.add(essence ? essence(state) : state);
+    }
     const monitors = digest.sum;
 
     digest.fields(world, WORLD);
     digest.fields(store, STORE);
     digest.unordered(store.tables, (table) => addTable(digest, table));
     const mayGoBack = injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer);
-    if (mayGoBack || awaitsHistory(world)) digest.add(store.history);
+    // Compaction compares revisions across objects, which ranks cannot.
+    if (mayGoBack || store.compaction || awaitsHistory(world)) digest.add(store.history);
     digest.unordered(world.processes, (running) => addProcess(digest, running));
     digest.unordered(world.names, (tokens) => digest.add(tokens));
     for (const action of injected) {

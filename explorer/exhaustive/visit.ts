@@ -33,7 +33,7 @@ export interface VisitOptions {
   pause?(): Promise<void>;
   /** Looks only for this safety failure, in fewer than so many steps, and runs no ending. */
   readonly shorter?: Readonly<{ key: string; than: number }>;
-  /** `merging` takes every step by itself, and `all` also tells states apart by their whole past. For tests. */
+  /** To test the reductions: `merging` takes every step by itself, and `all` also takes no two states for one. */
   readonly without?: 'merging' | 'all';
 }
 
@@ -75,7 +75,6 @@ export class Visit {
   private readonly census: Census;
   private readonly options: VisitOptions;
   private readonly breadthFirst: boolean;
-  private readonly fingerprint = fingerprinter();
   /** The fewest delays with which each state was reached. */
   private readonly seen = new Map<number, number>();
   /** Where each busy state's prompt step leads. */
@@ -83,6 +82,7 @@ export class Visit {
   /** The actors that have met a tie. */
   private readonly choosers = new Set<string>();
   private root!: Branch;
+  private fingerprint!: ReturnType<typeof fingerprinter>;
 
   constructor(start: () => Run | Promise<Run>, bounds: Bounds, census: Census, options: VisitOptions) {
     this.start = start;
@@ -98,6 +98,7 @@ export class Visit {
     const booted = await this.start();
     await this.collect(booted, [], () => []);
     this.root = Branch.from(booted);
+    this.fingerprint = fingerprinter(booted.checked);
     const first = this.enter(undefined, this.root.fork(), NOTHING_SPENT, undefined);
     let [states, waiting] = [(await this.judge(first, true)) ? [first] : [], [] as State[]];
     for (let count = 1; ; count++) {
@@ -169,14 +170,17 @@ export class Visit {
     return (isNew || loops) && (await this.judge(state, loops)) && isNew ? state : undefined;
   }
 
-  /** A step with no alternative needs no state of its own. Runs tend to meet again where a sync is next, so those do. */
+  /** A step with no alternative needs no state of its own. */
   private forced(run: Branch, spent: Spent): Move | undefined {
     const { world, history } = run;
     const { bounds } = this;
     if (spent.delays < bounds.delays || this.options.without || history.length >= SUSPECT_AFTER) return undefined;
     if (world.agenda.tasks.length === 0 || this.isPastBound(run)) return undefined;
     const [move, other] = movesFrom(world, bounds, spent);
-    return other || move?.actions[0]?.verb === 'sync' ? undefined : move;
+    const action = other ? undefined : move?.actions[0];
+    if (action?.verb !== 'sync') return action && move;
+    // Runs tend to meet again before their last sync, and a tie needs a world to fork.
+    return world.agenda.tasks.length - spent.held.length === 1 || this.choosers.has(action.actor) ? undefined : move;
   }
 
   private enter(parent: State | undefined, run: Branch, spent: Spent, local: string | undefined): State {

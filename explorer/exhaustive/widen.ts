@@ -20,7 +20,8 @@ export interface Widening {
 }
 
 export const DEFAULT_DELAYS = 1;
-export const DEFAULT_JUMPS = 10;
+/** Enough for a lost node to be noticed, tainted and emptied. */
+export const DEFAULT_JUMPS = 6;
 /** One more delay makes about fifteen times the states. Unless the user set a bound, it is added below this many. */
 const WIDEN_BELOW = 300;
 /** When this many delays still make few states, all orders are tried. */
@@ -39,6 +40,7 @@ export async function defaultCreates(start: Start): Promise<number> {
 
 function nextDelays(delays: number, wanted: number | undefined, states: number): number | undefined {
   if (wanted === Infinity && delays >= DEFAULT_DELAYS) return delays === Infinity ? undefined : Infinity;
+  if (wanted !== undefined && delays >= LAST_COUNTED) return delays < wanted ? wanted : undefined;
   if (delays < (wanted ?? DEFAULT_DELAYS)) return delays + 1;
   if (wanted !== undefined || delays === Infinity || states >= WIDEN_BELOW) return undefined;
   return delays < LAST_COUNTED ? delays + 1 : Infinity;
