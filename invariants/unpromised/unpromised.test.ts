@@ -53,7 +53,7 @@ test.each([
   ['job-replaces-running-pod', {}],
   ['job-runs-twice', lines('settle')],
   ['taint-ignores-budget', lines('scale rs/web --replicas=2', 'scale rs/web --replicas=1')],
-  ['taint-ignores-budget', { properties: ['failed-pods-bounded'] }],
+  ['taint-ignores-budget', { properties: ['failed-pods-bounded'], ...lines('pressure node-1 disk') }],
   ['nominee-starves-fitting-pod', {}],
   ['nominee-starves-fitting-pod', { properties: ['nominee-gets-its-node'] }],
 ])('the property holds in a calm run of %s %j', async (id, options) => {

@@ -5,13 +5,15 @@ spec:
   nodes: 1
   faults: [leader-pause]
   properties: [job-completes]
+  steps:
+    - do: delete pod -l job-name=work
 ---
 apiVersion: batch/v1
 kind: Job
 metadata: { name: work }
 spec:
-  completions: 2
   template:
+    metadata: { annotations: { kubeweave/run: forever } }
     spec:
       restartPolicy: Never
       containers: [{ name: main, image: 'app:1' }]

@@ -3,11 +3,13 @@ apiVersion: kubeweave/v1
 kind: Scenario
 spec:
   nodes: 1
-  faults: [pod-crash]
+  faults: none
   properties: [available-within-bounds]
   steps:
     - do: settle
-    - do: rollout restart deploy/web
+    - do: >-
+        patch deploy/web -p
+        '{"spec":{"template":{"metadata":{"annotations":{"kubeweave/run":"crash","kubeweave/run-seconds":"1"}}}}}'
 ---
 apiVersion: apps/v1
 kind: Deployment
