@@ -49,13 +49,18 @@ export const kiviCases: readonly KiviCase[] = [
     id: 'k3-conflicting-spread',
     breaks: 'replicas-converge',
     fault: 'The autoscaler adds a pod that no node can take without breaking one of two spread constraints.',
-    mend: 'The constraint on zones is dropped.',
+    mend: 'The constraint on zones is dropped. The other counts one revision at a time, so that a rollout keeps it too.',
     documents(size, mended) {
       const odd = size | 1;
       const replicas = 2 * odd - 1;
       return [
         steps(`do: load deploy/app ${replicas * 880}m`),
-        deployment({ replicas, spec: spread('DoNotSchedule', HOSTNAME, ...(mended ? [] : [ZONE])) }),
+        deployment({
+          replicas,
+          spec: mended
+            ? spread('DoNotSchedule, matchLabelKeys: [pod-template-hash]', HOSTNAME)
+            : spread('DoNotSchedule', HOSTNAME, ZONE),
+        }),
         autoscaler(replicas, replicas + 1, 91),
         nodes(odd, (number) => ({ label: `${ZONE}: zone-${2 * number <= odd + 1 ? 1 : 2}` })),
       ];

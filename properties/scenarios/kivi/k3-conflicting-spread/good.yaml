@@ -1,4 +1,4 @@
-# The constraint on zones is dropped.
+# The constraint on zones is dropped. The other counts one revision at a time, so that a rollout keeps it too.
 apiVersion: kubeweave/v1
 kind: Scenario
 spec:
@@ -17,7 +17,7 @@ spec:
     spec:
       containers: [{name: main, image: 'app:1', resources: {requests: {cpu: 800m, memory: 800Mi}}}]
       topologySpreadConstraints:
-        - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: DoNotSchedule,
+        - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, matchLabelKeys: [pod-template-hash],
            labelSelector: {matchLabels: {name: app}}}
 ---
 apiVersion: autoscaling/v2
