@@ -167,7 +167,8 @@ class Session {
 }
 
 /** Throws an `InputError` for what no real cluster can be given. */
-export function assertRunnable({ objects }: Scenario): void {
+export function assertRunnable({ objects, descheduler }: Scenario): void {
+  if (descheduler) throw new InputError('the real control plane has no descheduler: leave its policy out');
   const dumped = objects.find((object) => object.metadata.uid !== undefined && !isKind(object, 'Node'));
   if (dumped)
     throw new InputError(`${idOf(dumped)} is from a dump, and a real API server cannot restore one: remove its uid`);
