@@ -1,6 +1,17 @@
 // The eight failures of Kivi (USENIX ATC 2024), rebuilt as ordinary manifests for any number of nodes. See docs/kivi.md.
 import { DUPLICATES, SPREAD } from '../../model/descheduler/policy.ts';
-import { autoscaler, budget, deployment, descheduler, HOSTNAME, nodes, spread, steps, ZONE } from './parts.ts';
+import {
+  autoscaler,
+  budget,
+  deployment,
+  descheduler,
+  HOSTNAME,
+  nodeName,
+  nodes,
+  spread,
+  steps,
+  ZONE,
+} from './parts.ts';
 
 export interface KiviCase {
   readonly id: string;
@@ -100,7 +111,7 @@ export const kiviCases: readonly KiviCase[] = [
     fault: 'Nodes are drained in turn and nothing rebalances, so a later drain takes two pods at once.',
     mend: 'A disruption budget makes each drain take one pod at a time.',
     documents(size, mended) {
-      const names = Array.from({ length: size }, (_, index) => `node-${index + 1}`);
+      const names = Array.from({ length: size }, (_, index) => nodeName(index + 1, size));
       return [
         steps(...names.flatMap((name) => [`do: drain ${name}`, `do: uncordon ${name}`])),
         deployment({ replicas: size, minAvailable: size - 1, spec: spread('ScheduleAnyway', HOSTNAME) }),
@@ -115,7 +126,7 @@ export const kiviCases: readonly KiviCase[] = [
     fault: 'nodeName pins the pods to a node whose NoExecute taint they do not tolerate.',
     mend: 'The scheduler places the pods, and keeps them off that node.',
     documents: (size, mended) => [
-      deployment({ replicas: size, spec: mended ? [] : ['nodeName: node-1'] }),
+      deployment({ replicas: size, spec: mended ? [] : [`nodeName: ${nodeName(1, size)}`] }),
       nodes(size, (number) => (number === 1 ? { taint: '{key: key1, value: value1, effect: NoExecute}' } : {})),
     ],
   },

@@ -14,10 +14,14 @@ interface NodeShape {
   readonly taint?: string;
 }
 
-/** `node-1` and so on, in one List. */
+/** Padded, so that the scheduler's first choice among equals is the lowest number, as Kivi's is. */
+export const nodeName = (number: number, count: number): string =>
+  `node-${String(number).padStart(String(count).length, '0')}`;
+
+/** In one List. */
 export function nodes(count: number, shapeOf: (number: number) => NodeShape = () => ({})): string {
   const items = Array.from({ length: count }, (_, index) => {
-    const name = `node-${index + 1}`;
+    const name = nodeName(index + 1, count);
     const { units = 64, label, taint } = shapeOf(index + 1);
     return [
       '- apiVersion: v1',
