@@ -1,9 +1,26 @@
-import { defineConfig } from 'vitest/config';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+const SEARCH = /^(model|invariants|manifests|traces|explorer)\/(?!.*(testing|\.test)\.ts$).*\.ts$/;
+
+/** The search runs much faster as plain modules than through Vite, so tests get its compiled files. */
+const compiled: Plugin = {
+  name: 'compiled',
+  enforce: 'pre',
+  resolveId(source, importer) {
+    if (!importer || !source.startsWith('.')) return undefined;
+    const path = relative(import.meta.dirname, resolve(dirname(importer), source)).replaceAll(sep, '/');
+    return SEARCH.test(path) ? join(import.meta.dirname, 'dist', path.replace(/ts$/, 'js')) : undefined;
+  },
+};
 
 export default defineConfig({
+  plugins: [compiled],
   test: {
     // `*.real.test.ts` needs Kubernetes binaries and `*.slow.test.ts` takes minutes; each has its own script.
     exclude: ['**/node_modules/**', 'dist/**', '.cache/**', '**/*.real.test.ts', '**/*.slow.test.ts'],
+    globalSetup: 'tools/build-modules.ts',
+    server: { deps: { external: [/\/dist\//] } },
     testTimeout: 120_000,
     isolate: false,
     maxWorkers: '100%',

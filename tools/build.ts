@@ -5,23 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { build, type Plugin } from 'esbuild';
-
-const { include } = JSON.parse(readFileSync('tsconfig.json', 'utf8')) as { include: string[] };
-const sources = include
-  .flatMap((path) => (path.endsWith('.ts') ? path : filesIn(path)))
-  .filter((path) => path.endsWith('.ts') && !/\.test\.ts$|\btesting\.ts$|\btestdata\b/.test(path));
-
-function filesIn(folder: string): string[] {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path));
-}
-
-const asModules: Plugin = {
-  name: 'modules',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /./ }, ({ path, kind }) =>
-      kind === 'entry-point' ? undefined : { path: path.replace(/\.ts$/, '.js'), external: true },
-    ),
-};
+import buildModules, { FOR_NODE } from './build-modules.ts';
 
 /** A script has no `import.meta` and cannot import a file, so bin/kubeweave.js lends it both. */
 const asScript: Plugin = {
@@ -46,11 +30,10 @@ function licencesOf(inputs: readonly string[]): string {
   return texts.join('\n');
 }
 
-const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'error' } as const;
 const [, script] = await Promise.all([
-  build({ ...common, entryPoints: sources, outdir: 'dist', outbase: '.', format: 'esm', plugins: [asModules] }),
+  buildModules(),
   build({
-    ...common,
+    ...FOR_NODE,
     entryPoints: ['cli/main.ts'],
     outfile: 'dist/kubeweave.cjs',
     format: 'cjs',
