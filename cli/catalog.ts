@@ -13,6 +13,7 @@ export interface Entry {
   readonly type: 'property' | 'fault' | 'bug' | 'controller' | 'setting';
   readonly summary: string;
   readonly explanation?: string;
+  readonly remedy?: string;
   readonly offByDefault?: boolean;
   readonly aliases?: readonly string[];
   readonly default?: string;
@@ -36,8 +37,8 @@ const descheduler: Entry = {
 };
 
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
-  properties: properties.map(({ id, summary, explanation, offByDefault = false }) => ({
-    ...{ id, type: 'property', summary, explanation, offByDefault },
+  properties: properties.map(({ id, summary, explanation, remedy, offByDefault = false }) => ({
+    ...{ id, type: 'property', summary, explanation, remedy, offByDefault },
     usage: `kubeweave check INPUT --property ${id}`,
   })),
   faults: faults.map(({ id, summary, explanation, offByDefault = false }) => ({

@@ -77,6 +77,8 @@ export const autoscalerActive: Property<Obstacles> = {
     'It must find its target, be the only autoscaler of its pods, and be able to work out a size from its metrics. Not ' +
     'judged: a target that is scaled to zero or is not in the input, and one with no ready pod, which is left to ' +
     'replicas-converge. Pods, Object and External metrics are taken to be readable.',
+  remedy:
+    'Give the autoscaler a target that exists, whose pods no other autoscaler selects and whose containers have requests.',
   applies: bringsAutoscaler,
   state: () => new Map(),
   on: {

@@ -78,6 +78,8 @@ export const autoscalerBounds: Property = {
   explanation:
     "Each change of an autoscaled workload's spec.replicas is judged, whoever makes it; the autoscaler's own by the " +
     'range that it knew. At rest the replicas must be in the range. Zero is allowed: it switches the autoscaler off.',
+  remedy:
+    'Leave spec.replicas to the autoscaler: take it out of the manifest, and change minReplicas and maxReplicas instead.',
   applies: bringsAutoscaler,
   on: {
     write: judgeWrite,

@@ -18,6 +18,8 @@ export const autoscalerSteady: Property<Climbs> = {
     `Switched on by the annotation ${Annotation.startupUsage}. Pods that are ready while they are still busy starting ` +
     'make the autoscaler add pods, which are busy starting too. A climb is not judged once one of your own lines has ' +
     'changed something, nor in a scenario that sets a load more than once.',
+  remedy:
+    'Set behavior.scaleUp.stabilizationWindowSeconds to more than the start-up lasts, or keep pods unready until it is over.',
   applies: (scenario) =>
     bringsAutoscaler?.(scenario) === true &&
     [...scenario.objects, ...scenario.operations.flatMap(objectsOf)].some(
@@ -44,8 +46,6 @@ export const autoscalerSteady: Property<Climbs> = {
       return {
         cause: 'overshoot',
         message: `${describeId(idOf(autoscaler))} took ${describeId(object)} from ${plural(climb.from, 'replica')} to its maximum of ${autoscaler.spec.maxReplicas} and back to ${to}, while the load stood still.`,
-        remedy:
-          'Set behavior.scaleUp.stabilizationWindowSeconds to more than the start-up lasts, or keep pods unready until it is over.',
         site: inSpecOf(autoscaler, 'behavior', 'scaleUp', 'stabilizationWindowSeconds'),
         object,
         involved: [idOf(autoscaler), object],

@@ -57,6 +57,8 @@ export const loadBalancersMatchServices: Property<State> = {
     'The cloud is modelled: its calls fail and lose their replies, and it outlives a restart. Not judged: a Service whose ' +
     'finalizer someone else took off, and one that becomes a load balancer for a second time under the same name. ' +
     "Upstream's patches name no UID or version, so a stale cache can then leak a balancer.",
+  remedy:
+    "Leave the Service's load-balancer-cleanup finalizer to its controller, which must retry until the cloud agrees.",
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Service') && wantsBalancer(object)),
   state: () => ({ retired: new Set(), unsafe: new Set(), refused: new Set() }),
   on: {
@@ -101,6 +103,8 @@ export const routesMatchNodes: Property = {
   explanation:
     'Routes are kept where a Node has a podCIDR or allocate-node-cidrs is set, unless configure-cloud-routes is false or ' +
     'a network plugin has set NetworkUnavailable.',
+  remedy:
+    "Give each Node a podCIDR of its own. The route controller must compare the cloud's routes with the Nodes again after a failure.",
   applies: ({ objects, settings }) => hasRoutes(settings ?? {}, objects),
   atRest({ world, exercised }) {
     if (!world.workers.has(ROUTE_CONTROLLER)) return undefined;

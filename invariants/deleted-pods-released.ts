@@ -10,6 +10,8 @@ export const deletedPodsReleased: Property = {
     'Kubernetes 1.34 breaks this for a pod whose bind is under way: it is forgotten only when the bind fails, and until ' +
     'then a more important pod may preempt it again. That passes by itself, so no-lost-delete allows it, and this is off ' +
     'by default.',
+  remedy:
+    "Expect a deleted pod's room to come free only once its bind has failed. From 1.35 the scheduler frees it at once.",
   offByDefault: true,
   on: {
     delivered(fact, { world, exercised }) {

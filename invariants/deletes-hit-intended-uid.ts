@@ -12,6 +12,8 @@ export const deletesHitIntendedUid: Property = {
     'Stock Kubernetes breaks this, so it is off by default: taint eviction, preemption, the workload controllers and ' +
     '`kubectl drain` name no UID. It takes a name that is used again, as those of a StatefulSet and of a bare Pod are. ' +
     'A request that changes nothing is not judged.',
+  remedy:
+    'Expect a pod whose name is used again to be deleted once too often. In a controller of your own, send the UID as a precondition.',
   offByDefault: true,
   on: {
     request({ actor, request }, { world, exercised }) {
@@ -25,7 +27,6 @@ export const deletesHitIntendedUid: Property = {
       return {
         cause: sender,
         message: `The ${sender} ${request.verb}s the new ${describeId(idOf(hit))}: it meant an earlier ${hit.kind} of that name, and its request names no UID.`,
-        remedy: 'Send the UID as a precondition.',
         object: workloadIdOf(world.store, hit),
         involved: [idOf(hit)],
         witness: world.workers.get(actor)?.process.name,

@@ -40,6 +40,7 @@ export const deletionsFinish: Property<Set<string>> = {
     "A finalizer is your controller's if it has added or removed it anywhere in the run. The search deletes no custom " +
     "resource by itself, so give it a step such as `--do 'delete web/shop'`. Without a controller it is off unless you name it, " +
     'and then judges the pods of Jobs that are gone.',
+  remedy: 'Make each step of the clean-up safe to repeat, take 404 for done, and retry when a request fails.',
   applies: hasController,
   state: () => new Set(),
   on: {
@@ -65,7 +66,6 @@ export const deletionsFinish: Property<Set<string>> = {
       return {
         cause: finalizer,
         message: `${describeId(idOf(object))} is deleted, but stays for ever: the controller never removes its finalizer ${finalizer}.`,
-        remedy: 'Make each step of the clean-up safe to repeat, take 404 for done, and retry when a request fails.',
         object: object.metadata.generateName ? undefined : idOf(object),
         involved: [idOf(object)],
         witness: USER_CONTROLLER,

@@ -236,6 +236,7 @@ export const drainCompletes: Property<State> = {
     'your drain for want of a flag, and when you drain a node that is off. If another fault has struck the cluster, only ' +
     'a budget that allows nothing even with all its pods ready is reported. A pod held by a finalizer is not, nor is a ' +
     'lack of room under the fault, unless you gave the nodes or their number.',
+  remedy: 'Let each PodDisruptionBudget allow a disruption, and leave room for the evicted pods on other nodes.',
   state: () => [],
   on: {
     'drain-ended'({ node, by, problems }, judge) {

@@ -140,6 +140,7 @@ export const endpointsMatchPods: Property<State> = {
     'after a lost reply, a stale API server or a paused leader: stock Kubernetes can then go by a stale cache until the ' +
     'resync. Not judged: lists that someone else wrote or that admission refused, a pod whose Node is gone, and a pod ' +
     'that finished while it was not ready.',
+  remedy: 'Edit the Service or one of its pods, which makes the controller write the endpoints again.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Service') && !!selectorOf(object)),
   state: () => ({ doubtful: new Set(), meddled: new Set() }),
   on: {

@@ -108,6 +108,8 @@ export const jobCompletes: Property<State> = {
     'Counting is judged at each write of a status, and ending at rest, once the injected faults are undone. Failed is ' +
     'an end too. A Job cannot end, and is not judged, while it is suspended or managed by another controller; nor, ' +
     'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model.',
+  remedy:
+    "Count results in the program, not from the Job's status, and give the Job an activeDeadlineSeconds so that it always ends.",
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Job') || isKind(object, 'CronJob')),
   state: (world) => ({ ...keepsHistory.state(world), noted: new Map() }),
   on: {

@@ -21,6 +21,8 @@ function blameFinished(world: World, { node, pod, reason }: Rejection, what: str
   return {
     cause: 'finished-pod-counted',
     message: `${what}: it still counts ${podName(finished)}, which has ${finished.status?.phase}.`,
+    remedy:
+      'A kubelet must stop counting a pod no later than it reports it Succeeded or Failed. Until then, leave spare room on nodes that run short pods.',
     involved: [idOf(pod), idOf(finished), `Node/${node}`],
     witness,
   };
@@ -34,6 +36,8 @@ export const scheduledPodsAreAdmitted: Property<Set<string>> = {
     'Stock Kubernetes breaks this when the scheduler does not know of a pod: one that names its node, or one whose bind ' +
     'went through although the reply was lost. So it is off by default. Rejections for pressure, taints or labels ' +
     'are not judged.',
+  remedy:
+    'Give each pod a controller that replaces it, and use a nodeSelector in place of nodeName, so that the scheduler knows of every pod.',
   offByDefault: true,
   state: () => new Set(),
   on: {
@@ -65,6 +69,8 @@ export const restartKeepsRunningPods: Property = {
   explanation:
     'A new kubelet process admits every pod again. Stock Kubernetes breaks this when the Node has changed since, as by ' +
     'a label that the pod selects or a NoExecute taint, so it is off by default.',
+  remedy:
+    "Drain a node before you restart its kubelet: a new kubelet admits every pod again, by the Node's labels and taints as they are then.",
   offByDefault: true,
   on: {
     started({ process }, { world, exercised }) {

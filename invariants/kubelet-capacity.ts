@@ -32,6 +32,7 @@ export function judgeStart(
     return {
       cause: 'kubelet-overcommits',
       message: `${node} has room for ${describeAmount(resource, room)}, and by starting ${podName(pod)} its kubelet runs ${describeAmount(resource, total)}.`,
+      remedy: 'A kubelet must count every pod whose containers may still run when it admits another.',
       involved: [`Node/${node}`, ...running.map(idOf)],
       witness: kubeletName(node),
     };

@@ -47,6 +47,7 @@ export const liveOwnerKeepsChildren: Property<Seen> = {
     'A controller may delete what a live owner no longer needs. This fails only when it deletes such a child while all ' +
     'that it has seen under the name of the owner is another object, which was deleted since. The garbage collector ' +
     'may delete nothing that has a live owner. Without a controller this is off unless you name it.',
+  remedy: "Compare the UID in the child's owner reference with the owner's, and delete with a UID precondition.",
   applies: hasController,
   state: () => new Map(),
   on: {
@@ -76,7 +77,6 @@ export const liveOwnerKeepsChildren: Property<Seen> = {
       return {
         cause: kindOf(child),
         message: `The controller deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}. It has seen only an earlier ${owner.kind} of that name.`,
-        remedy: "Compare the UID in the child's owner reference with the owner's, and delete with a UID precondition.",
         object: idOf(owner),
         involved: [idOf(child), idOf(owner)],
         witness: USER_CONTROLLER,

@@ -226,6 +226,8 @@ export const minAvailable: Property<Guards> = {
     'user deletes, a fault of a node, a failed request for its pods, a restart of its controller in the middle of a change, and ' +
     'a cache that hides from a controller what it has itself already taken away. A drain and a rollout are each judged, but not both at once, unless ' +
     '`settle` stands between them.',
+  remedy:
+    'Keep a spare replica, cover the pods with a PodDisruptionBudget, and let a rollout take away no more than the spare ones.',
   applies: (scenario) =>
     brings(scenario, (object) => minimumOf(object) !== undefined) ||
     scenario.operations.some(({ line }) => line.includes(Annotation.minAvailable)),

@@ -144,6 +144,7 @@ export const noBacklog: Property<Visits> = {
     'overlap, and then all are left to end. It fails if none ever does, or if Jobs waited for room and the pods that ' +
     'fit cannot do the work as fast as the schedule, averaged over a year, brings it. Jobs that overlap and level off ' +
     `pass. A pile-up that begins only after ${MOST_ROUNDS} Jobs is not seen.`,
+  remedy: 'Make Jobs no faster than they end, or give them an activeDeadlineSeconds.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'CronJob')),
   state: () => new Map(),
   on: {

@@ -26,6 +26,7 @@ export const noChurn: Property = {
     'Ties between nodes are held fixed, so a loop through the scheduler lasts only while that node scores highest. ' +
     "A user's controller also loops when its writes differ only in a time or a counter, or when it repeats a request " +
     'without a pause. What its timers of a second or more bring about is rest.',
+  remedy: 'Keep new pods from the node that fails or deletes them, or stop what does so.',
   on: {
     'controller-spun': ({ subject, times }) => ({
       cause: `repeated:${subject.replace(/\/.*/, '')}`,
@@ -105,7 +106,7 @@ function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNul
     cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
     message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${next ? `, and ${next.route}` : ''}.`,
     remedy: descheduled?.remedy ?? next?.remedy,
-    site: descheduled ? undefined : next?.site,
+    site: descheduled?.site ?? next?.site,
     object: idOf(subject),
     involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
   };

@@ -53,6 +53,8 @@ export const noDoubleCount: Property<State> = {
   explanation:
     "Judged on the scheduler's cache whenever it charges or refunds a pod, and for every node at rest. The cache need " +
     'not agree with the store: it runs ahead by what the scheduler has assumed, and behind by what its watch has yet to show.',
+  remedy:
+    'The scheduler must forget an assumption before it tries the pod again, and take back exactly what it charged.',
   state: () => new Map(),
   essence: (state) => [...state].map(String).sort(),
   on: {

@@ -39,6 +39,8 @@ export const noExcessReplicas: Property<State> = {
     'Judged on the store, at each create. Stock Kubernetes breaks this when the pod watch lags for over five minutes, ' +
     "when a create's reply is lost, and when a scale-down overtakes a create. The surplus is deleted later, which " +
     'replicas-converge judges, so this is off by default. ReplicationControllers are judged too.',
+  remedy:
+    'Leave room for a surplus pod, which is deleted again. If two must never run at once, use a StatefulSet or a lock.',
   offByDefault: true,
   applies: (scenario) => brings(scenario, (object) => isSet(object) || isKind(object, 'Deployment')),
   state: () => new Map(),

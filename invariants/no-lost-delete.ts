@@ -32,7 +32,7 @@ function check(world: World, { process, kind, cache, listeners }: Informer, obje
     message: `${describeId(idOf(object))} is gone${successor} and the ${process}'s ${kind} informer has caught up, but ${keeper}.`,
     remedy: cached
       ? 'A relist must give a tombstone to every object that it lacks, also to those that are only queued so far.'
-      : 'A handler must treat a tombstone, and an update that changes the UID, as a deletion.',
+      : undefined,
     involved: [idOf(object)],
     witness: process,
   };
@@ -63,6 +63,7 @@ export const noLostDelete: Property<State> = {
   explanation:
     'A cache may lag for any time, so this is judged only when a watch is healthy and has nothing left to deliver. ' +
     'Objects are compared by UID: one that was deleted and made again under the same name is gone.',
+  remedy: 'A handler must treat a tombstone, and an update that changes the UID, as a deletion.',
   state: () => ({ unchecked: new Map(), checked: [] }),
   essence: ({ unchecked, checked }) => [
     [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),

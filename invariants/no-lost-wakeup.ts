@@ -8,6 +8,7 @@ export const noLostWakeup: Property = {
     'holds, a controller had work to do and no event or timer queued it. Stock Kubernetes breaks this: a ReplicaSet whose ' +
     'new pod comes and goes inside a watch gap waits for an event that never arrives. So it is on by default only ' +
     "with a user's controller, and then blames that one alone. An interval of 5 minutes or more in its code counts as its resync.",
+  remedy: 'Queue the key on every event that can unblock it, or set a timer whenever a sync decides to wait.',
   offByDefault: true,
 };
 
@@ -17,6 +18,7 @@ export function lostWakeup(property: string, stuck: Violation): Violation {
     ...stuck,
     cause: property,
     message: `Nothing but the periodic resync woke the controller. Until then: ${stuck.message}`,
-    remedy: 'Queue the key on every event that can unblock it, or set a timer whenever a sync decides to wait.',
+    remedy: noLostWakeup.remedy,
+    site: undefined,
   };
 }

@@ -61,6 +61,8 @@ export const noOvercommit: Property<State> = {
     'The scheduler is judged by what it knew, on the resources that the pod requests and the Node as its watch showed it. ' +
     'A bind whose reply was lost, or a pod with its own nodeName that the watch has yet to show, can overfill a node in ' +
     'real Kubernetes too; the kubelet then rejects a pod.',
+  remedy:
+    'The scheduler must count a pod from when it assumes it until its bind fails, or its watch shows it ended or gone.',
   state: () => new Map(),
   essence: (state) => [...state].flatMap(([node, pods]) => [...pods.keys()].map((uid) => `${node} ${uid}`)).sort(),
   on: {

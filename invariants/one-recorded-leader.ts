@@ -26,6 +26,8 @@ export const oneRecordedLeader: Property = {
   explanation:
     'Judged at each takeover, under --set leader-elect=true or the fault leader-pause. This is all that an election ' +
     'promises: a leader that was paused goes on acting after it has lost the Lease, which one-acting-leader shows.',
+  remedy:
+    'A standby must see the Lease unchanged for its whole duration, and lead only after its own write of it has succeeded.',
   applies: electsLeaders,
   on: {
     write({ actor, change: { kind, key, previous, next } }, { world }) {

@@ -39,6 +39,8 @@ export interface Property<State = unknown> {
   readonly summary: string;
   /** A paragraph for `explain`: what is judged, when, and what is deliberately not. */
   readonly explanation: string;
+  /** What to change, or to rely on instead. It stands in when a violation has no remedy of its own. */
+  readonly remedy?: string;
   readonly offByDefault?: boolean;
   /** Whether the scenario holds anything for it. By default it does. */
   applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'> & Partial<Scenario>): boolean;

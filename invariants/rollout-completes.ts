@@ -53,6 +53,7 @@ export const rolloutCompletes: Property<History> = {
     'At rest, once the injected faults are undone, no workload is still on its way from one template to another. ' +
     'A rollout that the user paused or holds back (OnDelete, a partition) is not stuck. A workload that never came up ' +
     'in the first place is left to replicas-converge.',
+  remedy: 'Find what keeps the new pods from being made, scheduled or ready, or go back with kubectl rollout undo.',
   applies: (scenario) => brings(scenario, (object) => rulesOf(object)?.rollout !== undefined),
   state: keepsHistory.state,
   on: {

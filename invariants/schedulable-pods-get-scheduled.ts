@@ -25,6 +25,8 @@ export const schedulablePodsGetScheduled: Property = {
   explanation:
     "Each waiting pod goes through the scheduler's filters, on what the store holds and not on the scheduler's cache. " +
     'It is off by default because replicas-converge and job-completes say the same of every pod that has a controller.',
+  remedy:
+    'Restart the scheduler, which rebuilds its cache. It must release every pod that is gone, and then try the waiting ones again.',
   offByDefault: true,
   atRest({ world, exercised }) {
     return listObjects(world.store, 'Pod').flatMap((pod) => {

@@ -11,6 +11,9 @@ export interface Site {
   readonly path: Path;
 }
 
+/** Stands for the descheduler's policy, which is no object of the cluster. */
+export const DESCHEDULER_POLICY = 'DeschedulerPolicy/descheduler';
+
 export function inSpec(...path: Path): Site {
   return { path: ['spec', ...path] };
 }

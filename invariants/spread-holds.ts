@@ -114,6 +114,8 @@ export const spreadHolds: Property<State> = {
     'only faults are rollouts and whose nodes stay as they were at the start. A constraint is passed over once one of ' +
     'its pods was scaled away, deleted, evicted, preempted, relabelled or has finished, or was bound without the scheduler. ' +
     'So is a run in which a watch lagged for so long that a controller made its pods twice.',
+  remedy:
+    "Add matchLabelKeys with the revision's label to the constraint, or rebalance with a descheduler: a constraint is checked only when a pod is scheduled.",
   applies: ({ objects, operations }) =>
     [...objects, ...operations.flatMap(objectsOf)].some((object) => {
       const template = podTemplateOf(object);

@@ -93,6 +93,8 @@ export const statefulSetAtMostOne: Property<State> = {
     'Judged whenever a kubelet starts a pod, from what really runs on the machines and not from what the API says. ' +
     'Kubernetes keeps this promise only while pods are deleted gracefully. A forced delete, your own --force line ' +
     'included, is a claim that the pod has stopped: it passes if the machine is off, and is reported if the pod still ran.',
+  remedy:
+    'Delete its pods gracefully, and power a machine off before you delete its Node. If two must never run at once, have the program take a lock of its own.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'StatefulSet')),
   state({ machines }) {
     const state: State = { hosts: new Map(), removedBy: new Map(), collected: new Set(), misjudged: new Set() };

@@ -50,6 +50,8 @@ export const terminalPodsReleased: Property<State> = {
   explanation:
     "Each pod that turns terminal is looked up in the scheduler's cache as soon as the scheduler's pod watch has no event " +
     'left to deliver. Until then the pod may still be counted.',
+  remedy:
+    'The scheduler must release a pod when it ends, as its watch does by leaving out the phases Succeeded and Failed.',
   state: () => new Map(),
   on: {
     write({ change: { kind, previous, next } }, judge) {

@@ -44,6 +44,7 @@ export const untoleratedPodsLeave: Property = {
   explanation:
     'Judged once every timer has fired, both while the injected faults last and after they are undone. No manifest ' +
     'can break it, so it is off by default.',
+  remedy: "Delete the pod by hand. The controller must keep its timers by a pod's UID, not by its name.",
   offByDefault: true,
   atHold: judgeNodes,
   atRest: judgeNodes,

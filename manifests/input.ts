@@ -46,4 +46,5 @@ export interface Loaded {
   readonly places: ReadonlyMap<string, Place>;
   /** Every object as it was written, those of later steps last. */
   readonly written: readonly Pick<Entry, 'object' | 'placeOf'>[];
+  readonly deschedulerPolicy?: Pick<Entry, 'placeOf'>;
 }

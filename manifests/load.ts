@@ -169,5 +169,6 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     ],
     places,
     written: admitted,
+    deschedulerPolicy: descheduling.document,
   };
 }

@@ -1,5 +1,5 @@
 // From a finding to the line of the input that has to change.
-import type { Site } from '../invariants/site.ts';
+import { DESCHEDULER_POLICY, type Site } from '../invariants/site.ts';
 import type { Place } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { templatePath } from '../manifests/objects/annotations.ts';
@@ -32,6 +32,7 @@ function pathIn(object: ApiObject, { inPod, path }: Site): Path {
 /** Absent if the finding names no field of an object that the user wrote. */
 export function fieldOf({ objects, operations }: Scenario, { site, object: own }: Finding): Field | undefined {
   const id = site?.object ?? own;
+  if (site && id === DESCHEDULER_POLICY) return { object: id, path: formatPath(site.path) };
   const object = site && [...objects, ...operations.flatMap(objectsOf)].find((each) => idOf(each) === id);
   return object && { object: idOf(object), path: formatPath(pathIn(object, site)) };
 }
@@ -50,6 +51,8 @@ function manifestOf(
 export function locate(loaded: Loaded, trace: Trace): Location | undefined {
   const { site, object } = trace.finding;
   const field = fieldOf(trace.scenario, trace.finding);
+  if (site?.object === DESCHEDULER_POLICY && loaded.deschedulerPolicy)
+    return { place: loaded.deschedulerPolicy.placeOf(site.path), field };
   const holder = field && manifestOf(loaded, trace, field.object);
   if (site && holder) return { place: holder.placeOf(pathIn(holder.object, site)), field };
   const own = manifestOf(loaded, trace, object);

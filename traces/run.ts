@@ -92,7 +92,15 @@ export class Run {
     if (workload && !inFocus(this.world, workload)) return;
     const accepts = workload?.metadata.annotations?.[Annotation.accept]?.split(',') ?? [];
     const accepted = accepts.some((each) => each.trim() === property);
-    this.findings.set(key, { ...violation, property, length: this.history.length, ...where, accepted });
+    const remedy = violation.remedy ?? this.checked.find(({ id }) => id === property)?.remedy;
+    this.findings.set(key, {
+      ...violation,
+      ...(remedy && { remedy }),
+      property,
+      length: this.history.length,
+      ...where,
+      accepted,
+    });
   }
 
   protected afterStep(action: Action | undefined): void {

@@ -9,6 +9,7 @@ import { TOPICS } from '../program.ts';
 function entryText(terminal: Terminal, entry: Entry): string[] {
   const { style } = terminal;
   const details = Object.entries({
+    'If it fails': entry.remedy,
     Takes: entry.takes,
     Default: entry.default,
     Breaks: entry.breaks,

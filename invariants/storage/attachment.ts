@@ -22,6 +22,8 @@ export const volumeAttachedOnce: Property<Map<string, Set<string>>> = {
   explanation:
     'A volume is single-attach unless its access modes include ReadWriteMany or ReadOnlyMany. It counts as attached ' +
     'from when the driver says so until its VolumeAttachment is gone. One that its node still reports in use may stay.',
+  remedy:
+    'The attach-detach controller must finish detaching a volume before it attaches it elsewhere, and detach what no pod needs.',
   applies: usesStorage,
   state: () => new Map(),
   on: {

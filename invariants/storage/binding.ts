@@ -31,6 +31,7 @@ export const volumeBoundOnce: Property = {
   explanation:
     'Neither the binder nor the scheduler ever points a volume away from a claim that exists and is bound to it. ' +
     'Your own edits of a claimRef are not judged.',
+  remedy: 'The binder must write a claimRef only on the version of the volume that it found free.',
   applies: usesStorage,
   on: {
     write({ actor, change }, { world, exercised }) {
@@ -64,6 +65,8 @@ export const claimsBind: Property = {
   explanation:
     'Judged once the injected faults are undone. A claim that waits for its first consumer is judged only after the ' +
     'scheduler has chosen a node for it. A claim that is being deleted, or that was assumed, is not judged.',
+  remedy:
+    'Give each claim a matching PersistentVolume or a StorageClass with a provisioner. The scheduler must wait for the claim before it binds the pod.',
   applies: usesStorage,
   on: {
     request({ actor, request, reply }, { world, exercised }) {
@@ -96,6 +99,7 @@ export const volumesReclaimed: Property = {
   explanation:
     'A provisioned volume with the reclaim policy Delete goes with its claim. One with Retain stays Released, which is ' +
     'not judged, and nor is one that is still attached to a node.',
+  remedy: 'Delete the PersistentVolume by hand. The binder must look at a volume again when its claim is deleted.',
   applies: usesStorage,
   atRest({ world: { store, workers }, exercised }) {
     if (!workers.has(BINDER)) return undefined;

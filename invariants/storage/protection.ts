@@ -28,6 +28,8 @@ export const storageProtected: Property<Map<string, readonly Pod[]>> = {
   explanation:
     'A claim is in use while a scheduled pod names it, and a volume while it is Bound. A pod that is scheduled after ' +
     'the claim was deleted is not judged: Kubernetes leaves that race open.',
+  remedy:
+    'Leave the protection finalizers to their controllers, which must check for users on the API server and again when the last one goes.',
   applies: usesStorage,
   state: () => new Map(),
   on: {

@@ -16,6 +16,7 @@ export const defaultAccountExists: Property = {
   explanation:
     'Judged for the namespaces of the input, when one of your steps adds or deletes a namespace or a ServiceAccount. ' +
     'It is not judged while the serviceaccount controller is switched off.',
+  remedy: 'See that no quota or webhook refuses the ServiceAccount.',
   applies: ({ operations }) =>
     operations.flatMap(kindsTouchedBy).some((kind) => kind === 'Namespace' || kind === 'ServiceAccount'),
   atRest({ world: { store, workers }, exercised }) {
@@ -29,7 +30,6 @@ export const defaultAccountExists: Property = {
       return {
         cause: 'missing',
         message: `${describeId(object)} has no ServiceAccount default, which every pod that names none needs.`,
-        remedy: 'See that no quota or webhook refuses it.',
         object,
         involved: [object, `ServiceAccount/${key}`],
       };
@@ -43,6 +43,7 @@ export const tokensMatchAccounts: Property = {
   explanation:
     'Judged when the input has a Secret of type kubernetes.io/service-account-token. One that is being deleted, and ' +
     'waits for a finalizer, does not count.',
+  remedy: 'Delete the Secret, and make it again once its account exists.',
   applies: ({ objects, operations }) => [...objects, ...operations.flatMap(objectsOf)].some(isAccountToken),
   atRest({ world: { store, workers }, exercised }) {
     if (!workers.has(TOKEN_CONTROLLER)) return undefined;
@@ -55,7 +56,6 @@ export const tokensMatchAccounts: Property = {
       return {
         cause: owned ? 'unfilled' : 'orphaned',
         message: `${describeId(idOf(token))} ${owned ? 'never gets a token for' : 'outlives'} ${describeId(account)}.`,
-        remedy: 'Delete the Secret, and make it again once its account exists.',
         involved: [idOf(token), account],
       };
     });

@@ -25,6 +25,7 @@ export const clusterInfoSigned: Property = {
   explanation:
     'Judged with `--set controllers=*,bootstrapsigner`, when the input has the ConfigMap kube-public/cluster-info. ' +
     'Nothing wakes the signer when a token expires, so the signature of an expired token that still exists may stay.',
+  remedy: 'Edit the ConfigMap or a token, which makes the signer look again.',
   applies,
   atRest({ world: { store, workers, now }, exercised }) {
     const { data }: Partial<ConfigMap> = getObject(store, 'ConfigMap', CLUSTER_INFO) ?? {};
@@ -35,7 +36,6 @@ export const clusterInfoSigned: Property = {
     const violation = (cause: string, what: string): Violation => ({
       cause,
       message: `ConfigMap ${CLUSTER_INFO} ${what}.`,
-      remedy: 'Edit the ConfigMap or a token, which makes the signer look again.',
       involved: [`ConfigMap/${CLUSTER_INFO}`],
     });
     for (const [id, token] of tokens)
@@ -57,6 +57,7 @@ export const tokensExpire: Property<Map<string, number>> = {
   explanation:
     'Judged with `--set controllers=*,tokencleaner`. The cleaner acts on its cache, so what counts is the earliest ' +
     'expiry that the token has had.',
+  remedy: "The token cleaner must keep a timer for each token's expiry, and check the expiry again before it deletes.",
   applies,
   state: () => new Map(),
   on: {

@@ -20,6 +20,7 @@ export const inputAdmitted: Property = {
     'An object that is refused takes no part in a run, so nothing else would speak of it. Judged when the input has a ' +
     'quota or a LimitRange, or lacks a namespace or account under `--set assume-missing=false`. What your later steps ' +
     'bring is not judged, as a step may be meant to fail.',
+  remedy: 'Change the object, or the quota, limit or policy that refuses it.',
   applies({ objects }) {
     const ids = new Set(objects.map(idOf));
     return objects.some((object) => mayBeRefused(object, ids));
@@ -30,11 +31,12 @@ export const inputAdmitted: Property = {
       if (world.operationsBegun > 0 || world.injected.length > 0 || refusal.reason !== 'server') return undefined;
       const object = world.config.scenario.objects.find((each) => idOf(each) === id);
       if (!object) return undefined;
-      const { message, remedy, involved } = whyRefused(world, object, refusal.message);
+      const { message, remedy, site, involved } = whyRefused(world, object, refusal.message);
       return {
         cause: 'create-refused',
         message: `${describeId(id)} is never made: ${message}.`,
         remedy: refusal.code === 404 ? `Add Namespace ${splitKey(splitId(id).key).namespace} to the input.` : remedy,
+        site: refusal.code === 404 ? { path: ['metadata', 'namespace'] } : site,
         object: id,
         involved: [id, ...involved],
       };

@@ -47,6 +47,7 @@ export const namespaceDeletes: Property<Set<string>> = {
     'That nothing is left in it is judged when it goes and again at rest, and that it goes once the injected faults ' +
     'are undone. A finalizer, on the namespace or on something in it, is an excuse; a pod that cannot end because ' +
     "its node is away is not. The search deletes no namespace by itself, so give it `--do 'delete namespace NAME'`.",
+  remedy: "Keep the namespace controller running, and bring back or delete the nodes of the namespace's pods.",
   applies: ({ objects, operations }) =>
     objects.some((object) => isKind(object, 'Namespace') && isTerminating(object)) ||
     operations.some(

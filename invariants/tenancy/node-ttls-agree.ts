@@ -11,6 +11,7 @@ export const nodeTtlsAgree: Property = {
   explanation:
     `The lifetime is the annotation ${TTL_ANNOTATION}. Near a boundary, such as from 90 to 100 nodes, either value ` +
     'suits. Judged when one of your steps adds, deletes, annotates or patches a Node.',
+  remedy: 'Leave that annotation to the ttl controller.',
   applies: ({ operations }) => operations.flatMap(kindsTouchedBy).includes('Node'),
   atRest({ world: { store, workers }, exercised }) {
     const nodes = listObjects(store, 'Node');
@@ -25,7 +26,6 @@ export const nodeTtlsAgree: Property = {
     return {
       cause: 'wrong-ttl',
       message: `${odd.metadata.name} has ${TTL_ANNOTATION} ${ttlOf(odd) ?? 'unset'}, where this cluster of ${plural(nodes.length, 'node')} needs ${agreed}.`,
-      remedy: 'Leave that annotation to the ttl controller.',
       involved: [idOf(odd)],
     };
   },

@@ -28,6 +28,7 @@ export const quotaRespected: Property = {
     'the quota controller can overwrite that with a count from a cache that lacks the newest objects. So stock ' +
     'Kubernetes breaks this, no manifest can prevent it, and it is off by default. A limit that the status does not ' +
     'show yet is not judged.',
+  remedy: 'Do not use a quota to keep two pods from running at once: it can be overrun for a while.',
   offByDefault: true,
   applies,
   on: {
@@ -49,7 +50,6 @@ export const quotaRespected: Property = {
           message:
             `${describeId(idOf(next))} is admitted and takes ${over} to ${formatQuota(over, used[over] ?? 0)}, where ` +
             `${describeId(idOf(quota))} allows ${hard[over]}: its status counts only ${quota.status?.used?.[over]}.`,
-          remedy: 'A quota can be overrun for a while. Do not use one to keep two pods from running at once.',
           object: idOf(quota),
           involved: [idOf(quota), idOf(next)],
           witness: CONTROLLER_MANAGER,
@@ -65,6 +65,7 @@ export const quotaConverges: Property = {
   explanation:
     'Judged once the injected faults are undone and the periodic recount has run. Finished pods use nothing, nor do ' +
     'pods that are still Terminating after twice their grace period.',
+  remedy: 'Keep the periodic recount (resource-quota-sync-period) on: admission goes by that status.',
   applies,
   atRest({ world, exercised }) {
     if (!world.workers.has(QUOTA_CONTROLLER)) return undefined;
@@ -83,7 +84,6 @@ export const quotaConverges: Property = {
       return {
         cause: 'status-untrue',
         message: `The status of ${describeId(id)} ${error}.`,
-        remedy: 'Admission goes by that status. Keep the periodic recount (resource-quota-sync-period) on.',
         object: id,
         involved: [id],
         witness: CONTROLLER_MANAGER,

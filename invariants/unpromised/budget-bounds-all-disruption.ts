@@ -11,6 +11,7 @@ export const budgetBoundsAllDisruption = unpromised({
   id: 'budget-bounds-all-disruption',
   summary: 'No deletion of a ready pod takes a PodDisruptionBudget below what it asks for.',
   explanation: 'Judged whenever a ready pod that a budget covers is deleted, by anyone and in any way.',
+  remedy: 'Take pods away with kubectl drain: only an eviction asks the budget.',
   on: {
     write({ actor, change }, judge) {
       const { world } = judge;
@@ -27,7 +28,6 @@ export const budgetBoundsAllDisruption = unpromised({
         return aboutPods(world, [pod], {
           cause: 'below-budget',
           message: `The ${actor} deleted ${podName(pod)} and left ${plural(left, 'ready pod')}, where ${describeId(idOf(budget))} asks for ${wanted}.`,
-          remedy: 'Only an eviction asks the budget: take pods away with kubectl drain.',
         });
       });
     },

@@ -8,11 +8,12 @@ import { isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { TaintKey, tolerates } from '../../model/objects/taints.ts';
 import type { Violation } from '../property.ts';
 import { podName } from '../scheduler-view.ts';
+import { inPodSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';
 import { aboutPods, unpromised } from './shared.ts';
 
-type Reason = Pick<Violation, 'cause' | 'message' | 'remedy'>;
+type Reason = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'>;
 
 const REPLACING_KINDS = ['ReplicaSet', 'ReplicationController', 'StatefulSet', 'Job'];
 const OUT_OF_SERVICE = 'Once the machine is known to be off, delete its Node or taint it out-of-service.';
@@ -26,15 +27,22 @@ function whyNotReplaced(pod: Pod): Reason | undefined {
   if (isTerminating(pod)) {
     if (controllerOf(pod)?.kind !== 'StatefulSet') return undefined;
     const message = 'it keeps its name until its kubelet confirms that it has stopped';
-    return { cause: 'keeps-identity', message, remedy: OUT_OF_SERVICE };
+    return { cause: 'keeps-identity', message };
   }
   const taint = { key: TaintKey.unreachable, effect: 'NoExecute' } as const;
-  if (pod.spec.tolerations?.some((each) => tolerates(each, taint) && each.tolerationSeconds === undefined)) {
+  const index =
+    pod.spec.tolerations?.findIndex((each) => tolerates(each, taint) && each.tolerationSeconds === undefined) ?? -1;
+  if (index >= 0) {
     const remedy = 'Give the toleration a tolerationSeconds.';
-    return { cause: 'tolerated', message: `it tolerates ${taint.key} for ever`, remedy };
+    return {
+      cause: 'tolerated',
+      message: `it tolerates ${taint.key} for ever`,
+      remedy,
+      site: inPodSpec('tolerations', index),
+    };
   }
   const message = 'the control plane does not evict it, as when most nodes of a zone are down';
-  return { cause: 'not-evicted', message, remedy: OUT_OF_SERVICE };
+  return { cause: 'not-evicted', message };
 }
 
 export const lostPodsReplaced = unpromised({
@@ -43,6 +51,7 @@ export const lostPodsReplaced = unpromised({
   explanation:
     'Judged at rest while the node is still down, for the pods of ReplicaSets, StatefulSets and Jobs. A pod that its ' +
     'controller no longer counts is taken as replaced, whether or not its successor finds a node.',
+  remedy: OUT_OF_SERVICE,
   atHold: (judge) =>
     listObjects(judge.world.store, 'Pod').flatMap((pod) => {
       if (isTerminal(pod) || !isOnDeadNode(judge.world, pod)) return [];
@@ -66,6 +75,7 @@ export const terminatingPodsDisappear = unpromised({
   id: 'terminating-pods-disappear',
   summary: 'A Terminating pod leaves the store.',
   explanation: 'Judged at rest, while the injected faults still last.',
+  remedy: "Bring the pod's node back or delete it, and run the controller of each finalizer.",
   on: {
     write({ change: { kind, next } }, judge) {
       if (kind === 'Pod' && next && isTerminating(next)) judge.exercised();
@@ -89,6 +99,7 @@ export const failedPodsBounded = unpromised({
   explanation:
     'Judged whenever a pod fails, Jobs aside. The number is arbitrary: a loop of rejections passes any bound below ' +
     'terminated-pod-gc-threshold, which counts the whole cluster.',
+  remedy: 'Remove what makes the kubelet refuse or evict the pods. A lower terminated-pod-gc-threshold caps the pile.',
   on: {
     write({ change: { kind, next } }, judge) {
       const { world } = judge;
@@ -103,8 +114,6 @@ export const failedPodsBounded = unpromised({
       return aboutPods(world, [pod], {
         cause: 'piling-up',
         message: `${describeId(idOf(workload))} has ${failed} Failed pods for ${plural(desired, 'replica')}: each is replaced at once, and kept.`,
-        remedy:
-          'Remove what makes the kubelet refuse or evict them. A lower terminated-pod-gc-threshold caps the pile.',
       });
     },
   },

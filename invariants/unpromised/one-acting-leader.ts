@@ -6,6 +6,8 @@ export const oneActingLeader = unpromised({
   id: 'one-acting-leader',
   summary: 'Only the holder of the Lease acts as the controller manager or the scheduler.',
   explanation: 'Judged at each write after a takeover. The API server does not know who leads, and fences nobody.',
+  remedy:
+    'Send each write with a resourceVersion or a UID precondition: nothing else is safe from a leader that was paused.',
   on: {
     'leader-elected': (_fact, judge) => void judge.exercised(),
     write({ actor, change: { kind, key, previous } }) {
@@ -14,7 +16,6 @@ export const oneActingLeader = unpromised({
       return {
         cause: 'deposed-writes',
         message: `The ${actor} ${previous ? 'changed' : 'created'} ${describeId(id)} after another had taken its Lease.`,
-        remedy: 'Only a write with a resourceVersion or a UID precondition is safe from a leader that was paused.',
         involved: [id],
       };
     },

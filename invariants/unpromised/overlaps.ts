@@ -30,6 +30,7 @@ function exclusion<K extends keyof Kinds>({ id, summary, kind, allowed, areRival
     id,
     summary,
     explanation: 'Judged whenever a kubelet starts a pod, from what really runs on the machines.',
+    remedy: 'If two must never run at once, have the program take a lock of its own.',
     state: ({ machines, store }) =>
       new Map([...machines.values()].flatMap(runningPods).map((pod) => [uidOf(pod), uidOf(workloadOf(store, pod))])),
     on: {
@@ -49,7 +50,6 @@ function exclusion<K extends keyof Kinds>({ id, summary, kind, allowed, areRival
         return aboutPods(world, [pod, ...rivals], {
           cause: 'overlap',
           message: `${describeId(idOf(workload))} runs ${podName(pod)} beside ${rivals.map(podName).join(' and ')}, although ${despite}.`,
-          remedy: 'If two must never run at once, have the program take a lock of its own.',
         });
       },
     },
@@ -98,6 +98,7 @@ export const jobNeverReruns = unpromised<Map<string, number>>({
   id: 'job-never-reruns',
   summary: 'A Job never does its work more often than its completions, nor an index twice.',
   explanation: 'Judged whenever a container exits with 0 on its machine, whether or not the API ever learns of it.',
+  remedy: 'Make the work safe to repeat.',
   state: () => new Map(),
   on: {
     'pod-stopped'({ pod, cause, exitCode }, judge) {
@@ -114,7 +115,6 @@ export const jobNeverReruns = unpromised<Map<string, number>>({
       return aboutPods(world, [pod], {
         cause: 'rerun',
         message: `${describeId(idOf(job))} has done ${index === undefined ? 'its work' : `index ${index}`} ${times} times, for ${plural(wanted, 'completion')}.`,
-        remedy: 'Make the work safe to repeat.',
       });
     },
   },

@@ -8,6 +8,7 @@ import { blockingTaint } from '../../model/objects/taints.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Property } from '../property.ts';
 import { describeAmount, podName } from '../scheduler-view.ts';
+import { inPodSpec } from '../site.ts';
 import { aboutPods, placedBy, unpromised } from './shared.ts';
 
 export function livePodsOn({ store }: World, node: string): Pod[] {
@@ -21,10 +22,17 @@ export function excessOn(node: Node, pods: readonly Pod[]): readonly [resource: 
   return Object.entries(totals).find(([resource, total]) => total > (allocatableOf(node)[resource] ?? 0));
 }
 
+const BY_NODE_NAME = {
+  remedy:
+    'Replace spec.nodeName with a nodeSelector on kubernetes.io/hostname: nothing checks the room for a pod that names its node.',
+  site: inPodSpec('nodeName'),
+};
+
 export const boundWithinAllocatable = unpromised({
   id: 'bound-within-allocatable',
   summary: 'The pods bound to a node never request more than its allocatable.',
   explanation: 'Judged on the store whenever a pod gets a node, from the scheduler or from its own nodeName.',
+  remedy: 'Give each pod a controller that replaces it: the kubelet rejects the pod that does not fit.',
   on: {
     write({ change }, judge) {
       const { world } = judge;
@@ -39,8 +47,7 @@ export const boundWithinAllocatable = unpromised({
       return aboutPods(world, [pod, ...pods], {
         cause: 'overfilled',
         message: `${node.metadata.name} has room for ${room}, and with ${podName(pod)} its pods request ${describeAmount(resource, total)}.`,
-        remedy: 'The kubelet will reject a pod, so give each pod a controller that replaces it.',
-        witness: SCHEDULER,
+        ...(change.previous ? { witness: SCHEDULER } : BY_NODE_NAME),
       });
     },
   },
@@ -56,6 +63,7 @@ function bindsTo(
     id: `binds-to-${sort}-node`,
     summary,
     explanation: 'Judged at each binding. The scheduler goes by its Node watch, and the API server checks nothing.',
+    remedy: 'Give the pod a controller that replaces it: the scheduler learns of a change to a node only later.',
     on: {
       write({ change }, judge) {
         const pod = change.previous && placedBy(change);
@@ -65,8 +73,7 @@ function bindsTo(
         const found = flaw(judge.world, nodeName, pod);
         if (!found) return undefined;
         const message = `${podName(pod)} was bound to ${nodeName}, which ${found}.`;
-        const remedy = 'Give the pod a controller that replaces it.';
-        return aboutPods(judge.world, [pod], { cause: 'bound', message, remedy, witness: SCHEDULER });
+        return aboutPods(judge.world, [pod], { cause: 'bound', message, witness: SCHEDULER });
       },
     },
   });

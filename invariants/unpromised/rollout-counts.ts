@@ -1,10 +1,12 @@
 // maxSurge and maxUnavailable, read as bounds on the pods in the store.
 import { podsOf, workloadOf } from '../../model/apiserver/ownership.ts';
+import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { Deployment } from '../../model/objects/apps.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { isActive, isAvailable, type Pod } from '../../model/objects/pod.ts';
 import { podName } from '../scheduler-view.ts';
+import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { deploymentRules } from '../workloads/deployment.ts';
 import { aboutPods, takenDownBy, unpromised } from './shared.ts';
@@ -23,6 +25,7 @@ export const podsWithinSurge = unpromised({
   id: 'pods-within-surge',
   summary: 'A rolling Deployment never has more than replicas + maxSurge pods.',
   explanation: 'Judged whenever a pod is created. Every pod object counts, Terminating and Failed ones too.',
+  remedy: 'Leave room in nodes and quotas for the pods that are still shutting down.',
   on: {
     write({ change: { kind, previous, next } }, judge) {
       const rollout = kind === 'Pod' && !previous ? rolloutOf(judge.world, next as Pod) : undefined;
@@ -36,7 +39,6 @@ export const podsWithinSurge = unpromised({
         message:
           `${describeId(idOf(deployment))} has ${pods.length} pods, above ${plural(deployment.spec.replicas, 'replica')} plus maxSurge ${surge}` +
           `: ${leaving > 0 ? `it does not count the ${leaving} Terminating or finished` : 'an old ReplicaSet has yet to delete its pods'}.`,
-        remedy: 'Leave room in nodes and quotas for the pods that are still shutting down.',
       });
     },
   },
@@ -48,6 +50,7 @@ export const availableWithinBounds = unpromised({
   explanation:
     'Judged on the store whenever a ReplicaSet deletes a ready pod during a rollout. A pod that fails by itself is not ' +
     'held against it, but a deletion that follows is.',
+  remedy: 'Run a spare replica, and set minReadySeconds so that a pod that fails early is never counted.',
   on: {
     write({ actor, change }, judge) {
       const { world } = judge;
@@ -64,7 +67,8 @@ export const availableWithinBounds = unpromised({
         message:
           `The rollout of ${describeId(idOf(deployment))} deleted ${podName(pod)} and left ${left} available, below ` +
           `${plural(replicas, 'replica')} less maxUnavailable ${unavailable}: it went by a status that no longer held.`,
-        remedy: 'Run a spare replica, and set minReadySeconds so that a pod that fails early is never counted.',
+        site: inSpec('minReadySeconds'),
+        witness: CONTROLLER_MANAGER,
       });
     },
   },

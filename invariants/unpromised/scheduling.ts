@@ -8,6 +8,7 @@ import { blockingTaint } from '../../model/objects/taints.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Judge, Violation } from '../property.ts';
 import { isChargedTo, podName, schedulerFault, schedulerMemory, storedPod } from '../scheduler-view.ts';
+import { inPodSpec } from '../site.ts';
 import { excessOn, livePodsOn } from './placement.ts';
 import { aboutPods, placedBy, unpromised } from './shared.ts';
 
@@ -31,6 +32,8 @@ export const schedulerCacheEqualsStore = unpromised({
   id: 'scheduler-cache-equals-store',
   summary: "The scheduler's cache and the store agree on which pods are on a node.",
   explanation: 'Judged for a pod whenever it is written or assumed.',
+  remedy:
+    'Compare the two only at rest: the cache runs ahead by what the scheduler has assumed, and behind by what its watch has yet to show.',
   on: {
     assumed: ({ pod, node }, judge) => compare(pod, node, judge),
     write({ change: { kind, previous, next } }, judge) {
@@ -44,6 +47,8 @@ export const nomineeGetsItsNode = unpromised<Map<string, string>>({
   id: 'nominee-gets-its-node',
   summary: 'A pod for which others were preempted gets the node that they left.',
   explanation: 'Judged when the pod is bound, and at rest if it never is.',
+  remedy:
+    'Raise the priority of a pod that must have the room: a nomination holds only against pods of no higher priority.',
   state: () => new Map(),
   on: {
     nominated({ pod, node }, judge) {
@@ -66,7 +71,7 @@ export const nomineeGetsItsNode = unpromised<Map<string, string>>({
       return aboutPods(world, [pod, ...livePodsOn(world, node)], {
         cause: 'never-bound',
         message: `The scheduler preempted pods on ${node} for ${podName(pod)}, which never got their room.`,
-        remedy: 'A nomination holds only against pods of no higher priority.',
+        site: inPodSpec('priorityClassName'),
       });
     }),
 });
@@ -77,6 +82,8 @@ export const fittingPodScheduled = unpromised({
   explanation:
     'Judged when a scheduler whose watches have caught up turns a pod away for lack of resources alone. The pod fits if ' +
     'the pods that the store has on a suitable node leave it room.',
+  remedy:
+    "Raise this pod's priority, or shorten terminationGracePeriodSeconds of the pods that may be preempted: the room is held until the victims have gone.",
   on: {
     unschedulable({ pod, filters }, judge) {
       const { world } = judge;
@@ -93,6 +100,7 @@ export const fittingPodScheduled = unpromised({
       return aboutPods(world, [pod, ...livePodsOn(world, node)], {
         cause: 'room-held',
         message: `${podName(pod)} fits on ${node}, but must wait: the scheduler holds that room for a pod that is not bound yet.`,
+        site: inPodSpec('priorityClassName'),
         witness: SCHEDULER,
       });
     },

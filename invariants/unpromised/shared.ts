@@ -15,7 +15,7 @@ export function unpromised<State>(property: Property<State>): Property {
 export function aboutPods(
   { store }: World,
   pods: readonly [Pod, ...Pod[]],
-  words: Pick<Violation, 'cause' | 'message' | 'remedy' | 'witness'>,
+  words: Pick<Violation, 'cause' | 'message' | 'remedy' | 'site' | 'witness'>,
 ): Violation {
   const nodes = pods.flatMap(({ spec }) => (spec.nodeName ? `Node/${spec.nodeName}` : []));
   return { ...words, object: workloadIdOf(store, pods[0]), involved: [...new Set([...pods.map(idOf), ...nodes])] };

@@ -32,6 +32,7 @@ export const noCrash: Property = {
     'An error that nothing catches ends the process, which is then restarted. From a `reconcile`, an `ApiError` only ' +
     'queues the key again; any other error counts. `process.exit` is a restart and no finding, unless the status is ' +
     `not 0 ${CRASH_LOOP} times with no fault or edit between them.`,
+  remedy: 'Catch the error, and queue the key again with a back-off.',
   applies: hasController,
   on: {
     'controller-ran': (_fact, judge) => void judge.exercised(),
@@ -55,6 +56,7 @@ export const noHang: Property = {
   explanation:
     'A process with nothing left to wait for exits and is restarted, but an open health port keeps it alive and deaf. ' +
     'A reconcile that is unfinished with no request or timer pending waits on something outside the model.',
+  remedy: 'Start a watch again whenever it ends, and await only requests and timers.',
   applies: hasController,
   atRest({ world, exercised }) {
     const { deaf = false, blocked = [] } = userControllerState(world) ?? {};

@@ -31,6 +31,9 @@ interface State {
 }
 
 const ID = 'same-end-state';
+const REMEDY =
+  'Decide each step from the state that is wanted and the state that is there, not from an event or an earlier ' +
+  'step, and retry what fails.';
 const stateOf = (world: World): State => world.monitors.get(ID) as State;
 
 export function expectEndStates(world: World, baselines: readonly EndState[]): void {
@@ -122,9 +125,7 @@ function compare(
   return {
     cause: `${first.cause}:${kind}`,
     message: `At rest ${first.text} after an undisturbed run.`,
-    remedy:
-      'Decide each step from the state that is wanted and the state that is there, not from an event or an earlier ' +
-      `step, and retry what fails. If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`,
+    remedy: `${REMEDY} If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`,
     involved: [first.id, ...(objectsAtRest(world).get(first.id) ?? []).map(idOf)],
     witness: USER_CONTROLLER,
   };
@@ -140,6 +141,7 @@ export const sameEndState: Property<State> = {
     'Events, Leases, the status of built-in kinds, what an injected operation itself changed, and what --ignore lists ' +
     '(`status.attempts`, `ConfigMap:data.log` or `Job`). A run in which an edit of yours took another effect is not judged, ' +
     'nor one in which a custom resource lost a pod of its own, or of its Job, and ends with another status.',
+  remedy: REMEDY,
   applies: hasController,
   state: () => ({ written: new Set(), disturbed: new Set(), bereft: new Set(), edits: new Set(), baselines: [] }),
   on: {

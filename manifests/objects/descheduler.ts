@@ -203,6 +203,7 @@ export interface Descheduling {
   /** Absent if nothing in it is modelled. */
   readonly policy?: DeschedulerPolicy;
   readonly unmodelled: readonly Unmodelled[];
+  readonly document?: Pick<Manifest, 'placeOf'>;
 }
 
 /** `later` are applied while the cluster runs. A descheduler reads its policy only when it starts. */
@@ -234,5 +235,5 @@ export function readDescheduler(
     field,
     affectsBehaviour: true,
   }));
-  return { ...(policy?.profiles.some(({ plugins }) => plugins.length > 0) && { policy }), unmodelled };
+  return { ...(policy?.profiles.some(({ plugins }) => plugins.length > 0) && { policy }), unmodelled, document };
 }
