@@ -1,9 +1,8 @@
 // The flags that commands share, and how they become the loader's options.
 import { type Command, Option } from 'commander';
 import type { ScenarioOptions } from '../manifests/input.ts';
+import { MAX_WORKERS } from '../manifests/limits.ts';
 import { assignment, countOrAll, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
-
-const MOST_WORKERS = 256;
 
 /** As commander names them: a repeated flag is singular. */
 export interface ScenarioFlags extends Omit<ScenarioOptions, 'bugs' | 'properties'> {
@@ -58,7 +57,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)
     .option('--ignore <paths>', 'fields that same-end-state leaves out, such as status.attempts', list)
     .option('--strict', 'anything unmodelled that could change behaviour makes a pass inconclusive')
-    .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MOST_WORKERS))
+    .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MAX_WORKERS))
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
     .optionsGroup('The exhaustive search, for small inputs:')
     .option('--exhaustive', 'visit every state within the bounds instead of sampling')

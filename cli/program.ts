@@ -145,6 +145,11 @@ function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .argument('<id>', 'a property, fault, bug, controller or setting')
     .action(lazily(async () => (await import('./commands/explain.ts')).explain));
 
+  program
+    .command('schema')
+    .description('print the JSON Schema of Scenario documents, for editors')
+    .action(lazily(async () => (await import('./commands/schema.ts')).schema));
+
   return program;
 }
 

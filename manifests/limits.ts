@@ -5,6 +5,7 @@ export const MAX_DEPTH = 200;
 export const MAX_ALIAS_BYTES = 16 * 1024 * 1024;
 export const MAX_NODES = 5000;
 export const MAX_PODS = 150_000;
+export const MAX_WORKERS = 256;
 
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 

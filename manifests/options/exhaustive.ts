@@ -3,7 +3,7 @@ import { InputError } from '../input-error.ts';
 import type { SearchOptions } from '../input.ts';
 import type { Options } from './options.ts';
 
-const LEAST = { maxDelays: 0, maxJumps: 0, maxCreates: 0, maxStates: 1 };
+export const LEAST = { maxDelays: 0, maxJumps: 0, maxCreates: 0, maxStates: 1 };
 
 export function exhaustiveOptionsOf(options: Options): SearchOptions {
   const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = options;

@@ -65,6 +65,7 @@ seed: random`)}---\n${WEB}`;
     ['steps:\n- then: absent.yaml', /:5: absent\.yaml: no such file/],
     ['steps:\n- then:\n    apiVersion: v1\n    kind: Pod\n    metadata: {name: A}', /:8: Pod A: metadata\.name/],
     ['faults:\n- restart\n- watch-brake', /:6: unknown fault "watch-brake"; did you mean watch-break\?/],
+    ['workers: 100000', /:4: .*from 1 to 256/],
   ])('refuses %j at its line', (spec, cause) => expect(refusal(`${scenario(spec)}---\n${WEB}`)).toMatch(cause));
 
   it('stands alone', () =>

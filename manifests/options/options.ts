@@ -15,7 +15,7 @@ import { parseDuration } from '../../model/objects/time.ts';
 import { parseAmounts } from '../amounts.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { ScenarioOptions, SearchOptions } from '../input.ts';
-import { MAX_NODES, overLimit } from '../limits.ts';
+import { MAX_NODES, MAX_WORKERS, overLimit } from '../limits.ts';
 import { unknown } from '../nearest.ts';
 import { exhaustiveOptionsOf } from './exhaustive.ts';
 import type { ScenarioDocument } from './scenario-document.ts';
@@ -52,8 +52,9 @@ function wholeNumber(
   options: Options,
   name: 'nodes' | 'maxFaults' | 'runs' | 'workers',
   min: number,
+  max?: number,
 ): number | undefined {
-  const [error] = inRange(options[name], min);
+  const [error] = inRange(options[name], min, max);
   if (error) throw new InputError(error.message, options.placeOf(name));
   return options[name];
 }
@@ -92,7 +93,7 @@ export function searchOptionsOf(options: Options): SearchOptions {
     throw new InputError(`expected a duration such as 30s, not ${quote(time)}`, options.placeOf('time'));
   if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
     throw new InputError('expected a whole number or random', options.placeOf('seed'));
-  const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1)];
+  const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1, MAX_WORKERS)];
   return defined({ runs, time, seed, failFast, strict, workers, out, ...exhaustiveOptionsOf(options) });
 }
 

@@ -38,10 +38,11 @@ export function fromTimestamp(text: Timestamp | undefined): number {
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR };
 
+export const DURATION = /^(0|(\d+(\.\d+)?(ms|s|m|h))+)$/;
+
 /** Reads a Go duration such as `1m30s`, in milliseconds. */
 export function parseDuration(text: string): number | undefined {
-  if (text === '0') return 0;
-  if (!/^(\d+(\.\d+)?(ms|s|m|h))+$/.test(text)) return undefined;
+  if (!DURATION.test(text)) return undefined;
   let total = 0;
   for (const [, amount, unit] of text.matchAll(/([\d.]+)(ms|s|m|h)/g))
     total += Number(amount) * (UNITS[unit ?? ''] ?? 0);

@@ -1,6 +1,7 @@
-// The files whose text comes from running the scripts.
+// The files whose text comes from running the scripts, or from the model's lists.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { EDITOR_SCHEMA_FILE, editorSchemaText } from '../../manifests/options/editor-schema.ts';
 import { catalogueTable } from './catalogue-table.ts';
 import { controllersTable, notPromisedTable } from './coverage-tables.ts';
 import { formatScript, parseScript } from './format.ts';
@@ -20,7 +21,7 @@ function filesIn(folder: string, extension: string): { path: string; written: st
     .map((name) => ({ path: join(folder, name), written: readFileSync(join(folder, name), 'utf8') }));
 }
 
-/** Every script, and then every page that shows a script's table or the catalogue. */
+/** Every script, every page that shows a script's table or the catalogue, and the schema for editors. */
 export function generatedFiles(root: string): Generated[] {
   const tables = new Map<string, Table>([
     ['catalogue', catalogueTable()],
@@ -35,5 +36,6 @@ export function generatedFiles(root: string): Generated[] {
   const pages = filesIn(join(root, 'docs'), '.md')
     .filter(({ written }) => written.includes('<!-- table '))
     .map(({ path, written }) => ({ path, written, current: fillPage(written, path, tables) }));
-  return [...scripts, ...pages];
+  const path = join(root, EDITOR_SCHEMA_FILE);
+  return [...scripts, ...pages, { path, written: readFileSync(path, 'utf8'), current: editorSchemaText() }];
 }

@@ -1,0 +1,66 @@
+// The shape of a Scenario document. Building it is part of every start, so what only editors need is in editor-schema.ts.
+import * as z from 'zod';
+import { releases } from '../../model/defects/releases.ts';
+import type { ScenarioOptions } from '../input.ts';
+
+export const API_VERSION = 'kubeweave/v1';
+
+/** What the schema gives: the options, each in its one plain form. */
+export type Spec = Omit<ScenarioOptions, 'steps'> &
+  Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown }>[] }>;
+
+export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
+  const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
+  const text = z.string(expected('a string'));
+  const count = z.int(expected('a whole number'));
+  const flag = z.boolean(expected('true or false'));
+  const scalar = z.union([text, z.number(), flag], expected('a string, a number or a boolean')).transform(String);
+  const pairs = z.record(z.string(), scalar, expected('a map'));
+  const split = text.transform((all) => all.split(',').map((each) => each.trim()));
+  const list = z.union([z.array(text), split], expected('a list of names'));
+  const joined = pairs.transform((size) =>
+    Object.entries(size)
+      .map((pair) => pair.join('='))
+      .join(','),
+  );
+  // Without quotes, YAML reads 1.20 as 1.2.
+  const release = z
+    .number()
+    .transform((number) => [...releases.keys()].find((id) => Number(id) === number) ?? String(number));
+  const later = z.union([text, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
+  const either = expected('either `do: LINE` or `then: FILE`');
+  const step = z
+    .strictObject({ do: text, then: later }, either)
+    .partial()
+    .refine((each) => Object.keys(each).length === 1, either);
+  const fields = {
+    files: z.union([z.array(text), text.transform((file) => [file])], expected('a list of paths')),
+    steps: z.array(step, expected('a list')),
+    nodes: count,
+    nodeSize: z.union([text, joined], expected('a size such as cpu=4,memory=16Gi')),
+    namespace: text,
+    kubernetes: z.union([text, release], expected('a release such as "1.34"')),
+    set: pairs,
+    bugs: list,
+    faults: list,
+    maxFaults: count,
+    properties: list,
+    skip: list,
+    focus: list,
+    controller: text,
+    ignore: list,
+    runs: count,
+    time: z.string(expected('a duration such as 30s')),
+    seed: z.union([count, z.literal('random')], expected('a whole number or random')),
+    failFast: flag,
+    strict: flag,
+    workers: count,
+    out: text,
+    exhaustive: flag,
+    maxDelays: z.union([count, z.literal('all')], expected('a whole number or all')),
+    maxJumps: count,
+    maxCreates: count,
+    maxStates: count,
+  };
+  return z.strictObject(fields, expected('a map')).partial();
+}
