@@ -6,7 +6,6 @@ import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { Census } from '../explorer/exhaustive/visit.ts';
 import { type Start, widen } from '../explorer/exhaustive/widen.ts';
 import type { Recording } from '../explorer/sampler.ts';
-import { shrink } from '../explorer/shrink.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
 import { parseDuration } from '../model/objects/time.ts';
@@ -14,6 +13,8 @@ import type { CheckResult, Inconclusive, Shortest } from '../report/result.ts';
 import type { Launcher } from '../traces/run.ts';
 import { createTrace, type Trace } from '../traces/trace.ts';
 import type { CheckHooks } from './check.ts';
+import { describeMishap } from './mishap.ts';
+import { shrunkTrace } from './shrinking.ts';
 
 export const DEFAULT_MAX_STATES = 1_000_000;
 /** With `--time`, only the size of a Map limits the states. */
@@ -120,11 +121,20 @@ export async function checkExhaustively(
     stop: () => caps.stop(census.states),
     pause: caps.pause,
     onVisit: (these) => (visiting = these),
+  }).catch((error: unknown) => {
+    if (!census.failed || !visiting) throw error;
+    hooks.onWarning?.(`the search ended early, and its findings stand: ${describeMishap(error)}`);
+    caps.reached = 'interrupted';
+    return { bounds: visiting, complete: false, covered: [] };
   });
   const faultsUsed = visiting?.faults ?? 0;
   const cap = caps.reached;
   visiting = undefined;
 
+  const { onWarning } = hooks;
+  const shrinking = { launcher, among: census.failures.size, mustStop: mustStopShrinking, onWarning };
+  const notShortened = (error: unknown): undefined =>
+    void onWarning?.(`a trace may not be the shortest: ${describeMishap(error)}`);
   const traces: Trace[] = [];
   const shortest: (Shortest | undefined)[] = [];
   for (const found of census.failures.values()) {
@@ -132,11 +142,12 @@ export async function checkExhaustively(
     const origin = { seed: 0, run: 0, length, message };
     const size = { nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
     const shortened =
-      kind === 'safety' && !hooks.unshrunk ? await shortestOf(start, found, bounds, faultsUsed, caps) : undefined;
-    const best = { scenario, ...(shortened?.best ?? found) };
+      kind === 'safety' && !hooks.unshrunk
+        ? await shortestOf(start, found, bounds, faultsUsed, caps).catch(notShortened)
+        : undefined;
+    const best = createTrace({ scenario, ...(shortened?.best ?? found) }, { ...origin, ...size });
     const isFinal = hooks.unshrunk || shortened?.shortest.proven;
-    const shrunk = isFinal ? best : await shrink(launcher, best, mustStopShrinking, census.failures.size);
-    traces.push(createTrace(shrunk, { ...origin, ...size }));
+    traces.push(isFinal ? best : await shrunkTrace(best, shrinking));
     shortest.push(shortened?.shortest);
   }
 

@@ -1,22 +1,10 @@
 // The built binary as a process. `npm test` builds it first.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { ONE_SMALL_NODE, scratch, STORM, web } from '../cli/testing.ts';
-
-const BINARY = fileURLToPath(new URL('../bin/kubeweave.js', import.meta.url));
-
-function start(argv: string[], { env = {}, cwd, node = [] }: any = {}) {
-  const child = spawn(process.execPath, [...node, BINARY, ...argv], { cwd, env: { PATH: process.env.PATH, ...env } });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr'] as const)
-    child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-  return { child, done: once(child, 'close').then(([status]) => ({ status, ...output })) };
-}
+import { start } from './testing.ts';
 
 describe('the binary', () => {
   it('lets NO_COLOR win, even over FORCE_COLOR', async () => {
