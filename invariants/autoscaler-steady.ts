@@ -45,7 +45,7 @@ export const autoscalerSteady: Property<Climbs> = {
       if (!climb?.peaked) return undefined;
       return {
         cause: 'overshoot',
-        message: `${describeId(idOf(autoscaler))} took ${describeId(object)} from ${plural(climb.from, 'replica')} to its maximum of ${autoscaler.spec.maxReplicas} and back to ${to}, while the load stood still.`,
+        message: `${describeId(idOf(autoscaler))} took ${describeId(object)} from ${plural(climb.from, 'replica')} to its maximum of ${autoscaler.spec.maxReplicas} and back to ${to}, while the load stood still: it took the CPU that new pods use to start for load.`,
         site: inSpecOf(autoscaler, 'behavior', 'scaleUp', 'stabilizationWindowSeconds'),
         object,
         involved: [idOf(autoscaler), object],

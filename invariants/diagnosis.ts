@@ -75,7 +75,8 @@ export function whyTerminating(world: World, pod: Pod): Diagnosis {
 export function diagnose(world: World, { workload, rules, pods, rollout }: Standing, { refusals }: History): Diagnosis {
   const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
   const off = needed.find((controller) => !world.workers.has(controller));
-  if (off) return { cause: 'controller-off', message: `${off} is not running`, involved: [] };
+  if (off)
+    return { cause: 'controller-off', message: `${off} is not running`, remedy: `Switch ${off} on.`, involved: [] };
   const special = whyWebhookBlocks(world, workload, pods) ?? rules.diagnose?.(workload, pods, world);
   if (special) return special;
 
@@ -93,5 +94,11 @@ export function diagnose(world: World, { workload, rules, pods, rollout }: Stand
   const message = 'no event or timer is left that would make its controller act';
   const awaited = unmetExpectations(world, workload);
   if (!awaited) return { cause: 'not-woken', message, involved: [] };
-  return { cause: 'not-woken', message: `${message}, and it ${awaited}`, involved: [], witness: CONTROLLER_MANAGER };
+  return {
+    cause: 'not-woken',
+    message: `${message}, and it ${awaited}`,
+    remedy: 'Restart the controller manager. A controller must give up such a wait after a time.',
+    involved: [],
+    witness: CONTROLLER_MANAGER,
+  };
 }

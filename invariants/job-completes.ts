@@ -95,6 +95,8 @@ function judgeCounting(previous: Job, next: Job, judge: Judge<State>): Verdict {
   return {
     cause: 'miscounted',
     message: `The controller of ${describeId(job)} ${what}.`,
+    remedy:
+      "Count results in the program, not from the Job's status. The controller must remember each finalizer that it has removed until its cache shows that.",
     object: workloadIdOf(world.store, next),
     involved: pod ? [job, idOf(pod)] : [job],
     witness: CONTROLLER_MANAGER,
@@ -108,8 +110,7 @@ export const jobCompletes: Property<State> = {
     'Counting is judged at each write of a status, and ending at rest, once the injected faults are undone. Failed is ' +
     'an end too. A Job cannot end, and is not judged, while it is suspended or managed by another controller; nor, ' +
     'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model.',
-  remedy:
-    "Count results in the program, not from the Job's status, and give the Job an activeDeadlineSeconds so that it always ends.",
+  remedy: 'Give the Job an activeDeadlineSeconds, so that it ends whatever becomes of its pods.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Job') || isKind(object, 'CronJob')),
   state: (world) => ({ ...keepsHistory.state(world), noted: new Map() }),
   on: {

@@ -22,7 +22,7 @@ function blameFinished(world: World, { node, pod, reason }: Rejection, what: str
     cause: 'finished-pod-counted',
     message: `${what}: it still counts ${podName(finished)}, which has ${finished.status?.phase}.`,
     remedy:
-      'A kubelet must stop counting a pod no later than it reports it Succeeded or Failed. Until then, leave spare room on nodes that run short pods.',
+      'Leave spare room on nodes that run short pods. A kubelet must not count a pod that it has reported Succeeded or Failed.',
     involved: [idOf(pod), idOf(finished), `Node/${node}`],
     witness,
   };

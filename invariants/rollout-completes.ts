@@ -13,11 +13,11 @@ import { blamesRollout, brings, isServing, rulesOf, type Standing, survey } from
 function stuck(standing: Standing, { updated, bounds }: Rollout, history: History, world: World): Violation {
   const { workload, pods, desired } = standing;
   const object = idOf(workload);
-  const { cause, message, remedy, site, involved } = diagnose(world, standing, history);
+  const { cause, message, remedy, site, involved, witness } = diagnose(world, standing, history);
   const old = pods.filter((pod) => isActive(pod) && !updated.includes(pod));
   const ready = updated.filter(isServing).length;
   const text = `The rollout of ${describeId(object)} is stuck with ${ready} of ${plural(desired, 'new pod')} ready: ${message}`;
-  const violation = { cause, message: `${text}.`, remedy, site, object, involved: [object, ...involved] };
+  const violation = { cause, message: `${text}.`, remedy, site, object, involved: [object, ...involved], witness };
 
   const quota = message.includes('exceeded quota') ? involved[0] : undefined;
   const lacksRoom = cause.startsWith('unschedulable') || quota !== undefined;

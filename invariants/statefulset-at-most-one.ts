@@ -26,6 +26,8 @@ interface State {
   readonly misjudged: Set<string>;
 }
 
+const UNAVOIDABLE = 'No manifest prevents this: have the program take a lock of its own.';
+
 function hasIdentity(pod: Pod): boolean {
   return controllerOf(pod)?.kind === 'StatefulSet' || pod.metadata.labels?.[POD_NAME_LABEL] !== undefined;
 }
@@ -71,12 +73,14 @@ function explain(
     return {
       cause: 'wrong-pod-collected',
       message: `${actor} force-deleted it in place of an earlier pod of that name`,
+      remedy: `${UNAVOIDABLE} PodGC must send the UID as a precondition.`,
     };
   }
   if (misjudged.has(uidOf(old))) {
     return {
       cause: 'stale-out-of-service',
       message: `${actor} force-deleted it, as its cache still showed the out-of-service taint that was removed from ${old.spec.nodeName}`,
+      remedy: `${UNAVOIDABLE} PodGC must read the Node again before it force-deletes.`,
     };
   }
   return {

@@ -16,7 +16,8 @@ export const statusTracksChildren: Property = {
   explanation:
     'concurrencyPolicy goes by that list. Stock Kubernetes breaks this when the status write after a create fails and ' +
     'the next tick comes before the retry, so it is off by default. A Job made by `create job --from` is not judged.',
-  remedy: 'Do not count on concurrencyPolicy alone to keep two runs apart: have the program take a lock of its own.',
+  remedy:
+    'Have the program take a lock of its own, as concurrencyPolicy goes by that list. The controller must list a Job that it finds already made.',
   offByDefault: true,
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'CronJob')),
   atRest({ world, exercised }) {

@@ -25,6 +25,8 @@ export interface Plot {
   readonly lap: Readonly<{ from: number; to: number }> | undefined;
   /** Each object's controller, by id. */
   readonly owners: ReadonlyMap<string, string>;
+  /** The syncs whose stale cache mattered. */
+  readonly staleSteps: readonly number[];
 }
 
 interface Candidate {
@@ -50,11 +52,15 @@ function closeness(id: string, { finding, owners }: Plot): number {
   return 0;
 }
 
-/** 0 for a step that is never worth showing. */
-function relevance({ remarks }: Moment, plot: Plot): number {
-  const score = ({ weight, about }: Remark): number => {
-    const close = Math.max(0, ...about.map((id) => closeness(id, plot)));
-    if (weight === Weight.routine || (close === 0 && weight === Weight.minor)) return 0;
+/** 0 for a step that is never worth showing. `struck` is what faults have hit; a step `echoes` the failing one if it is like it. */
+function relevance({ remarks }: Moment, plot: Plot, struck: ReadonlySet<string>, echoes: boolean): number {
+  const score = ({ weight: own, about, windsDown }: Remark): number => {
+    const close = Math.max(
+      0,
+      ...about.map((id) => closeness(id, plot) || Number(own === Weight.key && struck.has(id))),
+    );
+    const weight = echoes && close === 2 ? Math.max(own, Weight.notable) : own;
+    if (weight === Weight.routine || (weight === Weight.minor && close < (windsDown ? 2 : 1))) return 0;
     return weight + (close > 0 ? CONCERN_BONUS : 0) + close / 2;
   };
   return remarks.reduce((best, remark) => Math.max(best, score(remark)), 0);
@@ -65,13 +71,54 @@ function shapeOf({ step: { actor, text } }: Moment): string {
   return `${actor} ${text}`.replace(/\S*[\d-]\S*/g, '');
 }
 
+function isStartUp({ step, remarks }: Moment): boolean {
+  return !step.disturbs && remarks.every(({ weight, comesUp }) => comesUp || weight <= Weight.minor);
+}
+
+/** Up to the last lull before anything disturbs the cluster. */
+function untilLull(calm: readonly Moment[], disturbed: boolean): number {
+  const length = disturbed ? calm.findLastIndex(({ idle }) => idle) + 1 : 0;
+  return length >= LONG_OPENING && !calm.slice(0, length).some(isKey) ? length : 0;
+}
+
+/** Up to the last of several pods that get ready before anything else happens. */
+function untilReady(calm: readonly Moment[]): number {
+  const other = calm.findIndex((moment) => !isStartUp(moment));
+  const ready = (other < 0 ? calm : calm.slice(0, other)).filter(({ remarks }) =>
+    remarks.some(({ podEvent }) => podEvent === 'ready'),
+  );
+  return ready.length > 1 ? (ready.at(-1)?.step.number ?? 0) : 0;
+}
+
 /** How many steps at the start merely bring the input up. */
-function openingLength(moments: readonly Moment[], { lap }: Plot): number {
-  const first = moments.findIndex(({ step }) => step.disturbs);
-  const calm = moments.slice(0, Math.max(0, Math.min(first, (lap?.from ?? Infinity) - 1)));
-  const length = calm.findLastIndex(({ idle }) => idle) + 1;
-  const eventful = calm.slice(0, length).some(isKey);
-  return length >= LONG_OPENING && !eventful ? length : 0;
+function openingLength(moments: readonly Moment[], { lap, failingStep, staleSteps }: Plot): number {
+  const disturbance = moments.find(({ step }) => step.disturbs)?.step.number;
+  const end = Math.min(disturbance ?? Infinity, lap?.from ?? Infinity, failingStep ?? Infinity, ...staleSteps);
+  const calm = moments.slice(0, end - 1);
+  return Math.max(untilLull(calm, disturbance !== undefined), untilReady(calm));
+}
+
+/** A retry that ends as before with nothing new in between, or a write that says the same again, adds nothing. */
+function withoutRepeats(candidates: readonly Candidate[], lapFrom = Infinity): Candidate[] {
+  const said = new Set<string>();
+  const lastSaid = new Map<string, string>();
+  return candidates.filter(({ number, moment: { step, remarks } }) => {
+    if (step.disturbs) said.clear();
+    const [subject] = remarks.flatMap(({ about }) => about);
+    if (subject === undefined || number >= lapFrom) return true;
+    const words = `${step.actor} ${step.text}`;
+    const acts = step.facts.some(({ type }) => type === 'write' || type === 'delivered' || type === 'pod-started');
+    const repeats = acts ? lastSaid.get(subject) === words : said.has(words);
+    said.add(words);
+    lastSaid.set(subject, words);
+    return !repeats;
+  });
+}
+
+/** Time that passes is told only if something comes of it. */
+function withoutLastWaits(candidates: readonly Candidate[], { failingStep, lap }: Plot): readonly Candidate[] {
+  if (failingStep !== undefined || lap) return candidates;
+  return candidates.slice(0, candidates.findLastIndex(({ moment }) => moment.step.actor !== 'clock') + 1);
 }
 
 /** Among equals, what is nearer to the failure. */
@@ -99,26 +146,57 @@ function withoutMiddleLaps(candidates: readonly Candidate[], from: number): Cand
 }
 
 function choose(moments: readonly Moment[], plot: Plot, opening: number): Set<Moment> {
-  const { finding, lap, failingStep } = plot;
-  const candidates = (finding.property === noBacklog.id ? firstRounds(moments) : moments)
-    .slice(opening)
-    .map((moment) => ({ moment, number: moment.step.number, score: relevance(moment, plot), shape: shapeOf(moment) }))
-    .filter(({ score }) => score > 0);
+  const { finding, lap, failingStep, staleSteps } = plot;
+  const struck = new Set(
+    moments.flatMap(({ step, remarks }) => (step.disturbs ? remarks.flatMap(({ about }) => about) : [])),
+  );
+  const failing = moments.find(({ step }) => step.number === failingStep);
+  const failingShape = failing && shapeOf(failing);
+  const scored = (finding.property === noBacklog.id ? firstRounds(moments) : moments).slice(opening).map((moment) => {
+    const shape = shapeOf(moment);
+    return {
+      moment,
+      number: moment.step.number,
+      shape,
+      score: relevance(moment, plot, struck, shape === failingShape),
+    };
+  });
+  const candidates = withoutLastWaits(
+    withoutRepeats(
+      scored.filter(({ score }) => score > 0),
+      lap?.from,
+    ),
+    plot,
+  );
   const ranked = [...groupBy(lap ? withoutMiddleLaps(candidates, lap.from) : candidates, ({ shape }) => shape).values()]
     // Of many like steps, the first and the latest tell the story.
     .map((alike) => alike.map((each, index) => (index === 0 ? { ...each, score: each.score + FIRST_BONUS } : each)))
     .flatMap((alike) => alike.sort(byRank).slice(0, lap ? MOST_ALIKE + 1 : MOST_ALIKE))
     .sort(byRank);
-  const chosen = new Set(moments.filter(({ step }) => step.disturbs || step.number === failingStep));
+  const chosen = new Set(
+    moments.filter(({ step }) => step.disturbs || step.number === failingStep || staleSteps.includes(step.number)),
+  );
   for (const { moment } of ranked) if (chosen.size < MOST_UNFOLDED) chosen.add(moment);
   return chosen;
 }
 
-/** `2 pods created, 2 bound and 1 ready`. */
+/** ` to node-1`, or ` (2 to node-1, 1 to node-2)`. */
+function destinations(bindings: readonly Remark[]): string {
+  const nodes = [...groupBy(bindings, ({ load }) => load?.node ?? '')];
+  if (nodes.length > MOST_ALIKE) return '';
+  return nodes.length === 1
+    ? ` to ${nodes[0]?.[0]}`
+    : ` (${nodes.map(([node, { length }]) => `${length} to ${node}`).join(', ')})`;
+}
+
+/** `2 pods created, 2 bound to node-1 and 1 ready`. */
 function podEvents(moments: readonly Moment[]): string {
-  const events = moments.flatMap(({ remarks }) => remarks.flatMap(({ podEvent }) => podEvent ?? []));
-  const totals = [...groupBy(events, (event) => event)];
-  return series(totals.map(([event, { length }], index) => `${index === 0 ? count(length, 'pod') : length} ${event}`));
+  const events = moments.flatMap(({ remarks }) => remarks.filter(({ podEvent }) => podEvent));
+  const totals = [...groupBy(events, ({ podEvent = '' }) => podEvent)].map(([event, alike], index) => {
+    const amount = index === 0 ? count(alike.length, 'pod') : alike.length;
+    return `${amount} ${event}${event === 'bound' ? destinations(alike) : ''}`;
+  });
+  return series(totals);
 }
 
 function summarize(stretch: readonly Moment[], isOpening: boolean): Passage<StoryStep>[] {

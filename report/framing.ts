@@ -35,12 +35,14 @@ function describeTaints(nodes: readonly Node[]): string {
   return taints.length > 0 ? ` (${series(taints, 2)})` : '';
 }
 
-export function describeSetting(scenario: Scenario): string {
+export function describeSetting(scenario: Scenario, { involved }: Pick<Finding, 'involved'>): string {
   const { objects, kubernetes } = scenario;
   const workloads = objects.filter(
     (object) =>
       podTemplateOf(object) ??
-      (isKind(object, 'PodDisruptionBudget') || (scenario.controller && !builtInKinds.has(kindOf(object)))),
+      (isKind(object, 'PodDisruptionBudget') ||
+        (involved.includes(idOf(object)) && !isKind(object, 'Node')) ||
+        (scenario.controller && !builtInKinds.has(kindOf(object)))),
   );
   const cast = workloads.length > 0 ? `${series(workloads.map(describeWorkload), 4)} on ` : '';
   const release = kubernetes === DEFAULT_RELEASE ? '' : `, in Kubernetes ${kubernetes}`;

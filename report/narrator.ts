@@ -2,6 +2,7 @@
 import { shortKey } from '../invariants/wording.ts';
 import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
+import { USER_CONTROLLER } from '../model/client/user-controller.ts';
 import type { World } from '../model/environment/world.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import { controllerOf, makeKey } from '../model/objects/meta.ts';
@@ -11,7 +12,7 @@ import { accountOf } from './account.ts';
 import { type Lag, lagsOf } from './stale-views.ts';
 import type { StoryStep } from './story.ts';
 import { remarksOn } from './wording/index.ts';
-import { actorName, type Remark, Weight } from './wording/remark.ts';
+import { actorName, nameOfId, type Remark, Weight } from './wording/remark.ts';
 
 /** A step, with what folding needs to know of it. */
 export interface Moment {
@@ -20,6 +21,8 @@ export interface Moment {
 
   /** The witness's watches that are behind after it. */
   readonly lags: readonly Lag[];
+  /** For a sync: the watches of its process that were behind. */
+  readonly readLags: readonly Lag[];
   /** No component has work left after it. */
   readonly idle: boolean;
 }
@@ -38,7 +41,7 @@ function demoted(remark: Remark): Remark {
 
 /** For a step that left nothing worth a remark. */
 function plainText({ verb, kind, subject = '' }: Action): string {
-  if (verb === 'sync') return `syncs ${shortKey(subject)}`;
+  if (verb === 'sync') return `syncs ${subject.split('/').length > 2 ? nameOfId(subject) : shortKey(subject)}`;
   if (verb === 'reply') return `gets its reply for ${shortKey(subject)}`;
   return [verb, kind, shortKey(subject)].filter(Boolean).join(' ');
 }
@@ -68,7 +71,7 @@ export class Narrator {
     if (!action) return;
     const process = world.workers.get(action.actor)?.process.name ?? action.actor;
     const remarks = remarksOn({ world, action, facts }).map((remark) =>
-      process === this.witness ? remark : demoted(remark),
+      this.watches(process, remark) ? remark : demoted(remark),
     );
     const load = this.witness === SCHEDULER ? remarks.findLast((remark) => remark.load)?.load : undefined;
     this.moments.push({
@@ -85,8 +88,14 @@ export class Narrator {
       remarks,
 
       lags: this.witness === undefined ? [] : lagsOf(world, this.witness),
+      readLags: action.verb === 'sync' ? lagsOf(world, process) : [],
       idle: world.agenda.tasks.length === 0,
     });
+  }
+
+  /** Whether what happens inside the process is part of the story. To most, a pod that comes up is no news. */
+  private watches(process: string, { comesUp }: Remark): boolean {
+    return process === this.witness && (!comesUp || process === SCHEDULER || process === USER_CONTROLLER);
   }
 
   private learnOwner(fact: Fact): void {

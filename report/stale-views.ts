@@ -5,11 +5,13 @@ import type { ApiObject } from '../model/objects/meta.ts';
 import type { Finding } from '../traces/finding.ts';
 import type { Moment } from './narrator.ts';
 import { count, series } from './phrases.ts';
+import type { StaleRead } from './stale-reads.ts';
 import { newsOf } from './wording/informers.ts';
-import { Weight } from './wording/remark.ts';
+import { actorName, Weight } from './wording/remark.ts';
 
 /** One watch that is not up to date. */
 export interface Lag {
+  readonly process: string;
   readonly kind: string;
   readonly broken: boolean;
   readonly behind: number;
@@ -30,8 +32,16 @@ export function lagsOf(world: World, process: string): Lag[] {
         latest.set(delta.key, delta.object);
         return { delta, previous };
       });
-      return { kind, broken, behind: pending.length, unseen };
+      return { process, kind, broken, behind: pending.length, unseen };
     });
+}
+
+function whose(actor: string): string {
+  return actor.startsWith('kubelet ') ? `${actor}'s` : `the ${actor}'s`;
+}
+
+function unseenNews({ delta, previous }: Lag['unseen'][number]): ReturnType<typeof newsOf> {
+  return newsOf(delta, previous);
 }
 
 /** Events that the failing step itself caused are no part of what the witness failed to see. */
@@ -41,13 +51,19 @@ function lagsAt(moments: readonly Moment[]): readonly Lag[] {
   return (wrote ? moments.at(-2) : last)?.lags ?? [];
 }
 
-export function staleViews(moments: readonly Moment[], { witness, involved, kind: failure }: Finding): string[] {
+export function describeStaleRead({ moment: { step }, lag, missed }: StaleRead): string {
+  const watch = `at step ${step.number} ${whose(step.actor)} ${lag.kind} watch`;
+  return `${watch} was ${count(lag.behind, 'event')} behind, and had not shown ${unseenNews(missed).seen}.`;
+}
+
+/** For a user's controller, whose runs cost too much to repeat: what it lacked of the finding's objects at the end. */
+export function witnessedViews(moments: readonly Moment[], { witness, involved, kind: failure }: Finding): string[] {
   if (witness === undefined || failure !== 'safety') return [];
   return lagsAt(moments).flatMap(({ kind, broken, behind, unseen }) => {
-    const watch = `at step ${moments.length} the ${witness}'s ${kind} watch`;
+    const watch = `at step ${moments.length} ${whose(actorName(witness))} ${kind} watch`;
     const news = unseen
       .filter(({ delta }) => involved.includes(`${kind}/${delta.key}`))
-      .map(({ delta, previous }) => newsOf(delta, previous))
+      .map(unseenNews)
       .filter(({ weight }) => weight > Weight.routine)
       .map(({ seen }) => seen);
     if (broken) return involved.some((id) => id.startsWith(`${kind}/`)) ? `${watch} was broken.` : [];

@@ -30,6 +30,15 @@ describe('a story', () => {
     ]);
   });
 
+  it('names no watch whose lag made no difference', async () => {
+    // The kubelet is behind at the end, but it had decided on its delete while it was up to date.
+    const story = await storyOf(packagePath('properties/scenarios/bugs/kubelet-deletes-by-name.yaml'), {
+      bugs: ['kubelet-deletes-by-name'],
+    });
+    expect(text(story)).toMatch(/deletes web.*; it meant the earlier one of that name/);
+    expect(story.staleViews).toEqual([]);
+  });
+
   it('says what was shrunk, and repeats the first message only if its numbers were others', async () => {
     const options = { runs: 1, nodes: 1, nodeSize: 'cpu=1', faults: ['none'] };
     const [trace] = (await checkLoaded(loadScenario([{ objects: [STORM] }], options))).traces;

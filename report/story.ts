@@ -2,19 +2,23 @@
 // text unescaped.
 import { noBacklog } from '../invariants/no-backlog.ts';
 import { noLostWakeup } from '../invariants/no-lost-wakeup.ts';
+import { unpromisedProperties } from '../invariants/unpromised/index.ts';
 import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
 import type { Defect } from '../model/defects/defect.ts';
 import { defects } from '../model/defects/index.ts';
 import type { Finding } from '../traces/finding.ts';
 import { type Divergence, type Replay, type ReplayOptions, replayTrace } from '../traces/replay.ts';
+import { modelLauncher } from '../traces/run.ts';
 import type { Trace } from '../traces/trace.ts';
 import type { Account } from './account.ts';
 import { fold, type Passage } from './folding.ts';
 import { describeFirstFound, describeSetting, describeShrinking } from './framing.ts';
 import { type Field, fieldOf } from './location.ts';
 import { type Moment, Narrator } from './narrator.ts';
-import { staleViews } from './stale-views.ts';
+import { series } from './phrases.ts';
+import { type StaleRead, staleReads } from './stale-reads.ts';
+import { describeStaleRead, witnessedViews } from './stale-views.ts';
 
 export interface StoryStep {
   /** Counting from 1. */
@@ -50,9 +54,9 @@ export interface Story {
   readonly lap?: Readonly<{ from: number; to: number }>;
   /** How things stand after the last step, unless that is plain. */
   readonly ending?: string;
-  /** What the component at fault had not seen when it mattered. */
+  /** What a component had not seen, where seeing it would have prevented the failure. */
   readonly staleViews: readonly string[];
-  /** The defects that were switched on. */
+  /** The defects that were switched on, each with what became of it. */
   readonly bugs: readonly Pick<Defect, 'id' | 'summary'>[];
   readonly remedy?: string;
   /** What the remedy is about. */
@@ -79,14 +83,29 @@ const ENDINGS: Readonly<Record<string, string>> = {
 };
 
 function endingOf({ verdict, finding }: Replay): string | undefined {
-  if (finding?.kind !== 'stuck') return verdict === 'passes' ? 'The run ends without the failure.' : undefined;
-  return ENDINGS[finding.property] ?? 'The cluster is now at rest, and stays as it is.';
+  if (!finding) return verdict === 'passes' ? 'The run ends without the failure.' : undefined;
+  const sentences = [
+    finding.kind === 'stuck' && (ENDINGS[finding.property] ?? 'The cluster is now at rest, and stays as it is.'),
+    unpromisedProperties.some(({ id }) => id === finding.property) && 'Kubernetes does not promise to prevent this.',
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
+}
+
+function withHistory({ id, summary, report, open }: Defect): Story['bugs'][number] {
+  const history = open ? 'Kubernetes still does this' : report ? 'Upstream has fixed it' : 'No release does this';
+  return { id, summary: `${summary} ${history}${report ? `: ${report}` : '.'}` };
+}
+
+function withStaleCaches(moment: Moment, reads: readonly StaleRead[]): Moment {
+  const kinds = reads.filter((read) => read.moment === moment).map(({ lag }) => lag.kind);
+  if (kinds.length === 0) return moment;
+  return { ...moment, step: { ...moment.step, text: `${moment.step.text} (stale ${series(kinds)} cache)` } };
 }
 
 /** What the trace itself says, for a finding that cannot be replayed here. */
 export function untoldStory({ finding, scenario }: Trace): Story {
   return {
-    ...{ verdict: 'reproduced', finding, headline: finding.message, setting: describeSetting(scenario) },
+    ...{ verdict: 'reproduced', finding, headline: finding.message, setting: describeSetting(scenario, finding) },
     ...{ steps: [], passages: [], staleViews: [], bugs: [], others: [] },
     remedy: finding.remedy,
     field: fieldOf(scenario, finding),
@@ -105,23 +124,34 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
   });
   const { verdict, divergence, finding: failure } = replay;
   const finding = failure ?? trace.finding;
-  const moments: readonly Moment[] = narrator.moments.slice(0, replay.steps.length - 1);
+  const told = narrator.moments.slice(0, replay.steps.length - 1);
+  const { scenario } = trace;
+  // What fails in a fair run does so whatever lags, and a user's controller costs too much to run again.
+  const isRace = failure && failure.kind !== 'livelock' && trace.actions.length > 0 && !scenario.controller;
+  const reads = isRace ? await staleReads(told, failure, (options.launcher ?? modelLauncher())(scenario)) : [];
+  const moments = told.map((moment) => withStaleCaches(moment, reads));
   const lap = failure?.loopsFrom === undefined ? undefined : { from: failure.loopsFrom + 1, to: failure.length };
   const failingStep = failure?.kind === 'safety' ? failure.length : undefined;
   return {
     verdict,
     finding,
     headline: headlineOf(replay, trace),
-    setting: describeSetting(trace.scenario),
+    setting: describeSetting(scenario, finding),
     steps: moments.map(({ step }) => step),
-    passages: fold(moments, { finding, failingStep, lap, owners: narrator.owners }),
+    passages: fold(moments, {
+      finding,
+      failingStep,
+      lap,
+      owners: narrator.owners,
+      staleSteps: reads.map(({ moment }) => moment.step.number),
+    }),
     failingStep,
     lap,
     ending: endingOf(replay),
-    staleViews: failure ? staleViews(moments, failure) : [],
-    bugs: defects.filter(({ id }) => trace.scenario.bugs.includes(id)),
+    staleViews: failure && scenario.controller ? witnessedViews(moments, failure) : reads.map(describeStaleRead),
+    bugs: defects.filter(({ id }) => scenario.bugs.includes(id)).map(withHistory),
     remedy: failure?.remedy,
-    field: failure && fieldOf(trace.scenario, failure),
+    field: failure && fieldOf(scenario, failure),
     shrinking: failure && describeShrinking(trace, failure),
     firstFound: failure && describeFirstFound(trace, failure),
     divergence,

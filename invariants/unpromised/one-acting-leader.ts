@@ -1,4 +1,4 @@
-import { isDeposed } from '../../model/client/pause.ts';
+import { deposedName, isDeposed } from '../../model/client/pause.ts';
 import { describeId } from '../wording.ts';
 import { unpromised } from './shared.ts';
 
@@ -15,7 +15,7 @@ export const oneActingLeader = unpromised({
       const id = `${kind}/${key}`;
       return {
         cause: 'deposed-writes',
-        message: `The ${actor} ${previous ? 'changed' : 'created'} ${describeId(id)} after another had taken its Lease.`,
+        message: `The old leader's ${actor.slice(deposedName('').length)} ${previous ? 'changed' : 'created'} ${describeId(id)} after another had taken its Lease.`,
         involved: [id],
       };
     },

@@ -46,7 +46,7 @@ export const boundWithinAllocatable = unpromised({
       const room = describeAmount(resource, allocatableOf(node)[resource] ?? 0);
       return aboutPods(world, [pod, ...pods], {
         cause: 'overfilled',
-        message: `${node.metadata.name} has room for ${room}, and with ${podName(pod)} its pods request ${describeAmount(resource, total)}.`,
+        message: `${node.metadata.name} has room for ${room}, and with Pod ${podName(pod)} its pods request ${describeAmount(resource, total)}.`,
         ...(change.previous ? { witness: SCHEDULER } : BY_NODE_NAME),
       });
     },

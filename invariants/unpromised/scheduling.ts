@@ -97,9 +97,14 @@ export const fittingPodScheduled = unpromised({
           !blockingTaint(each.spec?.taints, pod.spec.tolerations),
       )?.metadata.name;
       if (!node) return undefined;
-      return aboutPods(world, [pod, ...livePodsOn(world, node)], {
+      const counted = schedulerMemory(world)?.snapshot.nodes.get(node)?.pods ?? [];
+      const assumed = counted.find((each) => !storedPod(world, each)?.spec.nodeName);
+      const holder = assumed
+        ? `${podName(assumed)}, whose bind is under way`
+        : 'a pod that it has nominated for the node';
+      return aboutPods(world, [pod, ...livePodsOn(world, node), ...counted], {
         cause: 'room-held',
-        message: `${podName(pod)} fits on ${node}, but must wait: the scheduler holds that room for a pod that is not bound yet.`,
+        message: `${podName(pod)} fits on ${node}, but must wait: the scheduler holds that room for ${holder}.`,
         site: inPodSpec('priorityClassName'),
         witness: SCHEDULER,
       });

@@ -1,10 +1,10 @@
 // Requests, and what they write.
 import type { Failure, Request } from '../../model/apiserver/requests.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
-import { makeKey } from '../../model/objects/meta.ts';
+import { controllerOf, isTerminating, keyOf, makeKey } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { objectNews } from './object-news.ts';
-import { nameOfId, type Remark, type Scene, Weight, withoutPeriod, type Wording } from './remark.ts';
+import { comesUp, nameOfId, type Remark, type Scene, Weight, withoutPeriod, type Wording } from './remark.ts';
 
 function idOfRequest(request: Request): string | undefined {
   if (request.verb === 'list') return undefined;
@@ -32,8 +32,14 @@ function refused(request: Request, { code, reason, message }: Failure): Remark {
   // Controllers meet these all the time, and simply try again.
   const usual = ['Conflict', 'NotFound', 'AlreadyExists'].includes(reason);
   return {
-    text: `tries to ${attempt(request)}, and gets ${code} ${reason}${usual ? '' : `: ${withoutPeriod(message)}`}`,
-    weight: !usual ? Weight.key : request.verb === 'bind' ? Weight.notable : Weight.routine,
+    text: `tries to ${attempt(request)}, and gets ${code} ${reason}${usual ? '' : `: ${withoutPeriod(message.replace(/^Internal error occurred: /, ''))}`}`,
+    weight: !usual
+      ? Weight.key
+      : request.verb === 'bind'
+        ? Weight.notable
+        : reason === 'AlreadyExists' && request.kind !== 'ControllerRevision'
+          ? Weight.minor
+          : Weight.routine,
     about: aboutRequest(request),
   };
 }
@@ -42,9 +48,31 @@ function isEviction({ facts }: Scene, key: string): boolean {
   return facts.some((fact) => fact.type === 'request' && fact.request.verb === 'evict' && fact.request.key === key);
 }
 
+function hitsNamesake(request: Request, facts: Scene['facts']): boolean {
+  if ((request.verb !== 'delete' && request.verb !== 'evict') || request.intended === undefined) return false;
+  const hit = facts
+    .flatMap((fact) => (fact.type === 'write' ? fact.change : []))
+    .find(({ kind, key }) => kind === request.kind && key === request.key);
+  return hit?.previous !== undefined && hit.previous.metadata.uid !== request.intended;
+}
+
+/** Whether an earlier pod had the name of this new one. */
+function reusesName({ world }: Scene, pod: Pod): boolean {
+  if (pod.metadata.generateName && controllerOf(pod)?.kind !== 'StatefulSet') return false;
+  const name = keyOf(pod);
+  return world.store.history.some(({ kind, key, next }) => !next && kind === 'Pod' && key === name);
+}
+
+/** Who does a write that another's request brings about. */
+function doerOf(actor: string, kind: string, { action, facts }: Scene): string {
+  if (actor !== action.actor && actor.startsWith('kubelet/')) return 'the kubelet ';
+  const admits = facts.some((fact) => fact.type === 'request' && fact.request.kind !== kind);
+  return kind === 'ResourceQuota' && admits ? 'admission ' : '';
+}
+
 /** `scale deploy/web --replicas=1` says all that its write would. */
 function isSpeltOut({ facts: [first] }: Scene): boolean {
-  if (first?.type === 'fault') return first.action.verb === 'rollout';
+  if (first?.type === 'fault') return first.action.verb === 'rollout' || first.action.verb === 'force-delete';
   return (
     first?.type === 'operation' && first.operation.verb === 'edit' && first.operation.targets.every(({ name }) => name)
   );
@@ -58,14 +86,14 @@ export const apiServerWording: Wording = {
       return { text: `tries to ${attempt(request)}, but the request fails (503)`, weight: Weight.key, about };
     if (fate === 'reply-lost')
       return {
-        text: wrote
-          ? 'sees a timeout, although its request is carried out'
-          : `tries to ${attempt(request)}, and sees a timeout`,
+        text: wrote ? 'the reply is lost, so it sees a timeout' : `tries to ${attempt(request)}, and sees a timeout`,
         weight: Weight.key,
         about,
       };
     // The user's failures are worded as kubectl's.
     if (!reply.ok) return actor === 'user' ? undefined : refused(request, reply);
+    if (hitsNamesake(request, facts))
+      return { text: 'it meant the earlier one of that name', weight: Weight.key, about };
     if (wrote || actor === 'user') return undefined;
     const reads = request.verb === 'get' || request.verb === 'list';
     return {
@@ -87,9 +115,11 @@ export const apiServerWording: Wording = {
     const about = [`${kind}/${key}`, ...(node ? [`Node/${node}`] : [])];
     if (podEvent === 'deleted' && isEviction(scene, key))
       return { text: did.replace('deletes', 'evicts'), weight: Weight.key, about, load, podEvent: 'evicted' };
-    const byKubelet = actor !== scene.action.actor && actor.startsWith('kubelet/');
+    const again = podEvent === 'created' && reusesName(scene, next as Pod) ? ' (the same name, a new UID)' : '';
     return {
-      text: byKubelet ? `the kubelet ${did}` : did,
+      text: doerOf(actor, kind, scene) + did + again,
+      comesUp: comesUp(previous, { podEvent }),
+      windsDown: kind === 'Pod' && previous && isTerminating(previous),
       // Nothing that the user's own controller writes is routine to them.
       weight: isSpeltOut(scene)
         ? Weight.routine

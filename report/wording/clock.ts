@@ -8,7 +8,7 @@ export const clockWording: Wording = {
     if (facts.some(({ type }) => type === 'resynced')) return undefined;
     const woken = series([...new Set(fired.map(({ actor }) => actorName(actor)))], 2);
     return {
-      text: `moves on ${formatDuration(to - from)}${woken && `, which wakes the ${woken}`}`,
+      text: `moves on ${formatDuration(to - from)}${woken && `, which wakes ${woken.startsWith('kubelet ') ? '' : 'the '}${woken}`}`,
       weight: to - from >= MINUTE / 2 ? Weight.notable : to - from >= 5 * SECOND ? Weight.minor : Weight.routine,
       about: [],
     };

@@ -37,7 +37,7 @@ export const controllerWording: Wording = {
     about: [`Pod/${key}`],
   }),
   'owner-written-off': ({ reference: { kind, name }, dependent }) => ({
-    text: `finds no ${kind} ${name} in ${dependent.metadata.namespace ?? 'the cluster'}, where ${nameOf(dependent)} refers to it, and takes its UID for deleted`,
+    text: `finds no ${kind} named ${name} in ${dependent.metadata.namespace ? `namespace ${dependent.metadata.namespace}` : 'the cluster'}, where ${nameOf(dependent)} refers to it, and takes its UID for deleted`,
     weight: Weight.key,
     about: [idOf(dependent)],
   }),
@@ -58,7 +58,7 @@ export const controllerWording: Wording = {
     ];
     return {
       text: `leaves the pods of ${nameOfId(`${kind}/${key}`)} alone, as it has yet to see ${series(awaited)} of its own`,
-      weight: Weight.routine,
+      weight: Weight.minor,
       about: [`${kind}/${key}`],
       inner: true,
     };

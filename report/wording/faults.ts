@@ -19,7 +19,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   restart: () => 'restarts, and builds its memory again from fresh lists',
   'stale-apiserver': (object, what) =>
     `restarts onto an API server that lags, and lists the cluster as it was just before ${object} was ${what}`,
-  'force-delete': (pod) => `force-deletes ${pod}`,
+  'force-delete': (pod) => `force-deletes ${pod}, without waiting for its kubelet`,
   rollout: (workload) => `starts a rollout of ${workload} (kubectl rollout restart)`,
   reapply: (object) => `applies the manifest of ${object} again`,
   drain: (node) => `starts to drain ${node}`,

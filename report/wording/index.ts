@@ -36,8 +36,20 @@ const wordings: readonly Wording[] = [
 
 type Word = (fact: Fact, scene: Scene) => Remark | undefined;
 
+/** What became of a request is told after what it wrote, and admission's charge after what it was for. */
+function inTellingOrder(facts: readonly Fact[]): Fact[] {
+  const [from, to] = [
+    facts.findIndex(({ type }) => type === 'request'),
+    facts.findLastIndex(({ type }) => type === 'write') + 1,
+  ];
+  if (from < 0 || to <= from) return [...facts];
+  const rank = (fact: Fact): number =>
+    fact.type === 'request' ? 2 : fact.type === 'write' && fact.change.kind === 'ResourceQuota' ? 1 : 0;
+  return [...facts.slice(0, from), ...facts.slice(from, to).sort((a, b) => rank(a) - rank(b)), ...facts.slice(to)];
+}
+
 export function remarksOn(scene: Scene): Remark[] {
-  return scene.facts.flatMap((fact) =>
+  return inTellingOrder(scene.facts).flatMap((fact) =>
     wordings.flatMap((wording) => (wording[fact.type] as Word | undefined)?.(fact, scene) ?? []),
   );
 }

@@ -4,10 +4,10 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { count, series } from '../phrases.ts';
 import { objectNews } from './object-news.ts';
-import { nameOf, type News, Weight, type Wording } from './remark.ts';
+import { comesUp, nameOf, type News, Weight, type Wording } from './remark.ts';
 
 /** What an event tells its watcher. */
-export function newsOf(delta: Delta, previous: ApiObject | undefined): Pick<News, 'seen' | 'weight'> {
+export function newsOf(delta: Delta, previous: ApiObject | undefined): Pick<News, 'seen' | 'weight' | 'podEvent'> {
   const name = nameOf(delta.object);
   if (delta.type === 'TOMBSTONE') return { seen: `a tombstone for ${name}`, weight: Weight.key };
   if (isRemoval(delta)) return objectNews(delta.object, undefined);
@@ -26,7 +26,8 @@ function idsOf(kind: string, deltas: readonly Delta[]): string[] {
 
 export const informerWording: Wording = {
   delivered({ kind, delta, previous }, { world }) {
-    const { seen, weight } = newsOf(delta, previous);
+    const news = newsOf(delta, previous);
+    const { seen, weight } = news;
     const stored = getObject(world.store, kind, delta.key)?.metadata.uid === delta.object.metadata.uid;
     const remark = { about: [`${kind}/${delta.key}`], inner: true };
     if (delta.type === 'DELETED' && stored) {
@@ -35,7 +36,12 @@ export const informerWording: Wording = {
     }
     const text = `sees ${seen}${isRemoval(delta) || stored ? '' : ', which has since left the store'}`;
     const fromRelist = delta.type === 'TOMBSTONE' || delta.type === 'REPLACED';
-    return { ...remark, text, weight: fromRelist || weight < Weight.minor ? weight : Weight.minor };
+    return {
+      ...remark,
+      text,
+      comesUp: stored && !fromRelist && comesUp(previous, news),
+      weight: fromRelist || weight < Weight.minor ? weight : Weight.minor,
+    };
   },
 
   'watch-resumed': ({ kind }) => ({

@@ -2,7 +2,9 @@
 import { describeRefusal } from '../../manifests/lines/refusals.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import type { DrainProblem, Objection } from '../../model/environment/operations/drain.ts';
+import type { Operation } from '../../model/environment/operations/operation.ts';
 import { idOf } from '../../model/objects/kinds.ts';
+import { formatDuration } from '../../model/objects/time.ts';
 import { series } from '../phrases.ts';
 import { nameOf, nameOfId, Weight, withoutPeriod, type Wording } from './remark.ts';
 
@@ -28,8 +30,15 @@ export function describeDrainEnd({ node, problems }: FactOf<'drain-ended'>): str
     : `gives up draining ${node} because of ${series(problems.map(describeProblem), 3)}`;
 }
 
+/** The lines that kubectl does not have are put into words. */
+function describeOperation(operation: Operation): string {
+  if (operation.verb === 'settle') return 'waits until the cluster is at rest';
+  if (operation.verb === 'wait') return `waits ${formatDuration(operation.duration)}`;
+  return operation.line === 'apply -f -' ? 'applies a manifest' : `runs "${operation.line}"`;
+}
+
 export const kubectlWording: Wording = {
-  operation: ({ operation }) => ({ text: `runs "${operation.line}"`, weight: Weight.key, about: [] }),
+  operation: ({ operation }) => ({ text: describeOperation(operation), weight: Weight.key, about: [] }),
   'operation-failed': (fact) => ({ text: describeFailedOperation(fact), weight: Weight.key, about: [fact.object] }),
   'drain-ended': (fact) => ({
     text: describeDrainEnd(fact),

@@ -10,7 +10,8 @@ import {
 } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
-import { count } from '../phrases.ts';
+import { count, series } from '../phrases.ts';
+import { batchNews } from './batch-news.ts';
 import { nodeNews } from './node-news.ts';
 import { podNews } from './pod-news.ts';
 import { nameOf, type News, Weight } from './remark.ts';
@@ -45,6 +46,8 @@ function statusNews(previous: ApiObject, next: ApiObject): News {
     const state = `${count(disruptionsAllowed, 'disruption')} (${currentHealthy} healthy, ${desiredHealthy} needed)`;
     return { did: `leaves ${name} allowing ${state}`, seen: `${name} allowing ${state}`, weight: Weight.notable };
   }
+  const ofBatch = batchNews(previous, next);
+  if (ofBatch) return ofBatch;
   const numbers = Object.keys({ ...before, ...after })
     .filter(
       (field) => typeof (after[field] ?? before[field]) === 'number' && (after[field] ?? 0) !== (before[field] ?? 0),
@@ -77,7 +80,11 @@ function editNews(previous: ApiObject, next: ApiObject): News {
   if (!deepEqual(previous.spec, next.spec)) return news(`changes the spec of ${name}`, `the new spec of ${name}`);
   if (!deepEqual(previous.status, next.status)) return statusNews(previous, next);
   if (!deepEqual(previous.metadata.labels, next.metadata.labels)) return news(`relabels ${name}`, `${name} relabelled`);
-
+  const dropped = series(
+    previous.metadata.finalizers?.filter((each) => !next.metadata.finalizers?.includes(each)) ?? [],
+  );
+  if (dropped)
+    return news(`removes the finalizer ${dropped} from ${name}`, `${name} without its finalizer`, Weight.minor);
   if (!deepEqual(previous.metadata.finalizers, next.metadata.finalizers))
     return news(`changes the finalizers of ${name}`, `the finalizers of ${name}`, Weight.routine);
   return news(`updates ${name}`, `${name} updated`, Weight.routine);

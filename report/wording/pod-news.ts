@@ -12,7 +12,13 @@ function ended(pod: Pod): News {
   const { phase, reason } = pod.status ?? {};
   const news = { seen: `${name} ${reason ?? phase}`, load: loadOf(pod) };
 
-  if (reason) return { ...news, did: `reports ${name} ${phase} (${reason})`, weight: Weight.notable, podEvent: reason };
+  if (reason)
+    return {
+      ...news,
+      did: `reports ${name} ${phase} (${reason})`,
+      weight: Weight.notable,
+      podEvent: `failed (${reason})`,
+    };
   // Every pod that is deleted ends on its way out.
   if (isTerminating(pod)) return { ...news, did: `reports ${name} stopped (${phase})`, weight: Weight.minor };
   return { ...news, did: `reports ${name} ${phase}`, weight: Weight.notable, podEvent: phase?.toLowerCase() };

@@ -2,6 +2,7 @@
 import { describeId, shortKey } from '../../invariants/wording.ts';
 import type { Action } from '../../model/client/actions.ts';
 import type { Fact, FactOf, FactType } from '../../model/client/facts.ts';
+import { deposedName, isDeposed } from '../../model/client/pause.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, splitId } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -19,6 +20,10 @@ export interface Remark {
   readonly about: readonly string[];
   /** It happened inside a component, and so weighs less unless that component's view is in question. */
   readonly inner?: boolean;
+  /** An object is made, or a pod is bound or gets ready: what any input goes through. */
+  readonly comesUp?: boolean;
+  /** What follows as a matter of course once a pod is deleted. */
+  readonly windsDown?: boolean;
 
   /** The pod whose place on a node this changed, for the scheduler or in the store. */
   readonly load?: Readonly<{ node: string; pod: Pod }>;
@@ -58,6 +63,7 @@ export function nameOf(object: ApiObject): string {
 
 /** Upstream's older names, which fit a story's column. */
 const SHORT_NAMES = new Map([
+  ['horizontal-pod-autoscaler-controller', 'hpa-controller'],
   ['persistentvolume-binder-controller', 'pv-binder'],
   ['persistentvolume-attach-detach-controller', 'attach-detach'],
   ['persistentvolume-protection-controller', 'pv-protection'],
@@ -65,8 +71,13 @@ const SHORT_NAMES = new Map([
 ]);
 
 export function actorName(name: string): string {
-  const actor = SHORT_NAMES.get(name) ?? name;
+  if (isDeposed(name)) return `old ${actorName(name.slice(deposedName('').length))}`;
+  const actor = SHORT_NAMES.get(name) ?? name.replace(/^elector\//, '');
   return actor.startsWith('kubectl/') ? 'kubectl' : actor.replace(/^kubelet\//, 'kubelet ');
+}
+
+export function comesUp(previous: ApiObject | undefined, { podEvent }: Pick<News, 'podEvent'>): boolean {
+  return !previous || podEvent === 'bound' || podEvent === 'ready';
 }
 
 export function withoutPeriod(message: string): string {

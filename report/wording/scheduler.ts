@@ -18,7 +18,7 @@ function charged({ pod, node }: Pick<Charge, 'pod' | 'node'>, text: string, weig
 const BECAUSE: Partial<Record<ReleaseCause | ForgetCause, string>> = {
   terminating: ', although it is only Terminating',
   'node-deleted': ', although the pod is still there',
-  'bind-failed': ', as the bind failed',
+  'bind-failed': ', as it takes the bind to have failed',
 };
 
 /** What the scheduler did not do leaves no fact, so its cache is asked. */

@@ -14,6 +14,6 @@ export function tenancyNews(previous: ApiObject | undefined, next: ApiObject | u
   const before = (previous as ResourceQuota).status?.used;
   const changed = Object.keys(used).filter((resource) => used[resource] !== before?.[resource]);
   if (changed.length === 0) return undefined;
-  const state = `${name} at ${changed.map((resource) => `${resource} ${used[resource]}/${hard[resource]}`).join(', ')}`;
-  return { did: `puts ${state}`, seen: state, weight: Weight.minor };
+  const state = `${changed.map((resource) => `${resource} ${used[resource]}/${hard[resource]}`).join(', ')}`;
+  return { did: `records ${state} as used in ${name}`, seen: `${name} at ${state}`, weight: Weight.minor };
 }
