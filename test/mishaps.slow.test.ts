@@ -66,7 +66,7 @@ describe('a worker thread', { timeout: 120_000 }, () => {
     preload(`import { isMainThread } from 'node:worker_threads'; if (!isMainThread) { ${code} }`);
 
   it.each([
-    ['is killed', 'setTimeout(() => process.exit(9), 1000)', /ended \(.*9/],
+    ['is killed as it starts', 'process.exit(9)', /ended \(.*9/],
     ['runs out of memory', 'for (const all = []; ; ) all.push(Array(1e5).fill(1))', /ended \(.*out of memory/],
   ])('that %s does not end the check', async (_how, code, message) => {
     const { check, place, folder } = setUp();

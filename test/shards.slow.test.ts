@@ -1,8 +1,15 @@
-// Shards of real size against the one check that they stand for. cli/commands/merge.test.ts has the small cases.
+// Shards against the one check that they stand for.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { expect, it } from 'vitest';
-import { scratch } from '../cli/testing.ts';
+import { describe, expect, it } from 'vitest';
+import { WHOLE } from '../api/shards/deal.ts';
+import { resultLines } from '../api/shards/lines.ts';
+import { runShard } from '../api/shards/run.ts';
+import { setUp } from '../cli/commands/testing.ts';
+import { CHECK_FORMATS } from '../cli/flags.ts';
+import { packageVersion } from '../cli/package.ts';
+import { kubeweave, scratch, web } from '../cli/testing.ts';
+import { loadScenario } from '../manifests/load.ts';
 import { workload } from '../model/testing.ts';
 import { start, untimed } from './testing.ts';
 
@@ -73,5 +80,52 @@ it("tells a controller's failure as one check does, and without its steps where 
     status: 1,
     stdout: expect.stringContaining('same-end-state'),
     stderr: expect.stringContaining('is not here as the shards had it'),
+  });
+});
+
+const AGENT = readFileSync('examples/eviction-storm.yaml', 'utf8');
+const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
+
+describe('small shards, merged', slow, () => {
+  it.each([
+    ['a pass', web(), 0],
+    ['a failure', AGENT, 1],
+  ])('give the report and the traces of one check, in every format, for %s', async (_name, document, status) => {
+    const { check, shard, outcome, merge } = setUp(document, INGRESS);
+    const results = [await shard('3/3'), await shard('1/3', '--format', 'json'), await shard('2/3')];
+    for (const format of CHECK_FORMATS) {
+      const one = await outcome([...check, '--format', format]);
+      expect([one.status, one.traces.length]).toEqual([status, status]);
+      expect(await merge(results, '--format', format)).toEqual(one);
+    }
+  });
+
+  it('give with --fail-fast the failure that one check gives', async () => {
+    const { check, shard, outcome, merge } = setUp(AGENT);
+    const merged = await merge([await shard('1/2', '--fail-fast'), await shard('2/2', '--fail-fast')]);
+    expect(merged).toMatchObject({ status: 1, traces: (await outcome([...check, '--fail-fast'])).traces });
+  });
+
+  it('finish the shrinking that a shard did not', async () => {
+    const { check, outcome, merge } = setUp(AGENT);
+    const loaded = loadScenario([check[1]!], { nodes: 2, faults: ['node-pressure'], runs: 5 });
+    const { result } = await runShard(loaded, WHOLE, { version: packageVersion(), unshrunk: true } as any);
+    const merged = async (shrunk: boolean) => (await merge(resultLines({ ...result, shrunk }))).traces;
+    const { traces } = await outcome([...check, '--nodes', '2']);
+    expect(await merged(true)).not.toEqual(traces);
+    expect(await merged(false)).toEqual(traces);
+  });
+
+  it('still fail with a shard missing', async () => {
+    const { shard, merge } = setUp(AGENT);
+    const merged = await merge([await shard('2/2')]);
+    expect(merged).toMatchObject({ status: 1, report: expect.stringContaining('shard 1 of 2 is missing') });
+  });
+});
+
+describe('a small shard', slow, () => {
+  it('exits with its own verdict, unless that is deferred', async () => {
+    const argv = [...setUp(AGENT).check, '--shard', '1/1'];
+    expect([(await kubeweave(argv)).status, (await kubeweave([...argv, '--defer-verdict'])).status]).toEqual([1, 0]);
   });
 });

@@ -1,75 +1,21 @@
+// test/shards.slow.test.ts has the cases that shrink a failure, and every format.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { WHOLE } from '../../api/shards/deal.ts';
 import { jobManifests } from '../../api/shards/job.ts';
-import { resultLines } from '../../api/shards/lines.ts';
-import { runShard } from '../../api/shards/run.ts';
-import { loadScenario } from '../../manifests/load.ts';
-import { untimed } from '../../test/testing.ts';
-import { CHECK_FORMATS } from '../flags.ts';
-import { packageVersion } from '../package.ts';
 import { kubeweave, scratch, web } from '../testing.ts';
+import { setUp } from './testing.ts';
 
-const SMALL = ['--nodes', '1', '--faults', 'node-pressure', '--runs', '5'];
-const AGENT = readFileSync('examples/eviction-storm.yaml', 'utf8');
-const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
 /** Text that does not compress. */
 const noise = (bytes: number) => createHash('shake128', { outputLength: bytes }).digest('base64');
 const configMap = (text: string) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c' }, data: { text } });
 
-function setUp(...documents: (string | object)[]) {
-  const { file, out } = scratch();
-  const logs = scratch();
-  const check = ['check', file('app.yaml', ...documents), ...SMALL];
-  const shard = async (index: string, ...flags: string[]) =>
-    (await kubeweave([...check, '--shard', index, ...flags])).stdout;
-  const outcome = async (argv: string[]) => {
-    rmSync(out, { recursive: true, force: true });
-    const { status, stdout, stderr } = await kubeweave([...argv, '--out', out]);
-    const traces = existsSync(out) ? readdirSync(out).map((name) => [name, readFileSync(join(out, name), 'utf8')]) : [];
-    return { status, report: untimed(stdout), stderr, traces };
-  };
-  const merge = (texts: string[], ...flags: string[]) =>
-    outcome(['merge', ...texts.map((text, index) => logs.file(`${index}.log`, text)), ...flags]);
-  return { check, shard, outcome, merge };
-}
-
 afterEach(() => void vi.unstubAllEnvs());
 
 describe('merged shards', () => {
-  it.each([
-    ['a pass', web(), 0],
-    ['a failure', AGENT, 1],
-  ])('give the report and the traces of one check, in every format, for %s', async (_name, document, status) => {
-    const { check, shard, outcome, merge } = setUp(document, INGRESS);
-    const results = [await shard('3/3'), await shard('1/3', '--format', 'json'), await shard('2/3')];
-    for (const format of CHECK_FORMATS) {
-      const one = await outcome([...check, '--format', format]);
-      expect([one.status, one.traces.length]).toEqual([status, status]);
-      expect(await merge(results, '--format', format)).toEqual(one);
-    }
-  });
-
-  it('give with --fail-fast the failure that one check gives', async () => {
-    const { check, shard, outcome, merge } = setUp(AGENT);
-    const merged = await merge([await shard('1/2', '--fail-fast'), await shard('2/2', '--fail-fast')]);
-    expect(merged).toMatchObject({ status: 1, traces: (await outcome([...check, '--fail-fast'])).traces });
-  });
-
-  it('finish the shrinking that a shard did not', async () => {
-    const { check, outcome, merge } = setUp(AGENT);
-    const loaded = loadScenario([check[1]!], { nodes: 2, faults: ['node-pressure'], runs: 5 });
-    const { result } = await runShard(loaded, WHOLE, { version: packageVersion(), unshrunk: true } as any);
-    const merged = async (shrunk: boolean) => (await merge(resultLines({ ...result, shrunk }))).traces;
-    const { traces } = await outcome([...check, '--nodes', '2']);
-    expect(await merged(true)).not.toEqual(traces);
-    expect(await merged(false)).toEqual(traces);
-  });
-
   it('count a repeated shard once, and are read from logs in any order, among other lines', async () => {
     const { shard, merge } = setUp(web(), configMap(noise(10_000)));
     const results = [await shard('1/2'), await shard('2/2')];
@@ -105,12 +51,6 @@ describe('merged shards', () => {
     expect(await merge([first.slice(0, 100)])).toMatchObject({ status: 3, stderr: expect.stringContaining('1/2') });
   });
 
-  it('still fail with a shard missing', async () => {
-    const { shard, merge } = setUp(AGENT);
-    const merged = await merge([await shard('2/2')]);
-    expect(merged).toMatchObject({ status: 1, report: expect.stringContaining('shard 1 of 2 is missing') });
-  });
-
   it('are refused when they are of different checks, of a later format, or absent', async () => {
     const { shard, merge } = setUp(web());
     const first = await shard('1/2');
@@ -138,11 +78,6 @@ describe('merged shards', () => {
 });
 
 describe('a shard', () => {
-  it('exits with its own verdict, unless that is deferred', async () => {
-    const argv = [...setUp(AGENT).check, '--shard', '1/1'];
-    expect([(await kubeweave(argv)).status, (await kubeweave([...argv, '--defer-verdict'])).status]).toEqual([1, 0]);
-  });
-
   it('may be dealt no run', async () => {
     const result = await kubeweave([...setUp(web()).check, '--shard', '9/9', '--format', 'json']);
     expect([result.status, result.json().runs]).toEqual([0, 0]);
