@@ -1,6 +1,7 @@
 // A whole check of a loaded scenario: search, shrink each distinct failure, give a verdict.
 import { randomInt } from 'node:crypto';
 import { Tally } from '../explorer/tally.ts';
+import { InputError } from '../manifests/input-error.ts';
 import type { Loaded, SearchOptions } from '../manifests/input.ts';
 import { holdsWorkloads } from '../model/environment/size.ts';
 import { parseDuration } from '../model/objects/time.ts';
@@ -54,6 +55,8 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
   const began = performance.now();
   const { scenario, search: options } = loaded;
   const { launcher = await launcherFor(scenario, hooks), signal, shard = WHOLE, onWarning } = hooks;
+  if (options.exhaustive && shard !== WHOLE)
+    throw new InputError('--exhaustive keeps its states on one machine, and cannot be split', { file: '--shard' });
   if (options.exhaustive)
     return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
   const seed = seedOf(options);

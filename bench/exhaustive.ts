@@ -6,7 +6,6 @@ import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { DEFAULT_JUMPS, defaultCreates } from '../explorer/exhaustive/widen.ts';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
-import { isDisturbance } from '../traces/schedule.ts';
 import { catalogue, loadFailure } from '../properties/catalogue.ts';
 import { sight } from '../properties/reductions.ts';
 import { describeBounds } from '../report/exhaustive.ts';
@@ -17,7 +16,7 @@ const PARTS = ['sound', 'finish', 'shortest'];
 const SEEDS = 3;
 const MOST_RATIO = 1.25;
 /** For one search for a shortest trace, and the longest trace for which it is worth trying. */
-const [SHORTEST_STEPS, LONGEST] = [30_000, 16];
+const [SHORTEST_STEPS, LONGEST] = [20_000, 16];
 
 const words = process.argv.slice(2);
 const ids = words.filter((word) => !PARTS.includes(word));
@@ -88,7 +87,6 @@ async function finish(): Promise<void> {
   for (const [kind, maxDelays] of [
     ['Deployment', 0],
     ['ReplicaSet', 1],
-    ['Deployment', 1],
   ] as const) {
     const options = { nodes: 2, maxFaults: 1, maxDelays, exhaustive: true };
     const before = process.cpuUsage();
@@ -99,11 +97,11 @@ async function finish(): Promise<void> {
   }
 }
 
-/** In the trace's own shrunk scenario, with no more faults than it has. */
+/** In the trace's own shrunk scenario, with no more faults than it has, and of the same kinds. */
 async function leastFor({ scenario, actions, finding }: Trace): Promise<{ least: number; proven: boolean }> {
-  const start = modelLauncher()(scenario);
-  const faults = actions.filter((action) => isDisturbance(action) && scenario.faults.includes(action.verb)).length;
-  const bounds = { faults, jumps: DEFAULT_JUMPS, creates: await defaultCreates(start) };
+  const faults = actions.map(({ verb }) => verb).filter((verb) => scenario.faults.includes(verb));
+  const start = modelLauncher()({ ...scenario, faults });
+  const bounds = { faults: faults.length, jumps: DEFAULT_JUMPS, creates: await defaultCreates(start) };
   const options = { stop: ({ steps }: { steps: number }) => steps > SHORTEST_STEPS };
   const { best, atLeast } = await shorten(start, { actions, finding }, bounds, options);
   return { least: atLeast, proven: atLeast === best.finding.length };

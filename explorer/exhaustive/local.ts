@@ -25,6 +25,11 @@ export function concerns(world: World, action: Action, strikes: Fault['strikes']
   return (processOf(world, action) ?? name) === name;
 }
 
+/** Whether one of the user's lines may wait for the cluster to be idle. */
+export function awaitsIdle({ config }: World): boolean {
+  return config.scenario.operations.some(({ verb }) => verb === 'settle' || verb === 'drain' || verb === 'replace');
+}
+
 function readsClock(world: World, act: () => void): boolean {
   const { now } = world;
   let read = false;
@@ -39,14 +44,16 @@ function readsClock(world: World, act: () => void): boolean {
 }
 
 /**
- * Has `take` take the step. Gives its process if the step was local, and the process has more to do. A step that
+ * Has `take` take the step. Gives its process if the step was local, and the process must go on. A step that
  * changes what a property remembers is not local either, which the caller sees from the fingerprints.
  */
-export function takeWatched(world: World, action: Action, take: () => void): string | undefined {
+export function takeWatched(world: World, action: Action, take: () => void, mayIdle: boolean): string | undefined {
   const name = PRIVATE_VERBS.has(action.verb) ? processOf(world, action) : undefined;
   // The user watches kubectl, and the clock's jump does not commute with the steps of a process that it wakes.
   if (name === undefined || isKubectl(name) || hasTimer(world, name)) return void take();
   if (readsClock(world, take) || hasTimer(world, name)) return undefined;
   const isPrivate = world.facts.every(({ type }) => PRIVATE_FACTS.has(type));
-  return isPrivate && world.agenda.tasks.some(({ process }) => process === name) ? name : undefined;
+  // The way to an idle cluster ends with each process's last local steps, one process after another.
+  const isDone = mayIdle && !world.agenda.tasks.some(({ process }) => process === name);
+  return isPrivate && !isDone ? name : undefined;
 }

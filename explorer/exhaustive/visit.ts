@@ -9,7 +9,7 @@ import { type Recording, recordingOf } from '../sampler.ts';
 import { Branch } from './branch.ts';
 import { pair } from './digest.ts';
 import { fingerprinter } from './fingerprint.ts';
-import { takeWatched } from './local.ts';
+import { awaitsIdle, takeWatched } from './local.ts';
 import { type Bounds, type Move, movesFrom, NOTHING_SPENT, type Spent, stillHeld } from './moves.ts';
 
 /** Adds up over the visits of one check. */
@@ -144,6 +144,7 @@ export class Visit {
     const run = usesUp ? this.runOf(from) : this.runOf(from).fork();
     if (usesUp) from.run = undefined;
 
+    const mayIdle = !options.shorter || awaitsIdle(run.world);
     let { spent } = move;
     let only: string | undefined;
     for (let next: Move | undefined = move; next; next = this.forced(run, spent)) {
@@ -155,7 +156,7 @@ export class Visit {
             moves.push({ actions: [...run.history.slice(0, -1), other], spent: after });
           }
         };
-        if (breadthFirst && !options.without) only = takeWatched(run.world, action, step);
+        if (breadthFirst && !options.without) only = takeWatched(run.world, action, step, mayIdle);
         else step();
       }
       spent = stillHeld(run.world, next.spent);

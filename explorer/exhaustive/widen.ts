@@ -22,7 +22,9 @@ export interface Widening {
 export const DEFAULT_DELAYS = 1;
 /** Enough for a lost node to be noticed, tainted and emptied. */
 export const DEFAULT_JUMPS = 6;
-/** One more delay makes about fifteen times the states. Unless the user set a bound, it is added below this many. */
+/** Unless the user set a bound, a first delay beside faults is tried below this many states. It makes 100 times more. */
+const FIRST_DELAY_BELOW = 2000;
+/** And a further one below this many. */
 const WIDEN_BELOW = 300;
 /** When this many delays still make few states, all orders are tried. */
 const LAST_COUNTED = 3;
@@ -38,7 +40,8 @@ export async function defaultCreates(start: Start): Promise<number> {
   return 2 * (run.world.store.created - before) + booted + 2;
 }
 
-function nextDelays(delays: number, wanted: number | undefined, states: number): number | undefined {
+function nextDelays({ faults, delays }: Bounds, wanted: number | undefined, states: number): number | undefined {
+  if (wanted === undefined && faults > 0 && states >= FIRST_DELAY_BELOW) return undefined;
   if (wanted === Infinity && delays >= DEFAULT_DELAYS) return delays === Infinity ? undefined : Infinity;
   if (wanted !== undefined && delays >= LAST_COUNTED) return delays < wanted ? wanted : undefined;
   if (delays < (wanted ?? DEFAULT_DELAYS)) return delays + 1;
@@ -64,8 +67,8 @@ export async function widen(
       const isWhole = await new Visit(start, these, census, { stop, pause: options.pause }).run();
       if (!isWhole || census.failed || census.undecided > 0) return { bounds, complete: false, covered };
       covered[faults] = delays;
-      delays = nextDelays(delays, asked, census.states - before);
+      delays = nextDelays(these, asked, census.states - before);
     }
   }
-  return { bounds, complete: true, covered };
+  return { bounds: { ...bounds, delays: Math.min(...covered) }, complete: true, covered };
 }
