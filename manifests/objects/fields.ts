@@ -30,14 +30,14 @@ const KINDS = {
   ResourceQuota: `${OBJECT} spec:QuotaSpec status:QuotaStatus`,
   LimitRange: `${OBJECT} spec:LimitRangeSpec`,
   ServiceAccount: `${OBJECT} secrets:Reference[] imagePullSecrets:Named[] automountServiceAccountToken:bool`,
-  PersistentVolumeClaim: `${OBJECT} spec:ClaimSpec status:Open`,
-  Service: `${OBJECT} spec:ServiceSpec status:Open`,
+  PersistentVolumeClaim: `${OBJECT} spec:ClaimSpec status:StorageStatus`,
+  Service: `${OBJECT} spec:ServiceSpec status:ServiceStatus`,
   Endpoints: `${OBJECT} subsets:Subset[]`,
-  EndpointSlice: `${OBJECT} addressType endpoints:Endpoint[] ports:Open[]`,
-  PersistentVolume: `${OBJECT} spec:VolumeSpec status:Open`,
+  EndpointSlice: `${OBJECT} addressType endpoints:Endpoint[] ports:EndpointPort[]`,
+  PersistentVolume: `${OBJECT} spec:VolumeSpec status:StorageStatus`,
   StorageClass: `${OBJECT} provisioner parameters:string{} reclaimPolicy mountOptions:string[] allowVolumeExpansion:bool
     volumeBindingMode allowedTopologies:TopologyTerm[]`,
-  VolumeAttachment: `${OBJECT} spec:AttachmentSpec status:Open`,
+  VolumeAttachment: `${OBJECT} spec:AttachmentSpec status:AttachmentStatus`,
   CSIDriver: `${OBJECT} spec:DriverSpec`,
   CSINode: `${OBJECT} spec:NodeDrivers`,
   MutatingWebhookConfiguration: `${OBJECT} webhooks:Webhook[]`,
@@ -102,10 +102,15 @@ const PARTS = {
   SecretSource: 'secretName items:Open[] defaultMode:int optional:bool',
   VolumeSpec: `accessModes:string[] capacity:quantity{} claimRef:ClaimReference mountOptions:string[] volumeMode
     nodeAffinity:VolumeAffinity persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName
-    hostPath:HostPath local:Open ${SOURCES.replace('csi:Open', 'csi:CsiSource')}`,
+    hostPath:HostPath local:LocalSource ${SOURCES.replace('csi:Open', 'csi:CsiSource').replace('nfs:Open', 'nfs:NfsSource')}`,
   ClaimReference: 'apiVersion kind namespace name uid resourceVersion fieldPath',
   VolumeAffinity: 'required:NodeSelector',
-  CsiSource: 'driver volumeHandle ...',
+  CsiSource: 'driver volumeHandle fsType readOnly:bool volumeAttributes:string{} ...',
+  LocalSource: 'path fsType',
+  NfsSource: 'server path readOnly:bool',
+  DataSource: 'apiGroup kind name namespace',
+  StorageStatus: 'phase accessModes:string[] capacity:quantity{} conditions:Condition[] ...',
+  AttachmentStatus: 'attached:bool ...',
   TopologyTerm: 'matchLabelExpressions:TopologyRequirement[]',
   TopologyRequirement: 'key values:string[]',
   AttachmentSpec: 'attacher nodeName source:AttachmentSource',
@@ -115,7 +120,7 @@ const PARTS = {
   NodeDriver: 'name nodeID topologyKeys:string[] allocatable:VolumeCount',
   VolumeCount: 'count:int',
   ClaimSpec: `accessModes:string[] resources:Resources selector:Selector storageClassName volumeMode volumeName
-    dataSource:Open dataSourceRef:Open volumeAttributesClassName`,
+    dataSource:DataSource dataSourceRef:DataSource volumeAttributesClassName`,
 
   Affinity: 'nodeAffinity:NodeAffinity podAffinity:PodAffinity podAntiAffinity:PodAffinity',
   NodeAffinity: `${REQUIRED}:NodeSelector ${PREFERRED}:NodePreference[]`,
@@ -131,18 +136,28 @@ const PARTS = {
     nodeTaintsPolicy matchLabelKeys:string[]`,
 
   ServiceSpec: `type selector:string{} ports:ServicePort[] clusterIP clusterIPs:string[] externalIPs:string[] externalName
-    publishNotReadyAddresses:bool sessionAffinity sessionAffinityConfig:Open ipFamilies:string[] ipFamilyPolicy
+    publishNotReadyAddresses:bool sessionAffinity sessionAffinityConfig:Stickiness ipFamilies:string[] ipFamilyPolicy
     externalTrafficPolicy internalTrafficPolicy trafficDistribution healthCheckNodePort:int loadBalancerClass
     loadBalancerIP loadBalancerSourceRanges:string[] allocateLoadBalancerNodePorts:bool`,
+  Stickiness: 'clientIP:ClientStickiness',
+  ClientStickiness: 'timeoutSeconds:int',
+  ServiceStatus: 'loadBalancer:Balancer conditions:Condition[] ...',
+  Balancer: 'ingress:BalancerAddress[]',
+  BalancerAddress: 'ip hostname ...',
   ServicePort: 'name port:int targetPort:intOrString nodePort:int protocol appProtocol',
   Webhook: `name clientConfig:WebhookClient rules:WebhookRule[] failurePolicy matchPolicy namespaceSelector:Selector
-    objectSelector:Selector matchConditions:Open[] sideEffects timeoutSeconds:int admissionReviewVersions:string[]
+    objectSelector:Selector matchConditions:MatchCondition[] sideEffects timeoutSeconds:int admissionReviewVersions:string[]
     reinvocationPolicy`,
+  MatchCondition: 'name expression',
   WebhookClient: 'url service:WebhookService caBundle',
   WebhookService: 'namespace name path port:int',
   WebhookRule: 'operations:string[] apiGroups:string[] apiVersions:string[] resources:string[] scope',
-  Subset: 'addresses:Open[] notReadyAddresses:Open[] ports:Open[]',
-  Endpoint: 'addresses:string[] conditions:Open targetRef:Reference ...',
+  Subset: 'addresses:Address[] notReadyAddresses:Address[] ports:EndpointPort[]',
+  Address: 'ip hostname nodeName targetRef:Reference',
+  EndpointPort: 'name port:int protocol appProtocol',
+  Endpoint: `addresses:string[] conditions:EndpointConditions hostname nodeName zone targetRef:Reference hints:Hints ...`,
+  EndpointConditions: 'ready:bool serving:bool terminating:bool',
+  Hints: 'forZones:Named[] forNodes:Named[]',
 
   NamespaceSpec: 'finalizers:string[]',
   NamespaceStatus: 'phase conditions:Condition[]',
@@ -174,7 +189,10 @@ const PARTS = {
 
   AutoscalerSpec: 'scaleTargetRef:ScaleTarget minReplicas:int maxReplicas:int metrics:Metric[] behavior:Behavior',
   ScaleTarget: 'apiVersion kind name',
-  Metric: 'type resource:MetricSource containerResource:MetricSource pods:Open object:Open external:Open',
+  Metric:
+    'type resource:MetricSource containerResource:MetricSource pods:CustomMetric object:CustomMetric external:CustomMetric',
+  CustomMetric: 'metric:MetricName describedObject:ScaleTarget target:MetricTarget',
+  MetricName: 'name selector:Selector',
   MetricSource: 'name container target:MetricTarget',
   MetricTarget: 'type averageUtilization:int averageValue:quantity value:quantity',
   Behavior: 'scaleUp:ScalingRules scaleDown:ScalingRules',

@@ -56,6 +56,8 @@ export function secretProblem(secret: Fields): FieldError | undefined {
     if (!isFields(values)) return { path: [field], message: `${field}: expected a map` };
     for (const [key, value] of Object.entries(values)) {
       const path = [field, key];
+      if (!/^[-\w.]{1,253}$/.test(key))
+        return { path, message: `${field}: this key may hold only letters, digits, '-', '_' and '.'` };
       if (typeof value !== 'string') return { path, message: `${field}: this value is not a string; put it in quotes` };
       if (field === 'data' && !isBase64(value))
         return { path, message: 'data: this value is not base64; plain text goes in stringData' };

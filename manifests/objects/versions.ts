@@ -102,6 +102,12 @@ function convertMetric(metric: unknown): unknown {
   return { type: valueAt(metric, ['type']), [field]: source };
 }
 
+/** v1beta1 also allowed side effects. They matter only to a dry run, and the model makes none. */
+function convertWebhook(webhook: unknown): unknown {
+  const old = { failurePolicy: 'Ignore', matchPolicy: 'Exact', admissionReviewVersions: ['v1beta1'] };
+  return isFields(webhook) ? under({ ...webhook, sideEffects: 'None' }, old) : webhook;
+}
+
 function convertSpec(object: Typed, written: Fields): Fields {
   const { rollbackTo, templateGeneration, targetCPUUtilizationPercentage: cpu, ...spec } = written;
   if (isAutoscalerV1(object)) return { ...spec, metrics: [resourceMetric('cpu', cpu)] };
@@ -129,8 +135,7 @@ export function toCurrentVersion(object: Typed): Readonly<{ object: Typed; notic
   let converted: Typed = { ...object, apiVersion: current };
   if (isFields(object.spec)) converted = { ...converted, spec: convertSpec(object, object.spec) };
   if (kind.endsWith('WebhookConfiguration') && Array.isArray(object.webhooks)) {
-    const old = { failurePolicy: 'Ignore', matchPolicy: 'Exact' };
-    converted = { ...converted, webhooks: object.webhooks.map((webhook) => under(webhook, old)) };
+    converted = { ...converted, webhooks: object.webhooks.map(convertWebhook) };
   }
   const labels = valueAt(object, ['spec', 'template', 'metadata', 'labels']);
   if (apiVersion.endsWith('/v1beta1') && current === 'apps/v1' && isFields(labels)) {

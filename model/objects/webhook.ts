@@ -16,13 +16,20 @@ export type WebhookRule = Readonly<{
 
 export type Webhook = Readonly<{
   name: string;
-  clientConfig?: Readonly<{ url?: string; service?: Readonly<{ namespace: string; name: string }> }>;
+  clientConfig?: Readonly<{
+    url?: string;
+    service?: Readonly<{ namespace: string; name: string; path?: string; port?: number }>;
+  }>;
   rules?: readonly WebhookRule[];
   failurePolicy?: string;
   matchPolicy?: string;
   namespaceSelector?: LabelSelector;
   objectSelector?: LabelSelector;
-  matchConditions?: readonly unknown[];
+  matchConditions?: readonly Readonly<{ name?: string; expression?: string }>[];
+  reinvocationPolicy?: string;
+  sideEffects?: string;
+  timeoutSeconds?: number;
+  admissionReviewVersions?: readonly string[];
 }>;
 
 export type WebhookConfiguration = ApiObject & Readonly<{ webhooks?: readonly Webhook[] }>;

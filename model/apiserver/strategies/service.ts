@@ -3,27 +3,15 @@
 import { hashText } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
-import { fieldSet, fill, isEmpty, isRecord, type Json, omitEmpty, withFields, withinEach } from '../edit.ts';
-import {
-  all,
-  at,
-  cached,
-  distinct,
-  each,
-  type Errors,
-  inRange,
-  NONE,
-  oneOf,
-  refuse,
-  required,
-} from '../validation/errors.ts';
+import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, withinEach } from '../edit.ts';
 import type { Strategy } from './strategy.ts';
 
 type Port = Readonly<{ name?: string; port?: number; protocol?: string; nodePort?: number }>;
 type ServiceSpec = Json & Readonly<{ type?: string; clusterIP?: string; ports?: readonly Port[] }>;
 
-const OMITTED = fieldSet('ports selector clusterIP clusterIPs externalIPs publishNotReadyAddresses');
-const OMITTED_IN_PORT = fieldSet('name targetPort nodePort');
+const OMITTED = fieldSet(`type ports selector clusterIP clusterIPs externalIPs publishNotReadyAddresses sessionAffinity
+  externalTrafficPolicy`);
+const OMITTED_IN_PORT = fieldSet('name protocol targetPort nodePort');
 const STATUS = Object.freeze({ loadBalancer: Object.freeze({}) });
 
 const specOf = (service: ApiObject): ServiceSpec => (service.spec ?? {}) as ServiceSpec;
@@ -68,14 +56,15 @@ function allocated(service: ApiObject, previous: ServiceSpec = {}): ApiObject {
       ipFamilyPolicy: previous.ipFamilyPolicy ?? (dual ? 'RequireDualStack' : 'SingleStack'),
     });
   }
-  if (spec.type !== 'LoadBalancer') dropKept('allocateLoadBalancerNodePorts');
+  if (spec.type !== 'LoadBalancer') dropKept('allocateLoadBalancerNodePorts', 'loadBalancerClass');
+  if (spec.type !== 'LoadBalancer' || spec.externalTrafficPolicy !== 'Local') dropKept('healthCheckNodePort');
+  if (!hasNodePorts(spec) && !spec.externalIPs) dropKept('externalTrafficPolicy');
   if (hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false) {
     spec = withinEach(spec, 'ports', (port) => {
       const kept = previous.ports?.find(({ name }) => name === port.name)?.nodePort;
       return fill(port, { nodePort: kept ?? 30000 + (hashText(String(port.port), hash) % 2768) });
     });
   } else if (hasNodePorts(previous) && !hasNodePorts(spec)) {
-    if (!spec.externalIPs) dropKept('externalTrafficPolicy');
     spec = withinEach(spec, 'ports', (port) => withFields(port, { nodePort: undefined }));
   }
   return withFields(service, { spec });
@@ -87,32 +76,3 @@ export const serviceStrategy: Strategy = {
   prepareForCreate: (service) => allocated(service),
   prepareForUpdate: (next, previous) => (next.spec === previous.spec ? next : allocated(next, specOf(previous))),
 };
-
-const checkSpec = cached((spec: ServiceSpec): Errors => {
-  const { type, clusterIP, ports } = spec;
-  const [newName, newPort] = [distinct('name'), distinct('port')];
-  const checkPort = ({ name, port, protocol }: Port): Errors =>
-    all(
-      at('name', all(ports?.length === 1 ? NONE : required(name), newName(name))),
-      at('port', all(required(port), inRange(port, 1, 65535), newPort(`${port}/${protocol}`))),
-      at('protocol', oneOf(protocol, 'TCP', 'UDP', 'SCTP')),
-    );
-  return all(
-    at('type', oneOf(type, 'ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName')),
-    refuse(clusterIP === 'None' && hasNodePorts(spec), 'clusterIP', `may not be None for a ${type} Service`),
-    at('ports', clusterIP === 'None' || type === 'ExternalName' ? NONE : required(ports)),
-    at('ports', each(ports, checkPort)),
-  );
-});
-
-export function checkService({ spec }: ApiObject): Errors {
-  return at('spec', isRecord(spec) ? checkSpec(spec) : required(undefined));
-}
-
-export function checkServiceUpdate(next: ApiObject, previous: ApiObject): Errors {
-  const [now, before] = [specOf(next).clusterIP, specOf(previous).clusterIP];
-  return all(
-    checkService(next),
-    refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'),
-  );
-}

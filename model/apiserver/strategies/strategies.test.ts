@@ -112,3 +112,14 @@ test('a custom resource has a status subresource if its definition says so, and 
   expect(create('b').status).toBeUndefined();
   expect(api.send({ verb: 'patch', kind, key: 'missing', patchType: 'strategic', patch: {} }).code).toBe(415);
 });
+
+test('a Service that stops being a load balancer loses what only those may have', () => {
+  const api = apiServer();
+  const only = { externalTrafficPolicy: 'Local', healthCheckNodePort: 30054, loadBalancerClass: 'a.b/c' };
+  const spec = { type: 'LoadBalancer', ports: [{ port: 80 }], ...only };
+  api.create({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'a', namespace: 'default' }, spec });
+  const patch = { spec: { type: 'ClusterIP' } };
+  const reply: any = api.send({ verb: 'patch', kind: 'Service', key: 'default/a', patchType: 'merge', patch });
+  expect(reply.code).toBe(200);
+  for (const field of Object.keys(only)) expect(reply.object.spec[field]).toBeUndefined();
+});

@@ -1,7 +1,8 @@
 // Upstream: pkg/apis/autoscaling/validation/validation.go, with scaling to zero switched off as it is by default.
 import type { HorizontalPodAutoscaler, MetricSpec, MetricTarget, ScalingRules } from '../../objects/autoscaling.ts';
 import { parseQuantity, type Quantity } from '../../objects/quantity.ts';
-import { all, at, each, type Errors, fail, inRange, NONE, oneOf, refuse, required } from './errors.ts';
+import { all, among, at, each, type Errors, fail, inRange, NONE, oneOf, refuse, required } from './errors.ts';
+import { dnsLabel } from './names.ts';
 
 const SOURCES = {
   Resource: 'resource',
@@ -40,13 +41,25 @@ function checkMetric(metric: MetricSpec): Errors {
   if (!metric[field]) return at(field, required(undefined));
   if (field !== 'resource' && field !== 'containerResource') {
     const source = metric[field];
+    const { value, averageValue } = source.target ?? {};
+    const described = (source as Partial<Record<'describedObject', Readonly<{ kind?: string; name?: string }>>>)
+      .describedObject;
     return at(
       field,
-      all(at('metric.name', required(source.metric?.name)), at('target', checkTarget(source.target, false))),
+      all(
+        at('metric.name', required(source.metric?.name)),
+        at('target', checkTarget(source.target, false)),
+        at('target.averageValue', required(field === 'pods' ? averageValue : (averageValue ?? value))),
+        refuse(
+          field === 'object' && !(described?.kind && described.name),
+          'describedObject',
+          'needs a kind and a name',
+        ),
+      ),
     );
   }
   const { name, container, target } = metric[field];
-  const unnamed = field === 'containerResource' ? at('container', required(container)) : NONE;
+  const unnamed = field === 'containerResource' ? at('container', all(required(container), dnsLabel(container))) : NONE;
   return at(field, all(at('name', required(name)), unnamed, at('target', checkTarget(target, true))));
 }
 
@@ -61,7 +74,7 @@ function checkRules(rules: ScalingRules | undefined): Errors {
   );
   return all(
     at('stabilizationWindowSeconds', inRange(rules.stabilizationWindowSeconds, 0, 3600)),
-    at('selectPolicy', oneOf(rules.selectPolicy, 'Max', 'Min', 'Disabled')),
+    at('selectPolicy', among(rules.selectPolicy, 'Max', 'Min', 'Disabled')),
     refuse(rules.policies.length === 0, 'policies', 'must hold at least one policy'),
     at('policies', policies),
   );

@@ -8,6 +8,9 @@ export type Errors = readonly FieldError[];
 
 export const NONE: Errors = Object.freeze([]);
 
+/** Of one list. Only the first is shown. */
+const MOST_ERRORS = 1000;
+
 export function formatPath(path: Path): string {
   const parts = path.map((part) => {
     if (typeof part === 'string' && /^[A-Za-z]\w*$/.test(part)) return `.${part}`;
@@ -38,7 +41,12 @@ export function all(...parts: Errors[]): Errors {
 }
 
 export function each<T>(list: readonly T[] | undefined, check: (item: T, index: number) => Errors): Errors {
-  return list === undefined ? NONE : list.flatMap((item, index) => at([index], check(item, index)));
+  let found = NONE;
+  list?.forEach((item, index) => {
+    const errors = check(item, index);
+    if (errors.length > 0 && found.length < MOST_ERRORS) found = found.concat(at([index], errors));
+  });
+  return found;
 }
 
 export function eachEntry<T>(
@@ -66,6 +74,11 @@ export function quote(value: unknown): string {
 
 export function oneOf(value: string | undefined, ...allowed: string[]): Errors {
   return !value || allowed.includes(value) ? NONE : fail(`must be one of ${allowed.join(', ')}, not ${quote(value)}`);
+}
+
+/** For a field that is a pointer in Go, where the empty string is a value and not its absence. */
+export function among(value: string | undefined, ...allowed: string[]): Errors {
+  return value === '' ? fail(`must be one of ${allowed.join(', ')}`) : oneOf(value, ...allowed);
 }
 
 export function inRange(value: number | undefined, min: number, max = Infinity): Errors {

@@ -2,7 +2,6 @@
 import type { Kinds } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { checkDefinition } from '../custom/definition.ts';
-import { checkService, checkServiceUpdate } from '../strategies/service.ts';
 import {
   checkDaemonSet,
   checkDeployment,
@@ -15,10 +14,18 @@ import {
 import { checkAutoscaler } from './autoscaling.ts';
 import { checkCronJob, checkCronJobName, checkJob, checkJobName, checkJobUpdate } from './batch.ts';
 import { checkBudget, checkNode, checkNodeUpdate, checkPriorityClass, checkPriorityClassUpdate } from './cluster.ts';
+import { checkEndpoints, checkSlice, checkSliceUpdate } from './endpoints.ts';
 import { all, at, cached, type Errors, fail, NONE, required } from './errors.ts';
 import { checkMetadata, checkMetadataUpdate } from './metadata.ts';
 import { checkPod, checkPodUpdate } from './pod.ts';
-import { checkLimitRange, checkResourceQuota, checkResourceQuotaUpdate } from './tenancy.ts';
+import { checkService, checkServiceUpdate } from './service.ts';
+import {
+  checkLimitRange,
+  checkNamespace,
+  checkResourceQuota,
+  checkResourceQuotaUpdate,
+  checkSecret,
+} from './tenancy.ts';
 import {
   checkAttachment,
   checkClaim,
@@ -67,6 +74,11 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   HorizontalPodAutoscaler: specRules(checkAutoscaler),
   Job: specRules(checkJob, checkJobUpdate, checkJobName),
   CronJob: specRules(cached(checkCronJob), undefined, checkCronJobName),
+  Service: { create: checkService, update: checkServiceUpdate },
+  Endpoints: { create: checkEndpoints, update: checkEndpoints },
+  EndpointSlice: { create: checkSlice, update: checkSliceUpdate },
+  Namespace: { create: checkNamespace, update: checkNamespace },
+  Secret: { create: checkSecret, update: checkSecret },
   ResourceQuota: { create: checkResourceQuota, update: checkResourceQuotaUpdate },
   LimitRange: { create: checkLimitRange, update: checkLimitRange },
   PersistentVolumeClaim: specRules(checkClaim, checkClaimUpdate),
@@ -78,7 +90,6 @@ const table: { readonly [K in keyof Kinds]?: Rules<Kinds[K]> } = {
   PriorityClass: { create: checkPriorityClass, update: checkPriorityClassUpdate },
 };
 const rules = (new Map(Object.entries(table)) as Map<string, Rules<ApiObject>>)
-  .set('Service', { create: checkService, update: checkServiceUpdate })
   .set('MutatingWebhookConfiguration', { create: checkWebhooks, update: checkWebhooks })
   .set('ValidatingWebhookConfiguration', { create: checkWebhooks, update: checkWebhooks })
   .set('CustomResourceDefinition', { create: checkDefinition, update: checkDefinition });

@@ -8,7 +8,8 @@ const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 const SUBDOMAIN_KINDS = `Pod Node Deployment ReplicaSet ReplicationController DaemonSet Job CronJob PriorityClass Lease
   ControllerRevision ConfigMap Secret ServiceAccount PersistentVolume PersistentVolumeClaim StorageClass Ingress
-  NetworkPolicy HorizontalPodAutoscaler ResourceQuota LimitRange`.split(/\s+/);
+  NetworkPolicy HorizontalPodAutoscaler ResourceQuota LimitRange Endpoints EndpointSlice MutatingWebhookConfiguration
+  ValidatingWebhookConfiguration`.split(/\s+/);
 const NAME_RULES: ReadonlyMap<string, NameRule> = new Map([
   ...SUBDOMAIN_KINDS.map((kind) => [kind, dnsSubdomain] as const),
   ['Namespace', dnsLabel],

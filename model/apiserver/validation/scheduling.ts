@@ -19,7 +19,7 @@ function checkField({ key, operator, values }: Requirement): Errors {
   );
 }
 
-function checkNodeTerm({ matchExpressions, matchFields }: NodeSelectorTerm, hard: boolean): Errors {
+export function checkNodeTerm({ matchExpressions, matchFields }: NodeSelectorTerm, hard: boolean): Errors {
   const checkExpression = (item: Requirement): Errors =>
     all(checkRequirement(item, 'Gt', 'Lt'), hard ? at('values', each(item.values, labelText)) : NONE);
   return all(

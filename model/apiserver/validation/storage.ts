@@ -3,22 +3,26 @@ import type { Quantity } from '../../objects/quantity.ts';
 import { amountOf } from '../../objects/quantity.ts';
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass, VolumeAttachment } from '../../objects/storage.ts';
 import { requestOf } from '../../objects/volume-matching.ts';
-import { all, at, each, type Errors, NONE, oneOf, refuse, required } from './errors.ts';
+import { all, among, at, each, type Errors, NONE, oneOf, refuse, required } from './errors.ts';
 import { immutable, immutableExcept } from './immutable.ts';
+import { checkSelector } from './metadata.ts';
+import { dnsSubdomain, qualifiedName } from './names.ts';
+import { checkNodeTerm } from './scheduling.ts';
 
-function checkTerms({ accessModes = [], volumeMode }: PersistentVolume['spec']): Errors {
+function checkTerms({ accessModes = [], volumeMode, storageClassName }: PersistentVolume['spec']): Errors {
   return all(
     refuse(accessModes.length === 0, 'accessModes', 'needs at least one access mode'),
     at(
       'accessModes',
-      each(accessModes, (mode) => oneOf(mode, 'ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod')),
+      each(accessModes, (mode) => among(mode, 'ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod')),
     ),
     refuse(
       accessModes.includes('ReadWriteOncePod') && new Set(accessModes).size > 1,
       'accessModes',
       'may not have ReadWriteOncePod beside another mode',
     ),
-    at('volumeMode', oneOf(volumeMode, 'Filesystem', 'Block')),
+    at('volumeMode', among(volumeMode, 'Filesystem', 'Block')),
+    at('storageClassName', dnsSubdomain(storageClassName)),
   );
 }
 
@@ -28,8 +32,25 @@ function checkSize(field: string, size: Quantity | undefined): Errors {
     : refuse(amountOf('storage', size) <= 0, field, 'must be greater than zero');
 }
 
+type DataSource = Readonly<{ apiGroup?: string; kind?: string; name?: string }>;
+
+function checkDataSource(source: DataSource | undefined): Errors {
+  if (!source) return NONE;
+  const { apiGroup, kind, name } = source;
+  return all(
+    at('name', required(name)),
+    at('kind', required(kind)),
+    at('apiGroup', all(kind === 'PersistentVolumeClaim' ? NONE : required(apiGroup), dnsSubdomain(apiGroup))),
+  );
+}
+
 export function checkClaim(spec: PersistentVolumeClaim['spec']): Errors {
-  return all(checkTerms(spec), checkSize('resources.requests.storage', spec.resources?.requests?.storage));
+  return all(
+    checkTerms(spec),
+    checkSize('resources.requests.storage', spec.resources?.requests?.storage),
+    at('selector', checkSelector(spec.selector)),
+    at('dataSourceRef', checkDataSource((spec as Readonly<{ dataSourceRef?: DataSource }>).dataSourceRef)),
+  );
 }
 
 export function checkClaimUpdate(
@@ -53,6 +74,18 @@ export function checkClaimUpdate(
 const NOT_SOURCES = `accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
   storageClassName volumeAttributesClassName volumeMode`.split(/\s+/);
 
+const NEEDED_IN_SOURCE = {
+  csi: ['driver', 'volumeHandle'],
+  hostPath: ['path'],
+  local: ['path'],
+  nfs: ['server', 'path'],
+};
+
+function checkSource([source, fields]: [string, unknown]): Errors {
+  const needed = NEEDED_IN_SOURCE[source as keyof typeof NEEDED_IN_SOURCE] ?? [];
+  return all(...needed.map((field) => at([source, field], required((fields as Record<string, unknown>)[field]))));
+}
+
 export function checkVolume(spec: PersistentVolume['spec']): Errors {
   const { csi, nodeAffinity } = spec;
   const sources = Object.entries(spec).filter(([field, value]) => value !== undefined && !NOT_SOURCES.includes(field));
@@ -61,7 +94,12 @@ export function checkVolume(spec: PersistentVolume['spec']): Errors {
     checkSize('capacity.storage', spec.capacity?.storage),
     at('persistentVolumeReclaimPolicy', oneOf(spec.persistentVolumeReclaimPolicy, 'Retain', 'Delete', 'Recycle')),
     refuse(sources.length !== 1, [], 'must have exactly one volume source, such as csi, nfs or hostPath'),
-    csi ? all(at('csi.driver', required(csi.driver)), at('csi.volumeHandle', required(csi.volumeHandle))) : NONE,
+    ...sources.map(checkSource),
+    at('csi.driver', dnsSubdomain(csi?.driver?.toLowerCase())),
+    at(
+      'nodeAffinity.required.nodeSelectorTerms',
+      each(nodeAffinity?.required?.nodeSelectorTerms, (term) => checkNodeTerm(term, true)),
+    ),
     refuse('local' in spec && !nodeAffinity, 'nodeAffinity', 'is required for a local volume'),
     refuse(
       nodeAffinity && !nodeAffinity.required?.nodeSelectorTerms?.length,
@@ -85,15 +123,17 @@ export function checkStorageClass(storageClass: StorageClass): Errors {
   const terms = each(allowedTopologies, ({ matchLabelExpressions }) =>
     at(
       'matchLabelExpressions',
-      each(matchLabelExpressions, ({ key, values }) =>
-        all(at('key', required(key)), refuse(!values?.length, 'values', 'needs at least one value')),
-      ),
+      !matchLabelExpressions?.length
+        ? required(undefined)
+        : each(matchLabelExpressions, ({ key, values }) =>
+            all(at('key', qualifiedName(key)), refuse(!values?.length, 'values', 'needs at least one value')),
+          ),
     ),
   );
   return all(
-    at('provisioner', required(provisioner)),
+    at('provisioner', provisioner ? qualifiedName(provisioner.toLowerCase()) : required(provisioner)),
     at('reclaimPolicy', oneOf(reclaimPolicy, 'Delete', 'Retain')),
-    at('volumeBindingMode', oneOf(volumeBindingMode, 'Immediate', 'WaitForFirstConsumer')),
+    at('volumeBindingMode', among(volumeBindingMode, 'Immediate', 'WaitForFirstConsumer')),
     at('allowedTopologies', terms),
   );
 }

@@ -1,24 +1,53 @@
-// Quotas and limit ranges. Upstream: ValidateResourceQuota and ValidateLimitRange in core/validation.
+// Namespaces, tokens, quotas and limit ranges. Upstream: core/validation.
 import { parseQuantity } from '../../objects/quantity.ts';
 import { scopesOf } from '../../objects/quota.ts';
+import { ACCOUNT_NAME, ACCOUNT_TOKEN, type Secret } from '../../objects/secret.ts';
 import {
   LIMIT_FIELDS,
   type LimitRange,
   type LimitRangeItem,
+  type Namespace,
   type ResourceQuota,
   type ScopeRequirement,
 } from '../../objects/tenancy.ts';
-import { all, at, distinct, each, eachEntry, type Errors, fail, NONE, oneOf, refuse, required } from './errors.ts';
+import {
+  all,
+  among,
+  at,
+  distinct,
+  each,
+  eachEntry,
+  type Errors,
+  fail,
+  NONE,
+  oneOf,
+  refuse,
+  required,
+} from './errors.ts';
 import { immutable } from './immutable.ts';
+import { qualifiedName } from './names.ts';
 import { checkAmounts } from './resources.ts';
+
+export function checkNamespace({ spec }: Namespace): Errors {
+  const checkFinalizer = (name: string): Errors =>
+    name.includes('/') ? qualifiedName(name) : among(name, 'kubernetes', 'orphan', 'foregroundDeletion');
+  return at('spec.finalizers', each(spec?.finalizers, checkFinalizer));
+}
+
+/** The keys that other types need are not asked for, since the loader withholds them. */
+export function checkSecret({ type, metadata }: Secret): Errors {
+  if (type !== ACCOUNT_TOKEN) return NONE;
+  return at(['metadata', 'annotations', ACCOUNT_NAME], required(metadata.annotations?.[ACCOUNT_NAME]));
+}
 
 const SCOPES = [
   ...['Terminating', 'NotTerminating', 'BestEffort', 'NotBestEffort'],
   ...['PriorityClass', 'CrossNamespacePodAffinity', 'VolumeAttributesClass'],
 ];
 const COMPUTE = /^(requests\.|limits\.)?(cpu|memory)$/;
-const OTHER_RESOURCES =
-  /^((requests\.|limits\.)?ephemeral-storage|(requests\.)?hugepages-.+|requests\.storage|pods|configmaps|secrets|resourcequotas|replicationcontrollers|persistentvolumeclaims|services(\.nodeports|\.loadbalancers)?)$/;
+const OTHER_RESOURCES = /^((requests\.|limits\.)?ephemeral-storage|(requests\.)?hugepages-.+|requests\.storage)$/;
+const COUNTS =
+  /^(pods|configmaps|secrets|resourcequotas|replicationcontrollers|persistentvolumeclaims|services(\.nodeports|\.loadbalancers)?)$/;
 
 function canLimit(scope: string, resource: string): boolean {
   if (resource.includes('/')) return true;
@@ -27,10 +56,10 @@ function canLimit(scope: string, resource: string): boolean {
   return resource === 'pods' || (scope !== 'BestEffort' && COMPUTE.test(resource));
 }
 
-function checkRequirement({ scopeName, operator, values = [] }: ScopeRequirement): Errors {
+function checkRequirement({ scopeName = '', operator, values = [] }: ScopeRequirement): Errors {
   const operators = scopeName.endsWith('Class') ? ['In', 'NotIn', 'Exists', 'DoesNotExist'] : ['Exists'];
   return all(
-    at('scopeName', oneOf(scopeName, ...SCOPES)),
+    at('scopeName', among(scopeName, ...SCOPES)),
     at('operator', all(required(operator), oneOf(operator, ...operators))),
     refuse(
       (operator === 'In' || operator === 'NotIn') !== values.length > 0,
@@ -42,8 +71,9 @@ function checkRequirement({ scopeName, operator, values = [] }: ScopeRequirement
 
 export function checkResourceQuota({ spec }: ResourceQuota): Errors {
   if (!spec) return NONE;
-  const checkResource = (name: string): Errors => {
-    if (!name.includes('/') && !COMPUTE.test(name) && !OTHER_RESOURCES.test(name))
+  const checkResource = (name: string, amount: string | number): Errors => {
+    if (COUNTS.test(name) && (parseQuantity(amount, 3) ?? 0n) % 1000n !== 0n) return fail('must be a whole number');
+    if (!name.includes('/') && !COUNTS.test(name) && !COMPUTE.test(name) && !OTHER_RESOURCES.test(name))
       return fail('is not a resource that a quota can limit; to count other objects, write count/PLURAL.GROUP');
     const scope = scopesOf(spec).find(({ scopeName }) => !canLimit(scopeName, name));
     return scope ? fail(`cannot be limited in the scope ${scope.scopeName}`) : NONE;
@@ -53,7 +83,7 @@ export function checkResourceQuota({ spec }: ResourceQuota): Errors {
   return all(
     at(
       'spec.scopes',
-      each(spec.scopes, (scope) => oneOf(scope, ...SCOPES)),
+      each(spec.scopes, (scope) => among(scope, ...SCOPES)),
     ),
     at('spec.scopeSelector.matchExpressions', each(selected, checkRequirement)),
     refuse(conflict(spec.scopes), 'spec.scopes', 'exclude each other'),

@@ -1,40 +1,78 @@
-// The fields of a webhook configuration that the model reads.
+// Webhook configurations. Upstream: pkg/apis/admissionregistration/validation. CEL expressions are not compiled.
 import type { ApiObject } from '../../objects/meta.ts';
 import type { Webhook, WebhookConfiguration, WebhookRule } from '../../objects/webhook.ts';
-import { all, at, distinct, each, type Errors, NONE, oneOf, refuse, required } from './errors.ts';
+import { portNumber } from './addresses.ts';
+import { all, among, at, distinct, each, type Errors, inRange, NONE, refuse, required } from './errors.ts';
 import { checkSelector } from './metadata.ts';
+import { dnsSubdomain, qualifiedName } from './names.ts';
+
+function listOf(list: readonly string[] | undefined, check: (item: string) => Errors): Errors {
+  return all(
+    refuse(!list?.length, [], 'is required'),
+    each(list, (item) => (typeof item === 'string' ? check(item) : refuse(true, [], 'expected a string'))),
+  );
+}
 
 function checkRule({ operations, apiGroups, apiVersions, resources, scope }: WebhookRule): Errors {
-  const checkOperation = (operation: string): Errors => oneOf(operation, '*', 'CREATE', 'UPDATE', 'DELETE', 'CONNECT');
-  const names = (list: readonly string[] | undefined): Errors =>
-    all(
-      required(list),
-      each(list, (name) => refuse(typeof name !== 'string', '', 'expected a string')),
-    );
+  const orAll = (list: readonly string[] | undefined, check: (item: string) => Errors): Errors =>
+    all(listOf(list, check), refuse(list?.includes('*') && list.length > 1, [], 'may hold nothing beside "*"'));
   return all(
-    at('operations', all(required(operations), each(operations, checkOperation))),
-    at('apiGroups', names(apiGroups)),
-    at('apiVersions', names(apiVersions)),
-    at('resources', names(resources)),
-    at('scope', oneOf(scope, '*', 'Cluster', 'Namespaced')),
+    at(
+      'operations',
+      orAll(operations, (operation) => among(operation, '*', 'CREATE', 'UPDATE', 'DELETE', 'CONNECT')),
+    ),
+    at(
+      'apiGroups',
+      orAll(apiGroups, () => NONE),
+    ),
+    at('apiVersions', orAll(apiVersions, required)),
+    at('resources', listOf(resources, required)),
+    at('scope', among(scope, '*', 'Cluster', 'Namespaced')),
+  );
+}
+
+function checkClient({ url, service }: NonNullable<Webhook['clientConfig']>): Errors {
+  if (!url === !service) return refuse(true, [], 'exactly one of url or service is required');
+  if (!service) return refuse(!/^https:\/\/[^/]/i.test(url ?? ''), 'url', 'must begin with https:// and a host');
+  const { name, namespace, path, port } = service;
+  return at(
+    'service',
+    all(
+      at('name', required(name)),
+      at('namespace', required(namespace)),
+      at('port', portNumber(port)),
+      refuse(!!path && !path.startsWith('/'), 'path', 'must begin with /'),
+    ),
   );
 }
 
 export function checkWebhooks(configuration: ApiObject): Errors {
   const newName = distinct('name');
   const checkWebhook = (webhook: Webhook): Errors => {
-    const { url, service } = webhook.clientConfig ?? {};
-    const checkService = (): Errors =>
-      all(at('name', required(service?.name)), at('namespace', required(service?.namespace)));
+    const { name, admissionReviewVersions: versions } = webhook;
     return all(
-      at('name', all(required(webhook.name), newName(webhook.name))),
-      refuse(!url === !service, 'clientConfig', 'exactly one of url or service is required'),
-      at('clientConfig', at('service', service ? checkService() : NONE)),
-      at('failurePolicy', oneOf(webhook.failurePolicy, 'Fail', 'Ignore')),
-      at('matchPolicy', oneOf(webhook.matchPolicy, 'Exact', 'Equivalent')),
+      at('name', all(required(name), dnsSubdomain(name), newName(name))),
+      refuse(!!name && name.split('.').length < 3, 'name', 'must have at least three parts, as in check.example.com'),
+      at('clientConfig', checkClient(webhook.clientConfig ?? {})),
+      at('failurePolicy', among(webhook.failurePolicy, 'Fail', 'Ignore')),
+      at('matchPolicy', among(webhook.matchPolicy, 'Exact', 'Equivalent')),
+      at('reinvocationPolicy', among(webhook.reinvocationPolicy, 'Never', 'IfNeeded')),
+      at('sideEffects', among(webhook.sideEffects ?? '', 'None', 'NoneOnDryRun')),
+      at('timeoutSeconds', inRange(webhook.timeoutSeconds, 1, 30)),
+      refuse(
+        !versions?.some((each) => /^v1(beta1)?$/.test(each)),
+        'admissionReviewVersions',
+        'must hold v1 or v1beta1',
+      ),
       at('namespaceSelector', checkSelector(webhook.namespaceSelector)),
       at('objectSelector', checkSelector(webhook.objectSelector)),
       at('rules', each(webhook.rules, checkRule)),
+      at(
+        'matchConditions',
+        each(webhook.matchConditions, ({ name, expression }) =>
+          all(at('name', qualifiedName(name)), at('expression', required(expression))),
+        ),
+      ),
     );
   };
   return at('webhooks', each((configuration as WebhookConfiguration).webhooks, checkWebhook));
