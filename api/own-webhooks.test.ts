@@ -14,6 +14,8 @@ const configuration = (kind, fields = {}, apiVersion = 'admissionregistration.k8
   webhooks: [
     {
       name: NAME,
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
       clientConfig: { service: { namespace: 'default', name: 'policy' } },
       rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
       ...fields,

@@ -59,6 +59,7 @@ describe('a trace file', () => {
     ['finding.property', 'later-rule', 'property "later-rule"'],
     ['scenario.properties', [], 'lacks no-churn'],
     ['scenario.settings', { 'terminated-pod-gc-threshold': 'many' }, 'expected a whole number'],
+    ['scenario.operations.0.edit.replicas', 2 ** 31 - 1, 'pods are more than the limit'],
     ['actions.1.verb', 3, 'actions[1].verb'],
     ['scenario.operations.0.edit.replicas', 'two', 'operations[0].edit.replicas'],
   ])('is refused when %s is %j', (path, value, message) => {

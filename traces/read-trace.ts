@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { properties } from '../invariants/index.ts';
 import { InputError } from '../manifests/input-error.ts';
 import { MAX_DEPTH, MAX_PODS, overLimit } from '../manifests/limits.ts';
+import { demandsOf, sumOver, workloadVersions } from '../manifests/nodes/demands.ts';
 import { decode } from '../manifests/objects/decode.ts';
 import { typeOfKind } from '../manifests/objects/fields.ts';
 import { allSettings } from '../manifests/options/settings.ts';
@@ -75,6 +76,16 @@ function checkNames({ scenario, finding }: Trace, own: readonly string[], refuse
     refuse(`the trace is damaged: scenario.properties lacks ${finding.property}, which is what failed`);
 }
 
+/** An operation can ask for more pods than a replay could ever make. */
+function podsEverWanted({ objects, operations }: Trace['scenario'], refuse: Refuse): number {
+  try {
+    return sumOver(demandsOf(workloadVersions(objects, operations)), ({ replicas }) => replicas);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    return refuse('the trace is damaged: scenario.operations: a patch gives a field the wrong type');
+  }
+}
+
 function checkScenario({ scenario }: Trace, refuse: Refuse): void {
   for (const { name, type } of allSettings) {
     const text = scenario.settings[name];
@@ -88,7 +99,7 @@ function checkScenario({ scenario }: Trace, refuse: Refuse): void {
     const error = decode(object, typeOfKind(kind)).errors[0] ?? validate(kind, withDefaults(kind, object))[0];
     if (error) refuse(`the trace is damaged: ${idOf(object)}: ${formatPath(error.path)}: ${error.message}`);
   }
-  const pods = podsWanted(scenario.objects);
+  const pods = Math.max(podsWanted(scenario.objects), podsEverWanted(scenario, refuse));
   if (pods > MAX_PODS) refuse(`the trace is damaged: ${overLimit(pods, MAX_PODS, 'pods')}`);
 }
 

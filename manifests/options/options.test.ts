@@ -65,6 +65,8 @@ seed: random`)}---\n${WEB}`;
     ['steps:\n- then: absent.yaml', /:5: absent\.yaml: no such file/],
     ['steps:\n- then:\n    apiVersion: v1\n    kind: Pod\n    metadata: {name: A}', /:8: Pod A: metadata\.name/],
     ['faults:\n- restart\n- watch-brake', /:6: unknown fault "watch-brake"; did you mean watch-break\?/],
+    ["files: ['']", /:4: .*files.*expected a/],
+    ['controller: package.json/a.js', /:4: there is no file/],
     ['workers: 100000', /:4: .*from 1 to 256/],
   ])('refuses %j at its line', (spec, cause) => expect(refusal(`${scenario(spec)}---\n${WEB}`)).toMatch(cause));
 
@@ -93,8 +95,8 @@ it.each([
 ])('refuses %j', (options, cause) => expect(refusal(WEB, options)).toMatch(cause));
 
 it('takes the name of a real controller that is not modelled', () => {
-  expect(said(load(WEB, { set: { controllers: '*,-ttl' } }), 'note')).toEqual([
-    expect.stringContaining('ttl controller'),
+  expect(said(load(WEB, { set: { controllers: '*,-selinux-warning' } }), 'note')).toEqual([
+    expect.stringContaining('selinux-warning controller'),
   ]);
 });
 

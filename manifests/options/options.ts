@@ -1,5 +1,4 @@
 // Joins the flags with the Scenario document, and refuses what either gets wrong, naming the flag or the line.
-import { statSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { properties } from '../../invariants/index.ts';
 import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
@@ -17,6 +16,7 @@ import { InputError, type Place } from '../input-error.ts';
 import type { ScenarioOptions, SearchOptions } from '../input.ts';
 import { MAX_NODES, MAX_WORKERS, overLimit } from '../limits.ts';
 import { unknown } from '../nearest.ts';
+import { isFile } from '../reading/files.ts';
 import { exhaustiveOptionsOf } from './exhaustive.ts';
 import type { ScenarioDocument } from './scenario-document.ts';
 
@@ -136,8 +136,7 @@ export function modelOptionsOf(options: Options): Pick<Scenario, 'kubernetes' | 
 export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'ignore'> {
   const { controller, ignore } = options;
   if (controller === undefined || controller === IN_CODE) return defined({ controller, ignore });
-  if (!statSync(controller, { throwIfNoEntry: false })?.isFile())
-    throw new InputError(`there is no file ${controller}`, options.placeOf('controller'));
+  if (!isFile(controller)) throw new InputError(`there is no file ${controller}`, options.placeOf('controller'));
   return defined({ controller: relative('.', controller).replaceAll(sep, '/'), ignore });
 }
 

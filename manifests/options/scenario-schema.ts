@@ -12,6 +12,7 @@ export type Spec = Omit<ScenarioOptions, 'steps'> &
 export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
   const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
   const text = z.string(expected('a string'));
+  const path = text.min(1, expected('a path, not an empty string'));
   const count = z.int(expected('a whole number'));
   const flag = z.boolean(expected('true or false'));
   const scalar = z.union([text, z.number(), flag], expected('a string, a number or a boolean')).transform(String);
@@ -27,14 +28,14 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
   const release = z
     .number()
     .transform((number) => [...releases.keys()].find((id) => Number(id) === number) ?? String(number));
-  const later = z.union([text, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
+  const later = z.union([path, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
   const either = expected('either `do: LINE` or `then: FILE`');
   const step = z
     .strictObject({ do: text, then: later }, either)
     .partial()
     .refine((each) => Object.keys(each).length === 1, either);
   const fields = {
-    files: z.union([z.array(text), text.transform((file) => [file])], expected('a list of paths')),
+    files: z.union([z.array(path), path.transform((file) => [file])], expected('a list of paths')),
     steps: z.array(step, expected('a list')),
     nodes: count,
     nodeSize: z.union([text, joined], expected('a size such as cpu=4,memory=16Gi')),
@@ -47,7 +48,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     properties: list,
     skip: list,
     focus: list,
-    controller: text,
+    controller: path,
     ignore: list,
     runs: count,
     time: z.string(expected('a duration such as 30s')),
@@ -55,7 +56,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     failFast: flag,
     strict: flag,
     workers: count,
-    out: text,
+    out: path,
     exhaustive: flag,
     maxDelays: z.union([count, z.literal('all')], expected('a whole number or all')),
     maxJumps: count,

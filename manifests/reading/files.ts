@@ -47,6 +47,14 @@ export function inspect(path: string, namedAt?: Place): Readonly<{ isFolder: boo
   return { isFolder: stats.isDirectory(), identity: identityOf(path) };
 }
 
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
 /** The same for every path to one file. A pipe has no real path. */
 export function identityOf(path: string): string {
   try {

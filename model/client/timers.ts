@@ -1,5 +1,6 @@
 // Time is data. A timer only queues a key, and the clock jumps from one deadline to the next.
 import { compactUntil } from '../apiserver/compaction.ts';
+import { END_OF_TIME } from '../objects/time.ts';
 import type { Cluster } from './cluster.ts';
 import { enqueue, type Worker } from './work-queue.ts';
 
@@ -22,9 +23,9 @@ function firstDueBy(timers: readonly Timer[], at: number): number {
   return low;
 }
 
-/** Returns the new timer, or nothing if the key already has an earlier one. */
+/** Returns the new timer, or nothing if the key already has an earlier one or the time never comes. */
 export function setTimer(cluster: Cluster, worker: Worker, key: string, at: number): Timer | undefined {
-  if ((worker.timers.get(key)?.at ?? Infinity) <= at) return undefined;
+  if (at > END_OF_TIME || (worker.timers.get(key)?.at ?? Infinity) <= at) return undefined;
   cancelTimer(cluster, worker, key);
   const timer: Timer = { at, worker, key, futileAt: undefined };
   worker.timers.set(key, timer);

@@ -8,6 +8,11 @@ export const HOUR = 60 * MINUTE;
 /** When a scenario starts, unless its input holds later times. */
 export const DEFAULT_START = Date.UTC(2026, 0, 1);
 
+/** A little before the last instant that a Date can hold. What is due later never happens. */
+export const END_OF_TIME = 8e15;
+/** Go's durations are 64 bits of nanoseconds: about 292 years. */
+const LONGEST_DURATION = 2 ** 63 / 1e6;
+
 // Formatting and parsing dates would otherwise be a third of a step's cost.
 const MEMO_LIMIT = 4096;
 const formatted = new Map<number, Timestamp>();
@@ -18,7 +23,7 @@ export function toTimestamp(time: number): Timestamp {
   let text = formatted.get(second);
   if (text === undefined) {
     if (formatted.size >= MEMO_LIMIT) formatted.clear();
-    text = new Date(second * SECOND).toISOString().replace('.000', '');
+    text = new Date(Math.max(-END_OF_TIME, Math.min(second * SECOND, END_OF_TIME))).toISOString().replace('.000', '');
     formatted.set(second, text);
   }
   return text;
@@ -46,7 +51,7 @@ export function parseDuration(text: string): number | undefined {
   let total = 0;
   for (const [, amount, unit] of text.matchAll(/([\d.]+)(ms|s|m|h)/g))
     total += Number(amount) * (UNITS[unit ?? ''] ?? 0);
-  return Number.isSafeInteger(Math.round(total)) ? Math.round(total) : undefined;
+  return total < LONGEST_DURATION ? Math.round(total) : undefined;
 }
 
 export function formatDuration(duration: number): string {

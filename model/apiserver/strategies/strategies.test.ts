@@ -121,5 +121,5 @@ test('a Service that stops being a load balancer loses what only those may have'
   const patch = { spec: { type: 'ClusterIP' } };
   const reply: any = api.send({ verb: 'patch', kind: 'Service', key: 'default/a', patchType: 'merge', patch });
   expect(reply.code).toBe(200);
-  for (const field of Object.keys(only)) expect(reply.object.spec[field]).toBeUndefined();
+  for (const field of Object.keys(only)) expect(reply.value.spec[field]).toBeUndefined();
 });
