@@ -15,7 +15,7 @@ import { termSelects } from '../model/scheduler/topology.ts';
 import { inPodSpec, type Site } from './site.ts';
 import { storeSnapshot } from './store-snapshot.ts';
 import { plural } from './wording.ts';
-import { lackOfVolume } from './storage/diagnosis.ts';
+import { lackOfVolume, siteOfVolume } from './storage/diagnosis.ts';
 
 export interface Unschedulable {
   /** A stable code: the filter that stopped the pod on the nodes where it came furthest, or `fits`. */
@@ -142,6 +142,6 @@ export function whyUnschedulable({ store }: Pick<World, 'store'>, pod: Pod): Uns
     cause,
     message,
     remedy: typeof remedy === 'function' ? remedy(pod, diagnosis, snapshot, store) : remedy,
-    site: siteOf(last, pod, diagnosis),
+    site: last.includes('Volume') ? siteOfVolume({ store }, pod) : siteOf(last, pod, diagnosis),
   };
 }

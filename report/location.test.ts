@@ -1,8 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { STORM, web } from '../cli/testing.ts';
 import { locate } from './location.ts';
-import { reportOn } from './testing.ts';
+import { incident, reportOn } from './testing.ts';
 
 const CALM = { runs: 1, nodes: 1, nodeSize: 'cpu=1', faults: ['none'] };
 const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
@@ -11,6 +12,18 @@ const BUDGET = {
   kind: 'PodDisruptionBudget',
   metadata: { name: 'web' },
   spec: { selector: { matchLabels: { app: 'web' } }, minAvailable: 1 },
+};
+const QUOTA = {
+  apiVersion: 'v1',
+  kind: 'ResourceQuota',
+  metadata: { name: 'team' },
+  spec: { hard: { services: '5', pods: '0' } },
+};
+const CLAIM = {
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name: 'data' },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, storageClassName: '' },
 };
 const lineOf = (text: string, line = 0) => text.split('\n')[line - 1];
 
@@ -38,10 +51,25 @@ describe('the line to change', () => {
     ['a strategy that is not written', [web(1)], 'rollout restart deploy/web', 'spec:'],
     ['a budget', [web(1), BUDGET], 'drain node-1', 'minAvailable: 1'],
     ['a request', [web(2)], 'settle', 'cpu: "1"'],
+    ['a quota', [web(1), QUOTA], 'settle', 'pods: "0"'],
+    [
+      'a claim',
+      [web(1, { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] }), CLAIM],
+      'settle',
+      'storageClassName: ""',
+    ],
   ])('is that of %s', async (_name, objects, line, expected) => {
     const text = objects.map((object) => stringify(object)).join('---\n');
     const { loaded, failures } = await reportOn([{ text }], { ...CALM, steps: [{ do: 'settle' }, { do: line }] });
     expect(lineOf(text, locate(loaded, failures[0]!.trace)?.place.line)?.trim()).toBe(expected);
+  });
+
+  it("is in the descheduler's policy when that keeps a loop going", async () => {
+    const path = incident('descheduler-duplicates-loop');
+    const { loaded, failures } = await reportOn([path], { runs: 1 });
+    const { place, field } = locate(loaded, failures[0]!.trace)!;
+    expect(field).toEqual({ object: 'DeschedulerPolicy/descheduler', path: 'profiles[0].pluginConfig' });
+    expect(lineOf(readFileSync(path, 'utf8'), place.line)).toMatch(/pluginConfig:/);
   });
 
   it('is in the later manifest when that is the one in force', async () => {

@@ -18,9 +18,9 @@ import {
   VOLUME,
 } from '../../model/objects/storage.ts';
 import { isReservedFor, type Mismatch, mismatchOf } from '../../model/objects/volume-matching.ts';
+import { inPodSpec, inSpecOf, type Site } from '../site.ts';
 import { describeId, shortKey } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
-import { inSpecOf } from '../site.ts';
 
 type Cluster = Pick<World, 'store'>;
 
@@ -48,10 +48,11 @@ function flawOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string 
 /** A clause for a claim that is not Bound. */
 export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Diagnosis {
   const id = idOf(claim);
-  const because = (cause: string, predicate: string, remedy?: string): Diagnosis => ({
+  const because = (cause: string, predicate: string, remedy?: string, field?: string): Diagnosis => ({
     cause,
     message: `${describeId(id)} ${predicate}`,
     remedy,
+    site: field ? inSpecOf(claim, field) : undefined,
     involved: [id],
   });
   const { volumeName } = claim.spec;
@@ -65,7 +66,12 @@ export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Di
     const volume = getObject(store, VOLUME, volumeName);
     const flaw = volume ? flawOf(volume, claim) : `${VOLUME} ${volumeName} does not exist`;
     if (flaw)
-      return because('named-volume', `stays Pending, as ${flaw}`, 'Make the claim and the volume that it names agree.');
+      return because(
+        'named-volume',
+        `stays Pending, as ${flaw}`,
+        'Make the claim and the volume that it names agree.',
+        'volumeName',
+      );
   }
   const className = classNameOf(claim) ?? '';
   const provisioner = getObject(store, 'StorageClass', className)?.provisioner ?? NO_PROVISIONER;
@@ -79,6 +85,7 @@ export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Di
     'no-volume',
     `stays Pending: ${source}, and no volume matches${flaw ? ` (${flaw})` : ''}`,
     'Add a PersistentVolume of its class, size and access modes, or name a StorageClass that has a provisioner.',
+    'storageClassName',
   );
 }
 
@@ -115,6 +122,17 @@ function multiAttach({ store }: Cluster, pod: Pod, claim: PersistentVolumeClaim)
   };
 }
 
+/** The pod's first volume that names a claim. */
+function volumesSite({ spec }: Pod): Site {
+  return inPodSpec('volumes', Math.max(0, spec.volumes?.findIndex((volume) => volume.persistentVolumeClaim) ?? 0));
+}
+
+/** For a pod that a volume filter turns down: the claim that nothing can bind, or else the pod's use of its claims. */
+export function siteOfVolume(cluster: Cluster, pod: Pod): Site {
+  const unbound = claimsOf(cluster, pod).find(({ status }) => status?.phase !== 'Bound');
+  return (unbound && whyUnbound(cluster, unbound).site) ?? volumesSite(pod);
+}
+
 /** For a pod that has a node. */
 export function whyNoVolumes(cluster: Cluster, pod: Pod): Diagnosis | undefined {
   const waits = pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.reason === 'ContainerCreating');
@@ -133,6 +151,7 @@ export function whyNoVolumes(cluster: Cluster, pod: Pod): Diagnosis | undefined 
       claim && !isTerminating(claim)
         ? 'Give the claim a volume. One that waits for its first consumer needs the scheduler: use a nodeSelector, not nodeName.'
         : 'Delete the pod, and create the claim again.',
+    site: claim && !isTerminating(claim) ? inSpecOf(claim, 'storageClassName') : volumesSite(pod),
     involved: [pod, ...claims].map(idOf),
   };
 }
