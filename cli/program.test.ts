@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { catalog } from './catalog.ts';
 import { ProgressLine } from './progress.ts';
@@ -113,4 +115,10 @@ it('prints the schema for editors, which offers the ids that list shows', async 
   expect(offered('property')).toEqual(await listed('properties'));
   expect(offered('bug')).toEqual(await listed('bugs'));
   expect(Object.keys(then.properties.spec.properties.set.properties)).toEqual(await listed('settings'));
+});
+
+it('replays a trace that PowerShell has saved as UTF-16', async () => {
+  const path = join(scratch().folder, 'trace.json');
+  writeFileSync(path, `\uFEFF${readFileSync('traces/saved/eviction-storm.json', 'utf8')}`, 'utf16le');
+  expect(await kubeweave(['replay', path])).toMatchObject({ status: 1, stderr: '' });
 });

@@ -15,6 +15,7 @@ import { faults } from '../model/environment/faults/index.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
 import { podsWanted } from '../model/environment/size.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
+import type { ApiObject } from '../model/objects/meta.ts';
 import { traceSchema } from './trace-schema.ts';
 import { FORMAT, type Trace } from './trace.ts';
 
@@ -86,19 +87,24 @@ function podsEverWanted({ objects, operations }: Trace['scenario'], refuse: Refu
   }
 }
 
+/** The model and the reports trust their objects, as the loader has checked them. */
+export function damageIn(objects: readonly ApiObject[]): string | undefined {
+  for (const object of objects) {
+    const kind = kindOf(object);
+    const error = decode(object, typeOfKind(kind)).errors[0] ?? validate(kind, withDefaults(kind, object))[0];
+    if (error) return `${idOf(object)}: ${formatPath(error.path)}: ${error.message}`;
+  }
+  return undefined;
+}
+
 function checkScenario({ scenario }: Trace, refuse: Refuse): void {
   for (const { name, type } of allSettings) {
     const text = scenario.settings[name];
     if (text !== undefined && type.parse(text) === undefined)
       refuse(`the trace is damaged: scenario.settings.${name}: expected ${type.expected}`);
   }
-  // The model trusts its objects, as the loader has checked them.
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
-  for (const object of objects) {
-    const kind = kindOf(object);
-    const error = decode(object, typeOfKind(kind)).errors[0] ?? validate(kind, withDefaults(kind, object))[0];
-    if (error) refuse(`the trace is damaged: ${idOf(object)}: ${formatPath(error.path)}: ${error.message}`);
-  }
+  const damage = damageIn([...scenario.objects, ...scenario.operations.flatMap(objectsOf)]);
+  if (damage) refuse(`the trace is damaged: ${damage}`);
   const pods = Math.max(podsWanted(scenario.objects), podsEverWanted(scenario, refuse));
   if (pods > MAX_PODS) refuse(`the trace is damaged: ${overLimit(pods, MAX_PODS, 'pods')}`);
 }

@@ -1,6 +1,7 @@
 // Sorts out the results of one check's shards: one attempt of each, the lowest run of each failure, and what is lacking.
 import { InputError } from '../../manifests/input-error.ts';
 import { findingKey } from '../../traces/finding.ts';
+import { damageIn } from '../../traces/read-trace.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { formatShard } from './deal.ts';
 import type { ResultReader } from './lines.ts';
@@ -76,6 +77,9 @@ export function gather(reader: ResultReader): Gathered | undefined {
   if (!first) return undefined;
 
   const { check, controllerDigest, shard } = first.result;
+  const damage = damageIn([...check.scenario.objects, ...check.written.map(({ object }) => object)]);
+  if (damage)
+    throw new InputError(`the result of shard ${formatShard(shard)} is damaged: ${damage}`, { file: first.file });
   const lacking = new Map<number, Lack>();
   for (let index = 1; index <= shard.count; index++) {
     const attempt = attempts.get(index);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { launcherFor } from '../../api/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
+import { textOf } from '../../manifests/reading/files.ts';
 import { storyJson } from '../../report/story-json.ts';
 import { tellStory } from '../../report/story.ts';
 import { jsonText } from '../../report/terminal.ts';
@@ -23,7 +24,7 @@ const EXITS = { reproduced: Exit.violation, passes: Exit.ok, diverged: Exit.unde
 
 async function read(path: string): Promise<string> {
   try {
-    return path === '-' ? await text(process.stdin) : readFileSync(path, 'utf8');
+    return textOf(path === '-' ? await buffer(process.stdin) : readFileSync(path));
   } catch (error) {
     const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
     throw new InputError(isFolder ? 'this is a folder; name one trace in it' : reasonOf(error), { file: path });

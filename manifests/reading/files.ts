@@ -83,17 +83,17 @@ function readAll(descriptor: number, allowance: Allowance, name: string): Buffer
   }
 }
 
-function decode(bytes: Buffer): string {
+export function textOf(bytes: Buffer): string {
   const mark = bytes.subarray(0, 2).toString('hex');
   return new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
 }
 
 export function readText(path: string, name: string, allowance: Allowance): string {
   return attempt(name, () => {
-    if (path === STDIN) return decode(readAll(0, allowance, name));
+    if (path === STDIN) return textOf(readAll(0, allowance, name));
     const descriptor = openSync(path, 'r');
     try {
-      return decode(readAll(descriptor, allowance, name));
+      return textOf(readAll(descriptor, allowance, name));
     } finally {
       closeSync(descriptor);
     }
