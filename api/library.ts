@@ -1,6 +1,7 @@
 // `check`, `simulate` and `replay` for tests: each resolves if all is well, and otherwise throws the story.
 import { readFileSync } from 'node:fs';
 import { InputError } from '../manifests/input-error.ts';
+import { textOf } from '../manifests/reading/files.ts';
 import { IN_CODE } from '../model/environment/scenario.ts';
 import { hashText, nameToken } from '../model/objects/equality.ts';
 import { checkText } from '../report/check-text.ts';
@@ -122,7 +123,7 @@ export async function simulate(options: Scenario): Promise<Cluster> {
 
 function read(path: string): string {
   try {
-    return readFileSync(path, 'utf8');
+    return textOf(readFileSync(path));
   } catch (error) {
     throw new InputError(`cannot read the trace: ${(error as NodeJS.ErrnoException).code}`, { file: path });
   }
