@@ -44,13 +44,15 @@ function interrupt(turn) {
     if (method === 'Debugger.scriptParsed') urls.set(params.scriptId, params.url);
     if (method !== 'Debugger.paused') return;
     // To end one of Node's promise hooks aborts the process. So step out of them, to where the end comes at once.
-    const inHook = params.callFrames.some(({ functionName, location }) =>
+    const hook = params.callFrames.findIndex(({ functionName, location }) =>
       /^promise.*Hook/.test(functionName) && urls.get(location.scriptId).startsWith('node:'));
     clearTimeout(again);
-    if ((steps++ === 0 || inHook) && Atomics.load(shared, 0) === turn) {
+    if ((steps++ === 0 || hook >= 0) && Atomics.load(shared, 0) === turn) {
       // A loop of one statement has no next step.
-      again = setTimeout(() => post('Debugger.pause'), 200);
-      return post('Debugger.stepInto');
+      if (hook < 0) again = setTimeout(() => post('Debugger.pause'), 200);
+      // Each function that a step enters costs a walk of the heap.
+      const isLeaving = hook < 0 || params.callFrames[0].returnValue;
+      return post(hook > 0 ? 'Debugger.stepOut' : isLeaving ? 'Debugger.stepInto' : 'Debugger.stepOver');
     }
     const frames = params.callFrames.map(({ functionName, location: at }) =>
       '    at ' + (functionName || '<anonymous>') + ' (' + urls.get(at.scriptId) + ':' + (at.lineNumber + 1) + ':' + (at.columnNumber + 1) + ')');
