@@ -5,7 +5,7 @@ import { fairTask, type Task } from '../model/client/agenda.ts';
 import { actionOf, taskOf } from '../model/client/tasks.ts';
 import { ADVANCE, faultOptions, nextDeadline, operationAction, SETTLE_HORIZON } from '../model/transitions.ts';
 import type { Launcher, Run } from '../traces/run.ts';
-import { followLoosely } from '../traces/schedule.ts';
+import { followLoosely, play } from '../traces/schedule.ts';
 import { lazyTask } from './strategies/lazy.ts';
 import { type Drive, inTurns } from './sweep.ts';
 import { sortOf } from './trigger.ts';
@@ -34,7 +34,7 @@ async function carryOn(
     const action = task ? actionOf(task) : ((isDue ? undefined : operationAction(world)) ?? (mayJump && ADVANCE));
     if (!action) return;
     if (!task) jumps = action === ADVANCE ? jumps + 1 : 0;
-    const pending = run.apply(action);
+    const pending = task ? run.apply(action) : play(run, action);
     if (pending instanceof Promise) await pending;
   }
 }

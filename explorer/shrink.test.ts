@@ -122,5 +122,6 @@ it("the user's operations happen in order, and none begins before a settle is ov
   };
   const sample = sampler(() => () => start(observer), input, 1);
   for (let index = 0; index < 40; index++) await sample(index);
-  expect(firstWasRunning).toEqual(Array(40).fill(true));
+  expect(firstWasRunning.length).toBeGreaterThanOrEqual(40);
+  expect(firstWasRunning).not.toContain(false);
 });

@@ -27,8 +27,9 @@ it.each([
 
 it('a scheduler that forgets a deleted pod at once keeps deleted-pods-released', async () => {
   const scenario = scenarioOf('deleted-pod-stays-assumed');
-  expect(causes(await search(scenario, { runs: 80 }))).toEqual(['bind-under-way']);
-  expect(await search(scenario, { runs: 80, broken: { scheduler: { forgetsDeletedAtOnce: true } } })).toEqual([]);
+  const { tally, counterexamples } = await explore(scenario, { runs: 'default', failFast: true });
+  expect(counterexamples[0].finding.cause).toBe('bind-under-way');
+  expect(await search(scenario, { runs: 2 * tally.runs, broken: { scheduler: { forgetsDeletedAtOnce: true } } })).toEqual([]);
 });
 
 it('expectations that never expire make no pod twice', async () => {

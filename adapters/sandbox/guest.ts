@@ -40,6 +40,8 @@ export class Guest {
   readonly host: Host;
   /** Once set, nothing that it does has any effect. */
   fate: Fate | undefined;
+  /** The watchdog has cut a loop of it short. */
+  hangs = false;
   /** Real work under way, such as reading a file, by what it is. */
   readonly chores = new Set<Readonly<{ what: string }>>();
   readonly ports = new Set<object>();

@@ -39,12 +39,12 @@ export function runUntilParked(guest: Guest, code: () => void, patience: number)
       if (guest.chores.size === 0 || guest.fate) return resolve(undefined);
       deadline ??= hrtime.bigint() + BigInt(patience) * 1_000_000n;
       if (hrtime.bigint() > deadline) return resolve({ chores: [...guest.chores].map(({ what }) => what) });
-      unwatch = watchTurn(patience);
+      unwatch = watchTurn(guest, patience);
       setImmediate(look);
     };
     // To cut a loop short drops every queued microtask, so the code starts when none of ours is left.
     setImmediate(() => {
-      unwatch = watchTurn(patience);
+      unwatch = watchTurn(guest, patience);
       void Promise.resolve().then(() => guest.attempt(code));
     });
     setImmediate(look);

@@ -38,6 +38,8 @@ export function patchProcess(): void {
     else if (event !== 'uncaughtExceptionMonitor' && event !== 'rejectionHandled') return original();
     return true;
   });
+  // A loop of ticks outlives its cut if the next one was queued already.
+  patch(process, 'nextTick', (guest, _values, original) => (guest.hangs ? undefined : original()));
   patch(process, 'emitWarning', (guest, [warning]) => print(guest, [warning]));
 
   for (const name of CONSOLE) patch(console, name, print);

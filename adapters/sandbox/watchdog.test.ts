@@ -23,6 +23,15 @@ test.each<[string, () => Promise<void>, RegExp]>([
     },
     /hangs: .* in a loop/,
   ],
+  [
+    'a loop of ticks',
+    async () => {
+      const tick = () => process.nextTick(tick);
+      tick();
+      tick();
+    },
+    /hangs: .* in a loop/,
+  ],
 ])('%s gets a message, and does not hang the check', async (_name, hang, message) => {
   await expect(outcome(forNotes(hang), { hangAfter: 200 })).rejects.toThrow(message);
 });

@@ -1,6 +1,7 @@
 // Ends a loop that never yields. No timer of this thread could, so a second thread counts, and steps in through the
 // inspector.
 import { threadId, Worker } from 'node:worker_threads';
+import type { Guest } from './guest.ts';
 
 /** Counted in looks, not on a clock, so that a machine that slept raises no alarm. */
 const SOURCE = `
@@ -39,8 +40,6 @@ function interrupt(turn) {
     if (!method && !answers) post('Debugger.enable');
     if (answers === 'Debugger.enable') post('Debugger.pause');
     if (answers === 'Debugger.resume') session.disconnect();
-    // A loop of ticks lives on if its next one was queued already, and is then stopped again.
-    if (answers === 'Debugger.resume') looks = 0;
     if (method === 'Debugger.scriptParsed') urls.set(params.scriptId, params.url);
     if (method !== 'Debugger.paused') return;
     // To end one of Node's promise hooks aborts the process. So step out of them, to where the end comes at once.
@@ -85,6 +84,7 @@ const LOOK_EVERY_MS = 100;
 const shared = new Int32Array(new SharedArrayBuffer(8));
 let watched = 0;
 let stuckAt: string | undefined;
+let suspect: Guest | undefined;
 let turns = 0;
 let worker: Worker | undefined;
 
@@ -92,6 +92,7 @@ let worker: Worker | undefined;
 export function takeVerdict(error: unknown): boolean {
   const stack = (error as { kubeweaveStuckAt?: string } | undefined)?.kubeweaveStuckAt;
   stuckAt ??= stack;
+  if (stack !== undefined && suspect) suspect.hangs = true;
   return stack !== undefined;
 }
 
@@ -109,7 +110,8 @@ export function startWatchdog(): void {
 }
 
 /** Returns what ends the watch, which gives the stack of the loop if one was cut short. */
-export function watchTurn(patience: number): () => string | undefined {
+export function watchTurn(guest: Guest, patience: number): () => string | undefined {
+  suspect = guest;
   turns = (turns % 2 ** 30) + 1;
   Atomics.store(shared, 1, Math.ceil(patience / LOOK_EVERY_MS));
   Atomics.store(shared, 0, turns);
@@ -118,7 +120,7 @@ export function watchTurn(patience: number): () => string | undefined {
     const stack = stuckAt;
     if (--watched > 0) return stack;
     Atomics.store(shared, 0, 0);
-    stuckAt = undefined;
+    stuckAt = suspect = undefined;
     return stack;
   };
 }

@@ -6,6 +6,7 @@ import { send } from '../../client/cluster.ts';
 import type { Controller } from '../../client/controller.ts';
 import { depose, deposedName, isDeposed, type Paused, pauseProcess, resumeProcess } from '../../client/pause.ts';
 import { restartProcess, startProcess, stopProcess } from '../../client/process.ts';
+import { isUserController } from '../../client/user-controller.ts';
 import { enqueue } from '../../client/work-queue.ts';
 import { DESCHEDULER } from '../../descheduler/policy.ts';
 import { isSilent } from '../../objects/node-lease.ts';
@@ -54,7 +55,7 @@ export function electFirstLeaders(world: World): void {
   if (!electsLeaders(world.config.scenario)) return;
   world.elections = new Map();
   for (const component of world.config.components.keys()) {
-    if (component === DESCHEDULER) continue;
+    if (component === DESCHEDULER || isUserController(component)) continue;
     world.elections.set(component, { terms: 1, paused: undefined });
     restore(world, 'Lease', claimed(undefined, claimOf(world, component), world.now, 'first'));
   }
