@@ -7,13 +7,15 @@ import type { World } from '../../model/environment/world.ts';
 import { type Deployment, type ReplicaSet, scaledValue } from '../../model/objects/apps.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { controllerOf, findCondition, uidOf } from '../../model/objects/meta.ts';
-import { isActive, isTerminal, type Pod } from '../../model/objects/pod.ts';
+import { isActive, isReady, isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { countAnnotation, DeploymentAnnotation, hasTemplateOf, revisionOf } from '../../model/objects/revisions.ts';
 import type { Judge, Verdict } from '../property.ts';
 import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { replicaCounts } from './replicaset.ts';
 import type { Diagnosis, Rollout, WorkloadRules } from './rules.ts';
+
+const FINISHED = 'NewReplicaSetAvailable';
 
 function boundsOf({ spec: { strategy, replicas } }: Deployment): Rollout['bounds'] {
   if (strategy.type !== 'RollingUpdate') return undefined;
@@ -48,11 +50,13 @@ function rollout(deployment: Deployment, pods: readonly Pod[], { store }: World)
   const hasOld =
     sum(sets, size) > (newSet ? size(newSet) : 0) || pods.filter(isActive).length > updated.filter(isActive).length;
   // With the old pods gone, only the controller's condition tells an unfinished rollout from pods that failed later.
-  const ended = findCondition(deployment.status?.conditions, 'Progressing')?.reason ?? 'NewReplicaSetAvailable';
+  const { reason = FINISHED, message } = findCondition(deployment.status?.conditions, 'Progressing') ?? {};
+  // After a lost status write, the condition can still be that of the rollout before.
+  const isOfEarlier = message?.includes(`"${newSet?.metadata.name}"`) === false && !updated.some(isReady);
   const unfinished =
     !newSet ||
     (sets.length > 1 && size(newSet) < replicas) ||
-    (revisionOf(newSet) > 1 && ended !== 'NewReplicaSetAvailable');
+    (revisionOf(newSet) > 1 && (reason !== FINISHED || (isOfEarlier && replicas > 0)));
   return hasOld || unfinished ? { updated, bounds: boundsOf(deployment) } : undefined;
 }
 
