@@ -63,7 +63,7 @@ or, with --real, cannot be forced.`;
 
 type Action<Operand, Flags> = (operand: Operand, flags: Flags, io: Io) => Exit | Promise<Exit>;
 
-function createProgram(io: Io, finish: (exit: Exit) => void): Command {
+export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
   const lazily =
     <Operand, Flags>(load: () => Promise<Action<Operand, Flags>>) =>
     async (operand: Operand, flags: Flags): Promise<void> =>

@@ -1,5 +1,5 @@
-// `npm run update`: rewrites the scripts' expected output, the confirmed controllers, the docs' tables,
-// and the saved traces that no longer replay.
+// `npm run update`: rewrites the confirmed controllers, the saved traces that no longer replay,
+// the scripts' expected output, and the docs' generated blocks.
 import { writeFileSync } from 'node:fs';
 import { checkLoaded } from '../api/check.ts';
 import { writeTrace } from '../api/trace-files.ts';
@@ -9,14 +9,6 @@ import { kiviFiles } from '../properties/kivi/files.ts';
 import { savedTraces, verdictOn } from '../properties/saved.ts';
 
 writeFileSync('properties/confirmed.ts', await confirmedModule('conformance/scenarios'));
-
-// Imported only now, since a table shows what was just written.
-const { generatedFiles } = await import('../properties/scripts/generated.ts');
-for (const { path, written, current } of [...generatedFiles('.'), ...kiviFiles('.')]) {
-  if (written === current) continue;
-  writeFileSync(path, current);
-  console.log(`rewrote ${path}`);
-}
 
 for (const saved of savedTraces('.')) {
   const verdict = await verdictOn(saved);
@@ -31,4 +23,12 @@ for (const saved of savedTraces('.')) {
     console.error(`${path}: the search no longer breaks ${property} on ${input}`);
     process.exitCode = 1;
   }
+}
+
+// Imported only now, since the docs show what was just written.
+const { generatedFiles } = await import('../properties/scripts/generated.ts');
+for (const { path, written, current } of [...(await generatedFiles('.')), ...kiviFiles('.')]) {
+  if (written === current) continue;
+  writeFileSync(path, current);
+  console.log(`rewrote ${path}`);
 }

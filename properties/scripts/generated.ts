@@ -6,6 +6,7 @@ import { catalogueTable } from './catalogue-table.ts';
 import { controllersTable, notPromisedTable } from './coverage-tables.ts';
 import { formatScript, parseScript } from './format.ts';
 import type { Table } from './look.ts';
+import { faultsTable } from './faults-table.ts';
 import { fillPage } from './pages.ts';
 import { runScript } from './run-script.ts';
 
@@ -15,17 +16,22 @@ export interface Generated {
   readonly current: string;
 }
 
-function filesIn(folder: string, extension: string): { path: string; written: string }[] {
-  return readdirSync(folder)
-    .filter((name) => name.endsWith(extension))
-    .map((name) => ({ path: join(folder, name), written: readFileSync(join(folder, name), 'utf8') }));
+function fileAt(path: string): Omit<Generated, 'current'> {
+  return { path, written: readFileSync(path, 'utf8') };
 }
 
-/** Every script, every page that shows a script's table or the catalogue, and the schema for editors. */
-export function generatedFiles(root: string): Generated[] {
+function filesIn(folder: string, extension: string): Omit<Generated, 'current'>[] {
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(extension))
+    .map((name) => fileAt(join(folder, name)));
+}
+
+/** Every script, every page that shows a script, a saved trace or a list of the model's, and the schema for editors. */
+export async function generatedFiles(root: string): Promise<Generated[]> {
   const tables = new Map<string, Table>([
     ['catalogue', catalogueTable()],
     ['controllers', controllersTable()],
+    ['faults', faultsTable()],
     ['not-promised', notPromisedTable()],
   ]);
   const scripts = filesIn(join(root, 'traces/scripts'), '.txt').map(({ path, written }) => {
@@ -33,9 +39,10 @@ export function generatedFiles(root: string): Generated[] {
     for (const [label, table] of performance.tables) tables.set(`${basename(path, '.txt')}#${label}`, table);
     return { path, written, current: formatScript(performance.script) };
   });
-  const pages = filesIn(join(root, 'docs'), '.md')
-    .filter(({ written }) => written.includes('<!-- table '))
-    .map(({ path, written }) => ({ path, written, current: fillPage(written, path, tables) }));
-  const path = join(root, EDITOR_SCHEMA_FILE);
-  return [...scripts, ...pages, { path, written: readFileSync(path, 'utf8'), current: editorSchemaText() }];
+  const pages = await Promise.all(
+    [fileAt(join(root, 'README.md')), ...filesIn(join(root, 'docs'), '.md')]
+      .filter(({ written }) => written.includes('<!-- end -->'))
+      .map(async ({ path, written }) => ({ path, written, current: await fillPage(written, path, tables, root) })),
+  );
+  return [...scripts, ...pages, { ...fileAt(join(root, EDITOR_SCHEMA_FILE)), current: editorSchemaText() }];
 }

@@ -8,7 +8,9 @@ import { activeWorkers, type KubeletMemory } from '../../model/kubelet/memory.ts
 import { type ApiObject, controllerOf, keyOf, uidOf } from '../../model/objects/meta.ts';
 import { isActive, isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { formatAmount } from '../../model/objects/quantity.ts';
+import { holdsQuota } from '../../model/objects/quota.ts';
 import { allocatableOf, podRequests } from '../../model/objects/resources.ts';
+import type { PodReference } from '../../model/objects/service.ts';
 import { podStatus } from '../../report/cluster/pod-status.ts';
 import { isColumn, NOTHING, parseColumn } from './columns.ts';
 import { type Look, parseKind } from './look.ts';
@@ -77,24 +79,48 @@ const usage: Look = ({ world }, { words }) => {
   return { header: ['NODE', 'ALLOCATABLE', 'STORE', 'SCHEDULER', 'KUBELET'], rows };
 };
 
-const charges: Look = (session, { words }) => {
+/** As the stored Endpoints and EndpointSlices list it. */
+function listings({ store }: World, pod: Pod): string[] {
+  const isPod = ({ targetRef }: { targetRef?: PodReference }): boolean => targetRef?.uid === uidOf(pod);
+  const subsets = listObjects(store, 'Endpoints').flatMap((each) => each.subsets ?? []);
+  const among = (list: 'addresses' | 'notReadyAddresses'): boolean => subsets.some((each) => each[list]?.some(isPod));
+  const slice = listObjects(store, 'EndpointSlice')
+    .flatMap(({ endpoints }) => endpoints ?? [])
+    .find(isPod)?.conditions;
+  const ending = slice?.serving ? 'terminating, serving' : 'terminating';
+  return [
+    among('addresses') ? 'ready' : among('notReadyAddresses') ? 'not ready' : NOTHING,
+    !slice ? NOTHING : slice.terminating ? ending : slice.ready ? 'ready' : 'not ready',
+  ];
+}
+
+/** `--as` names the state, in place of the pod's name, status and node. */
+const charges: Look = (session, args) => {
   const { world } = session;
-  const rows = (select(session, 'Pod', words.splice(0)) as Pod[]).map((pod) => {
+  const state = args.text('as');
+  const has = (kind: string): boolean => listObjects(world.store, kind).length > 0;
+  const [hasQuota, hasService] = [has('ResourceQuota'), has('Service')];
+  const rows = (select(session, 'Pod', args.words.splice(0)) as Pod[]).map((pod) => {
     const request = cpu(podRequests(pod.spec).cpu);
+    const phase = pod.status?.phase ?? NOTHING;
     const cached = schedulerMemory(world)?.cached.get(uidOf(pod));
     const seen = world.processes.get(CONTROLLER_MANAGER)?.informers.get('Pod')?.cache.objects.get(keyOf(pod));
     const isReplica = seen && controllerOf(seen)?.kind === 'ReplicaSet' && isActive(seen as Pod);
     return [
-      pod.metadata.name,
-      podStatus(pod),
-      pod.status?.phase ?? NOTHING,
-      pod.spec.nodeName ?? NOTHING,
+      ...(state ? [state, phase] : [pod.metadata.name, podStatus(pod), phase, pod.spec.nodeName ?? NOTHING]),
       cached ? request + (cached.stage === 'confirmed' ? '' : ', assumed') : NOTHING,
       admitted(world, pod.spec.nodeName).some((each) => uidOf(each) === uidOf(pod)) ? request : NOTHING,
+      ...(hasQuota ? [holdsQuota(pod, world.now) ? request : NOTHING] : []),
       isReplica ? '1 replica' : NOTHING,
+      ...(hasService ? listings(world, pod) : []),
     ];
   });
-  return { header: ['POD', 'STATUS', 'PHASE', 'NODE', 'SCHEDULER', 'KUBELET', 'REPLICASET'], rows };
+  const header = [
+    ...(state ? ['STATE', 'PHASE'] : ['POD', 'STATUS', 'PHASE', 'NODE']),
+    ...['SCHEDULER', 'KUBELET', ...(hasQuota ? ['QUOTA'] : []), 'REPLICASET'],
+    ...(hasService ? ['ENDPOINTS', 'ENDPOINTSLICE'] : []),
+  ];
+  return { header, rows };
 };
 
 export const presentLooks: Readonly<Record<string, Look>> = { get, count, usage, charges };

@@ -4,7 +4,7 @@ import { generatedFiles } from './generated.ts';
 import { fillPage } from './pages.ts';
 import { runScript } from './run-script.ts';
 
-test.each(generatedFiles('.'))('$path says what the model does', ({ written, current }) => {
+test.each(await generatedFiles('.'))('$path says what the model does', ({ written, current }) => {
   expect(current, 'if the change is right: npm run update').toBe(written.replaceAll('\r\n', '\n'));
 });
 
@@ -31,11 +31,25 @@ describe('the runner', () => {
     expect(() => run(line)).toThrow(expect.objectContaining({ place: { file: 'a.txt', line: 2 } }));
   });
 
-  test("replaces a page's stale table, and refuses one that no script gives", () => {
-    const page = 'Text.\n<!-- table status -->\n| old |\n<!-- end -->\n';
-    expect(fillPage(page, 'a.md', run('$ get pods STATUS  # status').tables)).toBe(
-      'Text.\n<!-- table status -->\n\n| Name | Status |\n| --- | --- |\n| web | Running |\n\n<!-- end -->\n',
-    );
-    expect(() => fillPage(page, 'a.md', new Map())).toThrow('no script gives the table status');
+  const page = (block, inside = '| old |') => `Text.\n<!-- ${block} -->\n${inside}\n<!-- end -->\n`;
+  const filled = (block, commands = '$ get pods STATUS  # status') =>
+    fillPage(page(block), 'a.md', run(commands).tables, '.');
+
+  test("replaces a page's stale table", async () => {
+    const table = '\n| Name | Status |\n| --- | --- |\n| web | Running |\n';
+    expect(await filled('table status')).toBe(page('table status', table));
+  });
+
+  test('draws a write as a request, and each event that it causes as a reply', async () => {
+    const text = await filled('diagram gone', '$ get pods\n$ delete pod web\n$ watches scheduler  # gone');
+    expect(text).toMatch(/p0->>p1: deletes web with a grace.*\n {2}p1-->>p2: MODIFIED \(Terminating\)/);
+  });
+
+  test.each([
+    ['table gone', 'no script gives the table gone'],
+    ['diagram status', 'only a timeline or watches can be drawn'],
+    ['story saved/gone', 'no saved trace is called gone'],
+  ])('refuses the block %s', async (block, cause) => {
+    await expect(filled(block)).rejects.toMatchObject({ message: expect.stringContaining(cause), place: { line: 2 } });
   });
 });

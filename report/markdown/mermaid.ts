@@ -12,7 +12,7 @@ const LONGEST_LABEL = 140;
 const FAILING = 'rgba(248, 81, 73, 0.2)';
 
 /** Whatever could mean something to Mermaid becomes a numbered entity. */
-function label(text: string, columns: number): string {
+export function label(text: string, columns: number): string {
   return new Terminal({ color: false, columns })
     .hanging('', clip(printable(text), LONGEST_LABEL))
     .map((line) => line.replace(/[^a-z\d ,.'()/=…-]/giu, (character) => `#${character.codePointAt(0)};`))

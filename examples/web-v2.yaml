@@ -1,0 +1,24 @@
+# The next version of web.yaml, for --then.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 3
+  selector:
+    matchLabels: { app: web }
+  template:
+    metadata:
+      labels: { app: web }
+    spec:
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels: { app: web }
+      containers:
+        - name: main
+          image: example.com/web:2
+          resources:
+            requests: { cpu: 500m, memory: 128Mi }
