@@ -1,50 +1,155 @@
-// Copies a world's tables and shares its objects. Components need no code of their own for this.
+// Copies a world. Objects are shared, and tables until they are written to. Components need no code of their own for this.
+import type { Store } from './apiserver/store.ts';
+import type { Task } from './client/agenda.ts';
+import type { Informer } from './client/informer.ts';
+import type { Process } from './client/process.ts';
 import { Sync } from './client/sync.ts';
+import type { Worker, WorkItem } from './client/work-queue.ts';
 import type { World } from './environment/world.ts';
+import { shareTable } from './objects/table.ts';
+
+/** Each field is spelt out, so that a new one does not compile until it is copied here. */
+type Whole<T> = { -readonly [K in keyof T]: T[K] } & Record<keyof T, unknown>;
 
 function isShared(value: object): boolean {
   const isApiObject = 'apiVersion' in value && 'metadata' in value;
   return isApiObject || 'controllers' in value || 'watches' in value || Object.isFrozen(value);
 }
 
-export function fork(world: World): World {
-  const copies = new Map<object, object | undefined>();
-  // A work list, so that long chains cannot overflow the stack.
-  const unfilled: object[] = [];
-  // Changes and facts are never edited, so only their lists are copied.
-  for (const list of [world.store.history, world.facts ?? []]) copies.set(list, [...list]);
+export function forkStore(store: Store): Store {
+  const tables: Store['tables'] = new Map();
+  for (const [kind, table] of store.tables) tables.set(kind, shareTable(table));
+  return { ...store, tables, history: store.history.slice() };
+}
 
-  const copy = (value: unknown): unknown => {
+/** Most of a world is its processes' plumbing, which is copied by its types. The rest is copied whatever it is. */
+class Copier {
+  readonly twins = new Map<object, object>();
+  /** A work list, so that long chains cannot overflow the stack. */
+  private readonly unfilled: object[] = [];
+
+  process(source: Process): void {
+    const { name, component, host, past, deposed } = source;
+    const twin: Whole<Process> = {
+      name,
+      component,
+      host: this.any(host),
+      past,
+      informers: new Map(),
+      workers: [],
+      deposed,
+    };
+    this.twins.set(source, twin);
+    for (const worker of source.workers) twin.workers.push(this.worker(worker, twin));
+    for (const [kind, informer] of source.informers) twin.informers.set(kind, this.informer(informer));
+  }
+
+  /** The twin is empty until `fill`. */
+  any<T>(value: T): T {
     if (typeof value !== 'object' || value === null) return value;
-    let twin = copies.get(value);
-    if (twin) return twin;
-    if (value instanceof Map) twin = new Map();
+    let twin = this.twins.get(value);
+    if (twin) return twin as T;
+    if (Array.isArray(value)) twin = Object.isFrozen(value) ? undefined : value.slice();
+    else if (value instanceof Map) twin = new Map();
     else if (value instanceof Set) twin = new Set();
-    else if (isShared(value)) return value;
     // The copy rebuilds its own generator from the log.
-    else if (value instanceof Sync) return undefined;
-    else twin = Array.isArray(value) ? value.slice() : { ...value };
-    copies.set(value, twin);
-    unfilled.push(value, twin);
-    return twin;
-  };
+    else if (value instanceof Sync) return undefined as T;
+    else if (!isShared(value)) twin = { ...value };
+    if (!twin) return value;
+    this.twins.set(value, twin);
+    this.unfilled.push(value, twin);
+    return twin as T;
+  }
 
-  const result = copy(world) as World;
-  for (let twin = unfilled.pop(); twin; twin = unfilled.pop()) {
-    const source = unfilled.pop();
-    if (twin instanceof Map) {
-      for (const [key, value] of source as Map<unknown, unknown>) twin.set(copy(key), copy(value));
-    } else if (twin instanceof Set) {
-      for (const value of source as Set<unknown>) twin.add(copy(value));
-    } else if (Array.isArray(twin)) {
-      for (let index = 0; index < twin.length; index++) twin[index] = copy(twin[index]);
-    } else {
-      const record = twin as Record<string, unknown>;
-      for (const field in record) {
-        const value = record[field];
-        if (typeof value === 'object') record[field] = copy(value);
+  fill(): void {
+    const { unfilled } = this;
+    for (let twin = unfilled.pop(); twin; twin = unfilled.pop()) {
+      const source = unfilled.pop();
+      if (Array.isArray(twin)) {
+        for (let index = 0; index < twin.length; index++) twin[index] = this.any<unknown>(twin[index]);
+      } else if (twin instanceof Map) {
+        for (const [key, value] of source as Map<unknown, unknown>) twin.set(this.any(key), this.any(value));
+      } else if (twin instanceof Set) {
+        for (const value of source as Set<unknown>) twin.add(this.any(value));
+      } else {
+        const record = twin as Record<string, unknown>;
+        for (const field in record) {
+          const value = record[field];
+          if (typeof value === 'object') record[field] = this.any(value);
+        }
       }
     }
   }
+
+  private worker(source: Worker, process: Process): Worker {
+    const twin: Whole<Worker> = {
+      actor: source.actor,
+      process,
+      controller: source.controller,
+      memory: this.any(source.memory),
+      items: new Map(),
+      failures: source.failures.size > 0 ? new Map(source.failures) : new Map<string, number>(),
+      timers: source.timers.size > 0 ? this.any(source.timers) : new Map<string, never>(),
+    };
+    this.twins.set(source, twin);
+    for (const { key, task, stage, dirty, log, request, reply } of source.items.values()) {
+      const item: Whole<WorkItem> = {
+        worker: twin,
+        key,
+        task,
+        stage,
+        dirty,
+        log: this.any(log),
+        request: this.any(request),
+        reply: this.any(reply),
+        live: undefined,
+      };
+      item.task = this.task(task, undefined, item);
+      twin.items.set(key, item);
+    }
+    return twin;
+  }
+
+  private informer(source: Informer): Informer {
+    const twin: Whole<Informer> = {
+      process: source.process,
+      kind: source.kind,
+      filter: source.filter,
+      cache: shareTable(source.cache),
+      pending: source.pending.slice(),
+      received: source.received,
+      broken: source.broken,
+      resumeFrom: source.resumeFrom,
+      listeners: source.listeners.map(({ worker, handlers }) => ({ worker: this.any(worker), handlers })),
+      deliverTask: source.deliverTask,
+      relistTask: undefined,
+    };
+    twin.deliverTask = this.task(source.deliverTask, twin, undefined);
+    twin.relistTask = source.relistTask && this.task(source.relistTask, twin, undefined);
+    this.twins.set(source, twin);
+    return twin;
+  }
+
+  /** Its neighbours are still the source's. */
+  private task(source: Task, informer: Informer | undefined, item: WorkItem | undefined): Task {
+    const { verb, process, lane, slot, before, after } = source;
+    const twin: Whole<Task> = { verb, process, lane, informer, item, slot, before, after };
+    if (slot >= 0) this.twins.set(source, twin);
+    return twin;
+  }
+}
+
+export function fork(world: World): World {
+  const copier = new Copier();
+  copier.twins.set(world.store, forkStore(world.store));
+  // Facts are never edited.
+  copier.twins.set(world.facts, world.facts.slice());
+  for (const running of world.processes.values()) copier.process(running);
+  for (const task of world.agenda.tasks) {
+    const twin = copier.twins.get(task) as Task | undefined;
+    if (twin) [twin.before, twin.after] = [copier.any(task.before), copier.any(task.after)];
+  }
+  const result = copier.any(world);
+  copier.fill();
   return result;
 }

@@ -56,10 +56,8 @@ export class Run {
     });
     for (const { property, judge } of this.monitors) {
       for (const [type, check] of Object.entries(property.on ?? {})) {
-        this.checks.set(type, [
-          ...(this.checks.get(type) ?? []),
-          { property, judge, check: check as FactCheck['check'] },
-        ]);
+        const entry = { property, judge, check: check as FactCheck['check'] };
+        if (!this.checks.get(type)?.push(entry)) this.checks.set(type, [entry]);
       }
     }
     this.afterStep(undefined);

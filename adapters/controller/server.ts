@@ -6,7 +6,7 @@ import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { handle } from '../../model/apiserver/server.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
 import type { World } from '../../model/environment/world.ts';
-import { fork } from '../../model/fork.ts';
+import { forkStore } from '../../model/fork.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
 import { builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
@@ -110,7 +110,7 @@ export function serve(link: Link, streams: Streams, sent: HttpRequest, exchange:
     );
   }
   if (/[?&]dryRun=/.test(http.path) || (http.body as { dryRun?: unknown } | undefined)?.dryRun) {
-    const copy = { ...world, store: fork({ store: world.store } as World).store };
+    const copy = { ...world, store: forkStore(world.store) };
     return answerNow(
       replyToHttp(
         request,

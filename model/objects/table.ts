@@ -4,13 +4,29 @@ import { type ApiObject, controllerOf } from './meta.ts';
 import type { Pod } from './pod.ts';
 
 export interface Table<T extends ApiObject = ApiObject> {
-  readonly objects: Map<string, T>;
+  objects: Map<string, T>;
   /** Keys by owner UID, by node, and by the namespace of those without a controller. Derived. */
-  readonly index: Map<string, Set<string>>;
+  index: Map<string, Set<string>>;
+  /** Another table may have the same two maps, so a write copies them first. */
+  shared: boolean;
 }
 
 export function createTable<T extends ApiObject>(): Table<T> {
-  return { objects: new Map(), index: new Map() };
+  return { objects: new Map(), index: new Map(), shared: false };
+}
+
+/** A copy that costs nothing until either table is written to. */
+export function shareTable<T extends ApiObject>(table: Table<T>): Table<T> {
+  table.shared = true;
+  return { objects: table.objects, index: table.index, shared: true };
+}
+
+function unshare(table: Table): void {
+  const { objects, index } = table;
+  table.objects = new Map(objects);
+  table.index = new Map();
+  for (const [value, keys] of index) table.index.set(value, new Set(keys));
+  table.shared = false;
 }
 
 // Prefixes keep node and namespace names apart from each other and from UIDs.
@@ -39,6 +55,7 @@ function unlink(table: Table, value: string, key: string): void {
 
 /** Stores `next` under `key`, or removes the key when `next` is undefined. Returns what was there. */
 export function put<T extends ApiObject>(table: Table<T>, key: string, next: T | undefined): T | undefined {
+  if (table.shared) unshare(table);
   const previous = table.objects.get(key);
   if (next) table.objects.set(key, next);
   else table.objects.delete(key);
