@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { getHeapStatistics } from 'node:v8';
 import type { Bounds } from '../explorer/exhaustive/moves.ts';
 import { shorten } from '../explorer/exhaustive/shortest.ts';
+import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
 import { Census } from '../explorer/exhaustive/visit.ts';
 import { type Start, widen } from '../explorer/exhaustive/widen.ts';
 import type { Recording } from '../explorer/sampler.ts';
@@ -113,6 +114,7 @@ export async function checkExhaustively(
 
   const wanted = {
     faults: scenario.faults.length > 0 && holdsWorkloads(scenario) ? scenario.maxFaults : 0,
+    isFaultsDefault: search.isFaultsDefault,
     delays: search.maxDelays === 'all' ? Infinity : search.maxDelays,
     jumps: search.maxJumps,
     creates: search.maxCreates,
@@ -163,6 +165,6 @@ export async function checkExhaustively(
     elapsedMs: Math.round(performance.now() - began),
     properties: scenario.properties.map((id) => ({ id, exercised: census.exercised.get(id) ?? 0 })),
     traces,
-    exhaustive: { states: census.states, complete, bounds, covered, shortest },
+    exhaustive: { states: census.states, complete, bounds, covered, shortest, interchangeable: twinsOf(scenario) },
   };
 }

@@ -16,7 +16,7 @@ const PARTS = ['sound', 'finish', 'shortest'];
 const SEEDS = 3;
 const MOST_RATIO = 1.25;
 /** For one search for a shortest trace, and the longest trace for which it is worth trying. */
-const [SHORTEST_STEPS, LONGEST] = [20_000, 16];
+const [SHORTEST_STEPS, LONGEST] = [25_000, 16];
 
 const words = process.argv.slice(2);
 const ids = words.filter((word) => !PARTS.includes(word));
@@ -38,6 +38,7 @@ const INPUTS = {
   'a pod': [pod('a')],
   'two pods': [pod('a'), pod('b')],
   'a ReplicaSet': [workload('ReplicaSet', 1)],
+  'two replicas': [workload('ReplicaSet', 2)],
 };
 const DELETE = [{ do: 'delete pod/a' }];
 const SMALL = { nodeSize: 'cpu=1' };
@@ -50,6 +51,8 @@ const CASES: readonly [keyof typeof INPUTS, delays: number, 'all' | 'merging', S
   ['two pods', 1, 'all', { faults: ['none'], ...SMALL }, 'assumed-pod-expiry'],
   ['a ReplicaSet', 0, 'all', {}, 'release-on-deletion-timestamp'],
   ['a pod', 1, 'all', { faults: ['pod-delete'] }, 'unfiltered-pod-watch'],
+  ['two replicas', 0, 'merging', { nodes: 2 }, 'node-delete-drops-pods'],
+  ['two pods', 1, 'merging', { nodes: 2, faults: ['none'], ...SMALL }, 'assumed-pod-expiry'],
   ['a pod', Infinity, 'merging', { faults: ['none'] }, 'assumed-pod-expiry'],
   ['a pod', Infinity, 'merging', { faults: ['request-fails'] }, 'failed-bind-stays-assumed'],
   ['a pod', Infinity, 'merging', { faults: ['restart'] }, 'unfiltered-pod-watch'],
@@ -87,6 +90,7 @@ async function finish(): Promise<void> {
   for (const [kind, maxDelays] of [
     ['Deployment', 0],
     ['ReplicaSet', 1],
+    ['Deployment', 1],
   ] as const) {
     const options = { nodes: 2, maxFaults: 1, maxDelays, exhaustive: true };
     const before = process.cpuUsage();
@@ -123,7 +127,12 @@ async function shortest(): Promise<void> {
     const known = Math.min(...lengths) <= LONGEST ? await leastFor(worst) : undefined;
     const ratio = known?.proven ? worst.finding.length / known.least : undefined;
     const least = known ? `${known.proven ? '' : 'at least '}${known.least}` : 'not tried';
-    row(`\`${failure.id}\``, lengths.join(', '), least, ratio?.toFixed(2) ?? '');
+    row(
+      `\`${failure.id}\``,
+      lengths.join(', '),
+      least,
+      known ? `${known.proven ? '' : 'at most '}${(worst.finding.length / known.least).toFixed(2)}` : '',
+    );
     if (ratio !== undefined && ratio > MOST_RATIO) process.exitCode = 1;
   }
 }

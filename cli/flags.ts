@@ -51,7 +51,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--fail-fast', 'stop at the first failure, once it is shrunk')
     .option('--seed <number>', 'a number, or "random" (default: 1)', seed)
     .option('--faults <ids>', 'none, all, default, or ids from "list faults"', list)
-    .option('--max-faults <count>', 'the most faults in one run (default: 3)', wholeNumber(0))
+    .option('--max-faults <count>', 'the most faults in one run (default: 3; exhaustively, 1 to 3)', wholeNumber(0))
     .option('--property <ids>', 'check only these properties (default: all that apply)', list)
     .option('--skip <ids>', 'leave these properties out', list)
     .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)

@@ -56,7 +56,7 @@ export const noDoubleCount: Property<State> = {
   remedy:
     'The scheduler must forget an assumption before it tries the pod again, and take back exactly what it charged.',
   state: () => new Map(),
-  essence: (state) => [...state].map(String).sort(),
+  essence: (state) => [...state].sort(([a], [b]) => (a < b ? -1 : 1)),
   on: {
     assumed: judgeCharge,
     confirmed: judgeCharge,

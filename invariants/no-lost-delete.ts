@@ -65,10 +65,13 @@ export const noLostDelete: Property<State> = {
     'Objects are compared by UID: one that was deleted and made again under the same name is gone.',
   remedy: 'A handler must treat a tombstone, and an update that changes the UID, as a deletion.',
   state: () => ({ unchecked: new Map(), checked: [] }),
-  essence: ({ unchecked, checked }) => [
-    [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),
-    [...new Set(checked.map(({ process, kind, object }) => `${process} ${kind} ${uidOf(object)}`))].sort(),
-  ],
+  essence: ({ unchecked, checked }) =>
+    unchecked.size + checked.length === 0
+      ? undefined
+      : [
+          [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),
+          [...new Set(checked.map(({ process, kind, object }) => `${process} ${kind} ${uidOf(object)}`))].sort(),
+        ],
   on: {
     delivered({ process, kind, delta, previous }, judge) {
       const informer = informerOf(judge.world, process, kind);

@@ -64,7 +64,11 @@ export const noOvercommit: Property<State> = {
   remedy:
     'The scheduler must count a pod from when it assumes it until its bind fails, or its watch shows it ended or gone.',
   state: () => new Map(),
-  essence: (state) => [...state].flatMap(([node, pods]) => [...pods.keys()].map((uid) => `${node} ${uid}`)).sort(),
+  essence: (state) =>
+    [...state]
+      .filter(([, pods]) => pods.size > 0)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([node, pods]) => [node, ...[...pods.keys()].sort()]),
   on: {
     started({ process }, { world, state }) {
       if (process !== SCHEDULER) return undefined;

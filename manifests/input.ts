@@ -39,7 +39,8 @@ export interface Unmodelled {
 
 export interface Loaded {
   readonly scenario: Scenario;
-  readonly search: SearchOptions;
+  /** `isFaultsDefault`: an exhaustive search was given no `maxFaults`, and may stop short of the default. */
+  readonly search: SearchOptions & Readonly<{ isFaultsDefault?: boolean }>;
   readonly notices: readonly Notice[];
   readonly unmodelled: readonly Unmodelled[];
   /** Where each object stands in the input, by id. */

@@ -5,7 +5,6 @@ import { sight } from './reductions.ts';
 const properties = ['terminating-pods-held', 'no-double-count', 'no-overcommit', 'no-lost-delete', 'no-churn'];
 
 test.each([
-  { without: 'all', delays: 0, nodes: 2, faults: ['pod-delete'], bugs: [] },
   { without: 'all', delays: 0, nodes: 2, faults: ['pod-delete'], bugs: ['release-on-deletion-timestamp'] },
   { without: 'all', delays: 1, nodes: 1, faults: [], bugs: [] },
   { without: 'merging', delays: Infinity, nodes: 1, faults: [], bugs: [] },
@@ -17,7 +16,21 @@ test.each([
   const [reduced, plain] = [await sight(input, bounds), await sight(input, bounds, without)];
   expect(reduced.verdicts).toEqual(plain.verdicts);
   expect(reduced.verdicts.failures.length > 0).toBe(bugs.length > 0);
-  // Each way to settle a tie is tried.
-  for (const { metadata } of nodes) expect(reduced.verdicts.ends.join()).toContain(metadata.name);
   expect(reduced.states).toBeLessThan(plain.states);
+});
+
+const bounds = { delays: 0, jumps: 1, creates: 2 };
+
+test('a tie is settled each way, unless the nodes are interchangeable', async () => {
+  const second = node('node-2');
+  const marked = { ...second, metadata: { ...second.metadata, annotations: { rack: 'b' } } };
+  const ends = async (other) =>
+    (await sight(scenario([node('node-1'), other, pod('a')], { properties, maxFaults: 0 }), bounds)).verdicts.ends;
+  expect([(await ends(second)).length, (await ends(marked)).length]).toEqual([1, 2]);
+});
+
+test("a fault that is not tried again after another process's event leaves out no idle state", async () => {
+  const input = scenario([node('node-1'), pod('a')], { faults: ['watch-break', 'restart'], properties, maxFaults: 1 });
+  const [reduced, plain] = [await sight(input, bounds), await sight(input, bounds, 'merging')];
+  expect([reduced.verdicts, reduced.endings]).toEqual([plain.verdicts, plain.endings]);
 });

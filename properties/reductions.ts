@@ -1,5 +1,6 @@
 // What an exhaustive visit sees of a scenario, with or without its reductions, in a form that can be compared.
 import type { Bounds } from '../explorer/exhaustive/moves.ts';
+import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
 import { Census, Visit, type VisitOptions } from '../explorer/exhaustive/visit.ts';
 import type { Property } from '../invariants/property.ts';
 import { listObjects } from '../model/apiserver/store.ts';
@@ -9,6 +10,9 @@ import { modelLauncher } from '../traces/run.ts';
 export interface Sight {
   readonly complete: boolean;
   readonly states: number;
+  readonly steps: number;
+  /** One for each distinct state in which no component has work. */
+  readonly endings: number;
   /** Equal if the reductions are sound. */
   readonly verdicts: Readonly<{
     /** Over all orders, a safety failure comes with its length. */
@@ -25,15 +29,23 @@ export async function sight(
   mostStates = Infinity,
 ): Promise<Sight> {
   const ends = new Set<string>();
+  const twins = twinsOf(scenario);
   const witness: Property = {
     id: 'witness',
     summary: 'Always.',
     explanation: 'It notes how each run ends.',
     atRest({ world: { store, now } }) {
+      const met: string[] = [];
+      // Interchangeable nodes are known by the order in which they come up. A pod's address tells its node.
+      const alias = (node: string): string => {
+        const group = twins.findIndex((nodes) => nodes.includes(node));
+        if (!met.includes(node)) met.push(node);
+        return group < 0 ? node : `${group}.${met.indexOf(node)}`;
+      };
       const pods = listObjects(store, 'Pod').map(({ metadata, spec, status }) => [
         metadata.name,
-        spec.nodeName,
-        status,
+        spec.nodeName && alias(spec.nodeName),
+        twins.length > 0 ? { ...status, podIP: undefined } : status,
       ]);
       return void ends.add(JSON.stringify([now, pods]));
     },
@@ -45,5 +57,6 @@ export async function sight(
   const failures = [...census.failures].map(([key, { finding }]) =>
     bounds.delays === Infinity && finding.kind === 'safety' ? `${key} ${finding.length}` : key,
   );
-  return { complete, states: census.states, verdicts: { failures: failures.sort(), ends: [...ends].sort() } };
+  const { states, steps, endings } = census;
+  return { complete, states, steps, endings, verdicts: { failures: failures.sort(), ends: [...ends].sort() } };
 }

@@ -24,10 +24,13 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
   const rows: [string, string][] = [
     ['Covered', covered.length > 0 ? `${series(covered)}, as far as ${limits} a run` : 'no bound completely'],
   ];
+  for (const nodes of exhaustive.interchangeable)
+    rows.push(['Symmetry', `${series([...nodes])} differ only in name, so runs that mirror each other count as one`]);
   if (verdict === 'violation') rows.push(['Not covered', 'the rest: the search ends at the first failure']);
   else if (!complete) rows.push(['Not covered', describeBounds(bounds.faults, bounds.delays)]);
   else if (exhaustive.covered.some((delays) => delays < Infinity))
-    rows.push(['Not covered', 'orders with more delays; --max-delays raises that bound']);
+    rows.push(['Not covered', 'more delays or faults; --max-delays and --max-faults raise those bounds']);
+  else rows.push(['Not covered', 'more faults; --max-faults raises that bound']);
   for (const [index, { finding }] of traces.entries()) {
     const known = shortest[index];
     if (!known) continue;
@@ -44,10 +47,10 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
 /** The fields that `--exhaustive` adds to the JSON. */
 export function exhaustionJson({ exhaustive }: CheckResult): object | undefined {
   if (!exhaustive) return undefined;
-  const { states, complete, bounds } = exhaustive;
+  const { states, complete, bounds, interchangeable } = exhaustive;
   const spelt = <T extends { delays: number }>(each: T): object => ({
     ...each,
     delays: each.delays === Infinity ? 'all' : each.delays,
   });
-  return { states, complete, bounds: spelt(bounds), covered: widest(exhaustive).map(spelt) };
+  return { states, complete, bounds: spelt(bounds), covered: widest(exhaustive).map(spelt), interchangeable };
 }

@@ -6,10 +6,16 @@ const UID_COUNTER = /(?<=\b[0-9a-f]{8}-0000-4000-8000-)0000[0-9a-f]{8}/g;
 const DIGITS = /^\d+$/;
 const [NUMBER, END, MAP, SET, ARRAY, RECORD, AGAIN, OBJECT] = [-1, -2, -3, -4, -5, -6, -7, -8];
 
+/** The versions of one object that the hash under way has met. */
+interface Family {
+  round: number;
+  readonly versions: number[];
+}
+
 interface Summary {
-  readonly hash: number;
-  /** The same for all versions of one object. */
-  readonly identity: number;
+  readonly high: number;
+  readonly low: number;
+  readonly family: Family;
   readonly version: number;
 }
 
@@ -33,12 +39,14 @@ export function pair(a: number, b: number): number {
 export class Digest {
   private low = 0;
   private high = 0;
+  private round = 0;
   private readonly dropsUidCounters: boolean;
   /** Each distinct text, function and other leaf has a number. It is odd for a text that could be a resourceVersion. */
   private readonly texts = new Map<string, number>();
   private readonly leaves = new Map<unknown, number>();
   private readonly hashes = new WeakMap<object, number>();
   private readonly summaries = new WeakMap<object, Summary>();
+  private readonly families = new Map<number, Family>();
   private readonly seen = new Map<object, number>();
   private readonly objects: Summary[] = [];
   /** The resourceVersions met outside an object's metadata, as in a precondition. */
@@ -50,6 +58,7 @@ export class Digest {
 
   begin(): void {
     this.low = this.high = Number(this.dropsUidCounters);
+    this.round++;
     this.seen.clear();
     this.objects.length = this.looseVersions.length = 0;
   }
@@ -61,15 +70,9 @@ export class Digest {
 
   /** Adds each version's place among those of the same object that are still around, and gives the hash. */
   end(): number {
-    const versions = new Map<number, number[]>();
-    for (const { identity, version } of this.objects) {
-      const known = versions.get(identity);
-      if (!known) versions.set(identity, [version]);
-      else if (!known.includes(version)) known.push(version);
-    }
-    for (const { identity, version } of this.objects) {
+    for (const { family, version } of this.objects) {
       let rank = 0;
-      for (const other of versions.get(identity) ?? []) if (other < version) rank++;
+      for (const other of family.versions) if (other < version) rank++;
       this.word(rank);
     }
     for (const loose of this.looseVersions) this.word(this.objects.findIndex(({ version }) => version === loose));
@@ -87,14 +90,37 @@ export class Digest {
       this.wide(value);
     } else if (typeof value !== 'object' || value === null) {
       this.word(this.leaf(value));
+    } else if (Array.isArray(value)) {
+      if (this.opens(ARRAY, value, value.length)) for (const inner of value) this.add(inner);
+    } else if (value instanceof Map) {
+      if (!this.opens(MAP, value, value.size)) return;
+      for (const [key, inner] of value) {
+        this.add(key);
+        this.add(inner);
+      }
+    } else if (value instanceof Set) {
+      if (this.opens(SET, value, value.size)) for (const inner of value) this.add(inner);
     } else if ('apiVersion' in value && 'metadata' in value) {
-      const summary = this.summaries.get(value) ?? this.summarise(value as ApiObject);
-      this.objects.push(summary);
-      this.word(OBJECT);
-      this.wide(summary.hash);
-    } else {
-      this.container(value);
+      this.object(value as ApiObject);
+    } else if (this.opens(RECORD, value, 1)) {
+      this.fields(value);
     }
+  }
+
+  object(object: ApiObject): void {
+    const summary = this.summaries.get(object) ?? this.summarise(object);
+    const { family, version } = summary;
+    if (family.round !== this.round) {
+      family.round = this.round;
+      family.versions.length = 1;
+      family.versions[0] = version;
+    } else if (!family.versions.includes(version)) {
+      family.versions.push(version);
+    }
+    this.objects.push(summary);
+    this.word(OBJECT);
+    this.word(summary.high);
+    this.word(summary.low);
   }
 
   /** Every field but those in `except`, so that a new field tells states apart until someone says otherwise. */
@@ -112,38 +138,28 @@ export class Digest {
 
   /** A map whose order means nothing. */
   unordered<V>(map: ReadonlyMap<string, V>, add: (value: V) => void): void {
+    this.word(map.size);
+    if (map.size === 0) return;
     for (const key of map.size > 1 ? [...map.keys()].sort() : map.keys()) {
       this.word(this.text(key));
       add(map.get(key) as V);
     }
-    this.word(END);
   }
 
-  private container(value: object): void {
-    const place = this.seen.get(value);
-    if (place !== undefined) {
-      this.word(AGAIN);
-      return this.word(place);
-    }
-    this.seen.set(value, this.seen.size);
-    if (value instanceof Map) {
-      this.word(MAP);
-      for (const [key, inner] of value) {
-        this.add(key);
-        this.add(inner);
-      }
-    } else if (Array.isArray(value) || value instanceof Set) {
-      this.word(Array.isArray(value) ? ARRAY : SET);
-      for (const inner of value) this.add(inner);
-    } else {
-      this.fields(value);
-    }
-    this.word(END);
-  }
-
-  private word(word: number): void {
+  /** A whole number of up to 32 bits, in a place where nothing else can stand. */
+  word(word: number): void {
     this.low = stirLow(this.low, word);
     this.high = stirHigh(this.high, word);
+  }
+
+  /** Whether the contents are still to be added. */
+  private opens(type: number, container: object, size: number): boolean {
+    const place = size === 0 ? undefined : this.seen.get(container);
+    this.word(place === undefined ? type : AGAIN);
+    this.word(place ?? size);
+    if (size === 0 || place !== undefined) return false;
+    this.seen.set(container, this.seen.size);
+    return true;
   }
 
   private wide(value: number): void {
@@ -167,14 +183,18 @@ export class Digest {
   }
 
   private summarise(object: ApiObject): Summary {
-    const { resourceVersion, ...metadata } = object.metadata ?? {};
-    const summary = {
-      hash: this.hashOf({ ...object, metadata }),
-      identity: pair(this.hashOf(object.kind), pair(this.hashOf(metadata.namespace), this.hashOf(metadata.name))),
-      version: Number(resourceVersion) || 0,
-    };
+    const { metadata = {} as ApiObject['metadata'] } = object;
+    const { resourceVersion } = metadata;
+    const version = Number(resourceVersion) || 0;
     // An object that was never stored must not pass for the oldest version of one that was.
-    if (!summary.version) summary.hash = pair(summary.hash, END);
+    const hash = pair(
+      this.hashFields(object, 'metadata'),
+      pair(this.hashFields(metadata, 'resourceVersion'), Math.sign(version)),
+    );
+    const identity = pair(this.hashOf(object.kind), pair(this.hashOf(metadata.namespace), this.hashOf(metadata.name)));
+    let family = this.families.get(identity);
+    if (!family) this.families.set(identity, (family = { round: 0, versions: [] }));
+    const summary = { high: highOf(hash), low: hash | 0, family, version };
     this.summaries.set(object, summary);
     return summary;
   }
@@ -184,16 +204,21 @@ export class Digest {
     if (typeof value === 'string') return this.text(value);
     if (typeof value !== 'object' || value === null) return this.leaf(value);
     let hash = this.hashes.get(value);
-    if (hash === undefined) {
-      let [high, low] = [Array.isArray(value) ? ARRAY : RECORD, 0];
-      for (const [field, inner] of Object.entries(value)) {
-        if (inner === undefined) continue;
-        const part = pair(this.text(field), this.hashOf(inner));
-        high = (high + highOf(part)) | 0;
-        low = (low + (part | 0)) | 0;
-      }
-      this.hashes.set(value, (hash = join(high << 11, low)));
-    }
+    if (hash === undefined) this.hashes.set(value, (hash = this.hashFields(value)));
     return hash;
+  }
+
+  private hashFields(record: object, except?: string): number {
+    let high = Array.isArray(record) ? ARRAY : RECORD;
+    let low = 0;
+    for (const field in record) {
+      const inner = (record as Record<string, unknown>)[field];
+      if (inner === undefined || field === except) continue;
+      const name = this.text(field);
+      const part = this.hashOf(inner);
+      high = (high + stirHigh(stirHigh(stirHigh(2, name), part | 0), highOf(part))) | 0;
+      low = (low + stirLow(stirLow(stirLow(1, name), part | 0), highOf(part))) | 0;
+    }
+    return join(high, low);
   }
 }

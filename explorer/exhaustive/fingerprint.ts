@@ -18,12 +18,12 @@ const WORLD = except<World>(
   ...(['store', 'processes', 'names', 'injected', 'monitors'] as const),
 );
 const STORE = except<Store>('revision', 'history', 'tables');
-const TABLE = except<Table>('index');
-const PROCESS = except<Process>('name', 'component', 'informers', 'workers');
-const INFORMER = except<Informer>('process', 'kind', 'filter', 'listeners', 'deliverTask', 'relistTask', 'cache');
-const WORKER = except<Worker>('actor', 'process', 'controller', 'items', 'failures', 'timers');
 const ITEM = except<WorkItem>('worker', 'key', 'task', 'live');
 const TIMER = except<Timer>('worker', 'key');
+
+/** Takes a `T` only while it has no field but those that are hashed and those that are constant, derived or point back. */
+type Known<T, Hashed extends keyof T, Others extends keyof T> = Pick<T, Hashed> &
+  Partial<Record<Exclude<keyof T, Hashed | Others>, never>>;
 
 export interface Fingerprint {
   readonly world: number;
@@ -51,24 +51,50 @@ function awaitsHistory({ elections, processes, injected }: World): boolean {
   return false;
 }
 
-function addTable(digest: Digest, table: Table): void {
-  digest.fields(table, TABLE);
+function addTable(digest: Digest, { objects, index }: Known<Table, 'objects' | 'index', 'shared'>): void {
+  digest.word(objects.size);
+  if (objects.size === 0) return;
+  for (const object of objects.values()) digest.object(object);
+  if (objects.size === 1) return;
   // The entries follow from the objects, but the order within one is that of a list.
-  for (const keys of table.index.values()) if (keys.size > 1) digest.add(keys);
+  for (const keys of index.values()) if (keys.size > 1) for (const key of keys) digest.add(key);
 }
 
-function addProcess(digest: Digest, running: Process): void {
-  digest.fields(running, PROCESS);
-  for (const informer of running.informers.values()) {
-    digest.fields(informer, INFORMER);
-    addTable(digest, informer.cache);
+type InformerState = Known<
+  Informer,
+  'cache' | 'pending' | 'received' | 'broken' | 'resumeFrom',
+  'process' | 'kind' | 'filter' | 'listeners' | 'deliverTask' | 'relistTask'
+>;
+
+function addInformer(digest: Digest, { cache, pending, received, broken, resumeFrom }: InformerState): void {
+  digest.word(2 * received + Number(broken));
+  digest.word(resumeFrom ?? -1);
+  digest.word(pending.length);
+  for (const { type, object } of pending) {
+    digest.add(type);
+    digest.object(object);
   }
-  for (const worker of running.workers) {
-    digest.fields(worker, WORKER);
-    digest.unordered(worker.items, (item) => digest.fields(item, ITEM));
-    digest.unordered(worker.failures, (count) => digest.add(count));
-    digest.unordered(worker.timers, (timer) => digest.fields(timer, TIMER));
-  }
+  addTable(digest, cache);
+}
+
+type WorkerState = Known<Worker, 'memory' | 'items' | 'failures' | 'timers' | 'controller', 'actor' | 'process'>;
+
+function addWorker(digest: Digest, { controller, memory, items, failures, timers }: WorkerState): void {
+  digest.add(controller.essence ? controller.essence(memory) : memory);
+  if (items.size + failures.size + timers.size === 0) return digest.word(-1);
+  digest.unordered(items, (item) => digest.fields(item, ITEM));
+  digest.unordered(failures, (count) => digest.add(count));
+  digest.unordered(timers, (timer) => digest.fields(timer, TIMER));
+}
+
+type ProcessState = Known<Process, 'host' | 'past' | 'deposed' | 'informers' | 'workers', 'name' | 'component'>;
+
+function addProcess(digest: Digest, { host, past, deposed = false, informers, workers }: ProcessState): void {
+  digest.add(host);
+  digest.word(past ?? -1);
+  digest.word(Number(deposed));
+  for (const informer of informers.values()) addInformer(digest, informer);
+  for (const worker of workers) addWorker(digest, worker);
 }
 
 /** Fingerprints can be compared only with others from the same function. */

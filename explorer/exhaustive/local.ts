@@ -25,6 +25,26 @@ export function concerns(world: World, action: Action, strikes: Fault['strikes']
   return (processOf(world, action) ?? name) === name;
 }
 
+/**
+ * Once the delays are spent, the last fault is followed by all pending events, process by process. So a fault of one
+ * process leads to the same state before and after another's private delivery, and only the earlier place is tried.
+ * Gives the faults that need no second try in `world`, which that `delivery` has just led to.
+ */
+export function commutesWith(
+  world: World,
+  delivery: Action,
+  faults: number,
+): ((action: Action) => boolean) | undefined {
+  const { config, elections, injected, operationsBegun, facts } = world;
+  const isLast = injected.length === faults - 1 && operationsBegun === config.scenario.operations.length;
+  if (delivery.verb !== 'deliver' || !isLast || elections?.size || isKubectl(delivery.actor)) return undefined;
+  if (!facts.every(({ type }) => PRIVATE_FACTS.has(type))) return undefined;
+  return ({ actor, verb }) => {
+    const strikes = config.faults.find(({ id }) => id === verb)?.strikes;
+    return (strikes === 'watch' || strikes === 'process') && actor !== delivery.actor && world.processes.has(actor);
+  };
+}
+
 /** Whether one of the user's lines may wait for the cluster to be idle. */
 export function awaitsIdle({ config }: World): boolean {
   return config.scenario.operations.some(({ verb }) => verb === 'settle' || verb === 'drain' || verb === 'replace');

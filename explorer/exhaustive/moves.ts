@@ -47,6 +47,11 @@ function idOf({ verb, lane, item }: Task): string {
   return `${lane} ${item?.key ?? verb}`;
 }
 
+function isHeld(task: Task, held: readonly string[]): boolean {
+  for (const id of held) if (id.startsWith(task.lane) && id === idOf(task)) return true;
+  return false;
+}
+
 function urgency({ informer, verb }: Task): number {
   return informer ? 1 : verb === 'sync' ? 2 : 0;
 }
@@ -61,7 +66,7 @@ function isPrompter(a: Task, b: Task): boolean {
 function promptTask({ agenda }: World, held: readonly string[]): Task | undefined {
   let first: Task | undefined;
   for (const task of agenda.tasks) {
-    if ((!first || isPrompter(task, first)) && (held.length === 0 || !held.includes(idOf(task)))) first = task;
+    if ((!first || isPrompter(task, first)) && !isHeld(task, held)) first = task;
   }
   return first;
 }
@@ -69,7 +74,8 @@ function promptTask({ agenda }: World, held: readonly string[]): Task | undefine
 /** A task that is gone is held no longer. */
 export function stillHeld({ agenda }: World, spent: Spent): Spent {
   if (spent.held.length === 0) return spent;
-  return { ...spent, held: spent.held.filter((id) => agenda.tasks.some((task) => idOf(task) === id)) };
+  const held = spent.held.filter((id) => agenda.tasks.some((task) => isHeld(task, [id])));
+  return held.length === spent.held.length ? spent : { ...spent, held };
 }
 
 /** Faults and the user's next line, which may come at any moment. */

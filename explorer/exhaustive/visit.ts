@@ -9,8 +9,9 @@ import { type Recording, recordingOf } from '../sampler.ts';
 import { Branch } from './branch.ts';
 import { pair } from './digest.ts';
 import { fingerprinter } from './fingerprint.ts';
-import { awaitsIdle, takeWatched } from './local.ts';
+import { awaitsIdle, commutesWith, takeWatched } from './local.ts';
 import { type Bounds, type Move, movesFrom, NOTHING_SPENT, type Spent, stillHeld } from './moves.ts';
+import { isMirrored, type Twins, twinsAfter, twinsOf, unmirrored } from './symmetry.ts';
 
 /** Adds up over the visits of one check. */
 export class Census {
@@ -47,8 +48,12 @@ interface State {
   readonly spent: Spent;
   /** The process whose local step led here. */
   readonly only: string | undefined;
+  /** The nodes that are still interchangeable. */
+  readonly twins: Twins;
   readonly key: number;
   readonly monitors: number;
+  /** The faults whose outcome the parent covers. */
+  tried?: (action: Action) => boolean;
   /** Absent while it waits, or once a move has used it up. */
   run: Branch | undefined;
   /** Those left, last first. Absent until the state's turn comes. */
@@ -125,7 +130,14 @@ export class Visit {
 
   private movesOf(state: State): Move[] {
     if (state.depth + 1 >= (this.options.shorter?.than ?? Infinity)) return [];
-    return movesFrom(this.runOf(state).world, this.bounds, state.spent, state.only).reverse();
+    const { spent, only, tried, twins } = state;
+    const { world } = this.runOf(state);
+    const moves = movesFrom(world, this.bounds, spent, only).reverse();
+    if (moves.length === 1 || (!tried && twins.length === 0)) return moves;
+    const isCovered = (action: Action, held: readonly string[]): boolean =>
+      world.config.scenario.faults.includes(action.verb) &&
+      (tried?.(action) === true || isMirrored(twinsAfter(twins, [], held), action));
+    return moves.filter((move) => !move.actions.some((action) => isCovered(action, move.spent.held)));
   }
 
   private runOf(state: State): Branch {
@@ -151,9 +163,13 @@ export class Visit {
       for (const action of next.actions) {
         const after = next.spent;
         const step = (): void => {
-          for (const other of run.take(action)) {
+          const others = run.take(action);
+          if (others.length === 0) return;
+          const before = run.history.slice(0, -1);
+          const twins = twinsAfter(from.twins, before, after.held);
+          for (const other of unmirrored(twins, run.history.at(-1) as Action, others)) {
             this.choosers.add(action.actor);
-            moves.push({ actions: [...run.history.slice(0, -1), other], spent: after });
+            moves.push({ actions: [...before, other], spent: after });
           }
         };
         if (breadthFirst && !options.without) only = takeWatched(run.world, action, step, mayIdle);
@@ -166,6 +182,9 @@ export class Visit {
     else this.count(run);
 
     const state = this.enter(from, run, spent, only);
+    const isPlain = isPrompt && move.spent === from.spent && spent.delays === this.bounds.delays && !options.without;
+    if (isPlain && actions.length === 1 && state.monitors === from.monitors)
+      state.tried = commutesWith(run.world, actions[0] as Action, this.bounds.faults);
     const loops = isPrompt && isBusy && !options.shorter && this.closesLoop(from.key, state.key);
     const isNew = this.isNew(state);
     return (isNew || loops) && (await this.judge(state, loops)) && isNew ? state : undefined;
@@ -180,8 +199,8 @@ export class Visit {
     const [move, other] = movesFrom(world, bounds, spent);
     const action = other ? undefined : move?.actions[0];
     if (action?.verb !== 'sync') return action && move;
-    // Runs tend to meet again before their last sync, and a tie needs a world to fork.
-    return world.agenda.tasks.length - spent.held.length === 1 || this.choosers.has(action.actor) ? undefined : move;
+    // Runs that differ in the order of some events meet again before the next sync, and a tie needs a world to fork.
+    return history.at(-1)?.verb !== 'sync' || this.choosers.has(action.actor) ? undefined : move;
   }
 
   private enter(parent: State | undefined, run: Branch, spent: Spent, local: string | undefined): State {
@@ -191,7 +210,12 @@ export class Visit {
       this.options.without === 'all' ? this.census.steps : spent.held.reduce(mixText, pair(world, spent.jumps));
     const [depth, busy] = [(parent?.depth ?? 0) + actions.length, (parent?.busy ?? 0) + actions.length];
     const only = monitors === parent?.monitors ? local : undefined;
-    return { parent, actions, depth, busy, spent, only, key, monitors, run: run.cleared(), moves: undefined };
+    const twins = parent ? twinsAfter(parent.twins, actions, []) : this.firstTwins(run);
+    return { parent, actions, depth, busy, spent, only, twins, key, monitors, run: run.cleared(), moves: undefined };
+  }
+
+  private firstTwins({ world }: Run): Twins {
+    return this.options.without ? [] : twinsOf(world.config.scenario, this.options.shorter?.key);
   }
 
   /** A state from which every step is tried stands for the same one with fewer. */

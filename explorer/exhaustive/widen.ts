@@ -9,7 +9,11 @@ import { type Census, Visit, type VisitOptions } from './visit.ts';
 export type Start = () => Run | Promise<Run>;
 
 /** What is left out gets its default. */
-export type Wanted = Pick<Bounds, 'faults'> & Partial<Bounds>;
+export type Wanted = Pick<Bounds, 'faults'> &
+  Partial<Bounds> & {
+    /** `faults` is only the most: one is covered, and more while they are cheap. */
+    readonly isFaultsDefault?: boolean;
+  };
 
 export interface Widening {
   /** What had to be covered. */
@@ -22,10 +26,12 @@ export interface Widening {
 export const DEFAULT_DELAYS = 1;
 /** Enough for a lost node to be noticed, tainted and emptied. */
 export const DEFAULT_JUMPS = 6;
-/** Unless the user set a bound, a first delay beside faults is tried below this many states. It makes 100 times more. */
-const FIRST_DELAY_BELOW = 2000;
-/** And a further one below this many. */
-const WIDEN_BELOW = 300;
+/** Unless the user set a bound, a first delay beside faults is tried below this many steps. It makes 100 times more. */
+const FIRST_DELAY_BELOW = 20_000;
+/** And a further delay below this many. */
+const WIDEN_BELOW = 1500;
+/** And a further fault, if the last took fewer than this many with no delay. */
+const NEXT_FAULT_BELOW = 5000;
 /** When this many delays still make few states, all orders are tried. */
 const LAST_COUNTED = 3;
 /** A loop may make any number. */
@@ -40,12 +46,12 @@ export async function defaultCreates(start: Start): Promise<number> {
   return 2 * (run.world.store.created - before) + booted + 2;
 }
 
-function nextDelays({ faults, delays }: Bounds, wanted: number | undefined, states: number): number | undefined {
-  if (wanted === undefined && faults > 0 && states >= FIRST_DELAY_BELOW) return undefined;
+function nextDelays({ faults, delays }: Bounds, wanted: number | undefined, steps: number): number | undefined {
+  if (wanted === undefined && faults > 0 && steps >= FIRST_DELAY_BELOW) return undefined;
   if (wanted === Infinity && delays >= DEFAULT_DELAYS) return delays === Infinity ? undefined : Infinity;
   if (wanted !== undefined && delays >= LAST_COUNTED) return delays < wanted ? wanted : undefined;
   if (delays < (wanted ?? DEFAULT_DELAYS)) return delays + 1;
-  if (wanted !== undefined || delays === Infinity || states >= WIDEN_BELOW) return undefined;
+  if (wanted !== undefined || delays === Infinity || steps >= WIDEN_BELOW) return undefined;
   return delays < LAST_COUNTED ? delays + 1 : Infinity;
 }
 
@@ -60,15 +66,17 @@ export async function widen(
   const bounds = { faults: most, delays: asked ?? DEFAULT_DELAYS, jumps, creates };
   const stop = (): boolean => census.failed || options.stop();
   const covered: number[] = [];
-  for (let faults = 0; faults <= most; faults++) {
+  for (let faults = 0, isCheap = true; faults <= most; faults++) {
+    if (wanted.isFaultsDefault && faults > 1 && !isCheap) break;
     for (let delays: number | undefined = 0; delays !== undefined;) {
-      const [before, these] = [census.states, { ...bounds, faults, delays }];
+      const [before, these] = [census.steps, { ...bounds, faults, delays }];
       options.onVisit?.(these);
       const isWhole = await new Visit(start, these, census, { stop, pause: options.pause }).run();
       if (!isWhole || census.failed || census.undecided > 0) return { bounds, complete: false, covered };
       covered[faults] = delays;
-      delays = nextDelays(these, asked, census.states - before);
+      if (delays === 0) isCheap = census.steps - before < NEXT_FAULT_BELOW;
+      delays = nextDelays(these, asked, census.steps - before);
     }
   }
-  return { bounds: { ...bounds, delays: Math.min(...covered) }, complete: true, covered };
+  return { bounds: { ...bounds, faults: covered.length - 1, delays: Math.min(...covered) }, complete: true, covered };
 }

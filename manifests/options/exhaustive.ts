@@ -1,11 +1,11 @@
 // The options of `--exhaustive`, and what cannot go with it.
 import { InputError } from '../input-error.ts';
-import type { SearchOptions } from '../input.ts';
+import type { Loaded, SearchOptions } from '../input.ts';
 import type { Options } from './options.ts';
 
 export const LEAST = { maxDelays: 0, maxJumps: 0, maxCreates: 0, maxStates: 1 };
 
-export function exhaustiveOptionsOf(options: Options): SearchOptions {
+export function exhaustiveOptionsOf(options: Options): Loaded['search'] {
   const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = options;
   const refuse = (name: keyof SearchOptions, cause: string): never => {
     throw new InputError(cause, options.placeOf(name));
@@ -24,5 +24,5 @@ export function exhaustiveOptionsOf(options: Options): SearchOptions {
   if (options.controller !== undefined)
     refuse('exhaustive', 'the state of your own controller cannot be copied or compared, so it can only be sampled');
   if (isFlag('runs')) refuse('runs', '--exhaustive counts states, not runs; its caps are --max-states and --time');
-  return { exhaustive, maxDelays, maxJumps, maxCreates, maxStates };
+  return { exhaustive, maxDelays, maxJumps, maxCreates, maxStates, isFaultsDefault: options.maxFaults === undefined };
 }
