@@ -31,5 +31,7 @@ export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
 };
 
 export function replayCommand(path: string): string {
-  return `kubeweave replay ${shellQuote(path.startsWith('-') ? `./${path}` : path)}`;
+  // A package that npx or an npm script started is seldom on the user's PATH.
+  const npx = /^['"]?kubeweave\b/.test(process.env.npm_lifecycle_script ?? '') ? 'npx ' : '';
+  return `${npx}kubeweave replay ${shellQuote(path.startsWith('-') ? `./${path}` : path)}`;
 }

@@ -87,6 +87,14 @@ describe('check', () => {
     expect(readdirSync(out)).toEqual(['no-churn.json']);
   });
 
+  it('puts npx before the replay command if npx started it', async () => {
+    const { file, out } = scratch();
+    vi.stubEnv('npm_lifecycle_script', "'kubeweave'");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { stdout } = await kubeweave(check(file('web.yaml', STORM), out, ...ONE_SMALL_NODE));
+    expect(stdout).toContain('Replay: npx kubeweave replay ');
+  });
+
   it('quotes the replay command, and colours only where it may', async () => {
     const { file, folder } = scratch();
     const argv = check(file('web.yaml', STORM), join(folder, "it's $here"), ...ONE_SMALL_NODE);
