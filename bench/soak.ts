@@ -7,7 +7,7 @@ import { loadScenario } from '../manifests/load.ts';
 const FOLDER = 'properties/scenarios/sound';
 const [total = 100_000, seed = 1] = process.argv.slice(2).map(Number);
 const files = readdirSync(FOLDER);
-const exercised = new Map(clusterProperties.map(({ id }) => [id, 0]));
+const exercised = new Map(clusterProperties.filter((each) => !each.offByDefault).map(({ id }) => [id, 0]));
 const sum = { runs: 0, steps: 0, undecided: 0, violations: 0 };
 
 for (const file of files) {

@@ -19,7 +19,7 @@ interface Candidate {
 }
 
 /** In steps replayed, for one failure. */
-const SHRINK_STEPS = 400_000;
+const SHRINK_STEPS = 150_000;
 /** A step of a user's controller costs many of the model's. */
 const CONTROLLER_SHRINK_STEPS = 40_000;
 /** For a failure that needs no bad luck. Its story is that of a plain run, which a shorter schedule hardly improves. */
@@ -78,7 +78,7 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.keepsInput = failure.scenario.ownProperties?.includes(failure.finding.property) ?? false;
     // A long run's first few reductions are worth having, whatever they cost.
     this.stepsLeft =
-      share * (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + 30 * failure.finding.length;
+      share * (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + (failure.scenario.controller ? 30 : 100) * failure.finding.length;
   }
 
   generate(): fc.Value<Candidate> {
