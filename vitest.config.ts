@@ -21,6 +21,8 @@ export default defineConfig({
     exclude: ['**/node_modules/**', 'dist/**', '.cache/**', '**/*.real.test.ts', '**/*.slow.test.ts'],
     globalSetup: 'tools/build-modules.ts',
     server: { deps: { external: [/\/dist\//] } },
+    // As in bin/kubeweave.js.
+    execArgv: process.versions.v8.startsWith('11.') ? ['--interrupt-budget=600000'] : [],
     testTimeout: 120_000,
     isolate: false,
     maxWorkers: '100%',

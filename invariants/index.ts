@@ -75,7 +75,7 @@ export const clusterProperties: readonly Property[] = [
   scheduledPodsAreAdmitted as Property,
   restartKeepsRunningPods,
   noExcessReplicas as Property,
-  statusTracksChildren,
+  statusTracksChildren as Property,
   untoleratedPodsLeave,
   deletesHitIntendedUid,
   ...unpromisedProperties,

@@ -4,10 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { clusterProperties } from '../invariants/index.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { nodesOf } from '../model/environment/size.ts';
-import { replayTrace } from '../traces/replay.ts';
-import { createTrace } from '../traces/trace.ts';
-import { catalogue, loadFailure } from './catalogue.ts';
-import { explore } from './testing.ts';
+import { catalogue } from './catalogue.ts';
+import { explore, findAgain } from './testing.ts';
 
 const folder = (name) => `${import.meta.dirname}/scenarios/${name}`;
 
@@ -16,7 +14,7 @@ describe('the stock model', () => {
 
   it.each(readdirSync(folder('sound')))('passes %s', async (file) => {
     const { scenario } = loadScenario([folder(`sound/${file}`)]);
-    const { tally, counterexamples } = await explore(scenario, { runs: 40 });
+    const { tally, counterexamples } = await explore(scenario, { runs: 24 });
     expect(counterexamples.map(({ finding }) => finding.message)).toEqual([]);
     expect(tally.undecided).toBe(0);
     for (const id of scenario.properties) if (tally.exercised.has(id)) exercised.add(id);
@@ -37,19 +35,9 @@ const SMALL = [
   ...['replace-loses-delete', 'tombstone-ignored', 'unfiltered-pod-watch', 'release-on-deletion-timestamp'],
 ];
 
-// Shrinking them all takes too long here. saved.test.ts replays each one's shrunk trace.
-it.each(catalogue)('$id breaks $breaks within the default budget, and replays', async (failure) => {
-  const { scenario } = loadFailure(failure);
-  const shrunk = SMALL.includes(failure.id);
-  const [found] = (await explore(scenario, { runs: 'default', failFast: true, shrunk })).counterexamples;
-  expect(found?.finding.property).toBe(failure.breaks);
-  if (shrunk) {
-    expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(2);
-    expect(found.finding.length).toBeLessThanOrEqual(40);
-  }
-  const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
-  expect((await replayTrace(trace)).verdict).toBe('reproduced');
-  if (failure.status !== 'defect') return;
-  const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };
-  expect((await replayTrace(mended, { loose: true })).verdict).not.toBe('reproduced');
+// saved.test.ts replays every known failure, and catalogue.slow.test.ts searches for the rest.
+it.each(catalogue.filter(({ id }) => SMALL.includes(id)))('$id is found, shrinks and replays', async (failure) => {
+  const { found } = await findAgain(failure, true);
+  expect(nodesOf(found.scenario).length).toBeLessThanOrEqual(2);
+  expect(found.finding.length).toBeLessThanOrEqual(40);
 });

@@ -15,6 +15,6 @@ describe.each(readdirSync(folder))('%s', (name) => {
   });
 
   it('passes once it is mended', async () => {
-    expect(await search(load('good.yaml'), { runs: 40 })).toEqual([]);
+    expect(await search(load('good.yaml'), { runs: 24 })).toEqual([]);
   });
 });

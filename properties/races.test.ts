@@ -29,7 +29,9 @@ it('a scheduler that forgets a deleted pod at once keeps deleted-pods-released',
   const scenario = scenarioOf('deleted-pod-stays-assumed');
   const { tally, counterexamples } = await explore(scenario, { runs: 'default', failFast: true });
   expect(counterexamples[0].finding.cause).toBe('bind-under-way');
-  expect(await search(scenario, { runs: 2 * tally.runs, broken: { scheduler: { forgetsDeletedAtOnce: true } } })).toEqual([]);
+  expect(
+    await search(scenario, { runs: 2 * tally.runs, broken: { scheduler: { forgetsDeletedAtOnce: true } } }),
+  ).toEqual([]);
 });
 
 it('expectations that never expire make no pod twice', async () => {

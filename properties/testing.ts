@@ -1,11 +1,15 @@
 // The general search, for tests.
+import { expect } from 'vitest';
 import { sampler } from '../explorer/sampler.ts';
 import { shrink } from '../explorer/shrink.ts';
 import { Tally } from '../explorer/tally.ts';
 import { properties } from '../invariants/index.ts';
 import { defaultFaults } from '../model/environment/faults/index.ts';
 import { scenario } from '../model/testing.ts';
+import { replayTrace } from '../traces/replay.ts';
 import { modelLauncher } from '../traces/run.ts';
+import { createTrace } from '../traces/trace.ts';
+import { loadFailure } from './catalogue.ts';
 
 /**
  * Explores objects, or a whole scenario, with the default faults and properties unless `more` names others.
@@ -35,4 +39,19 @@ export async function explore(
 /** The distinct findings of `explore`. */
 export async function search(input, options: any = {}) {
   return (await explore(input, options)).counterexamples.map(({ finding }) => finding);
+}
+
+/** Finds a known failure within the default budget. Its trace must replay, and a defect's must not without the defect. */
+export async function findAgain(failure, shrunk) {
+  const { scenario } = loadFailure(failure);
+  const { tally, counterexamples } = await explore(scenario, { runs: 'default', failFast: true, shrunk });
+  const [found] = counterexamples;
+  expect(found?.finding.property).toBe(failure.breaks);
+  const trace = JSON.parse(JSON.stringify(createTrace(found, {} as any)));
+  expect((await replayTrace(trace)).verdict).toBe('reproduced');
+  if (failure.status === 'defect') {
+    const mended = { ...trace, scenario: { ...trace.scenario, bugs: [] } };
+    expect((await replayTrace(mended, { loose: true })).verdict).not.toBe('reproduced');
+  }
+  return { found, scenario, runs: tally.runs };
 }

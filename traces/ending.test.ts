@@ -4,7 +4,7 @@ import { enqueueSelf, watch } from '../model/client/controller.ts';
 import { startProcess } from '../model/client/process.ts';
 import { eventFor } from '../model/apiserver/watch.ts';
 import { node, pod, scenario, workload } from '../model/testing.ts';
-import { search } from '../properties/testing.ts';
+import { explore, search } from '../properties/testing.ts';
 import { endRun } from './ending.ts';
 import { modelLauncher } from './run.ts';
 
@@ -103,7 +103,8 @@ describe('no-lost-wakeup', () => {
   });
 
   it('is the only property that needing the resync breaks', async () => {
-    expect(await search(objects, options)).toEqual([]);
+    const { tally } = await explore(objects, { ...options, properties: ['no-lost-wakeup'] });
+    expect(await search(objects, { ...options, runs: tally.runs })).toEqual([]);
   });
 });
 
