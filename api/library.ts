@@ -7,6 +7,7 @@ import { hashText, nameToken } from '../model/objects/equality.ts';
 import { checkText } from '../report/check-text.ts';
 import { observeSimulation } from '../report/cluster/simulation.ts';
 import { remarksText } from '../report/cluster/text.ts';
+import { widest } from '../report/exhaustive.ts';
 import { tellStory } from '../report/story.ts';
 import { printable, Terminal } from '../report/terminal.ts';
 import { storyText } from '../report/text.ts';
@@ -95,7 +96,11 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   const { verdict, seed, runs, undecided, steps } = result;
   const summary: CheckResult = {
     ...{ verdict, seed, runs, undecided, steps, case: failing, report: report.join('\n') },
-    ...(result.exhaustive && { states: result.exhaustive.states, complete: result.exhaustive.complete }),
+    ...(result.exhaustive && {
+      states: result.exhaustive.states,
+      complete: result.exhaustive.complete,
+      covered: widest(result.exhaustive),
+    }),
     exercised: Object.fromEntries(result.properties.map(({ id, exercised }) => [id, exercised])),
     violations: saved.flatMap(({ trace: { finding }, path }) =>
       finding.accepted

@@ -112,6 +112,8 @@ export interface CheckResult {
   /** With `exhaustive`: how many states were visited, and whether those were all within the bounds. */
   readonly states?: number;
   readonly complete?: boolean;
+  /** With `exhaustive`: the widest bounds that were covered completely. Infinity is every order. */
+  readonly covered?: readonly Readonly<{ faults: number; delays: number }>[];
   /** By property: in how many runs it had something to judge. */
   readonly exercised: Readonly<Record<string, number>>;
   readonly violations: readonly Violation[];

@@ -8,7 +8,7 @@ export function describeBounds(faults: number, delays: number): string {
 }
 
 /** The bounds that were covered completely, leaving out those that lie within another. */
-function widest({ covered }: Exhaustion): { faults: number; delays: number }[] {
+export function widest({ covered }: Exhaustion): { faults: number; delays: number }[] {
   return covered
     .map((delays, faults) => ({ faults, delays }))
     .filter(({ faults, delays }) => covered.slice(faults + 1).every((later) => later < delays))
