@@ -9,7 +9,7 @@ import { observeSimulation } from '../report/cluster/simulation.ts';
 import { remarksText } from '../report/cluster/text.ts';
 import { widest } from '../report/exhaustive.ts';
 import { tellStory } from '../report/story.ts';
-import { printable, Terminal } from '../report/terminal.ts';
+import { PLAIN, printable } from '../report/terminal.ts';
 import { storyText } from '../report/text.ts';
 import type { Trace } from '../traces/trace.ts';
 import { checkLoaded } from './check.ts';
@@ -20,8 +20,6 @@ import { controllerName, hostingOf, load, pathOf } from './prepare.ts';
 import { tellStories } from './stories.ts';
 import { DEFAULT_OUT, saveTrace, tracePaths } from './trace-files.ts';
 import type { CheckOptions, CheckResult, Cluster, Path, ReplayOptions, Scenario } from './types.ts';
-
-const PLAIN = new Terminal({ color: false, columns: undefined });
 
 /** What `check` throws for a violation, or when it could not decide. Its message is the report. */
 export class CheckFailure extends Error {

@@ -5,7 +5,7 @@ import type { Loaded } from '../manifests/input.ts';
 import { unknown } from '../manifests/nearest.ts';
 import type { Answer, Review, WebhookLogic } from '../model/apiserver/admission/webhooks.ts';
 import { isRecord } from '../model/apiserver/edit.ts';
-import { objectsOf } from '../model/environment/operations/operation.ts';
+import { allObjects } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
@@ -71,7 +71,7 @@ export function withOwnWebhooks(loaded: Loaded, webhooks: Webhooks | undefined):
   const { scenario } = loaded;
   const ownWebhooks = Object.keys(webhooks ?? {});
   if (ownWebhooks.length === 0) return loaded;
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const objects = allObjects(scenario);
   const configured = objects.flatMap(webhooksOf).map(({ name }) => name);
   const stray = scenario.controller ? undefined : ownWebhooks.find((name) => !configured.includes(name));
   const given = objects.flatMap((object) =>

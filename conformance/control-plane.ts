@@ -36,6 +36,8 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
+/** Flags that lift a component's limit on its requests. */
+export const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
 const BOOT_TIMEOUT = 120_000;
 const LOOPBACK = '127.0.0.1';
 

@@ -14,7 +14,7 @@ import { addMachine, registeredNode } from '../model/environment/machines.ts';
 import { applyObject } from '../model/environment/operations/apply.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
 import { perform } from '../model/environment/operations/perform.ts';
-import type { Scenario } from '../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
 import { kubeletName } from '../model/kubelet/kubelet.ts';
 import { registrationOf } from '../model/kubelet/node-status.ts';
@@ -88,7 +88,7 @@ export class LiveCluster {
   constructor(plane: ControlPlane, scenario: Scenario, blocking?: BlockingClient) {
     this.plane = plane;
     this.blocking = blocking ? { send: blocking.send, close: () => Promise.resolve() } : connectBlocking(plane);
-    const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+    const objects = allObjects(scenario);
     const listings = objects.some((object) => isKind(object, 'Service')) ? ENDPOINT_KINDS : [];
     this.kinds = [
       ...new Set([

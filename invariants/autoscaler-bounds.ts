@@ -2,17 +2,13 @@ import { getObject, listObjects } from '../model/apiserver/store.ts';
 import type { FactOf } from '../model/client/facts.ts';
 import { AUTOSCALER_CONTROLLER } from '../model/controllers/autoscaler/autoscaler.ts';
 import { USER, type World } from '../model/environment/world.ts';
+import { replicasOf } from '../model/objects/apps.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../model/objects/autoscaling.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
-import type { ApiObject } from '../model/objects/meta.ts';
 import type { Judge, Property, Verdict, Violation } from './property.ts';
 import { inSpec, inSpecOf } from './site.ts';
 import { describeId, plural } from './wording.ts';
 import { brings } from './workloads/survey.ts';
-
-export function replicasOf(object: ApiObject | undefined): number | undefined {
-  return (object?.spec as { replicas?: number } | undefined)?.replicas;
-}
 
 export function autoscalersOf({ store }: World, id: string): HorizontalPodAutoscaler[] {
   return listObjects(store, AUTOSCALER).filter((autoscaler) => scaleTargetOf(autoscaler).id === id);

@@ -1,4 +1,4 @@
-import { objectsOf } from '../model/environment/operations/operation.ts';
+import { allObjects } from '../model/environment/scenario.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { scaleTargetOf } from '../model/objects/autoscaling.ts';
 import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
@@ -22,7 +22,7 @@ export const autoscalerSteady: Property<Climbs> = {
     'Set behavior.scaleUp.stabilizationWindowSeconds to more than the start-up lasts, or keep pods unready until it is over.',
   applies: (scenario) =>
     bringsAutoscaler?.(scenario) === true &&
-    [...scenario.objects, ...scenario.operations.flatMap(objectsOf)].some(
+    allObjects(scenario).some(
       (object) => podTemplateOf(object)?.metadata?.annotations?.[Annotation.startupUsage] !== undefined,
     ),
   state: () => new Map(),

@@ -12,7 +12,7 @@ import { hasRoutes, networkOf, ROUTE_CONTROLLER, routeOf } from '../model/contro
 import type { World } from '../model/environment/world.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
-import { isTerminating, keyOf } from '../model/objects/meta.ts';
+import { hasFinalizer, isTerminating, keyOf } from '../model/objects/meta.ts';
 import type { Service } from '../model/objects/service.ts';
 import type { Property, Violation } from './property.ts';
 import { describeId } from './wording.ts';
@@ -37,7 +37,7 @@ function shortfall({ store, cloud }: World, service: Service): Violation | undef
   const key = keyOf(service);
   const balancer = cloud.get(`${LOAD_BALANCER}/${balancerName(service)}`) as LoadBalancer | undefined;
   if (isTerminating(service)) {
-    const held = service.metadata.finalizers?.includes(CLEANUP_FINALIZER);
+    const held = hasFinalizer(service, CLEANUP_FINALIZER);
     return held ? about(key, 'held', `stays Terminating, held by ${CLEANUP_FINALIZER}`, balancer) : undefined;
   }
   if (!balancer) return about(key, 'absent', 'has no load balancer');

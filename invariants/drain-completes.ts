@@ -7,7 +7,7 @@ import { isUsable } from '../model/environment/faults/operations.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import { type DrainProblem, drains } from '../model/environment/operations/drain.ts';
 import type { Command } from '../model/environment/operations/kubectl.ts';
-import { objectsOf } from '../model/environment/operations/operation.ts';
+import { allObjects } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
@@ -91,8 +91,7 @@ function isDisturbed(world: World, { node, by }: Straggler): boolean {
 
 /** Whether a fault may have left the budget fewer pods than the user gave it. */
 function mayHaveShrunk(world: World, budget: PodDisruptionBudget): boolean {
-  const { objects, operations } = world.config.scenario;
-  const barePod = [...objects, ...operations.flatMap(objectsOf)].some(
+  const barePod = allObjects(world.config.scenario).some(
     (object) => isKind(object, 'Pod') && coversPod(budget, object),
   );
   return barePod || world.injected.some(({ verb }) => verb === 'reapply');

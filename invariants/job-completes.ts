@@ -6,7 +6,7 @@ import { CONTROLLER_MANAGER } from '../model/controllers/manager.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
-import { finishedCondition, isManagedElsewhere, type Job } from '../model/objects/batch.ts';
+import { finishedCondition, isManagedElsewhere, type Job, uncountedPods } from '../model/objects/batch.ts';
 import { idOf, isKind } from '../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../model/objects/meta.ts';
 import { isActive } from '../model/objects/pod.ts';
@@ -64,11 +64,6 @@ function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
   };
 }
 
-function waiting({ status }: Job): readonly string[] {
-  const { succeeded = [], failed = [] } = status?.uncountedTerminatedPods ?? {};
-  return [...succeeded, ...failed];
-}
-
 /** An Indexed Job counts its successes by index, where a repeat does no harm. */
 function counted({ spec, status }: Job): number {
   return (status?.failed ?? 0) + (spec.completionMode === 'Indexed' ? 0 : (status?.succeeded ?? 0));
@@ -76,7 +71,7 @@ function counted({ spec, status }: Job): number {
 
 function judgeCounting(previous: Job, next: Job, judge: Judge<State>): Verdict {
   const { state, world } = judge;
-  const [before, after] = [waiting(previous), waiting(next)];
+  const [before, after] = [uncountedPods(previous), uncountedPods(next)];
   if (after.length === 0 && counted(next) === counted(previous)) return undefined;
   if (isManagedElsewhere(next) || !inFocus(world, next)) return undefined;
   judge.exercised();

@@ -1,11 +1,12 @@
 import { podsOf, workloadOf } from '../model/apiserver/ownership.ts';
 import { type Change, listObjects } from '../model/apiserver/store.ts';
 import { inFocus } from '../model/environment/focus.ts';
-import { objectsOf } from '../model/environment/operations/operation.ts';
+import { allObjects } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
+import { replicasOf } from '../model/objects/apps.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf, podTemplateOf } from '../model/objects/kinds.ts';
-import { type ApiObject, controllerOf, uidOf } from '../model/objects/meta.ts';
+import { controllerOf, uidOf } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
 import { isActive, type Pod, type TopologySpreadConstraint } from '../model/objects/pod.ts';
 import { hardConstraints, measureSpread, type Spread } from '../model/scheduler/filters/spread.ts';
@@ -39,13 +40,10 @@ function takesSamePods(a: Node | undefined, b: Node | undefined): boolean {
   );
 }
 
-function replicasOf(object: ApiObject | undefined): number {
-  return (object?.spec as { replicas?: number } | undefined)?.replicas ?? 0;
-}
-
 function disturbedBy(world: World, actor: string, { kind, previous, next }: Change): readonly Pod[] {
   if (kind !== 'Pod') {
-    const shrank = previous && replicasOf(next) < replicasOf(previous) && actor !== 'deployment-controller';
+    const shrank =
+      previous && (replicasOf(next) ?? 0) < (replicasOf(previous) ?? 0) && actor !== 'deployment-controller';
     return shrank ? podsOf(world.store, previous) : [];
   }
   const [before, after] = [previous as Pod | undefined, next as Pod | undefined];
@@ -116,8 +114,8 @@ export const spreadHolds: Property<State> = {
     'So is a run in which a watch lagged for so long that a controller made its pods twice.',
   remedy:
     "Add matchLabelKeys with the revision's label to the constraint, or rebalance with a descheduler: a constraint is checked only when a pod is scheduled.",
-  applies: ({ objects, operations }) =>
-    [...objects, ...operations.flatMap(objectsOf)].some((object) => {
+  applies: (scenario) =>
+    allObjects(scenario).some((object) => {
       const template = podTemplateOf(object);
       return template !== undefined && hardConstraints(template).length > 0;
     }),

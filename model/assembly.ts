@@ -20,9 +20,9 @@ import { faults } from './environment/faults/index.ts';
 import { apiServerCount } from './environment/faults/stale-apiserver.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
-import { kindsTouchedBy, objectsOf } from './environment/operations/operation.ts';
+import { kindsTouchedBy } from './environment/operations/operation.ts';
 import { type PolicyChanges, stockPolicies, withChanges } from './environment/policies.ts';
-import type { Scenario } from './environment/scenario.ts';
+import { allObjects, type Scenario } from './environment/scenario.ts';
 import { STORAGE_KINDS, usesStorage } from './environment/storage.ts';
 import { watchBackends } from './environment/webhooks.ts';
 import type { Config, World } from './environment/world.ts';
@@ -57,7 +57,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
     stockPolicies,
   );
   const settings = { ...release.settings, ...scenario.settings };
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const objects = allObjects(scenario);
   // A user's controller may create an object of any kind.
   const possible = scenario.controller ? kindsWith(objects.filter(({ kind }) => kind === DEFINITION)).keys() : [];
   const storage = usesStorage(scenario) ? STORAGE_KINDS : [];

@@ -5,6 +5,7 @@ import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { Annotation } from '../model/objects/annotations.ts';
+import { replicasOf } from '../model/objects/apps.ts';
 import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
@@ -14,7 +15,7 @@ import type { Trace } from '../traces/trace.ts';
 import { count, series } from './phrases.ts';
 
 function describeWorkload(object: ApiObject): string {
-  const replicas = (object.spec as { replicas?: number } | undefined)?.replicas;
+  const replicas = replicasOf(object);
   return describeId(idOf(object)) + (replicas === undefined ? '' : ` (${count(replicas, 'replica')})`);
 }
 

@@ -6,7 +6,7 @@ import { unmodelledText } from './input-text.ts';
 import { locate } from './location.ts';
 import { escapeMarkup } from './markup.ts';
 import type { Story } from './story.ts';
-import { Terminal } from './terminal.ts';
+import { PLAIN } from './terminal.ts';
 import { storyText } from './text.ts';
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
@@ -17,8 +17,6 @@ interface Case extends Readonly<{ name: string; file?: string; line?: number }> 
   readonly message?: string;
   readonly lines?: readonly string[];
 }
-
-const PLAIN = new Terminal({ color: false, columns: undefined });
 
 /** `content` is XML already. */
 function element(name: string, attributes: Attributes, content = ''): string {

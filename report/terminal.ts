@@ -67,3 +67,6 @@ export class Terminal {
     });
   }
 }
+
+/** No colour and no wrapping: for a file, or an error's message. */
+export const PLAIN = new Terminal({ color: false, columns: undefined });

@@ -12,7 +12,7 @@ import { formatPath, validate } from '../model/apiserver/validation/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { releases } from '../model/defects/releases.ts';
 import { faults } from '../model/environment/faults/index.ts';
-import { objectsOf } from '../model/environment/operations/operation.ts';
+import { allObjects } from '../model/environment/scenario.ts';
 import { podsWanted } from '../model/environment/size.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
@@ -103,7 +103,7 @@ function checkScenario({ scenario }: Trace, refuse: Refuse): void {
     if (text !== undefined && type.parse(text) === undefined)
       refuse(`the trace is damaged: scenario.settings.${name}: expected ${type.expected}`);
   }
-  const damage = damageIn([...scenario.objects, ...scenario.operations.flatMap(objectsOf)]);
+  const damage = damageIn(allObjects(scenario));
   if (damage) refuse(`the trace is damaged: ${damage}`);
   const pods = Math.max(podsWanted(scenario.objects), podsEverWanted(scenario, refuse));
   if (pods > MAX_PODS) refuse(`the trace is damaged: ${overLimit(pods, MAX_PODS, 'pods')}`);

@@ -1,7 +1,7 @@
 // Runs a `defineController` as controller-runtime would, with as many workers as keys.
+import { DEFAULT_RETRY } from '../../model/client/retries.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, keyOf, makeKey, splitKey } from '../../model/objects/meta.ts';
-import { SECOND } from '../../model/objects/time.ts';
 import { copy, createClient } from './client.ts';
 import { ApiError, type Client, type ControllerSpec, type ReconcileResult } from './define.ts';
 import { resolveKind } from './kind-names.ts';
@@ -10,7 +10,6 @@ import type { Link, Reconciler } from './program.ts';
 import { kindsServedBy } from './server.ts';
 
 const TURN = 'reconcile ';
-const BACK_OFF = { first: 5, longest: 1000 * SECOND };
 
 export function cachedKinds(spec: ControllerSpec<unknown>): string[] {
   return [spec.for, ...(spec.owns ?? []), ...(spec.watches ?? []).map(({ kind }) => kind)];
@@ -92,7 +91,7 @@ export class WorkQueue implements Reconciler {
     if (result.requeueAfter) this.addAfter(key, result.requeueAfter);
     else if (result.requeue) {
       this.failures.set(key, failures + 1);
-      this.addAfter(key, Math.min(BACK_OFF.first * 2 ** failures, BACK_OFF.longest));
+      this.addAfter(key, Math.min(DEFAULT_RETRY.first * 2 ** failures, DEFAULT_RETRY.longest));
     }
     const isDirty = this.active.get(key);
     this.active.delete(key);

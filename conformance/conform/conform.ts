@@ -1,8 +1,7 @@
 // Runs a scenario on a real control plane, and compares the model with it after the input and after each operation.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../manifests/input-error.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { idOf, isKind, kindOf } from '../../model/objects/kinds.ts';
 import { SETTLE_HORIZON } from '../../model/transitions.ts';
 import { isApplied, LiveCluster } from '../live-cluster.ts';
@@ -45,7 +44,7 @@ const QUICK_STEPS = 6000;
 const POLL = 15;
 
 function conclude(scenario: Scenario, recording: Recording, comparisons: Comparison[]): Omit<Conformance, 'refusals'> {
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const objects = allObjects(scenario);
   const notApplied = [...new Set(objects.filter((object) => !isApplied(kindOf(object))).map(idOf))];
   const agreement = comparisons.at(-1)?.outcome === 'both-churn' ? 'churn' : 'same';
   return { verdict: comparisons.every(agrees) ? agreement : 'differs', comparisons, recording, notApplied };

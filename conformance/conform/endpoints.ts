@@ -1,7 +1,6 @@
 // A Service's Endpoints and EndpointSlices, as they are compared: a line for each pod, without its address.
 import { getObject, listObjects, type Store } from '../../model/apiserver/store.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf, makeKey } from '../../model/objects/meta.ts';
 import { type EndpointAddress, type EndpointPort, SERVICE_NAME_LABEL } from '../../model/objects/service.ts';
@@ -43,7 +42,7 @@ export function endpointState(store: Store, scenario: Scenario, aliases: Aliases
     const pod = targetRef && getObject(store, 'Pod', makeKey(targetRef.namespace, targetRef.name));
     return { pod: pod ? aliases.nameOf(pod) : 'gone', hostname, node: nodeName };
   };
-  const given = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const given = allObjects(scenario);
   for (const service of given.filter((object) => isKind(object, 'Service'))) {
     const { name, namespace } = service.metadata;
     const endpoints = getObject(store, 'Endpoints', keyOf(service));

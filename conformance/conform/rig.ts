@@ -1,8 +1,6 @@
 // A real control plane, set up as a scenario says, that runs one scenario after another.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../manifests/input-error.ts';
 import { compactionSetting } from '../../model/apiserver/compaction.ts';
-import type { Request } from '../../model/apiserver/requests.ts';
 import { apiServerSettings } from '../../model/apiserver/server.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting } from '../../model/controllers/manager.ts';
@@ -13,13 +11,13 @@ import type { Pod } from '../../model/objects/pod.ts';
 import type { Setting } from '../../model/objects/settings.ts';
 import { schedulerSettings } from '../../model/scheduler/scheduler.ts';
 import { type BlockingClient, connectBlocking } from '../blocking-client.ts';
-import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from '../control-plane.ts';
+import { type ControlPlane, type ControlPlaneOptions, startControlPlane, UNLIMITED } from '../control-plane.ts';
 import { PROBE_NAMESPACE } from '../live-cluster.ts';
+import { must, until } from '../patience.ts';
 
 export type RigOptions = Pick<Scenario, 'kubernetes' | 'settings'> & Pick<ControlPlaneOptions, 'bin' | 'serverFor'>;
 
-const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
-const TIMEOUT = 120_000;
+const PATIENCE = { timeout: 120_000, poll: 50 };
 /** Owners before what they would make again. */
 const CLEARED = [
   ...['ResourceQuota', 'LimitRange'],
@@ -42,11 +40,6 @@ function flagsOf({ settings, serverFor }: RigOptions): ControlPlaneOptions['flag
     'kube-scheduler': [...client, ...given([...schedulerSettings, ...electionSettings])],
     'kube-controller-manager': [...client, ...given([...managers, ...electionSettings])],
   };
-}
-
-async function until(what: string, isDone: () => Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + TIMEOUT; !(await isDone()); await sleep(50))
-    if (Date.now() > deadline) throw new Error(`waited ${TIMEOUT / 1000} s in vain for ${what}`);
 }
 
 export class Rig {
@@ -73,7 +66,7 @@ export class Rig {
     const rig = new Rig(plane, options);
     try {
       const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: PROBE_NAMESPACE } };
-      await rig.must({ verb: 'create', kind: 'Namespace', object: namespace });
+      await must(rig.plane.client, { verb: 'create', kind: 'Namespace', object: namespace });
       await rig.probe();
       return await use(rig);
     } finally {
@@ -96,12 +89,12 @@ export class Rig {
       : { apiVersion: 'v1', kind: 'Pod', metadata, spec };
     const filter = { namespace: PROBE_NAMESPACE, labelSelector: { matchLabels: labels } };
     const pods = async (): Promise<Pod[]> => (await this.plane.client.list('Pod', filter)).items;
-    await this.must({ verb: 'create', kind: object.kind, object });
-    await until('the controller manager and the scheduler to respond', async () =>
+    await must(this.plane.client, { verb: 'create', kind: object.kind, object });
+    await until('the controller manager and the scheduler to respond', PATIENCE, async () =>
       (await pods()).some(({ status }) => findCondition(status?.conditions, 'PodScheduled')),
     );
-    await this.must({ verb: 'delete', kind: object.kind, key: keyOf(object) });
-    await until('the garbage collector to respond', async () => (await pods()).length === 0);
+    await must(this.plane.client, { verb: 'delete', kind: object.kind, key: keyOf(object) });
+    await until('the garbage collector to respond', PATIENCE, async () => (await pods()).length === 0);
   }
 
   /** Removes the workloads and nodes of a scenario. `kinds` are those that it used. */
@@ -114,7 +107,7 @@ export class Rig {
         await client.send({ verb: 'patch', kind, key, patchType: 'merge', patch: { metadata: { finalizers: null } } });
       await client.send({ verb: 'delete', kind, key, options });
     };
-    await until('the cluster to be empty', async () => {
+    await until('the cluster to be empty', PATIENCE, async () => {
       let found = 0;
       for (const kind of CLEARED.filter((each) => kinds.includes(each))) {
         const items = (await client.list(kind)).items.filter((object) => !BUILT_IN.test(keyOf(object)));
@@ -123,10 +116,5 @@ export class Rig {
       }
       return found === 0;
     });
-  }
-
-  private async must(request: Request): Promise<void> {
-    const reply = await this.plane.client.send(request);
-    if (!reply.ok) throw new Error(`cannot ${request.verb} a ${request.kind}: ${reply.message}`);
   }
 }

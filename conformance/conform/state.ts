@@ -1,7 +1,6 @@
 // What is compared: each object as a line of `field=value`, without generated names, UIDs, times or messages.
 import { listObjects, type Store } from '../../model/apiserver/store.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, type Condition, isTerminating } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
@@ -106,7 +105,7 @@ function lineOf(fields: Fields): string {
 
 /** Of the input's other kinds, only whether each object exists. */
 export function stateOf(store: Store, scenario: Scenario, aliases: Aliases): State {
-  const given = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const given = allObjects(scenario);
   const ids = new Set(given.map(idOf));
   const state: Record<string, string[]> = {};
   for (const kind of new Set([...MODELLED, ...given.map(kindOf).filter(isApplied)])) {

@@ -1,6 +1,7 @@
 // Which real object plays which object of the model. Generated names differ, and so may a tie between nodes.
 import type { Action } from '../../model/client/actions.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
+import { COMPLETION_INDEX } from '../../model/objects/batch.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, keyOf, makeKey, splitKey } from '../../model/objects/meta.ts';
 import { outline } from './outline.ts';
@@ -19,7 +20,7 @@ function role(object: ApiObject, real: (key: string) => string): string {
   const place = [
     daemonNode && real(daemonNode),
     owner.kind === 'StatefulSet' && kind !== 'ControllerRevision' && metadata.name,
-    metadata.annotations?.['batch.kubernetes.io/job-completion-index'],
+    metadata.annotations?.[COMPLETION_INDEX],
     metadata.annotations?.['deployment.kubernetes.io/revision'],
     (object as { revision?: number }).revision,
   ];

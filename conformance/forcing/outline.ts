@@ -2,6 +2,7 @@
 import { describeId } from '../../invariants/wording.ts';
 import { workloadIdOf } from '../../model/apiserver/ownership.ts';
 import { listObjects, type Store } from '../../model/apiserver/store.ts';
+import { replicasOf } from '../../model/objects/apps.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, isTerminating } from '../../model/objects/meta.ts';
 import { isNodeReady } from '../../model/objects/node.ts';
@@ -31,7 +32,7 @@ function traits(object: ApiObject): unknown[] {
       ...taints,
     ];
   }
-  const { replicas } = (object.spec ?? {}) as { replicas?: number };
+  const replicas = replicasOf(object);
   const counts = Object.entries(object.status ?? {})
     .filter(([field, value]) => typeof value === 'number' && value > 0 && !UNCOUNTED.has(field))
     .map(([field, value]) => `status.${field}=${value}`);

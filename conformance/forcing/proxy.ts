@@ -16,6 +16,7 @@ import {
 } from '../../adapters/http.ts';
 import { type Failure, failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
+import { TIMED_OUT, UNAVAILABLE } from '../../model/client/sync.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { Lane } from './lane.ts';
 
@@ -43,8 +44,6 @@ export interface ProxyTarget {
 }
 
 const LOOPBACK = '127.0.0.1';
-const UNAVAILABLE = failure(503, 'ServiceUnavailable', 'the server is currently unable to handle the request');
-const TIMED_OUT = failure(504, 'Timeout', 'the request timed out, and may have been processed');
 const NO_STREAMING_LIST = failure(400, 'BadRequest', 'list and then watch');
 
 function refuse(response: ServerResponse, reason: Failure): Failure {

@@ -13,8 +13,9 @@ import { idOf, isKind } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { type Client, kubeConfigOf } from '../client.ts';
 import { freePorts } from '../control-plane-processes.ts';
-import { type ControlPlane, withControlPlane } from '../control-plane.ts';
+import { type ControlPlane, UNLIMITED, withControlPlane } from '../control-plane.ts';
 import { LiveCluster } from '../live-cluster.ts';
+import { must, until } from '../patience.ts';
 import { COMPARED, type State, stateOf } from './state.ts';
 
 export interface Stage {
@@ -24,20 +25,9 @@ export interface Stage {
 }
 export type Outcome = Readonly<{ states: readonly State[]; milliseconds: number }>;
 
-const PATIENCE = 60_000;
+const PATIENCE = { timeout: 60_000, poll: 20 };
 /** A state counts once it has lasted this long, which is not timed. */
 const QUIET = 1000;
-const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
-
-async function must(client: Client, request: Request): Promise<void> {
-  const reply = await client.send(request);
-  if (!reply.ok) throw new Error(`cannot ${request.verb} a ${request.kind}: ${reply.message}`);
-}
-
-async function until(what: string, holds: () => Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE; !(await holds()); await sleep(20))
-    if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
-}
 
 /** Its environment holds nothing but a kubeconfig for `plane`, so it can find no other cluster. */
 async function withOperator<T>(plane: ControlPlane, file: string, use: () => Promise<T>): Promise<T> {
@@ -51,7 +41,7 @@ async function withOperator<T>(plane: ControlPlane, file: string, use: () => Pro
   let errors = '';
   child.stderr.on('data', (chunk: Buffer) => (errors += chunk.toString()));
   try {
-    await until('the operator to be healthy', async () => {
+    await until('the operator to be healthy', PATIENCE, async () => {
       if (child.exitCode !== null) throw new Error(`the operator ended: ${errors}`);
       return (await fetch(`http://127.0.0.1:${port}/healthz`).catch(() => undefined))?.ok ?? false;
     });
@@ -84,7 +74,7 @@ async function play(client: Client, live: LiveCluster, stages: readonly Stage[])
     const began = performance.now();
     for (const request of stage.requests) await must(client, request);
     const hasArrived = (): boolean => deepEqual(state, stage.state) && performance.now() - since > QUIET;
-    for (; !hasArrived() && performance.now() - began < PATIENCE; await sleep(1)) live.work();
+    for (; !hasArrived() && performance.now() - began < PATIENCE.timeout; await sleep(1)) live.work();
     milliseconds += since - began;
     states.push(state);
   }
@@ -100,7 +90,7 @@ export function onRealCluster(scenario: Scenario, file: string, stages: readonly
     for (const object of definitions) await must(client, { verb: 'create', kind: DEFINITION, object });
     for (const info of definedKinds(definitions)) {
       client.kinds.set(info.id, info);
-      await until(info.id, async () => (await client.send({ verb: 'list', kind: info.id })).ok);
+      await until(info.id, PATIENCE, async () => (await client.send({ verb: 'list', kind: info.id })).ok);
     }
     await Promise.all([plane.start('kube-scheduler'), plane.start('kube-controller-manager')]);
     const nodes = scenario.objects.filter((object) => isKind(object, 'Node'));

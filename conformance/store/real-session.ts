@@ -1,28 +1,16 @@
 // A real API server as one session after another: each ends by removing what it made.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { toHttp } from '../../adapters/http.ts';
-import type { Request } from '../../model/apiserver/requests.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Client } from '../client.ts';
+import { must, until } from '../patience.ts';
 import { customKinds, definitions } from './definitions.ts';
 import { baseObject, kindInfo, NAMESPACE } from './objects.ts';
 import type { Session, Watched } from './transcript.ts';
 
 /** A server has no signal for "that was all". An object of this name, made last, arrives last. */
 const MARKER = 'marker';
-const PATIENCE = 60_000;
-
-async function until(what: string, holds: () => Promise<boolean> | boolean): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE; !(await holds()); await sleep(2)) {
-    if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
-  }
-}
-
-async function must(client: Client, request: Request): Promise<void> {
-  const reply = await client.send(request);
-  if (!reply.ok) throw new Error(`cannot ${request.verb} a ${request.kind}: ${reply.message}`);
-}
+const PATIENCE = { timeout: 60_000, poll: 2 };
 
 const scopeOf = (kind: string): { namespace?: string } => (kindInfo(kind).namespaced ? { namespace: NAMESPACE } : {});
 
@@ -38,9 +26,9 @@ async function awaitPriorityCache(client: Client): Promise<void> {
   const answers = (code: number) => async () =>
     (await client.http({ ...probe, path: `${probe.path}?dryRun=All` })).code === code;
   await must(client, { verb: 'create', kind: 'PriorityClass', object: baseObject('PriorityClass', name) });
-  await until('a priority class to arrive', answers(201));
+  await until('a priority class to arrive', PATIENCE, answers(201));
   await must(client, { verb: 'delete', kind: 'PriorityClass', key: name });
-  await until('a priority class to leave', answers(403));
+  await until('a priority class to leave', PATIENCE, answers(403));
 }
 
 async function eventsSince(client: Client, { kind, filter }: Watched, resourceVersion: string): Promise<WatchEvent[]> {
@@ -58,7 +46,7 @@ async function eventsSince(client: Client, { kind, filter }: Watched, resourceVe
   const broken = watch.ended.then((reason) =>
     reason ? Promise.reject(new Error(`watch ${kind}: ${reason.message}`)) : undefined,
   );
-  await Promise.race([broken, until(`the watch of ${kind}`, () => complete)]).finally(watch.stop);
+  await Promise.race([broken, until(`the watch of ${kind}`, PATIENCE, () => complete)]).finally(watch.stop);
   return events;
 }
 
@@ -89,7 +77,7 @@ export async function realSessions(client: Client): Promise<() => Promise<Sessio
   for (const object of definitions) await must(client, { verb: 'create', kind: object.kind, object });
   for (const [kind, info] of customKinds) {
     client.kinds.set(kind, info);
-    await until(`the kind ${kind}`, async () => (await client.send({ verb: 'list', kind })).ok);
+    await until(`the kind ${kind}`, PATIENCE, async () => (await client.send({ verb: 'list', kind })).ok);
   }
 
   return async () => {

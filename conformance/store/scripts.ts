@@ -2,6 +2,7 @@
 import * as fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
 import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
+import { SCALABLE } from '../../model/objects/apps.ts';
 import { GADGET, SPROCKET, WIDGET } from './definitions.ts';
 import { editOf, hasStatus, KINDS, kindInfo, NAMESPACE } from './objects.ts';
 
@@ -42,7 +43,6 @@ export type Step = Readonly<
 export type Script = readonly Step[];
 
 export const GENERATED = '$generated';
-const SCALABLE = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
 
 const rarely = <T>(arbitrary: fc.Arbitrary<T>): fc.Arbitrary<T | undefined> =>
   fc.oneof({ weight: 5, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });

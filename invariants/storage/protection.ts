@@ -2,7 +2,7 @@ import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { CLAIM_PROTECTOR, holdsClaim, VOLUME_PROTECTOR } from '../../model/controllers/volume/protection.ts';
 import { usesStorage } from '../../model/environment/storage.ts';
 import { idOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, isTerminating, keyOf, uidOf } from '../../model/objects/meta.ts';
+import { type ApiObject, hasFinalizer, isTerminating, keyOf, uidOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import {
   CLAIM,
@@ -15,7 +15,7 @@ import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 
 const isHeld = (object: ApiObject | undefined, finalizer: string): boolean =>
-  object !== undefined && isTerminating(object) && (object.metadata.finalizers?.includes(finalizer) ?? false);
+  object !== undefined && isTerminating(object) && hasFinalizer(object, finalizer);
 
 function violation(cause: string, object: ApiObject, predicate: string, ...others: ApiObject[]): Violation {
   return { cause, message: `${describeId(idOf(object))} ${predicate}.`, involved: [object, ...others].map(idOf) };

@@ -2,7 +2,8 @@
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { ACCOUNT_CONTROLLER } from '../../model/controllers/accounts/service-account.ts';
 import { accountKeyOf, isFilled, isTokenOf, TOKEN_CONTROLLER } from '../../model/controllers/accounts/token.ts';
-import { kindsTouchedBy, objectsOf } from '../../model/environment/operations/operation.ts';
+import { kindsTouchedBy } from '../../model/environment/operations/operation.ts';
+import { allObjects } from '../../model/environment/scenario.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { isTerminating, makeKey } from '../../model/objects/meta.ts';
 import { isAccountToken } from '../../model/objects/secret.ts';
@@ -44,7 +45,7 @@ export const tokensMatchAccounts: Property = {
     'Judged when the input has a Secret of type kubernetes.io/service-account-token. One that is being deleted, and ' +
     'waits for a finalizer, does not count.',
   remedy: 'Delete the Secret, and make it again once its account exists.',
-  applies: ({ objects, operations }) => [...objects, ...operations.flatMap(objectsOf)].some(isAccountToken),
+  applies: (scenario) => allObjects(scenario).some(isAccountToken),
   atRest({ world: { store, workers }, exercised }) {
     if (!workers.has(TOKEN_CONTROLLER)) return undefined;
     return listObjects(store, 'Secret').flatMap((token) => {

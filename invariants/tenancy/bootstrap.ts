@@ -9,15 +9,14 @@ import {
   signingId,
 } from '../../model/controllers/bootstrap/signer.ts';
 import { TOKEN_CLEANER } from '../../model/controllers/bootstrap/token-cleaner.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
+import { allObjects } from '../../model/environment/scenario.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { isTerminating, keyOf, uidOf } from '../../model/objects/meta.ts';
 import { isBootstrapToken, tokenExpiry } from '../../model/objects/secret.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 
-const applies: Property['applies'] = ({ objects, operations }) =>
-  [...objects, ...operations.flatMap(objectsOf)].some(isBootstrapToken);
+const applies: Property['applies'] = (scenario) => allObjects(scenario).some(isBootstrapToken);
 
 export const clusterInfoSigned: Property = {
   id: 'cluster-info-signed',

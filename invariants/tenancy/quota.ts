@@ -3,7 +3,7 @@ import { servedKind, servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { QUOTA_CONTROLLER } from '../../model/controllers/resource-quota.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
+import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { idOf } from '../../model/objects/kinds.ts';
@@ -13,8 +13,7 @@ import type { ResourceQuota } from '../../model/objects/tenancy.ts';
 import type { Property } from '../property.ts';
 import { describeId } from '../wording.ts';
 
-const applies: Property['applies'] = ({ objects, operations }) =>
-  [...objects, ...operations.flatMap(objectsOf)].some(({ kind }) => kind === 'ResourceQuota');
+const applies: Property['applies'] = (scenario) => allObjects(scenario).some(({ kind }) => kind === 'ResourceQuota');
 
 function trueUse(quota: ResourceQuota, { store, now }: World): Amounts {
   return recount(quota, servedKinds(store), (kind) => listObjects(store, kind), now);

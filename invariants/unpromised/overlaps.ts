@@ -2,6 +2,7 @@
 import { storedControllerOf, workloadOf } from '../../model/apiserver/ownership.ts';
 import { runningPods } from '../../model/kubelet/machine.ts';
 import { scaledValue } from '../../model/objects/apps.ts';
+import { COMPLETION_INDEX } from '../../model/objects/batch.ts';
 import { idOf, isKind, type Kinds } from '../../model/objects/kinds.ts';
 import { controllerOf, uidOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
@@ -92,8 +93,6 @@ export const jobNeverOverlaps = exclusion({
   despite: 'that is above its parallelism',
 });
 
-const INDEX = 'batch.kubernetes.io/job-completion-index';
-
 export const jobNeverReruns = unpromised<Map<string, number>>({
   id: 'job-never-reruns',
   summary: 'A Job never does its work more often than its completions, nor an index twice.',
@@ -106,7 +105,7 @@ export const jobNeverReruns = unpromised<Map<string, number>>({
       const job = cause === 'exited' && exitCode === 0 ? storedControllerOf(world.store, pod) : undefined;
       if (!job || !isKind(job, 'Job') || job.spec.completions === undefined) return undefined;
       judge.exercised();
-      const index = pod.metadata.annotations?.[INDEX];
+      const index = pod.metadata.annotations?.[COMPLETION_INDEX];
       const work = `${uidOf(job)} ${index}`;
       const times = (state.get(work) ?? 0) + 1;
       state.set(work, times);

@@ -3,17 +3,17 @@ import { parse as parseYaml } from 'yaml';
 import type { ContainerChange, Deed, Edit } from '../../model/environment/operations/operation.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import { ROLLING_KINDS } from '../../model/environment/operations/rollout.ts';
+import { SCALABLE } from '../../model/objects/apps.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { parseQuantity } from '../../model/objects/quantity.ts';
 import { labelKeyError, labelValueError } from '../../model/objects/selector-syntax.ts';
-import type { Taint, TaintEffect } from '../../model/objects/taints.ts';
+import { type Taint, TAINT_EFFECTS, type TaintEffect } from '../../model/objects/taints.ts';
 import { withoutNestedSecrets } from '../objects/secrets.ts';
 import type { LineContext, Verb } from './context.ts';
 import { readTargets, requireKinds } from './targets.ts';
 import { type Arguments, check, LineError, quote, splitPair } from './words.ts';
 
-const SCALABLE = ['Deployment', 'ReplicaSet', 'StatefulSet', 'ReplicationController'];
 const TEMPLATED = ['Pod', ...SCALABLE, 'DaemonSet', 'Job', 'CronJob'];
 
 /** Takes the changes off the end of the line, which leaves the words that name objects. */
@@ -137,8 +137,6 @@ const patch: Verb = (args, context) => {
   };
 };
 
-const EFFECTS: readonly string[] = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
-
 const taint: Verb = (args, context) => {
   const add: Taint[] = [];
   const remove: { key: string; effect?: TaintEffect }[] = [];
@@ -146,9 +144,9 @@ const taint: Verb = (args, context) => {
     const removes = word.endsWith('-');
     const [, key, value, written] =
       /^([^=:]*)(?:=([^=:]*))?(?::([^=:]*))?$/.exec(removes ? word.slice(0, -1) : word) ?? [];
-    if (key === undefined || (written === undefined ? !removes : !EFFECTS.includes(written)))
+    if (key === undefined || (written === undefined ? !removes : !TAINT_EFFECTS.includes(written)))
       throw new LineError(
-        `${quote(word)} is not KEY[=VALUE]:EFFECT or KEY[:EFFECT]-, with an effect of ${EFFECTS.join(', ')}`,
+        `${quote(word)} is not KEY[=VALUE]:EFFECT or KEY[:EFFECT]-, with an effect of ${TAINT_EFFECTS.join(', ')}`,
       );
     check(labelKeyError(key) ?? labelValueError(value ?? ''));
     const effect = written as TaintEffect | undefined;

@@ -1,5 +1,6 @@
 // `kubectl autoscale`, and the load that an autoscaler reacts to.
 import type { Target } from '../../model/environment/operations/operation.ts';
+import { SCALABLE } from '../../model/objects/apps.ts';
 import { AUTOSCALER } from '../../model/objects/autoscaling.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { amountOf } from '../../model/objects/quantity.ts';
@@ -7,8 +8,6 @@ import { isQuantity } from '../objects/decode.ts';
 import type { LineContext, Verb } from './context.ts';
 import { readTargets, requireKinds } from './targets.ts';
 import { type Arguments, LineError, quote } from './words.ts';
-
-const SCALABLE = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
 
 function oneWorkload(verb: string, args: Arguments, context: LineContext): Target & { name: string } {
   const [target, ...others] = readTargets(args.words.splice(0), args, context);

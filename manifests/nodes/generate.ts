@@ -1,4 +1,5 @@
 // The nodes that the loader makes up: a whole cluster for an input without one, and those that the input only names.
+import { plural } from '../../invariants/wording.ts';
 import { dnsSubdomain } from '../../model/apiserver/validation/names.ts';
 import { objectsOf, type Operation } from '../../model/environment/operations/operation.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
@@ -91,7 +92,6 @@ function describeSize(capacity: ResourceList): string {
 }
 
 function describeCluster(nodes: readonly Labels[], capacity: ResourceList): string {
-  const plural = (amount: number, word: string): string => `${amount} ${word}${amount === 1 ? '' : 's'}`;
   const zones = new Set(nodes.map((labels) => labels[ZONE_LABEL])).size;
   return `${plural(nodes.length, 'node')} in ${plural(zones, 'zone')}, each with ${describeSize(capacity)}`;
 }

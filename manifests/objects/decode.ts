@@ -1,8 +1,8 @@
 // Decodes a manifest as the API server does: a wrong type is an error, and an unknown field is dropped.
+import { isRecord } from '../../model/apiserver/edit.ts';
 import { type FieldError, type Path, quote } from '../../model/apiserver/validation/errors.ts';
 import { parseQuantity } from '../../model/objects/quantity.ts';
 import { nearest } from '../nearest.ts';
-import { isFields } from '../reading/document.ts';
 import { shapes } from './fields.ts';
 
 export type UnknownField = Readonly<{ path: Path; guess: string | undefined }>;
@@ -84,7 +84,7 @@ export function decode(root: unknown, rootType: string): Decoded {
       if (!Array.isArray(value)) return wrong('a list', type, value);
       return value.map((item, index) => inner(index, item ?? zeroOf(element), element));
     }
-    if (!isFields(value)) return wrong('a map', type, value);
+    if (!isRecord(value)) return wrong('a map', type, value);
     const shape = shapes.get(type);
     const result: Record<string, unknown> = {};
     for (const [field, written] of Object.entries(value)) {

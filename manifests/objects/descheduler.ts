@@ -1,4 +1,5 @@
 // Finds the descheduler's policy, as a document or inside a ConfigMap, and reads it as the descheduler would at its start.
+import { isRecord } from '../../model/apiserver/edit.ts';
 import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/apiserver/validation/errors.ts';
 import { checkSelector } from '../../model/apiserver/validation/metadata.ts';
 import {
@@ -19,7 +20,7 @@ import { parseDuration } from '../../model/objects/time.ts';
 import { formatPlace, InputError } from '../input-error.ts';
 import type { Notice, Unmodelled } from '../input.ts';
 import { nearest } from '../nearest.ts';
-import { type Document, type Fields, isFields, valueAt } from '../reading/document.ts';
+import { type Document, type Fields, valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { parseYaml } from '../reading/yaml.ts';
 import { decode } from './decode.ts';
@@ -176,7 +177,7 @@ class PolicyReader {
 }
 
 export function isPolicyDocument({ value }: Document): boolean {
-  return isFields(value) && value.kind === KIND && String(value.apiVersion).startsWith('descheduler/');
+  return isRecord(value) && value.kind === KIND && String(value.apiVersion).startsWith('descheduler/');
 }
 
 function isPolicyText(text: unknown): text is string {
@@ -190,7 +191,7 @@ export function holdsPolicy(object: ApiObject): boolean {
 /** The policies that a manifest is, or holds. */
 function policiesIn(manifest: Manifest, notices: Notice[]): Document[] {
   const { kind, data } = manifest.value;
-  if (kind !== 'ConfigMap' || !isFields(data)) return isPolicyDocument(manifest) ? [manifest] : [];
+  if (kind !== 'ConfigMap' || !isRecord(data)) return isPolicyDocument(manifest) ? [manifest] : [];
   return Object.entries(data).flatMap(([key, text]) => {
     if (!isPolicyText(text)) return [];
     // The padding gives a block's lines their numbers in the file.

@@ -1,9 +1,10 @@
 // Keeps Secrets' data out of the scenario, and so out of every trace and report. This runs before anything else looks.
+import { isRecord } from '../../model/apiserver/edit.ts';
 import type { FieldError } from '../../model/apiserver/validation/errors.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import { BOOTSTRAP_TOKEN, secretValue, tokenExpiry, tokenIdIn, WITHHELD } from '../../model/objects/secret.ts';
 import { toTimestamp } from '../../model/objects/time.ts';
-import { type Fields, isFields } from '../reading/document.ts';
+import type { Fields } from '../reading/document.ts';
 
 /** Several tools copy a Secret into an annotation of their own, so only these stay. */
 const HARMLESS_ANNOTATION = /^(kubeweave\/|helm\.sh\/|kubernetes\.io\/service-account\.)/;
@@ -15,7 +16,7 @@ function only(fields: Fields, keep: (key: string) => boolean): Fields {
 
 /** What a bootstrap token's controllers go by. Each value is made afresh from what it means, and none is copied. */
 function bootstrapFacts(secret: Fields): Fields {
-  const id = isFields(secret.metadata) ? tokenIdIn(String(secret.metadata.name)) : undefined;
+  const id = isRecord(secret.metadata) ? tokenIdIn(String(secret.metadata.name)) : undefined;
   const expiry = tokenExpiry(secret);
   return {
     ...(id && secretValue(secret, 'token-id') === id && { 'token-id': btoa(id) }),
@@ -29,15 +30,15 @@ export function withoutData(secret: Fields): Fields {
   const { metadata } = secret;
   const harmless = only(secret, (field) => HARMLESS_FIELDS.includes(field));
   const kept = secret.type === BOOTSTRAP_TOKEN ? { ...harmless, data: bootstrapFacts(secret) } : harmless;
-  if (!isFields(metadata) || metadata.annotations === undefined) return kept;
-  const written = isFields(metadata.annotations) ? metadata.annotations : {};
+  if (!isRecord(metadata) || metadata.annotations === undefined) return kept;
+  const written = isRecord(metadata.annotations) ? metadata.annotations : {};
   return { ...kept, metadata: { ...metadata, annotations: only(written, (key) => HARMLESS_ANNOTATION.test(key)) } };
 }
 
 /** A custom resource can wrap whole manifests. */
 export function withoutNestedSecrets(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNestedSecrets);
-  if (!isFields(value)) return value;
+  if (!isRecord(value)) return value;
   if (value.kind === 'Secret' && (value.data !== undefined || value.stringData !== undefined))
     return withoutData(value);
   const fields = Object.entries(value).filter(([key]) => key !== LAST_APPLIED);
@@ -53,7 +54,7 @@ function isBase64(text: string): boolean {
 export function secretProblem(secret: Fields): FieldError | undefined {
   for (const field of ['data', 'stringData']) {
     const values = secret[field] ?? {};
-    if (!isFields(values)) return { path: [field], message: `${field}: expected a map` };
+    if (!isRecord(values)) return { path: [field], message: `${field}: expected a map` };
     for (const [key, value] of Object.entries(values)) {
       const path = [field, key];
       if (!/^[-\w.]{1,253}$/.test(key))

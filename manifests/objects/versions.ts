@@ -1,8 +1,9 @@
 // API versions: refuses those that never existed, and converts removed ones with the defaults that they had.
+import { isRecord } from '../../model/apiserver/edit.ts';
 import { quote } from '../../model/apiserver/validation/errors.ts';
 import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
 import { nearest } from '../nearest.ts';
-import { type Fields, isFields, valueAt } from '../reading/document.ts';
+import { type Fields, valueAt } from '../reading/document.ts';
 
 type Typed = Fields & Readonly<{ apiVersion: string; kind: string }>;
 
@@ -54,7 +55,7 @@ function isAutoscalerV1({ apiVersion, kind }: Typed): boolean {
 
 /** Fills what is absent. What has the wrong type stays, for decoding to refuse. */
 function under(value: unknown, defaults: unknown): unknown {
-  if (!isFields(value) || !isFields(defaults)) return value ?? defaults;
+  if (!isRecord(value) || !isRecord(defaults)) return value ?? defaults;
   const filled = Object.entries(defaults).map(([field, inner]) => [field, under(value[field], inner)]);
   return { ...value, ...Object.fromEntries(filled) };
 }
@@ -90,7 +91,7 @@ function resourceMetric(name: unknown, averageUtilization: unknown, averageValue
 function convertMetric(metric: unknown): unknown {
   const field = ['resource', 'containerResource', 'pods', 'object', 'external'].find((name) => valueAt(metric, [name]));
   const old = field && valueAt(metric, [field]);
-  if (!field || !isFields(old)) return metric;
+  if (!field || !isRecord(old)) return metric;
   const averageValue = old.targetAverageValue ?? old.averageValue;
   const { resource } = resourceMetric(old.name, old.targetAverageUtilization, averageValue);
   const target =
@@ -98,14 +99,14 @@ function convertMetric(metric: unknown): unknown {
   const source =
     field === 'resource' || field === 'containerResource'
       ? { ...(resource as Fields), ...(old.container !== undefined && { container: old.container }) }
-      : { metric: { name: old.metricName }, target, ...(isFields(old.target) && { describedObject: old.target }) };
+      : { metric: { name: old.metricName }, target, ...(isRecord(old.target) && { describedObject: old.target }) };
   return { type: valueAt(metric, ['type']), [field]: source };
 }
 
 /** v1beta1 also allowed side effects. They matter only to a dry run, and the model makes none. */
 function convertWebhook(webhook: unknown): unknown {
   const old = { failurePolicy: 'Ignore', matchPolicy: 'Exact', admissionReviewVersions: ['v1beta1'] };
-  return isFields(webhook) ? under({ ...webhook, sideEffects: 'None' }, old) : webhook;
+  return isRecord(webhook) ? under({ ...webhook, sideEffects: 'None' }, old) : webhook;
 }
 
 function convertSpec(object: Typed, written: Fields): Fields {
@@ -118,7 +119,7 @@ function convertSpec(object: Typed, written: Fields): Fields {
     // An empty selector chose no pod, and now chooses all.
     const { selector, ...rest } = spec;
     const empty =
-      isFields(selector) &&
+      isRecord(selector) &&
       Object.values(selector).every((part) => typeof part === 'object' && Object.keys(part ?? {}).length === 0);
     return empty ? rest : spec;
   }
@@ -133,12 +134,12 @@ export function toCurrentVersion(object: Typed): Readonly<{ object: Typed; notic
     return { object, notice: 'PodSecurityPolicy is removed from Kubernetes, and has no effect' };
   if (current === apiVersion || !(wasServed(object, current) || isAutoscalerV1(object))) return { object };
   let converted: Typed = { ...object, apiVersion: current };
-  if (isFields(object.spec)) converted = { ...converted, spec: convertSpec(object, object.spec) };
+  if (isRecord(object.spec)) converted = { ...converted, spec: convertSpec(object, object.spec) };
   if (kind.endsWith('WebhookConfiguration') && Array.isArray(object.webhooks)) {
     converted = { ...converted, webhooks: object.webhooks.map(convertWebhook) };
   }
   const labels = valueAt(object, ['spec', 'template', 'metadata', 'labels']);
-  if (apiVersion.endsWith('/v1beta1') && current === 'apps/v1' && isFields(labels)) {
+  if (apiVersion.endsWith('/v1beta1') && current === 'apps/v1' && isRecord(labels)) {
     const absent = (...path: string[]): boolean => valueAt(object, path) === undefined;
     const metadata = absent('metadata', 'labels') ? { labels } : {};
     const spec = absent('spec', 'selector') ? { selector: { matchLabels: labels } } : {};

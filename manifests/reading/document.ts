@@ -12,10 +12,6 @@ export interface Document {
   placeOf(path: Path): Place;
 }
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(value: unknown, path: Path): unknown {
   let inner = value;
   for (const part of path) {

@@ -1,12 +1,13 @@
 // From inputs to manifests: documents that have a kind, with lists opened and a folder's other files passed over.
 import { dirname } from 'node:path';
+import { isRecord } from '../../model/apiserver/edit.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Input, Notice } from '../input.ts';
 import { MAX_BYTES } from '../limits.ts';
 import { nearest } from '../nearest.ts';
 import { firstFew } from '../notices.ts';
-import { type Document, type Fields, isFields, partOf, plainCopy } from './document.ts';
+import { type Document, type Fields, partOf, plainCopy } from './document.ts';
 import { type Allowance, filesUnder, identityOf, inspect, readText, spend, STDIN } from './files.ts';
 import { parseJson } from './json.ts';
 import { parseYaml } from './yaml.ts';
@@ -45,8 +46,8 @@ function parseText(written: string, file: string, { notices }: Reader): Document
 
 /** Files of other tools have no kind (values.yaml, Chart.yaml, a trace), or one without metadata (a kubeconfig). */
 function isForeign(value: unknown): boolean {
-  if (Array.isArray(value)) return !value.some((item) => isFields(item) && item.apiVersion && !isForeign(item));
-  if (!isFields(value)) return true;
+  if (Array.isArray(value)) return !value.some((item) => isRecord(item) && item.apiVersion && !isForeign(item));
+  if (!isRecord(value)) return true;
   if (value.kind === undefined) return value.apiVersion === undefined || value.metadata === undefined;
   const ours =
     builtInKinds.has(String(value.kind)) ||
@@ -56,7 +57,7 @@ function isForeign(value: unknown): boolean {
 }
 
 function isKustomization(value: unknown): boolean {
-  return isFields(value) && typeof value.apiVersion === 'string' && value.apiVersion.startsWith('kustomize.config.');
+  return isRecord(value) && typeof value.apiVersion === 'string' && value.apiVersion.startsWith('kustomize.config.');
 }
 
 function requireText(document: Document, value: Fields, field: string): string {
@@ -73,7 +74,7 @@ export function manifestsIn(document: Document, origin: Origin, implied: Fields 
   if (written === null) return [];
   if (Array.isArray(written))
     return written.flatMap((_, index) => manifestsIn(partOf(document, [index]), origin, implied));
-  if (!isFields(written))
+  if (!isRecord(written))
     throw new InputError('not a Kubernetes object: expected apiVersion, kind and metadata', document.placeOf([]));
   if (Object.keys(written).length === 0) return [];
   if (isKustomization(written))
@@ -83,7 +84,7 @@ export function manifestsIn(document: Document, origin: Origin, implied: Fields 
     );
   const value = { ...implied, ...written };
   const kind = requireText(document, value, 'kind');
-  const items = value.items ?? (isFields(value.metadata) && value.metadata.name ? undefined : []);
+  const items = value.items ?? (isRecord(value.metadata) && value.metadata.name ? undefined : []);
   if (kind.endsWith('List') && items !== undefined) {
     if (!Array.isArray(items)) throw new InputError('items must be a list', document.placeOf(['items']));
     const typed = kind === 'List' ? {} : { apiVersion: value.apiVersion, kind: kind.slice(0, -'List'.length) };

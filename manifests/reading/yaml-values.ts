@@ -1,10 +1,11 @@
 // From a YAML syntax tree to JSON: scalars, aliases and merge keys, each within its limit.
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { isRecord } from '../../model/apiserver/edit.ts';
 import type { Path } from '../../model/apiserver/validation/errors.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_ALIAS_BYTES, MAX_DEPTH, TOO_DEEP } from '../limits.ts';
-import { type Document, isFields } from './document.ts';
+import type { Document } from './document.ts';
 import { repeatedKey } from './json.ts';
 import { resolvePlain } from './scalars.ts';
 
@@ -64,7 +65,7 @@ export function toDocument(root: ParsedNode, placeAt: (offset: number) => Place,
       const value = convert(pair.value, depth, via);
       if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
         for (const source of [value].flat().reverse()) {
-          if (!isFields(source)) return refuse('<< merges only maps', pair.key);
+          if (!isRecord(source)) return refuse('<< merges only maps', pair.key);
           for (const [name, inner] of Object.entries(source)) fields.set(name, inner);
         }
         continue;

@@ -7,7 +7,8 @@ import { type Cluster, send } from './cluster.ts';
 import { Context } from './context.ts';
 import type { Reconcile } from './controller.ts';
 import type { Fact } from './facts.ts';
-import { finish, moveTo, type WorkItem } from './work-queue.ts';
+import { finish } from './retries.ts';
+import { moveTo, type WorkItem } from './work-queue.ts';
 
 /** Thrown to end a sync with an error. Not an `Error`: a stack trace would cost more than the step. */
 export class Retry {
@@ -106,8 +107,8 @@ export function advance(cluster: Cluster, item: WorkItem, choice: Choice): void 
   else finish(cluster, item, 'done');
 }
 
-const UNAVAILABLE = failure(503, 'ServiceUnavailable', 'the server is currently unable to handle the request');
-const TIMED_OUT = failure(504, 'Timeout', 'the request timed out, and may have been processed');
+export const UNAVAILABLE = failure(503, 'ServiceUnavailable', 'the server is currently unable to handle the request');
+export const TIMED_OUT = failure(504, 'Timeout', 'the request timed out, and may have been processed');
 
 /** Lets a waiting request meet its fate. The reply waits for `advance`. */
 export function commitRequest(

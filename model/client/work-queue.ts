@@ -1,13 +1,11 @@
 // A controller's work queue. Upstream: client-go/util/workqueue. Queued keys may start in any order, as with many workers.
 import type { Reply, Request } from '../apiserver/requests.ts';
-import { SECOND } from '../objects/time.ts';
 import { createTask, disable, enable, type Task } from './agenda.ts';
 import type { Cluster } from './cluster.ts';
 import type { Controller } from './controller.ts';
 import type { Process } from './process.ts';
 import type { Sync } from './sync.ts';
-import { setTimer, type Timer } from './timers.ts';
-import { noteRefusal } from './wind-down.ts';
+import type { Timer } from './timers.ts';
 
 /** A running controller. */
 export interface Worker {
@@ -35,8 +33,6 @@ export interface WorkItem {
   /** A cache of the log, which a fork drops. */
   live: Sync<unknown> | undefined;
 }
-
-const DEFAULT_RETRY = { first: 5, longest: 1000 * SECOND };
 
 export function enqueue(cluster: Cluster, worker: Worker, key: string): void {
   const existing = worker.items.get(key);
@@ -75,24 +71,4 @@ export function moveTo(cluster: Cluster, item: WorkItem, stage: WorkItem['stage'
   if (stage === 'running') return;
   item.task.verb = stage;
   enable(cluster.agenda, item.task);
-}
-
-export function finish(
-  cluster: Cluster,
-  { worker, key, dirty }: WorkItem,
-  outcome: 'done' | 'failed',
-  atLeast = 0,
-): void {
-  worker.items.delete(key);
-  if (outcome === 'failed') {
-    const failures = worker.failures.get(key) ?? 0;
-    worker.failures.set(key, failures + 1);
-    const { first, longest } = worker.controller.retry ?? DEFAULT_RETRY;
-    const delay = Math.max(atLeast, Math.min(first * 2 ** failures, longest));
-    noteRefusal(cluster, setTimer(cluster, worker, key, cluster.now + delay));
-  } else if (worker.failures.size > 0) {
-    worker.failures.delete(key);
-  }
-  if (dirty) enqueue(cluster, worker, key);
-  worker.controller.afterSync?.(cluster, worker.memory);
 }

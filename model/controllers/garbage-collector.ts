@@ -7,7 +7,15 @@ import type { Context } from '../client/context.ts';
 import { type Controller, type Handlers, type Reconcile, watch } from '../client/controller.ts';
 import { Retry, type Sync } from '../client/sync.ts';
 import { builtInKinds, idOf, kindOf, splitId } from '../objects/kinds.ts';
-import { type ApiObject, isTerminating, keyOf, makeKey, type OwnerReference, uidOf } from '../objects/meta.ts';
+import {
+  type ApiObject,
+  hasFinalizer,
+  isTerminating,
+  keyOf,
+  makeKey,
+  type OwnerReference,
+  uidOf,
+} from '../objects/meta.ts';
 import type { ControllerDefinition, Surroundings } from './definition.ts';
 
 declare module '../client/facts.ts' {
@@ -43,7 +51,6 @@ type Standing = 'solid' | 'unseen' | 'waiting' | 'dangling';
 type IsPermanent = (reference: OwnerReference, dependent: ApiObject) => boolean;
 
 const ownersOf = (object: ApiObject): readonly OwnerReference[] => object.metadata.ownerReferences ?? [];
-const hasFinalizer = (object: ApiObject, name: string): boolean => object.metadata.finalizers?.includes(name) ?? false;
 const awaits = (object: ApiObject, finalizer: string): boolean =>
   isTerminating(object) && hasFinalizer(object, finalizer);
 

@@ -1,10 +1,9 @@
 // Which pods the descheduler may touch. Upstream: kubernetes-sigs/descheduler, pkg/framework/plugins/defaultevictor.
 // Leaves out protection by storage class.
 import { builtInPriorityClasses } from '../apiserver/admission/priority.ts';
-import { isMirror } from '../kubelet/machine.ts';
 import { isTerminating } from '../objects/meta.ts';
 import type { Node } from '../objects/node.ts';
-import { type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
+import { isMirror, type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
 import { matchesSelector } from '../objects/selectors.ts';
 import { fromTimestamp } from '../objects/time.ts';
 import type { EvictorArgs, Protection } from './policy.ts';

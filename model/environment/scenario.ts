@@ -1,7 +1,7 @@
 import type { DeschedulerPolicy } from '../descheduler/policy.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
-import type { Operation } from './operations/operation.ts';
+import { objectsOf, type Operation } from './operations/operation.ts';
 
 /** Everything that decides what can happen in a run. Plain JSON: a trace holds one whole. */
 export interface Scenario {
@@ -38,3 +38,8 @@ export interface Scenario {
 
 /** For a controller that was given to the library as a value. */
 export const IN_CODE = '<code>';
+
+/** The objects that are there at the start, and those that the user brings later. */
+export function allObjects({ objects, operations }: Pick<Scenario, 'objects' | 'operations'>): ApiObject[] {
+  return [...objects, ...operations.flatMap(objectsOf)];
+}

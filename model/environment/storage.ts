@@ -3,14 +3,13 @@ import { isKind, podTemplateOf } from '../objects/kinds.ts';
 import { memoize } from '../objects/memo.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import { CLAIM, claimKeysOf, isAssumed, VOLUME } from '../objects/storage.ts';
-import { objectsOf } from './operations/operation.ts';
-import type { Scenario } from './scenario.ts';
+import { allObjects, type Scenario } from './scenario.ts';
 
 export const STORAGE_KINDS: readonly string[] = [CLAIM, VOLUME, 'StorageClass', 'VolumeAttachment'];
 
 export const usesStorage = memoize((scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'>): boolean => {
   if (scenario.controller !== undefined) return true;
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const objects = allObjects(scenario);
   const assumed = new Set(objects.filter((object) => isKind(object, CLAIM) && isAssumed(object)).map(keyOf));
   return objects.some((object: ApiObject) => {
     if (isKind(object, VOLUME)) return true;

@@ -7,7 +7,7 @@ import { podTemplateOf } from '../objects/kinds.ts';
 import { memoize } from '../objects/memo.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import { serviceKeyOf, webhooksOf } from '../objects/webhook.ts';
-import { objectsOf } from './operations/operation.ts';
+import { allObjects } from './scenario.ts';
 import type { Config, World } from './world.ts';
 
 function canServe(workload: ApiObject): boolean {
@@ -16,7 +16,7 @@ function canServe(workload: ApiObject): boolean {
 }
 
 const backendsOf = memoize(({ scenario }: Config): Backends => {
-  const objects = [...scenario.objects, ...scenario.operations.flatMap(objectsOf)];
+  const objects = allObjects(scenario);
   const backends: Backends = new Map();
   for (const key of objects.flatMap(webhooksOf).map(serviceKeyOf)) {
     const workloads = workloadsBehind(key, objects);

@@ -1,12 +1,11 @@
 // The kubelet's own check of each pod, whoever bound it. Upstream: pkg/kubelet/lifecycle/predicate.go and
 // eviction/eviction_manager.go (Admit). Leaves out the OS, sysctl, AppArmor and device checks.
 import { type Node, type Pressure, PRESSURE_CONDITIONS } from '../objects/node.ts';
-import { type ContainerPort, type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
+import { type ContainerPort, isMirror, type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
 import { formatAmount } from '../objects/quantity.ts';
 import { addAmounts, allocatableOf, insufficientResources, podRequests, qosClassOf } from '../objects/resources.ts';
 import { matchesNodeAffinity } from '../objects/selectors.ts';
 import { isTolerated, TaintKey } from '../objects/taints.ts';
-import { isMirror } from './machine.ts';
 
 export type Rejection = Readonly<{
   reason: string;

@@ -2,10 +2,10 @@
 // Pulling images, init containers, probes and a graceful stop all take no cluster time.
 import { type Behaviour, behaviourOf } from '../objects/behaviour.ts';
 import { controllerOf, isTerminating } from '../objects/meta.ts';
-import type { Pod } from '../objects/pod.ts';
+import { isMirror, type Pod } from '../objects/pod.ts';
 import { MINUTE, SECOND } from '../objects/time.ts';
 import { expectOveruse } from './eviction.ts';
-import { type Exit, ExitCode, isMirror, startContainers } from './machine.ts';
+import { type Exit, ExitCode, startContainers } from './machine.ts';
 import { type Ending, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
 import type { KubeletPolicies } from './policies.ts';
 import { awaitsVolumes } from './volumes.ts';

@@ -2,7 +2,7 @@
 import { statedUsage } from '../objects/behaviour.ts';
 import { findCondition, keyOf, uidOf } from '../objects/meta.ts';
 import { type Node, type Pressure, PRESSURE_CONDITIONS, PRESSURES } from '../objects/node.ts';
-import type { Pod } from '../objects/pod.ts';
+import { isMirror, type Pod } from '../objects/pod.ts';
 import { fromTimestamp } from '../objects/time.ts';
 
 export type Exit = Readonly<{ code: number; startedAt: number; at: number }>;
@@ -69,10 +69,6 @@ export function createMachine(node: Node, subnet = 0): Machine {
 
 export function isUnder(machine: Machine, pressure: Pressure): boolean {
   return machine.injectedPressure === pressure || machine.pressure.has(pressure);
-}
-
-export function isMirror(pod: Pod): boolean {
-  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
 }
 
 /** A static pod's containers outlive its mirror pods. */

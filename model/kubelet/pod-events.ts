@@ -2,11 +2,11 @@
 // Upstream: pkg/kubelet/kubelet.go (HandlePodAdditions and its siblings).
 import { deepEqual } from '../objects/equality.ts';
 import { isTerminating, keyOf } from '../objects/meta.ts';
-import { isTerminal, type Pod } from '../objects/pod.ts';
+import { isMirror, isTerminal, type Pod } from '../objects/pod.ts';
 import { fromTimestamp } from '../objects/time.ts';
 import { isCritical, pressureRejection, type Rejection, taintRejection } from './admission.ts';
 import { expectEviction } from './eviction.ts';
-import { ExitCode, isMirror, sandboxId } from './machine.ts';
+import { ExitCode, sandboxId } from './machine.ts';
 import { activeWorkers, killPod, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
 import { isReported, reportOf } from './pod-status.ts';
 import { awaitsFinalDelete, isSettled } from './pod-worker.ts';

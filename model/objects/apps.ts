@@ -98,3 +98,13 @@ export function scaledValue(value: IntOrString | undefined, total: number, round
   const exact = (Number.parseInt(value, 10) * total) / 100;
   return round === 'up' ? Math.ceil(exact) : Math.floor(exact);
 }
+
+/** The built-in kinds that have a scale subresource. */
+export const SCALABLE: readonly string[] = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
+
+/** The annotation in which the API server counts the changes to a DaemonSet's template. */
+export const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
+
+export function replicasOf(object: ApiObject | undefined): number | undefined {
+  return (object?.spec as { replicas?: number } | undefined)?.replicas;
+}

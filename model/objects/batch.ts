@@ -80,3 +80,12 @@ export function finishedCondition(job: Job): Condition | undefined {
 export function isManagedElsewhere({ spec: { managedBy } }: Pick<Job, 'spec'>): boolean {
   return managedBy !== undefined && managedBy !== 'kubernetes.io/job-controller';
 }
+
+/** The annotation and label that give a pod of an Indexed Job its index. */
+export const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
+
+/** The UIDs of the finished pods that a Job has noted and not yet counted. */
+export function uncountedPods({ status }: Job): string[] {
+  const { succeeded = [], failed = [] } = status?.uncountedTerminatedPods ?? {};
+  return [...succeeded, ...failed];
+}

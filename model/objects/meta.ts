@@ -96,6 +96,10 @@ export function isTerminating(object: ApiObject): boolean {
   return object.metadata.deletionTimestamp !== undefined;
 }
 
+export function hasFinalizer(object: ApiObject, name: string): boolean {
+  return object.metadata.finalizers?.includes(name) ?? false;
+}
+
 export function findCondition(conditions: readonly Condition[] | undefined, type: string): Condition | undefined {
   return conditions?.find((condition) => condition.type === type);
 }

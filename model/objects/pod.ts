@@ -149,3 +149,7 @@ export function isAvailable(pod: Pod, minReadySeconds: number | undefined, now: 
 export function priorityOf(pod: Pod): number {
   return pod.spec.priority ?? 0;
 }
+
+export function isMirror(pod: Pod): boolean {
+  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+}

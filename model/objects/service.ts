@@ -88,3 +88,7 @@ export function targetPortOf({ spec }: Pod, { port, targetPort = port, protocol 
     .flatMap(({ ports = [] }) => ports)
     .find((each) => each.name === targetPort && each.protocol === protocol)?.containerPort;
 }
+
+export function hasNodePorts({ type }: Readonly<{ type?: string }>): boolean {
+  return type === 'NodePort' || type === 'LoadBalancer';
+}

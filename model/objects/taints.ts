@@ -2,6 +2,7 @@
 import type { Timestamp } from './meta.ts';
 
 export type TaintEffect = 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
+export const TAINT_EFFECTS: readonly string[] = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 export type Taint = Readonly<{ key: string; value?: string; effect: TaintEffect; timeAdded?: Timestamp }>;
 export type Toleration = Readonly<{
   key?: string;

@@ -1,5 +1,5 @@
 // One version of an object, of any kind: in a few words, and as the fields that changed.
-import { isFields } from '../../manifests/reading/document.ts';
+import { isRecord } from '../../model/apiserver/edit.ts';
 import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import { isReady } from '../../model/objects/pod.ts';
@@ -19,9 +19,9 @@ const DULL_COLUMNS = /^(AGE|ROLES|ZONE|LAST .*)$/;
 
 /** A list's items go by their type or name if those tell them apart, so that an insertion moves nothing. */
 function partsOf(value: unknown): Map<string, unknown> | undefined {
-  if (isFields(value)) return new Map(Object.entries(value).map(([key, part]) => [`.${key}`, part]));
+  if (isRecord(value)) return new Map(Object.entries(value).map(([key, part]) => [`.${key}`, part]));
   if (!Array.isArray(value)) return undefined;
-  const names = value.map((item: unknown) => (isFields(item) ? (item.type ?? item.name) : undefined));
+  const names = value.map((item: unknown) => (isRecord(item) ? (item.type ?? item.name) : undefined));
   const named = names.every((name) => typeof name === 'string') && new Set(names).size === names.length;
   return new Map(value.map((item: unknown, index) => [`[${named ? String(names[index]) : index}]`, item]));
 }
@@ -62,7 +62,7 @@ function columnFacts(object: ApiObject): string[] {
 function plainFacts(object: ApiObject): string[] {
   const { spec, status, data } = object as Readonly<Record<string, unknown>>;
   return [spec, status, object.kind === 'Secret' ? undefined : data]
-    .flatMap((part) => (isFields(part) ? Object.entries(part) : []))
+    .flatMap((part) => (isRecord(part) ? Object.entries(part) : []))
     .filter(([key, value]) => typeof value !== 'object' && key !== 'observedGeneration')
     .map(([key, value]) => `${key} ${clip(String(value), 24)}`);
 }

@@ -1,18 +1,13 @@
 // What a change to the status of a Job or a CronJob means.
-import type { CronJob, Job } from '../../model/objects/batch.ts';
+import { type CronJob, type Job, uncountedPods } from '../../model/objects/batch.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { count, series } from '../phrases.ts';
 import { nameOf, type News, Weight } from './remark.ts';
 
-function uncounted({ status }: Job): string[] {
-  const { succeeded = [], failed = [] } = status?.uncountedTerminatedPods ?? {};
-  return [...succeeded, ...failed];
-}
-
 function jobNews(previous: Job, next: Job): News | undefined {
   const name = nameOf(next);
-  const noted = uncounted(next).filter((uid) => !uncounted(previous).includes(uid));
+  const noted = uncountedPods(next).filter((uid) => !uncountedPods(previous).includes(uid));
   if (noted.length > 0) {
     const pods = count(noted.length, 'finished pod');
     return {

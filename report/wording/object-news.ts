@@ -1,4 +1,5 @@
 // What a change to any object means.
+import { replicasOf } from '../../model/objects/apps.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import {
@@ -21,10 +22,6 @@ import { storageNews } from './volumes.ts';
 
 /** The conditions that end a Job or a rollout. */
 const OUTCOMES = ['Complete=True', 'Failed=True', 'Progressing=False', 'ReplicaFailure=True'];
-
-function replicasOf({ spec }: ApiObject): number | undefined {
-  return (spec as { replicas?: number } | undefined)?.replicas;
-}
 
 function statusOf({ status }: ApiObject): Readonly<Record<string, unknown> & { conditions?: readonly Condition[] }> {
   return (status ?? {}) as Record<string, unknown>;

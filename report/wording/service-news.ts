@@ -1,7 +1,7 @@
 // What a change to a Service's endpoints means. It is shown only when the finding is about them.
 import { CLEANUP_FINALIZER } from '../../model/controllers/cloud/load-balancers.ts';
 import { isKind } from '../../model/objects/kinds.ts';
-import type { ApiObject } from '../../model/objects/meta.ts';
+import { type ApiObject, hasFinalizer } from '../../model/objects/meta.ts';
 import type { Endpoints, EndpointSlice } from '../../model/objects/service.ts';
 import { count } from '../phrases.ts';
 import { nameOf, type News, Weight } from './remark.ts';
@@ -20,7 +20,7 @@ export function describeAddresses(object: Endpoints | EndpointSlice): string {
 }
 
 function finalizerNews(previous: ApiObject, next: ApiObject): News | undefined {
-  const holds = ({ metadata }: ApiObject): boolean => metadata.finalizers?.includes(CLEANUP_FINALIZER) ?? false;
+  const holds = (service: ApiObject): boolean => hasFinalizer(service, CLEANUP_FINALIZER);
   if (holds(previous) === holds(next)) return undefined;
   const name = nameOf(next);
   const did = holds(next) ? `puts its finalizer on ${name}` : `takes the load balancer's finalizer off ${name}`;

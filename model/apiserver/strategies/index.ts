@@ -1,4 +1,5 @@
 // The strategy of each kind.
+import { TEMPLATE_GENERATION } from '../../objects/apps.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
@@ -21,8 +22,6 @@ function workload(kind: string, more: Strategy = {}): [string, Strategy] {
   const status = Object.freeze(statusDefaults(kind, {}));
   return [kind, { initialStatus: () => status, isNewGeneration: specChanged, ...more }];
 }
-
-const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 
 /** A DaemonSet counts its templates in an annotation, which clients cannot change. */
 function withTemplateGeneration(daemonSet: ApiObject, generation: number): ApiObject {

@@ -3,6 +3,7 @@
 import { hashText } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
+import { hasNodePorts } from '../../objects/service.ts';
 import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, withinEach } from '../edit.ts';
 import type { Strategy } from './strategy.ts';
 
@@ -15,7 +16,6 @@ const OMITTED_IN_PORT = fieldSet('name protocol targetPort nodePort');
 const STATUS = Object.freeze({ loadBalancer: Object.freeze({}) });
 
 const specOf = (service: ApiObject): ServiceSpec => (service.spec ?? {}) as ServiceSpec;
-const hasNodePorts = ({ type }: ServiceSpec): boolean => type === 'NodePort' || type === 'LoadBalancer';
 
 export const serviceSpec = memoize((given: Json): Json => {
   const spec: ServiceSpec = fill(omitEmpty(given, OMITTED), { type: 'ClusterIP', sessionAffinity: 'None' });

@@ -2,14 +2,13 @@
 import type { NodeAffinity, PodAffinity, PodAffinityTerm, PodSpec } from '../../objects/pod.ts';
 import type { TopologySpreadConstraint } from '../../objects/pod.ts';
 import type { NodeSelectorTerm, Requirement } from '../../objects/selectors.ts';
-import type { Taint, Toleration } from '../../objects/taints.ts';
+import { type Taint, TAINT_EFFECTS, type Toleration } from '../../objects/taints.ts';
 import { all, at, cached, distinct, each, type Errors, inRange, NONE, oneOf, refuse, required } from './errors.ts';
 import { checkRequirement, checkSelector } from './metadata.ts';
 import { dnsLabel, labelText, qualifiedName } from './names.ts';
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
-const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 
 function checkField({ key, operator, values }: Requirement): Errors {
   return all(
@@ -97,7 +96,7 @@ const checkToleration = cached(({ key, operator, value, effect, tolerationSecond
     key ? at('key', qualifiedName(key)) : refuse(operator !== 'Exists', 'operator', 'must be Exists when key is empty'),
     at('operator', oneOf(operator, 'Equal', 'Exists')),
     operator === 'Exists' ? refuse(!!value, 'value', 'must be empty with Exists') : at('value', labelText(value)),
-    at('effect', oneOf(effect, ...EFFECTS)),
+    at('effect', oneOf(effect, ...TAINT_EFFECTS)),
     refuse(tolerationSeconds !== undefined && effect !== 'NoExecute', 'tolerationSeconds', 'needs effect: NoExecute'),
   ),
 );
@@ -110,7 +109,7 @@ export const checkTaints = cached((taints: readonly Taint[]) => {
     all(
       at('key', qualifiedName(key)),
       at('value', labelText(value)),
-      at('effect', all(required(effect), oneOf(effect, ...EFFECTS))),
+      at('effect', all(required(effect), oneOf(effect, ...TAINT_EFFECTS))),
       newTaint(`${key}:${effect}`),
     ),
   );

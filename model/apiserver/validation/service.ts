@@ -1,6 +1,6 @@
 // Services. Upstream: validateService in core/validation. The ranges of addresses and node ports are the cluster's
 // own, so they are not checked.
-import type { Service, ServicePort } from '../../objects/service.ts';
+import { hasNodePorts, type Service, type ServicePort } from '../../objects/service.ts';
 import { checkProtocols, ipAddress, ipRange, portNumber } from './addresses.ts';
 import {
   all,
@@ -33,8 +33,6 @@ type Spec = Service['spec'] &
     allocateLoadBalancerNodePorts?: boolean;
     loadBalancerSourceRanges?: readonly string[];
   }>;
-
-const hasNodePorts = ({ type }: Spec): boolean => type === 'NodePort' || type === 'LoadBalancer';
 
 function checkPorts({ type, clusterIP, ports }: Spec): Errors {
   const [newName, newPort] = [distinct('name'), distinct('port')];

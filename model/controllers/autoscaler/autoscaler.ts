@@ -3,6 +3,7 @@
 // Upstream polls. The watches here only say when a poll could find something new.
 import type { Context } from '../../client/context.ts';
 import { type Controller, type Handlers, watch } from '../../client/controller.ts';
+import { SCALABLE } from '../../objects/apps.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../objects/autoscaling.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { idOf } from '../../objects/kinds.ts';
@@ -16,8 +17,6 @@ import { type AutoscalerPolicies, reconcile } from './reconcile.ts';
 import { autoscalerSettings, tuningOf } from './settings.ts';
 
 export const AUTOSCALER_CONTROLLER = 'horizontal-pod-autoscaler-controller';
-
-const SCALABLE = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
 
 function looksTheSame(previous: Pod, next: Pod): boolean {
   return (

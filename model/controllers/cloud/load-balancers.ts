@@ -8,7 +8,7 @@ import { type Reconcile, watch } from '../../client/controller.ts';
 import { isGone } from '../../client/rewrite.ts';
 import { orRetry, type Sync } from '../../client/sync.ts';
 import { deepEqual, hashText } from '../../objects/equality.ts';
-import { isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
+import { hasFinalizer, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
 import type { Service } from '../../objects/service.ts';
 import { SECOND } from '../../objects/time.ts';
@@ -49,7 +49,7 @@ function balancerOf(service: Service, nodes: readonly Node[] = []): LoadBalancer
   return { apiVersion: CLOUD_API, kind: 'LoadBalancer', metadata: { name: balancerName(service) }, spec };
 }
 
-const isProtected = ({ metadata }: Service): boolean => metadata.finalizers?.includes(CLEANUP_FINALIZER) ?? false;
+const isProtected = (service: Service): boolean => hasFinalizer(service, CLEANUP_FINALIZER);
 const needsCleanup = (service: Service): boolean =>
   isProtected(service) && (isTerminating(service) || service.spec.type !== 'LoadBalancer');
 

@@ -1,5 +1,5 @@
 // What a daemon pod looks like, and on which nodes it belongs. Upstream: pkg/controller/daemon/util/daemonset_util.go.
-import type { DaemonSet } from '../../objects/apps.ts';
+import { type DaemonSet, TEMPLATE_GENERATION } from '../../objects/apps.ts';
 import { memoize } from '../../objects/memo.ts';
 import { isTerminating } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
@@ -9,7 +9,6 @@ import { blockingTaint, isTolerated, TaintKey, type Toleration } from '../../obj
 import { byAge, REVISION_LABEL, revisionLabelOf } from '../shared/history.ts';
 import { podFromTemplate } from '../shared/pod-control.ts';
 
-const GENERATION_ANNOTATION = 'deprecated.daemonset.template.generation';
 const GENERATION_LABEL = 'pod-template-generation';
 
 const ALWAYS_TOLERATED: readonly Toleration[] = [
@@ -48,7 +47,7 @@ export function placementOn(node: Node, daemonSet: DaemonSet): 'run' | 'stay' | 
 /** The scheduler binds it: the template's required node affinity gives way to one that names the node. */
 export function daemonPod(daemonSet: DaemonSet, hash: string, node: string): Pod {
   const { metadata, spec } = daemonSet.spec.template;
-  const generation = daemonSet.metadata.annotations?.[GENERATION_ANNOTATION];
+  const generation = daemonSet.metadata.annotations?.[TEMPLATE_GENERATION];
   const labels = { ...metadata?.labels, [REVISION_LABEL]: hash, ...(generation && { [GENERATION_LABEL]: generation }) };
   const nodeAffinity = {
     ...spec.affinity?.nodeAffinity,
@@ -64,7 +63,7 @@ export function daemonPod(daemonSet: DaemonSet, hash: string, node: string): Pod
 
 export function isUpdated(pod: Pod, daemonSet: DaemonSet, hash: string | undefined): boolean {
   if (hash !== undefined && revisionLabelOf(pod) === hash) return true;
-  const generation = daemonSet.metadata.annotations?.[GENERATION_ANNOTATION];
+  const generation = daemonSet.metadata.annotations?.[TEMPLATE_GENERATION];
   return generation !== undefined && pod.metadata.labels?.[GENERATION_LABEL] === generation;
 }
 

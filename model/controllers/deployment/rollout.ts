@@ -5,8 +5,7 @@ import { orRetry, type Sync } from '../../client/sync.ts';
 import type { Deployment, ReplicaSet } from '../../objects/apps.ts';
 import type { Labels } from '../../objects/meta.ts';
 import { DeploymentAnnotation, hasTemplateOf } from '../../objects/revisions.ts';
-import { fromTimestamp } from '../../objects/time.ts';
-import { compareNames } from '../shared/deletion-order.ts';
+import { byAge } from '../shared/history.ts';
 import type { DeploymentPolicies } from './policies.ts';
 
 declare module '../../client/facts.ts' {
@@ -46,17 +45,13 @@ export interface Rollout {
   failedScaleDown: boolean;
 }
 
-export function olderFirst({ metadata: a }: ReplicaSet, { metadata: b }: ReplicaSet): number {
-  return fromTimestamp(a.creationTimestamp) - fromTimestamp(b.creationTimestamp) || compareNames(a.name, b.name);
-}
-
 export function beginRollout(
   sync: Sync<Memory>,
   policies: DeploymentPolicies,
   deployment: Deployment,
   seen: readonly ReplicaSet[],
 ): Rollout {
-  const sorted = seen.length > 1 ? seen.toSorted(olderFirst) : seen;
+  const sorted = seen.length > 1 ? seen.toSorted(byAge) : seen;
   const newSet = sorted.find((set) => hasTemplateOf(deployment, set));
   const oldSets = sorted.filter((set) => set !== newSet);
   return { sync, policies, seen, deployment, newSet, oldSets, failedScaleDown: false };

@@ -3,17 +3,8 @@ import type { Reconcile } from '../../client/controller.ts';
 import type { ReplicaSet } from '../../objects/apps.ts';
 import { countAnnotation, DeploymentAnnotation } from '../../objects/revisions.ts';
 import { hasLabels } from '../../objects/selectors.ts';
-import {
-  allSets,
-  available,
-  isActiveSet,
-  olderFirst,
-  type Rollout,
-  scaleSet,
-  sizeAnnotations,
-  total,
-  wanted,
-} from './rollout.ts';
+import { byAge } from '../shared/history.ts';
+import { allSets, available, isActiveSet, type Rollout, scaleSet, sizeAnnotations, total, wanted } from './rollout.ts';
 
 const sizedFor = (set: ReplicaSet): number | undefined => countAnnotation(set, DeploymentAnnotation.desiredReplicas);
 
@@ -38,7 +29,7 @@ function* scaleProportionally(rollout: Rollout, active: ReplicaSet[]): Reconcile
   const allowed = deployment.spec.replicas > 0 ? deployment.spec.replicas + policies.maxSurge(deployment) : 0;
   const change = allowed - total(rollout, wanted);
   // Among sets of one size, the newer grows first and the older shrinks first.
-  if (change !== 0) active.sort((a, b) => wanted(b) - wanted(a) || (change > 0 ? olderFirst(b, a) : olderFirst(a, b)));
+  if (change !== 0) active.sort((a, b) => wanted(b) - wanted(a) || (change > 0 ? byAge(b, a) : byAge(a, b)));
   let left = change;
   const plan = active.map((set) => {
     const share = proportionalSize(rollout, set, allowed) - wanted(set);

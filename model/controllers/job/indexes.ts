@@ -1,11 +1,10 @@
 // Indexed Jobs: completion indexes, their own failure limits, and the success policy.
 // Upstream: pkg/controller/job/indexed_job_utils.go and success_policy.go.
-import type { Job } from '../../objects/batch.ts';
+import { COMPLETION_INDEX, type Job } from '../../objects/batch.ts';
 import { memoize } from '../../objects/memo.ts';
 import type { Container, Pod, PodSpec } from '../../objects/pod.ts';
 import { finishedAt, hasFailed, isIgnored, judgeFailure } from './failures.ts';
 
-const INDEX = 'batch.kubernetes.io/job-completion-index';
 const FAILURE_COUNT = 'batch.kubernetes.io/job-index-failure-count';
 const IGNORED_COUNT = 'batch.kubernetes.io/job-index-ignored-failure-count';
 const LONGEST_PREFIX = 58;
@@ -19,7 +18,7 @@ function numberIn(pod: Pod | undefined, annotation: string): number | undefined 
 
 /** Undefined for a pod without an index, or with one beyond the Job's completions. */
 export function indexOf(pod: Pod, job: Job): number | undefined {
-  const index = numberIn(pod, INDEX);
+  const index = numberIn(pod, COMPLETION_INDEX);
   return index !== undefined && index < (job.spec.completions ?? 0) ? index : undefined;
 }
 
@@ -87,7 +86,7 @@ export function metSuccessRule(job: Job, succeeded: ReadonlySet<number>): number
 
 const INDEX_VARIABLE = {
   name: 'JOB_COMPLETION_INDEX',
-  valueFrom: { fieldRef: { fieldPath: `metadata.labels['${INDEX}']` } },
+  valueFrom: { fieldRef: { fieldPath: `metadata.labels['${COMPLETION_INDEX}']` } },
 };
 
 function withVariable(container: Container & { readonly env?: readonly { name: string }[] }): typeof container {
@@ -116,8 +115,8 @@ export function withIndex(pod: Pod, job: Job, index: number, replaced: Pod | und
   const metadata = {
     ...pod.metadata,
     generateName: job.metadata.name.slice(0, LONGEST_PREFIX - suffix.length) + suffix,
-    labels: labelled ? { ...pod.metadata.labels, [INDEX]: String(index) } : pod.metadata.labels,
-    annotations: { ...pod.metadata.annotations, [INDEX]: String(index), ...failureCounts(job, replaced) },
+    labels: labelled ? { ...pod.metadata.labels, [COMPLETION_INDEX]: String(index) } : pod.metadata.labels,
+    annotations: { ...pod.metadata.annotations, [COMPLETION_INDEX]: String(index), ...failureCounts(job, replaced) },
   };
   return { ...pod, metadata, spec: { ...withVariables(pod.spec), hostname: `${job.metadata.name}-${index}` } };
 }

@@ -2,7 +2,7 @@
 import type { Expectations } from '../../client/expectations.ts';
 import type { Sync } from '../../client/sync.ts';
 import type { Job } from '../../objects/batch.ts';
-import { isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
+import { hasFinalizer, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
 import { isActive, isReady, isTerminal, type Pod } from '../../objects/pod.ts';
 import { MINUTE, SECOND } from '../../objects/time.ts';
 import { type Backoff, hasFailed, hasSucceeded, isIgnored, nextBackoff, NO_BACKOFF } from './failures.ts';
@@ -12,7 +12,7 @@ import { failsItsIndex, indexesOf, indexOf, isIndexed, lastFailures, parseIndexe
 export const TRACKING_FINALIZER = 'batch.kubernetes.io/job-tracking';
 
 export function isTracked(pod: Pod): boolean {
-  return pod.metadata.finalizers?.includes(TRACKING_FINALIZER) ?? false;
+  return hasFinalizer(pod, TRACKING_FINALIZER);
 }
 
 export interface Memory {

@@ -4,7 +4,7 @@ import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { type Reconcile, watch } from '../../client/controller.ts';
 import { orRetry, type Sync } from '../../client/sync.ts';
-import { type ApiObject, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
+import { type ApiObject, hasFinalizer, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
 import { isTerminal, type Pod } from '../../objects/pod.ts';
 import {
   CLAIM,
@@ -34,7 +34,7 @@ type Policies = { storageProtection: typeof storageProtectionPolicies };
 /** A live object needs the finalizer, and a deleted one may be due to lose it. */
 function hasWork(object: ApiObject | undefined, finalizer: string): object is ApiObject {
   if (!object || (object.kind === CLAIM && isAssumed(object) && !isTerminating(object))) return false;
-  return isTerminating(object) === (object.metadata.finalizers?.includes(finalizer) ?? false);
+  return isTerminating(object) === hasFinalizer(object, finalizer);
 }
 
 function* toggle(object: ApiObject, finalizer: string): Reconcile {

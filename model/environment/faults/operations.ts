@@ -6,11 +6,11 @@ import type { Deployment } from '../../objects/apps.ts';
 import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, isTerminating, keyOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
-import { isActive, isTerminal, type Pod } from '../../objects/pod.ts';
+import { isActive, isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
 import { blockingTaint } from '../../objects/taints.ts';
 import { inFocus } from '../focus.ts';
 import { applyObject } from '../operations/apply.ts';
-import { injectedDrain, isDaemonPod, isMirrorPod, startDrain } from '../operations/drain.ts';
+import { injectedDrain, isDaemonPod, startDrain } from '../operations/drain.ts';
 import { editObject } from '../operations/edits.ts';
 import { kubectlName } from '../operations/kubectl.ts';
 import type { DrainOptions } from '../operations/operation.ts';
@@ -26,7 +26,7 @@ function aimedAt(verb: string, object: ApiObject): Action {
 
 function podOptions(world: World, verb: string, eligible: (pod: Pod) => boolean): Action[] {
   return listObjects(world.store, 'Pod')
-    .filter((pod) => eligible(pod) && !isMirrorPod(pod) && inFocus(world, pod))
+    .filter((pod) => eligible(pod) && !isMirror(pod) && inFocus(world, pod))
     .map((pod) => aimedAt(verb, pod));
 }
 
@@ -131,7 +131,7 @@ export const drain: Fault = {
   options(world) {
     const usable = listObjects(world.store, 'Node').filter((node) => isUsable(world, node));
     const wouldLeave = (pod: Pod): boolean =>
-      isActive(pod) && !isDaemonPod(pod) && !isMirrorPod(pod) && inFocus(world, pod);
+      isActive(pod) && !isDaemonPod(pod) && !isMirror(pod) && inFocus(world, pod);
     return usable
       .filter((node) => !world.processes.has(kubectlName(keyOf(node))))
       .filter((node) => usable.some((other) => canStandIn(other, node)))

@@ -7,7 +7,7 @@ import { type Controller, type Reconcile, watch } from '../../client/controller.
 import { orRetry, type Sync } from '../../client/sync.ts';
 import { controllerOf, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
-import { isTerminal, type Pod } from '../../objects/pod.ts';
+import { isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
 import { SECOND } from '../../objects/time.ts';
 import type { World } from '../world.ts';
 import { editObject } from './edits.ts';
@@ -51,10 +51,6 @@ const RETRY_PERIOD = 5 * SECOND;
 const LIST = 'list';
 const TIMEOUT = 'timeout';
 
-export function isMirrorPod(pod: Pod): boolean {
-  return pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
-}
-
 export function isDaemonPod(pod: Pod): boolean {
   const owner = controllerOf(pod);
   return owner?.kind === 'DaemonSet' && owner.apiVersion === 'apps/v1';
@@ -69,7 +65,7 @@ function* examine(
   options: DrainOptions,
   assumedOwners: readonly string[],
 ): Reconcile<Objection | 'evict' | 'skip'> {
-  if (isMirrorPod(pod)) return 'skip';
+  if (isMirror(pod)) return 'skip';
   if (isTerminal(pod)) return 'evict';
   const owner = controllerOf(pod);
   if (owner && isDaemonPod(pod)) {

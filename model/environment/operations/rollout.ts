@@ -5,18 +5,17 @@ import { podTemplateOf } from '../../objects/kinds.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, controllerOf, keyOf, type Labels, uidOf } from '../../objects/meta.ts';
 import { fromTimestamp, SECOND, toTimestamp } from '../../objects/time.ts';
-import type { Scenario } from '../scenario.ts';
+import { allObjects, type Scenario } from '../scenario.ts';
 import type { World } from '../world.ts';
 import { LAST_APPLIED } from './apply.ts';
 import type { Patch, Plan } from './edits.ts';
-import { objectsOf } from './operation.ts';
 import { list } from './requests.ts';
 
 export const ROLLING_KINDS: readonly string[] = ['Deployment', 'DaemonSet', 'StatefulSet'];
 export const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
 const latestRestartIn = memoize((scenario: Scenario): number =>
-  [...scenario.objects, ...scenario.operations.flatMap(objectsOf)]
+  allObjects(scenario)
     .map((object) => fromTimestamp(podTemplateOf(object)?.metadata?.annotations?.[RESTARTED_AT]) || 0)
     .reduce((latest, time) => Math.max(latest, time), scenario.start),
 );
