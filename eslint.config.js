@@ -4,10 +4,10 @@ import tseslint from 'typescript-eslint';
 
 // Each folder imports only from those before it.
 const layers = [
-  ...['objects', 'apiserver', 'client', 'controllers', 'scheduler', 'kubelet', 'environment', 'defects'].map(
-    (folder) => `model/${folder}`,
-  ),
+  ...['model/objects', 'model/apiserver', 'model/client', 'model/controllers', 'model/scheduler', 'model/kubelet'],
+  ...['model/descheduler', 'model/environment', 'model/defects'],
   ...['invariants', 'manifests', 'traces', 'explorer', 'report', 'adapters', 'properties', 'api', 'conformance', 'cli'],
+  ...['bench', 'tools'],
 ];
 const tests = ['**/*.test.ts', '**/testing.ts', 'test/**'];
 
@@ -16,6 +16,11 @@ function importRule(later, pure) {
     regex: `^(\\.\\./)+(model/)?${layer.replace('model/', '')}/`,
     message: `${layer}/ comes later in the layering (docs/architecture.md).`,
   }));
+  if (later.includes('model/defects'))
+    patterns.push({
+      regex: `^(\\.\\./)+(assembly|fork|transitions)\\.ts$`,
+      message: 'This joins the folders of model/.',
+    });
   if (pure) patterns.push({ regex: `^(node:.*|${builtinModules.join('|')})$`, message: 'The model does no I/O.' });
   return { 'no-restricted-imports': ['error', { patterns }] };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { pod } from '../model/testing.ts';
-import { requestFromHttp, toHttp } from './http.ts';
+import { toHttp } from './http-client.ts';
+import { requestFromHttp } from './http-server.ts';
 
 const target = { kind: 'Pod', key: 'default/a' };
 const filter = {

@@ -1,28 +1,7 @@
-// The model's requests and replies as Kubernetes' HTTP API spells them, in both directions.
-import { decode } from '../manifests/objects/decode.ts';
-import { typeOfKind } from '../manifests/objects/fields.ts';
-import { formatPath } from '../model/apiserver/validation/errors.ts';
-import { fieldSet, isRecord, withoutNulls } from '../model/apiserver/edit.ts';
-import { badRequest } from '../model/apiserver/errors.ts';
-import {
-  type DeleteOptions,
-  type Failure,
-  failure,
-  type Filter,
-  type PatchType,
-  type Reply,
-  type Request,
-  success,
-} from '../model/apiserver/requests.ts';
-import {
-  formatFieldSelector,
-  formatLabelSelector,
-  parseFieldSelector,
-  parseLabelSelector,
-} from '../model/objects/selector-syntax.ts';
-import { getObject, type Store } from '../model/apiserver/store.ts';
-import { apiGroup, builtInKinds, type KindInfo } from '../model/objects/kinds.ts';
-import { type ApiObject, makeKey, splitKey } from '../model/objects/meta.ts';
+// What both sides of Kubernetes' HTTP API share.
+import type { Filter, PatchType } from '../model/apiserver/requests.ts';
+import { builtInKinds, type KindInfo } from '../model/objects/kinds.ts';
+import type { ApiObject } from '../model/objects/meta.ts';
 
 /** The kinds that a server has, by the names that `kindOf` gives them. */
 export type ServedKinds = ReadonlyMap<string, KindInfo>;
@@ -46,240 +25,21 @@ export interface HttpResponse {
 /** A watch is no `Request`: it has a stream in place of a reply. */
 export type WatchRequest = Readonly<{ verb: 'watch'; kind: string; filter?: Filter; resourceVersion?: string }>;
 
-const PATCH_TYPES: Readonly<Record<PatchType, string>> = {
+export const PATCH_TYPES: Readonly<Record<PatchType, string>> = {
   json: 'application/json-patch+json',
   merge: 'application/merge-patch+json',
   strategic: 'application/strategic-merge-patch+json',
   apply: 'application/apply-patch+yaml',
 };
 
-function infoOf(kinds: ServedKinds, kind: string): KindInfo {
+export function infoOf(kinds: ServedKinds, kind: string): KindInfo {
   const info = kinds.get(kind);
   if (!info) throw new RangeError(`no resource is known for the kind ${kind}`);
   return info;
-}
-
-function collectionPath({ apiVersion, plural, namespaced }: KindInfo, namespace: string | undefined): string {
-  const scope = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${plural}`;
-}
-
-function listPath(info: KindInfo, filter: Filter = {}, more: Record<string, string> = {}): string {
-  const query = new URLSearchParams(more);
-  if (filter.labelSelector) query.set('labelSelector', formatLabelSelector(filter.labelSelector));
-  if (filter.fieldSelector) query.set('fieldSelector', formatFieldSelector(filter.fieldSelector));
-  return collectionPath(info, filter.namespace) + (query.size > 0 ? `?${query.toString()}` : '');
-}
-
-export function toHttp(request: Request | WatchRequest, kinds: ServedKinds = builtInKinds): HttpRequest {
-  const http = anonymousHttp(request, kinds);
-  if (request.verb === 'watch') return http;
-  const query = new URLSearchParams();
-  if (request.fieldManager) query.set('fieldManager', request.fieldManager);
-  if (request.force !== undefined) query.set('force', String(request.force));
-  return query.size > 0 ? { ...http, path: `${http.path}?${query.toString()}` } : http;
-}
-
-function anonymousHttp(request: Request | WatchRequest, kinds: ServedKinds): HttpRequest {
-  const info = infoOf(kinds, request.kind);
-  const json = (method: string, path: string, body: unknown): HttpRequest => ({
-    method,
-    path,
-    contentType: 'application/json',
-    body,
-  });
-  if (request.verb === 'list') return { method: 'GET', path: listPath(info, request.filter) };
-  if (request.verb === 'watch') {
-    const query = { watch: 'true', resourceVersion: request.resourceVersion ?? '0' };
-    return { method: 'GET', path: listPath(info, request.filter, query) };
-  }
-  if (request.verb === 'create') {
-    const path = collectionPath(info, request.object.metadata.namespace ?? 'default');
-    return json('POST', path, { ...request.object, apiVersion: info.apiVersion });
-  }
-
-  const { namespace, name } = splitKey(request.key);
-  const subresource = 'subresource' in request ? request.subresource : undefined;
-  const path = `${collectionPath(info, namespace)}/${encodeURIComponent(name)}${subresource ? `/${subresource}` : ''}`;
-  switch (request.verb) {
-    case 'get':
-      return { method: 'GET', path };
-    case 'update':
-      return json(
-        'PUT',
-        path,
-        subresource === 'scale' ? request.object : { ...request.object, apiVersion: info.apiVersion },
-      );
-    case 'patch':
-      return { method: 'PATCH', path, contentType: PATCH_TYPES[request.patchType], body: request.patch };
-    case 'delete':
-      return json('DELETE', path, { apiVersion: 'v1', kind: 'DeleteOptions', ...request.options });
-    case 'bind':
-      return json('POST', `${path}/binding`, {
-        apiVersion: 'v1',
-        kind: 'Binding',
-        metadata: { name, namespace, uid: request.uid },
-        target: { kind: 'Node', name: request.node },
-      });
-    case 'evict':
-      return json('POST', `${path}/eviction`, {
-        apiVersion: infoOf(kinds, 'PodDisruptionBudget').apiVersion,
-        kind: 'Eviction',
-        metadata: { name, namespace },
-        deleteOptions: request.options,
-      });
-  }
 }
 
 /** An object as the model holds it: a list's items lack their kind, and an older server has older API versions. */
 export function objectFromHttp(kind: string, object: unknown, kinds: ServedKinds = builtInKinds): ApiObject {
   const info = builtInKinds.get(kind) ?? infoOf(kinds, kind);
   return { ...(object as ApiObject), apiVersion: info.apiVersion, kind: info.kind };
-}
-
-/** A bind, an eviction and most deletes that finish at once answer with a `Status`, which is passed on as the value. */
-export function replyFromHttp(
-  request: Request,
-  { code, body }: HttpResponse,
-  kinds: ServedKinds = builtInKinds,
-): Reply {
-  const fields = isRecord(body) ? body : { message: body };
-  if (code >= 300) return failure(code, String(fields.reason ?? ''), String(fields.message ?? ''));
-  if (fields.kind === 'Status' || fields.kind === 'Scale') return success(body, code);
-  const convert = (object: unknown): ApiObject => objectFromHttp(request.kind, object, kinds);
-  return success(request.verb === 'list' ? ((fields.items ?? []) as unknown[]).map(convert) : convert(body), code);
-}
-
-const RESOURCE_PATH =
-  /^\/(?:api|apis\/([^/]+))\/[^/]+(?:\/namespaces\/([^/]+)(?=\/(?!status$|finalize$)))?\/([^/]+)(?:\/([^/]+)(?:\/([^/]+))?)?\/?$/;
-const NO_SUCH_RESOURCE = failure(404, 'NotFound', 'the server could not find the requested resource');
-
-function listFromHttp(
-  kind: string,
-  namespace: string | undefined,
-  query: URLSearchParams,
-): Request | WatchRequest | Failure {
-  const labelSelector = parseLabelSelector(query.get('labelSelector') ?? '');
-  const fieldSelector = parseFieldSelector(query.get('fieldSelector') ?? '');
-  if (typeof labelSelector === 'string') return badRequest(labelSelector);
-  if (typeof fieldSelector === 'string') return badRequest(fieldSelector);
-  const filter = {
-    namespace,
-    labelSelector: (labelSelector.matchLabels ?? labelSelector.matchExpressions) && labelSelector,
-    fieldSelector: fieldSelector.length > 0 ? fieldSelector : undefined,
-  };
-  if (!['true', '1'].includes(query.get('watch') ?? '')) {
-    if (query.get('resourceVersionMatch') !== 'Exact') return { verb: 'list', kind, filter };
-    const version = query.get('resourceVersion') ?? '';
-    if (!/^[1-9]\d*$/.test(version)) return badRequest('resourceVersionMatch=Exact needs a resourceVersion above 0');
-    return { verb: 'list', kind, filter, asOf: Number(version), exact: true };
-  }
-  return { verb: 'watch', kind, filter, resourceVersion: query.get('resourceVersion') || undefined };
-}
-
-function deleteOptions(body: unknown, query?: URLSearchParams): DeleteOptions {
-  const given = (isRecord(body) ? body : {}) as DeleteOptions;
-  const grace = given.gracePeriodSeconds ?? query?.get('gracePeriodSeconds') ?? undefined;
-  return {
-    gracePeriodSeconds: grace === undefined ? undefined : Number(grace),
-    propagationPolicy: given.propagationPolicy ?? (query?.get('propagationPolicy') as 'Orphan' | null) ?? undefined,
-    preconditions: given.preconditions,
-  };
-}
-
-/** Go cannot decode a field of the wrong type, and the model's components trust the types of what is stored. */
-function typeRefusal(
-  { method, contentType, body }: HttpRequest,
-  kind: string,
-  subresource = 'status',
-): Failure | undefined {
-  if (!isRecord(body) || method === 'DELETE' || subresource !== 'status') return undefined;
-  const typed = kind === 'Secret' ? 'Object' : typeOfKind(kind);
-  const [error] = decode(withoutNulls(body), typed).errors;
-  // A strategic patch has directives where values would be.
-  if (!error || error.path.some((part) => String(part).startsWith('$'))) return undefined;
-  const message = `${kind} cannot be decoded: ${formatPath(error.path)}: ${error.message}`;
-  if (method !== 'PATCH') return badRequest(message);
-  return contentType?.startsWith(PATCH_TYPES.apply) ? failure(500, '', message) : failure(422, 'Invalid', message);
-}
-
-/** What a client asked for, or the refusal for what is no request to a served kind. Any version of a group is taken. */
-export function requestFromHttp(
-  http: HttpRequest,
-  kinds: ServedKinds = builtInKinds,
-): Request | WatchRequest | Failure {
-  const { method, body } = http;
-  const { pathname, searchParams } = new URL(http.path, 'http://localhost');
-  const [, group = '', namespace, plural, escaped, subresource] = RESOURCE_PATH.exec(pathname) ?? [];
-  const [kind, info] =
-    [...kinds].find(([, each]) => each.plural === plural && apiGroup(each.apiVersion) === group) ?? [];
-  if (!kind || !info) return NO_SUCH_RESOURCE;
-  const refusal = failure(405, 'MethodNotAllowed', `the server does not allow ${method} on the requested resource`);
-
-  const sent = isRecord(body) && isRecord(body.metadata) ? (body as ApiObject) : undefined;
-  if (!sent && (method === 'POST' || method === 'PUT')) return badRequest('the body is not an object with metadata');
-  if (namespace && (sent?.metadata.namespace || namespace) !== namespace) {
-    return badRequest('the namespace of the provided object does not match the namespace sent on the request');
-  }
-  const object = sent && {
-    ...(subresource === 'scale' ? sent : objectFromHttp(kind, sent, kinds)),
-    metadata: { ...sent.metadata, name: sent.metadata.name ?? '', namespace },
-  };
-  const undecodable = typeRefusal(http, kind, subresource);
-  if (undecodable) return undecodable;
-  const named = searchParams.get('fieldManager') || undefined;
-  const fieldManager = named ?? (http.userAgent?.split('/')[0] || 'unknown');
-  if (escaped === undefined) {
-    if (method === 'GET') return listFromHttp(kind, namespace, searchParams);
-    return method === 'POST' && object ? { verb: 'create', kind, object, fieldManager } : refusal;
-  }
-
-  const key = makeKey(namespace, escaped.replace(/%3A/gi, ':'));
-  if (kind === 'Pod' && method === 'POST') {
-    const { target, deleteOptions: options } = body as { target?: { name?: string }; deleteOptions?: unknown };
-    if (subresource === 'binding')
-      return { verb: 'bind', kind, key, node: target?.name ?? '', uid: sent?.metadata.uid };
-    if (subresource === 'eviction') return { verb: 'evict', kind, key, options: deleteOptions(options) };
-  }
-  if (subresource !== undefined && subresource !== 'status' && subresource !== 'scale') return NO_SUCH_RESOURCE;
-  if (method === 'GET') return { verb: 'get', kind, key, subresource };
-  if (method === 'PUT' && object) return { verb: 'update', kind, key, object, subresource, fieldManager };
-  if (method === 'DELETE' && !subresource)
-    return { verb: 'delete', kind, key, options: deleteOptions(body, searchParams) };
-  if (method !== 'PATCH') return refusal;
-  const patchType = (Object.keys(PATCH_TYPES) as PatchType[]).find((each) =>
-    http.contentType?.startsWith(PATCH_TYPES[each]),
-  );
-  if (!patchType) return failure(415, 'UnsupportedMediaType', `a patch of type ${http.contentType} is not supported`);
-  const force = searchParams.has('force') ? !/^(0|false)$/i.test(searchParams.get('force') ?? '') : undefined;
-  // An apply must name its manager itself.
-  const authorship = { fieldManager: patchType === 'apply' ? named : fieldManager, force };
-  return { verb: 'patch', kind, key, patchType, patch: body, subresource, ...authorship };
-}
-
-export function failureToHttp({ code, reason, message }: Failure): HttpResponse {
-  return { code, body: { apiVersion: 'v1', kind: 'Status', metadata: {}, status: 'Failure', message, reason, code } };
-}
-
-/** The kinds whose finished delete answers with the object. */
-const RETURNED_WHEN_DELETED = fieldSet(`Pod PodTemplate Service ServiceAccount Namespace ResourceQuota PersistentVolume
-  PersistentVolumeClaim StorageClass VolumeAttachment CSIDriver CSINode`);
-
-/** `store` is as the request left it. */
-export function replyToHttp(
-  request: Request,
-  reply: Reply,
-  store: Store,
-  kinds: ServedKinds = builtInKinds,
-): HttpResponse {
-  if (!reply.ok) return failureToHttp(reply);
-  const { code, value } = reply;
-  const gone = request.verb === 'delete' && !getObject(store, request.kind, request.key);
-  if (request.verb === 'bind' || request.verb === 'evict' || (gone && !RETURNED_WHEN_DELETED.has(request.kind))) {
-    return { code, body: { apiVersion: 'v1', kind: 'Status', metadata: {}, status: 'Success', code } };
-  }
-  if (request.verb !== 'list') return { code, body: value };
-  const { apiVersion, kind } = infoOf(kinds, request.kind);
-  const metadata = { resourceVersion: String(request.asOf ?? store.revision) };
-  return { code, body: { apiVersion, kind: `${kind}List`, metadata, items: value } };
 }

@@ -89,6 +89,8 @@ export interface AdmissionRequest {
  */
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a function without a return must fit
 export type Webhook = (request: AdmissionRequest) => object | string | boolean | void;
+
+/** The logic of admission webhooks, by each one's `name`. */
 export type Webhooks = Readonly<Record<string, Webhook>>;
 
 /** One distinct failure, shrunk. */

@@ -11,6 +11,7 @@ export function formatPlace({ file, line }: Place): string {
 /** Bad input or usage. Its message is all that the user sees, with exit status 2. */
 export class InputError extends Error {
   override readonly name = 'InputError';
+  /** Where the input is wrong, if that is one place. The message begins with it. */
   readonly place: Place | undefined;
 
   constructor(cause: string, place?: Place) {

@@ -1,6 +1,7 @@
 // The options that the flags, a Scenario document and the library all take in the same form. The library's types show
 // these to users, so nothing here refers to the model.
 
+/** The cluster that the input is applied to. */
 export interface ClusterOptions {
   readonly nodes?: number;
   /** Such as `cpu=4,memory=16Gi`. */
@@ -25,6 +26,7 @@ export interface ScopeOptions {
   readonly ignore?: readonly string[];
 }
 
+/** How long and in what way to search. */
 export interface EffortOptions {
   /** In all. By default a fixed number of steps, or with the library's `generate` 30 for each case. */
   readonly runs?: number;

@@ -120,6 +120,7 @@ export interface ControllerSpec<State = undefined> {
 
 /** What {@link defineController} gives. */
 export interface Controller {
+  /** For kubeweave alone to read. */
   readonly kubeweaveController: ControllerSpec<unknown>;
 }
 

@@ -11,14 +11,8 @@ import { DEFINITION } from '../../model/objects/definitions.ts';
 import { builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { discover } from '../discovery.ts';
-import {
-  failureToHttp,
-  type HttpRequest,
-  type HttpResponse,
-  replyToHttp,
-  requestFromHttp,
-  type ServedKinds,
-} from '../http.ts';
+import { failureToHttp, replyToHttp, requestFromHttp } from '../http-server.ts';
+import type { HttpRequest, HttpResponse, ServedKinds } from '../http.ts';
 import type { Exchange } from '../sandbox/guest.ts';
 import type { Link } from './program.ts';
 import type { Streams } from './streams.ts';

@@ -10,7 +10,8 @@ import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
 import { keyOf } from '../../model/objects/meta.ts';
 import { put } from '../../model/objects/table.ts';
-import { failureToHttp, type WatchRequest } from '../http.ts';
+import { failureToHttp } from '../http-server.ts';
+import type { WatchRequest } from '../http.ts';
 import type { Exchange } from '../sandbox/guest.ts';
 
 const NO_CONTROLLERS = { controllers: [] };

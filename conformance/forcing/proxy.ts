@@ -7,13 +7,9 @@ import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import {
-  failureToHttp,
-  objectFromHttp,
-  replyFromHttp,
-  requestFromHttp,
-  type ServedKinds,
-} from '../../adapters/http.ts';
+import { replyFromHttp } from '../../adapters/http-client.ts';
+import { failureToHttp, requestFromHttp } from '../../adapters/http-server.ts';
+import { objectFromHttp, type ServedKinds } from '../../adapters/http.ts';
 import { type Failure, failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { TIMED_OUT, UNAVAILABLE } from '../../model/client/sync.ts';

@@ -3,7 +3,8 @@ import * as fc from 'fast-check';
 import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { modelSession } from './model-session.ts';
-import { type Script, scriptsFor } from './scripts.ts';
+import type { Script } from './script.ts';
+import { scriptsFor } from './scripts.ts';
 import { requestsIn, type Session, type Transcript, transcribe } from './transcript.ts';
 
 /** A script, and what a real server made of it. */

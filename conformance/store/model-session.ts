@@ -1,5 +1,6 @@
 // The model's API server, asked through the same mapping to HTTP as the real one.
-import { replyFromHttp, replyToHttp, requestFromHttp, toHttp } from '../../adapters/http.ts';
+import { replyFromHttp, toHttp } from '../../adapters/http-client.ts';
+import { replyToHttp, requestFromHttp } from '../../adapters/http-server.ts';
 import { type ApiServerPolicies, apiServerPolicies, handle, restore } from '../../model/apiserver/server.ts';
 import { createStore } from '../../model/apiserver/store.ts';
 import { watchFrom } from '../../model/apiserver/watch-from.ts';

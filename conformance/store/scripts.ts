@@ -1,48 +1,12 @@
-// Generates scripts: sequences of requests as plain data, which any server can be asked.
+// Generates the scripts that the model and a real API server are both asked.
 import * as fc from 'fast-check';
 import type { Json } from '../../model/apiserver/edit.ts';
-import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
+import type { DeleteOptions, Filter, Subresource } from '../../model/apiserver/requests.ts';
 import { SCALABLE } from '../../model/objects/apps.ts';
 import { GADGET, SPROCKET, WIDGET } from './definitions.ts';
 import { editOf, hasStatus, KINDS, kindInfo, NAMESPACE } from './objects.ts';
-
-/**
- * Servers hand out different UIDs, resourceVersions and names, so a step holds placeholders for them: `$uid` and
- * `$version` of the object's last reply, `$oldVersion` of its first, and `$generated` for the last generated name.
- */
-export type Step = Readonly<
-  { kind: string } & (
-    | { verb: 'list'; filter: Filter }
-    | { verb: 'get'; name: string; subresource?: Subresource }
-    /** `edits` are merge patches to the kind's base object. */
-    | { verb: 'create'; name: string; edits: readonly Json[] }
-    /** Edits what a get returns just before, what the last reply held, or the base object. */
-    | {
-        verb: 'update';
-        name: string;
-        from: 'get' | 'memory' | 'base';
-        edits: readonly Json[];
-        subresource?: Subresource;
-      }
-    | { verb: 'patch'; name: string; patchType: PatchType; patch: unknown; subresource?: Subresource }
-    /** Applies the base object, or only its name, with `edits`. */
-    | {
-        verb: 'apply';
-        name: string;
-        from: 'base' | 'nothing';
-        edits: readonly Json[];
-        fieldManager?: string;
-        force?: boolean;
-        subresource?: Subresource;
-      }
-    | { verb: 'scale'; name: string; by: 'update' | PatchType; replicas: number; preconditions?: Json }
-    | { verb: 'delete' | 'evict'; name: string; options: DeleteOptions }
-    | { verb: 'bind'; name: string; node: string; uid?: string }
-  )
->;
-export type Script = readonly Step[];
-
-export const GENERATED = '$generated';
+import { NOT_FOLLOWED } from './older-releases.ts';
+import { GENERATED, type Script, type Step } from './script.ts';
 
 const rarely = <T>(arbitrary: fc.Arbitrary<T>): fc.Arbitrary<T | undefined> =>
   fc.oneof({ weight: 5, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
@@ -276,24 +240,7 @@ const scripts: fc.Arbitrary<Script> = fc.oneof(
   ...OF_ANY_RELEASE.map((kind) => ({ weight: 1, arbitrary: scriptAbout(kind) })),
 );
 
-/** A patch directive for an absent field, which older servers take as data. */
-const STRAY_DIRECTIVE = /"(labels|ownerReferences)":\[?\{"\$patch"|\$\w+\/finalizers/;
-/** A negative grace period or budget count, which leaves an object that 1.20 can no longer delete or update. */
-const NEGATIVE = /"(gracePeriodSeconds|currentHealthy|desiredHealthy)":-1/;
-/** A failure policy in a CronJob, which 1.25 keeps although it drops the Job's. */
-const CRON_FAILURE_POLICY = /"jobTemplate".*"podFailurePolicy"/;
-/** A strategic patch's null for a key of an absent map, which 1.20 stores as an empty value. */
-const STRAY_NULL = /"strategic".*"(labels|annotations)":\{"\w+":null/;
-/** A budget's selector. 1.20 has only policy/v1beta1, where an empty one selects nothing and patches merge into it. */
-const BUDGET_SELECTOR = /"PodDisruptionBudget".*"selector"/;
-/** Times in an update that creates its object, which older servers keep. */
-const CREATED_WITH_TIMES = /"update","kind":"Lease".*Timestamp":"/;
-const NOT_FOLLOWED: Readonly<Record<string, readonly RegExp[]>> = {
-  '1.25': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, CRON_FAILURE_POLICY],
-  '1.20': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, STRAY_NULL, NEGATIVE, BUDGET_SELECTOR],
-};
-
-/** Leaves out the steps at which the model does not follow an older release. docs/conformance.md lists them. */
+/** Leaves out the steps at which the model does not follow an older release. */
 export function scriptsFor(kubernetes: string): fc.Arbitrary<Script> {
   const isFollowed = (each: Step): boolean =>
     !NOT_FOLLOWED[kubernetes]?.some((pattern) => pattern.test(JSON.stringify(each)));

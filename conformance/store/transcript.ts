@@ -7,7 +7,7 @@ import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, keyOf, makeKey, type ManagedFields } from '../../model/objects/meta.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { baseObject, kindInfo, LONG_AGO, NAMESPACE } from './objects.ts';
-import { GENERATED, type Script, type Step } from './scripts.ts';
+import { GENERATED, type Script, type Step } from './script.ts';
 
 export type Watched = Readonly<{ kind: string; filter: Filter }>;
 
