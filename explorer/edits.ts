@@ -26,6 +26,23 @@ export function* coarseEdits(schedule: Schedule): Generator<Schedule> {
   }
 }
 
+/** A sync that a disturbance interrupts may need fewer requests if it finishes first, as it then meets no conflict. */
+function* withSyncsFinished(schedule: Schedule): Generator<Schedule> {
+  for (const [at, action] of schedule.entries()) {
+    if (!isDisturbance(action)) continue;
+    const last = schedule[at - 1];
+    if (last?.verb !== 'sync' && last?.verb !== 'send') continue;
+    const requests: Action[] = [];
+    for (const later of schedule.slice(at + 1)) {
+      if (later.actor !== last.actor || later.subject !== last.subject) continue;
+      if (later.verb !== 'send') break;
+      requests.push(later);
+    }
+    if (requests.length < 2) continue;
+    yield [...schedule.slice(0, at), ...requests, ...schedule.slice(at).filter((later) => !requests.includes(later))];
+  }
+}
+
 /** Delta debugging, after dropping whole actors and subjects, whose steps lie scattered. */
 export function* fineEdits(schedule: Schedule): Generator<Schedule> {
   if (schedule.some(({ verb }) => verb === 'commit')) {
@@ -39,6 +56,7 @@ export function* fineEdits(schedule: Schedule): Generator<Schedule> {
   for (const slice of slicesOf([...schedule.keys()])) {
     yield schedule.toSpliced(slice[0] ?? 0, slice.length);
   }
+  yield* withSyncsFinished(schedule);
   for (const [index, action] of schedule.entries()) {
     if (action.verb !== 'commit') continue;
     const reply = schedule.findIndex(
