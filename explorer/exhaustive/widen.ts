@@ -72,7 +72,11 @@ export async function widen(
       const [before, these] = [census.steps, { ...bounds, faults, delays }];
       options.onVisit?.(these);
       const isWhole = await new Visit(start, these, census, { stop, pause: options.pause }).run();
-      if (!isWhole || census.failed || census.undecided > 0) return { bounds, complete: false, covered };
+      if (!isWhole || census.failed || census.undecided > 0) {
+        // A failure's shortest trace is still sought among all the faults allowed.
+        const aim = wanted.isFaultsDefault && !census.failed ? Math.min(most, Math.max(faults, 1)) : most;
+        return { bounds: { ...bounds, faults: aim }, complete: false, covered };
+      }
       covered[faults] = delays;
       if (delays === 0) isCheap = census.steps - before < NEXT_FAULT_BELOW;
       delays = nextDelays(these, asked, census.steps - before);
