@@ -27,7 +27,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
     ...row(
       'Faults',
       faults.length > 0 && maxFaults > 0
-        ? `up to ${maxFaults} a run, of ${faults.join(', ')}`
+        ? `up to ${result.exhaustive?.bounds.faults ?? maxFaults} a run, of ${faults.join(', ')}`
         : 'none; only lag and ordering',
     ),
     ...exhaustionRows(result).flatMap(([label, text]) => row(label, text)),

@@ -27,7 +27,7 @@ export const DEFAULT_DELAYS = 1;
 /** Enough for a lost node to be noticed, tainted and emptied. */
 export const DEFAULT_JUMPS = 6;
 /** Unless the user set a bound, a first delay beside faults is tried below this many steps. It makes 100 times more. */
-const FIRST_DELAY_BELOW = 20_000;
+const FIRST_DELAY_BELOW = 25_000;
 /** And a further delay below this many. */
 const WIDEN_BELOW = 1500;
 /** And a further fault, if the last took fewer than this many with no delay. */
