@@ -15,7 +15,7 @@ import { runOf, runsOf, type Shard, WHOLE } from './shards/deal.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from './shrinking.ts';
 import { withVerdict } from './verdict.ts';
 
-export const DEFAULT_SEED = 1;
+const DEFAULT_SEED = 1;
 
 export interface Progress {
   readonly stage: 'searching' | 'shrinking';

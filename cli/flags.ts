@@ -86,7 +86,7 @@ export function addConformFlags(command: Command): Command {
     .option('--seed <number>', 'the first one\'s seed, or "random" (default: 1)', seed);
 }
 
-export const FORMATS = ['text', 'json'] as const;
+const FORMATS = ['text', 'json'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export const CHECK_FORMATS = [...FORMATS, 'markdown', 'junit', 'sarif'] as const;

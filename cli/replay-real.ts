@@ -27,7 +27,7 @@ function describeForcing({ events, lost, writes, failed, restarts }: NonNullable
   return parts.filter(Boolean).join(', ') || 'no order of events or requests';
 }
 
-export function realReplayText(terminal: Terminal, result: RealReplay): string[] {
+function realReplayText(terminal: Terminal, result: RealReplay): string[] {
   const { style } = terminal;
   const { violation, obstacle, property, forced, notWaitedFor } = result;
   const where = `on real Kubernetes ${result.kubernetes}`;

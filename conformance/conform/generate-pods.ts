@@ -10,7 +10,7 @@ export function sometimes<T>(oneIn: number, arbitrary: Arbitrary<T>): Arbitrary<
   return fc.oneof({ arbitrary: fc.constant(undefined), weight: oneIn - 1 }, { arbitrary, weight: 1 });
 }
 
-export const ZONES = ['east', 'west'];
+const ZONES = ['east', 'west'];
 
 /** Their sizes differ, so that one node often wins outright on score. */
 export function node(name: string): Arbitrary<object> {

@@ -32,7 +32,7 @@ export interface RealReplay {
   readonly notes: readonly string[];
 }
 
-export const DEFAULT_MAX_WAIT = 2 * MINUTE;
+const DEFAULT_MAX_WAIT = 2 * MINUTE;
 /** For ties that real components break at random. */
 const ATTEMPTS = 6;
 

@@ -14,7 +14,7 @@ import { census, FORCED_KINDS, forcedObjects, outline, type Sight } from './outl
 import type { Fate, Write } from './proxy.ts';
 import { STORAGE_DRIVER } from '../../model/controllers/volume/driver.ts';
 
-export interface Wait {
+interface Wait {
   readonly type: 'wait';
   /** How long the control plane's timers had been running. Zero if only the stand-ins' fired. */
   readonly duration: number;

@@ -36,7 +36,7 @@ export async function disagreement(
   return undefined;
 }
 
-export interface StoreCheck {
+interface StoreCheck {
   readonly kubernetes: string;
   readonly openSession: () => Promise<Session>;
   /** Scripts are generated until they have made this many requests. */
@@ -47,7 +47,7 @@ export interface StoreCheck {
   readonly broken?: Partial<ApiServerPolicies>;
 }
 
-export interface StoreResult {
+interface StoreResult {
   readonly requests: number;
   readonly agreed: readonly Exchange[];
   readonly failure?: Readonly<{ script: Script; disagreement: string }>;

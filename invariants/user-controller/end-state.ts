@@ -18,7 +18,7 @@ const BOOKKEEPING =
   /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$/;
 const TOKEN = 5;
 
-export function isCustom(object: ApiObject): boolean {
+function isCustom(object: ApiObject): boolean {
   return !builtInKinds.has(kindOf(object));
 }
 

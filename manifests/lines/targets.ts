@@ -45,7 +45,7 @@ export function parseTarget(text: string, objects: readonly ApiObject[] = []): N
   return info ? { kind: kindOf(info), name, namespaced: info.namespaced } : `there is no kind ${quote(kind)}`;
 }
 
-export function orRefuse<T extends object>(parsed: T | string, flag?: string): T {
+function orRefuse<T extends object>(parsed: T | string, flag?: string): T {
   if (typeof parsed === 'string') throw new LineError(flag ? `${flag}: ${parsed}` : parsed);
   return parsed;
 }

@@ -24,7 +24,7 @@ export interface Store {
 }
 
 /** At least this many changes are kept; a watch from before them gets 410 Gone. */
-export const HISTORY_LIMIT = 1000;
+const HISTORY_LIMIT = 1000;
 
 export function createStore(): Store {
   return { revision: 1, created: 0, tables: new Map(), history: [] };

@@ -26,7 +26,7 @@ export function nominate({ memory }: Scheduler, pod: Pod, node: string | undefin
 }
 
 /** The room that was kept for a pod is open again to those that had to yield to it. */
-export function withdrawNomination(scheduler: Scheduler, pod: Pod): void {
+function withdrawNomination(scheduler: Scheduler, pod: Pod): void {
   const kept = scheduler.memory.nominations.delete(uidOf(pod));
   if (pod.status?.nominatedNodeName) placedPodChanged(scheduler, pod, undefined, priorityOf(pod));
   else if (kept) changedSilently(scheduler);

@@ -19,7 +19,7 @@ export { type SchedulerPolicies, schedulerPolicies } from './policies.ts';
 
 export const SCHEDULER = 'scheduler';
 
-export const flushSetting: Setting<number> = {
+const flushSetting: Setting<number> = {
   name: 'pod-max-in-unschedulable-pods-duration',
   summary: 'How long the scheduler lets an unschedulable pod wait for an event before it tries again anyway.',
   default: '5m',

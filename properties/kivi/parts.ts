@@ -3,7 +3,7 @@
 export const HOSTNAME = 'kubernetes.io/hostname';
 export const ZONE = 'topology.kubernetes.io/zone';
 
-export const amounts = (units: number): string => `cpu: ${units * 100}m, memory: ${units * 100}Mi`;
+const amounts = (units: number): string => `cpu: ${units * 100}m, memory: ${units * 100}Mi`;
 
 const indented = (lines: readonly string[], depth: number): string =>
   lines.map((line) => `\n${' '.repeat(depth)}${line}`).join('');

@@ -17,7 +17,7 @@ import { defaultStorageClass, storageObjectInUseProtection } from './storage.ts'
 import { mutatingWebhooks, validatingWebhooks } from './webhooks.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
-export const admissionPlugins: readonly AdmissionPlugin[] = [
+const admissionPlugins: readonly AdmissionPlugin[] = [
   namespaceLifecycle,
   limitRanger,
   serviceAccount,

@@ -35,7 +35,7 @@ export function checkBudget({ spec }: PodDisruptionBudget): Errors {
   );
 }
 
-export const SYSTEM_PRIORITIES: ReadonlyMap<string, number> = new Map([
+const SYSTEM_PRIORITIES: ReadonlyMap<string, number> = new Map([
   ['system-cluster-critical', 2_000_000_000],
   ['system-node-critical', 2_000_001_000],
 ]);

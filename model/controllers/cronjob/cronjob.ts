@@ -41,7 +41,7 @@ interface Pass {
 }
 
 /** On each Job that a tick has started. */
-export const SCHEDULED_AT = 'batch.kubernetes.io/cronjob-scheduled-timestamp';
+const SCHEDULED_AT = 'batch.kubernetes.io/cronjob-scheduled-timestamp';
 /** Upstream wakes just after the tick, in case its clock is early. */
 const WAKE_DELAY = 100;
 /** A phase of a run's ending lets this many Jobs of one CronJob overlap. `no-backlog` judges no further. */

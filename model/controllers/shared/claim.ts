@@ -37,7 +37,7 @@ function* adopt(owner: ApiObject, object: ApiObject, finalizers?: readonly strin
 }
 
 /** Removes the references to these owners. The UID makes the patch fail on a namesake. */
-export function* disown(
+function* disown(
   object: ApiObject,
   ownerUids: readonly string[],
   finalizers?: readonly string[],

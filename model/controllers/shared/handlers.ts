@@ -67,7 +67,7 @@ export function dependentHandlers<K extends string, T extends ApiObject, Memory>
 type PodOwner = ApiObject & Readonly<{ spec: Readonly<{ minReadySeconds?: number }> }>;
 
 /** No event says that a ready pod has become available, so its owner needs a timer. */
-export function wakeWhenAvailable(owner: PodOwner, previous: Pod, next: Pod, context: Context<unknown>): void {
+function wakeWhenAvailable(owner: PodOwner, previous: Pod, next: Pod, context: Context<unknown>): void {
   const { minReadySeconds } = owner.spec;
   if (minReadySeconds && isReady(next) && !isReady(previous)) {
     context.enqueueAfter(keyOf(owner), minReadySeconds * SECOND);

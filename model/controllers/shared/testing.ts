@@ -13,7 +13,7 @@ export function start(objects, more = {}, broken = {}) {
 
 const keyOf = ({ metadata }) => (metadata.namespace ? `${metadata.namespace}/${metadata.name}` : metadata.name);
 
-export function ask(world, body) {
+function ask(world, body) {
   const reply = request(world, body);
   expect(reply.message).toBeUndefined();
   return reply.value;

@@ -74,7 +74,7 @@ export interface AttachMemory {
 export type Attacher = Context<AttachMemory>;
 type Turn = Readonly<{ sync: Sync<AttachMemory>; volume: string; policies: AttachDetachPolicies }>;
 
-export function noteVolumeOn({ volumesOn }: AttachMemory, node: string, volume: string): void {
+function noteVolumeOn({ volumesOn }: AttachMemory, node: string, volume: string): void {
   volumesOn.set(node, (volumesOn.get(node) ?? new Set<string>()).add(volume));
 }
 

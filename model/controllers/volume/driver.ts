@@ -26,7 +26,7 @@ import { SECOND } from '../../objects/time.ts';
 import { meetsTopology, withClaim } from '../../objects/volume-matching.ts';
 
 export const STORAGE_DRIVER = 'storage-driver';
-export const PROVISIONER = 'volume-provisioner';
+const PROVISIONER = 'volume-provisioner';
 
 export const storageDriverPolicies = {
   /** Whether a volume's storage, and then its object, are to be deleted. */

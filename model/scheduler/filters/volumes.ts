@@ -33,7 +33,7 @@ function isNewOrRelabelled(_pod: Pod, previous: Node | undefined, next: Node | u
   return next !== undefined && previous?.metadata.labels !== next.metadata.labels;
 }
 
-export const volumeRestrictions: FilterPlugin = {
+const volumeRestrictions: FilterPlugin = {
   name: TAKEN.filter,
   refuse(pod, { storage }) {
     const missing = storage && claimKeysOf(pod).find((key) => !storage.PersistentVolumeClaim.has(key));
@@ -63,7 +63,7 @@ function claimsByDriver(storage: Storage, pods: readonly Pod[]): Map<string, Set
   return found;
 }
 
-export const nodeVolumeLimits: FilterPlugin = {
+const nodeVolumeLimits: FilterPlugin = {
   name: TOO_MANY.filter,
   prepare(pod, { storage }) {
     if (!storage?.CSINode.size || claimKeysOf(pod).length === 0) return undefined;
@@ -79,7 +79,7 @@ export const nodeVolumeLimits: FilterPlugin = {
   afterPodChange: leftWithClaims,
 };
 
-export const volumeBinding: FilterPlugin = {
+const volumeBinding: FilterPlugin = {
   name: BINDING,
   refuse(pod, { storage }) {
     if (!storage) return undefined;
@@ -114,7 +114,7 @@ function boundVolumes(storage: Storage, pod: Pod): PersistentVolume[] {
 const BETA = 'failure-domain.beta.kubernetes.io';
 const TOPOLOGY_LABELS = [ZONE_LABEL, 'topology.kubernetes.io/region', `${BETA}/zone`, `${BETA}/region`];
 
-export const volumeZone: FilterPlugin = {
+const volumeZone: FilterPlugin = {
   name: OTHER_ZONE.filter,
   refuse(pod, { storage }) {
     const name =
