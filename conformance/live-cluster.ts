@@ -12,7 +12,6 @@ import { actionOf } from '../model/client/tasks.ts';
 import { advanceClock } from '../model/client/timers.ts';
 import { addMachine, registeredNode } from '../model/environment/machines.ts';
 import { applyObject } from '../model/environment/operations/apply.ts';
-import { objectsOf } from '../model/environment/operations/operation.ts';
 import { perform } from '../model/environment/operations/perform.ts';
 import { allObjects, type Scenario } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
@@ -106,8 +105,8 @@ export class LiveCluster {
   /** Brings up the nodes and whatever makes no pods, as a run of the model has them at its start. */
   async boot(): Promise<void> {
     const { world } = this;
-    const { objects, operations } = world.config.scenario;
-    const all = [...objects, ...operations.flatMap(objectsOf)];
+    const { objects } = world.config.scenario;
+    const all = allObjects(world.config.scenario);
     await Promise.all(this.kinds.map((kind) => this.mirror(kind)));
     const brought = all.filter((object) => isKind(object, 'Namespace')).map(keyOf);
     for (const name of new Set(all.flatMap((object) => object.metadata.namespace ?? []))) {

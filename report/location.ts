@@ -5,7 +5,7 @@ import type { Loaded } from '../manifests/input.ts';
 import { templatePath } from '../manifests/objects/annotations.ts';
 import { formatPath, type Path } from '../model/apiserver/validation/errors.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
-import type { Scenario } from '../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
@@ -30,10 +30,10 @@ function pathIn(object: ApiObject, { inPod, path }: Site): Path {
 }
 
 /** Absent if the finding names no field of an object that the user wrote. */
-export function fieldOf({ objects, operations }: Scenario, { site, object: own }: Finding): Field | undefined {
+export function fieldOf(scenario: Scenario, { site, object: own }: Finding): Field | undefined {
   const id = site?.object ?? own;
   if (site && id === DESCHEDULER_POLICY) return { object: id, path: formatPath(site.path) };
-  const object = site && [...objects, ...operations.flatMap(objectsOf)].find((each) => idOf(each) === id);
+  const object = site && allObjects(scenario).find((each) => idOf(each) === id);
   return object && { object: idOf(object), path: formatPath(pathIn(object, site)) };
 }
 

@@ -1,12 +1,11 @@
 // Users write `Web`, where the model has `Web.example.com`.
-import { objectsOf } from '../../model/environment/operations/operation.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { DEFINITION, kindsWith } from '../../model/objects/definitions.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { memoize } from '../../model/objects/memo.ts';
 
-const kindsOf = memoize(({ objects, operations }: Scenario): string[] => {
-  const all = [...objects, ...operations.flatMap(objectsOf)];
+const kindsOf = memoize((scenario: Scenario): string[] => {
+  const all = allObjects(scenario);
   return [...kindsWith(all.filter(({ kind }) => kind === DEFINITION)).keys(), ...all.map(kindOf)];
 });
 

@@ -4,7 +4,7 @@ import { badRequest } from '../../model/apiserver/errors.ts';
 import { type Filter, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { handle } from '../../model/apiserver/server.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
+import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { forkStore } from '../../model/fork.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
@@ -38,8 +38,7 @@ export function kindsServedBy(world: World): ServedKinds {
   const last = known.get(world);
   if (last?.definitions.length === definitions.length && definitions.every((each, at) => each === last.definitions[at]))
     return last.kinds;
-  const { objects, operations } = world.config.scenario;
-  const custom = [...objects, ...operations.flatMap(objectsOf)].filter((object) => !builtInKinds.has(kindOf(object)));
+  const custom = allObjects(world.config.scenario).filter((object) => !builtInKinds.has(kindOf(object)));
   const assumed = [EVENTS, ...custom.map(assumedKind)].map((info) => [kindOf(info), info] as const);
   const kinds = new Map([...assumed, ...servedKinds(world.store)]);
   known.set(world, { definitions, kinds });

@@ -2,8 +2,7 @@ import { launcherFor } from '../../api/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { parseTarget } from '../../manifests/lines/targets.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';
-import { objectsOf } from '../../model/environment/operations/operation.ts';
-import type { Scenario } from '../../model/environment/scenario.ts';
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { parseFieldSelector, selectableFields } from '../../model/objects/selector-syntax.ts';
 import { clusterList, clusterText, remarksText, watchText } from '../../report/cluster/text.ts';
 import { observeSimulation, type Watch } from '../../report/cluster/simulation.ts';
@@ -33,12 +32,12 @@ function parseFilter(kind: string, text: string): Filter {
   return { fieldSelector };
 }
 
-function parseWatch({ watch, fieldSelector }: SimulateFlags, { objects, operations }: Scenario): Watch | undefined {
+function parseWatch({ watch, fieldSelector }: SimulateFlags, scenario: Scenario): Watch | undefined {
   if (watch === undefined) {
     if (fieldSelector !== undefined) throw new InputError('--field-selector needs --watch, such as --watch pods');
     return undefined;
   }
-  const target = parseTarget(`${watch}/any`, [...objects, ...operations.flatMap(objectsOf)]);
+  const target = parseTarget(`${watch}/any`, allObjects(scenario));
   if (typeof target === 'string') throw new InputError(`there is no kind "${watch}"`, { file: '--watch' });
   return {
     kind: target.kind,

@@ -4,7 +4,8 @@ import type { Json } from '../../model/apiserver/edit.ts';
 import type { DeleteOptions, Filter, Subresource } from '../../model/apiserver/requests.ts';
 import { SCALABLE } from '../../model/objects/apps.ts';
 import { GADGET, SPROCKET, WIDGET } from './definitions.ts';
-import { editOf, hasStatus, KINDS, kindInfo, NAMESPACE } from './objects.ts';
+import { editOf, hasStatus } from './edits.ts';
+import { KINDS, kindInfo, NAMESPACE } from './objects.ts';
 import { NOT_FOLLOWED } from './older-releases.ts';
 import { GENERATED, type Script, type Step } from './script.ts';
 

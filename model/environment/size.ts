@@ -3,8 +3,7 @@ import type { Store } from '../apiserver/store.ts';
 import { DEFINITION } from '../objects/definitions.ts';
 import { isKind, podTemplateOf } from '../objects/kinds.ts';
 import { type ApiObject, controllerOf } from '../objects/meta.ts';
-import { objectsOf } from './operations/operation.ts';
-import type { Scenario } from './scenario.ts';
+import { allObjects, type Scenario } from './scenario.ts';
 
 const COUNTS = ['replicas', 'completions', 'parallelism'] as const;
 
@@ -37,9 +36,9 @@ export function clusterSize({ tables }: Store): number {
 }
 
 /** Whether anything in it can ever be or make a pod. */
-export function holdsWorkloads({ objects, operations, controller }: Scenario): boolean {
-  if (controller !== undefined) return true;
-  return [...objects, ...operations.flatMap(objectsOf)].some((object) => podTemplateOf(object));
+export function holdsWorkloads(scenario: Scenario): boolean {
+  if (scenario.controller !== undefined) return true;
+  return allObjects(scenario).some((object) => podTemplateOf(object));
 }
 
 export function nodesOf({ objects }: Scenario): ApiObject[] {
