@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type { Loaded, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
+import { defectsAfterTuning } from '../model/defects/after-tuning.ts';
 import { defects } from '../model/defects/index.ts';
 import { type StockFailure, stockFailures } from './stock-failures.ts';
 
@@ -10,6 +11,8 @@ export interface KnownFailure extends Omit<StockFailure, 'status'> {
   readonly status: StockFailure['status'] | 'defect';
   /** For a defect: Kubernetes 1.34 still has it. */
   readonly open?: boolean;
+  /** The search was never tuned against it. */
+  readonly afterTuning?: boolean;
   /** Its scenario, from the project's root. */
   readonly input: string;
   readonly bugs: readonly string[];
@@ -24,6 +27,7 @@ export const catalogue: readonly KnownFailure[] = [
       breaks,
       report,
       open,
+      afterTuning: defectsAfterTuning.some((each) => each.id === id),
       input: `properties/scenarios/bugs/${id}.yaml`,
       bugs: [id],
     };

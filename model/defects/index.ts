@@ -1,4 +1,5 @@
 // Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
+import { defectsAfterTuning } from './after-tuning.ts';
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
 import { endpointsTrustStaleCache } from './endpoints.ts';
@@ -23,4 +24,5 @@ export const defects: readonly Defect[] = [
   ...jobDefects,
   taintEvictionSkipsNamesake,
   gcMisplacesOwner,
+  ...defectsAfterTuning,
 ];

@@ -117,7 +117,7 @@ export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod
   worker.pod = pod;
   if (
     isTerminating(pod) ||
-    !isReported(pod, reportOf(memory, worker)) ||
+    (policies.reconcilesStatus && !isReported(pod, reportOf(memory, worker))) ||
     previous.spec.activeDeadlineSeconds !== pod.spec.activeDeadlineSeconds ||
     !deepEqual(previous.metadata.annotations, pod.metadata.annotations)
   ) {

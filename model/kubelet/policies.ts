@@ -17,6 +17,8 @@ export const kubeletPolicies = {
   tearsDownFirst: true,
   /** Whether a pod that is terminal when the kubelet first sees it is known at once to hold nothing. */
   recognisesFinished: true,
+  /** Whether it reports a pod again when its watch shows a status that differs from its own. */
+  reconcilesStatus: true,
   /** For the delete that ends a pod's grace period. */
   deleteOptions: (pod: Pod): DeleteOptions => ({ gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } }),
 };

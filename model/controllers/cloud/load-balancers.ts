@@ -19,6 +19,8 @@ export const CLEANUP_FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 const EXCLUDED_LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
 
 export const loadBalancerPolicies = {
+  /** Whether the finalizer is put on before the balancer is made, and not after. */
+  protectsBeforeCreate: true,
   /** Whether the balancer is deleted before the finalizer is taken off, and not after. */
   deletesBeforeRelease: true,
   /** Whether a Node that comes or goes reaches the balancers. */
@@ -73,9 +75,14 @@ function* setIngress(service: Service, ingress: readonly object[] | undefined): 
   if (!isGone(reply)) orRetry(reply);
 }
 
-function* ensure(sync: Sync<Memory>, service: Service): Reconcile {
+function* protect(service: Service): Reconcile {
   if (!isProtected(service)) orRetry(yield* patch(service, { metadata: { finalizers: [CLEANUP_FINALIZER] } }));
+}
+
+function* ensure(sync: Sync<Memory>, service: Service, { protectsBeforeCreate }: Policies): Reconcile {
+  if (protectsBeforeCreate) yield* protect(service);
   orRetry(yield* api.create(balancerOf(service, sync.list('Node'))));
+  if (!protectsBeforeCreate) yield* protect(service);
   // From the range that is set aside for documentation.
   const ip = service.spec.loadBalancerIP || `203.0.113.${1 + (hashText(keyOf(service)) % 254)}`;
   yield* setIngress(service, [{ ip, ipMode: 'VIP' }]);
@@ -98,7 +105,7 @@ function* syncService(key: string, sync: Sync<Memory>, policies: Policies): Reco
     orRetry(yield* api.delete(balancerOf(last)));
   if (service) {
     sync.use(({ memory }) => void memory.set(key, service));
-    if (wantsBalancer(service) && !needsCleanup(service)) return yield* ensure(sync, service);
+    if (wantsBalancer(service) && !needsCleanup(service)) return yield* ensure(sync, service, policies);
     yield* cleanUp(service, policies);
   }
   sync.use(({ memory }) => void memory.delete(key));

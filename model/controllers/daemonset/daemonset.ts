@@ -33,6 +33,8 @@ export const daemonSetPolicies = {
   rollingLimits,
   /** Whether a failed pod is deleted now, which is what lets its replacement be made. */
   mayDeleteFailedPod: backoffAllows,
+  /** Whether it stops expecting the pods that it never asked for, because an earlier create failed. */
+  forgetsSkippedCreates: true,
 };
 type Policies = typeof daemonSetPolicies;
 
@@ -45,7 +47,7 @@ const BURST = 250;
 /** Upstream has a second queue, for nodes. No namespace has a capital letter, so these keys stay apart. */
 const NODE_KEY = 'Node/';
 
-function* carryOut(sync: Sync<Memory>, { daemonSet, hash }: View, changes: Changes): Reconcile {
+function* carryOut(sync: Sync<Memory>, policies: Policies, { daemonSet, hash }: View, changes: Changes): Reconcile {
   const key = keyOf(daemonSet);
   const creates = changes.creates.slice(0, BURST);
   const deletes = changes.deletes.slice(0, BURST);
@@ -58,7 +60,8 @@ function* carryOut(sync: Sync<Memory>, { daemonSet, hash }: View, changes: Chang
     return api.create(daemonPod(daemonSet, hash, node));
   });
   let { failure } = created;
-  if (failure) sync.use((context) => observeCreation(context, key, creates.length - created.successes));
+  const settled = policies.forgetsSkippedCreates ? creates.length : creates.length - waiting.length;
+  if (failure) sync.use((context) => observeCreation(context, key, settled - created.successes));
   for (const pod of deletes) {
     const reply = yield* api.delete(pod);
     if (reply.ok) continue;
@@ -108,14 +111,14 @@ function* manage(sync: Sync<Memory>, policies: Policies, first: View, history: H
   );
   if (isEmpty(placement)) sync.use((context) => context.memory.expectations.delete(key));
   else {
-    yield* carryOut(sync, view, placement);
+    yield* carryOut(sync, policies, view, placement);
     view = yield* look(sync, view);
   }
   if (daemonSet.spec.updateStrategy.type === 'RollingUpdate' && isSatisfied(sync, key)) {
     const changes = planRollingUpdate(view, policies.rollingLimits, (from, count) => pickNodes(sync, from, count));
     if (changes && !isEmpty(changes)) {
       sync.record({ type: 'daemonset-rolled', view, changes });
-      yield* carryOut(sync, view, changes);
+      yield* carryOut(sync, policies, view, changes);
       view = yield* look(sync, view);
     }
   }

@@ -85,7 +85,7 @@ function attachmentGone(object: VolumeAttachment, context: Attacher): void {
 }
 
 /** A new process learns the actual state from the Nodes. A VolumeAttachment that they do not bear out is uncertain. */
-function recover(context: Attacher): void {
+function recover(context: Attacher, { recoversUnreported }: AttachDetachPolicies): void {
   const volumes = context.list(VOLUME);
   if (volumes.length === 0) return;
   const byName = new Map(volumes.map((volume) => [nameOnNode(context, volume), keyOf(volume)]));
@@ -101,6 +101,7 @@ function recover(context: Attacher): void {
     const name = volume && nameOnNode(context, volume);
     if (!name) continue;
     const state = context.memory.attachments.get(keyOf(volume))?.get(spec.nodeName)?.state ?? 'uncertain';
+    if (state === 'uncertain' && !recoversUnreported) continue;
     remember(context.memory, keyOf(volume), spec.nodeName, { name, object: metadata.name, state });
   }
   for (const name of volumes.map(keyOf)) {
@@ -168,7 +169,7 @@ export const attachDetachController: ControllerDefinition<{ attachDetach: Attach
         refused: new Set(),
       }),
       watches: watchesFor(policies),
-      start: recover,
+      start: (context: Attacher) => recover(context, policies),
       sync: (key, sync) => syncAttachments(key, sync, policies),
     } satisfies Controller<AttachMemory>;
   },

@@ -44,6 +44,8 @@ export const attachDetachPolicies = {
   allowsMultiAttach,
   /** How long a volume that is reported in use stays on a node that is not ready. */
   maxWaitForUnmount: 6 * MINUTE,
+  /** Whether a new process takes note of the VolumeAttachments that no Node reports. */
+  recoversUnreported: true,
 };
 export type AttachDetachPolicies = typeof attachDetachPolicies;
 

@@ -27,6 +27,8 @@ export function holdsClaim(pod: Pod, key: string): boolean {
 
 export const storageProtectionPolicies = {
   holdsClaim,
+  /** Whether the API server is asked for a claim's users when the cache shows none. */
+  confirmsUnused: true,
   isVolumeInUse: (volume: PersistentVolume): boolean => volume.status?.phase === 'Bound',
 };
 type Policies = { storageProtection: typeof storageProtectionPolicies };
@@ -57,7 +59,8 @@ function* syncClaim(key: string, sync: Sync<unknown>, { storageProtection }: Pol
   if (isTerminating(claim)) {
     const holds = (pod: Pod): boolean => storageProtection.holdsClaim(pod, keyOf(claim));
     if (sync.use((context) => context.list('Pod').some(holds))) return;
-    if (orRetry(yield* api.list('Pod', { namespace: claim.metadata.namespace })).some(holds)) return;
+    const { namespace } = claim.metadata;
+    if (storageProtection.confirmsUnused && orRetry(yield* api.list('Pod', { namespace })).some(holds)) return;
   }
   yield* toggle(claim, CLAIM_PROTECTION);
 }

@@ -1,0 +1,16 @@
+# A Deployment of two replicas.
+apiVersion: kubeweave/v1
+kind: Scenario
+spec:
+  nodes: 2
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: web }
+spec:
+  replicas: 2
+  selector: { matchLabels: { app: web } }
+  template:
+    metadata: { labels: { app: web } }
+    spec:
+      containers: [{ name: main, image: 'web:1' }]
