@@ -141,14 +141,14 @@ export const unpromisedFailures: readonly StockFailure[] = [
     id: 'job-replaces-running-pod',
     status: 'unpromised',
     breaks: 'job-never-overlaps',
-    summary: 'A Job replaces a pod as soon as it is Terminating.',
+    summary: 'A Job replaces a pod as soon as it is Terminating, without waiting for its kubelet to stop it.',
     holds: 'One leader counts each pod once (`job-completes`).',
   },
   {
     id: 'job-runs-twice',
     status: 'unpromised',
     breaks: 'job-never-reruns',
-    summary: 'A pod that is deleted as it finishes counts as failed, and is replaced.',
+    summary: 'A deleted pod counts as failed and is replaced, although a kubelet that lags lets it finish.',
     holds: 'One leader counts each pod once (`job-completes`).',
   },
   {

@@ -4,10 +4,10 @@ import { runningPods } from '../../model/kubelet/machine.ts';
 import { scaledValue } from '../../model/objects/apps.ts';
 import { COMPLETION_INDEX } from '../../model/objects/batch.ts';
 import { idOf, isKind, type Kinds } from '../../model/objects/kinds.ts';
-import { controllerOf, uidOf } from '../../model/objects/meta.ts';
+import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Property } from '../property.ts';
-import { podName } from '../scheduler-view.ts';
+import { podName, storedPod } from '../scheduler-view.ts';
 import { describeId, plural } from '../wording.ts';
 import { aboutPods, unpromised } from './shared.ts';
 
@@ -48,9 +48,11 @@ function exclusion<K extends keyof Kinds>({ id, summary, kind, allowed, areRival
           .filter((other) => uidOf(other) !== uidOf(pod) && state.get(uidOf(other)) === uidOf(top))
           .filter((other) => areRivals(pod, other));
         if (rivals.length <= limit) return undefined;
+        const isLeaving = (rival: Pod): boolean => isTerminating(storedPod(world, rival) ?? rival);
+        const names = rivals.map((rival) => `${isLeaving(rival) ? 'the Terminating ' : ''}${podName(rival)}`);
         return aboutPods(world, [pod, ...rivals], {
-          cause: 'overlap',
-          message: `${describeId(idOf(workload))} runs ${podName(pod)} beside ${rivals.map(podName).join(' and ')}, although ${despite}.`,
+          cause: rivals.some(isLeaving) ? 'overlaps-terminating' : 'overlap',
+          message: `${describeId(idOf(workload))} runs ${podName(pod)} beside ${names.join(' and ')}, although ${despite}.`,
         });
       },
     },

@@ -1,6 +1,7 @@
 // What one might expect of the scheduler's cache, its nominations and its queue.
 import { listObjects } from '../../model/apiserver/store.ts';
 import { isCaughtUp } from '../../model/client/informer.ts';
+import type { World } from '../../model/environment/world.ts';
 import { uidOf } from '../../model/objects/meta.ts';
 import { isActive, isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { matchesNodeAffinity } from '../../model/objects/selectors.ts';
@@ -76,12 +77,18 @@ export const nomineeGetsItsNode = unpromised<Map<string, string>>({
     }),
 });
 
+/** A pod whose bind is under way has its room as much as one that is bound. */
+function occupantsOf(world: World, node: string): Pod[] {
+  const counted = schedulerMemory(world)?.snapshot.nodes.get(node)?.pods ?? [];
+  return [...livePodsOn(world, node), ...counted.filter((each) => !storedPod(world, each)?.spec.nodeName)];
+}
+
 export const fittingPodScheduled = unpromised({
   id: 'fitting-pod-scheduled',
   summary: 'A pod that fits on a node is scheduled promptly.',
   explanation:
     'Judged when a scheduler whose watches have caught up turns a pod away for lack of resources alone. The pod fits if ' +
-    'the pods that the store has on a suitable node leave it room.',
+    'the pods that are on a suitable node, or are being bound to it, leave it room.',
   remedy:
     "Raise this pod's priority, or shorten terminationGracePeriodSeconds of the pods that may be preempted: the room is held until the victims have gone.",
   on: {
@@ -92,19 +99,18 @@ export const fittingPodScheduled = unpromised({
       judge.exercised();
       const node = listObjects(world.store, 'Node').find(
         (each) =>
-          !excessOn(each, [pod, ...livePodsOn(world, each.metadata.name)]) &&
+          !excessOn(each, [pod, ...occupantsOf(world, each.metadata.name)]) &&
           matchesNodeAffinity(pod.spec, each) &&
           !blockingTaint(each.spec?.taints, pod.spec.tolerations),
       )?.metadata.name;
       if (!node) return undefined;
-      const counted = schedulerMemory(world)?.snapshot.nodes.get(node)?.pods ?? [];
-      const assumed = counted.find((each) => !storedPod(world, each)?.spec.nodeName);
-      const holder = assumed
-        ? `${podName(assumed)}, whose bind is under way`
-        : 'a pod that it has nominated for the node';
-      return aboutPods(world, [pod, ...livePodsOn(world, node), ...counted], {
+      const nominees = listObjects(world.store, 'Pod').filter(
+        (each) => !each.spec.nodeName && each.status?.nominatedNodeName === node && uidOf(each) !== uidOf(pod),
+      );
+      const holder = nominees.map(podName).join(' and ') || 'a pod';
+      return aboutPods(world, [pod, ...nominees, ...occupantsOf(world, node)], {
         cause: 'room-held',
-        message: `${podName(pod)} fits on ${node}, but must wait: the scheduler holds that room for ${holder}.`,
+        message: `${podName(pod)} fits on ${node}, but must wait: the scheduler holds that room for ${holder}, nominated there by a preemption.`,
         site: inPodSpec('priorityClassName'),
         witness: SCHEDULER,
       });

@@ -25,6 +25,7 @@ test.each([
   ['terminating-on-dead-node', 'no-kubelet'],
   ['terminating-under-finalizer', 'finalizer'],
   ['stale-kubelet-runs-pod-twice', 'started-from-the-past'],
+  ['job-replaces-running-pod', 'overlaps-terminating'],
 ])('%s fails as %s', async (id, cause) => {
   expect((await check(id, {}, 'default')).causes).toEqual([cause]);
 });

@@ -1,4 +1,4 @@
-# The pod is deleted before its success is reported.
+# The pod is deleted just before it finishes, and its kubelet hears of that too late to stop it.
 apiVersion: kubeweave/v1
 kind: Scenario
 spec:

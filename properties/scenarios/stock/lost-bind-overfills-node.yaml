@@ -9,12 +9,12 @@ spec:
 ---
 apiVersion: v1
 kind: Pod
-metadata: { name: a }
+metadata: { name: web }
 spec:
   containers: [{ name: main, image: 'app:1', resources: { requests: { cpu: '1' } } }]
 ---
 apiVersion: v1
 kind: Pod
-metadata: { name: b }
+metadata: { name: worker }
 spec:
   containers: [{ name: main, image: 'app:1', resources: { requests: { cpu: '1' } } }]

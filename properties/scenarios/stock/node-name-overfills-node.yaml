@@ -10,14 +10,14 @@ spec:
     - then:
         apiVersion: v1
         kind: Pod
-        metadata: { name: b }
+        metadata: { name: worker }
         spec:
           nodeName: node-1
           containers: [{ name: main, image: 'app:1', resources: { requests: { cpu: '1' } } }]
 ---
 apiVersion: v1
 kind: Pod
-metadata: { name: a }
+metadata: { name: web }
 spec:
   nodeName: node-1
   containers: [{ name: main, image: 'app:1', resources: { requests: { cpu: '1' } } }]
