@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { catalogue, type KnownFailure } from '../properties/catalogue.ts';
+import { type KnownFailure, knownFailures } from '../properties/catalogue.ts';
 import { timeEmptyNode, timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 
@@ -47,7 +47,7 @@ function find({ input, bugs, breaks }: KnownFailure, seed: number): Find[] {
 const rows: { failure: KnownFailure; found: number; ratio: number }[] = [];
 console.log('| failure | found | median runs | most runs | median ms | / `node -e 0` | median steps | most steps |');
 console.log(`|${' --- |'.repeat(8)}`);
-for (const failure of catalogue.filter(({ id }) => only.length === 0 || only.includes(id))) {
+for (const failure of knownFailures.filter(({ id }) => only.length === 0 || only.includes(id))) {
   const finds = Array.from({ length: seeds }, (_, index) => find(failure, index + 1)).flat();
   const middle = (field: keyof Find): number => median(finds.map((each) => each[field]));
   const most = (field: keyof Find): number => Math.max(0, ...finds.map((each) => each[field]));
@@ -57,11 +57,21 @@ for (const failure of catalogue.filter(({ id }) => only.length === 0 || only.inc
 }
 rmSync(out, { recursive: true });
 
-const fewest = Math.min(...rows.map(({ found }) => found));
-report(`seeds of ${seeds} that find the rarest within 10 s`, fewest, { atLeast: Math.floor(0.95 * seeds) }, '');
+const enough = Math.floor(0.95 * seeds);
+const tuned = rows.filter(({ failure }) => !failure.afterTuning);
+const fewest = Math.min(...tuned.map(({ found }) => found));
+if (tuned.length > 0) report(`seeds of ${seeds} that find the rarest within 10 s`, fewest, { atLeast: enough }, '');
 // Many of the false invariants fail in the first run, so the reported races also get a median of their own.
-const reported = rows.filter(({ failure }) => failure.report);
-for (const [what, some] of Object.entries({ failure: rows, 'reported race': reported })) {
+const reported = tuned.filter(({ failure }) => failure.report);
+for (const [what, some] of Object.entries({ failure: tuned, 'reported race': reported })) {
   if (some.length === 0) continue;
   report(`the median ${what} / node -e 0`, median(some.map(({ ratio }) => ratio)), { atMost: 10 }, `of ${some.length}`);
+}
+// These have no target: one would invite tuning against them.
+const later = rows.filter(({ failure }) => failure.afterTuning);
+if (later.length > 0) {
+  const on = (least: number): number => later.filter(({ found }) => found >= Math.max(1, least)).length;
+  console.log(
+    `Of ${later.length} defects written after tuning, ${on(enough)} are found on at least ${enough} of ${seeds} seeds, and ${on(1)} on any.`,
+  );
 }

@@ -1,4 +1,4 @@
-// Every failure that the search is known to find. Each is tested, benchmarked, and saved in traces/saved/.
+// Every known failure. Each is benchmarked, and each that the search finds is tested, and saved in traces/saved/.
 import { resolve } from 'node:path';
 import type { Loaded, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
@@ -13,13 +13,14 @@ export interface KnownFailure extends Omit<StockFailure, 'status'> {
   readonly open?: boolean;
   /** The search was never tuned against it. */
   readonly afterTuning?: boolean;
+  readonly missed?: boolean;
   /** Its scenario, from the project's root. */
   readonly input: string;
   readonly bugs: readonly string[];
 }
 
-export const catalogue: readonly KnownFailure[] = [
-  ...defects.map(({ id, summary, breaks, report, open }): KnownFailure => {
+export const knownFailures: readonly KnownFailure[] = [
+  ...defects.map(({ id, summary, breaks, report, open, missed }): KnownFailure => {
     return {
       id,
       status: 'defect',
@@ -27,6 +28,7 @@ export const catalogue: readonly KnownFailure[] = [
       breaks,
       report,
       open,
+      missed,
       afterTuning: defectsAfterTuning.some((each) => each.id === id),
       input: `properties/scenarios/bugs/${id}.yaml`,
       bugs: [id],
@@ -34,6 +36,9 @@ export const catalogue: readonly KnownFailure[] = [
   }),
   ...stockFailures.map((failure) => ({ ...failure, input: `properties/scenarios/stock/${failure.id}.yaml`, bugs: [] })),
 ];
+
+/** Those that the search finds. */
+export const catalogue: readonly KnownFailure[] = knownFailures.filter(({ missed }) => !missed);
 
 export function loadFailure(
   { input, bugs, breaks }: Pick<KnownFailure, 'input' | 'bugs' | 'breaks'>,

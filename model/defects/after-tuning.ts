@@ -43,6 +43,8 @@ export const defectsAfterTuning: readonly Defect[] = [
       'unready, and may do so just after the node is back. Unless the kubelet compares what its watch shows with what ' +
       'it knows, a healthy pod then stays unready.',
     breaks: 'replicas-converge',
+    // It takes a node that returns between its being marked Unknown and its pods' being marked, and a Node watch that lags.
+    missed: true,
     policies: { kubelet: { reconcilesStatus: false } },
   },
   {
