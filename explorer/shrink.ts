@@ -78,7 +78,8 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     this.keepsInput = failure.scenario.ownProperties?.includes(failure.finding.property) ?? false;
     // A long run's first few reductions are worth having, whatever they cost.
     this.stepsLeft =
-      share * (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) + (failure.scenario.controller ? 30 : 100) * failure.finding.length;
+      share * (failure.scenario.controller ? CONTROLLER_SHRINK_STEPS : SHRINK_STEPS) +
+      (failure.scenario.controller ? 30 : 100) * failure.finding.length;
   }
 
   generate(): fc.Value<Candidate> {
