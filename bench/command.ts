@@ -11,9 +11,9 @@ export interface Timed {
   readonly stdout: string;
 }
 
-/** Runs Node on one `core`, where the system has taskset. */
-export function timeNode(args: readonly string[], core: string, timeout?: number): Timed {
-  const [program = '', ...rest] = [...(canPin ? ['taskset', '-c', core] : []), process.execPath, ...args];
+/** Runs Node. It keeps to one `core` if that is given and the system has taskset. */
+export function timeNode(args: readonly string[], core?: string, timeout?: number): Timed {
+  const [program = '', ...rest] = [...(canPin && core ? ['taskset', '-c', core] : []), process.execPath, ...args];
   const began = performance.now();
   const { status, stdout } = spawnSync(program, rest, { env, encoding: 'utf8', timeout, killSignal: 'SIGKILL' });
   return { milliseconds: performance.now() - began, status, stdout };

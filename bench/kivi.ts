@@ -1,6 +1,5 @@
 // `npm run bench:kivi [-- k1 k5] [--sizes 3,10]`: Kivi's cases, each timed as a whole command against `node -e 0`.
 // With `--work`, nothing is timed: it counts the steps and replays of the search and of the shrinking.
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,6 +11,7 @@ import { Tally } from '../explorer/tally.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { filesOf, type KiviCase, kiviCases } from '../properties/kivi/cases.ts';
 import { type Launcher, modelLauncher } from '../traces/run.ts';
+import { timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 
 const REPEATS = 5;
@@ -21,15 +21,9 @@ const BIN = fileURLToPath(new URL('../../bin/kubeweave.js', import.meta.url));
 /** The low end of what Kivi took, in times `node -e 0`: 20 at 3 nodes and 35 at 50, and a line between them. */
 const kiviRatio = (size: number): number => 20 + (15 * (Math.min(size, 50) - 3)) / 47;
 
-function timed(args: readonly string[]): { milliseconds: number; stdout: string } {
-  const began = performance.now();
-  const { stdout } = spawnSync(process.execPath, args, { encoding: 'utf8', env: { ...process.env, NO_COLOR: '1' } });
-  return { milliseconds: performance.now() - began, stdout };
-}
-
 function time({ id, breaks }: KiviCase, size: number, folder: string): void {
   const command = [BIN, 'check', join(folder, 'bad.yaml'), '--fail-fast', '--out', join(folder, 'out')];
-  const rounds = Array.from({ length: REPEATS }, () => ({ base: timed(['-e', '0']), ours: timed(command) }));
+  const rounds = Array.from({ length: REPEATS }, () => ({ base: timeNode(['-e', '0']), ours: timeNode(command) }));
   const [base = 0, ours = 0] = (['base', 'ours'] as const).map((side) =>
     median(rounds.map((round) => round[side].milliseconds)),
   );
