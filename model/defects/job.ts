@@ -16,6 +16,17 @@ export const jobDefects: readonly Defect[] = [
     policies: { job: { awaitsCounting: isTracked } },
   },
   {
+    id: 'job-recounts-gone-pod',
+    summary: 'A Job counts a pod again and again when the pod has left the store and its cache still shows it finished.',
+    explanation:
+      'The controller remembers each finalizer that it removes, but forgets one whose patch fails, even with 404. A pod ' +
+      'that it deleted as surplus just after it had finished is then counted at every sync, until the cache catches up. ' +
+      'Kubernetes 1.34 does this; no manifest can avoid it, so the stock model does not.',
+    breaks: 'job-completes',
+    open: true,
+    policies: { job: { remembersGonePod: false } },
+  },
+  {
     id: 'job-finalizer-leak',
     summary: 'The pod of a deleted Job keeps its finalizer for ever.',
     explanation:

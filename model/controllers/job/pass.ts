@@ -28,6 +28,8 @@ export const jobPolicies = {
   /** Whether the pod has yet to be counted. */
   awaitsCounting: (pod: Pod, released: ReadonlySet<string> | undefined): boolean =>
     isTracked(pod) && !released?.has(uidOf(pod)),
+  /** Whether a pod that turns out to be gone is still remembered as released. Upstream forgets it. */
+  remembersGonePod: true,
   /** How long a replacement waits after this many failures in a row. */
   failureDelay: (failures: number): number => Math.min(10 * SECOND * 2 ** (failures - 1), 10 * MINUTE),
   /** Whether a Job that finishes or is deleted has its remaining pods' finalizers removed. */

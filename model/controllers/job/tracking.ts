@@ -75,7 +75,7 @@ function noteEnded(
 }
 
 function* release(
-  { sync, key }: Pass,
+  { sync, key, policies }: Pass,
   pods: readonly Pod[],
   stillTracked: Set<string>,
 ): Reconcile<Failure | undefined> {
@@ -86,8 +86,10 @@ function* release(
   let failure: Failure | undefined;
   for (const pod of pods) {
     const reply = yield* removeFinalizer(pod);
-    if (!reply.ok) sync.use(({ memory }) => memory.released.get(key)?.delete(uidOf(pod)));
-    if (reply.ok || reply.reason === 'NotFound') stillTracked.delete(uidOf(pod));
+    const isGone = !reply.ok && reply.reason === 'NotFound';
+    if (!reply.ok && !(isGone && policies.remembersGonePod))
+      sync.use(({ memory }) => memory.released.get(key)?.delete(uidOf(pod)));
+    if (reply.ok || isGone) stillTracked.delete(uidOf(pod));
     else failure ??= reply;
   }
   return failure;
