@@ -1,6 +1,5 @@
 // `check --exhaustive` of a loaded scenario: cover the bounds, keep within the caps, and shorten what fails.
 import { setImmediate } from 'node:timers/promises';
-import { getHeapStatistics } from 'node:v8';
 import type { Bounds } from '../explorer/exhaustive/moves.ts';
 import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
@@ -16,8 +15,9 @@ import { createTrace, type Trace } from '../traces/trace.ts';
 import type { CheckHooks } from './check.ts';
 import { describeMishap } from './mishap.ts';
 import { shrunkTrace } from './shrinking.ts';
+import { heapUse } from './memory.ts';
 
-export const DEFAULT_MAX_STATES = 1_000_000;
+const DEFAULT_MAX_STATES = 1_000_000;
 /** With `--time`, only the size of a Map limits the states. */
 const MOST_STATES = 16_000_000;
 /** Of the heap's limit. The rest is for a Map that doubles, and for the report. */
@@ -26,7 +26,6 @@ const HEAP_SHARE = 0.6;
 const SHORTENING_STEPS = 15_000;
 /** For the same again with more faults, which seldom make a shorter way. */
 const SECOND_LOOK_STEPS = 3000;
-const YOUNG_BYTES = 48 * 2 ** 20;
 const BREATHE_EVERY_MS = 50;
 
 type Cap = Extract<Inconclusive, 'interrupted' | 'time-cap' | 'state-cap' | 'memory-cap'>;
@@ -55,9 +54,8 @@ class Caps {
   readonly pause = async (): Promise<void> => {
     const now = performance.now();
     if (now >= this.deadline) this.reached ??= 'time-cap';
-    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-    // The limit counts the young generation, which nothing that lasts can use.
-    if (used > HEAP_SHARE * (limit - YOUNG_BYTES)) this.reached ??= 'memory-cap';
+    const { used, room } = heapUse();
+    if (used > HEAP_SHARE * room) this.reached ??= 'memory-cap';
     if (now - this.breathed < BREATHE_EVERY_MS) return;
     this.breathed = await setImmediate(now);
     this.onBreath();

@@ -52,7 +52,7 @@ export async function search(
     await setImmediate();
     settings.onProgress(spent());
     if (mustStop()) throw new Stopped();
-    if (elapsed() > LOOK_AFTER_MS) await requireMemory();
+    if (elapsed() > LOOK_AFTER_MS) requireMemory();
   };
   const sample = sampler(withPauses(launcher, breathe), scenario, seed);
 

@@ -29,7 +29,7 @@ export function shrinkClock(signal: AbortSignal | undefined, onBreath?: () => vo
     if (performance.now() - breathed > BREATHE_EVERY_MS) {
       breathed = await setImmediate(performance.now());
       onBreath?.();
-      if (breathed - began > WATCH_MEMORY_AFTER_MS) await requireMemory();
+      if (breathed - began > WATCH_MEMORY_AFTER_MS) requireMemory();
     }
     if (signal?.aborted) deadline = Math.min(deadline, performance.now() + INTERRUPTED_SHRINK_MS);
     return performance.now() > deadline;

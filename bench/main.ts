@@ -1,5 +1,5 @@
 // `npm run bench [-- SECTION...]`. docs/performance.md explains each line. `million` runs only when it is named.
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -12,14 +12,13 @@ import { median, probe, report, type Speed, speedometer } from './measure.ts';
 import { real } from './real.ts';
 
 const { values, positionals } = parseArgs({
-  options: { manifests: { type: 'string', default: '../shared/manifests' } },
+  options: { manifests: { type: 'string' } },
   allowPositionals: true,
 });
 
 /** The public manifests are not part of the project. Without them, its own example stands in. */
 function input(name: string): string {
-  const file = join(values.manifests, name);
-  return existsSync(file) ? file : 'examples/shop.yaml';
+  return values.manifests === undefined ? 'examples/shop.yaml' : join(values.manifests, name);
 }
 const guestbook = input('guestbook-all-in-one.yaml');
 const boutique = input('online-boutique.yaml');

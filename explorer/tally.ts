@@ -10,7 +10,7 @@ export interface Budget {
 }
 
 /** About two seconds for a small input. */
-export const DEFAULT_STEPS = 160_000;
+const DEFAULT_STEPS = 160_000;
 /** A big input's runs are long. It gets this many all the same, up to ten times the steps. */
 const FEWEST_RUNS = 200;
 

@@ -52,7 +52,7 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
   const annotated = run && `The pod is annotated ${Annotation.run}: ${run}.`;
   if (run === 'never-ready') return about(pod, 'never-ready', 'runs but never becomes ready', annotated);
   const containers = pod.status?.containerStatuses ?? [];
-  if (containers.some(({ restartCount, state }) => restartCount > 0 || state?.waiting?.reason === 'CrashLoopBackOff')) {
+  if (containers.some(({ restartCount, state }) => restartCount > 1 || state?.waiting?.reason === 'CrashLoopBackOff')) {
     return about(pod, 'crash-looping', 'keeps exiting and being restarted', annotated);
   }
   const waiting = containers.find(({ state }) => state?.waiting?.reason)?.state?.waiting?.reason;

@@ -23,7 +23,7 @@ export interface Widening {
   readonly covered: readonly number[];
 }
 
-export const DEFAULT_DELAYS = 1;
+const DEFAULT_DELAYS = 1;
 /** Enough for a lost node to be noticed, tainted and emptied. */
 export const DEFAULT_JUMPS = 6;
 /** Unless the user set a bound, a first delay beside faults is tried below this many steps. It makes 100 times more. */
