@@ -123,3 +123,10 @@ test('a budget is not blamed for a pod that a ReplicaSet, stalled by a watch gap
   expect(all(world, 'Pod')).toHaveLength(1);
   expect(drainCompletes.atHold!({ world, state: [], exercised() {} })).toEqual([]);
 });
+
+test('a drain waits out a namespace that is being deleted, as kubectl does', async () => {
+  const objects = [node('node-1'), { ...pod('web'), metadata: { name: 'web', namespace: 'trial' } }];
+  const steps = ['settle', 'delete namespace trial', 'drain node-1 --force'].map((line) => ({ do: line }));
+  const { scenario } = loadScenario([{ objects }], { steps, faults: ['none'], properties: ['drain-completes'] });
+  expect(await search(scenario, { runs: 30 })).toEqual([]);
+});

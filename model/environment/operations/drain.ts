@@ -5,6 +5,7 @@ import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { type Controller, type Reconcile, watch } from '../../client/controller.ts';
 import { orRetry, type Sync } from '../../client/sync.ts';
+import { isNamespaceTerminating } from '../../controllers/shared/pod-control.ts';
 import { controllerOf, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
 import { isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
@@ -133,7 +134,7 @@ function* removePod(sync: Sync<Drain>, actor: string, key: string): Reconcile {
   if (!evicted) {
     const { gracePeriodSeconds } = options;
     const reply = yield* (options.disableEviction ? api.delete : api.evict)(pod, { gracePeriodSeconds });
-    if (!reply.ok && reply.code !== 429) {
+    if (!reply.ok && reply.code !== 429 && !isNamespaceTerminating(reply)) {
       const problem = reply.code === 404 ? undefined : ({ pod, reason: 'error', failure: reply } as const);
       return sync.use((context) => release(context, actor, key, problem));
     }
