@@ -51,7 +51,8 @@ export function whyItFailed(world: World, node: string, problem: DrainProblem): 
     return { cause: `refused-${problem.reason}`, message, remedy: `Add ${flag} to the drain.` };
   }
   // Any webhook is down for a while after some fault, and the user would drain again.
-  if (isFailedCall(problem.failure) && world.injected.some(({ verb }) => verb !== 'drain')) return undefined;
+  const struck = world.injected.some(({ verb, subject }) => verb !== 'drain' || subject !== node);
+  if (isFailedCall(problem.failure) && (struck || world.injected.length > 1)) return undefined;
   const budgets = budgetsOf(world, problem.pod).map((budget) => shortKey(keyOf(budget)));
   if (budgets.length < 2)
     return { cause: 'eviction-fails', message: `The drain of ${node} fails at ${pod}: ${problem.failure.message}` };

@@ -6,6 +6,7 @@ import { all, boot, node, pod, settle, workload } from '../model/testing.ts';
 import { breakWatch } from '../model/client/informer.ts';
 import { apply, faultOptions, HEAL, HOLD, operationAction } from '../model/transitions.ts';
 import { search } from '../properties/testing.ts';
+import { whyItFailed } from './drain-blockers.ts';
 import { drainCompletes } from './drain-completes.ts';
 
 /** Takes each step, a line or `!fault`, at rest, and then ends the run. */
@@ -124,9 +125,12 @@ test('a budget is not blamed for a pod that a ReplicaSet, stalled by a watch gap
   expect(drainCompletes.atHold!({ world, state: [], exercised() {} })).toEqual([]);
 });
 
-test('a drain waits out a namespace that is being deleted, as kubectl does', async () => {
-  const objects = [node('node-1'), { ...pod('web'), metadata: { name: 'web', namespace: 'trial' } }];
-  const steps = ['settle', 'delete namespace trial', 'drain node-1 --force'].map((line) => ({ do: line }));
-  const { scenario } = loadScenario([{ objects }], { steps, faults: ['none'], properties: ['drain-completes'] });
-  expect(await search(scenario, { runs: 30 })).toEqual([]);
+test.each([
+  [['node-1'], 'eviction-fails'],
+  [['node-2', 'node-1'], undefined],
+])('a webhook that is down fails a drain only if that drain alone took it down: %j', (drained, cause) => {
+  const world = boot([...twoNodes, pod('web')]);
+  world.injected.push(...drained.map((subject) => ({ actor: 'user', verb: 'drain', kind: 'Node', subject })));
+  const failure = { ok: false, code: 500, message: 'Internal error occurred: failed calling webhook "policy"' };
+  expect(whyItFailed(world, 'node-1', { pod: all(world, 'Pod')[0], reason: 'error', failure })?.cause).toBe(cause);
 });

@@ -103,3 +103,15 @@ test('a simulation that ends with a drain sees it through', async () => {
   await runSimulation(run);
   expect(placement(run.world)).toEqual([]);
 });
+
+test('a drain waits out a namespace that is being deleted', () => {
+  const trial = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'trial' } };
+  const objects = cluster(trial, { ...pod('web', { affinity }), metadata: { name: 'web', namespace: 'trial' } });
+  const world = boot(objects, { operations: parseLines(objects, ['drain node-1 --force']) });
+  settle(world);
+  request(world, { verb: 'delete', kind: 'Namespace', key: 'trial' });
+  apply(world, operationAction(world)!);
+  const facts = settle(world, { horizon: 60_000 });
+  expect(evictions(facts)).toContain(403);
+  expect(endings(facts)).toMatchObject([{ problems: [] }]);
+});
