@@ -107,12 +107,13 @@ async function rest(): Promise<void> {
 
 function workers(): void {
   const seconds = (runs: number, threads: number): number => probe(guestbook, runs, threads).milliseconds / 1000;
-  const [one, two] = [seconds(12_000, 1), seconds(12_000, 2)];
+  // Each thread warms up for itself, so a short check gains less.
+  const [one, two] = [seconds(16_000, 1), seconds(16_000, 2)];
   report(
     'speed of two workers / of one',
     one / two,
     { atLeast: 1.6 },
-    `${one.toFixed(1)} s / ${two.toFixed(1)} s for 12,000 runs`,
+    `${one.toFixed(1)} s / ${two.toFixed(1)} s for 16,000 runs`,
   );
   const quick = Array.from({ length: ROUNDS }, () => seconds(10, 2) / seconds(10, 1));
   report('a quick check with two workers / with one', median(quick), { atMost: 1.1 }, '10 runs');
