@@ -8,6 +8,7 @@ import { listObjects } from '../model/apiserver/store.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { modelLauncher } from '../traces/run.ts';
 import { runSimulation } from '../traces/simulate.ts';
+import { timeNode } from './command.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
 import { real } from './real.ts';
 
@@ -106,14 +107,18 @@ async function rest(): Promise<void> {
 }
 
 function workers(): void {
-  const seconds = (runs: number, threads: number): number => probe(guestbook, runs, threads).milliseconds / 1000;
+  const seconds = (runs: number, threads: number): number => {
+    const command = ['bin/kubeweave.js', 'check', guestbook, '--runs', String(runs), '--workers', String(threads)];
+    const { milliseconds, status } = timeNode(command);
+    return status === 0 ? milliseconds / 1000 : NaN;
+  };
   // Each thread warms up for itself, so a short check gains less.
-  const [one, two] = [seconds(16_000, 1), seconds(16_000, 2)];
+  const [one, two] = [seconds(24_000, 1), seconds(24_000, 2)];
   report(
     'speed of two workers / of one',
     one / two,
     { atLeast: 1.6 },
-    `${one.toFixed(1)} s / ${two.toFixed(1)} s for 16,000 runs`,
+    `${one.toFixed(1)} s / ${two.toFixed(1)} s for 24,000 runs`,
   );
   const quick = Array.from({ length: ROUNDS }, () => seconds(10, 2) / seconds(10, 1));
   report('a quick check with two workers / with one', median(quick), { atMost: 1.1 }, '10 runs');

@@ -28,7 +28,6 @@ export function speedometer(scenario: Scenario): (milliseconds: number) => Promi
 }
 
 export interface Probe {
-  readonly milliseconds: number;
   readonly peakMiB: number;
   /** The live heap after each tenth of the runs. */
   readonly heapMiB: readonly number[];

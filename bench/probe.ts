@@ -1,4 +1,4 @@
-// One check in a process of its own, so that its time and memory are its own. See `probe` in measure.ts.
+// One check in a process of its own, so that its memory is its own. See `probe` in measure.ts.
 import { checkLoaded } from '../api/check.ts';
 import { loadScenario } from '../manifests/load.ts';
 import type { Probe } from './measure.ts';
@@ -12,5 +12,5 @@ await checkLoaded(loadScenario([file], { runs: Number(runs), workers: Number(wor
     heapMiB.push(process.memoryUsage().heapUsed / 2 ** 20);
   },
 });
-const result: Probe = { milliseconds: performance.now(), peakMiB: process.resourceUsage().maxRSS / 1024, heapMiB };
+const result: Probe = { peakMiB: process.resourceUsage().maxRSS / 1024, heapMiB };
 console.log(JSON.stringify(result));

@@ -25,6 +25,9 @@ const CONTROLLER_SHRINK_STEPS = 40_000;
 /** For a failure that needs no bad luck. Its story is that of a plain run, which a shorter schedule hardly improves. */
 const PLAIN_SHRINK_STEPS = 10_000;
 const FRESH_RUNS = 60;
+const SECOND_OPINIONS = 3;
+/** A trace of this many steps gets none. */
+const SHORT = 10;
 
 function nodeNames(scenario: Scenario): string[] {
   return nodesOf(scenario).map((node) => node.metadata.name);
@@ -37,6 +40,10 @@ function sizeOf({ scenario, actions, finding }: Counterexample): number[] {
 /** Edits get stuck in local minima, so a failure that stays this large is searched for afresh in its shrunk scenario. */
 function isLarge({ scenario, finding }: Counterexample): boolean {
   return finding.length > 20 || nodesOf(scenario).length > 2;
+}
+
+function faultsIn({ scenario, actions }: Counterexample): string[] {
+  return scenario.faults.filter((id) => actions.some(({ verb }) => verb === id));
 }
 
 function isSmaller(a: Counterexample, b: Counterexample): boolean {
@@ -116,13 +123,18 @@ class Shrinker extends fc.Arbitrary<Candidate> {
     if (this.best.finding.kind !== 'safety') return;
     for (let seed = 0, last; last !== this.best && isLarge(this.best) && this.stepsLeft > 0; seed++) {
       last = this.best;
-      const { scenario, actions } = last;
+      const { scenario } = last;
       // Few faults at a time take far fewer runs: those known to matter, or any one that may be a shorter way.
-      const known = scenario.faults.filter((id) => actions.some(({ verb }) => verb === id));
+      const known = faultsIn(last);
       for (const smaller of [...(this.keepsInput ? [] : withSmallerCluster(scenario)), scenario]) {
         if (this.best === last) await this.searchAfresh(smaller, known, seed);
       }
       for (const fault of scenario.faults) if (this.best === last) await this.searchAfresh(scenario, [fault], seed);
+    }
+    // Even in a short trace, the same fault may do it sooner where it strikes something else.
+    for (let seed = 0; seed < SECOND_OPINIONS && !isLarge(this.best) && this.best.finding.length > SHORT; seed++) {
+      const known = faultsIn(this.best);
+      if (known.length > 0) await this.searchAfresh(this.best.scenario, known, seed);
     }
   }
 
