@@ -17,7 +17,8 @@ export const jobDefects: readonly Defect[] = [
   },
   {
     id: 'job-recounts-gone-pod',
-    summary: 'A Job counts a pod again and again when the pod has left the store and its cache still shows it finished.',
+    summary:
+      'A Job counts a pod again and again when the pod has left the store and its cache still shows it finished.',
     explanation:
       'The controller remembers each finalizer that it removes, but forgets one whose patch fails, even with 404. A pod ' +
       'that it deleted as surplus just after it had finished is then counted at every sync, until the cache catches up. ' +

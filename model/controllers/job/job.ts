@@ -85,7 +85,8 @@ function* releaseOrphan(key: string, sync: Sync<Memory>): Reconcile {
 export const jobController: ControllerDefinition<{ readonly job: JobPolicies }> = {
   name: 'job-controller',
   summary: "Runs each Job's pods until enough have succeeded or too many have failed.",
-  omits: "Init containers' exit codes and restarts. It remembers a released pod that is gone, where upstream forgets it.",
+  omits:
+    "Init containers' exit codes and restarts. It remembers a released pod that is gone, where upstream forgets it.",
   needs: ['Job'],
   create: ({ job: policies }) => ({
     name: 'job-controller',
