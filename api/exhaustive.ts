@@ -16,6 +16,7 @@ import type { CheckHooks } from './check.ts';
 import { describeMishap } from './mishap.ts';
 import { shrunkTrace } from './shrinking.ts';
 import { heapUse } from './memory.ts';
+import { strictDoubt } from './verdict.ts';
 
 const DEFAULT_MAX_STATES = 1_000_000;
 /** With `--time`, only the size of a Map limits the states. */
@@ -82,14 +83,10 @@ async function shortestOf(
   return all.shortest.proven ? all : few;
 }
 
-function whyInconclusive(
-  { scenario, search, unmodelled }: Loaded,
-  cap: Cap | undefined,
-  complete: boolean,
-): Inconclusive | undefined {
-  if (!holdsWorkloads(scenario)) return 'nothing-to-check';
+function whyInconclusive(loaded: Loaded, cap: Cap | undefined, complete: boolean): Inconclusive | undefined {
+  if (!holdsWorkloads(loaded.scenario)) return 'nothing-to-check';
   if (!complete) return cap ?? 'endless';
-  return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
+  return strictDoubt(loaded);
 }
 
 export async function checkExhaustively(

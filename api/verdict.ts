@@ -4,12 +4,17 @@ import type { CheckResult, Inconclusive } from '../report/result.ts';
 
 export type Totals = Omit<CheckResult, 'verdict' | 'inconclusive'>;
 
-function whyInconclusive({ scenario, search, unmodelled }: Loaded, totals: Totals): Inconclusive | undefined {
+/** What `--strict` holds against a pass. */
+export function strictDoubt({ search, unmodelled }: Loaded): Inconclusive | undefined {
+  return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
+}
+
+function whyInconclusive(loaded: Loaded, totals: Totals): Inconclusive | undefined {
   if (totals.interrupted) return 'interrupted';
   // A shard may be dealt no run.
   if (totals.runs > 0 && totals.undecided === totals.runs) return 'no-rest';
-  if (!holdsWorkloads(scenario)) return 'nothing-to-check';
-  return search.strict && unmodelled.some((each) => each.affectsBehaviour) ? 'unmodelled' : undefined;
+  if (!holdsWorkloads(loaded.scenario)) return 'nothing-to-check';
+  return strictDoubt(loaded);
 }
 
 /** `doubt` is the caller's own reason not to pass. */

@@ -22,6 +22,7 @@ import {
 import { countType, readSetting, type Setting } from '../../objects/settings.ts';
 import { SECOND } from '../../objects/time.ts';
 import type { ControllerDefinition } from '../definition.ts';
+import { isNamespaceTerminating } from '../shared/pod-control.ts';
 import {
   createMembers,
   hostnameIn,
@@ -172,7 +173,7 @@ function* syncService(key: string, sync: Sync<Memory>, policies: Policies, most:
     sync.use(({ memory }) => void entriesOf(memory.written, key).set(uidOf(slice), generation));
   for (const slice of decision.plan.create) {
     const reply = yield* api.create(slice);
-    if (!reply.ok && reply.message.includes('is being terminated')) return;
+    if (!reply.ok && isNamespaceTerminating(reply)) return;
     note(orRetry(reply));
   }
   for (const slice of decision.plan.update) note(orRetry(yield* api.update(slice)));

@@ -21,6 +21,7 @@ import {
   type Service,
 } from '../../objects/service.ts';
 import type { ControllerDefinition } from '../definition.ts';
+import { isNamespaceTerminating } from '../shared/pod-control.ts';
 import {
   createMembers,
   hostnameIn,
@@ -121,7 +122,7 @@ function* syncService(key: string, sync: Sync<Memory>, policies: Policies): Reco
     const { name, namespace } = service.metadata;
     const metadata = { name, namespace, labels };
     const reply = yield* api.create<Endpoints>({ apiVersion: 'v1', kind: 'Endpoints', metadata, subsets });
-    if (!reply.ok && !reply.message.includes('is being terminated')) throw new Retry(reply);
+    if (!reply.ok && !isNamespaceTerminating(reply)) throw new Retry(reply);
     return;
   }
   const { resourceVersion } = current.metadata;
