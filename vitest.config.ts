@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { defineConfig, type Plugin } from 'vitest/config';
 
@@ -21,8 +22,7 @@ export default defineConfig({
     exclude: ['**/node_modules/**', 'dist/**', '.cache/**', '**/*.real.test.ts', '**/*.slow.test.ts'],
     globalSetup: 'tools/build-modules.ts',
     server: { deps: { external: [/\/dist\//] } },
-    // As in bin/kubeweave.js.
-    execArgv: process.versions.v8.startsWith('11.') ? ['--interrupt-budget=600000'] : [],
+    execArgv: createRequire(import.meta.url)('./bin/v8-flags.js') as string[],
     testTimeout: 120_000,
     isolate: false,
     maxWorkers: '100%',

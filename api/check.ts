@@ -1,5 +1,4 @@
 // A whole check of a loaded scenario: search, shrink each distinct failure, give a verdict.
-import { randomInt } from 'node:crypto';
 import { Tally } from '../explorer/tally.ts';
 import { InputError } from '../manifests/input-error.ts';
 import type { Loaded, SearchOptions } from '../manifests/input.ts';
@@ -48,7 +47,7 @@ export interface CheckHooks {
 const INTERIM_EVERY_MS = 10_000;
 
 export function seedOf({ seed }: Pick<SearchOptions, 'seed'>): number {
-  return seed === 'random' ? randomInt(2 ** 31) : (seed ?? DEFAULT_SEED);
+  return seed === 'random' ? Math.floor(Math.random() * 2 ** 31) : (seed ?? DEFAULT_SEED);
 }
 
 export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {

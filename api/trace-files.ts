@@ -1,9 +1,9 @@
 // Names and writes trace files.
-import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { shortKey } from '../invariants/wording.ts';
+import { hashText } from '../model/objects/equality.ts';
 import { splitId } from '../model/objects/kinds.ts';
 import { type Finding, findingKey } from '../traces/finding.ts';
 import { formatTrace } from '../traces/format-trace.ts';
@@ -27,7 +27,7 @@ function safe(text: string): string {
 /** From the shortest to one that no other finding shares. */
 function candidates(finding: Named): string[] {
   const { property, object, cause } = finding;
-  const digest = createHash('sha256').update(findingKey(finding)).digest('hex').slice(0, 8);
+  const digest = hashText(findingKey(finding)).toString(16).padStart(8, '0');
   const parts = [property, object ? shortKey(splitId(object).key) : '', cause, digest].map(safe);
   return parts.map((_, last) => `${parts.filter((part, index) => part && index <= last).join('.')}.json`);
 }
@@ -45,7 +45,7 @@ function writeWhole(path: string, text: string): void {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
     throw new Error(`${folder} is not a folder`);
   mkdirSync(folder, { recursive: true });
-  const draft = join(folder, `.${randomUUID()}.tmp`);
+  const draft = join(folder, `.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     writeFileSync(draft, text, { flag: 'wx', flush: true });
     renameSync(draft, path);

@@ -1,23 +1,26 @@
 #!/usr/bin/env node
-// Starts the script that tools/build.ts makes. V8 ignores a cache that another version of it wrote.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { setImmediate } from 'node:timers';
-import { fileURLToPath, URL } from 'node:url';
-import { Script } from 'node:vm';
+// Starts the script that tools/build.ts makes. This is CommonJS, as Node's loader of ES modules is slow to start.
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { setFlagsFromString } = require('node:v8');
+const { Script } = require('node:vm');
+const v8Flags = require('./v8-flags.js');
 
-const dist = new URL('../dist/', import.meta.url);
-const filename = fileURLToPath(new URL('kubeweave.cjs', dist));
-const cache = new URL('kubeweave.cache', dist);
+const dist = join(__dirname, '..', 'dist', '/');
+const filename = join(dist, 'kubeweave.cjs');
+const cache = join(dist, 'kubeweave.cache');
 
-const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
-const require = createRequire(filename);
-script.runInThisContext()(require, dist.href, (specifier) => import(specifier));
-
-if (process.env.KUBEWEAVE_WRITE_CACHE) {
-  process.on('exit', () => writeFileSync(cache, script.createCachedData()));
-} else if (process.versions.v8.startsWith('11.')) {
-  // Node 20 optimises so early that a short check spends half of its time on code that it will not run again.
-  setImmediate(() => require('node:v8').setFlagsFromString('--interrupt-budget=600000'));
+function startScript() {
+  // V8 ignores a cache that another version of it wrote.
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
+  script.runInThisContext()(require, pathToFileURL(dist).href, (specifier) => import(specifier));
+  if (process.env.KUBEWEAVE_WRITE_CACHE) process.on('exit', () => writeFileSync(cache, script.createCachedData()));
+  // Only now: a change of flags voids the cached code of whatever is still to load, Node's own modules too.
+  else for (const flag of v8Flags) setFlagsFromString(flag);
 }
+
+// The script is minified, so a readable stack needs the modules.
+if (process.env.KUBEWEAVE_DEBUG) void import('../dist/cli/main.js');
+else startScript();

@@ -1,5 +1,6 @@
 // `npm run build`: a module in dist/ for each source file, and the command line once more as one script with V8's
 // code for it. Finding and compiling the modules takes Node longer than most searches do.
+import { isAscii } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -18,6 +19,12 @@ const asScript: Plugin = {
         .replace(/(?<=await )import\((?!')/g, '__import(');
       return { contents, loader: 'ts' };
     }),
+};
+
+/** Zod imports its English messages by name. The other languages would be a seventh of the script. */
+const withoutLocales: Plugin = {
+  name: 'locales',
+  setup: (bundler) => bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {};' })),
 };
 
 function licencesOf(inputs: readonly string[]): string {
@@ -44,12 +51,14 @@ const [, script] = await Promise.all([
     banner: { js: '(function (require, __dist, __import) {' },
     footer: { js: '})' },
     legalComments: 'none',
-    minifyWhitespace: true,
+    minify: true,
     lineLimit: 200,
     metafile: true,
-    plugins: [asScript],
+    plugins: [asScript, withoutLocales],
   }),
 ]);
+// esbuild escapes all but what stands in a regular expression.
+if (!isAscii(readFileSync('dist/kubeweave.cjs'))) throw new Error('bin/kubeweave.js reads the script as ASCII');
 writeFileSync('dist/kubeweave.licences.txt', licencesOf(Object.keys(script.metafile.inputs)));
 
 // V8 compiles a function when it is first called, so the cache is taken after a check that calls most of them.

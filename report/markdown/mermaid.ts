@@ -15,7 +15,7 @@ const FAILING = 'rgba(248, 81, 73, 0.2)';
 export function label(text: string, columns: number): string {
   return new Terminal({ color: false, columns })
     .hanging('', clip(printable(text), LONGEST_LABEL))
-    .map((line) => line.replace(/[^a-z\d ,.'()/=…-]/giu, (character) => `#${character.codePointAt(0)};`))
+    .map((line) => line.replace(/[^a-z\d ,.'()/=\u2026-]/giu, (character) => `#${character.codePointAt(0)};`))
     .join('<br/>');
 }
 
