@@ -29,7 +29,7 @@ export function isDisturbance(action: Action): boolean {
 
 /** Takes one entry of a schedule. The user's `settle` line first lets the cluster do so. */
 export async function play(run: Run, action: Action, random?: Random, pace?: Pace): Promise<Action | undefined> {
-  if (action.verb === SETTLE.verb) return settle(run, pace).then(() => SETTLE);
+  if (action.verb === SETTLE.verb) return settle(run, pace).then(() => action);
   const operation = action.verb === 'do' ? nextOperation(run.world) : undefined;
   if (operation?.verb === 'settle' && operation.line === action.subject) await settle(run, pace);
   return run.apply(action, random);

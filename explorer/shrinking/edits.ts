@@ -1,7 +1,10 @@
 // The simpler schedules that shrinking tries, boldest first. They only edit data; replay skips what no longer applies.
-import type { Action } from '../model/client/actions.ts';
-import { slicesOf } from '../model/environment/size.ts';
-import { isDisturbance, SETTLE } from '../traces/schedule.ts';
+import type { Action } from '../../model/client/actions.ts';
+import { watchBreak } from '../../model/environment/faults/control-plane.ts';
+import { podDelete } from '../../model/environment/faults/operations.ts';
+import { slicesOf } from '../../model/environment/size.ts';
+import { USER } from '../../model/environment/world.ts';
+import { isDisturbance, SETTLE } from '../../traces/schedule.ts';
 
 type Schedule = readonly Action[];
 
@@ -43,18 +46,33 @@ function* withSyncsFinished(schedule: Schedule): Generator<Schedule> {
   }
 }
 
-/** Delta debugging, after dropping whole actors and subjects, whose steps lie scattered. */
-export function* fineEdits(schedule: Schedule): Generator<Schedule> {
+/** Another watcher of the same kind gives up its own part, and takes that of the process whose watch broke. */
+function* withOtherVictims(schedule: Schedule, { actor: victim, kind }: Action): Generator<Schedule> {
+  const watchers = schedule.filter((action) => action.verb === 'deliver' && action.kind === kind);
+  for (const actor of new Set(watchers.map((action) => action.actor))) {
+    if (actor === victim) continue;
+    const others = schedule.filter((action) => action.actor !== actor);
+    yield others.map((action) => (action.actor === victim ? { ...action, actor } : action));
+  }
+}
+
+/** Faults that may do the same harm sooner. A node's often matters only because it ends a pod. */
+export function* faultEdits(schedule: Schedule, faults: readonly string[]): Generator<Schedule> {
+  const subject = schedule.findLast((action) => action.kind === 'Pod' && action.subject !== undefined)?.subject;
+  for (const [at, action] of schedule.entries()) {
+    if (!faults.includes(action.verb)) continue;
+    if (action.verb === watchBreak.id) yield* withOtherVictims(schedule, action);
+    else if (action.kind === 'Node' && subject !== undefined && faults.includes(podDelete.id))
+      yield schedule.with(at, { actor: USER, verb: podDelete.id, kind: 'Pod', subject });
+  }
+}
+
+/** Requests whose replies come at once, and syncs that nothing interrupts. */
+export function* tidyEdits(schedule: Schedule): Generator<Schedule> {
   if (schedule.some(({ verb }) => verb === 'commit')) {
     yield schedule.flatMap((action) =>
       action.verb === 'reply' ? [] : action.verb === 'commit' ? { ...action, verb: 'send' } : action,
     );
-  }
-  yield* withoutGroups(schedule, ({ actor }) => actor);
-  yield* withoutGroups(schedule, ({ subject }) => subject);
-  yield* withoutGroups(schedule, ({ actor, kind, subject }) => `${actor} ${kind} ${subject}`);
-  for (const slice of slicesOf([...schedule.keys()])) {
-    yield schedule.toSpliced(slice[0] ?? 0, slice.length);
   }
   yield* withSyncsFinished(schedule);
   for (const [index, action] of schedule.entries()) {
@@ -65,6 +83,14 @@ export function* fineEdits(schedule: Schedule): Generator<Schedule> {
     );
     yield schedule.with(index, { ...action, verb: 'send' }).filter((_, at) => at !== reply);
   }
+}
+
+/** Delta debugging, after dropping whole subjects and actors, whose steps lie scattered. */
+export function* blindEdits(schedule: Schedule): Generator<Schedule> {
+  yield* withoutGroups(schedule, ({ subject }) => subject);
+  yield* withoutGroups(schedule, ({ actor }) => actor);
+  yield* withoutGroups(schedule, ({ actor, kind, subject }) => `${actor} ${kind} ${subject}`);
+  for (const slice of slicesOf([...schedule.keys()])) yield schedule.toSpliced(slice[0] ?? 0, slice.length);
 }
 
 /** For a cluster that lost some nodes: what happened on one of them happens on a remaining one instead, or not at all. */
