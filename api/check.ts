@@ -24,7 +24,7 @@ export interface Progress {
   readonly steps: number;
   readonly failures: number;
   /** With `--exhaustive`: the bounds that are being covered, and the states so far. */
-  readonly exhaustive?: Readonly<{ faults: number; delays: number; states: number }>;
+  readonly exhaustive?: Readonly<{ faults: number; delays: number; kinds?: readonly string[]; states: number }>;
 }
 
 export interface CheckHooks {

@@ -1,10 +1,10 @@
 // `check --exhaustive` of a loaded scenario: cover the bounds, keep within the caps, and shorten what fails.
 import { setImmediate } from 'node:timers/promises';
+import { Census, type Start } from '../explorer/exhaustive/census.ts';
 import type { Bounds } from '../explorer/exhaustive/moves.ts';
 import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
-import { Census } from '../explorer/exhaustive/visit.ts';
-import { type Start, widen } from '../explorer/exhaustive/widen.ts';
+import { widen } from '../explorer/exhaustive/widen.ts';
 import type { Recording } from '../explorer/sampler.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
@@ -15,7 +15,7 @@ import { createTrace, type Trace } from '../traces/trace.ts';
 import type { CheckHooks } from './check.ts';
 import { describeMishap } from './mishap.ts';
 import { shrunkTrace } from './shrinking.ts';
-import { heapUse } from './memory.ts';
+import { collectGarbage, heapUse } from './memory.ts';
 import { strictDoubt } from './verdict.ts';
 
 const DEFAULT_MAX_STATES = 1_000_000;
@@ -23,6 +23,8 @@ const DEFAULT_MAX_STATES = 1_000_000;
 const MOST_STATES = 16_000_000;
 /** Of the heap's limit. The rest is for a Map that doubles, and for the report. */
 const HEAP_SHARE = 0.6;
+/** What may be left after a collection, so that the next is not due at once. */
+const LIVE_SHARE = 0.5;
 /** For the search for a shortest counterexample, unless the user asked for all orders. */
 const SHORTENING_STEPS = 15_000;
 /** For the same again with more faults, which seldom make a shorter way. */
@@ -30,6 +32,14 @@ const SECOND_LOOK_STEPS = 3000;
 const BREATHE_EVERY_MS = 50;
 
 type Cap = Extract<Inconclusive, 'interrupted' | 'time-cap' | 'state-cap' | 'memory-cap'>;
+
+/** What an earlier search left behind does not count. */
+function isHeapFull(): boolean {
+  const { used, room } = heapUse();
+  if (used <= HEAP_SHARE * room) return false;
+  collectGarbage();
+  return heapUse().used > LIVE_SHARE * room;
+}
 
 class Caps {
   reached: Cap | undefined;
@@ -55,8 +65,7 @@ class Caps {
   readonly pause = async (): Promise<void> => {
     const now = performance.now();
     if (now >= this.deadline) this.reached ??= 'time-cap';
-    const { used, room } = heapUse();
-    if (used > HEAP_SHARE * room) this.reached ??= 'memory-cap';
+    if (!this.reached && isHeapFull()) this.reached = 'memory-cap';
     if (now - this.breathed < BREATHE_EVERY_MS) return;
     this.breathed = await setImmediate(now);
     this.onBreath();
@@ -114,7 +123,12 @@ export async function checkExhaustively(
     jumps: search.maxJumps,
     creates: search.maxCreates,
   };
-  const { bounds, complete, covered } = await widen(start, wanted, census, {
+  const {
+    bounds,
+    complete,
+    covered,
+    coveredKinds = [],
+  } = await widen(start, wanted, census, {
     stop: () => caps.stop(census.states),
     pause: caps.pause,
     onVisit: (these) => (visiting = these),
@@ -122,7 +136,7 @@ export async function checkExhaustively(
     if (!census.failed || !visiting) throw error;
     hooks.onWarning?.(`the search ended early, and its findings stand: ${describeMishap(error)}`);
     caps.reached = 'interrupted';
-    return { bounds: visiting, complete: false, covered: [] };
+    return { bounds: { ...visiting, kinds: undefined }, complete: false, covered: [], coveredKinds: [] };
   });
   const faultsUsed = visiting?.faults ?? 0;
   const cap = caps.reached;
@@ -160,6 +174,14 @@ export async function checkExhaustively(
     elapsedMs: Math.round(performance.now() - began),
     properties: scenario.properties.map((id) => ({ id, exercised: census.exercised.get(id) ?? 0 })),
     traces,
-    exhaustive: { states: census.states, complete, bounds, covered, shortest, interchangeable: twinsOf(scenario) },
+    exhaustive: {
+      states: census.states,
+      complete,
+      bounds,
+      covered,
+      coveredKinds,
+      shortest,
+      interchangeable: twinsOf(scenario),
+    },
   };
 }

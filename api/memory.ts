@@ -1,5 +1,6 @@
 // V8 aborts the process when the heap is full, and the findings would go with it. A check stops a little earlier.
-import { getHeapStatistics } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 
 const HEAP_SHARE = 0.9;
 /** The limit counts the young generation, which nothing that lasts can use. */
@@ -13,6 +14,12 @@ export class OutOfMemory extends Error {
 export function heapUse(): Readonly<{ used: number; room: number }> {
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
   return { used, room: limit - YOUNG_BYTES };
+}
+
+export function collectGarbage(): void {
+  // Only a context that is made after this has `gc`.
+  setFlagsFromString('--expose-gc');
+  (runInNewContext('gc') as () => void)();
 }
 
 export function requireMemory(): void {

@@ -1,14 +1,19 @@
-// `npm run bench:exhaustive [-- PART... ID...]`. The parts: `sound` compares the reduced search with the unreduced one,
-// `finish` times two nodes, two replicas and one fault, and `shortest` compares shrunk traces with shortest ones.
+// `npm run bench:exhaustive [-- PART... ID...]`. The parts: `sound` compares the reduced searches with the unreduced
+// one and with the sampler, `finish` times two nodes, two replicas and one fault, and `shortest` compares shrunk traces with shortest ones.
 import { isDeepStrictEqual } from 'node:util';
 import { checkLoaded } from '../api/check.ts';
+import { collectGarbage, heapUse } from '../api/memory.ts';
+import { Census } from '../explorer/exhaustive/census.ts';
+import { Coupled } from '../explorer/exhaustive/decoupled/coupled.ts';
+import { DecoupledSearch } from '../explorer/exhaustive/decoupled/search.ts';
 import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { DEFAULT_JUMPS, defaultCreates } from '../explorer/exhaustive/widen.ts';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { catalogue, loadFailure } from '../properties/catalogue.ts';
-import { sight } from '../properties/reductions.ts';
+import { sight, sightApart } from '../properties/reductions.ts';
 import { describeBounds } from '../report/exhaustive.ts';
+import { findingKey } from '../traces/finding.ts';
 import { modelLauncher } from '../traces/run.ts';
 import type { Trace } from '../traces/trace.ts';
 
@@ -17,6 +22,9 @@ const SEEDS = 3;
 const MOST_RATIO = 1.25;
 /** For one search for a shortest trace, and the longest trace for which it is worth trying. */
 const [SHORTEST_STEPS, LONGEST] = [25_000, 16];
+
+/** For a plain search that the decoupled one is compared with, and for a decoupled search for a sampled failure. */
+const [PLAIN_STATES, DECOUPLED_STEPS] = [60_000, 60_000];
 
 const words = process.argv.slice(2);
 const ids = words.filter((word) => !PARTS.includes(word));
@@ -85,19 +93,87 @@ async function sound(): Promise<void> {
   }
 }
 
+/** The plain search has to finish too, which it does for about one pod. */
+const APART_CASES: readonly [keyof typeof INPUTS, nodes: number, fault: string, jumps: number, bug: string][] = [
+  ['a pod', 2, 'none', 2, 'assumed-pod-expiry'],
+  ['a pod', 2, 'restart', 1, 'unfiltered-pod-watch'],
+  ['a pod', 2, 'request-fails', 2, 'failed-bind-stays-assumed'],
+  ['a pod', 1, 'reply-lost', 0, 'failed-bind-stays-assumed'],
+  ['a pod', 1, 'watch-break', 1, 'replace-loses-delete'],
+  ['a pod', 1, 'pod-crash', 1, 'kubelet-ignores-status-drift'],
+  ['a pod', 1, 'force-delete', 1, 'release-on-deletion-timestamp'],
+  ['a pod', 1, 'pod-delete', 1, 'release-on-deletion-timestamp'],
+  ['two pods', 1, 'none', 1, 'assumed-pod-expiry'],
+  ['a ReplicaSet', 1, 'none', 1, 'assumed-pod-expiry'],
+];
+
+async function soundApart(): Promise<void> {
+  table('input', 'nodes', 'fault', 'defect', 'failures', 'ends', 'moments', 'decoupled states', 'plain', 'equal');
+  for (const [input, nodes, fault, jumps, bug] of APART_CASES) {
+    for (const bugs of [[], [bug]]) {
+      const options = { nodes, maxFaults: 1, faults: [fault], bugs, ...SMALL };
+      const { scenario } = loadScenario([{ objects: INPUTS[input] }], options);
+      const [apart, plain] = await sightApart(scenario, { jumps, creates: 3 }, PLAIN_STATES);
+      const equal = apart.complete && plain.complete && isDeepStrictEqual(apart.verdicts, plain.verdicts);
+      const { failures, ends, moments } = apart.verdicts;
+      const figures = [failures.length, ends.length, moments.length, apart.states, plain.states];
+      row(input, nodes, fault, bugs[0] ?? 'none', ...figures, equal ? 'yes' : plain.complete ? 'NO' : 'unfinished');
+      if (!equal) process.exitCode = 1;
+    }
+  }
+}
+
+/** In the scenario of each shrunk trace that the decoupled search accepts, with as many faults and of the same kinds. */
+async function findsSampled(): Promise<void> {
+  table('sampled failure', 'faults', 'decoupled search', 'states');
+  for (const failure of catalogue.filter(({ id }) => ids.length === 0 || ids.includes(id))) {
+    const [trace] = (await checkLoaded(loadFailure(failure, { seed: 1, failFast: true, workers: 1 }))).traces;
+    if (!trace) continue;
+    const verbs = trace.actions.map(({ verb }) => verb);
+    const kinds = verbs.filter((verb) => trace.scenario.faults.includes(verb));
+    const start = modelLauncher()(trace.scenario);
+    const jumps = verbs.filter((verb) => verb === 'advance').length;
+    const bounds = { faults: kinds.length, kinds, delays: Infinity, jumps, creates: await defaultCreates(start) };
+    const census = new Census();
+    const isFound = (): boolean => census.failures.has(findingKey(trace.finding));
+    const stop = (): boolean => isFound() || census.steps > DECOUPLED_STEPS;
+    try {
+      const isWhole = await new DecoupledSearch(start, await start(), bounds, census, { stop }).run();
+      const result = isFound() ? 'finds it' : isWhole ? 'MISSES IT' : 'unfinished';
+      row(`\`${failure.id}\``, kinds.join(', ') || 'none', result, census.states);
+      if (isWhole && !isFound()) process.exitCode = 1;
+    } catch (thrown) {
+      if (!(thrown instanceof Coupled)) throw thrown;
+    }
+  }
+}
+
+/** With no faults named, the default ones. */
+const FINISHING: readonly [kind: string, delays: number | 'all', faults?: string[]][] = [
+  ...['restart', 'request-fails', 'pod-crash', 'watch-break', 'reply-lost'].map((fault): [string, 'all', string[]] => [
+    'ReplicaSet',
+    'all',
+    [fault],
+  ]),
+  ['Deployment', 0],
+  ['ReplicaSet', 1],
+  ['Deployment', 1],
+];
+
 async function finish(): Promise<void> {
-  table('two replicas on two nodes', 'bounds', 'verdict', 'states', 'steps', 'CPU seconds');
-  for (const [kind, maxDelays] of [
-    ['Deployment', 0],
-    ['ReplicaSet', 1],
-    ['Deployment', 1],
-  ] as const) {
-    const options = { nodes: 2, maxFaults: 1, maxDelays, exhaustive: true };
+  table('two replicas on two nodes', 'bounds', 'verdict', 'states', 'steps', 'CPU seconds', 'most heap, MB');
+  for (const [kind, maxDelays, faults] of FINISHING) {
+    if (ids.length > 0 && !ids.some((id) => id === kind || id === String(maxDelays) || faults?.includes(id))) continue;
+    const options = { nodes: 2, maxFaults: 1, maxDelays, faults, exhaustive: true };
+    collectGarbage();
     const before = process.cpuUsage();
-    const result = await checkLoaded(loadScenario([{ objects: [workload(kind, 2)] }], options));
+    let heap = 0;
+    const onProgress = (): void => void (heap = Math.max(heap, heapUse().used));
+    const result = await checkLoaded(loadScenario([{ objects: [workload(kind, 2)] }], options), { onProgress });
     const seconds = Math.round(process.cpuUsage(before).user / 1e6);
-    row(kind, describeBounds(1, maxDelays), result.verdict, result.exhaustive?.states, result.steps, seconds);
-    if (!result.exhaustive?.complete) process.exitCode = 1;
+    const within = describeBounds(1, maxDelays === 'all' ? Infinity : maxDelays, faults);
+    row(kind, within, result.verdict, result.exhaustive?.states, result.steps, seconds, Math.round(heap / 2 ** 20));
+    if (result.verdict !== 'pass') process.exitCode = 1;
   }
 }
 
@@ -137,6 +213,6 @@ async function shortest(): Promise<void> {
   }
 }
 
-if (wants('sound')) await sound();
+if (wants('sound')) for (const compare of [sound, soundApart, findsSampled]) await compare();
 if (wants('shortest')) await shortest();
 if (wants('finish')) await finish();

@@ -27,7 +27,7 @@ export class ProgressLine {
     if (this.now() < this.due) return;
     this.due = this.now() + this.every;
     const line = exhaustive
-      ? `Searching ${describeBounds(exhaustive.faults, exhaustive.delays)}: ${count(exhaustive.states, 'state')}`
+      ? `Searching ${describeBounds(exhaustive.faults, exhaustive.delays, exhaustive.kinds)}: ${count(exhaustive.states, 'state')}`
       : stage === 'shrinking'
         ? `Shrinking failure ${Math.round(fraction * failures) + 1} of ${failures}`
         : `Searching, ${Math.floor(100 * fraction)}%: ${count(runs, 'run')}, ${count(steps, 'step')}, ${count(failures, 'failure')}`;

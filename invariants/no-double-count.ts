@@ -2,6 +2,7 @@ import type { World } from '../model/environment/world.ts';
 import { uidOf } from '../model/objects/meta.ts';
 import { addAmounts, podRequests } from '../model/objects/resources.ts';
 import type { Charge } from '../model/scheduler/facts.ts';
+import { SCHEDULER } from '../model/scheduler/scheduler.ts';
 import type { Judge, Property, Violation } from './property.ts';
 import { describeAmount, isChargedTo, podName, schedulerFault, schedulerMemory } from './scheduler-view.ts';
 
@@ -57,6 +58,7 @@ export const noDoubleCount: Property<State> = {
     'The scheduler must forget an assumption before it tries the pod again, and take back exactly what it charged.',
   state: () => new Map(),
   essence: (state) => [...state].sort(([a], [b]) => (a < b ? -1 : 1)),
+  judgesAlone: (process) => process === SCHEDULER,
   on: {
     assumed: judgeCharge,
     confirmed: judgeCharge,

@@ -72,6 +72,7 @@ export const noLostDelete: Property<State> = {
           [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),
           [...new Set(checked.map(({ process, kind, object }) => `${process} ${kind} ${uidOf(object)}`))].sort(),
         ],
+  judgesAlone: () => true,
   on: {
     delivered({ process, kind, delta, previous }, judge) {
       const informer = informerOf(judge.world, process, kind);

@@ -1,5 +1,6 @@
 import { getObject } from '../model/apiserver/store.ts';
 import type { World } from '../model/environment/world.ts';
+import { kubeletName } from '../model/kubelet/kubelet.ts';
 import { keyOf, uidOf } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
 import { isTerminal, type Pod } from '../model/objects/pod.ts';
@@ -69,6 +70,7 @@ export const noOvercommit: Property<State> = {
       .filter(([, pods]) => pods.size > 0)
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([node, pods]) => [node, ...[...pods.keys()].sort()]),
+  judgesAlone: (process) => process === SCHEDULER || process.startsWith(kubeletName('')),
   on: {
     started({ process }, { world, state }) {
       if (process !== SCHEDULER) return undefined;

@@ -139,6 +139,14 @@ class Copier {
   }
 }
 
+/** Of plain data that points at no part of a world, such as what a property remembers. */
+export function copy<T>(value: T): T {
+  const copier = new Copier();
+  const twin = copier.any(value);
+  copier.fill();
+  return twin;
+}
+
 export function fork(world: World): World {
   const copier = new Copier();
   copier.twins.set(world.store, forkStore(world.store));

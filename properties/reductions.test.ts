@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { node, pod, scenario } from '../model/testing.ts';
-import { sight } from './reductions.ts';
+import { sight, sightApart } from './reductions.ts';
 
 const properties = ['terminating-pods-held', 'no-double-count', 'no-overcommit', 'no-lost-delete', 'no-churn'];
 
@@ -17,6 +17,19 @@ test.each([
   expect(reduced.verdicts).toEqual(plain.verdicts);
   expect(reduced.verdicts.failures.length > 0).toBe(bugs.length > 0);
   expect(reduced.states).toBeLessThan(plain.states);
+});
+
+test.each([
+  { nodes: 2, faults: [], bugs: [] },
+  { nodes: 1, faults: ['request-fails'], bugs: ['failed-bind-stays-assumed'] },
+])('decoupled, the processes come to the same writes, deliveries, failures and ends: %j', async (each) => {
+  const { faults, bugs } = each;
+  const nodes = ['node-1', 'node-2'].slice(0, each.nodes).map((name) => node(name));
+  const input = scenario([...nodes, pod('a')], { faults, bugs, properties, maxFaults: faults.length });
+  const [apart, plain] = await sightApart(input, { jumps: 1, creates: 2 });
+  expect([apart.complete, apart.verdicts]).toEqual([true, plain.verdicts]);
+  expect([apart.verdicts.failures.length, apart.verdicts.moments.length > 10]).toEqual([bugs.length, true]);
+  expect(10 * apart.states).toBeLessThan(plain.states);
 });
 
 const bounds = { delays: 0, jumps: 1, creates: 2 };

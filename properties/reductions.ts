@@ -1,11 +1,12 @@
-// What an exhaustive visit sees of a scenario, with or without its reductions, in a form that can be compared.
+// What an exhaustive search sees of a scenario, with or without its reductions, in a form that can be compared.
+import { Census } from '../explorer/exhaustive/census.ts';
+import { DecoupledSearch } from '../explorer/exhaustive/decoupled/search.ts';
 import type { Bounds } from '../explorer/exhaustive/moves.ts';
 import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
-import { Census, Visit, type VisitOptions } from '../explorer/exhaustive/visit.ts';
-import type { Property } from '../invariants/property.ts';
-import { listObjects } from '../model/apiserver/store.ts';
+import { Visit, type VisitOptions } from '../explorer/exhaustive/visit.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { modelLauncher } from '../traces/run.ts';
+import { endWitness, stepWitnesses } from './witnesses.ts';
 
 export interface Sight {
   readonly complete: boolean;
@@ -15,48 +16,65 @@ export interface Sight {
   readonly endings: number;
   /** Equal if the reductions are sound. */
   readonly verdicts: Readonly<{
-    /** Over all orders, a safety failure comes with its length. */
+    /** Over all orders of whole worlds, a safety failure comes with its length. */
     failures: readonly string[];
     /** The time and the pods at the end of each fair ending. */
     ends: readonly string[];
+    /** From `sightApart`: each write and delivery that can happen, with the store at that moment. */
+    moments: readonly string[];
   }>;
 }
 
-export async function sight(
+type Limits = Omit<Bounds, 'faults'>;
+
+async function look(
   scenario: Scenario,
-  bounds: Omit<Bounds, 'faults'>,
-  without?: VisitOptions['without'],
-  mostStates = Infinity,
+  limits: Limits,
+  method: VisitOptions['without'] | 'decoupled',
+  mostStates: number,
+  seesSteps: boolean,
 ): Promise<Sight> {
   const ends = new Set<string>();
   const twins = twinsOf(scenario);
-  const witness: Property = {
-    id: 'witness',
-    summary: 'Always.',
-    explanation: 'It notes how each run ends.',
-    atRest({ world: { store, now } }) {
-      const met: string[] = [];
-      // Interchangeable nodes are known by the order in which they come up. A pod's address tells its node.
-      const alias = (node: string): string => {
-        const group = twins.findIndex((nodes) => nodes.includes(node));
-        if (!met.includes(node)) met.push(node);
-        return group < 0 ? node : `${group}.${met.indexOf(node)}`;
-      };
-      const pods = listObjects(store, 'Pod').map(({ metadata, spec, status }) => [
-        metadata.name,
-        spec.nodeName && alias(spec.nodeName),
-        twins.length > 0 ? { ...status, podIP: undefined } : status,
-      ]);
-      return void ends.add(JSON.stringify([now, pods]));
-    },
-  };
-  const start = modelLauncher({}, [witness])({ ...scenario, properties: [...scenario.properties, witness.id] });
+  const witnesses = [endWitness(twins, ends), ...(seesSteps ? stepWitnesses(twins) : [])];
+  const ids = witnesses.map(({ id }) => id);
+  const start = modelLauncher({}, witnesses)({ ...scenario, properties: [...scenario.properties, ...ids] });
   const census = new Census();
-  const options = { without, stop: () => census.states > mostStates };
-  const complete = await new Visit(start, { ...bounds, faults: scenario.maxFaults }, census, options).run();
-  const failures = [...census.failures].map(([key, { finding }]) =>
-    bounds.delays === Infinity && finding.kind === 'safety' ? `${key} ${finding.length}` : key,
-  );
+  const [bounds, stop] = [{ ...limits, faults: scenario.maxFaults }, (): boolean => census.states > mostStates];
+  const search =
+    method === 'decoupled'
+      ? new DecoupledSearch(start, await start(), bounds, census, { stop })
+      : new Visit(start, bounds, census, { without: method, stop });
+  const complete = await search.run();
+  const [failures, moments]: [string[], string[]] = [[], []];
+  for (const [key, { finding }] of census.failures) {
+    const isShortest = bounds.delays === Infinity && !seesSteps && finding.kind === 'safety';
+    (ids.includes(finding.property) ? moments : failures).push(isShortest ? `${key} ${finding.length}` : key);
+  }
   const { states, steps, endings } = census;
-  return { complete, states, steps, endings, verdicts: { failures: failures.sort(), ends: [...ends].sort() } };
+  const verdicts = { failures: failures.sort(), ends: [...ends].sort(), moments: moments.sort() };
+  return { complete, states, steps, endings, verdicts };
+}
+
+/** Of the search over whole worlds. */
+export function sight(
+  scenario: Scenario,
+  limits: Limits,
+  without?: VisitOptions['without'],
+  mostStates = Infinity,
+): Promise<Sight> {
+  return look(scenario, limits, without, mostStates, false);
+}
+
+/** Over all orders: of the decoupled search, which may throw `Coupled`, and of one that takes every step by itself. */
+export async function sightApart(
+  scenario: Scenario,
+  limits: Omit<Limits, 'delays'>,
+  mostStates = Infinity,
+): Promise<[decoupled: Sight, plain: Sight]> {
+  const all = { ...limits, delays: Infinity };
+  return [
+    await look(scenario, all, 'decoupled', mostStates, true),
+    await look(scenario, all, 'merging', mostStates, true),
+  ];
 }

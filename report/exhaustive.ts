@@ -2,9 +2,10 @@
 import { count, series } from './phrases.ts';
 import type { CheckResult, Exhaustion } from './result.ts';
 
-export function describeBounds(faults: number, delays: number): string {
+export function describeBounds(faults: number, delays: number, kinds: readonly string[] = []): string {
   const order = delays === Infinity ? 'every order' : delays === 0 ? 'no delay' : `up to ${count(delays, 'delay')}`;
-  return `${faults === 0 ? 'no fault' : `up to ${count(faults, 'fault')}`} with ${order}`;
+  const which = kinds.length > 0 ? ` (${kinds.join(', ')})` : '';
+  return `${faults === 0 ? 'no fault' : `up to ${count(faults, 'fault')}${which}`} with ${order}`;
 }
 
 /** The bounds that were covered completely, leaving out those that lie within another. */
@@ -18,8 +19,9 @@ export function widest({ covered }: Exhaustion): { faults: number; delays: numbe
 /** Labelled rows of a report's summary. */
 export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [label: string, text: string][] {
   if (!exhaustive) return [];
-  const { complete, bounds, shortest } = exhaustive;
+  const { complete, bounds, coveredKinds, shortest } = exhaustive;
   const covered = widest(exhaustive).map(({ faults, delays }) => describeBounds(faults, delays));
+  if (coveredKinds.length > 0) covered.unshift(describeBounds(1, Infinity, coveredKinds));
   const limits = `${count(bounds.jumps, 'clock jump')} and ${count(bounds.creates, 'new object')}`;
   const rows: [string, string][] = [
     ['Covered', covered.length > 0 ? `${series(covered)}, as far as ${limits} a run` : 'no bound completely'],
@@ -27,6 +29,8 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
   for (const nodes of exhaustive.interchangeable)
     rows.push(['Symmetry', `${series([...nodes])} differ only in name, so runs that mirror each other count as one`]);
   if (verdict === 'violation') rows.push(['Not covered', 'the rest: the search ends at the first failure']);
+  else if (coveredKinds.length > 0 && bounds.faults === 1 && bounds.delays === Infinity)
+    rows.push(['Not covered', 'the other kinds of fault with every order']);
   else if (!complete) rows.push(['Not covered', describeBounds(bounds.faults, bounds.delays)]);
   else if (exhaustive.covered.some((delays) => delays < Infinity))
     rows.push(['Not covered', 'more delays or faults; --max-delays and --max-faults raise those bounds']);
@@ -47,10 +51,17 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
 /** The fields that `--exhaustive` adds to the JSON. */
 export function exhaustionJson({ exhaustive }: CheckResult): object | undefined {
   if (!exhaustive) return undefined;
-  const { states, complete, bounds, interchangeable } = exhaustive;
+  const { states, complete, bounds, coveredKinds, interchangeable } = exhaustive;
   const spelt = <T extends { delays: number }>(each: T): object => ({
     ...each,
     delays: each.delays === Infinity ? 'all' : each.delays,
   });
-  return { states, complete, bounds: spelt(bounds), covered: widest(exhaustive).map(spelt), interchangeable };
+  return {
+    states,
+    complete,
+    bounds: spelt(bounds),
+    covered: widest(exhaustive).map(spelt),
+    coveredKinds,
+    interchangeable,
+  };
 }

@@ -23,6 +23,8 @@ export interface Exhaustion {
   readonly bounds: Readonly<{ faults: number; delays: number; jumps: number; creates: number }>;
   /** The most delays that were covered completely, with at most 0, 1... faults. */
   readonly covered: readonly number[];
+  /** Where one fault was not covered in every order: the kinds for which it was. */
+  readonly coveredKinds: readonly string[];
   /** Groups of nodes that differ only in name. Of the runs that mirror each other, one was taken. */
   readonly interchangeable: readonly (readonly string[])[];
   /** For each trace that is of a safety failure. */

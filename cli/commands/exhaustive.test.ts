@@ -47,6 +47,18 @@ test.each([
   expect(result.json()).toMatchObject({ verdict: 'inconclusive', inconclusive: { reason }, complete: false });
 });
 
+test('every order is covered one kind of fault at a time, and a cap leaves only the finished kinds covered', async () => {
+  const flags = '--exhaustive --max-delays all --max-faults 1 --max-jumps 0 --faults request-fails,reapply';
+  const whole = (await check(ONE_POD, flags)).json();
+  expect(whole).toMatchObject({ verdict: 'pass', covered: [{ faults: 1, delays: 'all' }], coveredKinds: [] });
+  const cut = (await check(ONE_POD, `${flags} --max-states ${whole.states - 1}`)).json();
+  expect(cut).toMatchObject({ inconclusive: { reason: 'state-cap' }, complete: false, coveredKinds: ['reapply'] });
+  expect(cut.covered).toEqual([
+    { faults: 1, delays: 1 },
+    { faults: 0, delays: 'all' },
+  ]);
+});
+
 test.each([
   ['--exhaustive --controller examples/operator/operator.ts', '--exhaustive: the state of your own controller'],
   ['--exhaustive --runs 5', '--runs: --exhaustive counts states'],

@@ -1,4 +1,5 @@
 // A running 53-bit hash of plain data. API objects are hashed once each, without their resourceVersion, which is ranked.
+import { hashText } from '../../model/objects/equality.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 
 /** The end of a UID that the server made: how many objects it had created. */
@@ -35,6 +36,9 @@ export function pair(a: number, b: number): number {
   const low = stirLow(stirLow(stirLow(stirLow(1, a | 0), highOf(a)), b | 0), highOf(b));
   return join(stirHigh(stirHigh(stirHigh(stirHigh(2, a | 0), highOf(a)), b | 0), highOf(b)), low);
 }
+
+export const mixText = (key: number, text: string): number =>
+  pair(key, hashText(text) * 2 ** 21 + (hashText(text, 1) >>> 11));
 
 export class Digest {
   private low = 0;
@@ -76,6 +80,13 @@ export class Digest {
       this.word(rank);
     }
     for (const loose of this.looseVersions) this.word(this.objects.findIndex(({ version }) => version === loose));
+    return this.sum;
+  }
+
+  /** As `end`, but each version counts as it is, so that the hash does not depend on what else is around. */
+  endUnranked(): number {
+    for (const { version } of this.objects) this.word(version);
+    for (const loose of this.looseVersions) this.word(loose);
     return this.sum;
   }
 
@@ -200,7 +211,7 @@ export class Digest {
   }
 
   /** Of a part of an API object, which never changes. The order of fields does not count. */
-  private hashOf(value: unknown): number {
+  hashOf(value: unknown): number {
     if (typeof value === 'string') return this.text(value);
     if (typeof value !== 'object' || value === null) return this.leaf(value);
     let hash = this.hashes.get(value);

@@ -3,6 +3,7 @@ import type { Property } from '../../invariants/property.ts';
 import type { Store } from '../../model/apiserver/store.ts';
 import type { Informer } from '../../model/client/informer.ts';
 import type { Process } from '../../model/client/process.ts';
+import { isNarrowing } from '../../model/client/sync.ts';
 import type { Timer } from '../../model/client/timers.ts';
 import type { Worker, WorkItem } from '../../model/client/work-queue.ts';
 import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
@@ -18,7 +19,7 @@ const WORLD = except<World>(
   ...(['store', 'processes', 'names', 'injected', 'monitors'] as const),
 );
 const STORE = except<Store>('revision', 'history', 'tables');
-const ITEM = except<WorkItem>('worker', 'key', 'task', 'live');
+const ITEM = except<WorkItem>('worker', 'key', 'task', 'live', 'log');
 const TIMER = except<Timer>('worker', 'key');
 
 /** Takes a `T` only while it has no field but those that are hashed and those that are constant, derived or point back. */
@@ -79,10 +80,21 @@ function addInformer(digest: Digest, { cache, pending, received, broken, resumeF
 
 type WorkerState = Known<Worker, 'memory' | 'items' | 'failures' | 'timers' | 'controller', 'actor' | 'process'>;
 
+/** The part of a sync's log on which its future depends. */
+export function liveLog(log: readonly unknown[]): readonly unknown[] {
+  const from = log.findLastIndex(isNarrowing);
+  return from > 0 ? log.slice(from) : log;
+}
+
+function addItem(digest: Digest, item: WorkItem): void {
+  digest.fields(item, ITEM);
+  digest.add(liveLog(item.log));
+}
+
 function addWorker(digest: Digest, { controller, memory, items, failures, timers }: WorkerState): void {
   digest.add(controller.essence ? controller.essence(memory) : memory);
   if (items.size + failures.size + timers.size === 0) return digest.word(-1);
-  digest.unordered(items, (item) => digest.fields(item, ITEM));
+  digest.unordered(items, (item) => addItem(digest, item));
   digest.unordered(failures, (count) => digest.add(count));
   digest.unordered(timers, (timer) => digest.fields(timer, TIMER));
 }
@@ -97,32 +109,40 @@ function addProcess(digest: Digest, { host, past, deposed = false, informers, wo
   for (const worker of workers) addWorker(digest, worker);
 }
 
+export function addMonitors(digest: Digest, checked: readonly Property[], monitors: World['monitors']): void {
+  for (const { id, essence } of checked) {
+    const state = monitors.get(id);
+    digest.add(essence ? essence(state) : state);
+  }
+}
+
+/** All but what the properties remember. */
+export function addWorld(digest: Digest, world: World): void {
+  const { store, injected, config } = world;
+  digest.fields(world, WORLD);
+  digest.fields(store, STORE);
+  digest.unordered(store.tables, (table) => addTable(digest, table));
+  const mayGoBack = injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer);
+  // Compaction compares revisions across objects, which ranks cannot.
+  if (mayGoBack || store.compaction || awaitsHistory(world)) digest.add(store.history);
+  digest.unordered(world.processes, (running) => addProcess(digest, running));
+  digest.unordered(world.names, (tokens) => digest.add(tokens));
+  for (const action of injected) {
+    const strikes = config.faults.find(({ id }) => id === action.verb)?.strikes;
+    // Which watch or request it was shows in the process that had it, for as long as it matters.
+    digest.add(strikes === 'watch' || strikes === 'request' ? action.verb : action);
+  }
+}
+
 /** Fingerprints can be compared only with others from the same function. */
 export function fingerprinter(checked: readonly Property[]): (world: World) => Fingerprint {
   const [exact, normalising] = [new Digest(false), new Digest(true)];
   return (world) => {
-    const { store, injected, config } = world;
-    const digest = hasReusedName(store) ? exact : normalising;
+    const digest = hasReusedName(world.store) ? exact : normalising;
     digest.begin();
-    for (const { id, essence } of checked) {
-      const state = world.monitors.get(id);
-      digest.add(essence ? essence(state) : state);
-    }
+    addMonitors(digest, checked, world.monitors);
     const monitors = digest.sum;
-
-    digest.fields(world, WORLD);
-    digest.fields(store, STORE);
-    digest.unordered(store.tables, (table) => addTable(digest, table));
-    const mayGoBack = injected.length < config.scenario.maxFaults && config.faults.includes(staleApiServer);
-    // Compaction compares revisions across objects, which ranks cannot.
-    if (mayGoBack || store.compaction || awaitsHistory(world)) digest.add(store.history);
-    digest.unordered(world.processes, (running) => addProcess(digest, running));
-    digest.unordered(world.names, (tokens) => digest.add(tokens));
-    for (const action of injected) {
-      const strikes = config.faults.find(({ id }) => id === action.verb)?.strikes;
-      // Which watch or request it was shows in the process that had it, for as long as it matters.
-      digest.add(strikes === 'watch' || strikes === 'request' ? action.verb : action);
-    }
+    addWorld(digest, world);
     return { world: digest.end(), monitors };
   };
 }

@@ -2,6 +2,7 @@
 import type { Action } from '../../model/client/actions.ts';
 import type { Task } from '../../model/client/agenda.ts';
 import { actionOf } from '../../model/client/tasks.ts';
+import type { Fault } from '../../model/environment/faults/fault.ts';
 import { nextOperation } from '../../model/environment/operations/perform.ts';
 import type { World } from '../../model/environment/world.ts';
 import {
@@ -24,6 +25,12 @@ export interface Bounds {
   readonly jumps: number;
   /** Of objects, after the boot. A lagging watch can keep a loop of replacements going for ever. */
   readonly creates: number;
+  /** The kinds of fault that are tried, if not all the scenario's. */
+  readonly kinds?: readonly string[];
+}
+
+export function faultsWithin({ config }: World, { kinds }: Bounds): readonly Fault[] {
+  return kinds ? config.faults.filter(({ id }) => kinds.includes(id)) : config.faults;
 }
 
 /** What a run has used of its bounds. */
@@ -85,7 +92,7 @@ function disturbances(world: World, bounds: Bounds, only?: string): Action[] {
   const mustWait = nextOperation(world)?.verb === 'settle' && fairAction(world, SETTLE_HORIZON);
   if (operation && !mustWait && concerns(world, operation, 'cluster', only)) actions.push(operation);
   if (world.injected.length >= bounds.faults) return actions;
-  for (const fault of world.config.faults) {
+  for (const fault of faultsWithin(world, bounds)) {
     for (const action of faultOptions(world, fault))
       if (concerns(world, action, fault.strikes, only)) actions.push(action);
   }

@@ -1,9 +1,9 @@
 // A shortest way to a safety failure that is already known: breadth first over all orders, up to the known length.
 import { findingKey } from '../../traces/finding.ts';
 import type { Recording } from '../sampler.ts';
+import { Census, type Start } from './census.ts';
 import type { Bounds } from './moves.ts';
-import { Census, Visit, type VisitOptions } from './visit.ts';
-import type { Start } from './widen.ts';
+import { Visit, type VisitOptions } from './visit.ts';
 
 export interface Shortening {
   readonly best: Recording;

@@ -1,37 +1,16 @@
 // Visits every state within one set of bounds. Over all orders it goes breadth first, so the first failure is a shortest
 // one, and a waiting state is only its path. Under a bound on delays it goes depth first, holding one path's worlds.
 import type { Action } from '../../model/client/actions.ts';
-import { hashText } from '../../model/objects/equality.ts';
-import { endRun } from '../../traces/ending.ts';
-import { findingKey } from '../../traces/finding.ts';
 import type { Run } from '../../traces/run.ts';
-import { type Recording, recordingOf } from '../sampler.ts';
 import { Branch } from './branch.ts';
-import { pair } from './digest.ts';
+import { type Census, type Pacing, Recorder, type Start } from './census.ts';
+import { mixText, pair } from './digest.ts';
 import { fingerprinter } from './fingerprint.ts';
 import { awaitsIdle, commutesWith, takeWatched } from './local.ts';
 import { type Bounds, type Move, movesFrom, NOTHING_SPENT, type Spent, stillHeld } from './moves.ts';
 import { isMirrored, type Twins, twinsAfter, twinsOf, unmirrored } from './symmetry.ts';
 
-/** Adds up over the visits of one check. */
-export class Census {
-  states = 0;
-  steps = 0;
-  endings = 0;
-  /** Endings that ran out of steps, and branches that were left because they never come to rest. */
-  undecided = 0;
-  /** By property: the moves and endings in which it had something to judge. */
-  readonly exercised = new Map<string, number>();
-  readonly failures = new Map<string, Recording>();
-  /** Some failure is not an accepted one. */
-  failed = false;
-}
-
-export interface VisitOptions {
-  /** Asked between moves. */
-  stop(): boolean;
-  /** Awaited now and then. */
-  pause?(): Promise<void>;
+export interface VisitOptions extends Pacing {
   /** Looks only for this safety failure, in fewer than so many steps, and runs no ending. */
   readonly shorter?: Readonly<{ key: string; than: number }>;
   /** To test the reductions: `merging` takes every step by itself, and `all` also takes no two states for one. */
@@ -70,12 +49,11 @@ function pathTo(state: State | undefined): Action[] {
   return parts.reverse().flat();
 }
 
-const mixText = (key: number, text: string): number => pair(key, hashText(text) * 2 ** 21 + (hashText(text, 1) >>> 11));
-
 export class Visit {
   /** Breadth first: every run of up to this many steps has been seen. */
   depth = 0;
-  private readonly start: () => Run | Promise<Run>;
+  private readonly start: Start;
+  private readonly recorder: Recorder;
   private readonly bounds: Bounds;
   private readonly census: Census;
   private readonly options: VisitOptions;
@@ -89,8 +67,9 @@ export class Visit {
   private root!: Branch;
   private fingerprint!: ReturnType<typeof fingerprinter>;
 
-  constructor(start: () => Run | Promise<Run>, bounds: Bounds, census: Census, options: VisitOptions) {
+  constructor(start: Start, bounds: Bounds, census: Census, options: VisitOptions) {
     this.start = start;
+    this.recorder = new Recorder(start, census, options, options.shorter?.key);
     this.bounds = bounds;
     this.census = census;
     this.options = options;
@@ -101,7 +80,7 @@ export class Visit {
   async run(): Promise<boolean> {
     const { options, breadthFirst } = this;
     const booted = await this.start();
-    await this.collect(booted, [], () => []);
+    await this.recorder.collect(booted, [], () => []);
     this.root = Branch.from(booted);
     this.fingerprint = fingerprinter(booted.checked);
     const first = this.enter(undefined, this.root.fork(), NOTHING_SPENT, undefined);
@@ -178,8 +157,8 @@ export class Visit {
       spent = stillHeld(run.world, next.spent);
     }
     const actions = [...run.history];
-    if (run.findings.size > 0) await this.collect(run, actions, () => pathTo(from));
-    else this.count(run);
+    if (run.findings.size > 0) await this.recorder.collect(run, actions, () => pathTo(from));
+    else this.census.count(run);
 
     const state = this.enter(from, run, spent, only);
     const isPlain = isPrompt && move.spent === from.spent && spent.delays === this.bounds.delays && !options.without;
@@ -244,12 +223,8 @@ export class Visit {
     const isInside = !this.isPastBound(this.runOf(state));
     if (options.shorter || (isInside && !isIdle && !isSuspect && state.busy < SUSPECT_AFTER)) return isInside;
     state.busy = 0;
-    const run = this.runOf(state).fork();
-    run.pause = options.pause;
-    const outcome = await endRun(run, { stop: options.stop });
-    if (options.stop()) return false;
-    census.endings++;
-    await this.collect(run, undefined, () => pathTo(state));
+    const outcome = await this.recorder.end(this.runOf(state).fork(), () => pathTo(state));
+    if (!outcome) return false;
     const isEndless = outcome !== 'rest' && !isIdle && isInside;
     if (outcome === 'undecided' || isEndless) census.undecided++;
     return isInside && !isEndless;
@@ -257,30 +232,5 @@ export class Visit {
 
   private isPastBound({ world }: Run): boolean {
     return world.store.created - this.root.world.store.created > this.bounds.creates;
-  }
-
-  private count({ history, exercised }: Run): void {
-    const { census } = this;
-    census.steps += history.length;
-    for (const id of exercised) census.exercised.set(id, (census.exercised.get(id) ?? 0) + 1);
-  }
-
-  /** A new failure is recorded from a run of its own, as a replay will meet it. With no `actions`, an ending found it. */
-  private async collect(found: Run, actions: readonly Action[] | undefined, before: () => Action[]): Promise<void> {
-    const { failures } = this.census;
-    const wanted = this.options.shorter?.key;
-    this.count(found);
-    const keys = [...found.findings.keys()].filter((key) => !failures.has(key) && key === (wanted ?? key));
-    if (keys.length === 0) return;
-    const schedule = [...before(), ...(actions ?? [])];
-    const run = await this.start();
-    for (const action of schedule) await run.apply(action);
-    if (!actions) await endRun(run);
-    for (const key of keys) {
-      const finding = run.findings.get(key);
-      if (!finding) throw new Error(`a forked world failed ${key}, and its replay did not`);
-      failures.set(findingKey(finding), recordingOf(run, schedule, finding));
-      this.census.failed ||= !finding.accepted;
-    }
   }
 }

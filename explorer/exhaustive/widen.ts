@@ -2,11 +2,9 @@
 // short has still covered something.
 import { listObjects } from '../../model/apiserver/store.ts';
 import { endRun } from '../../traces/ending.ts';
-import type { Run } from '../../traces/run.ts';
+import type { Census, Start } from './census.ts';
+import { cover, type CoverOptions } from './cover.ts';
 import type { Bounds } from './moves.ts';
-import { type Census, Visit, type VisitOptions } from './visit.ts';
-
-export type Start = () => Run | Promise<Run>;
 
 /** What is left out gets its default. */
 export type Wanted = Pick<Bounds, 'faults'> &
@@ -21,6 +19,8 @@ export interface Widening {
   readonly complete: boolean;
   /** The most delays that were covered completely, with at most 0, 1... faults. */
   readonly covered: readonly number[];
+  /** Where one fault was not covered in every order: the kinds for which it was. */
+  readonly coveredKinds?: readonly string[];
 }
 
 const DEFAULT_DELAYS = 1;
@@ -56,12 +56,7 @@ function nextDelays({ faults, delays }: Bounds, wanted: number | undefined, step
 }
 
 /** Ends at the first failure that is not accepted. */
-export async function widen(
-  start: Start,
-  wanted: Wanted,
-  census: Census,
-  options: Pick<VisitOptions, 'stop' | 'pause'> & { onVisit?(bounds: Bounds): void },
-): Promise<Widening> {
+export async function widen(start: Start, wanted: Wanted, census: Census, options: CoverOptions): Promise<Widening> {
   const { faults: most, delays: asked, jumps = DEFAULT_JUMPS, creates = await defaultCreates(start) } = wanted;
   const bounds = { faults: most, delays: asked ?? DEFAULT_DELAYS, jumps, creates };
   const stop = (): boolean => census.failed || options.stop();
@@ -70,12 +65,11 @@ export async function widen(
     if (wanted.isFaultsDefault && faults > 1 && !isCheap) break;
     for (let delays: number | undefined = 0; delays !== undefined;) {
       const [before, these] = [census.steps, { ...bounds, faults, delays }];
-      options.onVisit?.(these);
-      const isWhole = await new Visit(start, these, census, { stop, pause: options.pause }).run();
+      const { isWhole, kinds } = await cover(start, these, census, { ...options, stop });
       if (!isWhole || census.failed || census.undecided > 0) {
         // A failure's shortest trace is still sought among all the faults allowed.
         const aim = wanted.isFaultsDefault && !census.failed ? Math.min(most, Math.max(faults, 1)) : most;
-        return { bounds: { ...bounds, faults: aim }, complete: false, covered };
+        return { bounds: { ...bounds, faults: aim }, complete: false, covered, coveredKinds: kinds };
       }
       covered[faults] = delays;
       if (delays === 0) isCheap = census.steps - before < NEXT_FAULT_BELOW;

@@ -28,6 +28,14 @@ export function orRetry<T>(reply: Reply<T>): T {
   return reply.value;
 }
 
+interface Narrowing {
+  readonly narrowedTo: readonly unknown[];
+}
+
+export function isNarrowing(entry: unknown): entry is Narrowing {
+  return typeof entry === 'object' && entry !== null && 'narrowedTo' in entry;
+}
+
 /** A reconciler's view of its `Context`. Every call is logged, and is answered from the log after a fork. */
 export class Sync<Memory> {
   private readonly context: Context<Memory>;
@@ -74,6 +82,15 @@ export class Sync<Memory> {
   /** A tie that upstream breaks at random. A fair run takes the first, so give them in a stable order. */
   choose(options: readonly string[]): string {
     return this.use(() => choose(this.choice, options));
+  }
+
+  /**
+   * For `--exhaustive`: promises that the rest of this sync depends only on its key, `values`, its next request and
+   * what it learns from here on. Syncs that came to the same conclusion by different reads then count as one.
+   */
+  narrow(...values: unknown[]): void {
+    if (this.position < this.log.length) this.position++;
+    else this.keep<Narrowing>({ narrowedTo: values });
   }
 
   /** For the runtime: runs on to the next request, or to the end. */

@@ -174,9 +174,12 @@ function createController(name: string, kind: Owner['kind'], policies: ReplicaSe
 
       const now = sync.now();
       const status = statusOf(set, pods, failure, now);
-      if (!deepEqual(status, set.status)) yield* writeStatus(set, status);
-      if (failure) throw new Retry(failure);
       const due = set.spec.minReadySeconds ? nextAvailability(pods, set.spec.minReadySeconds, now) : Infinity;
+      if (!deepEqual(status, set.status)) {
+        sync.narrow(status, failure, due);
+        yield* writeStatus(set, status);
+      }
+      if (failure) throw new Retry(failure);
       sync.use((context) =>
         due === Infinity ? context.cancelTimer(key) : context.enqueueAfter(key, due - context.now),
       );

@@ -1,0 +1,63 @@
+// The syncs that a process has under way, kept apart from the rest of it: an event never reads them, and most of their
+// steps read nothing else. There is one object for each distinct sync, and for each set of them.
+import type { Reply } from '../../../model/apiserver/requests.ts';
+import type { Action } from '../../../model/client/actions.ts';
+import { liveLog } from '../fingerprint.ts';
+import { pair } from '../digest.ts';
+import type { Answer, Call, Hub } from './hub.ts';
+import { entry, type Values } from './values.ts';
+
+export interface OpenSync {
+  readonly id: number;
+  readonly key: string;
+  readonly log: readonly unknown[];
+  readonly call: Call;
+  /** Present once the request has been served. */
+  readonly reply: Reply | undefined;
+  /** What each reply makes of it. */
+  readonly served: Map<Reply, Served>;
+  alone: OpenSyncs | undefined;
+  /** The last answer to `call`, which saves a look-up. */
+  askedAt: Hub | undefined;
+  answer: Answer | undefined;
+}
+
+export interface Served {
+  readonly sync: OpenSync;
+  readonly action: Action;
+}
+
+export interface OpenSyncs {
+  /** Of 51 bits. */
+  readonly hash: number;
+  readonly all: readonly OpenSync[];
+}
+
+export class SyncPool {
+  readonly none: OpenSyncs = { hash: 0x5bd1e995, all: [] };
+  private readonly values: Values;
+  private readonly syncs = new Map<number, OpenSync>();
+  private readonly sets = new Map<number, OpenSyncs>();
+
+  constructor(values: Values) {
+    this.values = values;
+  }
+
+  sync(key: string, log: readonly unknown[], call: Call, reply?: Reply): OpenSync {
+    return entry(this.syncs, this.values.hash([call.actor, key, liveLog(log), call.request, reply]), () => {
+      const [id, served] = [this.syncs.size, new Map<Reply, Served>()];
+      return { id, key, log, call, reply, served, alone: undefined, askedAt: undefined, answer: undefined };
+    });
+  }
+
+  replace(syncs: OpenSyncs, previous: OpenSync | undefined, next: OpenSync | undefined): OpenSyncs {
+    if (previous === next) return syncs;
+    if (syncs.all.length === (previous ? 1 : 0)) return next ? (next.alone ??= this.setOf([next])) : this.none;
+    return this.setOf([...syncs.all.filter((sync) => sync !== previous), ...(next ? [next] : [])]);
+  }
+
+  private setOf(all: OpenSync[]): OpenSyncs {
+    const hash = all.sort((a, b) => a.id - b.id).reduce((sum, { id }) => pair(sum, id), 1);
+    return entry(this.sets, hash, () => ({ hash: Math.floor(hash / 4), all }));
+  }
+}
