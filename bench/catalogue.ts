@@ -29,15 +29,14 @@ interface Find {
 }
 
 function find({ input, bugs, breaks }: KnownFailure, seed: number): Find[] {
-  const empty = timeEmptyNode(values.core);
+  const empty = timeEmptyNode({ core: values.core });
   const { milliseconds, status, stdout } = timeNode(
     [
       ...['bin/kubeweave.js', 'check', values.input ?? input, ...bugs.flatMap((bug) => ['--bug', bug])],
       ...['--property', breaks, '--fail-fast', '--time', `${LIMIT_MS}ms`, '--seed', String(seed)],
       ...['--workers', '1', '--format', 'json', '--out', out],
     ],
-    values.core,
-    LIMIT_MS,
+    { core: values.core, timeout: LIMIT_MS },
   );
   if (status !== 1) return [];
   const { runs, violations } = JSON.parse(stdout) as { runs: number; violations: { length: number }[] };

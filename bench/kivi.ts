@@ -11,7 +11,7 @@ import { Tally } from '../explorer/tally.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { filesOf, type KiviCase, kiviCases } from '../properties/kivi/cases.ts';
 import { type Launcher, modelLauncher } from '../traces/run.ts';
-import { timeNode } from './command.ts';
+import { type Conditions, timeEmptyNode, timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 
 const REPEATS = 5;
@@ -21,18 +21,29 @@ const BIN = fileURLToPath(new URL('../../bin/kubeweave.js', import.meta.url));
 /** The low end of what Kivi took, in times `node -e 0`: 20 at 3 nodes and 35 at 50, and a line between them. */
 const kiviRatio = (size: number): number => 20 + (15 * (Math.min(size, 50) - 3)) / 47;
 
+/** Medians, in milliseconds. */
+function againstNode(command: readonly string[], conditions: Conditions): { ours: number; base: number; text: string } {
+  const rounds = Array.from({ length: REPEATS }, () => ({
+    base: timeEmptyNode(conditions),
+    ...timeNode(command, conditions),
+  }));
+  const middle = (field: 'base' | 'milliseconds'): number => median(rounds.map((round) => round[field]));
+  return { ours: middle('milliseconds'), base: middle('base'), text: rounds[0]?.stdout ?? '' };
+}
+
 function time({ id, breaks }: KiviCase, size: number, folder: string): void {
   const command = [BIN, 'check', join(folder, 'bad.yaml'), '--fail-fast', '--out', join(folder, 'out')];
-  const rounds = Array.from({ length: REPEATS }, () => ({ base: timeNode(['-e', '0']), ours: timeNode(command) }));
-  const [base = 0, ours = 0] = (['base', 'ours'] as const).map((side) =>
-    median(rounds.map((round) => round[side].milliseconds)),
-  );
-  const text = rounds[0]?.ours.stdout ?? '';
+  // Kivi's ratios fit a Node that starts as the shell starts it, not a bare one. docs/kivi.md has the evidence.
+  const { ours, base } = againstNode(command, { env: process.env });
+  const bare = againstNode(command, {});
+  const { text } = bare;
   const what = `${id}, ${size} nodes`;
   if (!text.includes(`✗ ${breaks} `))
     return report(`${what}: breaks ${breaks}`, 0, { atLeast: 1 }, text.split('\n')[0] ?? '');
   const target = Number((kiviRatio(size) / 2).toFixed(1));
-  report(`${what}: times node -e 0`, ours / base, { atMost: target }, `${ours.toFixed(0)} ms, ${base.toFixed(0)} ms`);
+  const times = `${ours.toFixed(0)} ms / ${base.toFixed(0)} ms`;
+  const detail = `${times}; ${(bare.ours / bare.base).toFixed(1)} with an empty environment`;
+  report(`${what}: times node -e 0`, ours / base, { atMost: target }, detail);
   // A line that sums up a stretch counts as a step.
   const shown = text.match(/^[ │✗]+\d+(-\d+)? {2}/gm)?.length ?? Infinity;
   report(`${what}: steps shown`, shown, { atMost: MOST_SHOWN }, '');
