@@ -19,6 +19,11 @@ export interface Batch {
 const { scenario, seed, shard } = workerData as WorkerData;
 const sample = sampler(await launcherFor(scenario), scenario, seed);
 
+let previous: Promise<unknown> = Promise.resolve();
+
+/** One at a time. Interleaved, a thread's batches would all end together, and leave it idle until it gets more. */
 export default function work({ from, count }: Batch): Promise<RunSummary[]> {
-  return runBatch((round) => sample(runOf(shard, round)), from, count);
+  const summaries = previous.then(() => runBatch((round) => sample(runOf(shard, round)), from, count));
+  previous = summaries;
+  return summaries;
 }
