@@ -97,10 +97,10 @@ export class DecoupledSearch {
       await this.pause();
       this.census.states++;
       await this.endIdle(state);
-      for (const [move, by, made] of await this.movesFrom(state)) {
-        const next = await this.successor(state, move, by, made);
-        const hash = next?.spreads.reduce((sum, spread) => pair(sum, spread.hash), 0) ?? 0;
-        if (next && !waiting.has(hash)) waiting.set(hash, next);
+      for (const [move, by] of this.movesFrom(state)) {
+        const next = await this.successor(state, move, by);
+        const hash = next.spreads.reduce((sum, spread) => pair(sum, spread.hash), 0);
+        if (!waiting.has(hash)) waiting.set(hash, next);
       }
     }
     const byHub = new Map<Hub, State[]>();
@@ -113,42 +113,35 @@ export class DecoupledSearch {
     return kept.flat().reverse();
   }
 
-  /** Each with who makes it, and that process's spread after it. */
-  private async movesFrom({ hub, spreads }: State): Promise<[HubMove, Path['by'], Spread?][]> {
-    const moves: [HubMove, Path['by'], Spread?][] = [];
+  /** Each with who makes it. */
+  private movesFrom({ hub, spreads }: State): [HubMove, Path['by']][] {
+    const moves: [HubMove, Path['by']][] = [];
+    const deadline = Math.min(...spreads.map((spread) => spread.deadline));
     for (const [place, spread] of spreads.entries()) {
-      if (!spread.made) {
-        spread.made = await (this.spokes[place] as Spoke).make(spread);
-        for (const [move, made] of spread.made) spread.made.set(move, this.shared(place, made));
-      }
-      for (const [move, made] of spread.made) moves.push([move, place, made]);
+      spread.moves ??= (this.spokes[place] as Spoke).moves(spread);
+      for (const move of spread.moves.keys()) if (move.to.world.now <= deadline) moves.push([move, place]);
     }
     if (hub.world.injected.length < this.bounds.faults)
       for (const [fault, move] of this.hubs.faults(hub)) moves.push([move, fault]);
     return moves;
   }
 
-  private async successor(from: State, move: HubMove, by: Path['by'], made?: Spread): Promise<State | undefined> {
+  private async successor(from: State, move: HubMove, by: Path['by']): Promise<State> {
     const hub = move.to;
     // The ending would have to run from every combination.
     if (hub.world.store.created - this.root.world.store.created > this.bounds.creates || hub.depth > MOST_MOVES)
       throw new Coupled('too many creates or moves');
     const spreads: Spread[] = [];
     for (const [place, spread] of from.spreads.entries()) {
-      let next = place === by ? made : spread.followed?.get(move);
-      if (next === undefined) {
-        const followed = await (this.spokes[place] as Spoke).follow(spread, move);
-        next = followed ? this.shared(place, followed) : null;
-        (spread.followed ??= new Map()).set(move, next);
+      const seeds = place === by ? spread.moves?.get(move) : undefined;
+      let next = spread.next.get(seeds ?? move);
+      if (!next) {
+        const filled = await (this.spokes[place] as Spoke).next(spread, move, seeds);
+        spread.next.set(seeds ?? move, (next = entry(this.spreads, pair(filled.hash, place), () => filled)));
       }
-      if (!next) return undefined;
       spreads.push(next);
     }
     return this.confirmAlarms({ path: { before: from.path, move, by }, hub, spreads });
-  }
-
-  private shared(place: number, spread: Spread): Spread {
-    return entry(this.spreads, pair(spread.hash, place), () => spread);
   }
 
   /** Records its new failures. That must not wait for its turn, since another state may come to stand for it. */

@@ -8,12 +8,9 @@ import type { Answer, Fate, Hub, HubMove, Hubs } from './hub.ts';
 import { ProcessJudge, emptyTree, type Notes } from './judging.ts';
 import { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
-import { Draft, type Logs, type Mind, type Spot, type Spread, type Trail } from './spread.ts';
+import { Draft, type Logs, type Mind, type Seed, type Spot, type Spread, type Trail } from './spread.ts';
 import type { OpenSync, OpenSyncs } from './syncs.ts';
 import { entry } from './values.ts';
-
-/** Adds to the next spread a state that a move leads to. */
-type Seed = (draft: Draft) => void;
 
 const TURNS_PER_PAUSE = 256;
 
@@ -54,15 +51,16 @@ export class Spoke {
     return this.close(draft);
   }
 
-  /** After a move that is not its own. Nothing if that is a jump past a timer that all its states have. */
-  async follow(from: Spread, move: HubMove): Promise<Spread | undefined> {
+  /** After a move: one of its own if it has `seeds`, and else another's. */
+  next(from: Spread, move: HubMove, seeds?: readonly Seed[]): Promise<Spread> {
     const draft = this.draft(from, move);
-    for (const spot of from.spots) this.carry(draft, from, spot, move);
-    return draft.spots.length > 0 ? this.close(draft) : undefined;
+    if (seeds) for (const seed of seeds) seed(draft);
+    else for (const spot of from.spots) this.carry(draft, from, spot, move);
+    return this.close(draft);
   }
 
-  /** The moves that some state of the spread can make, or just one of them, each with the spread after it. */
-  async make(from: Spread, only?: HubMove): Promise<Map<HubMove, Spread>> {
+  /** The moves that some state of the spread can make. */
+  moves(from: Spread): Map<HubMove, Seed[]> {
     const { hub } = from;
     const seeds = new Map<HubMove, Seed[]>();
     const sow = (move: HubMove, seed: Seed): void => void entry(seeds, move, () => []).push(seed);
@@ -88,14 +86,7 @@ export class Spoke {
       }
       if (mayFail) for (const fault of this.faults) this.strike(from, spot, fault, sow);
     }
-    const made = new Map<HubMove, Spread>();
-    for (const [move, list] of seeds) {
-      if (only && move !== only) continue;
-      const draft = this.draft(from, move);
-      for (const seed of list) seed(draft);
-      made.set(move, await this.close(draft));
-    }
-    return made;
+    return seeds;
   }
 
   private draft({ logs, spots }: Spread, { to, writes }: HubMove): Draft {

@@ -50,10 +50,16 @@ export interface Spread {
   readonly size: number;
   /** The failures that its own steps, or the move before them, show; by key. */
   readonly alarms: ReadonlyMap<string, Trail | undefined>;
-  /** Where its own moves lead, and the moves of the others. Null if it stands in the way of one. */
-  made: Map<HubMove, Spread> | undefined;
-  followed: Map<HubMove, Spread | null> | undefined;
+  /** The clock cannot pass this, as each of its states has a timer by then. */
+  readonly deadline: number;
+  /** Its own moves, once they are known. */
+  moves: Map<HubMove, Seed[]> | undefined;
+  /** Where the others' moves lead, and the seeds of its own. */
+  readonly next: Map<HubMove | Seed[], Spread>;
 }
+
+/** Adds to the next spread a state that a move leads to. */
+export type Seed = (draft: Draft) => void;
 
 const WRAP = 2 ** 51;
 const plus = (a: number, b: number): number => (a + b >= WRAP ? a + b - WRAP : a + b);
@@ -98,11 +104,12 @@ export class Draft {
   finish(): Spread {
     const { hub, spots, alarms } = this;
     const longest = this.logs.map(() => 0);
-    let [sum, size] = [0, 0];
+    let [sum, size, deadline] = [0, 0, 0];
     spots.sort((a, b) => a.mind.id - b.mind.id || a.lag.id - b.lag.id);
     for (const { mind, lag, syncs } of spots) {
       mind.draft = mind.spot = undefined;
       size += syncs.length;
+      deadline = Math.max(deadline, mind.core.deadline);
       let inner = 0;
       for (const { hash } of syncs) inner = plus(inner, hash);
       sum = plus(sum, Math.floor(pair(mind.id * 2 ** 24 + lag.id, inner) / 4));
@@ -113,6 +120,6 @@ export class Draft {
     let hash = pair(sum, hub.id);
     for (const key of alarms.keys()) hash = mixText(hash, key);
     for (const log of logs) for (const event of log) hash = pair(hash, event.hash);
-    return { hash, hub, logs, spots, size, alarms, made: undefined, followed: undefined };
+    return { hash, hub, logs, spots, size, alarms, deadline, moves: undefined, next: new Map() };
   }
 }

@@ -30,7 +30,7 @@ export async function trace(spokes: readonly Spoke[], last: Path | undefined, pi
   for (const [place, spoke] of spokes.entries()) {
     let spread = await spoke.first(true);
     for (const { move, by } of paths)
-      spread = (by === place ? (await spoke.make(spread, move)).get(move) : await spoke.follow(spread, move)) as Spread;
+      spread = await spoke.next(spread, move, by === place ? spoke.moves(spread).get(move) : undefined);
     for (let trail = pick(spread, place); trail; trail = trail.before) steps.unshift(trail);
   }
   return steps.sort((a, b) => a.turn - b.turn).map(({ action }) => action);
