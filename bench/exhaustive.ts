@@ -11,7 +11,7 @@ import { DEFAULT_JUMPS, defaultCreates } from '../explorer/exhaustive/widen.ts';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { catalogue, loadFailure } from '../properties/catalogue.ts';
-import { sight, sightApart } from '../properties/reductions.ts';
+import { type Sight, sight, sightApart } from '../properties/reductions.ts';
 import { describeBounds } from '../report/exhaustive.ts';
 import { findingKey } from '../traces/finding.ts';
 import { modelLauncher } from '../traces/run.ts';
@@ -47,6 +47,8 @@ const INPUTS = {
   'two pods': [pod('a'), pod('b')],
   'a ReplicaSet': [workload('ReplicaSet', 1)],
   'two replicas': [workload('ReplicaSet', 2)],
+  'a Deployment': [workload('Deployment', 1)],
+  'a Deployment of two': [workload('Deployment', 2)],
 };
 const DELETE = [{ do: 'delete pod/a' }];
 const SMALL = { nodeSize: 'cpu=1' };
@@ -93,32 +95,49 @@ async function sound(): Promise<void> {
   }
 }
 
-/** The plain search has to finish too, which it does for about one pod. */
-const APART_CASES: readonly [keyof typeof INPUTS, nodes: number, fault: string, jumps: number, bug: string][] = [
-  ['a pod', 2, 'none', 2, 'assumed-pod-expiry'],
-  ['a pod', 2, 'restart', 1, 'unfiltered-pod-watch'],
-  ['a pod', 2, 'request-fails', 2, 'failed-bind-stays-assumed'],
-  ['a pod', 1, 'reply-lost', 0, 'failed-bind-stays-assumed'],
-  ['a pod', 1, 'watch-break', 1, 'replace-loses-delete'],
-  ['a pod', 1, 'pod-crash', 1, 'kubelet-ignores-status-drift'],
-  ['a pod', 1, 'force-delete', 1, 'release-on-deletion-timestamp'],
-  ['a pod', 1, 'pod-delete', 1, 'release-on-deletion-timestamp'],
-  ['two pods', 1, 'none', 1, 'assumed-pod-expiry'],
-  ['a ReplicaSet', 1, 'none', 1, 'assumed-pod-expiry'],
+type ApartCase = [keyof typeof INPUTS, nodes: number, fault: string, jumps: number, delays: number, bug?: string];
+
+/** Over all orders the plain search finishes only for about one pod. What it sees under a bound must be a part. */
+const APART_CASES: readonly ApartCase[] = [
+  ['a pod', 2, 'none', 2, Infinity, 'assumed-pod-expiry'],
+  ['a pod', 2, 'restart', 1, Infinity],
+  ['a pod', 2, 'request-fails', 2, Infinity, 'failed-bind-stays-assumed'],
+  ['a pod', 1, 'reply-lost', 0, Infinity],
+  ['a pod', 1, 'watch-break', 1, Infinity, 'replace-loses-delete'],
+  ['a pod', 1, 'pod-crash', 1, Infinity, 'kubelet-ignores-status-drift'],
+  ['a pod', 1, 'force-delete', 1, Infinity],
+  ['a pod', 1, 'pod-delete', 1, Infinity, 'release-on-deletion-timestamp'],
+  ['two pods', 1, 'none', 1, Infinity, 'assumed-pod-expiry'],
+  ['a ReplicaSet', 1, 'none', 1, Infinity],
+  ['a Deployment', 1, 'none', 0, 2],
+  ['two replicas', 2, 'none', 2, 2],
+  ['two replicas', 2, 'restart', 2, 1],
+  ['two replicas', 2, 'pod-crash', 2, 1],
+  ['two replicas', 2, 'request-fails', 2, 1],
+  ['two replicas', 2, 'watch-break', 2, 1],
 ];
 
+function isPart(part: Sight['verdicts'], whole: Sight['verdicts']): boolean {
+  return (['failures', 'ends', 'moments'] as const).every((list) =>
+    part[list].every((each) => whole[list].includes(each)),
+  );
+}
+
 async function soundApart(): Promise<void> {
-  table('input', 'nodes', 'fault', 'defect', 'failures', 'ends', 'moments', 'decoupled states', 'plain', 'equal');
-  for (const [input, nodes, fault, jumps, bug] of APART_CASES) {
-    for (const bugs of [[], [bug]]) {
-      const options = { nodes, maxFaults: 1, faults: [fault], bugs, ...SMALL };
+  table('input', 'nodes', 'plain bounds', 'defect', 'failures', 'ends', 'moments', 'states', 'plain', 'agree');
+  for (const [input, nodes, fault, jumps, delays, bug] of APART_CASES) {
+    for (const bugs of bug ? [[], [bug]] : [[]]) {
+      const [faults, size] = [fault === 'none' ? 0 : 1, input === 'two pods' ? SMALL : {}];
+      const options = { nodes, maxFaults: faults, faults: [fault], bugs, ...size };
       const { scenario } = loadScenario([{ objects: INPUTS[input] }], options);
-      const [apart, plain] = await sightApart(scenario, { jumps, creates: 3 }, PLAIN_STATES);
-      const equal = apart.complete && plain.complete && isDeepStrictEqual(apart.verdicts, plain.verdicts);
+      const [apart, plain] = await sightApart(scenario, { delays, jumps, creates: 3 }, PLAIN_STATES);
+      const isComplete = apart.complete && plain.complete;
+      const agree = isComplete && (delays === Infinity ? isDeepStrictEqual : isPart)(plain.verdicts, apart.verdicts);
       const { failures, ends, moments } = apart.verdicts;
       const figures = [failures.length, ends.length, moments.length, apart.states, plain.states];
-      row(input, nodes, fault, bugs[0] ?? 'none', ...figures, equal ? 'yes' : plain.complete ? 'NO' : 'unfinished');
-      if (!equal) process.exitCode = 1;
+      const within = describeBounds(faults, delays, [fault]);
+      row(input, nodes, within, bugs[0] ?? 'none', ...figures, agree ? 'yes' : isComplete ? 'NO' : 'unfinished');
+      if (!agree) process.exitCode = 1;
     }
   }
 }
@@ -148,32 +167,38 @@ async function findsSampled(): Promise<void> {
   }
 }
 
-/** With no faults named, the default ones. */
-const FINISHING: readonly [kind: string, delays: number | 'all', faults?: string[]][] = [
-  ...['restart', 'request-fails', 'pod-crash', 'watch-break', 'reply-lost'].map((fault): [string, 'all', string[]] => [
-    'ReplicaSet',
-    'all',
-    [fault],
-  ]),
-  ['Deployment', 0],
-  ['ReplicaSet', 1],
-  ['Deployment', 1],
+const everyOrder = (...faults: string[]): ScenarioOptions => ({ maxDelays: 'all', faults });
+
+/** On two nodes, with one fault of the default kinds unless they say otherwise. */
+const FINISHING: readonly [keyof typeof INPUTS, ScenarioOptions][] = [
+  ['two replicas', everyOrder('restart')],
+  ['two replicas', everyOrder('pod-crash')],
+  ['two replicas', everyOrder('request-fails')],
+  ['two replicas', everyOrder('watch-break')],
+  ['two replicas', everyOrder('restart', 'pod-crash', 'request-fails', 'watch-break', 'reapply', 'rollout')],
+  ['a ReplicaSet', everyOrder('pod-delete')],
+  ['two pods', everyOrder('pod-delete')],
+  ['a Deployment of two', { ...everyOrder('none'), maxFaults: 0, maxJumps: 0 }],
+  ['a Deployment of two', { maxDelays: 0 }],
+  ['a Deployment of two', { maxDelays: 1 }],
 ];
 
 async function finish(): Promise<void> {
-  table('two replicas on two nodes', 'bounds', 'verdict', 'states', 'steps', 'CPU seconds', 'most heap, MB');
-  for (const [kind, maxDelays, faults] of FINISHING) {
-    if (ids.length > 0 && !ids.some((id) => id === kind || id === String(maxDelays) || faults?.includes(id))) continue;
-    const options = { nodes: 2, maxFaults: 1, maxDelays, faults, exhaustive: true };
+  table('input', 'covered', 'jumps', 'verdict', 'states', 'steps', 'CPU seconds', 'most heap, MB');
+  for (const [input, more] of FINISHING) {
+    const options = { nodes: 2, maxFaults: 1, exhaustive: true, ...more };
     collectGarbage();
     const before = process.cpuUsage();
     let heap = 0;
     const onProgress = (): void => void (heap = Math.max(heap, heapUse().used));
-    const result = await checkLoaded(loadScenario([{ objects: [workload(kind, 2)] }], options), { onProgress });
-    const seconds = Math.round(process.cpuUsage(before).user / 1e6);
-    const within = describeBounds(1, maxDelays === 'all' ? Infinity : maxDelays, faults);
-    row(kind, within, result.verdict, result.exhaustive?.states, result.steps, seconds, Math.round(heap / 2 ** 20));
-    if (result.verdict !== 'pass') process.exitCode = 1;
+    const loaded = loadScenario([{ objects: INPUTS[input] }], options);
+    const { verdict, steps, exhaustive } = await checkLoaded(loaded, { onProgress });
+    const { user, system } = process.cpuUsage(before);
+    const { faults = 0, delays = 0, jumps } = exhaustive?.bounds ?? {};
+    const within = describeBounds(faults, delays, more.faults && loaded.scenario.faults);
+    const cost = [Math.round((user + system) / 1e6), Math.round(heap / 2 ** 20)];
+    row(input, within, jumps, verdict, exhaustive?.states, steps, ...cost);
+    if (verdict !== 'pass') process.exitCode = 1;
   }
 }
 

@@ -26,7 +26,7 @@ test.each([
   const { faults, bugs } = each;
   const nodes = ['node-1', 'node-2'].slice(0, each.nodes).map((name) => node(name));
   const input = scenario([...nodes, pod('a')], { faults, bugs, properties, maxFaults: faults.length });
-  const [apart, plain] = await sightApart(input, { jumps: 1, creates: 2 });
+  const [apart, plain] = await sightApart(input, { delays: Infinity, jumps: 1, creates: 2 });
   expect([apart.complete, apart.verdicts]).toEqual([true, plain.verdicts]);
   expect([apart.verdicts.failures.length, apart.verdicts.moments.length > 10]).toEqual([bugs.length, true]);
   expect(10 * apart.states).toBeLessThan(plain.states);

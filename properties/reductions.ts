@@ -66,15 +66,17 @@ export function sight(
   return look(scenario, limits, without, mostStates, false);
 }
 
-/** Over all orders: of the decoupled search, which may throw `Coupled`, and of one that takes every step by itself. */
+/**
+ * Of the decoupled search, which may throw `Coupled`, and of one that takes every step of whole worlds by itself. Only
+ * the second keeps to the bound on delays.
+ */
 export async function sightApart(
   scenario: Scenario,
-  limits: Omit<Limits, 'delays'>,
+  limits: Limits,
   mostStates = Infinity,
 ): Promise<[decoupled: Sight, plain: Sight]> {
-  const all = { ...limits, delays: Infinity };
   return [
-    await look(scenario, all, 'decoupled', mostStates, true),
-    await look(scenario, all, 'merging', mostStates, true),
+    await look(scenario, { ...limits, delays: Infinity }, 'decoupled', mostStates, true),
+    await look(scenario, limits, 'merging', mostStates, true),
   ];
 }

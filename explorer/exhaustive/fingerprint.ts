@@ -52,7 +52,7 @@ function awaitsHistory({ elections, processes, injected }: World): boolean {
   return false;
 }
 
-function addTable(digest: Digest, { objects, index }: Known<Table, 'objects' | 'index', 'shared'>): void {
+export function addTable(digest: Digest, { objects, index }: Known<Table, 'objects' | 'index', 'shared'>): void {
   digest.word(objects.size);
   if (objects.size === 0) return;
   for (const object of objects.values()) digest.object(object);

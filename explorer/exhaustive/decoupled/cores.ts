@@ -1,92 +1,80 @@
-// One process by itself, without its syncs under way and the events on their way to it. Each such core exists once, as
-// a world that holds nothing else, and the model takes each of its steps once.
-import type { Reply } from '../../../model/apiserver/requests.ts';
+// One process by itself, without its syncs under way and the events on their way to it. Such a core is kept in parts:
+// each cache, the time, and a frame with the rest. The model takes a step once for a frame and the parts that it reads.
 import { createStore } from '../../../model/apiserver/store.ts';
-import { type Action, openChoice } from '../../../model/client/actions.ts';
 import type { Fact } from '../../../model/client/facts.ts';
-import { type Delta, deliver, type Informer, reconnect } from '../../../model/client/informer.ts';
-import { stopProcess } from '../../../model/client/process.ts';
-import { advance, isNarrowing } from '../../../model/client/sync.ts';
-import { actionOf } from '../../../model/client/tasks.ts';
-import { advanceClock, nextTimer } from '../../../model/client/timers.ts';
-import { moveTo, type WorkItem } from '../../../model/client/work-queue.ts';
-import type { Fault } from '../../../model/environment/faults/fault.ts';
+import type { Informer } from '../../../model/client/informer.ts';
+import { nextTimer } from '../../../model/client/timers.ts';
 import type { World } from '../../../model/environment/world.ts';
 import { fork } from '../../../model/fork.ts';
-import { apply } from '../../../model/transitions.ts';
-import type { Census } from '../census.ts';
+import { createTable, shareTable, type Table } from '../../../model/objects/table.ts';
+import { pair } from '../digest.ts';
 import { Coupled } from './coupled.ts';
-import type { Hub, Hubs, Writes } from './hub.ts';
-import type { ProcessJudge, Notes, Tree } from './judging.ts';
 import type { Shared } from './shared.ts';
-import { type OpenSync, type Served, SyncPool } from './syncs.ts';
-import { entry, type Values } from './values.ts';
+import type { Mind } from './spread.ts';
+import type { Step } from './steps.ts';
+import { entry } from './values.ts';
 
-export interface Core {
+/** There is one for each distinct frame, cache and core. */
+export interface Frame {
   readonly id: number;
-  /** A sync under way is an item at the stage `running`, with an empty log. */
+  /** It holds only this process. A sync under way is an item at the stage `running`, with an empty log. */
   readonly world: World;
   /** The events that one of them holds are those that have reached its queue. */
   readonly informers: readonly Informer[];
   readonly deadline: number;
+  /** By cause, then by the parts that were read as a set of bits, then by a hash of those. */
+  readonly outcomes: Map<unknown, Map<number, Map<number, Outcome>>>;
+}
+
+export interface Core {
+  readonly id: number;
+  readonly frame: Frame;
+  /** The id of each informer's cache, and then the time. */
+  readonly parts: readonly number[];
   /** By what sets them off, or by what else they read. */
   readonly steps: Map<unknown, readonly Step[]>;
+  /** The latest of its minds. */
+  mind: Mind | undefined;
 }
 
-export interface Step {
-  /** Absent for a step that the process only undergoes. */
-  readonly action: Action | undefined;
-  readonly to: Core;
-  /** The sync that it started or carried on, unless that has ended. */
-  readonly sync: OpenSync | undefined;
-  /** Those that some property hears. */
+interface Outcome {
+  readonly frame: Frame;
+  /** Absent for each that the step did not touch. */
+  readonly parts: readonly (number | undefined)[];
   readonly facts: readonly Fact[];
-  trees: [Notes, Tree][] | undefined;
-}
-
-/** There is one for each distinct event. */
-export interface WatchEvent {
-  readonly hash: number;
-  /** Of its watch in the process. */
-  readonly place: number;
-  readonly delta: Delta;
+  readonly result: unknown;
 }
 
 const NO_STORE = createStore();
-const NO_FACTS: readonly Fact[] = [];
+const NO_CACHE = createTable();
+/** A set of parts must fit the bits of an integer. */
+const MOST_PARTS = 31;
 
-function itemOf({ workers }: World, actor: string, key = ''): WorkItem {
-  return workers.get(actor)?.items.get(key) as WorkItem;
+export function informersOf({ processes }: World): Informer[] {
+  return [...processes.values()].flatMap(({ informers }) => [...informers.values()]);
+}
+
+/** Has `note` called at each use of a field. */
+function watchField<T extends object>(target: T, field: keyof T, note: () => void): void {
+  let value = target[field];
+  Object.defineProperty(target, field, {
+    get: () => (note(), value),
+    set: (next: T[keyof T]) => void (note(), (value = next)),
+  });
 }
 
 export class Cores {
-  readonly first: Core;
-  readonly syncs: SyncPool;
-  private readonly name: string;
-  private readonly hubs: Hubs;
-  private readonly judge: ProcessJudge;
-  private readonly values: Values;
-  private readonly census: Census;
+  private readonly shared: Shared;
+  private readonly isHeard: (fact: Fact) => boolean;
+  private readonly frames = new Map<number, Frame>();
   private readonly cores = new Map<number, Core>();
-  private readonly events = new Map<number, WatchEvent>();
-  private readonly published = new Map<Writes, readonly WatchEvent[]>();
-  /** The waiting syncs whose reply leads straight to the next request. */
-  private readonly goesOn = new Set<OpenSync>();
+  private readonly caches: Table[] = [];
+  private readonly cacheIds = new Map<number, number>();
+  private readonly knownCaches = new WeakMap<Table['objects'], number>();
 
-  /** Leaves out the events on their way, which `booted` keeps. */
-  constructor(name: string, hubs: Hubs, judge: ProcessJudge, { booted, values, census }: Shared) {
-    [this.name, this.hubs, this.judge, this.values, this.census] = [name, hubs, judge, values, census];
-    this.syncs = new SyncPool(values);
-    const world = fork(booted);
-    for (const other of [...world.processes.keys()]) if (other !== name) stopProcess(world, other);
-    const host = world.processes.get(name)?.host;
-    for (const [node, machine] of world.machines) if (machine !== host) world.machines.delete(node);
-    for (const map of [world.monitors, world.applied, world.names]) map.clear();
-    for (const informer of this.informersOf(world)) {
-      informer.pending.length = 0;
-      deliver(world, informer);
-    }
-    this.first = this.coreOf(world);
+  constructor(shared: Shared, isHeard: (fact: Fact) => boolean) {
+    this.shared = shared;
+    this.isHeard = isHeard;
   }
 
   /** By `id`. */
@@ -94,155 +82,81 @@ export class Cores {
     return [...this.cores.values()];
   }
 
-  event(place: number, delta: Delta): WatchEvent {
-    const hash = this.values.hash([place, delta]);
-    return entry(this.events, hash, () => ({ hash, place, delta }));
+  /** Uses up a world that holds one process. */
+  add(world: World): Core {
+    const parts = this.partsOf(world);
+    if (parts.length > MOST_PARTS) throw new Coupled('too many watches');
+    return this.coreOf(this.frameOf(world), parts);
   }
 
-  eventsOf(writes: Writes): readonly WatchEvent[] {
-    const { informers, world } = this.first;
-    return entry(this.published, writes, () =>
-      writes.facts.flatMap(({ change }) => {
-        const place = informers.findIndex(({ kind }) => kind === change.kind);
-        const event = place >= 0 && world.config.policies.apiServer.eventFor(change, informers[place]?.filter);
-        return event ? this.event(place, { type: event.type, key: change.key, object: event.object }) : [];
-      }),
-    );
+  /** The core as a world, which must not be changed, and is good until the next call. */
+  view({ frame, parts }: Core): World {
+    frame.informers.forEach((informer, place) => Object.assign(informer, { cache: this.caches[parts[place] ?? 0] }));
+    frame.world.now = parts.at(-1) as number;
+    return frame.world;
   }
 
-  /** Of an event from the watch, or with a place, of the first in that informer's queue. */
-  deliver(core: Core, event: WatchEvent | number): readonly Step[] {
-    return (
-      core.steps.get(event) ??
-      this.learn(core, event, (world) => {
-        const informer = this.informersOf(world)[typeof event === 'number' ? event : event.place] as Informer;
-        if (typeof event !== 'number') informer.pending.push(event.delta);
-        const action = actionOf(informer.deliverTask);
-        deliver(world, informer);
-        return action;
-      })
-    );
+  /** The same for tables of the same contents. */
+  idOf(table: Table): number {
+    let id = this.knownCaches.get(table.objects);
+    if (id === undefined) {
+      id = entry(this.cacheIds, this.shared.values.hashTable(table), () => this.caches.push(shareTable(table)) - 1);
+      this.knownCaches.set(table.objects, id);
+    }
+    return id;
   }
 
-  relist(core: Core, place: number, hub: Hub): readonly Step[] {
-    const { kind } = core.informers[place] as Informer;
-    const cause = hub.world.store.tables.get(kind)?.objects ?? `relist ${kind}`;
-    return (
-      core.steps.get(cause) ??
-      this.learn(core, cause, (world) => {
-        Object.assign(world, { store: hub.world.store });
-        reconnect(world, this.informersOf(world)[place] as Informer);
-        return { actor: this.name, verb: 'relist', kind };
-      })
-    );
+  /** What `act` makes of the core. Whatever else it depends on must show in `cause`. */
+  take<T>(core: Core, cause: unknown, act: (world: World) => T): { to: Core; facts: readonly Fact[]; result: T } {
+    const known = entry(core.frame.outcomes, cause, () => new Map<number, Map<number, Outcome>>());
+    const hashOf = (read: number): number =>
+      core.parts.reduce((sum, part, place) => (read & (1 << place) ? pair(sum, part) : sum), 0);
+    let outcome: Outcome | undefined;
+    for (const [read, outcomes] of known) outcome ??= outcomes.get(hashOf(read));
+    if (!outcome) {
+      const [read, learnt] = this.learn(core, act);
+      entry(known, read, () => new Map<number, Outcome>()).set(hashOf(read), (outcome = learnt));
+    }
+    const { frame, parts, facts, result } = outcome;
+    const next = core.parts.map((part, place) => parts[place] ?? part);
+    return { to: this.coreOf(frame, next), facts, result: result as T };
   }
 
-  /** The start of each queued sync. */
-  starts(core: Core): readonly Step[] {
-    return entry(core.steps, 'starts', () =>
-      core.world.agenda.tasks.flatMap((task) => (task.item ? this.run(core, actionOf(task)) : [])),
-    );
-  }
-
-  /** Hands a sync its reply. */
-  resume(core: Core, sync: OpenSync): readonly Step[] {
-    const action = { actor: sync.call.actor, verb: 'reply', subject: sync.key };
-    return core.steps.get(sync) ?? entry(core.steps, sync, () => this.run(core, action, sync));
-  }
-
-  /** The sync with its reply still on the way. */
-  awaiting({ key, log, call }: OpenSync, reply: Reply): OpenSync {
-    return this.syncs.sync(key, log, call, reply);
-  }
-
-  /**
-   * A reply that leads straight to the next request, with nothing read, changed or judged, commutes with every other
-   * step. So it comes with the commit.
-   */
-  serve(core: Core, sync: OpenSync, reply: Reply): Served {
-    return entry(sync.served, reply, () => {
-      const waiting = this.awaiting(sync, reply);
-      const next = this.judge.hears('told') ? undefined : this.resume(core, waiting)[0]?.sync;
-      const isPure = next !== undefined && this.goesOn.has(waiting);
-      const action = { actor: sync.call.actor, verb: isPure ? 'send' : 'commit', subject: sync.key };
-      return { sync: isPure ? next : waiting, action };
-    });
-  }
-
-  jump(core: Core, to: number): readonly Step[] {
-    const cause = `jump ${to}`;
-    return core.steps.get(cause) ?? this.learn(core, cause, (world) => void advanceClock(world, to));
-  }
-
-  /** Others' writes change nothing here, but a property may judge them. */
-  witness(core: Core, writes: Writes): readonly Step[] {
-    const facts = this.judge.hears('write') ? writes.facts : NO_FACTS;
-    const cause = facts.length > 0 ? writes : NO_FACTS;
-    return entry(core.steps, cause, () => [{ action: undefined, to: core, sync: undefined, facts, trees: undefined }]);
-  }
-
-  /** Each way in which a fault can strike. One of a watch is given that watch's events, and strikes only it. */
-  strike(core: Core, fault: Fault, hub: Hub, place?: number, events: readonly WatchEvent[] = []): readonly Step[] {
-    const cause = `${fault.id} ${place ?? `@${hub.id}`} ${events.map(({ hash }) => hash)}`;
-    const prepare = (world: World): World => {
-      this.informersOf(world)[place ?? -1]?.pending.push(...events.map(({ delta }) => delta));
-      return Object.assign(world, { store: hub.world.store });
-    };
-    return entry(core.steps, cause, () =>
-      fault
-        .options(prepare(fork(core.world)))
-        .filter(({ kind }) => place === undefined || kind === core.informers[place]?.kind)
-        .map((action) => this.take(core, (world) => apply(prepare(world), action))),
-    );
-  }
-
-  /** Runs a sync up to its next request, once for each way to settle a tie. */
-  private run(core: Core, action: Action, sync?: OpenSync): Step[] {
-    const { actor, subject: key = '' } = action;
-    const choice = openChoice(action.choice);
-    let next: OpenSync | undefined;
-    const step = this.take(core, (world) => {
-      const item = itemOf(world, actor, key);
-      if (sync) Object.assign(item, { log: [...sync.log], request: sync.call.request, reply: sync.reply });
-      advance(world, item, choice);
-      if (item.stage === 'send' && item.request) {
-        next = this.syncs.sync(key, item.log, this.hubs.call(actor, item.request));
-        if (sync && item.log.slice(sync.log.length + 1).every(isNarrowing)) this.goesOn.add(sync);
-        moveTo(world, item, 'running');
-        Object.assign(item, { log: [], request: undefined, live: undefined });
-      }
-      return { ...action, choice: choice.made };
-    });
-    const others = action.choice === undefined ? (choice.options ?? []).filter((each) => each !== choice.made) : [];
-    return [{ ...step, sync: next }, ...others.flatMap((each) => this.run(core, { ...action, choice: each }, sync))];
-  }
-
-  private learn(core: Core, cause: unknown, act: (world: World) => Action | undefined): readonly Step[] {
-    return entry(core.steps, cause, () => [this.take(core, act)]);
-  }
-
-  private take(core: Core, act: (world: World) => Action | undefined): Step {
-    this.census.steps++;
-    const world = fork(core.world);
-    const action = act(world);
+  private learn(core: Core, act: (world: World) => unknown): [read: number, Outcome] {
+    this.shared.census.steps++;
+    const world = fork(this.view(core));
+    const before = informersOf(world);
+    let read = 0;
+    before.forEach((informer, place) => watchField(informer, 'cache', () => (read |= 1 << place)));
+    watchField(world, 'now', () => (read |= 1 << before.length));
+    const result = act(world);
+    const used = read;
     if (world.facts.some(({ type }) => type === 'request')) throw new Coupled('a request is sent outside a sync');
-    const heard = world.facts.filter(({ type }) => this.judge.hears(type));
-    const facts = heard.length > 0 ? heard : NO_FACTS;
-    return { action, to: this.coreOf(world), sync: undefined, facts, trees: undefined };
+    const facts = world.facts.filter(this.isHeard);
+    // A restart brings new informers without a look at the old.
+    const after = informersOf(world);
+    const isTouched = (place: number): boolean => (used & (1 << place)) !== 0 || after[place] !== before[place];
+    const parts = this.partsOf(world).map((part, place) => (isTouched(place) ? part : undefined));
+    return [used, { frame: this.frameOf(world), parts, facts, result }];
   }
 
-  private coreOf(world: World): Core {
-    Object.assign(world, { store: NO_STORE, facts: [] }).injected.length = 0;
-    return entry(this.cores, this.values.hashWorld(world), () => ({
-      id: this.cores.size,
-      world,
-      informers: this.informersOf(world),
-      deadline: nextTimer(world),
-      steps: new Map(),
-    }));
+  private partsOf(world: World): number[] {
+    return [...informersOf(world).map(({ cache }) => this.idOf(cache)), world.now];
   }
 
-  private informersOf({ processes }: World): Informer[] {
-    return [...(processes.get(this.name)?.informers.values() ?? [])];
+  private frameOf(used: World): Frame {
+    for (const informer of informersOf(used)) Object.assign(informer, { cache: NO_CACHE });
+    Object.assign(used, { store: NO_STORE, facts: [], now: 0 }).injected.length = 0;
+    return entry(this.frames, this.shared.values.hashWorld(used), () => {
+      // The copy has plain fields again.
+      const world = fork(used);
+      const [informers, deadline] = [informersOf(world), nextTimer(world)];
+      return { id: this.frames.size, world, informers, deadline, outcomes: new Map() };
+    });
+  }
+
+  private coreOf(frame: Frame, parts: readonly number[]): Core {
+    const hash = parts.reduce((sum, part) => pair(sum, part), frame.id);
+    return entry(this.cores, hash, () => ({ id: this.cores.size, frame, parts, steps: new Map(), mind: undefined }));
   }
 }

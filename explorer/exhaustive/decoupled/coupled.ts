@@ -12,13 +12,13 @@ export class Coupled extends Error {}
 const TARGETS = new Map<string, 'process' | 'request' | 'store'>([
   ['reapply', 'store'],
   ['restart', 'process'],
-  ['request-fails', 'request'],
   ['pod-crash', 'process'],
+  ['request-fails', 'request'],
   ['watch-break', 'process'],
-  ['reply-lost', 'request'],
   ['rollout', 'store'],
   ['force-delete', 'store'],
   ['pod-delete', 'store'],
+  ['reply-lost', 'request'],
 ]);
 
 export function faultsOn(target: 'process' | 'request' | 'store', world: World, bounds: Bounds): Fault[] {

@@ -7,6 +7,7 @@ import type { World } from '../../../model/environment/world.ts';
 import { copy } from '../../../model/fork.ts';
 import { findingKey } from '../../../traces/finding.ts';
 import type { Census } from '../census.ts';
+import { informersOf } from './cores.ts';
 import type { Hub } from './hub.ts';
 import type { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
@@ -95,7 +96,7 @@ export class ProcessJudge {
   decide(tree: Tree, world: World, facts: readonly Fact[], notes: Notes, hub: Hub, lag: Lag): Judgement {
     const asked = new Set<Question>();
     const monitors = copy(notes.monitors);
-    const informers = [...world.processes.values()].flatMap((running) => [...running.informers.values()]);
+    const informers = informersOf(world);
     const queues = informers.map(({ pending }) => pending);
     informers.forEach((informer, place) => {
       const pending = new Counted(() => (queues[place]?.length || Number(answerTo(ask(place), hub, lag))) as number);

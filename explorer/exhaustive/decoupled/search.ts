@@ -1,7 +1,7 @@
 // Every interleaving, with the processes decoupled. docs/exhaustive.md has the argument. The words:
 //   hub     what the processes share: the store, the clock and the faults so far. A `move` changes it.
 //   spoke   one process's part in the search.
-//   core    a process without its syncs under way and the events on their way to it.
+//   core    a process without its syncs under way and the events on their way to it: its caches, the time and a `frame`.
 //   mind    a core, with the `notes` that the properties keep on it.
 //   spot    a mind and its `lag`, with each set of syncs that it may have under way.
 //   spread  all the spots that one process can be in after one sequence of moves.
@@ -36,7 +36,7 @@ class Stopped extends Error {}
 const MOST_MOVES = 300;
 
 function isIdle({ mind, lag, syncs }: Spot): boolean {
-  return lag.isNone && syncs[0]?.all.length === 0 && mind.core.world.agenda.tasks.length === 0;
+  return lag.isNone && syncs[0]?.all.length === 0 && mind.core.frame.world.agenda.tasks.length === 0;
 }
 
 export class DecoupledSearch {
@@ -70,7 +70,7 @@ export class DecoupledSearch {
       const outcome = await this.recorder.end(this.root.fork(), () => []);
       if (outcome && outcome !== 'rest' && !this.pacing.stop()) throw new Coupled('a run does not come to rest');
       for (let states = [await this.first()]; states.length > 0;) states = await this.deepen(states);
-      if (this.spokes.some(({ cores }) => maySpin(cores.all()))) throw new Coupled('a process may never rest');
+      if (this.spokes.some(({ steps }) => maySpin(steps.cores.all()))) throw new Coupled('a process may never rest');
       return !this.pacing.stop();
     } catch (thrown) {
       if (thrown instanceof Stopped) return false;

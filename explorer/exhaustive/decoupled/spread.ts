@@ -1,10 +1,11 @@
 // A spread: all the states that one process can be in after one sequence of moves of the hub.
 import type { Action } from '../../../model/client/actions.ts';
 import { mixText, pair } from '../digest.ts';
-import type { Core, WatchEvent } from './cores.ts';
+import type { Core } from './cores.ts';
 import type { Hub, HubMove } from './hub.ts';
 import type { Notes } from './judging.ts';
 import type { Lag } from './lag.ts';
+import type { WatchEvent } from './steps.ts';
 import type { OpenSyncs } from './syncs.ts';
 
 /** A core with what the properties remember of it. There is one for each distinct pair. */
@@ -12,6 +13,8 @@ export interface Mind {
   readonly id: number;
   readonly core: Core;
   readonly notes: Notes;
+  /** Another of the same core. */
+  readonly next: Mind | undefined;
   /** Its spots in the draft that last had one, which saves a table. */
   draft: Draft | undefined;
   spot: Spot | undefined;
@@ -109,7 +112,7 @@ export class Draft {
     for (const { mind, lag, syncs } of spots) {
       mind.draft = mind.spot = undefined;
       size += syncs.length;
-      deadline = Math.max(deadline, mind.core.deadline);
+      deadline = Math.max(deadline, mind.core.frame.deadline);
       let inner = 0;
       for (const { hash } of syncs) inner = plus(inner, hash);
       sum = plus(sum, Math.floor(pair(mind.id * 2 ** 24 + lag.id, inner) / 4));

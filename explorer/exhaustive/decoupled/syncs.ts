@@ -16,7 +16,6 @@ export interface OpenSync {
   readonly reply: Reply | undefined;
   /** What each reply makes of it. */
   readonly served: Map<Reply, Served>;
-  alone: OpenSyncs | undefined;
   /** The last answer to `call`, which saves a look-up. */
   askedAt: Hub | undefined;
   answer: Answer | undefined;
@@ -31,13 +30,16 @@ export interface OpenSyncs {
   /** Of 51 bits. */
   readonly hash: number;
   readonly all: readonly OpenSync[];
+  /** The sets that lack one of `all`, and those known so far that have one more. */
+  readonly without: readonly OpenSyncs[];
+  readonly with: Map<OpenSync, OpenSyncs>;
 }
 
 export class SyncPool {
-  readonly none: OpenSyncs = { hash: 0x5bd1e995, all: [] };
   private readonly values: Values;
   private readonly syncs = new Map<number, OpenSync>();
   private readonly sets = new Map<number, OpenSyncs>();
+  readonly none = this.setOf([]);
 
   constructor(values: Values) {
     this.values = values;
@@ -46,18 +48,22 @@ export class SyncPool {
   sync(key: string, log: readonly unknown[], call: Call, reply?: Reply): OpenSync {
     return entry(this.syncs, this.values.hash([call.actor, key, liveLog(log), call.request, reply]), () => {
       const [id, served] = [this.syncs.size, new Map<Reply, Served>()];
-      return { id, key, log, call, reply, served, alone: undefined, askedAt: undefined, answer: undefined };
+      return { id, key, log, call, reply, served, askedAt: undefined, answer: undefined };
     });
   }
 
   replace(syncs: OpenSyncs, previous: OpenSync | undefined, next: OpenSync | undefined): OpenSyncs {
     if (previous === next) return syncs;
-    if (syncs.all.length === (previous ? 1 : 0)) return next ? (next.alone ??= this.setOf([next])) : this.none;
-    return this.setOf([...syncs.all.filter((sync) => sync !== previous), ...(next ? [next] : [])]);
+    const rest = previous ? (syncs.without[syncs.all.indexOf(previous)] as OpenSyncs) : syncs;
+    if (!next) return rest;
+    return rest.with.get(next) ?? entry(rest.with, next, () => this.setOf([...rest.all, next]));
   }
 
   private setOf(all: OpenSync[]): OpenSyncs {
     const hash = all.sort((a, b) => a.id - b.id).reduce((sum, { id }) => pair(sum, id), 1);
-    return entry(this.sets, hash, () => ({ hash: Math.floor(hash / 4), all }));
+    return entry(this.sets, hash, () => {
+      const without = all.map((sync) => this.setOf(all.filter((other) => other !== sync)));
+      return { hash: Math.floor(hash / 4), all, without, with: new Map() };
+    });
   }
 }

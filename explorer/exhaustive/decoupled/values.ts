@@ -1,8 +1,9 @@
 // Hashes of the parts of a world, and one copy of each stored value.
 import type { Property } from '../../../invariants/property.ts';
 import type { World } from '../../../model/environment/world.ts';
+import type { Table } from '../../../model/objects/table.ts';
 import { Digest } from '../digest.ts';
-import { addMonitors, addWorld } from '../fingerprint.ts';
+import { addMonitors, addTable, addWorld } from '../fingerprint.ts';
 
 /** The entry of `key`, which is made if there is none. */
 export function entry<K, V>(map: Map<K, V>, key: K, make: () => V): V {
@@ -25,6 +26,12 @@ export class Values {
   hashWorld(world: World): number {
     this.digest.begin();
     addWorld(this.digest, world);
+    return this.digest.endUnranked();
+  }
+
+  hashTable(table: Table): number {
+    this.digest.begin();
+    addTable(this.digest, table);
     return this.digest.endUnranked();
   }
 
