@@ -179,6 +179,7 @@ const FINISHING: readonly [keyof typeof INPUTS, ScenarioOptions][] = [
   ['a ReplicaSet', everyOrder('pod-delete')],
   ['two pods', everyOrder('pod-delete')],
   ['a Deployment of two', { ...everyOrder('none'), maxFaults: 0, maxJumps: 0 }],
+  ['a Deployment of two', { ...everyOrder('restart'), maxJumps: 0 }],
   ['a Deployment of two', { maxDelays: 0 }],
   ['a Deployment of two', { maxDelays: 1 }],
 ];
