@@ -22,7 +22,7 @@ export default defineConfig({
     exclude: ['**/node_modules/**', 'dist/**', '.cache/**', '**/*.real.test.ts', '**/*.slow.test.ts'],
     globalSetup: 'tools/build-modules.ts',
     server: { deps: { external: [/\/dist\//] } },
-    execArgv: createRequire(import.meta.url)('./bin/v8-flags.js') as string[],
+    execArgv: (createRequire(import.meta.url)('./bin/v8-flags.js') as { short: string[] }).short,
     testTimeout: 120_000,
     isolate: false,
     maxWorkers: '100%',

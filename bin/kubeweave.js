@@ -7,6 +7,7 @@ const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 const v8Flags = require('./v8-flags.js');
 
+const LONG_AFTER_MS = 750;
 const dist = join(__dirname, '..', 'dist', '/');
 const filename = join(dist, 'kubeweave.cjs');
 const cache = join(dist, 'kubeweave.cache');
@@ -18,7 +19,13 @@ function startScript() {
   script.runInThisContext()(require, pathToFileURL(dist).href, (specifier) => import(specifier));
   if (process.env.KUBEWEAVE_WRITE_CACHE) process.on('exit', () => writeFileSync(cache, script.createCachedData()));
   // Only now: a change of flags voids the cached code of whatever is still to load, Node's own modules too.
-  else for (const flag of v8Flags) setFlagsFromString(flag);
+  else tuneCompiler();
+}
+
+function tuneCompiler() {
+  const set = (flags) => flags.forEach((flag) => setFlagsFromString(flag));
+  set(v8Flags.short);
+  setTimeout(set, LONG_AFTER_MS, v8Flags.long).unref();
 }
 
 // The script is minified, so a readable stack needs the modules.
