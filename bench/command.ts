@@ -1,5 +1,7 @@
 // Times whole commands, start-up included, against a Node that does nothing.
-import { spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 
 /** Extra root certificates alone triple Node's start, which would flatter every ratio. */
 const BARE = { PATH: process.env.PATH };
@@ -27,3 +29,34 @@ export function timeNode(args: readonly string[], { core, timeout, env = BARE }:
 }
 
 export const timeEmptyNode = (conditions: Conditions): number => timeNode(['-e', '0'], conditions).milliseconds;
+
+/** Starts Node at the first turn, and stops it between turns. A turn gives the exit status once there is one. */
+function pausable(args: readonly string[]): (milliseconds: number) => Promise<number | undefined> {
+  let child: ChildProcess | undefined;
+  let exited: Promise<number> | undefined;
+  return async (milliseconds) => {
+    child?.kill('SIGCONT');
+    child ??= spawn(process.execPath, args, { env: BARE, stdio: 'ignore' });
+    exited ??= once(child, 'exit').then(([status]) => (status as number | null) ?? NaN);
+    const status = await Promise.race([exited, setTimeout(milliseconds, undefined)]);
+    if (status === undefined) child.kill('SIGSTOP');
+    return status;
+  };
+}
+
+/**
+ * The seconds that long commands take, or NaN for one that fails. They have the machine in short turns, so that a
+ * drift in its speed slows all alike.
+ */
+export async function timeInTurns(commands: readonly { args: readonly string[]; turnMs: number }[]): Promise<number[]> {
+  const all = commands.map(({ args, turnMs }) => ({ turn: pausable(args), turnMs, seconds: 0, isOver: false }));
+  while (all.some(({ isOver }) => !isOver)) {
+    for (const each of all.filter(({ isOver }) => !isOver)) {
+      const began = performance.now();
+      const status = await each.turn(each.turnMs);
+      each.seconds += status === undefined || status === 0 ? (performance.now() - began) / 1000 : NaN;
+      each.isOver = status !== undefined;
+    }
+  }
+  return all.map(({ seconds }) => seconds);
+}

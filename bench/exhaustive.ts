@@ -18,7 +18,7 @@ import { modelLauncher } from '../traces/run.ts';
 import type { Trace } from '../traces/trace.ts';
 
 const PARTS = ['sound', 'finish', 'shortest'];
-const SEEDS = 3;
+const SEEDS = 20;
 const MOST_RATIO = 1.25;
 /** For one search for a shortest trace, and the longest trace for which it is worth trying. */
 const [SHORTEST_STEPS, LONGEST] = [25_000, 16];
@@ -221,7 +221,7 @@ async function shortest(): Promise<void> {
       const [trace] = (await checkLoaded(loadFailure(failure, { seed, failFast: true, workers: 1 }))).traces;
       if (trace?.finding.kind !== 'safety') break;
       traces.push(trace);
-      if (trace.finding.length > 2 * LONGEST) break;
+      if (seed >= 3 && traces.every(({ finding }) => finding.length > LONGEST)) break;
     }
     const lengths = traces.map(({ finding }) => finding.length);
     const [worst] = traces.toSorted((a, b) => b.finding.length - a.finding.length);
@@ -231,7 +231,7 @@ async function shortest(): Promise<void> {
     const least = known ? `${known.proven ? '' : 'at least '}${known.least}` : 'not tried';
     row(
       `\`${failure.id}\``,
-      lengths.join(', '),
+      [...new Set([Math.min(...lengths), worst.finding.length])].join(' to '),
       least,
       known ? `${known.proven ? '' : 'at most '}${(worst.finding.length / known.least).toFixed(2)}` : '',
     );

@@ -8,7 +8,7 @@ import { listObjects } from '../model/apiserver/store.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { modelLauncher } from '../traces/run.ts';
 import { runSimulation } from '../traces/simulate.ts';
-import { timeNode } from './command.ts';
+import { timeInTurns, timeNode } from './command.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
 import { real } from './real.ts';
 
@@ -106,14 +106,18 @@ async function rest(): Promise<void> {
   report('steps in a day at rest / in a minute', day / minute, { atMost: 1 }, `${day} / ${minute} steps`);
 }
 
-function workers(): void {
+async function workers(): Promise<void> {
+  const command = (runs: number, threads: number): string[] =>
+    ['bin/kubeweave.js', 'check', guestbook].concat('--runs', String(runs), '--workers', String(threads));
   const seconds = (runs: number, threads: number): number => {
-    const command = ['bin/kubeweave.js', 'check', guestbook, '--runs', String(runs), '--workers', String(threads)];
-    const { milliseconds, status } = timeNode(command);
+    const { milliseconds, status } = timeNode(command(runs, threads));
     return status === 0 ? milliseconds / 1000 : NaN;
   };
-  // Each thread warms up for itself, so a short check gains less.
-  const [one, two] = [seconds(24_000, 1), seconds(24_000, 2)];
+  // Each thread warms up for itself, so a short check gains less. With these turns, both end at about the same time.
+  const [one = NaN, two = NaN] = await timeInTurns([
+    { args: command(24_000, 1), turnMs: 3200 },
+    { args: command(24_000, 2), turnMs: 2000 },
+  ]);
   report(
     'speed of two workers / of one',
     one / two,
