@@ -219,8 +219,7 @@ async function shortest(): Promise<void> {
     const traces: Trace[] = [];
     for (let seed = 1; seed <= SEEDS; seed++) {
       const [trace] = (await checkLoaded(loadFailure(failure, { seed, failFast: true, workers: 1 }))).traces;
-      if (trace?.finding.kind !== 'safety') break;
-      traces.push(trace);
+      if (trace?.finding.kind === 'safety') traces.push(trace);
       if (seed >= 3 && traces.every(({ finding }) => finding.length > LONGEST)) break;
     }
     const lengths = traces.map(({ finding }) => finding.length);
