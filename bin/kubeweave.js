@@ -26,6 +26,7 @@ function tuneCompiler() {
   const set = (flags) => flags.forEach((flag) => setFlagsFromString(flag));
   set(v8Flags.short);
   setTimeout(set, LONG_AFTER_MS, v8Flags.long).unref();
+  process.once('worker', () => set(v8Flags.threads));
 }
 
 // The script is minified, so a readable stack needs the modules.
