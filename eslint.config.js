@@ -4,10 +4,34 @@ import tseslint from 'typescript-eslint';
 
 // Each folder imports only from those before it.
 const layers = [
-  ...['model/objects', 'model/apiserver', 'model/client', 'model/controllers', 'model/scheduler', 'model/kubelet'],
-  ...['model/descheduler', 'model/environment', 'model/defects'],
-  ...['invariants', 'manifests', 'traces', 'explorer', 'report', 'adapters', 'properties', 'api', 'conformance', 'cli'],
-  ...['bench', 'tools'],
+  'model/objects',
+  'model/kinds',
+  'model/apiserver',
+  'model/client',
+  'model/controllers',
+  'model/scheduler',
+  'model/kubelet',
+  'model/descheduler',
+  'model/environment',
+  'model/defects',
+  'model/releases',
+  'invariants',
+  'manifests',
+  'run',
+  'traces',
+  'explorer',
+  'report',
+  // Scripts print what reports do.
+  'traces/scripts',
+  'hosts',
+  'check',
+  'catalogue',
+  'library',
+  'conformance',
+  'properties',
+  'cli',
+  'bench',
+  'tools',
 ];
 const tests = ['**/*.test.ts', '**/testing.ts', 'test/**'];
 

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { defineConfig, type Plugin } from 'vitest/config';
 
-const SEARCH = /^(model|invariants|manifests|traces|explorer)\/(?!.*(testing|\.test)\.ts$).*\.ts$/;
+const SEARCH = /^(model|invariants|manifests|run|traces|explorer)\/(?!.*(testing|\.test)\.ts$).*\.ts$/;
 
 /** The search runs much faster as plain modules than through Vite, so tests get its compiled files. */
 const compiled: Plugin = {

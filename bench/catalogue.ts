@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type KnownFailure, knownFailures } from '../properties/catalogue.ts';
+import { type KnownFailure, knownFailures } from '../catalogue/catalogue.ts';
 import { timeEmptyNode, timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 

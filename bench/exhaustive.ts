@@ -1,8 +1,8 @@
 // `npm run bench:exhaustive [-- PART... ID...]`. The parts: `sound` compares the reduced searches with the unreduced
 // one and with the sampler, `finish` times two nodes, two replicas and one fault, and `shortest` compares shrunk traces with shortest ones.
 import { isDeepStrictEqual } from 'node:util';
-import { checkLoaded } from '../api/check.ts';
-import { collectGarbage, heapUse } from '../api/memory.ts';
+import { checkLoaded } from '../check/check.ts';
+import { collectGarbage, heapUse } from '../check/memory.ts';
 import { Census } from '../explorer/exhaustive/census.ts';
 import { Coupled } from '../explorer/exhaustive/decoupled/coupled.ts';
 import { DecoupledSearch } from '../explorer/exhaustive/decoupled/search.ts';
@@ -10,11 +10,11 @@ import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { DEFAULT_JUMPS, defaultCreates } from '../explorer/exhaustive/widen.ts';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
-import { catalogue, loadFailure } from '../properties/catalogue.ts';
-import { type Sight, sight, sightApart } from '../properties/reductions.ts';
+import { catalogue, loadFailure } from '../catalogue/catalogue.ts';
+import { type Sight, sight, sightApart } from '../catalogue/reductions.ts';
 import { describeBounds } from '../report/exhaustive.ts';
-import { findingKey } from '../traces/finding.ts';
-import { modelLauncher } from '../traces/run.ts';
+import { findingKey } from '../run/finding.ts';
+import { modelLauncher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
 
 const PARTS = ['sound', 'finish', 'shortest'];

@@ -5,12 +5,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { sampler } from '../explorer/sampler.ts';
-import { shrink } from '../explorer/shrink.ts';
-import { Tally } from '../explorer/tally.ts';
+import { sampler } from '../explorer/sampling/sampler.ts';
+import { shrink } from '../explorer/shrinking/shrink.ts';
+import { Tally } from '../explorer/sampling/tally.ts';
 import { loadScenario } from '../manifests/load.ts';
-import { filesOf, type KiviCase, kiviCases } from '../properties/kivi/cases.ts';
-import { type Launcher, modelLauncher } from '../traces/run.ts';
+import { filesOf, type KiviCase, kiviCases } from '../catalogue/kivi/cases.ts';
+import { type Launcher, modelLauncher } from '../run/run.ts';
 import { type Conditions, timeEmptyNode, timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 

@@ -6,8 +6,8 @@ import { parseArgs } from 'node:util';
 import { loadScenario } from '../manifests/load.ts';
 import { listObjects } from '../model/apiserver/store.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
-import { modelLauncher } from '../traces/run.ts';
-import { runSimulation } from '../traces/simulate.ts';
+import { modelLauncher } from '../run/run.ts';
+import { runSimulation } from '../run/simulate.ts';
 import { timeInTurns, timeNode } from './command.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
 import { real } from './real.ts';
@@ -135,7 +135,7 @@ function flatHeap(file: string, runs: number): void {
   report(what, late / early, { atMost: 1.2 }, `${late.toFixed(0)} MiB / ${early.toFixed(0)} MiB`);
 }
 
-const million = (): void => flatHeap('properties/scenarios/bugs/tombstone-ignored.yaml', 1_000_000);
+const million = (): void => flatHeap('catalogue/scenarios/bugs/tombstone-ignored.yaml', 1_000_000);
 
 function memory(): void {
   flatHeap(boutique, 3000);

@@ -1,9 +1,9 @@
 // Timing and reporting for the benchmark. Every figure is a ratio of two things measured in the same run.
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { sampler } from '../explorer/sampler.ts';
+import { sampler } from '../explorer/sampling/sampler.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
-import { modelLauncher } from '../traces/run.ts';
+import { modelLauncher } from '../run/run.ts';
 
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;

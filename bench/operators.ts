@@ -2,8 +2,8 @@
 // mended ones raise no alarm, and the example operator's speed on the model. `real` needs KUBEWEAVE_BIN.
 import { parseArgs } from 'node:util';
 import { compareOperator } from '../conformance/operator/compare.ts';
-import { shrink } from '../explorer/shrink.ts';
-import { patterns, searchPattern } from '../properties/operators/index.ts';
+import { shrink } from '../explorer/shrinking/shrink.ts';
+import { patterns, searchPattern } from '../catalogue/operators/index.ts';
 import { median, report } from './measure.ts';
 
 const { values, positionals } = parseArgs({

@@ -1,5 +1,5 @@
 // One check in a process of its own, so that its memory is its own. See `probe` in measure.ts.
-import { checkLoaded } from '../api/check.ts';
+import { checkLoaded } from '../check/check.ts';
 import { loadScenario } from '../manifests/load.ts';
 import type { Probe } from './measure.ts';
 

@@ -1,10 +1,10 @@
 // `npm run soak [-- RUNS [SEED]]`: the stock model must pass every sound scenario, and exercise every property.
 import { readdirSync } from 'node:fs';
-import { checkLoaded } from '../api/check.ts';
+import { checkLoaded } from '../check/check.ts';
 import { clusterProperties } from '../invariants/index.ts';
 import { loadScenario } from '../manifests/load.ts';
 
-const FOLDER = 'properties/scenarios/sound';
+const FOLDER = 'catalogue/scenarios/sound';
 const [total = 100_000, seed = 1] = process.argv.slice(2).map(Number);
 const files = readdirSync(FOLDER);
 const exercised = new Map(clusterProperties.filter((each) => !each.offByDefault).map(({ id }) => [id, 0]));

@@ -5,7 +5,7 @@ import { defects } from '../model/defects/index.ts';
 import { deschedulerDescription, deschedulingInterval } from '../model/descheduler/descheduler.ts';
 import { DESCHEDULER } from '../model/descheduler/policy.ts';
 import { faults } from '../model/environment/faults/index.ts';
-import { coverage } from '../properties/coverage.ts';
+import { coverage } from '../catalogue/coverage.ts';
 import type { Topic } from './program.ts';
 
 export interface Entry {

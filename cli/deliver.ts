@@ -1,5 +1,5 @@
 // Hands a check's result to the user: the traces to their files, and the report to standard output.
-import { saveTrace, tracePaths } from '../api/trace-files.ts';
+import { saveTrace, tracePaths } from '../check/trace-files.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { checkJson } from '../report/check-json.ts';
 import { type CheckReport, type Failure, replayCommand } from '../report/check-report.ts';

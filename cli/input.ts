@@ -30,5 +30,5 @@ export function loadInput(inputs: readonly string[], flags: ScenarioFlags): Load
   if (inputs.length > 0) return loadScenario(inputs, options);
   const { id, breaks } = onlyDefect(flags.bug ?? []);
   const properties = options.properties ?? (options.skip ? undefined : [breaks]);
-  return loadScenario([packagePath(`properties/scenarios/bugs/${id}.yaml`)], { ...options, properties });
+  return loadScenario([packagePath(`catalogue/scenarios/bugs/${id}.yaml`)], { ...options, properties });
 }

@@ -1,6 +1,6 @@
 // A long check saves each failure as it is found, so that a killed process leaves its findings behind.
 import { rmSync } from 'node:fs';
-import { tracePaths, writeTrace } from '../api/trace-files.ts';
+import { tracePaths, writeTrace } from '../check/trace-files.ts';
 import type { CheckResult } from '../report/result.ts';
 
 export class InterimTraces {

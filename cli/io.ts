@@ -1,9 +1,9 @@
 // All that a command knows of its process, so that tests can stand in for it.
-import { isExpected } from '../api/mishap.ts';
+import { isExpected } from '../check/errors.ts';
 import { InputError } from '../manifests/input-error.ts';
 import { printable, Terminal, type TerminalTraits } from '../report/terminal.ts';
 
-export { reasonOf } from '../api/mishap.ts';
+export { reasonOf } from '../check/errors.ts';
 
 export const Exit = { ok: 0, violation: 1, badInput: 2, undecided: 3 } as const;
 export type Exit = (typeof Exit)[keyof typeof Exit];

@@ -1,5 +1,5 @@
 // Progress on standard error. A short check shows none.
-import type { Progress } from '../api/check.ts';
+import type { Progress } from '../check/check.ts';
 import { describeBounds } from '../report/exhaustive.ts';
 import { count } from '../report/phrases.ts';
 import type { Output } from './io.ts';

@@ -1,6 +1,6 @@
 // The flags for a check on many machines.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { MOST_SHARDS } from '../api/shards/deal.ts';
+import { MOST_SHARDS } from '../check/shards/deal.ts';
 import { nonEmpty, wholeNumber } from './flag-values.ts';
 
 export interface ShardFlags {

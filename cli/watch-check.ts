@@ -1,5 +1,5 @@
 // The hooks by which a check at work speaks to the user.
-import type { CheckHooks } from '../api/check.ts';
+import type { CheckHooks } from '../check/check.ts';
 import { printable } from '../report/terminal.ts';
 import { type Io, warn } from './io.ts';
 import { ProgressLine } from './progress.ts';

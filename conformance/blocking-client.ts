@@ -1,7 +1,7 @@
 // Requests that return only once they are answered. The model's kubelets and kubectl lines are synchronous, and this
 // lets them run unchanged against a real API server: a thread sends the request while the caller waits.
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { compiledFile } from '../api/compiled.ts';
+import { compiledFile } from '../check/compiled.ts';
 import type { Reply, Request } from '../model/apiserver/requests.ts';
 import type { KindInfo } from '../model/objects/kinds.ts';
 import type { ControlPlane } from './control-plane.ts';

@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../model/releases/index.ts';
 import { type Client, connect, type Endpoint, kubeConfigOf } from './client.ts';
 import { findBinary, type Program } from './control-plane-binaries.ts';
 import { createProcesses, freePorts, type Processes } from './control-plane-processes.ts';

@@ -1,7 +1,7 @@
 import { request as httpsRequest } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { toHttp } from '../adapters/http-client.ts';
+import { toHttp } from '../hosts/http/client.ts';
 import { send } from '../model/client/cluster.ts';
 import { boot, node, pod } from '../model/testing.ts';
 import { withControlPlane } from './control-plane.ts';

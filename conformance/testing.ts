@@ -1,5 +1,5 @@
 // What the live tests share.
-import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../model/releases/index.ts';
 
 /** The releases to test, from KUBEWEAVE_RELEASES. KUBEWEAVE_BIN then lists a folder for each, as PATH does. */
 export const liveReleases = (process.env.KUBEWEAVE_RELEASES || DEFAULT_RELEASE).split(',');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { scenario } from '../model/testing.ts';
-import { modelLauncher } from '../traces/run.ts';
+import { modelLauncher } from '../run/run.ts';
 import { properties } from './index.ts';
 
 test('every property gives a remedy, even for a violation that has none of its own', async () => {

@@ -10,7 +10,7 @@ import { CONTROLLER_MANAGER, controllerManager, controllersSetting, isEnabled } 
 import { withTtl } from './controllers/ttl.ts';
 import { STORAGE_DRIVER, storageDriver } from './controllers/volume/driver.ts';
 import { defects } from './defects/index.ts';
-import { releases } from './defects/releases.ts';
+import { releases } from './releases/index.ts';
 import { descheduler, deschedulingInterval } from './descheduler/descheduler.ts';
 import { DESCHEDULER } from './descheduler/policy.ts';
 import { assumptionsOf } from './environment/assumptions.ts';

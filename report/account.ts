@@ -1,5 +1,5 @@
 // A node's resources as the scheduler counts them, beside what the store holds.
-import { schedulerMemory } from '../invariants/scheduler-view.ts';
+import { schedulerMemory } from '../invariants/scheduler/scheduler-view.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
 import type { World } from '../model/environment/world.ts';
 import { keyOf, uidOf } from '../model/objects/meta.ts';

@@ -1,6 +1,6 @@
 // Chooses the steps that a reader must see, and sums up the rest.
-import { noBacklog } from '../invariants/no-backlog.ts';
-import type { Finding } from '../traces/finding.ts';
+import { noBacklog } from '../invariants/workloads/no-backlog.ts';
+import type { Finding } from '../run/finding.ts';
 import type { Moment } from './narrator.ts';
 import { count, groupBy, series } from './phrases.ts';
 import type { StoryStep } from './story.ts';

@@ -1,7 +1,7 @@
 // The sentences around a story's steps: where it begins, and what it was shrunk from.
-import { describeAmount } from '../invariants/scheduler-view.ts';
+import { describeAmount } from '../invariants/scheduler/scheduler-view.ts';
 import { describeId } from '../invariants/wording.ts';
-import { DEFAULT_RELEASE } from '../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../model/releases/index.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { Annotation } from '../model/objects/annotations.ts';
@@ -10,7 +10,7 @@ import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../model/obje
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
 import { allocatableOf } from '../model/objects/resources.ts';
-import type { Finding } from '../traces/finding.ts';
+import type { Finding } from '../run/finding.ts';
 import type { Trace } from '../traces/trace.ts';
 import { count, series } from './phrases.ts';
 

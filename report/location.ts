@@ -9,7 +9,7 @@ import { allObjects, type Scenario } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
-import type { Finding } from '../traces/finding.ts';
+import type { Finding } from '../run/finding.ts';
 import type { Trace } from '../traces/trace.ts';
 
 export interface Field {

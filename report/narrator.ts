@@ -7,7 +7,7 @@ import type { World } from '../model/environment/world.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import { controllerOf, makeKey } from '../model/objects/meta.ts';
 import { SCHEDULER } from '../model/scheduler/scheduler.ts';
-import { isDisturbance } from '../traces/schedule.ts';
+import { isDisturbance } from '../run/schedule.ts';
 import { accountOf } from './account.ts';
 import { type Lag, lagsOf } from './stale-views.ts';
 import type { StoryStep } from './story.ts';

@@ -7,7 +7,7 @@ import { describeId } from '../invariants/wording.ts';
 import { formatPlace, type Place } from '../manifests/input-error.ts';
 import type { Loaded, Unmodelled } from '../manifests/input.ts';
 import { idOf } from '../model/objects/kinds.ts';
-import { findingKey } from '../traces/finding.ts';
+import { findingKey } from '../run/finding.ts';
 import { type CheckReport, type Failure, replayCommand, WHY_INCONCLUSIVE } from './check-report.ts';
 import { unmodelledText } from './input-text.ts';
 import { locate } from './location.ts';

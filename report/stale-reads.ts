@@ -2,9 +2,9 @@
 // with the missing events delivered just before the sync, and the read counts only if the failure then goes away.
 import type { Action } from '../model/client/actions.ts';
 import { actionOf } from '../model/client/tasks.ts';
-import { endRun } from '../traces/ending.ts';
-import { type Finding, findingKey } from '../traces/finding.ts';
-import type { Run } from '../traces/run.ts';
+import { endRun } from '../run/ending.ts';
+import { type Finding, findingKey } from '../run/finding.ts';
+import type { Run } from '../run/run.ts';
 import type { Moment } from './narrator.ts';
 import type { Lag } from './stale-views.ts';
 

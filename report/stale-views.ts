@@ -2,7 +2,7 @@
 import { type Delta, isCaughtUp } from '../model/client/informer.ts';
 import type { World } from '../model/environment/world.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
-import type { Finding } from '../traces/finding.ts';
+import type { Finding } from '../run/finding.ts';
 import type { Moment } from './narrator.ts';
 import { count, series } from './phrases.ts';
 import type { StaleRead } from './stale-reads.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { checkLoaded } from '../api/check.ts';
+import { checkLoaded } from '../check/check.ts';
 import { packagePath } from '../cli/package.ts';
 import { STORM, web } from '../cli/testing.ts';
 import type { Input, ScenarioOptions } from '../manifests/input.ts';
@@ -15,7 +15,7 @@ async function storyOf(input: Input, options: ScenarioOptions) {
 }
 
 const ofBug = (bug: string, property: string, ...faults: string[]) =>
-  storyOf(packagePath(`properties/scenarios/bugs/${bug}.yaml`), { bugs: [bug], properties: [property], faults });
+  storyOf(packagePath(`catalogue/scenarios/bugs/${bug}.yaml`), { bugs: [bug], properties: [property], faults });
 const shown = (story: Story) => story.passages.flatMap((passage) => ('step' in passage ? passage.step : []));
 const text = (story: Story, verbose = false) =>
   storyText(new Terminal({ color: false, columns: undefined }), story, { verbose }).join('\n');
@@ -32,7 +32,7 @@ describe('a story', () => {
 
   it('names no watch whose lag made no difference', async () => {
     // The kubelet is behind at the end, but it had decided on its delete while it was up to date.
-    const story = await storyOf(packagePath('properties/scenarios/bugs/kubelet-deletes-by-name.yaml'), {
+    const story = await storyOf(packagePath('catalogue/scenarios/bugs/kubelet-deletes-by-name.yaml'), {
       bugs: ['kubelet-deletes-by-name'],
     });
     expect(text(story)).toMatch(/deletes web.*; it meant the earlier one of that name/);

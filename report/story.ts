@@ -1,15 +1,15 @@
 // A trace, replayed and put into words. Every format renders this; nothing here knows one. Its strings hold users'
 // text unescaped.
-import { noBacklog } from '../invariants/no-backlog.ts';
-import { noLostWakeup } from '../invariants/no-lost-wakeup.ts';
+import { noBacklog } from '../invariants/workloads/no-backlog.ts';
+import { noLostWakeup } from '../invariants/control-plane/no-lost-wakeup.ts';
 import { unpromisedProperties } from '../invariants/unpromised/index.ts';
 import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
 import type { Defect } from '../model/defects/defect.ts';
 import { defects } from '../model/defects/index.ts';
-import type { Finding } from '../traces/finding.ts';
+import type { Finding } from '../run/finding.ts';
 import { type Divergence, type Replay, type ReplayOptions, replayTrace } from '../traces/replay.ts';
-import { modelLauncher } from '../traces/run.ts';
+import { modelLauncher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
 import type { Account } from './account.ts';
 import { fold, type Passage } from './folding.ts';

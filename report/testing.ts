@@ -1,5 +1,5 @@
 // Reports and stories for the formats' tests.
-import { checkLoaded } from '../api/check.ts';
+import { checkLoaded } from '../check/check.ts';
 import { packagePath } from '../cli/package.ts';
 import type { Input, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
@@ -16,7 +16,7 @@ export async function reportOn(inputs: Input[], options: ScenarioOptions = {}): 
   return { loaded, result, failures: result.traces.map((trace) => ({ trace, path: 'out/trace.json' })) };
 }
 
-export const incident = (name: string) => packagePath(`properties/scenarios/incidents/${name}/bad.yaml`);
+export const incident = (name: string) => packagePath(`catalogue/scenarios/incidents/${name}/bad.yaml`);
 
 /** With `text` wherever a story can hold a user's. */
 export function withText(story: Story, text: string): Story {

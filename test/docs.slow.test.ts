@@ -82,7 +82,7 @@ const bash = pathOf('bash');
 /** It has a checkout's inputs, and the package where a project that installed it would. */
 function workingFolder(): string {
   const folder = mkdtempSync(join(scratch, 'page-'));
-  for (const path of ['examples', 'properties/scenarios', 'traces/saved'])
+  for (const path of ['examples', 'catalogue/scenarios', 'traces/saved'])
     cpSync(path, join(folder, path), { recursive: true });
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(resolve('.'), join(folder, 'node_modules/kubeweave'));

@@ -105,7 +105,7 @@ function worksInVitest(project: Project) {
   const { folder, file } = project;
   const vitest = (...filter: string[]) =>
     program(project, 'vitest')('run', '--maxWorkers=1', '--testTimeout=300000', ...filter);
-  cpSync(join(ROOT, 'adapters/testdata'), folder, { recursive: true });
+  cpSync(join(ROOT, 'hosts/testdata'), folder, { recursive: true });
   file('controller.ts', controller('.catch(() => {})'));
   file('check.test.ts', CHECK_TEST);
 

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { WHOLE } from '../api/shards/deal.ts';
-import { resultLines } from '../api/shards/lines.ts';
-import { runShard } from '../api/shards/run.ts';
+import { WHOLE } from '../check/shards/deal.ts';
+import { resultLines } from '../check/shards/lines.ts';
+import { runShard } from '../check/shards/run.ts';
 import { setUp } from '../cli/commands/testing.ts';
 import { CHECK_FORMATS } from '../cli/flags.ts';
 import { packageVersion } from '../cli/package.ts';
@@ -68,7 +68,7 @@ it("tells a controller's failure as one check does, and without its steps where 
       if (note) await client.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata }).catch(() => {});
     } });`,
   );
-  const notes = resolve('adapters/testdata/notes.yaml');
+  const notes = resolve('hosts/testdata/notes.yaml');
   const check = ['check', notes, '--controller', controller, '--faults', 'request-fails', '--runs', '40'];
   const { folder } = await shards(check, 2);
   const one = await outcome(check);

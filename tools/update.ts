@@ -1,14 +1,14 @@
 // `npm run update`: rewrites the confirmed controllers, the saved traces that no longer replay,
 // the scripts' expected output, and the docs' generated blocks.
 import { writeFileSync } from 'node:fs';
-import { checkLoaded } from '../api/check.ts';
-import { writeTrace } from '../api/trace-files.ts';
+import { checkLoaded } from '../check/check.ts';
+import { writeTrace } from '../check/trace-files.ts';
 import { confirmedModule } from '../conformance/conform/confirmed.ts';
 import { loadScenario } from '../manifests/load.ts';
-import { kiviFiles } from '../properties/kivi/files.ts';
-import { savedTraces, verdictOn } from '../properties/saved.ts';
+import { kiviFiles } from '../catalogue/kivi/files.ts';
+import { savedTraces, verdictOn } from '../catalogue/saved.ts';
 
-writeFileSync('properties/confirmed.ts', await confirmedModule('conformance/scenarios'));
+writeFileSync('catalogue/confirmed.ts', await confirmedModule('conformance/scenarios'));
 
 for (const saved of savedTraces('.')) {
   const verdict = await verdictOn(saved);
@@ -26,7 +26,7 @@ for (const saved of savedTraces('.')) {
 }
 
 // Imported only now, since the docs show what was just written.
-const { generatedFiles } = await import('../properties/scripts/generated.ts');
+const { generatedFiles } = await import('./manual/generated.ts');
 for (const { path, written, current } of [...(await generatedFiles('.')), ...kiviFiles('.')]) {
   if (written === current) continue;
   writeFileSync(path, current);

@@ -10,7 +10,7 @@ import { allSettings } from '../manifests/options/settings.ts';
 import { withDefaults } from '../model/apiserver/defaults.ts';
 import { formatPath, validate } from '../model/apiserver/validation/index.ts';
 import { defects } from '../model/defects/index.ts';
-import { releases } from '../model/defects/releases.ts';
+import { releases } from '../model/releases/index.ts';
 import { faults } from '../model/environment/faults/index.ts';
 import { allObjects } from '../model/environment/scenario.ts';
 import { podsWanted } from '../model/environment/size.ts';

@@ -3,10 +3,10 @@ import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
 import type { World } from '../model/environment/world.ts';
 import { fairAction } from '../model/transitions.ts';
-import { endRun } from './ending.ts';
-import { type Finding, findingKey } from './finding.ts';
-import { type Launcher, modelLauncher, type Observer, type Run } from './run.ts';
-import { isDisturbance, play, playLoosely } from './schedule.ts';
+import { endRun } from '../run/ending.ts';
+import { type Finding, findingKey } from '../run/finding.ts';
+import { type Launcher, modelLauncher, type Observer, type Run } from '../run/run.ts';
+import { isDisturbance, play, playLoosely } from '../run/schedule.ts';
 import { MODEL_VERSION, type Trace } from './trace.ts';
 
 export interface Step {

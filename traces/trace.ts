@@ -1,7 +1,7 @@
 // The trace format. docs/traces.md describes it; a change to it needs a new FORMAT and a migration in read-trace.ts.
 import type { Action } from '../model/client/actions.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from '../run/finding.ts';
 
 export const FORMAT = 1;
 /** Raise this whenever a change to the model can alter which steps a run takes. Replay is strict only within a version. */

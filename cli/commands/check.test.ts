@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { kubeweave, ONE_CALM_RUN, ONE_SMALL_NODE, scratch, STORM, web } from '../testing.ts';
-import { tracePaths } from '../../api/trace-files.ts';
+import { tracePaths } from '../../check/trace-files.ts';
 
 const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
 const ESCAPE = '\x1b';

@@ -1,7 +1,7 @@
-import { checkLoaded } from '../../api/check.ts';
-import { launcherFor } from '../../api/launcher.ts';
-import { tellStories } from '../../api/stories.ts';
-import { DEFAULT_OUT } from '../../api/trace-files.ts';
+import { checkLoaded } from '../../check/check.ts';
+import { launcherFor } from '../../check/launcher.ts';
+import { tellStories } from '../../check/stories.ts';
+import { DEFAULT_OUT } from '../../check/trace-files.ts';
 import { deliver, type Delivery, type ReportFlags } from '../deliver.ts';
 import type { ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
-import { seedOf } from '../../api/check.ts';
-import { jobManifests, type JobOptions } from '../../api/shards/job.ts';
-import { packCheck } from '../../api/shards/packed-check.ts';
-import { NO_BUDGET, refuseExhaustive } from '../../api/shards/run.ts';
+import { seedOf } from '../../check/check.ts';
+import { jobManifests, type JobOptions } from '../../check/shards/job.ts';
+import { packCheck } from '../../check/shards/packed-check.ts';
+import { NO_BUDGET, refuseExhaustive } from '../../check/shards/run.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { jsonText } from '../../report/terminal.ts';
 import type { ScenarioFlags } from '../flags.ts';

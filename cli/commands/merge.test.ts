@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { jobManifests } from '../../api/shards/job.ts';
+import { jobManifests } from '../../check/shards/job.ts';
 import { kubeweave, scratch, web } from '../testing.ts';
 import { setUp } from './testing.ts';
 

@@ -1,8 +1,8 @@
-import { formatShard } from '../../api/shards/deal.ts';
-import { gather } from '../../api/shards/gather.ts';
-import { ResultReader } from '../../api/shards/lines.ts';
-import { merge as mergeShards } from '../../api/shards/merge.ts';
-import { DEFAULT_OUT } from '../../api/trace-files.ts';
+import { formatShard } from '../../check/shards/deal.ts';
+import { gather } from '../../check/shards/gather.ts';
+import { ResultReader } from '../../check/shards/lines.ts';
+import { merge as mergeShards } from '../../check/shards/merge.ts';
+import { DEFAULT_OUT } from '../../check/trace-files.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { filesUnder, inspect, readText, STDIN } from '../../manifests/reading/files.ts';
 import { series } from '../../report/phrases.ts';

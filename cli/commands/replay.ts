@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { launcherFor } from '../../api/launcher.ts';
+import { launcherFor } from '../../check/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { textOf } from '../../manifests/reading/files.ts';
 import { storyJson } from '../../report/story-json.ts';

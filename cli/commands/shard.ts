@@ -1,9 +1,9 @@
 // `check --shard`: one machine's part of a check, whose result goes to standard output for `merge`.
-import { formatShard, type Shard } from '../../api/shards/deal.ts';
-import { readPacked } from '../../api/shards/job.ts';
-import { resultLines } from '../../api/shards/lines.ts';
-import { runShard } from '../../api/shards/run.ts';
-import { writeSpare } from '../../api/trace-files.ts';
+import { formatShard, type Shard } from '../../check/shards/deal.ts';
+import { readPacked } from '../../check/shards/job.ts';
+import { resultLines } from '../../check/shards/lines.ts';
+import { runShard } from '../../check/shards/run.ts';
+import { writeSpare } from '../../check/trace-files.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import type { Loaded } from '../../manifests/input.ts';
 import { checkJson } from '../../report/check-json.ts';

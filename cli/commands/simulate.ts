@@ -1,4 +1,4 @@
-import { launcherFor } from '../../api/launcher.ts';
+import { launcherFor } from '../../check/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { parseTarget } from '../../manifests/lines/targets.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';

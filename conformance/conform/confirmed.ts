@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadScenario } from '../../manifests/load.ts';
 import { controllers } from '../../model/controllers/index.ts';
-import { DEFAULT_RELEASE } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { type Conformance, conformToRecording } from './conform.ts';
 import { readRecording } from './recording.ts';
 
@@ -25,7 +25,7 @@ export function confirmations(results: Results): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-/** The text of properties/confirmed.ts. */
+/** The text of catalogue/confirmed.ts. */
 export async function confirmedModule(folder: string): Promise<string> {
   const results = new Map<string, Conformance>();
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { loadScenario } from '../../manifests/load.ts';
-import { releases } from '../../model/defects/releases.ts';
+import { releases } from '../../model/releases/index.ts';
 import { schedulerPolicies } from '../../model/scheduler/policies.ts';
 import { leastAllocated } from '../../model/scheduler/scores.ts';
-import { confirmedBy } from '../../properties/confirmed.ts';
+import { confirmedBy } from '../../catalogue/confirmed.ts';
 import { confirmations } from './confirmed.ts';
 import { conformToRecording } from './conform.ts';
 import { generatedScenario } from './generate.ts';

@@ -4,7 +4,7 @@ import type { Arbitrary } from 'fast-check';
 import { stringify } from 'yaml';
 import { InputError } from '../../manifests/input-error.ts';
 import { loadScenario } from '../../manifests/load.ts';
-import { DEFAULT_RELEASE } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { node, one, sometimes, template } from './generate-pods.ts';
 

@@ -1,5 +1,5 @@
 // Takes a real cluster through a script, cue by cue, and then lets it end as a run of the model does.
-import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
+import { noLostWakeup } from '../../invariants/control-plane/no-lost-wakeup.ts';
 import { formatDuration, SECOND } from '../../model/objects/time.ts';
 import { advanceStandIns, CONCLUSIVE, type Outcome, runFreely } from './free-run.ts';
 import { Lockstep } from './lockstep.ts';

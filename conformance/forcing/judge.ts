@@ -1,9 +1,9 @@
 // Judges a real run with the model's own properties. They are given the real store's mirror, the stand-ins' machines,
 // and as facts the real writes and what the proxies saw.
 import { properties } from '../../invariants/index.ts';
-import { type Loop, LoopWatch } from '../../invariants/loops.ts';
-import { churnViolations, noChurn } from '../../invariants/no-churn.ts';
-import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
+import { LoopWatch } from '../../run/loops.ts';
+import { churnViolations, type Loop, noChurn } from '../../invariants/workloads/no-churn.ts';
+import { noLostWakeup } from '../../invariants/control-plane/no-lost-wakeup.ts';
 import type { Violation } from '../../invariants/property.ts';
 import type { Reply } from '../../model/apiserver/requests.ts';
 import { getObject } from '../../model/apiserver/store.ts';
@@ -14,8 +14,8 @@ import type { World } from '../../model/environment/world.ts';
 import { keyOf } from '../../model/objects/meta.ts';
 import { createTable } from '../../model/objects/table.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
-import type { Finding } from '../../traces/finding.ts';
-import { Run } from '../../traces/run.ts';
+import type { Finding } from '../../run/finding.ts';
+import { Run } from '../../run/run.ts';
 import type { Fate } from './proxy.ts';
 import { Senders, type Sent } from './senders.ts';
 

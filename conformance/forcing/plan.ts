@@ -1,5 +1,5 @@
 // What can be known of a real replay from the model alone: the script, or why there can be none.
-import { releases } from '../../model/defects/releases.ts';
+import { releases } from '../../model/releases/index.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { electsLeaders, LEADER_PAUSE } from '../../model/environment/election/settings.ts';
 import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';

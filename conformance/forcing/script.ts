@@ -8,7 +8,7 @@ import type { World } from '../../model/environment/world.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { fairAction } from '../../model/transitions.ts';
 import { type Replay, replayTrace } from '../../traces/replay.ts';
-import { isDisturbance } from '../../traces/schedule.ts';
+import { isDisturbance } from '../../run/schedule.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { census, FORCED_KINDS, forcedObjects, outline, type Sight } from './outline.ts';
 import type { Fate, Write } from './proxy.ts';

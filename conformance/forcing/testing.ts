@@ -1,7 +1,7 @@
 // Traces for tests, which the general search finds and shrinks, and a certificate for a mock server.
 import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
 import { node, workload } from '../../model/testing.ts';
-import { explore } from '../../properties/testing.ts';
+import { explore } from '../../catalogue/testing.ts';
 import { createTrace } from '../../traces/trace.ts';
 
 export async function findTrace(objects, property, options = {}) {

@@ -1,10 +1,10 @@
 // The example operator, the same file, on the model and as a process of its own against a real control plane.
-import { controllerLauncher } from '../../adapters/controller/launcher.ts';
+import { controllerLauncher } from '../../hosts/in-process/launcher.ts';
 import { loadScenario } from '../../manifests/load.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { USER, type World } from '../../model/environment/world.ts';
-import type { Observer } from '../../traces/run.ts';
-import { runSimulation } from '../../traces/simulate.ts';
+import type { Observer } from '../../run/run.ts';
+import { runSimulation } from '../../run/simulate.ts';
 import { onRealCluster, type Outcome, type Stage } from './real.ts';
 import { COMPARED, type State, stateOf } from './state.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { controllerLauncher } from '../../adapters/controller/launcher.ts';
-import { sampler } from '../../explorer/sampler.ts';
+import { controllerLauncher } from '../../hosts/in-process/launcher.ts';
+import { sampler } from '../../explorer/sampling/sampler.ts';
 import { loadScenario } from '../../manifests/load.ts';
 
 const FILE = 'examples/operator/operator.ts';

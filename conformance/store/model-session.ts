@@ -1,10 +1,10 @@
 // The model's API server, asked through the same mapping to HTTP as the real one.
-import { replyFromHttp, toHttp } from '../../adapters/http-client.ts';
-import { replyToHttp, requestFromHttp } from '../../adapters/http-server.ts';
+import { replyFromHttp, toHttp } from '../../hosts/http/client.ts';
+import { replyToHttp, requestFromHttp } from '../../hosts/http/server.ts';
 import { type ApiServerPolicies, apiServerPolicies, handle, restore } from '../../model/apiserver/server.ts';
 import { createStore } from '../../model/apiserver/store.ts';
 import { watchFrom } from '../../model/apiserver/watch-from.ts';
-import { releases } from '../../model/defects/releases.ts';
+import { releases } from '../../model/releases/index.ts';
 import { kindsWith } from '../../model/objects/definitions.ts';
 import { nameToken } from '../../model/objects/equality.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';

@@ -1,5 +1,5 @@
 // A real API server as one session after another: each ends by removing what it made.
-import { toHttp } from '../../adapters/http-client.ts';
+import { toHttp } from '../../hosts/http/client.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Client } from '../client.ts';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DEFAULT_RELEASE } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { type ControlPlane, startControlPlane } from '../control-plane.ts';
 import { liveReleases, recording, scaled } from '../testing.ts';
 import { checkStore } from './compare.ts';

@@ -1,6 +1,6 @@
 // The model against recordings of real API servers. `KUBEWEAVE_RECORD=1 npm run test:real` rewrites them.
 import { expect, test } from 'vitest';
-import { releases } from '../../model/defects/releases.ts';
+import { releases } from '../../model/releases/index.ts';
 import { checkStore, disagreement } from './compare.ts';
 import { modelSession } from './model-session.ts';
 import { readRecording } from './recording.ts';

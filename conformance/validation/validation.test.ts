@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../manifests/input-error.ts';
 import { loadScenario } from '../../manifests/load.ts';
-import { explore } from '../../properties/testing.ts';
+import { explore } from '../../catalogue/testing.ts';
 import { casesOf, readSamples, RECORDING } from './cases.ts';
 
 const RUNS = Number(process.env.RUNS ?? 10);

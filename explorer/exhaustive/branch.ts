@@ -4,7 +4,7 @@ import { type Action, openChoice } from '../../model/client/actions.ts';
 import type { World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
 import { applyWith } from '../../model/transitions.ts';
-import { Run } from '../../traces/run.ts';
+import { Run } from '../../run/run.ts';
 
 export class Branch extends Run {
   /** Takes over the world of a run that has just booted. Its history and findings begin empty. */

@@ -1,9 +1,9 @@
 // What the visits of one check add up to, and how a failure or an ending gets into it.
 import type { Action } from '../../model/client/actions.ts';
-import { endRun } from '../../traces/ending.ts';
-import type { Outcome } from '../../traces/fair.ts';
-import type { Run } from '../../traces/run.ts';
-import { type Recording, recordingOf } from '../sampler.ts';
+import { endRun } from '../../run/ending.ts';
+import type { Outcome } from '../../run/fair.ts';
+import type { Run } from '../../run/run.ts';
+import { type Recording, recordingOf } from '../sampling/sampler.ts';
 
 export type Start = () => Run | Promise<Run>;
 

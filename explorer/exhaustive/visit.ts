@@ -1,7 +1,7 @@
 // Visits every state within one set of bounds. Over all orders it goes breadth first, so the first failure is a shortest
 // one, and a waiting state is only its path. Under a bound on delays it goes depth first, holding one path's worlds.
 import type { Action } from '../../model/client/actions.ts';
-import type { Run } from '../../traces/run.ts';
+import type { Run } from '../../run/run.ts';
 import { Branch } from './branch.ts';
 import { type Census, type Pacing, Recorder, type Start } from './census.ts';
 import { mixText, pair } from './digest.ts';

@@ -1,7 +1,7 @@
 // A whole exhaustive search: narrow bounds first, so that a failure needs little bad luck, and a search that is cut
 // short has still covered something.
 import { listObjects } from '../../model/apiserver/store.ts';
-import { endRun } from '../../traces/ending.ts';
+import { endRun } from '../../run/ending.ts';
 import type { Census, Start } from './census.ts';
 import { cover, type CoverOptions } from './cover.ts';
 import type { Bounds } from './moves.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { node, pod, scenario } from '../../model/testing.ts';
-import { settle } from '../../traces/fair.ts';
-import { modelLauncher } from '../../traces/run.ts';
+import { settle } from '../../run/fair.ts';
+import { modelLauncher } from '../../run/run.ts';
 import { Recorder, withoutFuture } from './causes.ts';
 
 const start = modelLauncher()(scenario([node('node-1'), pod('a'), pod('b')]));

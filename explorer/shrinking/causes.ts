@@ -3,8 +3,8 @@ import type { Action } from '../../model/client/actions.ts';
 import type { Task } from '../../model/client/agenda.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { ADVANCE } from '../../model/transitions.ts';
-import type { Observer } from '../../traces/run.ts';
-import { SETTLE } from '../../traces/schedule.ts';
+import type { Observer } from '../../run/run.ts';
+import { SETTLE } from '../../run/schedule.ts';
 
 /** One entry of a schedule. The numbers are places in that schedule, all before its own. */
 export interface Link {

@@ -1,6 +1,6 @@
 // Deletes steps by what depends on them, so that few deletions which must fail are ever tried.
 import type { Action } from '../../model/client/actions.ts';
-import { isDisturbance } from '../../traces/schedule.ts';
+import { isDisturbance } from '../../run/schedule.ts';
 import { type Link, pastOf, withoutFuture } from './causes.ts';
 
 type Schedule = readonly Action[];

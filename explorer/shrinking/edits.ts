@@ -4,7 +4,7 @@ import { watchBreak } from '../../model/environment/faults/control-plane.ts';
 import { podDelete } from '../../model/environment/faults/operations.ts';
 import { slicesOf } from '../../model/environment/size.ts';
 import { USER } from '../../model/environment/world.ts';
-import { isDisturbance, SETTLE } from '../../traces/schedule.ts';
+import { isDisturbance, SETTLE } from '../../run/schedule.ts';
 
 type Schedule = readonly Action[];
 

@@ -1,6 +1,6 @@
 // The order in which candidates are tried: what gains most for its cost comes first.
 import type { Action } from '../../model/client/actions.ts';
-import { miniatures } from '../../model/environment/miniature.ts';
+import { miniatures } from './miniature.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { nodesOf, withFewerObjects, withSmallerCluster } from '../../model/environment/size.ts';
 import { deletions, slices } from './deletions.ts';

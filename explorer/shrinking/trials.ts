@@ -2,12 +2,12 @@
 import type { Action } from '../../model/client/actions.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { scenarioSize } from '../../model/environment/size.ts';
-import { endRun } from '../../traces/ending.ts';
-import { findingKey } from '../../traces/finding.ts';
-import type { Launcher, Run } from '../../traces/run.ts';
-import { followLoosely, isDisturbance } from '../../traces/schedule.ts';
+import { endRun } from '../../run/ending.ts';
+import { findingKey } from '../../run/finding.ts';
+import type { Launcher, Run } from '../../run/run.ts';
+import { followLoosely, isDisturbance } from '../../run/schedule.ts';
 import type { Counterexample } from '../../traces/trace.ts';
-import { recordingOf } from '../sampler.ts';
+import { recordingOf } from '../sampling/sampler.ts';
 import { distinct, type Link, Recorder } from './causes.ts';
 
 export interface Candidate {

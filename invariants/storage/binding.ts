@@ -23,7 +23,7 @@ import {
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
-import { claimsOf, whyUnbound } from './diagnosis.ts';
+import { claimsOf, whyUnbound } from '../diagnosis/storage.ts';
 
 export const volumeBoundOnce: Property = {
   id: 'volume-bound-once',

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { loadScenario } from '../../manifests/load.ts';
 import { claim, FIRST_CONSUMER, storageClass, using, volume } from '../../model/controllers/volume/testing.ts';
 import { node, pod, workload } from '../../model/testing.ts';
-import { search } from '../../properties/testing.ts';
+import { search } from '../../catalogue/testing.ts';
 
 function scenarioOf(objects, ...lines) {
   const text = objects.map((object) => JSON.stringify(object)).join('\n---\n');

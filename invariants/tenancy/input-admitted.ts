@@ -2,7 +2,7 @@ import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../model/objects/meta.ts';
 import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT } from '../../model/objects/tenancy.ts';
 import type { Property } from '../property.ts';
-import { whyRefused } from '../refusals.ts';
+import { whyRefused } from '../diagnosis/refusals.ts';
 import { describeId } from '../wording.ts';
 
 function mayBeRefused(object: ApiObject, ids: ReadonlySet<string>): boolean {

@@ -4,7 +4,7 @@ import type { World } from '../../model/environment/world.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import { type Namespace, NAMESPACE_FINALIZER } from '../../model/objects/tenancy.ts';
-import { whyTerminating } from '../diagnosis.ts';
+import { whyTerminating } from '../diagnosis/unready.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { loadScenario } from '../../manifests/load.ts';
 import { recount } from '../../model/objects/quota.ts';
 import { pod, workload } from '../../model/testing.ts';
-import { search } from '../../properties/testing.ts';
+import { search } from '../../catalogue/testing.ts';
 
 const core = (kind, name, body = {}, namespace = 'default') => ({
   apiVersion: 'v1',
@@ -10,7 +10,7 @@ const core = (kind, name, body = {}, namespace = 'default') => ({
   metadata: { name, namespace },
   ...body,
 });
-const sound = (name) => `${import.meta.dirname}/../../properties/scenarios/sound/${name}.yaml`;
+const sound = (name) => `${import.meta.dirname}/../../catalogue/scenarios/sound/${name}.yaml`;
 
 /** What a run in which nothing goes wrong finds, in a sound scenario or in objects. */
 function findings(input, { lines = undefined, set = undefined, broken = {} }: any = {}) {

@@ -2,7 +2,7 @@ import { listObjects } from '../../model/apiserver/store.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { matchesSelector } from '../../model/objects/selectors.ts';
-import { podName } from '../scheduler-view.ts';
+import { podName } from '../scheduler/scheduler-view.ts';
 import { describeId, plural } from '../wording.ts';
 import { isServing } from '../workloads/survey.ts';
 import { aboutPods, takenDownBy, unpromised } from './shared.ts';

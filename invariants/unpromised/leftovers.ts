@@ -7,7 +7,7 @@ import { controllerOf, isTerminating } from '../../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { TaintKey, tolerates } from '../../model/objects/taints.ts';
 import type { Violation } from '../property.ts';
-import { podName } from '../scheduler-view.ts';
+import { podName } from '../scheduler/scheduler-view.ts';
 import { inPodSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';

@@ -7,7 +7,7 @@ import { idOf, isKind, type Kinds } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Property } from '../property.ts';
-import { podName, storedPod } from '../scheduler-view.ts';
+import { podName, storedPod } from '../scheduler/scheduler-view.ts';
 import { describeId, plural } from '../wording.ts';
 import { aboutPods, unpromised } from './shared.ts';
 

@@ -7,7 +7,7 @@ import { addAmounts, allocatableOf, podRequests } from '../../model/objects/reso
 import { blockingTaint } from '../../model/objects/taints.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Property } from '../property.ts';
-import { describeAmount, podName } from '../scheduler-view.ts';
+import { describeAmount, podName } from '../scheduler/scheduler-view.ts';
 import { inPodSpec } from '../site.ts';
 import { aboutPods, placedBy, unpromised } from './shared.ts';
 

@@ -5,7 +5,7 @@ import type { World } from '../../model/environment/world.ts';
 import type { Deployment } from '../../model/objects/apps.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { isActive, isAvailable, type Pod } from '../../model/objects/pod.ts';
-import { podName } from '../scheduler-view.ts';
+import { podName } from '../scheduler/scheduler-view.ts';
 import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { deploymentRules } from '../workloads/deployment.ts';

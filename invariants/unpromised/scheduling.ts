@@ -8,7 +8,7 @@ import { matchesNodeAffinity } from '../../model/objects/selectors.ts';
 import { blockingTaint } from '../../model/objects/taints.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Judge, Violation } from '../property.ts';
-import { isChargedTo, podName, schedulerFault, schedulerMemory, storedPod } from '../scheduler-view.ts';
+import { isChargedTo, podName, schedulerFault, schedulerMemory, storedPod } from '../scheduler/scheduler-view.ts';
 import { inPodSpec } from '../site.ts';
 import { excessOn, livePodsOn } from './placement.ts';
 import { aboutPods, placedBy, unpromised } from './shared.ts';

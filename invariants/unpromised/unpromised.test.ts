@@ -1,7 +1,7 @@
-// properties/catalogue.test.ts shows that the search breaks each of these. Here: for the stated cause, and not always.
+// catalogue/catalogue.test.ts shows that the search breaks each of these. Here: for the stated cause, and not always.
 import { expect, test } from 'vitest';
-import { catalogue, loadFailure } from '../../properties/catalogue.ts';
-import { explore } from '../../properties/testing.ts';
+import { catalogue, loadFailure } from '../../catalogue/catalogue.ts';
+import { explore } from '../../catalogue/testing.ts';
 import { unpromisedProperties } from './index.ts';
 
 async function check(id, options, runs) {

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { broken, copyOf, files, forNotes, note, outcome, sound } from '../../adapters/testing.ts';
-import { checkLoaded } from '../../api/check.ts';
-import { eventually } from '../../api/index.ts';
-import { launcherFor } from '../../api/launcher.ts';
-import { load } from '../../api/prepare.ts';
+import { broken, copyOf, files, forNotes, note, outcome, sound } from '../../hosts/testing.ts';
+import { checkLoaded } from '../../check/check.ts';
+import { eventually } from '../../library/index.ts';
+import { launcherFor } from '../../check/launcher.ts';
+import { load } from '../../library/prepare.ts';
 import { IN_CODE } from '../../model/environment/scenario.ts';
 import { node, workload } from '../../model/testing.ts';
-import { explore } from '../../properties/testing.ts';
+import { explore } from '../../catalogue/testing.ts';
 import { replayTrace } from '../../traces/replay.ts';
 
 const EDIT = { steps: [{ apply: note('two') }] };

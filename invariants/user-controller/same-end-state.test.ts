@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { broken, forNotes, podOf } from '../../adapters/testing.ts';
+import { broken, forNotes, podOf } from '../../hosts/testing.ts';
 
 /** Starts each Note's pod once, and puts `whenLost` in the status if it then goes. */
 const runningOnce = (whenLost: string) =>

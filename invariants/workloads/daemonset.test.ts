@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { nodes } from '../../model/controllers/job/testing.ts';
 import { node, workload } from '../../model/testing.ts';
-import { search } from '../../properties/testing.ts';
+import { search } from '../../catalogue/testing.ts';
 
 const SURGE = { updateStrategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } } };
 

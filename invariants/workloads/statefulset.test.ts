@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { nodes } from '../../model/controllers/job/testing.ts';
 import { workload } from '../../model/testing.ts';
-import { search } from '../../properties/testing.ts';
+import { search } from '../../catalogue/testing.ts';
 
 const db = (spec = {}, pod = {}) => workload('StatefulSet', 'db', { replicas: 2, ...spec }, pod);
 const NEVER_READY = { annotations: { 'kubeweave/run': 'never-ready' } };

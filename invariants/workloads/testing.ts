@@ -1,7 +1,7 @@
 // Inputs that the tests of the workload properties share.
 import { loadScenario } from '../../manifests/load.ts';
 import { node, workload } from '../../model/testing.ts';
-import { explore } from '../../properties/testing.ts';
+import { explore } from '../../catalogue/testing.ts';
 
 export const nodes = (count, options = {}) =>
   Array.from({ length: count }, (_, index) => node(`node-${index + 1}`, options));

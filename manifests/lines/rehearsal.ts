@@ -5,7 +5,7 @@ import { formatPath } from '../../model/apiserver/validation/index.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
 import { send } from '../../model/client/cluster.ts';
-import { DEFAULT_RELEASE } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { asManifest } from '../../model/environment/operations/apply.ts';
 import type { Operation, Target } from '../../model/environment/operations/operation.ts';
 import { perform } from '../../model/environment/operations/perform.ts';

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatDuration, parseDuration } from '../../model/objects/time.ts';
-import { explore } from '../../properties/testing.ts';
+import { explore } from '../../catalogue/testing.ts';
 import { InputError } from '../input-error.ts';
 import { load, refusal, WEB } from '../testing.ts';
 import { specSchema } from './scenario-schema.ts';

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { properties } from '../../invariants/index.ts';
 import { defects } from '../../model/defects/index.ts';
-import { DEFAULT_RELEASE, releases } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE, releases } from '../../model/releases/index.ts';
 import { faults } from '../../model/environment/faults/index.ts';
 import type { Setting } from '../../model/objects/settings.ts';
 import { DURATION } from '../../model/objects/time.ts';

@@ -1,12 +1,12 @@
 // Joins the flags with the Scenario document, and refuses what either gets wrong, naming the flag or the line.
 import { relative, sep } from 'node:path';
 import { properties } from '../../invariants/index.ts';
-import { noLostWakeup } from '../../invariants/no-lost-wakeup.ts';
+import { noLostWakeup } from '../../invariants/control-plane/no-lost-wakeup.ts';
 import type { Property } from '../../invariants/property.ts';
 import { inRange, type Path, quote } from '../../model/apiserver/validation/errors.ts';
 import { dnsLabel } from '../../model/apiserver/validation/names.ts';
 import { defects } from '../../model/defects/index.ts';
-import { DEFAULT_RELEASE, releases } from '../../model/defects/releases.ts';
+import { DEFAULT_RELEASE, releases } from '../../model/releases/index.ts';
 import { defaultFaults, faults } from '../../model/environment/faults/index.ts';
 import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { ResourceList } from '../../model/objects/quantity.ts';

@@ -1,6 +1,6 @@
 // The shape of a Scenario document. Building it is part of every start, so what only editors need is in editor-schema.ts.
 import * as z from 'zod';
-import { releases } from '../../model/defects/releases.ts';
+import { releases } from '../../model/releases/index.ts';
 import type { ScenarioOptions } from '../input.ts';
 
 export const API_VERSION = 'kubeweave/v1';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { apiServer125 } from '../defects/older-api-servers.ts';
+import { apiServer125 } from '../releases/older-api-servers.ts';
 import { node, pod, workload } from '../testing.ts';
 import { restore } from './server.ts';
 import { compact } from './store.ts';

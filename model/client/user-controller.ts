@@ -1,4 +1,4 @@
-// What the world holds of the user's own controller. Its code runs outside the model: see adapters/.
+// What the world holds of the user's own controller. Its code runs outside the model: see hosts/.
 import type { Cluster } from './cluster.ts';
 
 /** Its name as a process, and as an actor. */

@@ -1,4 +1,4 @@
-// Every defect that `--bug` can switch on. Each has a small scenario in properties/scenarios/bugs/.
+// Every defect that `--bug` can switch on. Each has a small scenario in catalogue/scenarios/bugs/.
 import { defectsAfterTuning } from './after-tuning.ts';
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';

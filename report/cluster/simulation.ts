@@ -1,5 +1,5 @@
 // Runs a simulation, and notes what its report needs.
-import { noChurn } from '../../invariants/no-churn.ts';
+import { noChurn } from '../../invariants/workloads/no-churn.ts';
 import { shortKey } from '../../invariants/wording.ts';
 import { noCrash } from '../../invariants/user-controller/process.ts';
 import type { Filter } from '../../model/apiserver/requests.ts';
@@ -7,10 +7,10 @@ import { matchesFilter, selectObjects, type WatchEvent } from '../../model/apise
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
-import type { Outcome } from '../../traces/fair.ts';
-import type { Finding } from '../../traces/finding.ts';
-import { type Launcher, modelLauncher, type Observer } from '../../traces/run.ts';
-import { runSimulation } from '../../traces/simulate.ts';
+import type { Outcome } from '../../run/fair.ts';
+import type { Finding } from '../../run/finding.ts';
+import { type Launcher, modelLauncher, type Observer } from '../../run/run.ts';
+import { runSimulation } from '../../run/simulate.ts';
 import { describeDrainEnd, describeFailedOperation } from '../wording/kubectl.ts';
 
 export interface Watch {

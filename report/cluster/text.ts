@@ -1,5 +1,5 @@
 // A simulation as kubectl would show it.
-import { whyNotReady } from '../../invariants/diagnosis.ts';
+import { whyNotReady } from '../../invariants/diagnosis/unready.ts';
 import { shortKey } from '../../invariants/wording.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { commands, type Command } from '../../model/environment/operations/kubectl.ts';

@@ -4,8 +4,8 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { checkLoaded } from '../../api/check.ts';
-import { launcherFor } from '../../api/launcher.ts';
+import { checkLoaded } from '../../check/check.ts';
+import { launcherFor } from '../../check/launcher.ts';
 import { packagePath } from '../../cli/package.ts';
 import { scratch, web } from '../../cli/testing.ts';
 import { loadScenario } from '../../manifests/load.ts';
@@ -162,7 +162,7 @@ describe('the page', { timeout: 300_000 }, () => {
       } });`,
     );
     const options = { controller, faults: ['request-fails'], failFast: true, workers: 1 };
-    const { traces } = await checkLoaded(loadScenario([packagePath('adapters/testdata/notes.yaml')], options));
+    const { traces } = await checkLoaded(loadScenario([packagePath('hosts/testdata/notes.yaml')], options));
     const { page, text } = await open(traces[0]!);
     expect(await text('#lanes')).toContain('controller');
     expect(await text('#views th.witness')).toContain('controller');

@@ -1,5 +1,5 @@
 // Follows each node through a replay: the pods that the store, the scheduler and the kubelet each count on it.
-import { schedulerMemory } from '../../invariants/scheduler-view.ts';
+import { schedulerMemory } from '../../invariants/scheduler/scheduler-view.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { Action } from '../../model/client/actions.ts';
 import type { Fact } from '../../model/client/facts.ts';
@@ -9,7 +9,7 @@ import { uidOf } from '../../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { type Amounts, formatAmount } from '../../model/objects/quantity.ts';
 import { addAmounts, allocatableOf, podRequests } from '../../model/objects/resources.ts';
-import type { Finding } from '../../traces/finding.ts';
+import type { Finding } from '../../run/finding.ts';
 import { ABSENT, type Counter, type PageData, type Tally } from './page/data.ts';
 import { firstOf, note, type OpenTrack, Pool } from './recording.ts';
 import { summaryOf } from './versions.ts';

@@ -7,7 +7,7 @@ import type { World } from '../../model/environment/world.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
-import type { Finding } from '../../traces/finding.ts';
+import type { Finding } from '../../run/finding.ts';
 import { TABLED_KINDS } from '../cluster/columns.ts';
 import { count, groupBy } from '../phrases.ts';
 import { type Cache, HeldCaches } from './held.ts';

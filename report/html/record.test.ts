@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { packagePath } from '../../cli/package.ts';
-import { schedulerMemory } from '../../invariants/scheduler-view.ts';
+import { schedulerMemory } from '../../invariants/scheduler/scheduler-view.ts';
 import { shortKey } from '../../invariants/wording.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { selectObjects } from '../../model/apiserver/watch.ts';

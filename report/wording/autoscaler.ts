@@ -1,5 +1,5 @@
 // What an autoscaler sees, and what it makes of that.
-import { describeObstacle } from '../../invariants/autoscaler-active.ts';
+import { describeObstacle } from '../../invariants/autoscaler/autoscaler-active.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import type { Allowed } from '../../model/controllers/autoscaler/behavior.ts';
 import { type MetricValue, resourceSourceOf, scaleTargetOf } from '../../model/objects/autoscaling.ts';

@@ -1,5 +1,5 @@
 // The scheduler's cache and queues.
-import { isSchedulerWatch, schedulerMemory } from '../../invariants/scheduler-view.ts';
+import { isSchedulerWatch, schedulerMemory } from '../../invariants/scheduler/scheduler-view.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import { idOf } from '../../model/objects/kinds.ts';

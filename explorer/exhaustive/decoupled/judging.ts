@@ -5,7 +5,7 @@ import type { Store } from '../../../model/apiserver/store.ts';
 import type { Fact } from '../../../model/client/facts.ts';
 import type { World } from '../../../model/environment/world.ts';
 import { copy } from '../../../model/fork.ts';
-import { findingKey } from '../../../traces/finding.ts';
+import { findingKey } from '../../../run/finding.ts';
 import type { Census } from '../census.ts';
 import { informersOf } from './cores.ts';
 import type { Hub } from './hub.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createWorld, assemble } from '../../../model/assembly.ts';
 import { node, pod, scenario } from '../../../model/testing.ts';
-import { modelLauncher, Run } from '../../../traces/run.ts';
+import { modelLauncher, Run } from '../../../run/run.ts';
 import { Census } from '../census.ts';
 import { cover } from '../cover.ts';
 import { Coupled } from './coupled.ts';

@@ -8,7 +8,7 @@
 // A state is a hub and one spread for each process, and stands for all their combinations. The search goes breadth
 // first over the moves.
 import type { Action } from '../../../model/client/actions.ts';
-import type { Run } from '../../../traces/run.ts';
+import type { Run } from '../../../run/run.ts';
 import { Branch } from '../branch.ts';
 import { type Census, type Pacing, Recorder, type Start } from '../census.ts';
 import { pair } from '../digest.ts';

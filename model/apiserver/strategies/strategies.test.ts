@@ -1,6 +1,6 @@
 // What real API servers turned out to do with particular kinds.
 import { expect, test } from 'vitest';
-import { apiServer120, apiServer125 } from '../../defects/older-api-servers.ts';
+import { apiServer120, apiServer125 } from '../../releases/older-api-servers.ts';
 import { pod, template, workload } from '../../testing.ts';
 import { apiServer, withMetadata } from '../testing.ts';
 

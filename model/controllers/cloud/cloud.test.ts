@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadScenario } from '../../../manifests/load.ts';
-import { search } from '../../../properties/testing.ts';
+import { search } from '../../../catalogue/testing.ts';
 import { cloudResources, LOAD_BALANCER, ROUTE } from '../../client/cloud.ts';
 import { restartProcess } from '../../client/process.ts';
 import { advance, commitRequest } from '../../client/sync.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { search } from '../../../properties/testing.ts';
+import { search } from '../../../catalogue/testing.ts';
 import { openChoice } from '../../client/actions.ts';
 import { resync } from '../../client/informer.ts';
 import { restartProcess } from '../../client/process.ts';

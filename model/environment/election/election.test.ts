@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { search } from '../../../properties/testing.ts';
+import { search } from '../../../catalogue/testing.ts';
 import { fork } from '../../fork.ts';
 import { SECOND } from '../../objects/time.ts';
 import { all, boot, node, pod, request, settle, wait, workload } from '../../testing.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { budget, parseLines, runLines, twoNodes } from '../../../manifests/lines/testing.ts';
-import { modelLauncher } from '../../../traces/run.ts';
-import { runSimulation } from '../../../traces/simulate.ts';
+import { modelLauncher } from '../../../run/run.ts';
+import { runSimulation } from '../../../run/simulate.ts';
 import { fork } from '../../fork.ts';
 import { all, boot, node, pod, request, scenario, settle, workload } from '../../testing.ts';
 import { apply, fairAction, operationAction } from '../../transitions.ts';

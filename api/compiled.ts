@@ -1,4 +1,0 @@
-/** The built file of a module such as `api/worker`. A thread cannot load TypeScript, so the source too uses it. */
-export function compiledFile(module: string): URL {
-  return new URL(`../${import.meta.url.endsWith('.ts') ? 'dist/' : ''}${module}.js`, import.meta.url);
-}

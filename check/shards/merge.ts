@@ -1,0 +1,115 @@
+// From the results of a check's shards to that of the check.
+import { sampler } from '../../explorer/sampling/sampler.ts';
+import { shrinkShare } from '../../explorer/shrinking/shrink.ts';
+import type { Loaded, Notice } from '../../manifests/input.ts';
+import { groupBy, series } from '../../report/phrases.ts';
+import type { CheckResult } from '../../report/result.ts';
+import { type Story, untoldStory } from '../../report/story.ts';
+import { findingKey } from '../../run/finding.ts';
+import type { Launcher } from '../../run/run.ts';
+import type { Trace } from '../../traces/trace.ts';
+import { launcherFor } from '../launcher.ts';
+import { describeMishap } from '../errors.ts';
+import { shrinkClock, shrunkTrace, unshrunkTrace } from '../shrinking.ts';
+import { tellStories } from '../stories.ts';
+import { withVerdict } from '../verdict.ts';
+import type { Attempt, Found, Gathered } from './gather.ts';
+import { isOfRelease, unpackCheck } from './packed-check.ts';
+import { controllerDigest } from './result.ts';
+
+export interface MergeHooks {
+  readonly version: string;
+  readonly signal?: AbortSignal;
+  onWarning(message: string): void;
+}
+
+export interface Merged {
+  readonly loaded: Loaded;
+  readonly result: CheckResult;
+  stories(): Promise<readonly Story[]>;
+}
+
+const MOST_NAMED = 20;
+
+function lackText({ lacking, count }: Gathered): string[] {
+  return [...groupBy(lacking, ([, lack]) => lack)].map(([lack, shards]) => {
+    const named = series(
+      shards.map(([index]) => String(index)),
+      MOST_NAMED,
+    );
+    return shards.length > 1 ? `shards ${named} of ${count} are ${lack}` : `shard ${named} of ${count} is ${lack}`;
+  });
+}
+
+/** Absent when the user's controller is not here as the shards had it. */
+async function launcherOf(gathered: Gathered, { onWarning }: MergeHooks): Promise<Launcher | undefined> {
+  const { scenario } = gathered.check;
+  const without = (why: string): undefined =>
+    void onWarning(
+      `${why}, so the findings are told without their steps; \`kubeweave replay --controller\` tells those`,
+    );
+  if (controllerDigest(scenario) !== gathered.controllerDigest)
+    return without(`${scenario.controller} is not here as the shards had it`);
+  return launcherFor(scenario, { onWarning }).catch((error: unknown) => without(describeMishap(error)));
+}
+
+/** A check's failures share a budget for shrinking, and a shard knows only its own. If that matters, it is done again. */
+async function tracesOf(gathered: Gathered, launcher: Launcher, { signal, onWarning }: MergeHooks): Promise<Trace[]> {
+  const { found, check } = gathered;
+  const { scenario, search } = check;
+  const shrinking = { launcher, among: found.length, mustStop: shrinkClock(signal), onWarning };
+  const again = async ({ trace }: Found): Promise<Trace> => {
+    const { run } = trace.origin;
+    const { failures } = await sampler(launcher, scenario, search.seed)(run);
+    const failure = failures.find(({ finding }) => findingKey(finding) === findingKey(trace.finding));
+    return failure ? shrunkTrace(unshrunkTrace(scenario, failure, search.seed, run), shrinking) : trace;
+  };
+  const traces: Trace[] = [];
+  for (const each of found) {
+    const isFinal = each.among !== undefined && shrinkShare(each.among) === shrinkShare(found.length);
+    try {
+      traces.push(isFinal || signal?.aborted ? each.trace : await again(each));
+    } catch (error) {
+      onWarning(`the trace of ${each.trace.finding.property} stays as its shard left it: ${describeMishap(error)}`);
+      traces.push(each.trace);
+    }
+  }
+  return traces;
+}
+
+export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merged> {
+  const { check, attempts, found } = gathered;
+  const lacks = lackText(gathered);
+  for (const message of lacks) hooks.onWarning(message);
+  const notices = lacks.map((message): Notice => ({ level: 'warning', message }));
+  const loaded = unpackCheck({ ...check, notices: [...notices, ...check.notices] });
+  const launcher = found.length > 0 ? await launcherOf(gathered, hooks) : undefined;
+  const traces =
+    launcher && isOfRelease(check, hooks.version)
+      ? await tracesOf(gathered, launcher, hooks)
+      : found.map(({ trace }) => trace);
+
+  const sum = (of: (attempt: Attempt) => number): number => attempts.reduce((total, each) => total + of(each), 0);
+  const totals = {
+    interrupted: lacks.length > 0,
+    seed: check.search.seed,
+    runs: sum(({ runs }) => runs),
+    undecided: sum(({ undecided }) => undecided),
+    steps: sum(({ steps }) => steps),
+    elapsedMs: attempts.reduce((longest, { elapsedMs }) => Math.max(longest, elapsedMs), 0),
+    properties: check.scenario.properties.map((id) => ({
+      id,
+      exercised: sum(({ properties }) => properties.find((each) => each.id === id)?.exercised ?? 0),
+    })),
+    traces,
+  };
+  return {
+    loaded,
+    result: withVerdict(loaded, totals, lacks.length > 0 ? 'lacking-shards' : undefined),
+    async stories() {
+      const told = launcher ? await tellStories(traces, launcher, hooks.onWarning) : [];
+      // Another release's model may take other steps, but the shards did see the failure.
+      return traces.map((trace, index) => (told[index]?.verdict === 'reproduced' ? told[index] : untoldStory(trace)));
+    },
+  };
+}

@@ -1,0 +1,29 @@
+// The entry of a worker thread: runs a stretch of a check's runs.
+import { workerData } from 'piscina';
+import { runBatch, type RunSummary, sampler } from '../explorer/sampling/sampler.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { launcherFor } from './launcher.ts';
+import { runOf, type Shard } from './shards/deal.ts';
+
+export interface WorkerData {
+  readonly scenario: Scenario;
+  readonly seed: number;
+  readonly shard: Shard;
+}
+
+export interface Batch {
+  readonly from: number;
+  readonly count: number;
+}
+
+const { scenario, seed, shard } = workerData as WorkerData;
+const sample = sampler(await launcherFor(scenario), scenario, seed);
+
+let previous: Promise<unknown> = Promise.resolve();
+
+/** One at a time. Interleaved, a thread's batches would all end together, and leave it idle until it gets more. */
+export default function work({ from, count }: Batch): Promise<RunSummary[]> {
+  const summaries = previous.then(() => runBatch((round) => sample(runOf(shard, round)), from, count));
+  previous = summaries;
+  return summaries;
+}

@@ -1,0 +1,184 @@
+// The random part of a run: bursts of component steps, with a fault or one of the user's operations between them.
+import type { Action, Random } from '../../model/client/actions.ts';
+import type { Task } from '../../model/client/agenda.ts';
+import { actionOf } from '../../model/client/tasks.ts';
+import type { Fault } from '../../model/environment/faults/fault.ts';
+import { ADVANCE, faultOptions, nextDeadline, operationAction, undoActions } from '../../model/transitions.ts';
+import type { Run } from '../../run/run.ts';
+import { play, SETTLE } from '../../run/schedule.ts';
+import { followerLanes } from './followers.ts';
+import type { Plan } from './plan.ts';
+import { Stall } from './stall.ts';
+import { oneOf, oneOfGroups, type Pick } from './strategies/strategy.ts';
+import { Trigger } from './trigger.ts';
+
+/** About what it takes to bring one pod up. */
+const STEPS_PER_POD = 40;
+const MAX_JUMPS_PER_BURST = 8;
+
+class Exploration {
+  readonly schedule: Action[] = [];
+  private readonly run: Run;
+  private readonly plan: Plan;
+  private readonly random: Random;
+  private readonly pick: Pick;
+  private readonly stall: Stall;
+  private readonly longestBurst: number;
+  /** The lanes that this run neither stalls nor breaks. */
+  private readonly spared: ReadonlySet<string>;
+  /** Faults that wait for a request to strike. */
+  private readonly armed: { fault: Fault; trigger: Trigger }[] = [];
+  private readonly triggers: Trigger[] = [];
+  /** Faults that could not happen when the last one did. */
+  private impossible: readonly Fault[] = [];
+
+  constructor(run: Run, plan: Plan, pods: number) {
+    this.run = run;
+    this.plan = plan;
+    this.random = plan.random;
+    this.pick = plan.strategy.order(plan.random);
+    this.spared = plan.hitsFollowers ? new Set() : followerLanes(run.world.config);
+    this.stall = new Stall(plan.random, plan.strategy.stall, plan.onset, this.newTrigger(), this.spared);
+    this.longestBurst = STEPS_PER_POD * (pods + 1);
+  }
+
+  async explore(): Promise<void> {
+    const { plan, random, run, stall } = this;
+    const { scenario, faults } = run.world.config;
+    // A gap is a stalled watch that breaks: one fault for that, and the others to change what it would have seen.
+    const isGap = plan.strategy.stall === 'gap' && scenario.maxFaults > 0;
+    let breaker = isGap ? faults.find((fault) => fault.strikes === 'watch') : undefined;
+    const candidates = faults.filter(
+      breaker ? ({ strikes }) => strikes === 'cluster' : ({ id }) => plan.faults.includes(id),
+    );
+    // By what they strike, so that the many faults of the cluster do not crowd out the two of requests.
+    const slots = Array.from({ length: breaker ? scenario.maxFaults - 1 : plan.faultCount }, () =>
+      oneOfGroups(random, candidates, ({ strikes }) => strikes),
+    ).flatMap((fault) => fault ?? []);
+    for (const fault of slots) if (fault.strikes === 'request') this.armed.push({ fault, trigger: this.newTrigger() });
+    const planned = slots.map(({ strikes }) => strikes).filter((strikes) => strikes !== 'request');
+
+    await (plan.settleFirst ? this.take(SETTLE) : this.burst());
+    for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
+      const isFault = random(planned.length + operationsLeft) < planned.length;
+      if (isFault) stall.beforeFault(run.world);
+      if (breaker && random(2) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
+      if (isFault) {
+        const family = planned.pop();
+        await this.inject(candidates.filter(({ strikes }) => strikes === family));
+      } else {
+        operationsLeft--;
+        await this.operate();
+      }
+      for (const trigger of this.triggers) trigger.disturbed();
+      if (!isFault) stall.afterOperation(run.world);
+      if (run.world.unhealed.length > 0 && random(4) === 0) {
+        await this.burst();
+        await this.take(oneOf(random, undoActions(run.world)));
+      }
+    }
+    if (!stall.task && this.armed.length === 0) return;
+    await this.burst();
+    if (breaker) await this.breakStalled(breaker);
+    // A slow consumer can relist while its queue is still full.
+    const relist = stall.task?.informer?.relistTask;
+    if (relist && random(3) > 0) await this.take(actionOf(relist));
+    stall.end();
+    await this.burst();
+  }
+
+  private newTrigger(): Trigger {
+    const disturbances = this.run.world.config.scenario.operations.length + Math.max(0, this.plan.faultCount - 1);
+    const trigger = new Trigger(this.random, disturbances);
+    this.triggers.push(trigger);
+    return trigger;
+  }
+
+  private async take(action: Action | undefined): Promise<boolean> {
+    const taken = action && (await play(this.run, action, this.random));
+    if (taken) this.schedule.push(taken);
+    return taken !== undefined;
+  }
+
+  /** Until all is idle, uniform or log-uniform: a race may need the next fault at once, or much later. */
+  private burstLength(): number {
+    if (this.random(this.stall.task ? 3 : 6) < 2) return 4 * this.longestBurst;
+    if (this.random(3) === 0) return this.random(this.longestBurst);
+    return Math.floor(this.longestBurst ** (this.random(1024) / 1024)) - 1;
+  }
+
+  private async burst(length = this.burstLength(), until?: () => boolean): Promise<void> {
+    const { plan, random, run, stall } = this;
+    const { world } = run;
+    for (let jumps = 0; length > 0 && !until?.(); length--) {
+      const task = this.pick(world.agenda, stall.allows) ?? stall.trickle(world.agenda, this.pick);
+      const isSpared = task !== undefined && this.spared.has(task.lane);
+      const stalls = task !== undefined && !isSpared && stall.beginsAt(task);
+      if (stalls && !stall.allows(task)) continue;
+      const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
+      const action =
+        mayJump && nextDeadline(world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST
+          ? ADVANCE
+          : task && (isSpared ? actionOf(task) : this.actionFor(task, stalls));
+      if (!action) return;
+      const pending = run.apply(action, random);
+      const taken = pending instanceof Promise ? await pending : pending;
+      if (taken) this.schedule.push(taken);
+    }
+  }
+
+  /** A request may fail, lose its reply, or have its reply held back. It matters most to a sender that `stalls`. */
+  private actionFor(task: Task, stalls: boolean): Action {
+    const action = actionOf(task);
+    if (task.verb !== 'send') return action;
+    const struck = stalls || this.armed[0]?.trigger.firesAt(task) ? this.armed.shift() : undefined;
+    if (struck) return { ...action, verb: struck.fault.id };
+    const { splitEvery } = this.plan;
+    return splitEvery > 0 && this.random(splitEvery) === 0 ? { ...action, verb: 'commit' } : action;
+  }
+
+  private breakStalled(breaker: Fault): Promise<boolean> {
+    const informer = this.stall.task?.informer;
+    const options = informer ? faultOptions(this.run.world, breaker) : [];
+    return this.take(
+      oneOf(
+        this.random,
+        options.filter(({ actor, kind }) => actor === informer?.process && kind === informer.kind),
+      ),
+    );
+  }
+
+  private async inject(candidates: readonly Fault[]): Promise<void> {
+    const { random } = this;
+    const isOpen = ({ actor, kind }: Action): boolean => !this.spared.has(`${actor} ${kind}`);
+    const options = new Map(candidates.map((fault) => [fault, faultOptions(this.run.world, fault).filter(isOpen)]));
+    const all = [...options.values()].flat();
+    // What one fault has made possible is likely to matter to it, and so is what a stalled watch would have to see.
+    const unlocked = this.impossible.flatMap((fault) => options.get(fault) ?? []);
+    const unseen = this.stall.concerning(all);
+    this.impossible = candidates.filter((fault) => options.get(fault)?.length === 0);
+    const pool = [unlocked, unseen].find((some) => some.length > 0 && random(2) === 0) ?? all;
+    const verb = oneOf(random, [...new Set(pool.map((action) => action.verb))]);
+    await this.take(
+      oneOfGroups(
+        random,
+        pool.filter((action) => action.verb === verb),
+        ({ actor, kind }) => `${actor} ${kind}`,
+      ),
+    );
+  }
+
+  private async operate(): Promise<void> {
+    const isFree = (): boolean => operationAction(this.run.world) !== undefined;
+    // The previous line may be a wait, which only the clock ends.
+    for (let tries = 0; tries < 8 && !isFree(); tries++) await this.burst(4 * this.longestBurst, isFree);
+    await this.take(operationAction(this.run.world));
+  }
+}
+
+/** Drives the run as the plan says, and gives the schedule that it took. `pods` sets the length of its bursts. */
+export async function explore(run: Run, plan: Plan, pods: number): Promise<Action[]> {
+  const exploration = new Exploration(run, plan, pods);
+  await exploration.explore();
+  return exploration.schedule;
+}

@@ -1,0 +1,60 @@
+// Adds runs up in order, and says when the budget is spent. Budgets count runs and steps, so the result does not
+// depend on the machine's speed or on how many workers there are.
+import { findingKey } from '../../run/finding.ts';
+import type { Recording, RunSummary } from './sampler.ts';
+
+export interface Budget {
+  /** With none, the default budget applies. Infinity leaves it to the caller's clock. */
+  readonly runs?: number;
+  readonly failFast?: boolean;
+}
+
+/** About two seconds for a small input. */
+const DEFAULT_STEPS = 160_000;
+/** A big input's runs are long. It gets this many all the same, up to ten times the steps. */
+const FEWEST_RUNS = 200;
+
+export class Tally {
+  runs = 0;
+  steps = 0;
+  undecided = 0;
+  readonly exercised = new Map<string, number>();
+  /** The lowest failing run of each distinct failure. */
+  readonly failures = new Map<string, Recording & { readonly run: number }>();
+  private readonly budget: Budget;
+  private failed = false;
+
+  constructor(budget: Budget) {
+    this.budget = budget;
+  }
+
+  add({ steps, outcome, exercised, failures }: RunSummary): void {
+    for (const failure of failures) {
+      const key = findingKey(failure.finding);
+      if (this.failures.has(key) || (this.budget.failFast && this.failed)) continue;
+      this.failures.set(key, { ...failure, run: this.runs });
+      this.failed ||= !failure.finding.accepted;
+    }
+    for (const id of exercised) this.exercised.set(id, (this.exercised.get(id) ?? 0) + 1);
+    if (outcome === 'undecided') this.undecided++;
+    this.steps += steps;
+    this.runs++;
+  }
+
+  /** In steps. Setting a run up costs some too, which also ends the search of an input where nothing happens. */
+  get effort(): number {
+    return this.steps + 10 * this.runs;
+  }
+
+  get runsLeft(): number {
+    return (this.budget.runs ?? Infinity) - this.runs;
+  }
+
+  /** From 0 to 1. */
+  get spent(): number {
+    if (this.budget.failFast && this.failed) return 1;
+    if (this.budget.runs !== undefined) return Math.min(1, this.runs / this.budget.runs);
+    const effort = this.effort / DEFAULT_STEPS;
+    return Math.min(1, effort, Math.max(this.runs / FEWEST_RUNS, effort / 10));
+  }
+}

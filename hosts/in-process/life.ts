@@ -1,0 +1,116 @@
+// One life of the user's code, from a start to a crash or an exit: what it may ask of the run.
+import { format } from 'node:util';
+import { enqueue, type Worker } from '../../model/client/work-queue.ts';
+import type { World } from '../../model/environment/world.ts';
+import type { HttpRequest } from '../http/http.ts';
+import { type Alarm, type Exchange, Guest, type Host } from './sandbox/guest.ts';
+import { endOf } from './errors.ts';
+import { type Call, type Mailbox, subjectOf } from './mailbox.ts';
+import type { Pacing } from './pacing.ts';
+import type { Link, Program, Reconciler } from './program.ts';
+import { serve } from './server.ts';
+import type { Streams } from './streams.ts';
+import type { Timetable } from './timetable.ts';
+
+/** What outlasts a restart. */
+export interface Surroundings {
+  readonly world: World;
+  readonly program: Program;
+  readonly timetable: Timetable;
+  readonly pacing: Pacing;
+  readonly streams: Streams;
+  /** Whether anyone reads what it prints. */
+  readonly isObserved: boolean;
+  readonly warn: (message: string) => void;
+  /** The subjects of its requests since the last change. A new one is progress. */
+  readonly asked: Set<string>;
+  /** Its clock gains a millisecond with each reply, as a hot loop's timestamps would differ in real life. */
+  drift: number;
+  hasAsked: boolean;
+}
+
+export class Life implements Host, Link {
+  readonly world: World;
+  readonly worker: Worker;
+  readonly mailbox: Mailbox;
+  readonly guest: Guest;
+  started = false;
+  reconciler: Reconciler | undefined;
+  private readonly around: Surroundings;
+  private readonly past: number | undefined;
+  private readonly listed = new Set<string>();
+  private printed: readonly unknown[] | undefined;
+
+  constructor(around: Surroundings, worker: Worker, seed: string) {
+    this.around = around;
+    this.world = around.world;
+    this.worker = worker;
+    this.past = worker.process.past;
+    this.mailbox = worker.memory as Mailbox;
+    this.guest = new Guest(this, seed);
+  }
+
+  get lastOutput(): string | undefined {
+    return (
+      this.printed &&
+      format(...this.printed)
+        .trim()
+        .split('\n')[0]
+    );
+  }
+
+  start(): void {
+    const { guest } = this;
+    this.started = true;
+    const started = this.around.program.start(this, (reconciler) => (this.reconciler = reconciler));
+    Promise.resolve(started).catch((error: unknown) => guest.uncaught(error, started));
+  }
+
+  now(): number {
+    return this.world.now + this.around.drift;
+  }
+
+  setAlarm(alarm: Alarm): void {
+    this.around.timetable.set(alarm, this.world.now);
+  }
+
+  clearAlarm(alarm: Alarm): void {
+    this.around.timetable.clear(alarm);
+  }
+
+  serve(request: HttpRequest, exchange: Exchange): void {
+    serve(this, this.around.streams, request, exchange);
+  }
+
+  print(values: readonly unknown[]): void {
+    this.printed = values;
+    if (this.around.isObserved) this.world.facts.push({ type: 'controller-printed', text: this.lastOutput ?? '' });
+  }
+
+  refused(target: string): void {
+    this.world.facts.push({ type: 'connection-refused', target });
+    this.around.warn(`the controller was refused ${target}, which is outside the model; mock it if it matters`);
+  }
+
+  send(call: Call, verb?: string): void {
+    if (this.guest.fate) return;
+    const { asked, timetable, pacing } = this.around;
+    const isEvent = call.request.kind.startsWith('Event') && call.request.verb === 'create';
+    const subject = isEvent ? 'create Event' : subjectOf(call.request, verb);
+    if (asked.size < asked.add(subject).size) timetable.stir();
+    this.around.hasAsked = true;
+    pacing.submit(this.world, this.worker, call, subject);
+  }
+
+  pastOf(kind: string): number | undefined {
+    return this.listed.size < this.listed.add(kind).size ? this.past : undefined;
+  }
+
+  enqueue(turn: string): void {
+    if (!this.guest.fate) enqueue(this.world, this.worker, turn);
+  }
+
+  threw(error: unknown): void {
+    if (!this.guest.fate) this.world.facts.push({ type: 'reconcile-threw', end: endOf(error, this.around.program) });
+  }
+}

@@ -1,0 +1,133 @@
+// One life of the user's process. Node's clock, network and process are patched once; each patch acts only in a
+// guest's asynchronous context, and passes every other caller through. This stops accidents, not hostile code.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { EventEmitter } from 'node:events';
+import { hashText } from '../../../model/objects/equality.ts';
+import type { HttpRequest } from '../../http/http.ts';
+
+export interface Alarm {
+  readonly delay: number;
+  readonly repeats: boolean;
+  /** Whether it keeps the process alive. */
+  ref: boolean;
+  fire(): void;
+}
+
+/** The client's end of one HTTP request. */
+export interface Exchange {
+  respond(code: number): void;
+  write(text: string): void;
+  end(): void;
+  /** Set by the server, and called when the client hangs up. */
+  onAbort?: () => void;
+}
+
+/** What a guest has in place of the real world. */
+export interface Host {
+  now(): number;
+  setAlarm(alarm: Alarm): void;
+  clearAlarm(alarm: Alarm): void;
+  serve(request: HttpRequest, exchange: Exchange): void;
+  print(values: readonly unknown[]): void;
+  refused(target: string): void;
+}
+
+export type Fate = Readonly<{ how: 'threw'; error: unknown } | { how: 'exited'; code: number } | { how: 'killed' }>;
+
+const context = new AsyncLocalStorage<Guest | null>();
+
+export class Guest {
+  readonly host: Host;
+  /** Once set, nothing that it does has any effect. */
+  fate: Fate | undefined;
+  /** The watchdog has cut a loop of it short. */
+  hangs = false;
+  /** Real work under way, such as reading a file, by what it is. */
+  readonly chores = new Set<Readonly<{ what: string }>>();
+  readonly ports = new Set<object>();
+  /** Its listeners on `process`. */
+  readonly signals = new EventEmitter().setMaxListeners(0);
+  private readonly seed: number;
+  private draws = 0;
+
+  constructor(host: Host, seed: string) {
+    this.host = host;
+    this.seed = hashText(seed);
+  }
+
+  /** Runs a piece of its code, unless it is dead. */
+  attempt(code: () => void): void {
+    context.run(this, () => {
+      try {
+        if (!this.fate) code();
+      } catch (error) {
+        this.uncaught(error);
+      }
+    });
+  }
+
+  /** 32 bits. */
+  random(): number {
+    return hashText(`${this.draws++} draws`, this.seed);
+  }
+
+  /** Returns what ends the chore. */
+  begin(what: string): () => void {
+    const chore = { what };
+    this.chores.add(chore);
+    return () => void this.chores.delete(chore);
+  }
+
+  /** As Node treats an error that nothing caught. */
+  uncaught(error: unknown, promise?: unknown): void {
+    if (this.fate) return;
+    try {
+      if (promise !== undefined && this.signals.emit('unhandledRejection', error, promise)) return;
+      if (!this.signals.emit('uncaughtException', error)) this.fate = { how: 'threw', error };
+    } catch (second) {
+      this.fate ??= { how: 'threw', error: second };
+    }
+  }
+}
+
+/** Node follows contexts only from the first `run` on, and a loop that is cut short in that one would leak its own. */
+export function followContexts(): void {
+  context.run(null, () => {});
+}
+
+/** For our own code, when a guest's call has led to it: what it prints must reach the terminal. */
+export function outsideGuest<T>(code: () => T): T {
+  return context.run(null, code);
+}
+
+export type Callable = (...values: unknown[]) => unknown;
+/** `original` makes the call as it would have been, or with other arguments. */
+export type Stand = (
+  guest: Guest,
+  values: unknown[],
+  original: (values?: unknown[]) => unknown,
+  self: unknown,
+) => unknown;
+
+const patches = new WeakSet<object>();
+
+/** A proxy keeps the function's own properties, such as what `promisify` reads. */
+export function patch(owner: object, name: string, stand: Stand): void {
+  const real: unknown = Reflect.get(owner, name);
+  if (typeof real !== 'function' || patches.has(real)) return;
+  const proxy = new Proxy(real, {
+    apply(target, self, values: unknown[]): unknown {
+      const guest = context.getStore();
+      if (!guest) return Reflect.apply(target, self, values);
+      return stand(guest, values, (others = values) => Reflect.apply(target, self, others), self);
+    },
+    construct(target, values: unknown[], newTarget): object {
+      const guest = context.getStore();
+      const original = (others = values): object =>
+        Reflect.construct(target, others, newTarget === proxy ? target : newTarget) as object;
+      return guest ? (stand(guest, values, original, target) as object) : original();
+    },
+  });
+  patches.add(proxy);
+  Reflect.set(owner, name, proxy);
+}

@@ -1,0 +1,90 @@
+// Why a workload fell below its minimum, and what to change.
+import { podsOf } from '../../model/apiserver/ownership.ts';
+import { listObjects } from '../../model/apiserver/store.ts';
+import type { World } from '../../model/environment/world.ts';
+import { Annotation } from '../../model/objects/annotations.ts';
+import { idOf, isKind } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import type { Pod } from '../../model/objects/pod.ts';
+import { countAnnotation } from '../../model/objects/revisions.ts';
+import { matchesSelector } from '../../model/objects/selectors.ts';
+import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
+import { autoscalersOf } from '../autoscaler/autoscaler-bounds.ts';
+import type { Violation } from '../property.ts';
+import { inPodSpec, inSpec, inSpecOf, maxUnavailableSite } from '../site.ts';
+import { describeId, plural } from '../wording.ts';
+import { rulesOf } from '../workloads/survey.ts';
+
+/** Stands for the actor when a pod was evicted. */
+export const EVICTION = 'eviction';
+
+export const minimumOf = (object: ApiObject): number | undefined => countAnnotation(object, Annotation.minAvailable);
+
+function rolloutRemedy({ kind }: ApiObject, minimum: number, room: number): string {
+  if (kind === 'StatefulSet') return `Run at least ${minimum + 1} replicas: a StatefulSet deletes a pod to replace it.`;
+  const bound = room > 0 ? `a maxUnavailable of at most ${room}` : 'maxUnavailable 0 and a maxSurge of 1 or more';
+  return `Use RollingUpdate with ${bound}${kind === 'DaemonSet' ? '' : ', or add replicas'}.`;
+}
+
+export function explain(
+  world: World,
+  workload: ApiObject,
+  pod: Pod,
+  by: string,
+): Pick<Violation, 'cause' | 'remedy' | 'site'> {
+  const minimum = minimumOf(workload) ?? 0;
+  const rules = rulesOf(workload);
+  const desired = rules?.desired(workload, world) ?? minimum;
+  if (by === EVICTION) {
+    const budget = listObjects(world.store, 'PodDisruptionBudget').find(
+      ({ metadata, spec }) =>
+        metadata.namespace === pod.metadata.namespace && matchesSelector(spec.selector, pod.metadata.labels),
+    );
+    const remedy = budget
+      ? `Tighten ${describeId(idOf(budget))} so that it keeps ${minimum} of these pods`
+      : `Add a PodDisruptionBudget with minAvailable: ${minimum}`;
+    const spare = desired > minimum ? '' : `, and run at least ${minimum + 1} replicas so that a drain can still end`;
+    const site = budget
+      ? inSpecOf(budget, budget.spec.minAvailable === undefined ? 'maxUnavailable' : 'minAvailable')
+      : spare
+        ? inSpec('replicas')
+        : undefined;
+    // A cause of its own, or shrinking would take replicas away and then ask for them.
+    return { cause: spare ? 'eviction-no-spare' : 'eviction', remedy: `${remedy}${spare}.`, site };
+  }
+  if (by === SCHEDULER) {
+    return {
+      cause: 'preemption',
+      remedy: 'Give its pods a priority no lower than that of the pod that took the room.',
+      site: inPodSpec('priorityClassName'),
+    };
+  }
+  if (desired < minimum) {
+    const autoscaler = autoscalersOf(world, idOf(workload)).find(({ spec }) => spec.minReplicas < minimum);
+    if (autoscaler)
+      return {
+        cause: 'autoscaled-down',
+        remedy: `Raise minReplicas of ${describeId(idOf(autoscaler))} to ${minimum} or more.`,
+        site: inSpecOf(autoscaler, 'minReplicas'),
+      };
+    return {
+      cause: 'scaled-down',
+      remedy: `It is set to ${plural(desired, 'replica')}; keep that at ${minimum} or more.`,
+      site: inSpec('replicas'),
+    };
+  }
+  const rollout = rules?.rollout?.(workload, podsOf(world.store, workload), world);
+  if (!rollout) return { cause: 'deleted' };
+  const room = desired - minimum;
+  if (room > 0 && isKind(workload, 'StatefulSet') && workload.spec.podManagementPolicy === 'Parallel') {
+    return {
+      cause: 'parallel-rollout',
+      remedy:
+        'With podManagementPolicy Parallel, a rollout does not wait for lower ordinals. Start one only when every pod is ready, or use OrderedReady.',
+      site: inSpec('podManagementPolicy'),
+    };
+  }
+  if (rollout.bounds && rollout.bounds.unavailable <= room) return { cause: 'rollout' };
+  const site = isKind(workload, 'StatefulSet') ? inSpec('replicas') : maxUnavailableSite(workload);
+  return { cause: 'rollout', remedy: rolloutRemedy(workload, minimum, room), site };
+}

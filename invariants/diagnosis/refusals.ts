@@ -1,0 +1,81 @@
+// Says what to do about a create that the API server keeps refusing.
+import { limitRangesOf } from '../../model/apiserver/admission/limit-ranger.ts';
+import type { Path } from '../../model/apiserver/validation/errors.ts';
+import type { World } from '../../model/environment/world.ts';
+import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
+import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import { inPodSpec, inSpec, type Site } from '../site.ts';
+import { describeId } from '../wording.ts';
+import type { Diagnosis } from '../workloads/rules.ts';
+
+interface Refuser {
+  /** The start of its refusal, which names the object behind it. */
+  readonly pattern: RegExp;
+  readonly kind: string;
+  remedy(name: string): string;
+  /** `id` is the object behind the refusal. */
+  site(id: string, refusal: string, workload: ApiObject): Site | undefined;
+}
+
+/** A claim is refused too, and has no pod. */
+function inPodOf(workload: ApiObject, ...path: Path): Site | undefined {
+  return podTemplateOf(workload) && inPodSpec(...path);
+}
+
+/** The container that the refusal names, or else the first. */
+function resourcesSite(refusal: string, workload: ApiObject): Site | undefined {
+  const words = refusal.split(/[^\w-]+/);
+  const index = podTemplateOf(workload)?.spec.containers.findIndex(({ name }) => words.includes(name)) ?? 0;
+  return inPodOf(workload, 'containers', Math.max(0, index), 'resources');
+}
+
+const KNOWN: readonly Refuser[] = [
+  {
+    pattern: /exceeded quota: ([^,]+),/,
+    kind: 'ResourceQuota',
+    remedy: (name) => `Raise ${name}, or lower the replicas or what each pod asks for.`,
+    site: (object, refusal) => ({ object, ...inSpec('hard', ...(/limited: ([^=]+)=/.exec(refusal)?.slice(1) ?? [])) }),
+  },
+  {
+    pattern: /failed quota: ([^:]+):/,
+    kind: 'ResourceQuota',
+    remedy: (name) =>
+      `Give every container the requests and limits that ${name} counts, or add a LimitRange with defaults.`,
+    site: (_id, refusal, workload) => resourcesSite(refusal.replace(/.* for: /, ''), workload),
+  },
+  {
+    pattern: /LimitRange ([^:]+):/,
+    kind: 'LimitRange',
+    remedy: (name) => `Bring the requests and limits within the bounds of ${name}, or widen those.`,
+    site: (object) => ({ object, ...inSpec('limits') }),
+  },
+  {
+    pattern: /serviceaccount "(.+)" not found/,
+    kind: 'ServiceAccount',
+    remedy: (name) => `Create ${name}, or name another in serviceAccountName.`,
+    site: (_id, _refusal, workload) => inPodOf(workload, 'serviceAccountName'),
+  },
+];
+
+export function whyRefused({ store }: World, workload: ApiObject, refusal: string): Diagnosis {
+  const diagnosis = { cause: 'create-refused', message: `the API server refuses the create (${refusal})` };
+  for (const { pattern, kind, remedy, site } of KNOWN) {
+    const name = pattern.exec(refusal)?.[1];
+    if (name === undefined) continue;
+    const id = `${kind}/${makeKey(workload.metadata.namespace, name)}`;
+    return { ...diagnosis, remedy: remedy(describeId(id)), site: site(id, refusal, workload), involved: [id] };
+  }
+  // The template was valid, so the limit that its request exceeds is a default.
+  const range = limitRangesOf(store, workload).find(({ spec }) => spec?.limits?.some((item) => item.default));
+  if (range && refusal.includes('is more than the limit of')) {
+    const name = describeId(idOf(range));
+    return {
+      ...diagnosis,
+      message: `${diagnosis.message}, where the limit is the default of ${name}`,
+      remedy: `Give the container a limit of its own, or raise the default of ${name}.`,
+      site: resourcesSite('', workload),
+      involved: [idOf(range)],
+    };
+  }
+  return { ...diagnosis, remedy: 'Change the template, or the quota, limit or policy that refuses it.', involved: [] };
+}

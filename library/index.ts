@@ -1,0 +1,55 @@
+// The library. docs/library.md is its reference.
+import type { Cluster, Property, Write } from './types.ts';
+
+export { ApiError, defineController, ownedBy } from '../hosts/in-process/define.ts';
+export type {
+  Client,
+  Controller,
+  ControllerCode,
+  ControllerSpec,
+  Key,
+  KubeObject,
+  ListOptions,
+  Manifest,
+  Metadata,
+  OwnerReference,
+  Reader,
+  ReconcileResult,
+} from '../hosts/in-process/define.ts';
+export { InputError } from '../manifests/input-error.ts';
+export { check, CheckFailure, replay, simulate } from './library.ts';
+export type {
+  AdmissionRequest,
+  Case,
+  CheckOptions,
+  CheckResult,
+  Cluster,
+  Path,
+  Property,
+  ReplayOptions,
+  Scenario,
+  Step,
+  Violation,
+  Webhook,
+  Webhooks,
+  Write,
+} from './types.ts';
+
+/**
+ * A safety property, judged after every write to the store. It fails when `holds` throws, as `expect` does, or gives
+ * `false` or a text that says why.
+ *
+ * @example always('one backup at a time', (cluster) => cluster.list('Job').length <= 1)
+ */
+export function always(name: string, holds: (cluster: Cluster, write: Write) => unknown): Property {
+  return { name, when: 'always', holds };
+}
+
+/**
+ * A convergence property, judged at rest once the faults are undone. It fails as {@link always} does.
+ *
+ * @example eventually('has its Service', (cluster) => cluster.get('Service', 'shop') !== undefined)
+ */
+export function eventually(name: string, holds: (cluster: Cluster) => unknown): Property {
+  return { name, when: 'eventually', holds };
+}

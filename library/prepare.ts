@@ -1,0 +1,85 @@
+// From the library's options to a loaded scenario and its launcher.
+import { fileURLToPath } from 'node:url';
+import type { ControllerOptions } from '../hosts/in-process/launcher.ts';
+import { InputError } from '../manifests/input-error.ts';
+import type { Input, Loaded, ScenarioOptions } from '../manifests/input.ts';
+import { loadScenario } from '../manifests/load.ts';
+import { unknown } from '../manifests/nearest.ts';
+import { IN_CODE } from '../model/environment/scenario.ts';
+import { modelProperties } from './own-properties.ts';
+import { webhookLogic, withOwnWebhooks } from './own-webhooks.ts';
+import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
+
+const PASSED_ON = [
+  ...['nodes', 'nodeSize', 'namespace', 'kubernetes', 'set', 'bugs', 'skip', 'ignore', 'faults', 'maxFaults', 'focus'],
+  ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
+  ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
+];
+const OTHERS = [
+  'files',
+  'objects',
+  'steps',
+  'controller',
+  'properties',
+  'webhooks',
+  'only',
+  'out',
+  'generate',
+  'cases',
+];
+const KNOWN = [...PASSED_ON, ...OTHERS, 'hangAfter', 'onWarning'];
+
+const isPath = (value: unknown): value is Path => typeof value === 'string' || value instanceof URL;
+
+export function pathOf(path: Path): string {
+  return typeof path === 'string' ? path : fileURLToPath(path);
+}
+
+export function controllerName({ controller }: ReplayOptions): string | undefined {
+  return isPath(controller) ? pathOf(controller) : controller && IN_CODE;
+}
+
+function stepOf(step: Step): NonNullable<ScenarioOptions['steps']>[number] {
+  if (typeof step === 'string') return { do: step };
+  if (!step.apply)
+    throw new InputError('expected a line such as "delete pod/a", or { apply: manifests }', { file: 'steps' });
+  return { then: isPath(step.apply) ? pathOf(step.apply) : { objects: [step.apply].flat() } };
+}
+
+export function load(options: CheckOptions, drawn: Case = {}): Loaded {
+  if (typeof options !== 'object' || Array.isArray(options))
+    throw new InputError('expected options, such as { files: "app.yaml" }');
+  const stray = Object.keys(options).find((name) => !KNOWN.includes(name));
+  if (stray !== undefined) throw new InputError(unknown('option', stray, KNOWN));
+  const objects = [...(options.objects ?? []), ...(drawn.objects ?? [])];
+  const steps = [...(options.steps ?? []), ...(drawn.steps ?? [])];
+  const inputs: Input[] = [...[options.files ?? []].flat().map(pathOf), ...(objects.length > 0 ? [{ objects }] : [])];
+  const read = loadScenario(inputs, {
+    ...Object.fromEntries(Object.entries(options).filter(([name]) => PASSED_ON.includes(name))),
+    steps: steps.length > 0 ? steps.map(stepOf) : undefined,
+    controller: controllerName(options),
+    properties: options.only,
+    out: options.out || undefined,
+  });
+  const loaded = withOwnWebhooks(read, options.webhooks);
+  const { scenario } = loaded;
+  const ownProperties = (options.properties ?? []).map(({ name }) => name);
+  if (ownProperties.length === 0) return loaded;
+  return {
+    ...loaded,
+    scenario: { ...scenario, properties: [...scenario.properties, ...ownProperties], ownProperties },
+  };
+}
+
+export function hostingOf(options: ReplayOptions): ControllerOptions & Required<Pick<ControllerOptions, 'onWarning'>> {
+  const { controller, hangAfter, onWarning = (message) => console.warn(`kubeweave: ${message}`) } = options;
+  const code = isPath(controller) ? undefined : controller;
+  const webhooks = webhookLogic(options.webhooks, onWarning);
+  return {
+    code,
+    policies: webhooks && { apiServer: { webhooks } },
+    properties: modelProperties(options.properties),
+    hangAfter,
+    onWarning,
+  };
+}

@@ -1,0 +1,128 @@
+// What the library takes and gives. Nothing here refers to the model's own types, which may change.
+import type { Arbitrary } from 'fast-check';
+import type { ControllerCode, Key, KubeObject, ListOptions } from '../hosts/in-process/define.ts';
+import type { ClusterOptions, EffortOptions, ScopeOptions } from '../manifests/plain-options.ts';
+
+/** A path, from the working folder, or a `file:` URL. */
+export type Path = string | URL;
+
+/** What the user does later: a line as `--do` takes it, such as `delete web/shop`, or manifests to apply. */
+export type Step = string | { readonly apply: Path | object | readonly object[] };
+
+/** What a generated case adds to a scenario. */
+export interface Case {
+  readonly objects?: readonly object[];
+  readonly steps?: readonly Step[];
+}
+
+/** A cluster, and what happens to it. Each field is as the flag of that name, and overrides a Scenario document. */
+export interface Scenario extends Case, ClusterOptions {
+  /** Files or folders of manifests, with or without a Scenario document. */
+  readonly files?: Path | readonly Path[];
+  /** A file, which is evaluated afresh at each restart, or the controller itself. */
+  readonly controller?: Path | ControllerCode;
+  /** The logic of the input's admission webhooks, by each one's `name`. */
+  readonly webhooks?: Webhooks;
+  /** Real milliseconds after which code that has not come to wait is said to hang. 10,000 by default. */
+  readonly hangAfter?: number;
+  /** Told, for one, of each connection that was refused. `console.warn` by default. */
+  onWarning?(message: string): void;
+}
+
+/** A scenario, and how to search it. */
+export interface CheckOptions extends Scenario, ScopeOptions, EffortOptions {
+  /** Your own, from `always` and `eventually`. They are checked beside the built-in ones. */
+  readonly properties?: readonly Property[];
+  /** The only built-in properties to check. */
+  readonly only?: readonly string[];
+  /** The folder for traces, `.kubeweave` by default, or `false` to save none. */
+  readonly out?: string | false;
+  /** Draws more objects and steps for each case. The first that fails is shrunk, and then its schedule. */
+  readonly generate?: Arbitrary<Case>;
+  /** How many cases `generate` draws. 20 by default. */
+  readonly cases?: number;
+}
+
+/** What a saved trace cannot hold. */
+export type ReplayOptions = Pick<CheckOptions, 'controller' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'>;
+
+/** The API server's store. Its objects are frozen. */
+export interface Cluster {
+  /** Unix milliseconds. */
+  readonly now: number;
+  /** A name alone is looked up in `default`, or among the objects that have no namespace. */
+  get<T = KubeObject>(kind: string, key: Key | string): T | undefined;
+  list<T = KubeObject>(kind: string, options?: ListOptions): T[];
+}
+
+/** One change to the store. */
+export interface Write {
+  /** `controller` for yours, `user`, or a built-in component's name. */
+  readonly actor: string;
+  /** Absent for a create. */
+  readonly before?: KubeObject;
+  /** Absent when the object left the store. */
+  readonly after?: KubeObject;
+}
+
+/** What `always` and `eventually` give. It fails when `holds` throws, or gives `false` or a text that says why. */
+export type Property =
+  | { readonly name: string; readonly when: 'always'; holds(cluster: Cluster, write: Write): unknown }
+  | { readonly name: string; readonly when: 'eventually'; holds(cluster: Cluster): unknown };
+
+/** What an admission webhook is asked. The objects are your own copies. */
+export interface AdmissionRequest {
+  readonly operation: 'CREATE' | 'UPDATE' | 'DELETE';
+  /** `status`, `scale`, `binding` or `eviction`. */
+  readonly subResource?: string;
+  /** As in a {@link Write}. */
+  readonly actor: string;
+  /** Always the whole object, also for a subresource. For a delete, a binding and an eviction it is the stored one. */
+  readonly object: KubeObject;
+  /** The stored object, if there is one. */
+  readonly oldObject?: KubeObject;
+}
+
+/**
+ * Gives nothing or `true` to admit, `false` or a reason to refuse, and in a mutating webhook the changed object. If it
+ * throws, `failurePolicy` decides. It must depend on the request alone, and not be async.
+ */
+// eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- a function without a return must fit
+export type Webhook = (request: AdmissionRequest) => object | string | boolean | void;
+
+/** The logic of admission webhooks, by each one's `name`. */
+export type Webhooks = Readonly<Record<string, Webhook>>;
+
+/** One distinct failure, shrunk. */
+export interface Violation {
+  readonly property: string;
+  readonly message: string;
+  /** The steps that lead to it. */
+  readonly length: number;
+  /** The path of its saved trace. */
+  readonly trace?: string;
+}
+
+/** What a check found and covered. */
+export interface CheckResult {
+  readonly verdict: 'pass' | 'violation' | 'inconclusive';
+  readonly seed: number;
+  readonly runs: number;
+  /** Runs whose ending ran out of steps. */
+  readonly undecided: number;
+  readonly steps: number;
+  /** With `exhaustive`: how many states were visited, and whether those were all within the bounds. */
+  readonly states?: number;
+  readonly complete?: boolean;
+  /** With `exhaustive`: the widest bounds that were covered completely. Infinity is every order. */
+  readonly covered?: readonly Readonly<{ faults: number; delays: number }>[];
+  /** By property: in how many runs it had something to judge. */
+  readonly exercised: Readonly<Record<string, number>>;
+  readonly violations: readonly Violation[];
+  /** What the model leaves out of the input. `field` is null for a whole kind. */
+  readonly unmodelled: readonly { readonly object: string; readonly field: string | null }[];
+  /** With `generate`: the shrunk case that failed. */
+  readonly case?: Case;
+  /** All of it, as the command line would print it. */
+  readonly report: string;
+}

@@ -1,0 +1,130 @@
+// A run: one world, stepped in place and judged as it goes. Strategies and replay drive a Run, not the model,
+// because an actor may live outside the world and take real time to park.
+import { properties } from '../invariants/index.ts';
+import { noLostWakeup } from '../invariants/control-plane/no-lost-wakeup.ts';
+import type { Judge, Property, Verdict, Violation } from '../invariants/property.ts';
+import { replicasConverge } from '../invariants/workloads/replicas-converge.ts';
+import { getObject } from '../model/apiserver/store.ts';
+import { assemble, createWorld } from '../model/assembly.ts';
+import type { Action, Random } from '../model/client/actions.ts';
+import type { Fact } from '../model/client/facts.ts';
+import { inFocus } from '../model/environment/focus.ts';
+import type { PolicyChanges } from '../model/environment/policies.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import type { World } from '../model/environment/world.ts';
+import { Annotation } from '../model/objects/annotations.ts';
+import { splitId } from '../model/objects/kinds.ts';
+import { apply } from '../model/transitions.ts';
+import { type Finding, findingKey } from './finding.ts';
+
+/** Sees the world after each step, and once at boot with no action. `world.facts` says what the step did. */
+export type Observer = (world: World, action: Action | undefined) => void;
+
+/** Makes a scenario ready once, and then starts any number of runs of it. */
+export type Launcher = (scenario: Scenario) => (observer?: Observer) => Run | Promise<Run>;
+
+interface Monitor {
+  readonly property: Property;
+  readonly judge: Judge<unknown>;
+}
+type FactCheck = Monitor & { readonly check: (fact: Fact, judge: Judge<unknown>) => Verdict };
+
+const STEPS_PER_PAUSE = 4096;
+
+export class Run {
+  readonly world: World;
+  readonly checked: readonly Property[];
+  /** Every step so far. */
+  readonly history: Action[] = [];
+  /** The first of each distinct failure. A run goes on past them. */
+  readonly findings = new Map<string, Finding>();
+  readonly exercised = new Set<string>();
+  /** Awaited now and then in a long run. */
+  pause: (() => Promise<void>) | undefined;
+  private readonly monitors: Monitor[];
+  private readonly checks = new Map<string, FactCheck[]>();
+  private readonly observer: Observer | undefined;
+
+  constructor(world: World, checked: readonly Property[], observer?: Observer) {
+    this.world = world;
+    this.checked = checked;
+    this.observer = observer;
+    this.monitors = checked.map((property) => {
+      const state = property.state?.(world);
+      world.monitors.set(property.id, state);
+      return { property, judge: { world, state, exercised: () => void this.exercised.add(property.id) } };
+    });
+    for (const { property, judge } of this.monitors) {
+      for (const [type, check] of Object.entries(property.on ?? {})) {
+        const entry = { property, judge, check: check as FactCheck['check'] };
+        if (!this.checks.get(type)?.push(entry)) this.checks.set(type, [entry]);
+      }
+    }
+    this.afterStep(undefined);
+  }
+
+  /** Settles once every actor is parked. Gives the action as taken, or nothing if it was not enabled. */
+  apply(action: Action, random?: Random): Action | undefined | Promise<Action | undefined> {
+    const taken = apply(this.world, action, random);
+    if (!taken) return undefined;
+    this.afterStep(taken);
+    return this.pause && this.history.length % STEPS_PER_PAUSE === 0 ? this.pause().then(() => taken) : taken;
+  }
+
+  /** What the properties say of a world at rest. Nothing is recorded yet: a goal gets a second chance. */
+  judge(moment: 'atHold' | 'atRest'): { property: string; violation: Violation }[] {
+    return this.monitors.flatMap(({ property, judge }) =>
+      [property[moment]?.(judge) ?? []].flat().map((violation) => ({ property: property.id, violation })),
+    );
+  }
+
+  report(
+    property: string,
+    violation: Violation,
+    where: Pick<Finding, 'kind' | 'loopsFrom'> & { length?: number },
+  ): void {
+    const key = findingKey({ ...violation, property });
+    if (!this.world.config.scenario.properties.includes(property) || this.findings.has(key)) return;
+    const id = violation.object === undefined ? undefined : splitId(violation.object);
+    const workload = id && getObject(this.world.store, id.kind, id.key);
+    if (workload && !inFocus(this.world, workload)) return;
+    const accepts = workload?.metadata.annotations?.[Annotation.accept]?.split(',') ?? [];
+    const accepted = accepts.some((each) => each.trim() === property);
+    const remedy = violation.remedy ?? this.checked.find(({ id }) => id === property)?.remedy;
+    this.findings.set(key, {
+      ...violation,
+      ...(remedy && { remedy }),
+      property,
+      length: this.history.length,
+      ...where,
+      accepted,
+    });
+  }
+
+  protected afterStep(action: Action | undefined): void {
+    if (action) this.history.push(action);
+    for (const fact of this.world.facts) {
+      const checks = this.checks.get(fact.type);
+      if (!checks) continue;
+      for (const { property, judge, check } of checks) {
+        const verdict = check(fact, judge);
+        if (!verdict) continue;
+        for (const violation of 'cause' in verdict ? [verdict] : verdict)
+          this.report(property.id, violation, { kind: 'safety' });
+      }
+    }
+    this.observer?.(this.world, action);
+  }
+}
+
+/** Runs of the model alone. `own` are the user's properties. */
+export function modelLauncher(broken?: PolicyChanges, own: readonly Property[] = []): Launcher {
+  return (scenario) => {
+    const config = assemble(scenario, broken);
+    const checked = [...properties, ...own].filter((property) => scenario.properties.includes(property.id));
+    // A lost wake-up shows only as a goal that is met late, so by itself it could never fail.
+    if (checked.includes(noLostWakeup) && !checked.some((property) => 'atRest' in property))
+      checked.push(replicasConverge as Property);
+    return (observer) => new Run(createWorld(config), checked, observer);
+  };
+}
