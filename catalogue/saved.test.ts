@@ -5,7 +5,7 @@ import { savedTraces, verdictOn } from './saved.ts';
 
 const saved = savedTraces('.');
 
-test.each(saved)('$path replays step by step, and fails again', async (each) => {
+test.each(saved)('$path replays, and fails again', async (each) => {
   expect(await verdictOn(each), 'if the model changed on purpose: npm run update').toBe('reproduced');
 });
 

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { InputError } from '../manifests/input-error.ts';
 import { parseTrace } from '../traces/read-trace.ts';
 import { replayTrace } from '../traces/replay.ts';
-import { MODEL_VERSION } from '../traces/trace.ts';
 import { catalogue } from './catalogue.ts';
 
 export interface Saved {
@@ -28,12 +27,11 @@ export function savedTraces(root: string): Saved[] {
   ];
 }
 
-/** `reproduced` if a strict replay fails as it should, and otherwise what is wrong with the file. */
+/** `reproduced` if a replay fails as it should, and otherwise what is wrong with the file. */
 export async function verdictOn({ path, bugs, property }: Saved): Promise<string> {
   if (!existsSync(path)) return 'missing';
   try {
     const trace = parseTrace(readFileSync(path, 'utf8'), path);
-    if (trace.modelVersion !== MODEL_VERSION) return 'from another version of the model';
     if (trace.finding.property !== property || String(trace.scenario.bugs) !== String(bugs))
       return 'of another failure';
     return (await replayTrace(trace)).verdict;

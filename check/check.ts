@@ -8,7 +8,7 @@ import type { CheckResult } from '../report/result.ts';
 import type { Launcher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
 import { launcherFor } from './launcher.ts';
-import { describeMishap } from './errors.ts';
+import { describeError } from './errors.ts';
 import { search } from './search.ts';
 import { runOf, runsOf, type Shard, WHOLE } from './shards/deal.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from './shrinking.ts';
@@ -100,7 +100,7 @@ export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promi
   }).catch((error: unknown) => {
     if (resultOf(found(), true).verdict !== 'violation') throw error;
     cutShort = true;
-    onWarning?.(`the search ended early, and its findings stand: ${describeMishap(error)}`);
+    onWarning?.(`the search ended early, and its findings stand: ${describeError(error)}`);
   });
   const interrupted = cutShort || (signal?.aborted ?? false);
   if (hooks.unshrunk) return resultOf(found(), interrupted);

@@ -9,7 +9,7 @@ export function isExpected(error: unknown): error is Error {
 }
 
 /** For a warning about an error that a check outlives. */
-export function describeMishap(error: unknown): string {
+export function describeError(error: unknown): string {
   if (isExpected(error)) return error.message;
   const text = error instanceof Error ? (process.env.KUBEWEAVE_DEBUG && error.stack) || error.message : String(error);
   return `internal error, a bug in kubeweave: ${text}`;

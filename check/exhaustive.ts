@@ -13,7 +13,7 @@ import type { CheckResult, Inconclusive, Shortest } from '../report/result.ts';
 import type { Launcher } from '../run/run.ts';
 import { createTrace, type Trace } from '../traces/trace.ts';
 import type { CheckHooks } from './check.ts';
-import { describeMishap } from './errors.ts';
+import { describeError } from './errors.ts';
 import { shrunkTrace } from './shrinking.ts';
 import { collectGarbage, heapUse } from './memory.ts';
 import { strictDoubt } from './verdict.ts';
@@ -134,7 +134,7 @@ export async function checkExhaustively(
     onVisit: (these) => (visiting = these),
   }).catch((error: unknown) => {
     if (!census.failed || !visiting) throw error;
-    hooks.onWarning?.(`the search ended early, and its findings stand: ${describeMishap(error)}`);
+    hooks.onWarning?.(`the search ended early, and its findings stand: ${describeError(error)}`);
     caps.reached = 'interrupted';
     return { bounds: { ...visiting, kinds: undefined }, complete: false, covered: [], coveredKinds: [] };
   });
@@ -145,7 +145,7 @@ export async function checkExhaustively(
   const { onWarning } = hooks;
   const shrinking = { launcher, among: census.failures.size, mustStop: mustStopShrinking, onWarning };
   const notShortened = (error: unknown): undefined =>
-    void onWarning?.(`a trace may not be the shortest: ${describeMishap(error)}`);
+    void onWarning?.(`a trace may not be the shortest: ${describeError(error)}`);
   const traces: Trace[] = [];
   const shortest: (Shortest | undefined)[] = [];
   for (const found of census.failures.values()) {

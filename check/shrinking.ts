@@ -7,7 +7,7 @@ import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import type { Launcher } from '../run/run.ts';
 import { createTrace, type Trace } from '../traces/trace.ts';
 import { requireMemory } from './memory.ts';
-import { describeMishap } from './errors.ts';
+import { describeError } from './errors.ts';
 
 /** After an interrupt, all shrinking together gets this long. */
 const INTERRUPTED_SHRINK_MS = 1500;
@@ -48,7 +48,7 @@ export async function shrunkTrace(found: Trace, { launcher, among, mustStop, onW
   try {
     return createTrace(await shrink(launcher, found, mustStop, among), found.origin);
   } catch (error) {
-    onWarning?.(`the trace of ${found.finding.property} is not shrunk: ${describeMishap(error)}`);
+    onWarning?.(`the trace of ${found.finding.property} is not shrunk: ${describeError(error)}`);
     return found;
   }
 }

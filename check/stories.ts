@@ -1,7 +1,7 @@
 import { type Story, tellStory, untoldStory } from '../report/story.ts';
 import type { Launcher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
-import { describeMishap } from './errors.ts';
+import { describeError } from './errors.ts';
 
 /** The stories of what a check has just found. Only the user's own code can keep one from happening again. */
 export async function tellStories(
@@ -12,7 +12,7 @@ export async function tellStories(
   const stories: Story[] = [];
   for (const trace of traces) {
     const story = await tellStory(trace, { launcher }).catch((error: unknown) => {
-      warn(`the steps to ${trace.finding.property} cannot be told: ${describeMishap(error)}`);
+      warn(`the steps to ${trace.finding.property} cannot be told: ${describeError(error)}`);
       return untoldStory(trace);
     });
     if (

@@ -47,7 +47,7 @@ export interface Property<State = unknown> {
   /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
   state?(world: World): State;
   /** For `--exhaustive`: plain data that is equal for states which lead to the same verdicts. By default the state. */
-  essence?(state: State): unknown;
+  canonical?(state: State): unknown;
   /**
    * For `--max-delays all`: the processes that `on` judges, if it judges each by itself. It is then shown one process's
    * facts and all writes (before their writer has the reply), with a state of its own for that process. It may read the

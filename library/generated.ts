@@ -31,7 +31,7 @@ export interface Generated {
 const isAlike = (a: Finding, b: Finding): boolean => a.property === b.property && a.cause === b.cause;
 
 /** The schedule that broke another case. The user's lines hold its values, so they are matched by their order. */
-async function sameLuck(
+async function sameSchedule(
   launcher: Launcher,
   scenario: Scenario,
   known: Counterexample,
@@ -101,7 +101,7 @@ export async function checkGenerated(
     }
     const { finding, origin } = found;
     const smaller =
-      (await sameLuck(launcher, loaded.scenario, found)) ??
+      (await sameSchedule(launcher, loaded.scenario, found)) ??
       (await search(loaded, launcher, tried++)).traces.find((trace) => isAlike(trace.finding, finding));
     if (!smaller) return false;
     [found, last] = [createTrace(smaller, origin), { ...last, loaded, failing: drawn }];

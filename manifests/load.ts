@@ -34,12 +34,12 @@ import { findScenarioDocument, isScenarioDocument } from './options/scenario-doc
 import { settingsOf } from './options/settings.ts';
 import { identityOf } from './reading/files.ts';
 import { createReader, type Manifest, nameOf, type Reader, readManifests } from './reading/manifests.ts';
-import { applyOperation, operationsOf, readSteps, refuseScenario, type Step } from './steps.ts';
+import { applyOperation, operationsOf, readSteps, refuseScenario, type UserStep } from './steps.ts';
 
 interface Written {
   readonly options: Options;
   readonly manifests: readonly Manifest[];
-  readonly steps: readonly Step<Manifest[]>[];
+  readonly steps: readonly UserStep<Manifest[]>[];
 }
 
 function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {

@@ -13,7 +13,7 @@ import { partOf } from './reading/document.ts';
 import { type Manifest, manifestsIn, nameOf, type Reader, readManifests } from './reading/manifests.ts';
 
 export type Line = Readonly<{ line: string; place: Place; folder: string }>;
-export type Step<Contents> = Line | Readonly<{ line: string; contents: Contents }>;
+export type UserStep<Contents> = Line | Readonly<{ line: string; contents: Contents }>;
 
 export function refuseScenario(manifests: Manifest[]): Manifest[] {
   const stray = manifests.find(isScenarioDocument);
@@ -27,7 +27,7 @@ export function readSteps(
   options: Options,
   document: ScenarioDocument | undefined,
   reader: Reader,
-): Step<Manifest[]>[] {
+): UserStep<Manifest[]>[] {
   return (options.steps ?? []).map((step, index) => {
     const field = 'do' in step ? 'do' : 'then';
     const place = document ? options.placeOf('steps', index, field) : { file: `--${field}` };
@@ -68,7 +68,7 @@ export function applyOperation({ line, contents }: Readonly<{ line: string; cont
   return { line, verb: 'apply', objects: contents.map(({ object }) => object) };
 }
 
-export function operationsOf(steps: readonly Step<readonly Entry[]>[], context: StepContext): Operation[] {
+export function operationsOf(steps: readonly UserStep<readonly Entry[]>[], context: StepContext): Operation[] {
   const operations: Operation[] = [];
   const objects = [...context.objects];
   const applied = new Map(objects.map((object) => [idOf(object), object]));

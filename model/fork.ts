@@ -4,7 +4,7 @@ import type { Task } from './client/agenda.ts';
 import type { Informer } from './client/informer.ts';
 import type { Process } from './client/process.ts';
 import { Sync } from './client/sync.ts';
-import type { Worker, WorkItem } from './client/work-queue.ts';
+import type { WorkQueue, WorkItem } from './client/work-queue.ts';
 import type { World } from './environment/world.ts';
 import { shareTable } from './objects/table.ts';
 
@@ -36,11 +36,11 @@ class Copier {
       host: this.any(host),
       past,
       informers: new Map(),
-      workers: [],
+      workQueues: [],
       deposed,
     };
     this.twins.set(source, twin);
-    for (const worker of source.workers) twin.workers.push(this.worker(worker, twin));
+    for (const workQueue of source.workQueues) twin.workQueues.push(this.workQueue(workQueue, twin));
     for (const [kind, informer] of source.informers) twin.informers.set(kind, this.informer(informer));
   }
 
@@ -81,8 +81,8 @@ class Copier {
     }
   }
 
-  private worker(source: Worker, process: Process): Worker {
-    const twin: Whole<Worker> = {
+  private workQueue(source: WorkQueue, process: Process): WorkQueue {
+    const twin: Whole<WorkQueue> = {
       actor: source.actor,
       process,
       controller: source.controller,
@@ -94,7 +94,7 @@ class Copier {
     this.twins.set(source, twin);
     for (const { key, task, stage, dirty, log, request, reply } of source.items.values()) {
       const item: Whole<WorkItem> = {
-        worker: twin,
+        workQueue: twin,
         key,
         task,
         stage,
@@ -120,7 +120,7 @@ class Copier {
       received: source.received,
       broken: source.broken,
       resumeFrom: source.resumeFrom,
-      listeners: source.listeners.map(({ worker, handlers }) => ({ worker: this.any(worker), handlers })),
+      listeners: source.listeners.map(({ workQueue, handlers }) => ({ workQueue: this.any(workQueue), handlers })),
       deliverTask: source.deliverTask,
       relistTask: undefined,
     };

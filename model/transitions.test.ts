@@ -24,12 +24,12 @@ function snapshot(world) {
   return plain({
     now: world.now,
     tables: [...world.store.tables].map(([kind, table]) => [kind, table.objects]),
-    timers: world.timers.map(({ at, worker, key }) => [at, worker.actor, key]),
+    timers: world.timers.map(({ at, workQueue, key }) => [at, workQueue.actor, key]),
     tasks: world.agenda.tasks.map((task) => actionOf(task)),
     informers: [...world.processes.values()].flatMap(({ informers }) =>
       [...informers.values()].map(({ cache, pending }) => [cache.objects, pending]),
     ),
-    requests: [...world.workers.values()].flatMap(({ items }) =>
+    requests: [...world.workQueues.values()].flatMap(({ items }) =>
       [...items.values()].map(({ key, request, dirty }) => [key, request, dirty]),
     ),
     machines: world.machines,
@@ -39,12 +39,12 @@ function snapshot(world) {
 /** The oracle for the agenda: every component's possible steps, found by looking at all of them. */
 function scanForTasks(world) {
   const found: string[] = [];
-  for (const { name, informers, workers } of world.processes.values()) {
+  for (const { name, informers, workQueues } of world.processes.values()) {
     for (const { kind, pending, broken } of informers.values()) {
       if (pending.length > 0) found.push(`${name} deliver ${kind} ${pending[0].key}`);
       if (broken) found.push(`${name} relist ${kind} undefined`);
     }
-    for (const { actor, items } of workers)
+    for (const { actor, items } of workQueues)
       for (const { key, stage } of items.values()) found.push(`${actor} ${stage} undefined ${key}`);
   }
   return found.sort();

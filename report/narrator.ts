@@ -69,7 +69,7 @@ export class Narrator {
     const { facts } = world;
     for (const fact of facts) this.learnOwner(fact);
     if (!action) return;
-    const process = world.workers.get(action.actor)?.process.name ?? action.actor;
+    const process = world.workQueues.get(action.actor)?.process.name ?? action.actor;
     const remarks = remarksOn({ world, action, facts }).map((remark) =>
       this.watches(process, remark) ? remark : demoted(remark),
     );

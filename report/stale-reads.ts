@@ -49,7 +49,7 @@ function caughtUp(
 
 /** Gives a controller that has no request to send the chance to come to one, from caches that are up to date. */
 async function sendAfresh(run: Run, send: Action): Promise<void> {
-  for (const informer of run.world.workers.get(send.actor)?.process.informers.values() ?? []) {
+  for (const informer of run.world.workQueues.get(send.actor)?.process.informers.values() ?? []) {
     while (informer.pending.length > 0) if (!(await run.apply(actionOf(informer.deliverTask)))) break;
   }
   if (await run.apply({ actor: send.actor, verb: 'sync', subject: send.subject })) await run.apply(send);

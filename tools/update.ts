@@ -1,10 +1,12 @@
 // `npm run update`: rewrites the confirmed controllers, the saved traces that no longer replay,
 // the scripts' expected output, and the docs' generated blocks.
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { checkLoaded } from '../check/check.ts';
 import { writeTrace } from '../check/trace-files.ts';
 import { confirmedModule } from '../conformance/conform/confirmed.ts';
 import { loadScenario } from '../manifests/load.ts';
+import { parseTrace } from '../traces/read-trace.ts';
+import { MODEL_VERSION } from '../traces/trace.ts';
 import { kiviFiles } from '../catalogue/kivi/files.ts';
 import { savedTraces, verdictOn } from '../catalogue/saved.ts';
 
@@ -14,6 +16,11 @@ for (const saved of savedTraces('.')) {
   const verdict = await verdictOn(saved);
   if (verdict === 'reproduced') continue;
   const { path, input, bugs, property } = saved;
+  if (existsSync(path) && parseTrace(readFileSync(path, 'utf8'), path).modelVersion < MODEL_VERSION) {
+    console.error(`${path}: ${verdict}. An earlier release saved it, so users have its like: it must reproduce`);
+    process.exitCode = 1;
+    continue;
+  }
   const loaded = loadScenario([input], { bugs, properties: [property], failFast: true, workers: 1 });
   const [trace] = (await checkLoaded(loaded)).traces;
   if (trace) {

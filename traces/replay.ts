@@ -9,7 +9,7 @@ import { type Launcher, modelLauncher, type Observer, type Run } from '../run/ru
 import { isDisturbance, play, playLoosely } from '../run/schedule.ts';
 import { MODEL_VERSION, type Trace } from './trace.ts';
 
-export interface Step {
+export interface ReplayedStep {
   /** Absent for the boot, which is step 0. */
   readonly action: Action | undefined;
   /** Milliseconds since the start, after the step. */
@@ -33,7 +33,7 @@ export interface Replay {
   readonly others: readonly Finding[];
   readonly divergence?: Divergence;
   /** Up to the failure, or to the end. */
-  readonly steps: readonly Step[];
+  readonly steps: readonly ReplayedStep[];
 }
 
 export interface ReplayOptions {
@@ -54,7 +54,7 @@ function whyNot(world: World, { actor, verb, kind, subject }: Action): string {
     return `the next event on ${actor}'s ${kind} watch ${next ? `is for ${next}, not ${subject}` : `should be for ${subject}, and there is none`}`;
   }
   if (verb === 'sync')
-    return world.workers.has(actor) ? `${actor} has not queued ${subject}` : `${actor} is not running`;
+    return world.workQueues.has(actor) ? `${actor} has not queued ${subject}` : `${actor} is not running`;
   if (verb === 'send' || verb === 'commit') return `${actor} has no request to send for ${subject}`;
   if (verb === 'reply') return `${actor} awaits no reply for ${subject}`;
   if (verb === 'advance') return 'no timer is pending';
@@ -93,7 +93,7 @@ async function followAcrossVersions(run: Run, trace: Trace): Promise<Divergence 
 
 export async function replayTrace(trace: Trace, options: ReplayOptions = {}): Promise<Replay> {
   const { scenario } = trace;
-  const steps: Step[] = [];
+  const steps: ReplayedStep[] = [];
   const run = await (options.launcher ?? modelLauncher())(scenario)((world, action) => {
     steps.push({ action, time: world.now - scenario.start, facts: world.facts });
     options.observer?.(world, action);

@@ -5,7 +5,7 @@ import type { Finding } from '../run/finding.ts';
 
 export const FORMAT = 1;
 /** Raise this whenever a change to the model can alter which steps a run takes. Replay is strict only within a version. */
-export const MODEL_VERSION = 2;
+export const MODEL_VERSION = 3;
 
 /** A failure, and all that it takes to bring it about. */
 export interface Counterexample {

@@ -9,7 +9,7 @@ import { findingKey } from '../../run/finding.ts';
 import type { Launcher } from '../../run/run.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { launcherFor } from '../launcher.ts';
-import { describeMishap } from '../errors.ts';
+import { describeError } from '../errors.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from '../shrinking.ts';
 import { tellStories } from '../stories.ts';
 import { withVerdict } from '../verdict.ts';
@@ -50,7 +50,7 @@ async function launcherOf(gathered: Gathered, { onWarning }: MergeHooks): Promis
     );
   if (controllerDigest(scenario) !== gathered.controllerDigest)
     return without(`${scenario.controller} is not here as the shards had it`);
-  return launcherFor(scenario, { onWarning }).catch((error: unknown) => without(describeMishap(error)));
+  return launcherFor(scenario, { onWarning }).catch((error: unknown) => without(describeError(error)));
 }
 
 /** A check's failures share a budget for shrinking, and a shard knows only its own. If that matters, it is done again. */
@@ -70,7 +70,7 @@ async function tracesOf(gathered: Gathered, launcher: Launcher, { signal, onWarn
     try {
       traces.push(isFinal || signal?.aborted ? each.trace : await again(each));
     } catch (error) {
-      onWarning(`the trace of ${each.trace.finding.property} stays as its shard left it: ${describeMishap(error)}`);
+      onWarning(`the trace of ${each.trace.finding.property} stays as its shard left it: ${describeError(error)}`);
       traces.push(each.trace);
     }
   }

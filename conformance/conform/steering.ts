@@ -133,7 +133,7 @@ export class Steering {
     if (request.verb === 'create') return this.awaited.get(`${this.log.nextId(request.object as Pod)} created`);
     if (request.verb === 'bind') return this.first(request.key, 'bound');
     if (request.verb === 'delete' || request.verb === 'evict') return this.first(request.key, 'deleted', 'gone');
-    const isKubelet = item.worker.controller.name === 'kubelet';
+    const isKubelet = item.workQueue.controller.name === 'kubelet';
     return isKubelet && request.verb !== 'get' ? this.first(request.key, 'started', 'ended') : undefined;
   }
 
@@ -143,7 +143,7 @@ export class Steering {
       this.guide.get(`${id} ${happening}`);
     const upcoming = (happening: Happening, wanted: (pod: string) => boolean): string | undefined =>
       [...this.awaited.values()].find((event) => event.happening === happening && wanted(event.pod))?.pod;
-    const { request, key, worker } = item;
+    const { request, key, workQueue } = item;
     if (process === SCHEDULER) return (this.first(key, 'nominated') ?? real(this.log.idOf(key), 'bound'))?.node;
     if (item.stage === 'send' && request?.verb === 'create' && request.kind === 'Pod') {
       // Where all else is equal the model deletes pods in the order of their names.
@@ -157,7 +157,7 @@ export class Steering {
     }
     const isOwn = (pod: string): boolean => pod.startsWith(`${key.replace('default/', '')}-`);
     // Which pod of a batch is first.
-    if (!worker.actor.startsWith('daemonset')) return upcoming('created', isOwn)?.replace(/^.*\/|(-\*)?:\d+$/g, '');
+    if (!workQueue.actor.startsWith('daemonset')) return upcoming('created', isOwn)?.replace(/^.*\/|(-\*)?:\d+$/g, '');
     // Which node a DaemonSet turns to.
     const touched = [...this.awaited.values()].find(
       ({ pod, happening }) => isOwn(pod) && (happening === 'created' || happening === 'deleted'),

@@ -1,7 +1,7 @@
 // Takes a real cluster through a script, cue by cue, and then lets it end as a run of the model does.
 import { noLostWakeup } from '../../invariants/control-plane/no-lost-wakeup.ts';
 import { formatDuration, SECOND } from '../../model/objects/time.ts';
-import { advanceStandIns, CONCLUSIVE, type Outcome, runFreely } from './free-run.ts';
+import { advanceStandIns, CONCLUSIVE, type Observed, runFreely } from './free-run.ts';
 import { Lockstep } from './lockstep.ts';
 import { Obstacle } from './obstacle.ts';
 import { forcedObjects } from './outline.ts';
@@ -124,7 +124,7 @@ export class Driver {
     else if (duration > 0) await stage.within(duration + TIMER_SLACK, () => false);
 
     const deadlines = cue.standIns.map(
-      ({ actor, key }) => world.workers.get(stage.names.actor(actor))?.timers.get(stage.names.real(key))?.at ?? 0,
+      ({ actor, key }) => world.workQueues.get(stage.names.actor(actor))?.timers.get(stage.names.real(key))?.at ?? 0,
     );
     advanceStandIns(stage, Math.max(0, ...deadlines, (cue.endsLine && world.waitUntil) || 0));
   }
@@ -146,7 +146,7 @@ export class Driver {
     const { stage } = this;
     const { phase } = stage.live.world;
     const begun = Date.now();
-    let outcome: Outcome;
+    let outcome: Observed;
     do outcome = await runFreely(stage, { horizon: phase === 'explore' ? undefined : Infinity });
     while (outcome === 'rest' && !stage.judge.found && !(await stage.staysQuiet()));
     if (stage.judge.found) return;

@@ -5,7 +5,7 @@ import { ADVANCE, nextDeadline, SETTLE_HORIZON } from '../../model/transitions.t
 import { census } from './outline.ts';
 import type { Stage } from './stage.ts';
 
-export type Outcome = 'as-modelled' | 'rest' | 'loop' | 'restless';
+export type Observed = 'as-modelled' | 'rest' | 'loop' | 'restless';
 
 /** The silence that counts as rest: when the cluster is as the model's, and when a verdict hangs on it. */
 const BRIEF = 0.3 * SECOND;
@@ -50,12 +50,12 @@ export interface FreeRun {
 export async function runFreely(
   stage: Stage,
   { expected, patience = 0, horizon = SETTLE_HORIZON }: FreeRun,
-): Promise<Outcome> {
+): Promise<Observed> {
   const { live, judge } = stage;
   const { world } = live;
   const patientUntil = Date.now() + patience;
   const loops = loopConfirmation(stage);
-  let outcome: Outcome = 'restless';
+  let outcome: Observed = 'restless';
   judge.watchAfresh();
   await stage.open();
   await stage.within(patience + LONGEST, () => {

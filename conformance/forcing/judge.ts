@@ -30,7 +30,7 @@ export type RealViolation = Violation & { readonly property: string };
 /** The live world, in which the control plane's controllers count as running and the scheduler knows the Nodes. */
 function withControlPlane(live: World): World {
   const model = createWorld(assemble(live.config.scenario));
-  const workers = [...model.workers].filter(([, worker]) => worker.process.host === undefined);
+  const workQueues = [...model.workQueues].filter(([, workQueue]) => workQueue.process.host === undefined);
   const scheduler = model.processes.get(SCHEDULER);
   const processes = (): World['processes'] => {
     const all = new Map(live.processes);
@@ -41,7 +41,7 @@ function withControlPlane(live: World): World {
   };
   return Object.create(live, {
     facts: { value: [], writable: true },
-    workers: { get: () => new Map([...workers, ...live.workers]) },
+    workQueues: { get: () => new Map([...workQueues, ...live.workQueues]) },
     processes: { get: processes },
   }) as World;
 }

@@ -36,7 +36,9 @@ const DEFAULT_MAX_WAIT = 2 * MINUTE;
 /** For ties that real components break at random. */
 const ATTEMPTS = 6;
 
-type Outcome = Omit<RealReplay, 'verdict' | 'kubernetes' | 'property' | 'obstacle'> & { readonly obstacle?: Obstacle };
+type Conclusion = Omit<RealReplay, 'verdict' | 'kubernetes' | 'property' | 'obstacle'> & {
+  readonly obstacle?: Obstacle;
+};
 
 function asObstacle(error: unknown): Obstacle {
   if (error instanceof Obstacle) return error;
@@ -48,7 +50,7 @@ function withoutSteps({ property, cause, message, remedy, object, involved }: Re
   return { property, cause, message, remedy, object, involved };
 }
 
-async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean): Promise<Outcome> {
+async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean): Promise<Conclusion> {
   const driver = new Driver(stage, plan, { maxWait, force });
   const stopped = await driver.run().then(() => undefined, asObstacle);
   const { judge, deviations, forced } = stage;
@@ -67,7 +69,7 @@ async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean
   };
 }
 
-async function replay(trace: Trace, options: RealReplayOptions): Promise<Outcome> {
+async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclusion> {
   const { bin, maxWait = DEFAULT_MAX_WAIT, force = true, onProgress } = options;
   const plan = await planReplay(trace, maxWait).catch(asObstacle);
   if (plan instanceof Obstacle) return { obstacle: plan, others: [], notWaitedFor: [], notes: [] };

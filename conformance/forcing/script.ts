@@ -89,7 +89,7 @@ function componentDeeds(world: World, process: string, { actor, verb, kind = '',
     if (request.verb === 'get' || request.verb === 'list' || !FORCED_KINDS.includes(request.kind)) return [];
     return [{ type: 'write', process, actor, request, fate, effect: effectsOf(facts)[0] }];
   });
-  const next = world.workers.get(actor)?.items.get(subject)?.request;
+  const next = world.workQueues.get(actor)?.items.get(subject)?.request;
   return verb === 'sync' ? [{ type: 'decide', process, actor, writes: next !== undefined }] : deeds;
 }
 
@@ -113,7 +113,7 @@ class Writer {
     this.waitUntil = world.waitUntil;
     this.expected = fairAction(world);
     for (const timer of world.timers) {
-      const id = `${timer.worker.actor} ${timer.key}`;
+      const id = `${timer.workQueue.actor} ${timer.key}`;
       if (this.timersSet.get(id)?.timer !== timer) this.timersSet.set(id, { timer, at: world.now });
     }
   }
@@ -130,7 +130,7 @@ class Writer {
     const { actor, verb, kind, subject } = action;
     // The storage driver is a stand-in, like the kubelets.
     const isComponent = (name: string): boolean => name !== STORAGE_DRIVER && world.config.components.has(name);
-    const process = isComponent(actor) ? actor : world.workers.get(actor)?.process.name;
+    const process = isComponent(actor) ? actor : world.workQueues.get(actor)?.process.name;
     const effects = effectsOf(world.facts);
     const isRoutine = !isDisturbance(action) && actor !== 'clock' && actor !== 'ending';
     let deeds: Deed[];
@@ -156,7 +156,7 @@ class Writer {
     const fact = world.facts.find((each) => each.type === 'advanced');
     const resync = world.facts.find((each) => each.type === 'resynced');
     const fired = fact?.fired ?? [];
-    const standIns = fired.filter(({ actor }) => world.workers.get(actor)?.process.host !== undefined);
+    const standIns = fired.filter(({ actor }) => world.workQueues.get(actor)?.process.host !== undefined);
     const own = fired.filter((timer) => !standIns.includes(timer));
     const ages = own.map(({ actor, key }) => world.now - (this.timersSet.get(`${actor} ${key}`)?.at ?? world.now));
     return {

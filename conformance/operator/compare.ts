@@ -5,7 +5,7 @@ import { listObjects } from '../../model/apiserver/store.ts';
 import { USER, type World } from '../../model/environment/world.ts';
 import type { Observer } from '../../run/run.ts';
 import { runSimulation } from '../../run/simulate.ts';
-import { onRealCluster, type Outcome, type Stage } from './real.ts';
+import { onRealCluster, type Observation, type Stage } from './real.ts';
 import { COMPARED, type State, stateOf } from './state.ts';
 
 const FOLDER = 'examples/operator';
@@ -16,7 +16,7 @@ const TIMED = 21;
 const stateIn = ({ store }: World): State => stateOf(COMPARED.flatMap((kind) => listObjects(store, kind)));
 
 /** Runs from the project's root. Neither time includes booting, or loading the operator's code. */
-export async function compareOperator(): Promise<{ model: Outcome; real: Outcome }> {
+export async function compareOperator(): Promise<{ model: Observation; real: Observation }> {
   const { scenario } = loadScenario([FOLDER], { controller: FILE });
   const start = (await controllerLauncher(FILE, {}))(scenario);
 

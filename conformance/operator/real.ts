@@ -23,7 +23,7 @@ export interface Stage {
   /** Where the model came to rest after them. */
   state: State;
 }
-export type Outcome = Readonly<{ states: readonly State[]; milliseconds: number }>;
+export type Observation = Readonly<{ states: readonly State[]; milliseconds: number }>;
 
 const PATIENCE = { timeout: 60_000, poll: 20 };
 /** A state counts once it has lasted this long, which is not timed. */
@@ -54,7 +54,7 @@ async function withOperator<T>(plane: ControlPlane, file: string, use: () => Pro
 }
 
 /** A stage ends when the cluster is as the model was, or else as it stands when patience runs out. */
-async function play(client: Client, live: LiveCluster, stages: readonly Stage[]): Promise<Outcome> {
+async function play(client: Client, live: LiveCluster, stages: readonly Stage[]): Promise<Observation> {
   const objects = new Map<string, ApiObject>();
   let [state, since] = [stateOf([]), 0];
   for (const kind of COMPARED) {
@@ -81,7 +81,7 @@ async function play(client: Client, live: LiveCluster, stages: readonly Stage[])
   return { states, milliseconds };
 }
 
-export function onRealCluster(scenario: Scenario, file: string, stages: readonly Stage[]): Promise<Outcome> {
+export function onRealCluster(scenario: Scenario, file: string, stages: readonly Stage[]): Promise<Observation> {
   const flags = { 'kube-scheduler': UNLIMITED, 'kube-controller-manager': UNLIMITED };
   return withControlPlane({ components: [], flags }, async (plane) => {
     const { client } = plane;

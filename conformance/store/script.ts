@@ -6,7 +6,7 @@ import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/
  * Servers hand out different UIDs, resourceVersions and names, so a step holds placeholders for them: `$uid` and
  * `$version` of the object's last reply, `$oldVersion` of its first, and `$generated` for the last generated name.
  */
-export type Step = Readonly<
+export type ScriptedRequest = Readonly<
   { kind: string } & (
     | { verb: 'list'; filter: Filter }
     | { verb: 'get'; name: string; subresource?: Subresource }
@@ -37,6 +37,6 @@ export type Step = Readonly<
   )
 >;
 
-export type Script = readonly Step[];
+export type Script = readonly ScriptedRequest[];
 
 export const GENERATED = '$generated';

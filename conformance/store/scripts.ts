@@ -7,7 +7,7 @@ import { GADGET, SPROCKET, WIDGET } from './definitions.ts';
 import { editOf, hasStatus } from './edits.ts';
 import { KINDS, kindInfo, NAMESPACE } from './objects.ts';
 import { NOT_FOLLOWED } from './older-releases.ts';
-import { GENERATED, type Script, type Step } from './script.ts';
+import { GENERATED, type Script, type ScriptedRequest } from './script.ts';
 
 const rarely = <T>(arbitrary: fc.Arbitrary<T>): fc.Arbitrary<T | undefined> =>
   fc.oneof({ weight: 5, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
@@ -90,14 +90,18 @@ function filterOf(kind: string): fc.Arbitrary<Filter> {
   });
 }
 
-function step(kind: string, verb: Step['verb'], fields: Record<string, fc.Arbitrary<unknown>>): fc.Arbitrary<Step> {
-  return fc.record(fields).map((values) => ({ verb, kind, ...values }) as Step);
+function step(
+  kind: string,
+  verb: ScriptedRequest['verb'],
+  fields: Record<string, fc.Arbitrary<unknown>>,
+): fc.Arbitrary<ScriptedRequest> {
+  return fc.record(fields).map((values) => ({ verb, kind, ...values }) as ScriptedRequest);
 }
 
-const createOf = (kind: string): fc.Arbitrary<Step> =>
+const createOf = (kind: string): fc.Arbitrary<ScriptedRequest> =>
   step(kind, 'create', { name, edits: fc.array(editOf(kind, 'object'), { maxLength: 3 }) });
 
-function writesOf(kind: string, edit: fc.Arbitrary<Json>, to?: Subresource): fc.Arbitrary<Step> {
+function writesOf(kind: string, edit: fc.Arbitrary<Json>, to?: Subresource): fc.Arbitrary<ScriptedRequest> {
   const subresource = fc.constant(to);
   const guard = rarely(preconditions);
   const guarded = fc.tuple(edit, guard).map(([patch, given]) => {
@@ -110,10 +114,10 @@ function writesOf(kind: string, edit: fc.Arbitrary<Json>, to?: Subresource): fc.
   );
 }
 
-function stepOf(kind: string): fc.Arbitrary<Step> {
+function stepOf(kind: string): fc.Arbitrary<ScriptedRequest> {
   const by = fc.constantFrom('update', 'merge', 'strategic');
   const isPod = kind === 'Pod';
-  const weighted: [number, fc.Arbitrary<Step>][] = [
+  const weighted: [number, fc.Arbitrary<ScriptedRequest>][] = [
     [1, step(kind, 'get', { name })],
     // A real list would hold the built-in priority classes, which the model knows without storing them.
     [kind === 'PriorityClass' ? 0 : 1, step(kind, 'list', { filter: filterOf(kind) })],
@@ -148,7 +152,7 @@ function stepOf(kind: string): fc.Arbitrary<Step> {
 }
 
 /** Only a running pod under a budget meets the budget's rules, and chance would seldom build both. */
-const guardedPods: fc.Arbitrary<Step[]> = fc
+const guardedPods: fc.Arbitrary<ScriptedRequest[]> = fc
   .record({
     disruptionsAllowed: fc.nat(2),
     currentHealthy: fc.nat(2),
@@ -156,7 +160,7 @@ const guardedPods: fc.Arbitrary<Step[]> = fc
     ready: fc.constantFrom('True', 'False'),
   })
   .map(({ ready, ...counts }) => {
-    const made = (kind: string, each: string, edit: Json, status: Json): Step[] => [
+    const made = (kind: string, each: string, edit: Json, status: Json): ScriptedRequest[] => [
       { verb: 'create', kind, name: each, edits: [edit] },
       { verb: 'patch', kind, name: each, subresource: 'status', patchType: 'merge', patch: { status } },
     ];
@@ -167,7 +171,10 @@ const guardedPods: fc.Arbitrary<Step[]> = fc
     ];
   });
 
-function scriptOf(start: fc.Arbitrary<Step[]>, ...steps: fc.Arbitrary<Step>[]): fc.Arbitrary<Script> {
+function scriptOf(
+  start: fc.Arbitrary<ScriptedRequest[]>,
+  ...steps: fc.Arbitrary<ScriptedRequest>[]
+): fc.Arbitrary<Script> {
   return fc.tuple(start, fc.array(fc.oneof(...steps), { maxLength: 40, size: 'max' })).map((parts) => parts.flat());
 }
 
@@ -178,7 +185,7 @@ function scriptAbout(...kinds: string[]): fc.Arbitrary<Script> {
 /** Times, and an empty list or map in metadata, with which a real apply can take a resourceVersion and change nothing. */
 const NOT_APPLIED = /Timestamp|:\[\]|:\{\}|"note":null|"app":null/;
 
-function appliesOf(kind: string): fc.Arbitrary<Step> {
+function appliesOf(kind: string): fc.Arbitrary<ScriptedRequest> {
   const fields = {
     name: fc.constantFrom('a', 'a', 'a', 'b'),
     fieldManager: fc.oneof(
@@ -243,7 +250,7 @@ const scripts: fc.Arbitrary<Script> = fc.oneof(
 
 /** Leaves out the steps at which the model does not follow an older release. */
 export function scriptsFor(kubernetes: string): fc.Arbitrary<Script> {
-  const isFollowed = (each: Step): boolean =>
+  const isFollowed = (each: ScriptedRequest): boolean =>
     !NOT_FOLLOWED[kubernetes]?.some((pattern) => pattern.test(JSON.stringify(each)));
   return scripts.map((script) => script.filter(isFollowed));
 }

@@ -7,7 +7,7 @@ import type { WatchEvent } from '../../model/apiserver/watch.ts';
 import { type ApiObject, keyOf, makeKey, type ManagedFields } from '../../model/objects/meta.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { baseObject, kindInfo, LONG_AGO, NAMESPACE } from './objects.ts';
-import { GENERATED, type Script, type Step } from './script.ts';
+import { GENERATED, type Script, type ScriptedRequest } from './script.ts';
 
 export type Watched = Readonly<{ kind: string; filter: Filter }>;
 
@@ -69,7 +69,11 @@ interface Memory {
   readonly replies: Map<string, ApiObject[]>;
 }
 
-async function perform(step: Step, memory: Memory, send: (request: Request) => Promise<Reply>): Promise<void> {
+async function perform(
+  step: ScriptedRequest,
+  memory: Memory,
+  send: (request: Request) => Promise<Reply>,
+): Promise<void> {
   const { kind } = step;
   if (step.verb === 'list') return void (await send(step));
   const name = step.name === GENERATED ? memory.generated : step.name;

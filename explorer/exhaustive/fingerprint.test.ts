@@ -77,7 +77,7 @@ test('state that the fingerprint has never heard of tells worlds apart', () => {
     (world) => world,
     (world) => world.store,
     (world) => world.machines.get('node-1'),
-    (world) => world.workers.get('scheduler').memory,
+    (world) => world.workQueues.get('scheduler').memory,
   ];
   const values = [0, 0.5, 2 ** 40, 'a', [1, 2], [2, 1], [[1], 2], new Set([1, 2]), new Map([[1, 2]]), { a: null }];
   const base = settled();
@@ -91,14 +91,14 @@ test('state that the fingerprint has never heard of tells worlds apart', () => {
   expect(new Set([of(base), ...prints]).size).toBe(prints.length + 1);
 });
 
-test('what a property remembers counts, as far as its essence goes', () => {
+test('what a property remembers counts, as far as its canonical goes', () => {
   const print = (property, state) => {
     const world = settled();
     world.monitors.set('p', state);
     return property(world).world;
   };
   const whole = fingerprinter([{ id: 'p' } as any]);
-  const sorted = fingerprinter([{ id: 'p', essence: (state) => state.toSorted() } as any]);
+  const sorted = fingerprinter([{ id: 'p', canonical: (state) => state.toSorted() } as any]);
   expect(print(whole, [1, 2])).not.toBe(print(whole, [2, 1]));
   expect(print(sorted, [1, 2])).toBe(print(sorted, [2, 1]));
   expect(print(sorted, [1, 2])).not.toBe(print(sorted, [1, 3]));

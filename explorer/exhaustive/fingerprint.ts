@@ -5,7 +5,7 @@ import type { Informer } from '../../model/client/informer.ts';
 import type { Process } from '../../model/client/process.ts';
 import { isNarrowing } from '../../model/client/sync.ts';
 import type { Timer } from '../../model/client/timers.ts';
-import type { Worker, WorkItem } from '../../model/client/work-queue.ts';
+import type { WorkQueue, WorkItem } from '../../model/client/work-queue.ts';
 import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { Table } from '../../model/objects/table.ts';
@@ -15,12 +15,12 @@ const except = <T>(...fields: (keyof T & string)[]): ReadonlySet<string> => new 
 
 // Each list has the fields that are constant, derived or point back, and then those that get a treatment below.
 const WORLD = except<World>(
-  ...(['config', 'facts', 'agenda', 'workers', 'watchers', 'timers'] as const),
+  ...(['config', 'facts', 'agenda', 'workQueues', 'watchers', 'timers'] as const),
   ...(['store', 'processes', 'names', 'injected', 'monitors'] as const),
 );
 const STORE = except<Store>('revision', 'history', 'tables');
-const ITEM = except<WorkItem>('worker', 'key', 'task', 'live', 'log');
-const TIMER = except<Timer>('worker', 'key');
+const ITEM = except<WorkItem>('workQueue', 'key', 'task', 'live', 'log');
+const TIMER = except<Timer>('workQueue', 'key');
 
 /** Takes a `T` only while it has no field but those that are hashed and those that are constant, derived or point back. */
 type Known<T, Hashed extends keyof T, Others extends keyof T> = Pick<T, Hashed> &
@@ -78,7 +78,7 @@ function addInformer(digest: Digest, { cache, pending, received, broken, resumeF
   addTable(digest, cache);
 }
 
-type WorkerState = Known<Worker, 'memory' | 'items' | 'failures' | 'timers' | 'controller', 'actor' | 'process'>;
+type WorkerState = Known<WorkQueue, 'memory' | 'items' | 'failures' | 'timers' | 'controller', 'actor' | 'process'>;
 
 /** The part of a sync's log on which its future depends. */
 export function liveLog(log: readonly unknown[]): readonly unknown[] {
@@ -91,28 +91,28 @@ function addItem(digest: Digest, item: WorkItem): void {
   digest.add(liveLog(item.log));
 }
 
-function addWorker(digest: Digest, { controller, memory, items, failures, timers }: WorkerState): void {
-  digest.add(controller.essence ? controller.essence(memory) : memory);
+function addWorkQueue(digest: Digest, { controller, memory, items, failures, timers }: WorkerState): void {
+  digest.add(controller.canonical ? controller.canonical(memory) : memory);
   if (items.size + failures.size + timers.size === 0) return digest.word(-1);
   digest.unordered(items, (item) => addItem(digest, item));
   digest.unordered(failures, (count) => digest.add(count));
   digest.unordered(timers, (timer) => digest.fields(timer, TIMER));
 }
 
-type ProcessState = Known<Process, 'host' | 'past' | 'deposed' | 'informers' | 'workers', 'name' | 'component'>;
+type ProcessState = Known<Process, 'host' | 'past' | 'deposed' | 'informers' | 'workQueues', 'name' | 'component'>;
 
-function addProcess(digest: Digest, { host, past, deposed = false, informers, workers }: ProcessState): void {
+function addProcess(digest: Digest, { host, past, deposed = false, informers, workQueues }: ProcessState): void {
   digest.add(host);
   digest.word(past ?? -1);
   digest.word(Number(deposed));
   for (const informer of informers.values()) addInformer(digest, informer);
-  for (const worker of workers) addWorker(digest, worker);
+  for (const workQueue of workQueues) addWorkQueue(digest, workQueue);
 }
 
 export function addMonitors(digest: Digest, checked: readonly Property[], monitors: World['monitors']): void {
-  for (const { id, essence } of checked) {
+  for (const { id, canonical } of checked) {
     const state = monitors.get(id);
-    digest.add(essence ? essence(state) : state);
+    digest.add(canonical ? canonical(state) : state);
   }
 }
 

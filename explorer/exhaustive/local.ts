@@ -9,12 +9,12 @@ const PRIVATE_VERBS = new Set(['deliver', 'sync', 'reply']);
 /** Any other fact is of a request, or of a decision that a property may compare with the rest of the world. */
 const PRIVATE_FACTS = new Set(['delivered', 'told']);
 
-function processOf({ workers, processes }: World, { actor }: Action): string | undefined {
-  return (workers.get(actor)?.process ?? processes.get(actor))?.name;
+function processOf({ workQueues, processes }: World, { actor }: Action): string | undefined {
+  return (workQueues.get(actor)?.process ?? processes.get(actor))?.name;
 }
 
 function hasTimer({ timers }: World, name: string): boolean {
-  return timers.some(({ worker }) => worker.process.name === name);
+  return timers.some(({ workQueue }) => workQueue.process.name === name);
 }
 
 /** Whether a disturbance may fail to commute with a local step of the process `name`. */

@@ -44,8 +44,8 @@ function delay(before: readonly Action[], request: Action, fate: string | undefi
   return async (run) => {
     await followLoosely(run, before);
     const task = taskOf(run.world, request);
-    const { worker, request: sent } = task?.item ?? {};
-    const held = fate ? worker?.process.informers.get(sent?.kind ?? '')?.deliverTask : task;
+    const { workQueue, request: sent } = task?.item ?? {};
+    const held = fate ? workQueue?.process.informers.get(sent?.kind ?? '')?.deliverTask : task;
     if (fate) await run.apply({ ...request, verb: fate });
     await carryOn(run, fairTask, (other) => other !== held);
     await carryOn(run, lazyTask);
@@ -79,12 +79,12 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
   const drives: Drive[] = [];
   const ofFollowers: Drive[] = [];
   await carryOn(run, lazyTask, undefined, (task) => {
-    const { worker, request } = task.item ?? {};
+    const { workQueue, request } = task.item ?? {};
     if (task.verb !== 'send' || sorts.size === sorts.add(`${world.operationsBegun} ${sortOf(task)}`).size) return;
     const [before, action] = [[...history], actionOf(task)];
-    const isWatched = worker?.process.informers.has(request?.kind ?? '');
+    const isWatched = workQueue?.process.informers.has(request?.kind ?? '');
     for (const fate of [undefined, ...(isWatched ? ['send'] : []), ...fates])
-      (worker?.controller.follower ? ofFollowers : drives).push(delay(before, action, fate));
+      (workQueue?.controller.follower ? ofFollowers : drives).push(delay(before, action, fate));
   });
   return [...drives, ...lateRestarts(run), ...ofFollowers];
 }

@@ -48,7 +48,7 @@ export class Stall {
     let held: Task | undefined;
     if (onset === 'step') held = this.watchesOnly && !task.informer ? undefined : task;
     else if (onset === 'request') held = request && task;
-    else held = request && item?.worker.process.informers.get(request.kind)?.deliverTask;
+    else held = request && item?.workQueue.process.informers.get(request.kind)?.deliverTask;
     if (!held || !trigger.firesAt(task)) return false;
     [this.task, this.trigger] = [held, undefined];
     return true;

@@ -19,7 +19,7 @@ export interface Link {
   readonly facts: readonly Fact[];
 }
 
-interface Step {
+interface CausalEvent {
   readonly action: Action;
   readonly facts: readonly Fact[];
   readonly process: string | undefined;
@@ -37,7 +37,7 @@ function laneOf({ actor, verb, kind, subject }: Action): string {
   return verb === 'deliver' || verb === 'relist' ? `${actor} ${kind}` : `${actor} ${subject}`;
 }
 
-function continuesSync({ action: { verb }, facts }: Step): boolean {
+function continuesSync({ action: { verb }, facts }: CausalEvent): boolean {
   return (
     verb === 'send' ||
     verb === 'commit' ||
@@ -48,7 +48,7 @@ function continuesSync({ action: { verb }, facts }: Step): boolean {
 
 /** Notes little while a run goes on, as most candidates fail and are never asked about. */
 export class Recorder {
-  private readonly steps: Step[] = [];
+  private readonly steps: CausalEvent[] = [];
   private readonly seen = new Set<Task>();
 
   readonly observe: Observer = (world, action) => {
@@ -59,7 +59,7 @@ export class Recorder {
       (queued ??= []).push(task);
     }
     if (!action) return;
-    const process = action.verb === 'deliver' ? action.actor : world.workers.get(action.actor)?.process.name;
+    const process = action.verb === 'deliver' ? action.actor : world.workQueues.get(action.actor)?.process.name;
     this.steps.push({ action, facts: world.facts, process, queued: queued ?? NONE });
   };
 
@@ -102,7 +102,7 @@ export class Recorder {
         links[place] = { action: distinct(action), causes, queuer, lane, process, facts };
       }
       if (action.verb !== 'deliver') origins.set(lane, place);
-      for (const { item } of step.queued) origins.set(`queued ${item?.worker.actor} ${item?.key}`, place);
+      for (const { item } of step.queued) origins.set(`queued ${item?.workQueue.actor} ${item?.key}`, place);
     }
     return links;
   }

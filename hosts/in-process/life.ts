@@ -1,6 +1,6 @@
 // One life of the user's code, from a start to a crash or an exit: what it may ask of the run.
 import { format } from 'node:util';
-import { enqueue, type Worker } from '../../model/client/work-queue.ts';
+import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { HttpRequest } from '../http/http.ts';
 import { type Alarm, type Exchange, Guest, type Host } from './sandbox/guest.ts';
@@ -31,7 +31,7 @@ export interface Surroundings {
 
 export class Life implements Host, Link {
   readonly world: World;
-  readonly worker: Worker;
+  readonly workQueue: WorkQueue;
   readonly mailbox: Mailbox;
   readonly guest: Guest;
   started = false;
@@ -41,12 +41,12 @@ export class Life implements Host, Link {
   private readonly listed = new Set<string>();
   private printed: readonly unknown[] | undefined;
 
-  constructor(around: Surroundings, worker: Worker, seed: string) {
+  constructor(around: Surroundings, workQueue: WorkQueue, seed: string) {
     this.around = around;
     this.world = around.world;
-    this.worker = worker;
-    this.past = worker.process.past;
-    this.mailbox = worker.memory as Mailbox;
+    this.workQueue = workQueue;
+    this.past = workQueue.process.past;
+    this.mailbox = workQueue.memory as Mailbox;
     this.guest = new Guest(this, seed);
   }
 
@@ -99,7 +99,7 @@ export class Life implements Host, Link {
     const subject = isEvent ? 'create Event' : subjectOf(call.request, verb);
     if (asked.size < asked.add(subject).size) timetable.stir();
     this.around.hasAsked = true;
-    pacing.submit(this.world, this.worker, call, subject);
+    pacing.submit(this.world, this.workQueue, call, subject);
   }
 
   pastOf(kind: string): number | undefined {
@@ -107,7 +107,7 @@ export class Life implements Host, Link {
   }
 
   enqueue(turn: string): void {
-    if (!this.guest.fate) enqueue(this.world, this.worker, turn);
+    if (!this.guest.fate) enqueue(this.world, this.workQueue, turn);
   }
 
   threw(error: unknown): void {

@@ -3,7 +3,7 @@
 import { openChoice } from '../../model/client/actions.ts';
 import { advance } from '../../model/client/sync.ts';
 import { setTimer } from '../../model/client/timers.ts';
-import { enqueue, type Worker } from '../../model/client/work-queue.ts';
+import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
 import { nextDeadline } from '../../model/transitions.ts';
 import type { Call, Mailbox } from './mailbox.ts';
@@ -29,8 +29,8 @@ export class Pacing {
     this.creates.clear();
   }
 
-  submit(world: World, worker: Worker, call: Call, subject: string): void {
-    const { calls } = worker.memory as Mailbox;
+  submit(world: World, workQueue: WorkQueue, call: Call, subject: string): void {
+    const { calls } = workQueue.memory as Mailbox;
     let key = subject;
     // Twins can overtake each other, as each has a connection of its own.
     while (calls.has(key)) key += '+';
@@ -44,9 +44,9 @@ export class Pacing {
     if (times >= MOST_REPEATS && key === subject && (isCreate || world.agenda.tasks.length === 0))
       return void world.facts.push({ type: 'controller-spun', subject, times });
     const deadline = times > 0 && times % WAIT_EVERY === 0 ? nextDeadline(world) : Infinity;
-    if (deadline < Infinity) return void setTimer(world, worker, key, deadline);
-    enqueue(world, worker, key);
-    const item = worker.items.get(key);
+    if (deadline < Infinity) return void setTimer(world, workQueue, key, deadline);
+    enqueue(world, workQueue, key);
+    const item = workQueue.items.get(key);
     if (item && ++this.streak <= LONGEST_STREAK) advance(world, item, openChoice());
   }
 }

@@ -8,7 +8,7 @@ import { isRemoval } from '../../model/client/informer.ts';
 import { restartProcess } from '../../model/client/process.ts';
 import { cancelTimer, setTimer } from '../../model/client/timers.ts';
 import { isUserController, type ProcessEnd, USER_CONTROLLER } from '../../model/client/user-controller.ts';
-import { dequeue, enqueue, type Worker } from '../../model/client/work-queue.ts';
+import { dequeue, enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { MINUTE, SECOND } from '../../model/objects/time.ts';
@@ -61,15 +61,15 @@ export class ControllerRun extends Run {
     if (taken.verb === 'sync') this.around.pacing.streak = 0;
     // Any of its watches' processes stands for the whole.
     const struck = this.world.facts.some((fact) => fact.type === 'stopped' && isUserController(fact.process));
-    if (struck) this.bury(this.world.workers.get(USER_CONTROLLER) === this.life.worker);
+    if (struck) this.bury(this.world.workQueues.get(USER_CONTROLLER) === this.life.workQueue);
     for (const fact of this.world.facts) this.note(fact);
     if (this.errands.length === 0 && !this.nextMail()) return this.conclude(taken);
     return this.handOver().then(() => this.conclude(taken));
   }
 
   private newLife(): Life {
-    const worker = this.world.workers.get(USER_CONTROLLER) as Worker;
-    const life = new Life(this.around, worker, `${this.hosting.seed} ${this.lives++}`);
+    const workQueue = this.world.workQueues.get(USER_CONTROLLER) as WorkQueue;
+    const life = new Life(this.around, workQueue, `${this.hosting.seed} ${this.lives++}`);
     life.mailbox.rounds = this.rounds;
     return life;
   }
@@ -208,7 +208,7 @@ export class ControllerRun extends Run {
     const { world } = this;
     const output = this.life.lastOutput;
     this.bury(true);
-    dequeue(world, this.life.worker, START);
+    dequeue(world, this.life.workQueue, START);
     const inARow = ++this.endsInARow;
     world.facts.push({ type: 'controller-ended', end, inARow, output });
     const delay = inARow === 1 ? SECOND : Math.min(10 * SECOND * 2 ** (inARow - 2), 5 * MINUTE);
@@ -218,14 +218,14 @@ export class ControllerRun extends Run {
   /** All its timers share one of the world's, at the earliest deadline. */
   private conclude(taken: Action): Action {
     const { world } = this;
-    const { worker } = this.life;
+    const { workQueue } = this.life;
     const { timetable, streams } = this.around;
-    if (timetable.size > 0 || worker.timers.size > 0) {
+    if (timetable.size > 0 || workQueue.timers.size > 0) {
       timetable.holdsResync = world.phase !== 'explore' && this.resyncs < 2 && streams.size > 0;
       const at = timetable.next();
-      if (worker.timers.get(TIMERS)?.at !== at) cancelTimer(world, worker, TIMERS);
-      if (at <= world.now) enqueue(world, worker, TIMERS);
-      else if (at < Infinity) setTimer(world, worker, TIMERS, at);
+      if (workQueue.timers.get(TIMERS)?.at !== at) cancelTimer(world, workQueue, TIMERS);
+      if (at <= world.now) enqueue(world, workQueue, TIMERS);
+      else if (at < Infinity) setTimer(world, workQueue, TIMERS, at);
     }
     this.afterStep(taken);
     return taken;

@@ -56,7 +56,7 @@ export class Streams {
       host: undefined,
       past: undefined,
       informers: new Map(),
-      workers: [],
+      workQueues: [],
     };
     world.processes.set(name, process);
     const informer = startInformer(world, name, kind, filter);

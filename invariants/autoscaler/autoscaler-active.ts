@@ -91,7 +91,7 @@ export const autoscalerActive: Property<Obstacles> = {
     return listObjects(world.store, AUTOSCALER).flatMap((autoscaler) => {
       if (isUnknowable(world, autoscaler) || told.has(keyOf(autoscaler))) return [];
       judge.exercised();
-      if (!world.workers.has(AUTOSCALER_CONTROLLER))
+      if (!world.workQueues.has(AUTOSCALER_CONTROLLER))
         return inactive(autoscaler, 'controller-off', `${AUTOSCALER_CONTROLLER} is not running`);
       const obstacle = state.get(keyOf(autoscaler));
       const remedy = obstacle && REMEDIES[obstacle.cause];

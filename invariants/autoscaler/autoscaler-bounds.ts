@@ -86,7 +86,7 @@ export const autoscalerBounds: Property = {
     },
   },
   atRest({ world }) {
-    if (!world.workers.has(AUTOSCALER_CONTROLLER)) return undefined;
+    if (!world.workQueues.has(AUTOSCALER_CONTROLLER)) return undefined;
     return listObjects(world.store, AUTOSCALER).flatMap((autoscaler) => {
       const { kind, key } = scaleTargetOf(autoscaler);
       // A custom resource may have no scale, or keep its size in another field.

@@ -41,7 +41,7 @@ export const autoscalerSteady: Property<State> = {
       return undefined;
     },
     advanced({ from, to, fired }, { world, state }) {
-      const queued = world.workers.get(AUTOSCALER_CONTROLLER)?.items.size ?? 0;
+      const queued = world.workQueues.get(AUTOSCALER_CONTROLLER)?.items.size ?? 0;
       if (queued > fired.filter(({ actor }) => actor === AUTOSCALER_CONTROLLER).length) state.frozenFor += to - from;
       return undefined;
     },

@@ -100,7 +100,7 @@ function judgeLoss(judge: Judge<Guards>, actor: string, pod: Pod, deleted: boole
     (fact) => fact.type === 'request' && fact.request.verb === 'evict' && fact.request.key === key,
   );
   // A process with a host is a kubelet, or the user's kubectl.
-  const failed = !deleted || MESSENGERS.has(actor) || world.workers.get(actor)?.process.host !== undefined;
+  const failed = !deleted || MESSENGERS.has(actor) || world.workQueues.get(actor)?.process.host !== undefined;
   const by = evicted ? EVICTION : failed ? FAULT : actor;
   guard.disturbance = (guard.disturbance ?? by) === by ? by : FAULT;
   if (evicted) guard.evictedAt ??= world.now;

@@ -29,7 +29,7 @@ export const deletesHitIntendedUid: Property = {
         message: `The ${sender} ${request.verb}s the new ${describeId(idOf(hit))}: it meant an earlier ${hit.kind} of that name, and its request names no UID.`,
         object: workloadIdOf(world.store, hit),
         involved: [idOf(hit)],
-        witness: world.workers.get(actor)?.process.name,
+        witness: world.workQueues.get(actor)?.process.name,
       };
     },
   },

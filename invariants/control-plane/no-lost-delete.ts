@@ -23,7 +23,8 @@ function isGone(world: World, kind: string, object: ApiObject, key = keyOf(objec
 
 function check(world: World, { process, kind, cache, listeners }: Informer, object: ApiObject): Violation | undefined {
   const cached = cache.objects.get(keyOf(object))?.metadata.uid === uidOf(object);
-  const holder = listeners.find(({ worker }) => worker.controller.holds?.(worker.memory, object))?.worker.actor;
+  const holder = listeners.find(({ workQueue }) => workQueue.controller.holds?.(workQueue.memory, object))?.workQueue
+    .actor;
   if (!cached && holder === undefined) return undefined;
   const successor = getObject(world.store, kind, keyOf(object)) ? ' (another has taken its name)' : '';
   const keeper = cached ? 'its cache still holds it' : `the ${holder} still counts it`;
@@ -65,7 +66,7 @@ export const noLostDelete: Property<State> = {
     'Objects are compared by UID: one that was deleted and made again under the same name is gone.',
   remedy: 'A handler must treat a tombstone, and an update that changes the UID, as a deletion.',
   state: () => ({ unchecked: new Map(), checked: [] }),
-  essence: ({ unchecked, checked }) =>
+  canonical: ({ unchecked, checked }) =>
     unchecked.size + checked.length === 0
       ? undefined
       : [

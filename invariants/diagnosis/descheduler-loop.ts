@@ -8,7 +8,7 @@ import { DESCHEDULER_POLICY, type Site } from '../site.ts';
 
 /** `fate` says what happens to each pod. */
 export function deschedulerLoop(world: World, pod: Pod): { fate: string; remedy: string; site: Site } | undefined {
-  const memory = world.workers.get(DESCHEDULER)?.memory as DeschedulerMemory | undefined;
+  const memory = world.workQueues.get(DESCHEDULER)?.memory as DeschedulerMemory | undefined;
   const culprit = memory?.evictedBy.get(controllerOf(pod)?.uid);
   if (!culprit) return undefined;
   const { plugin, evictor } = culprit;

@@ -22,7 +22,7 @@ import { inPodSpec, inSpecOf, type Site } from '../site.ts';
 import { describeId, shortKey } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
 
-type Cluster = Pick<World, 'store'>;
+type StoreView = Pick<World, 'store'>;
 
 const MISMATCHES: Readonly<Record<Mismatch, string>> = {
   deleted: 'is being deleted',
@@ -46,7 +46,7 @@ function flawOf(volume: PersistentVolume, claim: PersistentVolumeClaim): string 
 }
 
 /** A clause for a claim that is not Bound. */
-export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Diagnosis {
+export function whyUnbound({ store }: StoreView, claim: PersistentVolumeClaim): Diagnosis {
   const id = idOf(claim);
   const because = (cause: string, predicate: string, remedy?: string, field?: string): Diagnosis => ({
     cause,
@@ -89,13 +89,13 @@ export function whyUnbound({ store }: Cluster, claim: PersistentVolumeClaim): Di
   );
 }
 
-export function claimsOf({ store }: Cluster, pod: Pod): PersistentVolumeClaim[] {
+export function claimsOf({ store }: StoreView, pod: Pod): PersistentVolumeClaim[] {
   return claimKeysOf(pod)
     .flatMap((key) => getObject(store, CLAIM, key) ?? [])
     .filter((claim) => !isAssumed(claim));
 }
 
-function multiAttach({ store }: Cluster, pod: Pod, claim: PersistentVolumeClaim): Diagnosis | undefined {
+function multiAttach({ store }: StoreView, pod: Pod, claim: PersistentVolumeClaim): Diagnosis | undefined {
   const volume = getObject(store, VOLUME, claim.spec.volumeName ?? '');
   if (!volume || allowsMultiAttach(volume)) return undefined;
   const { name } = volume.metadata;
@@ -128,13 +128,13 @@ function volumesSite({ spec }: Pod): Site {
 }
 
 /** For a pod that a volume filter turns down: the claim that nothing can bind, or else the pod's use of its claims. */
-export function siteOfVolume(cluster: Cluster, pod: Pod): Site {
+export function siteOfVolume(cluster: StoreView, pod: Pod): Site {
   const unbound = claimsOf(cluster, pod).find(({ status }) => status?.phase !== 'Bound');
   return (unbound && whyUnbound(cluster, unbound).site) ?? volumesSite(pod);
 }
 
 /** For a pod that has a node. */
-export function whyNoVolumes(cluster: Cluster, pod: Pod): Diagnosis | undefined {
+export function whyNoVolumes(cluster: StoreView, pod: Pod): Diagnosis | undefined {
   const waits = pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.reason === 'ContainerCreating');
   const claims = claimsOf(cluster, pod);
   const held = claims.flatMap((claim) => multiAttach(cluster, pod, claim) ?? [])[0];
@@ -157,7 +157,7 @@ export function whyNoVolumes(cluster: Cluster, pod: Pod): Diagnosis | undefined 
 }
 
 /** What to change for a pod that the scheduler's VolumeBinding filter turns down. */
-export function lackOfVolume(cluster: Cluster, pod: Pod): string {
+export function lackOfVolume(cluster: StoreView, pod: Pod): string {
   const claims = claimsOf(cluster, pod);
   if (claims.some(isTerminating)) return 'Create the claim again once it is gone.';
   const unbound = claims.find(({ status }) => status?.phase !== 'Bound');

@@ -74,7 +74,7 @@ export function whyTerminating(world: World, pod: Pod): Diagnosis {
 
 export function diagnose(world: World, { workload, rules, pods, rollout }: Standing, { refusals }: History): Diagnosis {
   const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
-  const off = needed.find((controller) => !world.workers.has(controller));
+  const off = needed.find((controller) => !world.workQueues.has(controller));
   if (off)
     return { cause: 'controller-off', message: `${off} is not running`, remedy: `Switch ${off} on.`, involved: [] };
   const special = whyWebhookBlocks(world, workload, pods) ?? rules.diagnose?.(workload, pods, world);

@@ -16,7 +16,7 @@ type Rejection = FactOf<'pod-rejected'>;
 /** `what` is the start of the message. Gives nothing unless the kubelet counted a pod that has ended. */
 function blameFinished(world: World, { node, pod, reason }: Rejection, what: string): Violation | undefined {
   const witness = kubeletName(node);
-  const [finished] = (world.workers.get(witness)?.memory as KubeletMemory | undefined)?.lingering.values() ?? [];
+  const [finished] = (world.workQueues.get(witness)?.memory as KubeletMemory | undefined)?.lingering.values() ?? [];
   if (!finished || !reason.startsWith('OutOf')) return undefined;
   return {
     cause: 'finished-pod-counted',

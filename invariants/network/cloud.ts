@@ -83,7 +83,7 @@ export const loadBalancersMatchServices: Property<State> = {
     },
   },
   atRest({ world, state: { unsafe, refused }, exercised }) {
-    if (!world.workers.has(LOAD_BALANCER_CONTROLLER)) return undefined;
+    if (!world.workQueues.has(LOAD_BALANCER_CONTROLLER)) return undefined;
     const isJudged = (key: string): boolean => !unsafe.has(key) && !refused.has(key);
     const leaks = cloudResources(world.cloud, LOAD_BALANCER).flatMap((balancer) => {
       const key = balancer.spec.service;
@@ -107,7 +107,7 @@ export const routesMatchNodes: Property = {
     "Give each Node a podCIDR of its own. The route controller must compare the cloud's routes with the Nodes again after a failure.",
   applies: ({ objects, settings }) => hasRoutes(settings ?? {}, objects),
   atRest({ world, exercised }) {
-    if (!world.workers.has(ROUTE_CONTROLLER)) return undefined;
+    if (!world.workQueues.has(ROUTE_CONTROLLER)) return undefined;
     const spare = new Map(cloudResources(world.cloud, ROUTE).map((route) => [keyOf(route), route]));
     for (const node of listObjects(world.store, 'Node')) {
       const route = routeOf(node);

@@ -92,7 +92,7 @@ function mismatch(world: World, service: Service, pods: readonly Pod[], listing:
       `${listing.kind}/${keyOf(service)}`,
       ...(pod ? [`Pod/${makeKey(service.metadata.namespace, pod)}`] : []),
     ],
-    witness: world.workers.get(listing.controller)?.process.name,
+    witness: world.workQueues.get(listing.controller)?.process.name,
   });
   const entries = listing.entries(world, service);
   if (!entries) return broken('absent', 'do not exist');
@@ -131,7 +131,7 @@ function judgeServices(judge: Judge<State>, beforeResync: boolean): Violation[] 
     );
     return LISTINGS.flatMap((listing) => {
       const id = `${listing.kind} ${keyOf(service)}`;
-      if (!world.workers.has(listing.controller) || meddled.has(id) || (beforeResync && doubtful.has(id))) return [];
+      if (!world.workQueues.has(listing.controller) || meddled.has(id) || (beforeResync && doubtful.has(id))) return [];
       if (pods.length > 0) judge.exercised();
       return mismatch(world, service, pods, listing) ?? [];
     });

@@ -57,7 +57,7 @@ export const noDoubleCount: Property<State> = {
   remedy:
     'The scheduler must forget an assumption before it tries the pod again, and take back exactly what it charged.',
   state: () => new Map(),
-  essence: (state) => [...state].sort(([a], [b]) => (a < b ? -1 : 1)),
+  canonical: (state) => [...state].sort(([a], [b]) => (a < b ? -1 : 1)),
   judgesAlone: (process) => process === SCHEDULER,
   on: {
     assumed: judgeCharge,

@@ -65,7 +65,7 @@ export const noOvercommit: Property<State> = {
   remedy:
     'The scheduler must count a pod from when it assumes it until its bind fails, or its watch shows it ended or gone.',
   state: () => new Map(),
-  essence: (state) =>
+  canonical: (state) =>
     [...state]
       .filter(([, pods]) => pods.size > 0)
       .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -12,7 +12,7 @@ import type { Violation } from '../property.ts';
 import { shortKey } from '../wording.ts';
 
 export function schedulerMemory(world: World): SchedulerMemory | undefined {
-  return world.workers.get(SCHEDULER)?.memory as SchedulerMemory | undefined;
+  return world.workQueues.get(SCHEDULER)?.memory as SchedulerMemory | undefined;
 }
 
 export function schedulerInformer(world: World, kind: 'Pod' | 'Node'): Informer | undefined {

@@ -46,8 +46,8 @@ export const volumeAttachedOnce: Property<Map<string, Set<string>>> = {
       };
     },
   },
-  atRest({ world: { store, workers } }) {
-    if (!workers.has(ATTACH_DETACH)) return undefined;
+  atRest({ world: { store, workQueues } }) {
+    if (!workQueues.has(ATTACH_DETACH)) return undefined;
     return listObjects(store, 'VolumeAttachment').flatMap((attachment): Violation | [] => {
       const { nodeName, source, attacher } = attachment.spec;
       const volume = getObject(store, VOLUME, source.persistentVolumeName ?? '');

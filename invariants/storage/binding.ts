@@ -82,7 +82,7 @@ export const claimsBind: Property = {
     },
   },
   atRest({ world, exercised }) {
-    if (!world.workers.has(BINDER)) return undefined;
+    if (!world.workQueues.has(BINDER)) return undefined;
     return listObjects(world.store, CLAIM).flatMap((claim): Violation | [] => {
       if (isAssumed(claim) || isTerminating(claim) || awaitsConsumer(world, claim) || !inFocus(world, claim)) return [];
       exercised();
@@ -101,8 +101,8 @@ export const volumesReclaimed: Property = {
     'not judged, and nor is one that is still attached to a node.',
   remedy: 'Delete the PersistentVolume by hand. The binder must look at a volume again when its claim is deleted.',
   applies: usesStorage,
-  atRest({ world: { store, workers }, exercised }) {
-    if (!workers.has(BINDER)) return undefined;
+  atRest({ world: { store, workQueues }, exercised }) {
+    if (!workQueues.has(BINDER)) return undefined;
     const attached = new Set(
       listObjects(store, 'VolumeAttachment').map(({ spec }) => spec.source.persistentVolumeName),
     );

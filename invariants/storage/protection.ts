@@ -52,7 +52,7 @@ export const storageProtected: Property<Map<string, readonly Pod[]>> = {
       return violation('used-claim', previous, `loses its protection while ${describeId(idOf(pod))} uses it`, pod);
     },
   },
-  atRest({ world: { store, workers } }) {
+  atRest({ world: { store, workQueues } }) {
     const claims = listObjects(store, CLAIM).filter(
       (claim) =>
         isHeld(claim, CLAIM_PROTECTION) && !listObjects(store, 'Pod').some((pod) => holdsClaim(pod, keyOf(claim))),
@@ -60,8 +60,9 @@ export const storageProtected: Property<Map<string, readonly Pod[]>> = {
     const volumes = listObjects(store, VOLUME).filter(
       (volume) => isHeld(volume, VOLUME_PROTECTION) && volume.status?.phase !== 'Bound',
     );
-    return [...(workers.has(CLAIM_PROTECTOR) ? claims : []), ...(workers.has(VOLUME_PROTECTOR) ? volumes : [])].map(
-      (object) => violation('never-let-go', object, 'stays Terminating, although nothing uses it'),
-    );
+    return [
+      ...(workQueues.has(CLAIM_PROTECTOR) ? claims : []),
+      ...(workQueues.has(VOLUME_PROTECTOR) ? volumes : []),
+    ].map((object) => violation('never-let-go', object, 'stays Terminating, although nothing uses it'));
   },
 };

@@ -20,8 +20,8 @@ export const defaultAccountExists: Property = {
   remedy: 'See that no quota or webhook refuses the ServiceAccount.',
   applies: ({ operations }) =>
     operations.flatMap(kindsTouchedBy).some((kind) => kind === 'Namespace' || kind === 'ServiceAccount'),
-  atRest({ world: { store, workers }, exercised }) {
-    if (!workers.has(ACCOUNT_CONTROLLER)) return undefined;
+  atRest({ world: { store, workQueues }, exercised }) {
+    if (!workQueues.has(ACCOUNT_CONTROLLER)) return undefined;
     return listObjects(store, 'Namespace').flatMap((namespace) => {
       if (isTerminating(namespace)) return [];
       exercised();
@@ -46,8 +46,8 @@ export const tokensMatchAccounts: Property = {
     'waits for a finalizer, does not count.',
   remedy: 'Delete the Secret, and make it again once its account exists.',
   applies: (scenario) => allObjects(scenario).some(isAccountToken),
-  atRest({ world: { store, workers }, exercised }) {
-    if (!workers.has(TOKEN_CONTROLLER)) return undefined;
+  atRest({ world: { store, workQueues }, exercised }) {
+    if (!workQueues.has(TOKEN_CONTROLLER)) return undefined;
     return listObjects(store, 'Secret').flatMap((token) => {
       if (!isAccountToken(token) || isTerminating(token)) return [];
       exercised();

@@ -26,10 +26,10 @@ export const clusterInfoSigned: Property = {
     'Nothing wakes the signer when a token expires, so the signature of an expired token that still exists may stay.',
   remedy: 'Edit the ConfigMap or a token, which makes the signer look again.',
   applies,
-  atRest({ world: { store, workers, now }, exercised }) {
+  atRest({ world: { store, workQueues, now }, exercised }) {
     const { data }: Partial<ConfigMap> = getObject(store, 'ConfigMap', CLUSTER_INFO) ?? {};
     const kubeconfig = data?.kubeconfig;
-    if (!workers.has(SIGNER) || !data || kubeconfig === undefined) return undefined;
+    if (!workQueues.has(SIGNER) || !data || kubeconfig === undefined) return undefined;
     exercised();
     const tokens = new Map(listObjects(store, 'Secret').map((secret) => [signingId(secret), secret]));
     const violation = (cause: string, what: string): Violation => ({
@@ -71,8 +71,8 @@ export const tokensExpire: Property<Map<string, number>> = {
       return { cause: 'early', message: `${describeId(id)} is deleted before it expires.`, involved: [id] };
     },
   },
-  atRest({ world: { store, workers } }) {
-    const timers = workers.get(TOKEN_CLEANER)?.timers;
+  atRest({ world: { store, workQueues } }) {
+    const timers = workQueues.get(TOKEN_CLEANER)?.timers;
     if (!timers) return undefined;
     return listObjects(store, 'Secret')
       .filter(

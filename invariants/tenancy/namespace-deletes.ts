@@ -20,7 +20,7 @@ function whyStuck(namespace: Namespace, world: World): Diagnosis | undefined {
   const { metadata, spec } = namespace;
   const emptied = !spec?.finalizers?.includes(NAMESPACE_FINALIZER);
   if (emptied && (spec?.finalizers?.length || metadata.finalizers)) return undefined;
-  if (!world.workers.has(NAMESPACE_CONTROLLER))
+  if (!world.workQueues.has(NAMESPACE_CONTROLLER))
     return { cause: 'controller-off', message: `${NAMESPACE_CONTROLLER} is not running`, involved: [] };
   const waiting = contentsOf(world.store, metadata.name).filter(isTerminating);
   const pod = waiting.find((object) => isKind(object, 'Pod') && object.metadata.deletionGracePeriodSeconds);

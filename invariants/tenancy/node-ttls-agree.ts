@@ -13,9 +13,9 @@ export const nodeTtlsAgree: Property = {
     'suits. Judged when one of your steps adds, deletes, annotates or patches a Node.',
   remedy: 'Leave that annotation to the ttl controller.',
   applies: ({ operations }) => operations.flatMap(kindsTouchedBy).includes('Node'),
-  atRest({ world: { store, workers }, exercised }) {
+  atRest({ world: { store, workQueues }, exercised }) {
     const nodes = listObjects(store, 'Node');
-    if (!workers.has(TTL_CONTROLLER) || nodes.length === 0) return undefined;
+    if (!workQueues.has(TTL_CONTROLLER) || nodes.length === 0) return undefined;
     exercised();
     const suited = TTL_BANDS.filter(({ fewest, most }) => nodes.length >= fewest && nodes.length <= most).map(
       ({ seconds }) => seconds,

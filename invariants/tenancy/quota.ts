@@ -67,7 +67,7 @@ export const quotaConverges: Property = {
   remedy: 'Keep the periodic recount (resource-quota-sync-period) on: admission goes by that status.',
   applies,
   atRest({ world, exercised }) {
-    if (!world.workers.has(QUOTA_CONTROLLER)) return undefined;
+    if (!world.workQueues.has(QUOTA_CONTROLLER)) return undefined;
     return listObjects(world.store, 'ResourceQuota').flatMap((quota) => {
       exercised();
       const { spec, status } = quota;

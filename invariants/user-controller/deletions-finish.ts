@@ -14,7 +14,7 @@ const BUILT_IN = /^(orphan|foregroundDeletion)$|(^|\.)(kubernetes|k8s)\.io(\/|$)
 
 /** A Job that lives may still need its pods, and `job-completes` judges that. */
 function leakedByJobs({ world, exercised }: Judge<unknown>): Violation[] {
-  if (!world.workers.has('job-controller')) return [];
+  if (!world.workQueues.has('job-controller')) return [];
   exercised();
   return listObjects(world.store, 'Pod')
     .filter(

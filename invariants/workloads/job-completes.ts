@@ -35,7 +35,7 @@ function canEnd(job: Job): boolean {
 }
 
 function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
-  if (!world.workers.has('job-controller')) {
+  if (!world.workQueues.has('job-controller')) {
     return { cause: 'controller-off', message: 'job-controller is not running', involved: [] };
   }
   const pods = controlledBy(world.store, 'Pod', job);

@@ -25,7 +25,7 @@ function explain(pod: Pod, taint: string, { deadlines }: TaintEvictionMemory): V
 }
 
 function judgeNodes({ world, exercised }: Judge<unknown>): Violation[] {
-  const memory = world.workers.get(taintEvictionController.name)?.memory as TaintEvictionMemory | undefined;
+  const memory = world.workQueues.get(taintEvictionController.name)?.memory as TaintEvictionMemory | undefined;
   if (!memory) return [];
   return listObjects(world.store, 'Node').flatMap((node) => {
     const taints = node.spec?.taints?.filter(({ effect }) => effect === 'NoExecute') ?? [];

@@ -11,7 +11,7 @@ import type { Notice } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
 import { missingStorage } from './missing-storage.ts';
 
-export interface Surroundings {
+export interface KnownObjects {
   readonly assumeMissing: boolean;
   readonly places: ReadonlyMap<string, Place>;
   readonly notices: Notice[];
@@ -47,14 +47,14 @@ function referencesOf(object: ApiObject): ApiObject[] {
   return found;
 }
 
-function report(what: string, user: ApiObject, { assumeMissing, places, notices }: Surroundings, detail = ''): void {
+function report(what: string, user: ApiObject, { assumeMissing, places, notices }: KnownObjects, detail = ''): void {
   const place = places.get(idOf(user));
   const message = `${what} is not in the input${assumeMissing ? `; assumed to exist${detail}` : ''}`;
   notices.push({ level: assumeMissing ? 'assumption' : 'warning', message, ...(place && { place }) });
 }
 
 /** `objects` are all that the scenario can come to hold: what a later step brings is not missing. */
-export function missingObjects(objects: readonly ApiObject[], surroundings: Surroundings): ApiObject[] {
+export function missingObjects(objects: readonly ApiObject[], surroundings: KnownObjects): ApiObject[] {
   const known = new Set(objects.map(idOf));
   const made: ApiObject[] = [];
   for (const object of objects) {
@@ -87,7 +87,7 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Surr
 export function resolveOwners(
   objects: readonly ApiObject[],
   later: readonly ApiObject[],
-  surroundings: Surroundings,
+  surroundings: KnownObjects,
 ): Readonly<{ objects: ApiObject[]; assumedOwners: string[] }> {
   const uids = new Set(objects.map(({ metadata }) => metadata.uid));
   const byId = new Map(objects.map((object) => [idOf(object), object]));

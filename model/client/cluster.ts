@@ -13,7 +13,7 @@ import { generateName, type Names } from './names.ts';
 import type { Process } from './process.ts';
 import type { Timer } from './timers.ts';
 import type { WindDown } from './wind-down.ts';
-import type { Worker } from './work-queue.ts';
+import type { WorkQueue } from './work-queue.ts';
 
 export interface ClusterConfig {
   /** Answers requests in place of the model's API server, so that its kubelets and kubectl can work on a real one. */
@@ -43,7 +43,7 @@ export interface Cluster extends ApiServer {
 
   // Indexes, derived from the processes.
   readonly agenda: Agenda;
-  readonly workers: Map<string, Worker>;
+  readonly workQueues: Map<string, WorkQueue>;
   readonly watchers: Map<string, Watchers>;
 }
 
@@ -62,7 +62,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     windDown: undefined,
     facts: [],
     agenda: createAgenda(),
-    workers: new Map(),
+    workQueues: new Map(),
     watchers: new Map(),
   };
 }

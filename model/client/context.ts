@@ -6,20 +6,20 @@ import type { Cluster } from './cluster.ts';
 import type { Fact } from './facts.ts';
 import { cancelTimer, setTimer } from './timers.ts';
 import { anotherRound } from './wind-down.ts';
-import { dequeue, enqueue, type Worker } from './work-queue.ts';
+import { dequeue, enqueue, type WorkQueue } from './work-queue.ts';
 
 /** Valid for one step. Never keep one in memory. */
 export class Context<Memory> {
   private readonly cluster: Cluster;
-  private readonly worker: Worker;
+  private readonly workQueue: WorkQueue;
 
-  constructor(cluster: Cluster, worker: Worker) {
+  constructor(cluster: Cluster, workQueue: WorkQueue) {
     this.cluster = cluster;
-    this.worker = worker;
+    this.workQueue = workQueue;
   }
 
   get memory(): Memory {
-    return this.worker.memory as Memory;
+    return this.workQueue.memory as Memory;
   }
 
   get now(): number {
@@ -28,16 +28,16 @@ export class Context<Memory> {
 
   /** Reads the cache of a kind that some controller of this process watches. */
   get<K extends string>(kind: K, key: string): ObjectOf<K> | undefined {
-    return this.worker.process.informers.get(kind)?.cache.objects.get(key) as ObjectOf<K> | undefined;
+    return this.workQueue.process.informers.get(kind)?.cache.objects.get(key) as ObjectOf<K> | undefined;
   }
 
   list<K extends string>(kind: K, query?: Query): readonly ObjectOf<K>[] {
-    return select(this.worker.process.informers.get(kind)?.cache, query) as ObjectOf<K>[];
+    return select(this.workQueue.process.informers.get(kind)?.cache, query) as ObjectOf<K>[];
   }
 
   /** How many objects the cache holds: lets a handler with nothing to do return at once. */
   count(kind: string): number {
-    return this.worker.process.informers.get(kind)?.cache.objects.size ?? 0;
+    return this.workQueue.process.informers.get(kind)?.cache.objects.size ?? 0;
   }
 
   /** For the metrics API: what the last `load` line asked of this workload. */
@@ -46,27 +46,27 @@ export class Context<Memory> {
   }
 
   enqueue(key: string): void {
-    enqueue(this.cluster, this.worker, key);
+    enqueue(this.cluster, this.workQueue, key);
   }
 
   enqueueObject(object: ApiObject): void {
-    enqueue(this.cluster, this.worker, keyOf(object));
+    enqueue(this.cluster, this.workQueue, keyOf(object));
   }
 
   /** A key has one timer, and the earlier deadline wins, as in upstream's delaying queue. */
   enqueueAfter(key: string, delay: number): void {
     if (delay <= 0) this.enqueue(key);
-    else setTimer(this.cluster, this.worker, key, this.cluster.now + Math.ceil(delay));
+    else setTimer(this.cluster, this.workQueue, key, this.cluster.now + Math.ceil(delay));
   }
 
   /** Drops a timer whose sync would change nothing, so that it takes no steps. */
   cancelTimer(key: string): void {
-    cancelTimer(this.cluster, this.worker, key);
+    cancelTimer(this.cluster, this.workQueue, key);
   }
 
   /** Takes back a key whose sync has not begun. */
   dequeue(key: string): void {
-    dequeue(this.cluster, this.worker, key);
+    dequeue(this.cluster, this.workQueue, key);
   }
 
   /**
@@ -75,11 +75,11 @@ export class Context<Memory> {
    * After a refusal, set no timer: the next phase queues the key again.
    */
   anotherRound(key: string, limit: number): boolean {
-    return anotherRound(this.cluster, this.worker, key, limit);
+    return anotherRound(this.cluster, this.workQueue, key, limit);
   }
 
   record(fact: Fact): void {
     // Properties hold these facts against the leader's caches. A deposed leader is known by its requests alone.
-    if (!this.worker.process.deposed) this.cluster.facts.push(fact);
+    if (!this.workQueue.process.deposed) this.cluster.facts.push(fact);
   }
 }

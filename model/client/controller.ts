@@ -38,7 +38,7 @@ export interface Controller<Memory = unknown, Host = unknown> {
   /** What a restart wipes: plain objects, arrays, Maps and Sets. `host` is what outlives the process. */
   memory(host: Host): Memory;
   /** For `--exhaustive`: plain data that is equal for memories which lead to the same steps. By default the memory. */
-  essence?(memory: Memory): unknown;
+  canonical?(memory: Memory): unknown;
   /** Runs once per process start, after the handlers have seen the first list. */
   start?(context: Context<Memory>): void;
   /**

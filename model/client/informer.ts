@@ -12,7 +12,7 @@ import { createTask, disable, enable, type Task } from './agenda.ts';
 import type { Cluster } from './cluster.ts';
 import { Context } from './context.ts';
 import type { Handlers } from './controller.ts';
-import type { Worker } from './work-queue.ts';
+import type { WorkQueue } from './work-queue.ts';
 
 export interface Delta {
   /** A relist yields REPLACED, TOMBSTONE for what is gone, and SYNC for what has not changed. */
@@ -32,7 +32,7 @@ export interface Informer {
   broken: boolean;
   /** While it is broken: the revision from which it will try to resume, unless it already knows that it cannot. */
   resumeFrom: number | undefined;
-  readonly listeners: { readonly worker: Worker; readonly handlers: Handlers<ApiObject, unknown> }[];
+  readonly listeners: { readonly workQueue: WorkQueue; readonly handlers: Handlers<ApiObject, unknown> }[];
   deliverTask: Task;
   relistTask: Task | undefined;
 }
@@ -147,10 +147,10 @@ export function publish(cluster: Cluster, change: Change): void {
 }
 
 export function notify(cluster: Cluster, informer: Informer, delta: Delta, previous: ApiObject | undefined): void {
-  for (const { worker, handlers } of informer.listeners) {
-    if (isRemoval(delta)) handlers.delete?.(delta.object, new Context(cluster, worker), delta.type === 'TOMBSTONE');
-    else if (previous) handlers.update?.(previous, delta.object, new Context(cluster, worker));
-    else handlers.add?.(delta.object, new Context(cluster, worker));
+  for (const { workQueue, handlers } of informer.listeners) {
+    if (isRemoval(delta)) handlers.delete?.(delta.object, new Context(cluster, workQueue), delta.type === 'TOMBSTONE');
+    else if (previous) handlers.update?.(previous, delta.object, new Context(cluster, workQueue));
+    else handlers.add?.(delta.object, new Context(cluster, workQueue));
   }
 }
 

@@ -10,7 +10,7 @@ export interface Paused {
   readonly process: Process;
   /** The store's revision when its watches stopped. */
   readonly revision: number;
-  /** For each of its workers, the deadlines by key. */
+  /** For each of its work queues, the deadlines by key. */
   readonly deadlines: readonly ReadonlyMap<string, number>[];
 }
 
@@ -19,11 +19,11 @@ export function pauseProcess(cluster: Cluster, name: string): Paused | undefined
   if (!running) return undefined;
   cluster.processes.delete(name);
   for (const informer of running.informers.values()) stopInformer(cluster, informer);
-  const deadlines = running.workers.map((worker) => {
-    cluster.workers.delete(worker.actor);
-    for (const item of worker.items.values()) disable(cluster.agenda, item.task);
-    const times = new Map([...worker.timers].map(([key, { at }]) => [key, at]));
-    for (const key of times.keys()) cancelTimer(cluster, worker, key);
+  const deadlines = running.workQueues.map((workQueue) => {
+    cluster.workQueues.delete(workQueue.actor);
+    for (const item of workQueue.items.values()) disable(cluster.agenda, item.task);
+    const times = new Map([...workQueue.timers].map(([key, { at }]) => [key, at]));
+    for (const key of times.keys()) cancelTimer(cluster, workQueue, key);
     return times;
   });
   return { process: running, revision: cluster.store.revision, deadlines };
@@ -32,12 +32,12 @@ export function pauseProcess(cluster: Cluster, name: string): Paused | undefined
 /** It goes on where it was: caches, queues and unsent requests are as it left them, and overdue timers fire. */
 export function resumeProcess(cluster: Cluster, { process: running, revision, deadlines }: Paused): void {
   cluster.processes.set(running.name, running);
-  for (const [index, worker] of running.workers.entries()) {
-    cluster.workers.set(worker.actor, worker);
-    for (const item of worker.items.values()) enable(cluster.agenda, item.task);
+  for (const [index, workQueue] of running.workQueues.entries()) {
+    cluster.workQueues.set(workQueue.actor, workQueue);
+    for (const item of workQueue.items.values()) enable(cluster.agenda, item.task);
     for (const [key, at] of deadlines[index] ?? []) {
-      if (at > cluster.now) setTimer(cluster, worker, key, at);
-      else enqueue(cluster, worker, key);
+      if (at > cluster.now) setTimer(cluster, workQueue, key, at);
+      else enqueue(cluster, workQueue, key);
     }
   }
   for (const informer of running.informers.values()) openWatch(cluster, informer, revision);
@@ -59,8 +59,8 @@ export function depose({ process: running }: Paused): void {
     rename(informer.deliverTask);
     rename(informer.relistTask);
   }
-  for (const worker of running.workers) {
-    Object.assign(worker, { actor: deposedName(worker.actor) });
-    for (const item of worker.items.values()) rename(item.task);
+  for (const workQueue of running.workQueues) {
+    Object.assign(workQueue, { actor: deposedName(workQueue.actor) });
+    for (const item of workQueue.items.values()) rename(item.task);
   }
 }

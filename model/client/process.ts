@@ -5,7 +5,7 @@ import { Context } from './context.ts';
 import type { Component } from './controller.ts';
 import { type Informer, notify, startInformer, stopInformer } from './informer.ts';
 import { cancelTimer } from './timers.ts';
-import type { Worker } from './work-queue.ts';
+import type { WorkQueue } from './work-queue.ts';
 
 export interface Process {
   readonly name: string;
@@ -15,7 +15,7 @@ export interface Process {
   /** The revision that its first list of each kind shows, if it started onto an API server that lags. */
   readonly past: number | undefined;
   readonly informers: Map<string, Informer>;
-  readonly workers: Worker[];
+  readonly workQueues: WorkQueue[];
   /** Another process has taken over as the leader, and this one has yet to notice. */
   deposed?: boolean;
 }
@@ -28,10 +28,10 @@ export function startProcess(
   host?: unknown,
   past?: number,
 ): void {
-  const running: Process = { name, component, host, past, informers: new Map(), workers: [] };
+  const running: Process = { name, component, host, past, informers: new Map(), workQueues: [] };
   cluster.processes.set(name, running);
   for (const controller of component.controllers) {
-    const worker: Worker = {
+    const workQueue: WorkQueue = {
       // Every kubelet is the same controller, so there the process tells them apart.
       actor: host === undefined ? controller.name : name,
       process: running,
@@ -41,13 +41,13 @@ export function startProcess(
       failures: new Map(),
       timers: new Map(),
     };
-    running.workers.push(worker);
-    cluster.workers.set(worker.actor, worker);
+    running.workQueues.push(workQueue);
+    cluster.workQueues.set(workQueue.actor, workQueue);
     for (const { kind, handlers } of controller.watches) {
       let informer = running.informers.get(kind);
       if (!informer)
         running.informers.set(kind, (informer = startInformer(cluster, name, kind, component.filters?.[kind], past)));
-      if (handlers.add ?? handlers.update ?? handlers.delete) informer.listeners.push({ worker, handlers });
+      if (handlers.add ?? handlers.update ?? handlers.delete) informer.listeners.push({ workQueue, handlers });
     }
   }
   cluster.facts.push({ type: 'started', process: name });
@@ -55,7 +55,7 @@ export function startProcess(
     for (const [key, object] of informer.cache.objects)
       notify(cluster, informer, { type: 'ADDED', key, object }, undefined);
   }
-  for (const worker of running.workers) worker.controller.start?.(new Context(cluster, worker));
+  for (const workQueue of running.workQueues) workQueue.controller.start?.(new Context(cluster, workQueue));
 }
 
 /** Requests that were not yet sent never are. */
@@ -64,10 +64,10 @@ export function stopProcess(cluster: Cluster, name: string): void {
   if (!running) return;
   cluster.processes.delete(name);
   for (const informer of running.informers.values()) stopInformer(cluster, informer);
-  for (const worker of running.workers) {
-    cluster.workers.delete(worker.actor);
-    for (const item of worker.items.values()) disable(cluster.agenda, item.task);
-    for (const key of worker.timers.keys()) cancelTimer(cluster, worker, key);
+  for (const workQueue of running.workQueues) {
+    cluster.workQueues.delete(workQueue.actor);
+    for (const item of workQueue.items.values()) disable(cluster.agenda, item.task);
+    for (const key of workQueue.timers.keys()) cancelTimer(cluster, workQueue, key);
   }
   cluster.facts.push({ type: 'stopped', process: name });
 }

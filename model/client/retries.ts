@@ -9,20 +9,20 @@ export const DEFAULT_RETRY = { first: 5, longest: 1000 * SECOND };
 
 export function finish(
   cluster: Cluster,
-  { worker, key, dirty }: WorkItem,
+  { workQueue, key, dirty }: WorkItem,
   outcome: 'done' | 'failed',
   atLeast = 0,
 ): void {
-  worker.items.delete(key);
+  workQueue.items.delete(key);
   if (outcome === 'failed') {
-    const failures = worker.failures.get(key) ?? 0;
-    worker.failures.set(key, failures + 1);
-    const { first, longest } = worker.controller.retry ?? DEFAULT_RETRY;
+    const failures = workQueue.failures.get(key) ?? 0;
+    workQueue.failures.set(key, failures + 1);
+    const { first, longest } = workQueue.controller.retry ?? DEFAULT_RETRY;
     const delay = Math.max(atLeast, Math.min(first * 2 ** failures, longest));
-    noteRefusal(cluster, setTimer(cluster, worker, key, cluster.now + delay));
-  } else if (worker.failures.size > 0) {
-    worker.failures.delete(key);
+    noteRefusal(cluster, setTimer(cluster, workQueue, key, cluster.now + delay));
+  } else if (workQueue.failures.size > 0) {
+    workQueue.failures.delete(key);
   }
-  if (dirty) enqueue(cluster, worker, key);
-  worker.controller.afterSync?.(cluster, worker.memory);
+  if (dirty) enqueue(cluster, workQueue, key);
+  workQueue.controller.afterSync?.(cluster, workQueue.memory);
 }

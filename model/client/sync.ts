@@ -45,9 +45,9 @@ export class Sync<Memory> {
   private choice = openChoice();
 
   constructor(cluster: Cluster, item: WorkItem) {
-    this.context = new Context(cluster, item.worker);
+    this.context = new Context(cluster, item.workQueue);
     this.log = item.log;
-    this.generator = item.worker.controller.sync(item.key, this);
+    this.generator = item.workQueue.controller.sync(item.key, this);
     if (this.log.length === 0 && !item.request) return;
     this.generator.next();
     while (this.position < this.log.length) this.generator.next(this.log[this.position++] as Reply);
@@ -109,7 +109,7 @@ export class Sync<Memory> {
 /** Starts a queued sync, or hands a waiting one its reply. */
 export function advance(cluster: Cluster, item: WorkItem, choice: Choice): void {
   const { request, reply } = item;
-  if (request && reply) cluster.facts.push({ type: 'told', actor: item.worker.actor, request, reply });
+  if (request && reply) cluster.facts.push({ type: 'told', actor: item.workQueue.actor, request, reply });
   // From here on, a new event for this key marks it dirty.
   moveTo(cluster, item, 'running');
   item.reply = undefined;
@@ -136,7 +136,7 @@ export function commitRequest(
 ): void {
   const { request } = item;
   if (!request) return;
-  const { actor } = item.worker;
+  const { actor } = item.workQueue;
   if (fate === 'request-fails') {
     item.reply = UNAVAILABLE;
     cluster.facts.push({ type: 'request', actor, request, reply: UNAVAILABLE, fate });

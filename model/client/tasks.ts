@@ -8,7 +8,7 @@ import { moveTo } from './work-queue.ts';
 
 /** A task that waits to `send` can also `commit`: the request lands, and its reply takes a later step. */
 export function actionOf({ verb, process, informer, item }: Task, choice?: string): Action {
-  if (item) return { actor: item.worker.actor, verb, kind: undefined, subject: item.key, choice };
+  if (item) return { actor: item.workQueue.actor, verb, kind: undefined, subject: item.key, choice };
   const subject = verb === 'deliver' ? informer?.pending[0]?.key : undefined;
   return { actor: process, verb, kind: informer?.kind, subject, choice };
 }
@@ -20,7 +20,7 @@ export function taskOf(cluster: Cluster, { actor, verb, kind = '', subject = '' 
     if (verb === 'relist') return informer?.relistTask;
     return informer?.pending[0]?.key === subject ? informer.deliverTask : undefined;
   }
-  const item = cluster.workers.get(actor)?.items.get(subject);
+  const item = cluster.workQueues.get(actor)?.items.get(subject);
   return item?.stage === (verb === 'commit' ? 'send' : verb) ? item.task : undefined;
 }
 

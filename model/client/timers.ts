@@ -2,11 +2,11 @@
 import { compactUntil } from '../apiserver/compaction.ts';
 import { END_OF_TIME } from '../objects/time.ts';
 import type { Cluster } from './cluster.ts';
-import { enqueue, type Worker } from './work-queue.ts';
+import { enqueue, type WorkQueue } from './work-queue.ts';
 
 export interface Timer {
   readonly at: number;
-  readonly worker: Worker;
+  readonly workQueue: WorkQueue;
   readonly key: string;
   /** The store revision at which this retry is known to fail again. See wind-down.ts. */
   futileAt: number | undefined;
@@ -24,19 +24,19 @@ function firstDueBy(timers: readonly Timer[], at: number): number {
 }
 
 /** Returns the new timer, or nothing if the key already has an earlier one or the time never comes. */
-export function setTimer(cluster: Cluster, worker: Worker, key: string, at: number): Timer | undefined {
-  if (at > END_OF_TIME || (worker.timers.get(key)?.at ?? Infinity) <= at) return undefined;
-  cancelTimer(cluster, worker, key);
-  const timer: Timer = { at, worker, key, futileAt: undefined };
-  worker.timers.set(key, timer);
+export function setTimer(cluster: Cluster, workQueue: WorkQueue, key: string, at: number): Timer | undefined {
+  if (at > END_OF_TIME || (workQueue.timers.get(key)?.at ?? Infinity) <= at) return undefined;
+  cancelTimer(cluster, workQueue, key);
+  const timer: Timer = { at, workQueue, key, futileAt: undefined };
+  workQueue.timers.set(key, timer);
   cluster.timers.splice(firstDueBy(cluster.timers, at), 0, timer);
   return timer;
 }
 
-export function cancelTimer({ timers }: Cluster, worker: Worker, key: string): void {
-  const timer = worker.timers.get(key);
+export function cancelTimer({ timers }: Cluster, workQueue: WorkQueue, key: string): void {
+  const timer = workQueue.timers.get(key);
   if (!timer) return;
-  worker.timers.delete(key);
+  workQueue.timers.delete(key);
   timers.splice(timers.indexOf(timer, firstDueBy(timers, timer.at)), 1);
 }
 
@@ -46,10 +46,10 @@ export function nextTimer(cluster: Pick<Cluster, 'timers'>): number {
 
 export function advanceClock(cluster: Cluster, to: number): void {
   const fired: { actor: string; key: string }[] = [];
-  for (const { worker, key } of cluster.timers.splice(firstDueBy(cluster.timers, to)).reverse()) {
-    worker.timers.delete(key);
-    enqueue(cluster, worker, key);
-    fired.push({ actor: worker.actor, key });
+  for (const { workQueue, key } of cluster.timers.splice(firstDueBy(cluster.timers, to)).reverse()) {
+    workQueue.timers.delete(key);
+    enqueue(cluster, workQueue, key);
+    fired.push({ actor: workQueue.actor, key });
   }
   cluster.facts.push({ type: 'advanced', from: cluster.now, to, fired });
   compactUntil(cluster, to);

@@ -27,7 +27,7 @@ declare module './facts.ts' {
   }
 }
 
-/** The part of its worker's memory that properties read. */
+/** The part of its controller's memory that properties read. */
 export interface UserControllerState {
   /** How often its slow timers have fired. While this rises, a repeat proves nothing. */
   rounds: number;
@@ -37,8 +37,8 @@ export interface UserControllerState {
   blocked: readonly string[];
 }
 
-export function userControllerState({ workers }: Pick<Cluster, 'workers'>): UserControllerState | undefined {
-  return workers.get(USER_CONTROLLER)?.memory as UserControllerState | undefined;
+export function userControllerState({ workQueues }: Pick<Cluster, 'workQueues'>): UserControllerState | undefined {
+  return workQueues.get(USER_CONTROLLER)?.memory as UserControllerState | undefined;
 }
 
 /** A second watch of one kind has a process to itself, so that it lags on its own. */

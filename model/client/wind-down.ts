@@ -2,7 +2,7 @@
 // While a run ends, these are bounded here, so that whatever still repeats is churn.
 import type { Cluster } from './cluster.ts';
 import type { Timer } from './timers.ts';
-import { enqueue, type Worker } from './work-queue.ts';
+import { enqueue, type WorkQueue } from './work-queue.ts';
 
 export interface WindDown {
   /** Rounds granted in this phase, in all. While it rises, a repeat proves nothing. */
@@ -16,14 +16,14 @@ export interface WindDown {
 /** Begins a phase of the ending, in which every endless loop gets its rounds afresh. */
 export function beginWindDown(cluster: Cluster): void {
   for (const { actor, key } of cluster.windDown?.parked.values() ?? []) {
-    const worker = cluster.workers.get(actor);
-    if (worker) enqueue(cluster, worker, key);
+    const workQueue = cluster.workQueues.get(actor);
+    if (workQueue) enqueue(cluster, workQueue, key);
   }
   cluster.windDown = { granted: 0, rounds: new Map(), parked: new Map(), refusals: new Map() };
   for (const timer of cluster.timers) timer.futileAt = undefined;
 }
 
-export function anotherRound({ windDown }: Cluster, { actor }: Worker, key: string, limit: number): boolean {
+export function anotherRound({ windDown }: Cluster, { actor }: WorkQueue, key: string, limit: number): boolean {
   if (!windDown) return true;
   const id = `${actor} ${key}`;
   const rounds = windDown.rounds.get(id) ?? 0;
@@ -42,7 +42,7 @@ const FUTILE_AFTER = 3;
 /** Marks a retry as futile once it keeps failing against an unchanged store. */
 export function noteRefusal({ windDown, store }: Cluster, retry: Timer | undefined): void {
   if (!windDown || !retry) return;
-  const id = `${retry.worker.actor} ${retry.key}`;
+  const id = `${retry.workQueue.actor} ${retry.key}`;
   const last = windDown.refusals.get(id);
   const count = last?.revision === store.revision ? last.count + 1 : 1;
   windDown.refusals.set(id, { revision: store.revision, count });

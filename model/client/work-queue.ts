@@ -7,8 +7,8 @@ import type { Process } from './process.ts';
 import type { Sync } from './sync.ts';
 import type { Timer } from './timers.ts';
 
-/** A running controller. */
-export interface Worker {
+/** The queue of a running controller, with the memory and timers that a restart wipes with it. */
+export interface WorkQueue {
   readonly actor: string;
   readonly process: Process;
   readonly controller: Controller;
@@ -21,7 +21,7 @@ export interface Worker {
 }
 
 export interface WorkItem {
-  readonly worker: Worker;
+  readonly workQueue: WorkQueue;
   readonly key: string;
   task: Task;
   stage: 'sync' | 'running' | 'send' | 'reply';
@@ -34,14 +34,14 @@ export interface WorkItem {
   live: Sync<unknown> | undefined;
 }
 
-export function enqueue(cluster: Cluster, worker: Worker, key: string): void {
-  const existing = worker.items.get(key);
+export function enqueue(cluster: Cluster, workQueue: WorkQueue, key: string): void {
+  const existing = workQueue.items.get(key);
   if (existing) {
     if (existing.stage !== 'sync') existing.dirty = true;
     return;
   }
   const item: WorkItem = {
-    worker,
+    workQueue,
     key,
     task: undefined as never,
     stage: 'sync',
@@ -51,18 +51,18 @@ export function enqueue(cluster: Cluster, worker: Worker, key: string): void {
     reply: undefined,
     live: undefined,
   };
-  item.task = createTask('sync', worker.process.name, worker.actor, undefined, item);
-  worker.items.set(key, item);
+  item.task = createTask('sync', workQueue.process.name, workQueue.actor, undefined, item);
+  workQueue.items.set(key, item);
   enable(cluster.agenda, item.task);
 }
 
-export function dequeue(cluster: Cluster, worker: Worker, key: string): void {
-  const item = worker.items.get(key);
+export function dequeue(cluster: Cluster, workQueue: WorkQueue, key: string): void {
+  const item = workQueue.items.get(key);
   if (!item) return;
   item.dirty = false;
   if (item.stage !== 'sync') return;
   disable(cluster.agenda, item.task);
-  worker.items.delete(key);
+  workQueue.items.delete(key);
 }
 
 export function moveTo(cluster: Cluster, item: WorkItem, stage: WorkItem['stage']): void {

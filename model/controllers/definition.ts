@@ -4,7 +4,7 @@ import type { ApiObject } from '../objects/meta.ts';
 import type { Setting, Settings } from '../objects/settings.ts';
 
 /** What a controller may know of a scenario before it starts. */
-export interface Surroundings {
+export interface ManagerOptions {
   readonly settings: Settings;
   /** Every kind that the scenario can come to hold. */
   readonly kinds: readonly string[];
@@ -30,10 +30,10 @@ export interface ControllerDefinition<Policies> {
   /** It is started only if the scenario can hold one of these kinds, so that it costs nothing otherwise. */
   readonly needs?: readonly string[];
   /** The same, where kinds do not tell. */
-  hasWork?(surroundings: Surroundings, policies: Policies): boolean;
+  hasWork?(surroundings: ManagerOptions, policies: Policies): boolean;
   /** Stores what it would have written long before the run began, so that this takes no steps. */
-  atBoot?(cluster: Cluster, surroundings: Surroundings, policies: Policies): void;
+  atBoot?(cluster: Cluster, surroundings: ManagerOptions, policies: Policies): void;
   /** The kinds that it creates. */
   readonly makes?: readonly string[];
-  create(policies: Policies, surroundings: Surroundings): Controller;
+  create(policies: Policies, surroundings: ManagerOptions): Controller;
 }

@@ -31,9 +31,9 @@ function finishPods(world) {
 test('nothing is queued while every owner is in the cache, even after a restart', () => {
   const world = boot([deployment]);
   settle(world, { hold: [COLLECTOR], horizon: 0 });
-  expect(world.workers.get(COLLECTOR)!.items.size).toBe(0);
+  expect(world.workQueues.get(COLLECTOR)!.items.size).toBe(0);
   restartProcess(world, 'controller-manager');
-  expect(world.workers.get(COLLECTOR)!.items.size).toBe(0);
+  expect(world.workQueues.get(COLLECTOR)!.items.size).toBe(0);
 });
 
 test('a background delete removes the owner first', () => {

@@ -16,7 +16,7 @@ import {
   type OwnerReference,
   uidOf,
 } from '../objects/meta.ts';
-import type { ControllerDefinition, Surroundings } from './definition.ts';
+import type { ControllerDefinition, ManagerOptions } from './definition.ts';
 
 declare module '../client/facts.ts' {
   interface FactTypes {
@@ -238,7 +238,7 @@ function* collect(sync: Sync<Memory>, cached: ApiObject, isPermanent: IsPermanen
   unlessGone(yield* api.delete(live, { propagationPolicy, preconditions: { uid: uidOf(live), resourceVersion } }));
 }
 
-function createController(policies: Policies, { kinds, assumedOwners }: Surroundings): Controller<Memory> {
+function createController(policies: Policies, { kinds, assumedOwners }: ManagerOptions): Controller<Memory> {
   const assumed = new Set(assumedOwners);
   const isPermanent: IsPermanent = (reference, dependent) => {
     const kind = kindOf(reference);

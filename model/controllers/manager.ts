@@ -1,7 +1,7 @@
 // kube-controller-manager: one process, with one informer per kind for all its controllers.
 import type { Component } from '../client/controller.ts';
 import { listType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
-import type { ControllerDefinition, Surroundings } from './definition.ts';
+import type { ControllerDefinition, ManagerOptions } from './definition.ts';
 import { type ControllerPolicies, controllers } from './index.ts';
 
 export const CONTROLLER_MANAGER = 'controller-manager';
@@ -30,7 +30,7 @@ function hasWork({ needs }: Definition, kinds: ReadonlySet<string>): boolean {
 }
 
 /** `surroundings.kinds` are those that the user brings; the controllers are told also of those that they make. */
-export function controllerManager(policies: ControllerPolicies, surroundings: Surroundings): Component {
+export function controllerManager(policies: ControllerPolicies, surroundings: ManagerOptions): Component {
   const enabled = controllers.filter(
     (definition) =>
       isEnabled(definition, surroundings.settings) && (definition.hasWork?.(surroundings, policies) ?? true),

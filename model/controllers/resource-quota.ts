@@ -24,7 +24,7 @@ import {
 } from '../objects/quota.ts';
 import { durationType, readSetting, type Setting } from '../objects/settings.ts';
 import type { ResourceQuota } from '../objects/tenancy.ts';
-import type { ControllerDefinition, Surroundings } from './definition.ts';
+import type { ControllerDefinition, ManagerOptions } from './definition.ts';
 
 export const QUOTA_CONTROLLER = 'resourcequota-controller';
 /** The key of the periodic recount. A quota's key has a slash. */
@@ -66,7 +66,7 @@ function recounted(
 
 function createController(
   { quota: policies }: Policies,
-  { settings, kinds, objects }: Surroundings,
+  { settings, kinds, objects }: ManagerOptions,
 ): Controller<Memory> {
   const served = kindsWith(objects);
   const period = readSetting(settings, syncPeriod);

@@ -40,8 +40,8 @@ export function registeredNode(world: World, node: Node): Node {
 
 /** Tells a kubelet that something changed on its machine. */
 export function wakeKubelet(world: World, node: string, key: string): void {
-  const worker = world.workers.get(kubeletName(node));
-  if (worker) enqueue(world, worker, key);
+  const workQueue = world.workQueues.get(kubeletName(node));
+  if (workQueue) enqueue(world, workQueue, key);
 }
 
 function startKubelet(world: World, machine: Machine, continuing: boolean): void {

@@ -28,7 +28,7 @@ const backendsOf = memoize(({ scenario }: Config): Backends => {
 
 /** Once the input is applied. Without the controller that lists their pods, every webhook stays up. */
 export function watchBackends(world: World): void {
-  if (!world.workers.has(ENDPOINT_SLICE_CONTROLLER)) return;
+  if (!world.workQueues.has(ENDPOINT_SLICE_CONTROLLER)) return;
   for (const [key, stage] of backendsOf(world.config)) world.backends.set(key, stage);
   noteStarted(world.store, world.backends);
 }

@@ -27,4 +27,4 @@ export const runs = (run, seconds?) => ({
 });
 
 export const tasks = (world) => world.agenda.tasks.map(({ lane }) => lane);
-export const timers = (world) => world.timers.map(({ worker, key }) => `${worker.actor} ${key}`);
+export const timers = (world) => world.timers.map(({ workQueue, key }) => `${workQueue.actor} ${key}`);

@@ -102,7 +102,7 @@ describe('the cache', () => {
     catchUp(world);
     settle(world, LAGGING);
     const old = stored(world, 'p');
-    const { holds } = world.workers.get(SCHEDULER)!.controller;
+    const { holds } = world.workQueues.get(SCHEDULER)!.controller;
     breakPodWatch(world);
     remove(world, 'p');
     if (again) create(world, pod('p', { cpu: '500m' }));

@@ -88,7 +88,7 @@ export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds
       ...(hasStorage ? storageWatches(open) : []),
     ],
     memory: () => createMemory(hasStorage ? createStorage() : undefined),
-    essence: (memory) => ({ ...memory, snapshot: { ...memory.snapshot, groups: tallies(memory.snapshot.groups) } }),
+    canonical: (memory) => ({ ...memory, snapshot: { ...memory.snapshot, groups: tallies(memory.snapshot.groups) } }),
     start(context) {
       context.memory.startedAt = context.now;
     },

@@ -34,7 +34,7 @@ export const patch = (world, kind, name, body) => {
 export const stored = (world, name) => all(world, 'Pod').find(({ metadata }) => metadata.name === name);
 export const nodeOf = (world, name) => stored(world, name).spec.nodeName;
 export const messageOf = (world, name) => findCondition(stored(world, name).status.conditions, 'PodScheduled')?.message;
-export const memoryOf = (world): any => world.workers.get(SCHEDULER).memory;
+export const memoryOf = (world): any => world.workQueues.get(SCHEDULER).memory;
 export const cpuOn = (world, node) => memoryOf(world).snapshot.nodes.get(node)?.requested.cpu;
 export const ofType = (facts, type) => facts.filter((fact) => fact.type === type);
 

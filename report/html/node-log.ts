@@ -112,7 +112,7 @@ export class NodeLog {
     const room = node ? allocatableOf(node) : {};
     const scheduler = schedulerMemory(world);
     const { pods = [], requested } = scheduler?.snapshot.nodes.get(name) ?? {};
-    const kubelet = world.workers.get(KUBELET + name)?.memory as KubeletMemory | undefined;
+    const kubelet = world.workQueues.get(KUBELET + name)?.memory as KubeletMemory | undefined;
     const admitted = kubelet && activeWorkers(kubelet).map(({ pod }) => pod);
     const bound = listObjects(world.store, 'Pod', { node: name }).filter((pod) => !isTerminal(pod));
     const power = machine?.poweredOn === false ? '; powered off' : '';

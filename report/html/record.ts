@@ -73,7 +73,7 @@ export async function record(trace: Trace, options: ReplayOptions = {}): Promise
     ...options,
     observer(world, action) {
       const { actor = '' } = action ?? {};
-      const process = (world.workers.get(actor)?.process ?? world.processes.get(actor))?.name;
+      const process = (world.workQueues.get(actor)?.process ?? world.processes.get(actor))?.name;
       const step = processes.push(process && actorName(process).replace(/\/.*/, '')) - 1;
       objects.observe(world, step);
       nodes.observe(world, step, action);

@@ -11,7 +11,7 @@ import { pair } from '../digest.ts';
 import { Coupled } from './coupled.ts';
 import type { Shared } from './shared.ts';
 import type { Mind } from './spread.ts';
-import type { Step } from './steps.ts';
+import type { LocalTransition } from './steps.ts';
 import { entry } from './values.ts';
 
 /** There is one for each distinct frame, cache and core. */
@@ -23,7 +23,7 @@ export interface Frame {
   readonly informers: readonly Informer[];
   readonly deadline: number;
   /** By cause, then by the parts that were read as a set of bits, then by a hash of those. */
-  readonly outcomes: Map<unknown, Map<number, Map<number, Outcome>>>;
+  readonly outcomes: Map<unknown, Map<number, Map<number, Successor>>>;
 }
 
 export interface Core {
@@ -32,12 +32,12 @@ export interface Core {
   /** The id of each informer's cache, and then the time. */
   readonly parts: readonly number[];
   /** By what sets them off, or by what else they read. */
-  readonly steps: Map<unknown, readonly Step[]>;
+  readonly steps: Map<unknown, readonly LocalTransition[]>;
   /** The latest of its minds. */
   mind: Mind | undefined;
 }
 
-interface Outcome {
+interface Successor {
   readonly frame: Frame;
   /** Absent for each that the step did not touch. */
   readonly parts: readonly (number | undefined)[];
@@ -108,21 +108,21 @@ export class Cores {
 
   /** What `act` makes of the core. Whatever else it depends on must show in `cause`. */
   take<T>(core: Core, cause: unknown, act: (world: World) => T): { to: Core; facts: readonly Fact[]; result: T } {
-    const known = entry(core.frame.outcomes, cause, () => new Map<number, Map<number, Outcome>>());
+    const known = entry(core.frame.outcomes, cause, () => new Map<number, Map<number, Successor>>());
     const hashOf = (read: number): number =>
       core.parts.reduce((sum, part, place) => (read & (1 << place) ? pair(sum, part) : sum), 0);
-    let outcome: Outcome | undefined;
+    let outcome: Successor | undefined;
     for (const [read, outcomes] of known) outcome ??= outcomes.get(hashOf(read));
     if (!outcome) {
       const [read, learnt] = this.learn(core, act);
-      entry(known, read, () => new Map<number, Outcome>()).set(hashOf(read), (outcome = learnt));
+      entry(known, read, () => new Map<number, Successor>()).set(hashOf(read), (outcome = learnt));
     }
     const { frame, parts, facts, result } = outcome;
     const next = core.parts.map((part, place) => parts[place] ?? part);
     return { to: this.coreOf(frame, next), facts, result: result as T };
   }
 
-  private learn(core: Core, act: (world: World) => unknown): [read: number, Outcome] {
+  private learn(core: Core, act: (world: World) => unknown): [read: number, Successor] {
     this.shared.census.steps++;
     const world = fork(this.view(core));
     const before = informersOf(world);

@@ -68,7 +68,7 @@ const HIDDEN: PropertyDescriptor = {
     throw new Coupled('a property looks into a process');
   },
 };
-const NO_PROCESSES = { processes: HIDDEN, workers: HIDDEN, machines: HIDDEN, timers: HIDDEN, agenda: HIDDEN };
+const NO_PROCESSES = { processes: HIDDEN, workQueues: HIDDEN, machines: HIDDEN, timers: HIDDEN, agenda: HIDDEN };
 
 export class Hubs {
   readonly first: Hub;

@@ -9,7 +9,7 @@ import { ProcessJudge, emptyTree, type Notes } from './judging.ts';
 import { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
 import { Draft, type Logs, type Mind, type Seed, type Spot, type Spread, type Trail } from './spread.ts';
-import { type Step, Steps, type WatchEvent } from './steps.ts';
+import { type LocalTransition, Steps, type WatchEvent } from './steps.ts';
 import type { OpenSync, OpenSyncs } from './syncs.ts';
 import { entry } from './values.ts';
 
@@ -205,7 +205,14 @@ export class Spoke {
   }
 
   /** Takes steps that do not depend on the syncs under way, for some of a spot's states. */
-  private onward(draft: Draft, spot: Spot, from: number, to: number, onward: readonly Step[], lag: Lag): void {
+  private onward(
+    draft: Draft,
+    spot: Spot,
+    from: number,
+    to: number,
+    onward: readonly LocalTransition[],
+    lag: Lag,
+  ): void {
     for (const step of onward) {
       const next = draft.spot(this.after(spot.mind, step, draft.hub, lag), lag);
       if (this.alarms.length > 0) draft.alarm(this.alarms, extend(draft, spot.trails?.[from], step.action));
@@ -222,7 +229,7 @@ export class Spoke {
   }
 
   /** Judges a step. `lag` is that after it. */
-  private after({ notes }: Mind, step: Step, hub: Hub, lag: Lag): Mind {
+  private after({ notes }: Mind, step: LocalTransition, hub: Hub, lag: Lag): Mind {
     this.alarms = NO_ALARMS;
     if (step.facts.length === 0) return this.mind(step.to, notes);
     let known = step.judged;

@@ -19,7 +19,7 @@ import type { Shared } from './shared.ts';
 import { type OpenSync, type Served, SyncPool } from './syncs.ts';
 import { entry, type Values } from './values.ts';
 
-export interface Step {
+export interface LocalTransition {
   /** Absent for a step that the process only undergoes. */
   readonly action: Action | undefined;
   readonly to: Core;
@@ -47,7 +47,7 @@ export interface WatchEvent {
 
 const NO_FACTS: readonly Fact[] = [];
 
-function stepTo(to: Core, facts: readonly Fact[], action?: Action, sync?: OpenSync): Step {
+function stepTo(to: Core, facts: readonly Fact[], action?: Action, sync?: OpenSync): LocalTransition {
   return { action, to, sync, facts, judged: undefined };
 }
 
@@ -102,7 +102,7 @@ export class Steps {
   }
 
   /** Of an event from the watch, or with a place, of the first in that informer's queue. */
-  deliver(core: Core, event: WatchEvent | number): readonly Step[] {
+  deliver(core: Core, event: WatchEvent | number): readonly LocalTransition[] {
     return (
       core.steps.get(event) ??
       this.learn(core, event, (world) => {
@@ -115,7 +115,7 @@ export class Steps {
     );
   }
 
-  relist(core: Core, place: number, { world: { store } }: Hub): readonly Step[] {
+  relist(core: Core, place: number, { world: { store } }: Hub): readonly LocalTransition[] {
     const { kind } = core.frame.informers[place] as Informer;
     const table = store.tables.get(kind);
     return this.learn(core, `relist ${place} ${table && this.cores.idOf(table)}`, (world) => {
@@ -125,14 +125,14 @@ export class Steps {
   }
 
   /** The start of each queued sync. */
-  starts(core: Core): readonly Step[] {
+  starts(core: Core): readonly LocalTransition[] {
     return entry(core.steps, 'starts', () =>
       core.frame.world.agenda.tasks.flatMap((task) => (task.item ? this.run(core, actionOf(task)) : [])),
     );
   }
 
   /** Hands a sync its reply. */
-  resume(core: Core, sync: OpenSync): readonly Step[] {
+  resume(core: Core, sync: OpenSync): readonly LocalTransition[] {
     return (
       core.steps.get(sync) ??
       entry(core.steps, sync, () => this.run(core, { actor: sync.call.actor, verb: 'reply', subject: sync.key }, sync))
@@ -158,18 +158,24 @@ export class Steps {
     });
   }
 
-  jump(core: Core, to: number): Step {
-    return this.learn(core, `jump ${to}`, (world) => void advanceClock(world, to))[0] as Step;
+  jump(core: Core, to: number): LocalTransition {
+    return this.learn(core, `jump ${to}`, (world) => void advanceClock(world, to))[0] as LocalTransition;
   }
 
   /** Others' writes change nothing here, but a property may judge them. */
-  witness(core: Core, writes: Writes): Step {
+  witness(core: Core, writes: Writes): LocalTransition {
     const facts = this.judge.hears('write') ? writes.facts : NO_FACTS;
-    return entry(core.steps, facts, () => [stepTo(core, facts)])[0] as Step;
+    return entry(core.steps, facts, () => [stepTo(core, facts)])[0] as LocalTransition;
   }
 
   /** Each way in which a fault can strike. One of a watch is given that watch's events, and strikes only it. */
-  strike(core: Core, fault: Fault, hub: Hub, place?: number, events: readonly WatchEvent[] = []): readonly Step[] {
+  strike(
+    core: Core,
+    fault: Fault,
+    hub: Hub,
+    place?: number,
+    events: readonly WatchEvent[] = [],
+  ): readonly LocalTransition[] {
     const cause = `${fault.id} ${place ?? `@${hub.id}`} ${events.map(({ hash }) => hash).join()}`;
     const prepare = (world: World): World => {
       informersOf(world)[place ?? -1]?.pending.push(...events.map(({ delta }) => delta));
@@ -183,16 +189,16 @@ export class Steps {
       pending.length -= events.length;
       return all.filter((action) => action.kind === kind);
     };
-    const inject = (action: Action): Step =>
+    const inject = (action: Action): LocalTransition =>
       this.take(core, cause + JSON.stringify(action), (world) => apply(prepare(world), action));
     return entry(core.steps, cause, () => this.cores.take(core, cause, options).result.map(inject));
   }
 
   /** Runs a sync up to its next request, once for each way to settle a tie. */
-  private run(core: Core, action: Action, sync?: OpenSync): Step[] {
+  private run(core: Core, action: Action, sync?: OpenSync): LocalTransition[] {
     const { actor, subject: key = '' } = action;
     const { to, facts, result } = this.cores.take(core, `${sync?.id} ${actor} ${key} ${action.choice}`, (world) => {
-      const item = world.workers.get(actor)?.items.get(key) as WorkItem;
+      const item = world.workQueues.get(actor)?.items.get(key) as WorkItem;
       const choice = openChoice(action.choice);
       if (sync) Object.assign(item, { log: [...sync.log], request: sync.call.request, reply: sync.reply });
       advance(world, item, choice);
@@ -210,11 +216,11 @@ export class Steps {
     return [stepTo(to, facts, result.taken, result.next), ...others];
   }
 
-  private learn(core: Core, cause: unknown, act: (world: World) => Action | undefined): readonly Step[] {
+  private learn(core: Core, cause: unknown, act: (world: World) => Action | undefined): readonly LocalTransition[] {
     return entry(core.steps, cause, () => [this.take(core, cause, act)]);
   }
 
-  private take(core: Core, cause: unknown, act: (world: World) => Action | undefined): Step {
+  private take(core: Core, cause: unknown, act: (world: World) => Action | undefined): LocalTransition {
     const { to, facts, result } = this.cores.take(core, cause, act);
     return stepTo(to, facts, result);
   }

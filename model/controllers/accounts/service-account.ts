@@ -9,7 +9,7 @@ import { Retry } from '../../client/sync.ts';
 import { isTerminating, makeKey } from '../../objects/meta.ts';
 import { isAccountToken } from '../../objects/secret.ts';
 import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT, type ServiceAccount } from '../../objects/tenancy.ts';
-import type { ControllerDefinition, Surroundings } from '../definition.ts';
+import type { ControllerDefinition, ManagerOptions } from '../definition.ts';
 import { isNamespaceTerminating } from '../shared/pod-control.ts';
 
 export const ACCOUNT_CONTROLLER = 'serviceaccount-controller';
@@ -34,7 +34,7 @@ function consider(namespace: string, context: Context<unknown>): void {
 }
 
 /** Whether anything in the scenario could tell that the default accounts are there. */
-export function accountsMatter({ touched, objects }: Surroundings): boolean {
+export function accountsMatter({ touched, objects }: ManagerOptions): boolean {
   if (touched.includes('Namespace') || touched.includes('ServiceAccount')) return true;
   return objects.some((object) => object.kind === 'ResourceQuota' || isAccountToken(object));
 }

@@ -80,7 +80,7 @@ describe('routes', () => {
     plugin.status.conditions.push({ type: 'NetworkUnavailable', status: 'False', reason: 'CalicoIsUp' });
     const off = { settings: { 'configure-cloud-routes': 'false' } };
     for (const world of [boot([node('a')]), boot([plugin]), boot([ranged('a', '10.244.0.0/24')], off)])
-      expect(world.workers.has('node-route-controller')).toBe(false);
+      expect(world.workQueues.has('node-route-controller')).toBe(false);
   });
 
   it('follow the ranges that nodes are given, which are all different', () => {
@@ -93,7 +93,7 @@ describe('routes', () => {
   it('mark a node NetworkUnavailable from a failed call until the next round', () => {
     const world = boot([ranged('a', '10.244.0.0/24')]);
     world.cloud.clear();
-    const item = world.workers.get('node-route-controller')!.items.get('routes')!;
+    const item = world.workQueues.get('node-route-controller')!.items.get('routes')!;
     advance(world, item, openChoice());
     for (const fate of [undefined, 'request-fails'] as const) {
       commitRequest(world, item, openChoice(), fate);

@@ -70,7 +70,7 @@ describe('the endpoint controllers', () => {
       edit(world, web('kept'), { status: { conditions: [{ type: 'Ready', status }] } }, 'status');
     report('False');
     settle(world, { hold: [...hold, 'endpoints-controller'] });
-    const item = world.workers.get('endpoints-controller')!.items.get('default/web')!;
+    const item = world.workQueues.get('endpoints-controller')!.items.get('default/web')!;
     advance(world, item, openChoice());
     commitRequest(world, item, openChoice(), 'reply-lost');
     advance(world, item, openChoice());

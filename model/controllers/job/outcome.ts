@@ -7,9 +7,9 @@ import { metSuccessRule } from './indexes.ts';
 import type { Pass } from './pass.ts';
 
 /** `type` is the condition that announces it. Complete or Failed follows once no pod is left running. */
-export type Outcome = Readonly<{ type: 'SuccessCriteriaMet' | 'FailureTarget'; reason?: string; message?: string }>;
+export type JobResult = Readonly<{ type: 'SuccessCriteriaMet' | 'FailureTarget'; reason?: string; message?: string }>;
 
-export const COMPLETIONS_REACHED: Outcome = {
+export const COMPLETIONS_REACHED: JobResult = {
   type: 'SuccessCriteriaMet',
   reason: 'CompletionsReached',
   message: 'Reached expected number of succeeded pods',
@@ -20,7 +20,7 @@ export function jobCondition(fields: Omit<Condition, 'status'>, status: Conditio
   return { type, status, lastProbeTime: toTimestamp(now), lastTransitionTime: toTimestamp(now), reason, message };
 }
 
-export function announcedOutcome(job: Job): Outcome | undefined {
+export function announcedOutcome(job: Job): JobResult | undefined {
   for (const type of ['SuccessCriteriaMet', 'FailureTarget'] as const) {
     const condition = findCondition(job.status?.conditions, type);
     if (condition?.status === 'True') return { type, reason: condition.reason, message: condition.message };
@@ -28,9 +28,13 @@ export function announcedOutcome(job: Job): Outcome | undefined {
   return undefined;
 }
 
-const failure = (reason: string, message: string | undefined): Outcome => ({ type: 'FailureTarget', reason, message });
+const failure = (reason: string, message: string | undefined): JobResult => ({
+  type: 'FailureTarget',
+  reason,
+  message,
+});
 
-function indexedOutcome({ job, indexes }: Pass): Outcome | undefined {
+function indexedOutcome({ job, indexes }: Pass): JobResult | undefined {
   if (!indexes) return undefined;
   const failed = indexes.failed?.size ?? 0;
   if (failed > (job.spec.maxFailedIndexes ?? Infinity)) {
@@ -45,7 +49,7 @@ function indexedOutcome({ job, indexes }: Pass): Outcome | undefined {
 }
 
 /** An outcome that ends the Job while pods may still be active. Sets the deadline's timer otherwise. */
-export function earlyOutcome(pass: Pass): Outcome | undefined {
+export function earlyOutcome(pass: Pass): JobResult | undefined {
   const { job, pods, now } = pass;
   const { backoffLimit = 6, activeDeadlineSeconds, podFailurePolicy, suspend } = job.spec;
   const announced = announcedOutcome(job);

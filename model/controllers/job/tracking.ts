@@ -11,7 +11,7 @@ import type { Pod } from '../../objects/pod.ts';
 import { toTimestamp } from '../../objects/time.ts';
 import { hasFailed, hasSucceeded, isIgnored } from './failures.ts';
 import { formatIndexes, indexOf } from './indexes.ts';
-import { announcedOutcome, jobCondition, type Outcome } from './outcome.ts';
+import { announcedOutcome, jobCondition, type JobResult } from './outcome.ts';
 import { type Pass, TRACKING_FINALIZER } from './pass.ts';
 
 export type JobStatus = NonNullable<Job['status']>;
@@ -40,7 +40,7 @@ function countReleased(status: JobStatus, stillTracked: ReadonlySet<string>): Jo
   };
 }
 
-function isDone({ job, indexes }: Pass, pod: Pod, outcome: Outcome | undefined): boolean {
+function isDone({ job, indexes }: Pass, pod: Pod, outcome: JobResult | undefined): boolean {
   if (outcome || isTerminating(job) || hasSucceeded(pod)) return true;
   return hasFailed(pod, job) && indexes?.replaced?.get(indexOf(pod, job) ?? -1) !== pod;
 }
@@ -50,7 +50,7 @@ function noteEnded(
   { job, indexes }: Pass,
   status: JobStatus,
   pods: readonly Pod[],
-  outcome: Outcome | undefined,
+  outcome: JobResult | undefined,
 ): JobStatus {
   const before = job.status?.uncountedTerminatedPods;
   const succeeded = [...(status.uncountedTerminatedPods?.succeeded ?? [])];
@@ -95,7 +95,7 @@ function* release(
   return failure;
 }
 
-function finish(status: JobStatus, outcome: Outcome, now: number): JobStatus {
+function finish(status: JobStatus, outcome: JobResult, now: number): JobStatus {
   const complete = outcome.type === 'SuccessCriteriaMet';
   const condition = jobCondition({ ...outcome, type: complete ? 'Complete' : 'Failed' }, 'True', now);
   const conditions = [...(status.conditions ?? []), condition];
@@ -103,7 +103,7 @@ function finish(status: JobStatus, outcome: Outcome, now: number): JobStatus {
 }
 
 /** `status` holds what the sync has changed so far. Writes it, and the Job's last condition when nothing is left to count. */
-export function* trackStatus(pass: Pass, given: JobStatus, outcome: Outcome | undefined): Reconcile {
+export function* trackStatus(pass: Pass, given: JobStatus, outcome: JobResult | undefined): Reconcile {
   const { sync, key, now, tracked, counts } = pass;
   const { endsInTwoSteps } = pass.policies;
   let { job } = pass;

@@ -48,7 +48,7 @@ export interface Pass {
   readonly now: number;
 }
 
-type Outcome = 'go on' | 'stop';
+type Continuation = 'go on' | 'stop';
 
 function newPod({ set, revisions, policies }: Pass, index: number): Pod {
   const { type, rollingUpdate } = set.spec.updateStrategy;
@@ -61,7 +61,7 @@ function newPod({ set, revisions, policies }: Pass, index: number): Pod {
   return withIdentity(pod, policies.labelsIndex);
 }
 
-function* createReplica(pass: Pass, index: number): Reconcile<Outcome> {
+function* createReplica(pass: Pass, index: number): Reconcile<Continuation> {
   const { sync, set } = pass;
   const pod = newPod(pass, index);
   if (hasStaleClaim(sync, set, pod)) return 'stop';
@@ -71,7 +71,7 @@ function* createReplica(pass: Pass, index: number): Reconcile<Outcome> {
   return 'stop';
 }
 
-function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boolean): Reconcile<Outcome> {
+function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boolean): Reconcile<Continuation> {
   if (isTerminal(pod)) {
     // Its successor needs the name, and so waits for the sync that sees it gone.
     if (!isTerminating(pod)) orRetry(yield* policies.deletePod(pod));
@@ -91,7 +91,7 @@ function* tendReplica({ sync, set, policies, now }: Pass, pod: Pod, ordered: boo
   return 'go on';
 }
 
-function* asReply(part: Reconcile<Outcome>): Reconcile<Reply> {
+function* asReply(part: Reconcile<Continuation>): Reconcile<Reply> {
   const result = yield* caught(part);
   return (result instanceof Retry && result.failure) || success(undefined);
 }
@@ -100,9 +100,9 @@ function* asReply(part: Reconcile<Outcome>): Reconcile<Reply> {
 function* forEach(
   count: number,
   ordered: boolean,
-  act: (index: number) => Reconcile<Outcome>,
+  act: (index: number) => Reconcile<Continuation>,
   order?: BatchOrder,
-): Reconcile<Outcome> {
+): Reconcile<Continuation> {
   if (ordered) {
     for (let index = 0; index < count; index++) if ((yield* act(index)) === 'stop') return 'stop';
     return 'go on';
@@ -112,13 +112,13 @@ function* forEach(
   return 'go on';
 }
 
-function* removeUnless(spared: boolean, pod: Pod, policies: StatefulSetPolicies): Reconcile<Outcome> {
+function* removeUnless(spared: boolean, pod: Pod, policies: StatefulSetPolicies): Reconcile<Continuation> {
   if (!spared) orRetry(yield* policies.deletePod(pod));
   return 'stop';
 }
 
 /** Only reached, when `ordered`, once every wanted pod is healthy. */
-function* scaleDown({ sync, set, policies, pods, now }: Pass, ordered: boolean): Reconcile<Outcome> {
+function* scaleDown({ sync, set, policies, pods, now }: Pass, ordered: boolean): Reconcile<Continuation> {
   const condemned = pods.filter((pod) => !isInRange(set, pod)).sort((a, b) => ordinalOf(b) - ordinalOf(a));
   if (condemned.length === 0) return 'go on';
   for (const pod of condemned) yield* applyRetentionPolicy(sync, set, pod);
@@ -136,7 +136,7 @@ export function* manageReplicas(pass: Pass): Reconcile<boolean> {
   const { replicas, podManagementPolicy, updateStrategy } = set.spec;
   const ordered = podManagementPolicy !== 'Parallel';
   const byIndex = new Map(pods.map((pod) => [ordinalOf(pod) - startOrdinal(set), pod]));
-  const start = (index: number): Reconcile<Outcome> => {
+  const start = (index: number): Reconcile<Continuation> => {
     const pod = byIndex.get(index);
     return pod ? tendReplica(pass, pod, ordered) : createReplica(pass, index);
   };

@@ -23,8 +23,8 @@ const pinned = (name, host, claimName = 'data') =>
   pod(name, { ...using(claimName), nodeSelector: { 'kubernetes.io/hostname': host } });
 
 it('starts nothing for an input without claims', () => {
-  const { workers, processes } = boot([node('a'), workload('StatefulSet', 'db')]);
-  expect([...workers.keys()].filter((name) => name.includes('volume'))).toEqual([]);
+  const { workQueues, processes } = boot([node('a'), workload('StatefulSet', 'db')]);
+  expect([...workQueues.keys()].filter((name) => name.includes('volume'))).toEqual([]);
   expect(processes.get('scheduler')?.informers.has(CLAIM)).toBe(false);
 });
 

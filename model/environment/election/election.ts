@@ -111,15 +111,15 @@ function takeOver(world: World, election: Election, { component, identity, past 
 function conclude(world: World, candidate: Candidate): void {
   const { component, identity, outcome, deadline } = candidate;
   const election = world.elections?.get(component);
-  const worker = world.workers.get(ELECTOR + identity);
-  if (!outcome || !election || !worker) return;
+  const workQueue = world.workQueues.get(ELECTOR + identity);
+  if (!outcome || !election || !workQueue) return;
   candidate.outcome = undefined;
   // The leader that it saw alive has exited since.
   if (outcome === 'idle' && !world.processes.has(component)) {
     fallSilent(world, component);
-    return enqueue(world, worker, ATTEMPT);
+    return enqueue(world, workQueue, ATTEMPT);
   }
-  stopProcess(world, worker.actor);
+  stopProcess(world, workQueue.actor);
   if (outcome === 'idle') return;
   if (deadline === undefined) return takeOver(world, election, candidate);
   const isLeader = identity === leaderOf(world, component);

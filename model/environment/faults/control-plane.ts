@@ -68,12 +68,12 @@ function requestFault(id: 'request-fails' | 'reply-lost', summary: string, expla
     strikes: 'request',
     options: (world) =>
       world.agenda.tasks.flatMap(({ item }) =>
-        item?.stage === 'send' && !isKubectl(item.worker.actor)
-          ? { actor: item.worker.actor, verb: id, subject: item.key }
+        item?.stage === 'send' && !isKubectl(item.workQueue.actor)
+          ? { actor: item.workQueue.actor, verb: id, subject: item.key }
           : [],
       ),
     inject(world, { actor, subject = '' }, choice) {
-      const item = world.workers.get(actor)?.items.get(subject);
+      const item = world.workQueues.get(actor)?.items.get(subject);
       if (!item) return;
       commitRequest(world, item, choice, id);
       advance(world, item, choice);

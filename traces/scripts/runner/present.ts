@@ -25,7 +25,7 @@ function select({ world, nicknames }: Session, kind: string, names: readonly str
 }
 
 function admitted(world: World, node: string | undefined): Pod[] {
-  const memory = world.workers.get(`kubelet/${node}`)?.memory as KubeletMemory | undefined;
+  const memory = world.workQueues.get(`kubelet/${node}`)?.memory as KubeletMemory | undefined;
   return memory ? activeWorkers(memory).map(({ pod }) => pod) : [];
 }
 

@@ -77,8 +77,8 @@ export class Session {
   /** `lane` is a process, a controller, or a process and the kind of one of its watches. */
   hold(lane: string): void {
     const [name = '', kind] = lane.split(' ');
-    const { processes, workers } = this.world;
-    if (kind ? !processes.get(name)?.informers.has(kind) : !processes.has(name) && !workers.has(name))
+    const { processes, workQueues } = this.world;
+    if (kind ? !processes.get(name)?.informers.has(kind) : !processes.has(name) && !workQueues.has(name))
       throw new LineError(`there is no component or watch "${lane}"`);
     this.held.add(lane);
   }
