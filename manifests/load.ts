@@ -1,20 +1,20 @@
-// Manifests and options in, a scenario out.
+// Manifests and options in, a scenario out. `loadScenario`, at the end, lists the stages.
+import { freeze } from 'immer';
 import { assumeMissingSetting } from '../model/environment/assumptions.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { DEFINITION } from '../model/objects/definitions.ts';
-import { builtInKinds, idOf, isKind, kindOf } from '../model/objects/kinds.ts';
+import { builtInKinds, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
-import { readSetting } from '../model/objects/settings.ts';
+import { readSetting, type Settings } from '../model/objects/settings.ts';
 import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
-import type { Place } from './input-error.ts';
-import type { Input, Loaded, Notice, ScenarioOptions } from './input.ts';
+import type { Input, Loaded, Notice, ScenarioOptions, Unmodelled } from './input.ts';
+import { Intake } from './intake.ts';
 import { withNodes } from './nodes/generate.ts';
 import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
-import { collect, scopeFinder } from './objects/collect.ts';
 import { checkCustomResources } from './objects/custom.ts';
-import { holdsPolicy, isPolicyDocument, readDescheduler } from './objects/descheduler.ts';
+import { holdsPolicy, readDescheduler } from './objects/descheduler.ts';
 import { noticeGapsInDump } from './objects/dump.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
@@ -62,91 +62,128 @@ function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reade
   return { options, manifests: manifests.filter((manifest) => !isForLater(manifest)), steps };
 }
 
+/** What every stage after the reading works with. */
+interface Context {
+  readonly options: Options;
+  readonly namespace: string;
+  readonly settings: Settings;
+  readonly hasController: boolean;
+  readonly reader: Reader;
+  readonly intake: Intake;
+}
+
+/** The input as objects. */
+interface Admitted {
+  /** What exists when the run starts. */
+  readonly given: readonly ApiObject[];
+  readonly steps: readonly UserStep<Entry[]>[];
+  /** When the run starts: no earlier than any time in the input. */
+  readonly start: number;
+}
+
+function admitAll({ manifests, steps }: Written, { intake, reader }: Context): Admitted {
+  const entries = intake.admitExisting(manifests);
+  const given = entries.map(({ object }) => object);
+  noticeGapsInDump(given, reader.notices);
+  const latest = entries.reduce((time, entry) => Math.max(time, entry.latest), DEFAULT_START);
+  return {
+    given,
+    steps: steps.map((step) => ('contents' in step ? { ...step, contents: intake.admitLater(step.contents) } : step)),
+    start: Math.ceil(latest / SECOND) * SECOND,
+  };
+}
+
+function linesOf(steps: Admitted['steps']): string[] {
+  return steps.flatMap((step) => ('contents' in step ? [] : step.line));
+}
+
+/** The given objects, with the nodes and the other objects that they and the operations need. */
+function withAssumed(
+  { given, steps }: Admitted,
+  operations: readonly Operation[],
+  { options, settings, intake: { places } }: Context,
+  notices: Notice[],
+): ApiObject[] {
+  const assumeMissing = readSetting(settings, assumeMissingSetting);
+  const nodeOptions = { ...nodeOptionsOf(options), settings, assumeMissing, lines: linesOf(steps), places };
+  const held = withNodes(given, operations, nodeOptions, notices);
+  return [...missingObjects([...given, ...operations.flatMap(objectsOf)], { assumeMissing, places, notices }), ...held];
+}
+
+function noticeUnusedNodeCount({ given }: Admitted, { options, reader }: Context): void {
+  if (nodeOptionsOf(options).count === undefined || !given.some((object) => isKind(object, 'Node'))) return;
+  reader.notices.push({
+    level: 'warning',
+    message: 'has no effect, as the input has Nodes of its own',
+    place: options.placeOf('nodes'),
+  });
+}
+
+/** kubectl lines are read against a first draft of the cluster, which they can then enlarge. */
+function readOperations(admitted: Admitted, context: Context): Operation[] {
+  const { given, steps } = admitted;
+  const { namespace, hasController, reader, intake } = context;
+  const applies = steps.flatMap((step) => ('contents' in step ? applyOperation(step) : []));
+  return operationsOf(steps, {
+    namespace,
+    anythingMayExist: hasController,
+    objects: linesOf(steps).length > 0 ? withAssumed(admitted, applies, context, []) : given,
+    readFile: (path, into, namedAt) =>
+      intake.admitLater(refuseScenario(readManifests(path, reader, namedAt)), into).map(({ object }) => object),
+  });
+}
+
+/** Every object that the run starts with, and the owners that are taken to exist outside the input. */
+function completeCluster(
+  admitted: Admitted,
+  operations: readonly Operation[],
+  context: Context,
+): ReturnType<typeof resolveOwners> {
+  const { notices } = context.reader;
+  const { places, entries } = context.intake;
+  const later = operations.flatMap(objectsOf);
+  checkCustomResources(entries, notices);
+  notices.push(...webhookNotices([...admitted.given, ...later], places));
+  const assumeMissing = readSetting(context.settings, assumeMissingSetting);
+  return resolveOwners(withAssumed(admitted, operations, context, notices), later, { assumeMissing, places, notices });
+}
+
 /** What a user's controller is there to act on. */
 function isCustom(object: ApiObject): boolean {
   return object.kind === DEFINITION || !builtInKinds.has(kindOf(object));
 }
 
-function deepFreeze<T>(value: T): T {
-  if (typeof value === 'object' && value !== null && !Object.isFrozen(value))
-    Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
+function unmodelledIn(objects: readonly ApiObject[], { hasController }: Context): Unmodelled[] {
+  const own = objects.filter((object) => !object.metadata.annotations?.[Annotation.assumed] && !holdsPolicy(object));
+  return findUnmodelled(hasController ? own.filter((object) => !isCustom(object)) : own);
 }
 
 /** Throws an `InputError` for whatever is wrong with the inputs or the options. */
 export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = {}): Loaded {
   const reader = createReader();
   const { notices } = reader;
-  const { options, manifests, steps: written } = readAll(inputs, flags, reader);
+  const written = readAll(inputs, flags, reader);
+
+  const { options } = written;
   const namespace = namespaceOf(options);
   const search = searchOptionsOf(options);
   const model = { ...modelOptionsOf(options), ...controllerOptionsOf(options) };
   const { controller } = model;
   const settings = settingsOf(options, notices);
-  const assumeMissing = readSetting(settings, assumeMissingSetting);
+  const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
+  const intake = new Intake([...written.manifests, ...laterManifests], namespace, notices);
+  const context: Context = { options, namespace, settings, hasController: controller !== undefined, reader, intake };
 
-  const places = new Map<string, Place>();
-  const isNamespaced = scopeFinder([
-    ...manifests,
-    ...written.flatMap((step) => ('contents' in step ? step.contents : [])),
-  ]);
-  const admitted: Entry[] = [];
-  const laterManifests: Manifest[] = [];
-  const admitAll = (batch: readonly Manifest[], restores: boolean, into = namespace): Entry[] => {
-    const entries = collect(
-      batch.filter((each) => !isPolicyDocument(each)),
-      { namespace: into, restores, isNamespaced, notices },
-    );
-    for (const { object, placeOf } of entries) if (!places.has(idOf(object))) places.set(idOf(object), placeOf([]));
-    if (!restores) for (const manifest of batch) laterManifests.push(manifest);
-    for (const entry of entries) admitted.push(entry);
-    return entries;
-  };
-  const entries = admitAll(manifests, true);
-  const given = entries.map(({ object }) => object);
-  noticeGapsInDump(given, notices);
-  const steps = written.map((step) =>
-    'contents' in step ? { ...step, contents: admitAll(step.contents, false) } : step,
-  );
+  const admitted = admitAll(written, context);
+  noticeUnusedNodeCount(admitted, context);
+  const operations = readOperations(admitted, context);
+  const { objects, assumedOwners } = completeCluster(admitted, operations, context);
+  const descheduling = readDescheduler(written.manifests, intake.laterManifests, notices);
 
-  const lines = steps.flatMap((step) => ('contents' in step ? [] : step.line));
-  const nodeOptions = { ...nodeOptionsOf(options), settings, assumeMissing, lines, places };
-  if (nodeOptions.count !== undefined && given.some((object) => isKind(object, 'Node')))
-    notices.push({
-      level: 'warning',
-      message: 'has no effect, as the input has Nodes of its own',
-      place: options.placeOf('nodes'),
-    });
-  const complete = (operations: readonly Operation[], said: Notice[]): ApiObject[] => {
-    const held = withNodes(given, operations, nodeOptions, said);
-    return [
-      ...missingObjects([...given, ...operations.flatMap(objectsOf)], { assumeMissing, places, notices: said }),
-      ...held,
-    ];
-  };
-  // Lines are read against a first draft of the cluster, which they can then enlarge.
-  const applies = steps.flatMap((step) => ('contents' in step ? applyOperation(step) : []));
-  const operations = operationsOf(steps, {
-    namespace,
-    anythingMayExist: controller !== undefined,
-    objects: lines.length > 0 ? complete(applies, []) : given,
-    readFile: (path, into, namedAt) =>
-      admitAll(refuseScenario(readManifests(path, reader, namedAt)), false, into).map(({ object }) => object),
-  });
   const later = operations.flatMap(objectsOf);
-  checkCustomResources(admitted, notices);
-  notices.push(...webhookNotices([...given, ...later], places));
-  const { objects, assumedOwners } = resolveOwners(complete(operations, notices), later, {
-    assumeMissing,
-    places,
-    notices,
-  });
-
-  const descheduling = readDescheduler(manifests, laterManifests, notices);
-  const latest = entries.reduce((time, entry) => Math.max(time, entry.latest), DEFAULT_START);
   const scenario = {
     ...model,
-    start: Math.ceil(latest / SECOND) * SECOND,
+    start: admitted.start,
     objects,
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),
@@ -156,19 +193,13 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     properties: propertiesOf(options, { objects, operations, controller, settings }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
-  const own = [...given, ...later].filter(
-    (object) => !object.metadata.annotations?.[Annotation.assumed] && !holdsPolicy(object),
-  );
   return {
-    scenario: deepFreeze(scenario),
+    scenario: freeze(scenario, true),
     search,
     notices: condense(notices),
-    unmodelled: [
-      ...findUnmodelled(controller === undefined ? own : own.filter((object) => !isCustom(object))),
-      ...descheduling.unmodelled,
-    ],
-    places,
-    written: admitted,
+    unmodelled: [...unmodelledIn([...admitted.given, ...later], context), ...descheduling.unmodelled],
+    places: intake.places,
+    written: intake.entries,
     deschedulerPolicy: descheduling.document,
   };
 }

@@ -1,0 +1,50 @@
+// Turns batches of manifests into objects, and remembers where each was written.
+import { idOf } from '../model/objects/kinds.ts';
+import type { Place } from './input-error.ts';
+import type { Notice } from './input.ts';
+import type { Entry } from './objects/admit.ts';
+import { collect, scopeFinder } from './objects/collect.ts';
+import { isPolicyDocument } from './objects/descheduler.ts';
+import type { Manifest } from './reading/manifests.ts';
+
+export class Intake {
+  /** Where each object first stands in the input, by id. */
+  readonly places = new Map<string, Place>();
+  /** Every object so far, in the order of admission. */
+  readonly entries: Entry[] = [];
+  /** The manifests that the user's steps apply. */
+  readonly laterManifests: Manifest[] = [];
+  private readonly isNamespaced: ReturnType<typeof scopeFinder>;
+  private readonly namespace: string;
+  private readonly notices: Notice[];
+
+  /** `all` must hold every definition of a custom kind, as those say which kinds have a namespace. */
+  constructor(all: readonly Manifest[], namespace: string, notices: Notice[]) {
+    this.isNamespaced = scopeFinder(all);
+    this.namespace = namespace;
+    this.notices = notices;
+  }
+
+  /** Objects that exist when the run starts. Those of a dump keep their uid and status. */
+  admitExisting(batch: readonly Manifest[]): Entry[] {
+    return this.admit(batch, this.namespace, true);
+  }
+
+  /** Objects that a step applies. */
+  admitLater(batch: readonly Manifest[], namespace = this.namespace): Entry[] {
+    for (const manifest of batch) this.laterManifests.push(manifest);
+    return this.admit(batch, namespace, false);
+  }
+
+  private admit(batch: readonly Manifest[], namespace: string, restores: boolean): Entry[] {
+    const { isNamespaced, notices, places } = this;
+    const objects = batch.filter((manifest) => !isPolicyDocument(manifest));
+    const entries = collect(objects, { namespace, restores, isNamespaced, notices });
+    for (const entry of entries) {
+      const id = idOf(entry.object);
+      if (!places.has(id)) places.set(id, entry.placeOf([]));
+      this.entries.push(entry);
+    }
+    return entries;
+  }
+}
