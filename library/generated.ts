@@ -38,7 +38,7 @@ async function sameSchedule(
 ): Promise<Counterexample | undefined> {
   const lines = scenario.operations.map(({ line }) => line);
   const actions = known.actions.map((action) =>
-    action.verb === 'do' ? { ...action, subject: lines.shift() } : action,
+    action.verb === 'do' ? { ...action, subject: lines.shift() ?? action.subject } : action,
   );
   const run = await launcher(scenario)();
   const taken = await followLoosely(run, actions);

@@ -6,14 +6,26 @@ import type { Process } from './client/process.ts';
 import { Sync } from './client/sync.ts';
 import type { WorkQueue, WorkItem } from './client/work-queue.ts';
 import type { World } from './environment/world.ts';
+import { assert } from './objects/assert.ts';
+import { isApiObject } from './objects/meta.ts';
 import { shareTable } from './objects/table.ts';
 
 /** Each field is spelt out, so that a new one does not compile until it is copied here. */
 type Whole<T> = { -readonly [K in keyof T]: T[K] } & Record<keyof T, unknown>;
 
-function isShared(value: object): boolean {
-  const isApiObject = 'apiVersion' in value && 'metadata' in value;
-  return isApiObject || 'controllers' in value || 'watches' in value || Object.isFrozen(value);
+/** Only what cannot change is shared: API objects, which are read-only by type, and frozen values such as components. */
+function isImmutable(value: object): boolean {
+  return isApiObject(value) || Object.isFrozen(value);
+}
+
+/** An object with the same fields and methods. */
+function shallowCopy(value: object): object {
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  if (prototype === Object.prototype) return { ...value };
+  if (value instanceof Date) return new Date(value);
+  const type = Object.prototype.toString.call(value);
+  assert(type === '[object Object]', `a world holds plain data, and no ${type}`);
+  return Object.assign(Object.create(prototype) as object, value);
 }
 
 export function forkStore(store: Store): Store {
@@ -44,7 +56,7 @@ class Copier {
     for (const [kind, informer] of source.informers) twin.informers.set(kind, this.informer(informer));
   }
 
-  /** The twin is empty until `fill`. */
+  /** Returns a copy whose contents are still the source's, or missing, until `fill` has run. */
   any<T>(value: T): T {
     if (typeof value !== 'object' || value === null) return value;
     let twin = this.twins.get(value);
@@ -54,7 +66,7 @@ class Copier {
     else if (value instanceof Set) twin = new Set();
     // The copy rebuilds its own generator from the log.
     else if (value instanceof Sync) return undefined as T;
-    else if (!isShared(value)) twin = { ...value };
+    else if (!isImmutable(value)) twin = shallowCopy(value);
     if (!twin) return value;
     this.twins.set(value, twin);
     this.unfilled.push(value, twin);
@@ -130,7 +142,7 @@ class Copier {
     return twin;
   }
 
-  /** Its neighbours are still the source's. */
+  /** The copy's `before` and `after` still point into the source's agenda, until `fork` relinks them. */
   private task(source: Task, informer: Informer | undefined, item: WorkItem | undefined): Task {
     const { verb, process, lane, slot, before, after } = source;
     const twin: Whole<Task> = { verb, process, lane, informer, item, slot, before, after };
@@ -155,7 +167,9 @@ export function fork(world: World): World {
   for (const running of world.processes.values()) copier.process(running);
   for (const task of world.agenda.tasks) {
     const twin = copier.twins.get(task) as Task | undefined;
-    if (twin) [twin.before, twin.after] = [copier.any(task.before), copier.any(task.after)];
+    if (!twin) continue;
+    twin.before = copier.any(task.before);
+    twin.after = copier.any(task.after);
   }
   const result = copier.any(world);
   copier.fill();

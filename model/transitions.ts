@@ -1,8 +1,16 @@
 // Every kind of step, in one place. `enabled` and `step` are the model; a run that owns its world uses `apply`.
-import { type Action, type Choice, openChoice, type Random, sameAction } from './client/actions.ts';
+import {
+  type Action,
+  type Choice,
+  type FaultAction,
+  type FaultId,
+  openChoice,
+  type Random,
+  sameAction,
+} from './client/actions.ts';
 import { fairTask } from './client/agenda.ts';
 import { resync } from './client/informer.ts';
-import { actionOf, runTask, taskOf } from './client/tasks.ts';
+import { actionOf, commitOf, runTask, taskOf } from './client/tasks.ts';
 import { advanceClock, nextTimer } from './client/timers.ts';
 import { beginWindDown, hasDeadline } from './client/wind-down.ts';
 import { SCHEDULER } from './scheduler/scheduler.ts';
@@ -16,9 +24,9 @@ import { HOUR, SECOND } from './objects/time.ts';
 declare module './client/facts.ts' {
   interface FactTypes {
     operation: { operation: Operation };
-    fault: { action: Action };
+    fault: { action: FaultAction };
     /** `action` is the fault that was undone. */
-    healed: { action: Action };
+    healed: { action: FaultAction };
     phase: { phase: 'hold' | 'heal' };
   }
 }
@@ -49,13 +57,13 @@ export function operationAction(world: World): Action | undefined {
   return operation && { actor: USER, verb: 'do', subject: operation.line };
 }
 
-export function faultOptions(world: World, fault: Fault): Action[] {
+export function faultOptions(world: World, fault: Fault): FaultAction[] {
   if (world.phase !== 'explore' || world.injected.length >= world.config.scenario.maxFaults) return [];
   const options = fault.options(world);
   return world.unhealed.length === 0 ? options : options.filter((action) => !fault.lasts?.(action));
 }
 
-function faultOf(world: World, id: string | undefined): Fault | undefined {
+function faultOf(world: World, id: FaultId): Fault | undefined {
   return world.config.faults.find((fault) => fault.id === id);
 }
 
@@ -67,7 +75,7 @@ export function undoActions(world: World): Action[] {
     .map(({ actor, verb, subject }) => ({ actor, verb: 'undo', kind: verb, subject }));
 }
 
-function heal(world: World, action: Action): void {
+function heal(world: World, action: FaultAction): void {
   world.unhealed.splice(world.unhealed.indexOf(action), 1);
   world.facts.push({ type: 'healed', action });
   faultOf(world, action.verb)?.heal?.(world, action);
@@ -123,6 +131,14 @@ function environmentStep(world: World, action: Action, choice: Choice): (() => v
         ? () => heal(world, fault)
         : undefined;
     }
+    case 'deliver':
+    case 'relist':
+    case 'sync':
+    case 'send':
+    case 'commit':
+    case 'reply':
+    case 'settle':
+      return undefined;
     default: {
       const fault = faultOf(world, action.verb);
       // A fault that has no variants leaves the choice to what it sets off, such as a create's name.
@@ -150,7 +166,9 @@ export function applyWith(world: World, action: Action, choice: Choice): Action 
   if (task) runTask(world, task, action.verb, choice);
   else effect?.();
   if (choice.made === action.choice) return action;
-  return { actor: action.actor, verb: action.verb, kind: action.kind, subject: action.subject, choice: choice.made };
+  // Spelt out, so that every action in a history has one shape, which V8 reads faster.
+  const { actor, verb, kind, subject } = action;
+  return { actor, verb, kind, subject, choice: choice.made } as Action;
 }
 
 /**
@@ -173,7 +191,7 @@ export function enabled(world: World): Action[] {
   const tasks = world.agenda.tasks.map((task) => actionOf(task));
   const candidates = [
     ...tasks,
-    ...tasks.filter((action) => action.verb === 'send').map((action) => ({ ...action, verb: 'commit' })),
+    ...tasks.filter((action) => action.verb === 'send').map(commitOf),
     ...[operationAction(world) ?? []].flat(),
     ...world.config.faults.flatMap((fault) => faultOptions(world, fault)),
     ...undoActions(world),

@@ -1,6 +1,6 @@
 // Which stale read mattered. Some watch lags at almost every step, so each is put to the test: the trace is run again
 // with the missing events delivered just before the sync, and the read counts only if the failure then goes away.
-import type { Action } from '../model/client/actions.ts';
+import type { Action, SyncAction } from '../model/client/actions.ts';
 import { actionOf } from '../model/client/tasks.ts';
 import { endRun } from '../run/ending.ts';
 import { type Finding, findingKey } from '../run/finding.ts';
@@ -37,7 +37,7 @@ function caughtUp(
 ): Action[] {
   const early = unseen
     .slice(0, events)
-    .map(({ delta }) => ({ actor: process, verb: 'deliver', kind, subject: delta.key }));
+    .map(({ delta }): Action => ({ actor: process, verb: 'deliver', kind, subject: delta.key }));
   let moved = 0;
   const rest = schedule
     .slice(index)
@@ -48,7 +48,7 @@ function caughtUp(
 }
 
 /** Gives a controller that has no request to send the chance to come to one, from caches that are up to date. */
-async function sendAfresh(run: Run, send: Action): Promise<void> {
+async function sendAfresh(run: Run, send: SyncAction): Promise<void> {
   for (const informer of run.world.workQueues.get(send.actor)?.process.informers.values() ?? []) {
     while (informer.pending.length > 0) if (!(await run.apply(actionOf(informer.deliverTask)))) break;
   }

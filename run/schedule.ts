@@ -1,5 +1,5 @@
 // A schedule is the chosen part of a run: actions, and SETTLE for a stretch that is simply fair.
-import type { Action, Random } from '../model/client/actions.ts';
+import { type Action, isFault, type Random } from '../model/client/actions.ts';
 import { actionOf, taskOf } from '../model/client/tasks.ts';
 import { nextOperation } from '../model/environment/operations/perform.ts';
 import { faultOptions } from '../model/transitions.ts';
@@ -8,23 +8,9 @@ import type { Run } from './run.ts';
 
 export const SETTLE: Action = { actor: 'cluster', verb: 'settle' };
 
-const ROUTINE = new Set([
-  'deliver',
-  'relist',
-  'sync',
-  'send',
-  'commit',
-  'reply',
-  'advance',
-  'settle',
-  'hold',
-  'heal',
-  'resync',
-]);
-
 /** A fault, its undoing, or one of the user's operations: what no fair run would do by itself. */
 export function isDisturbance(action: Action): boolean {
-  return !ROUTINE.has(action.verb);
+  return isFault(action) || action.verb === 'undo' || action.verb === 'do';
 }
 
 /** Takes one entry of a schedule. The user's `settle` line first lets the cluster do so. */

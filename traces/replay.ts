@@ -46,20 +46,29 @@ export interface ReplayOptions {
 const MAX_FILLED_STEPS = 5000;
 
 function whyNot(world: World, { actor, verb, kind, subject }: Action): string {
-  if (verb === 'deliver' || verb === 'relist') {
-    const informer = world.processes.get(actor)?.informers.get(kind ?? '');
-    if (!informer) return `${actor} has no ${kind} watch`;
-    if (verb === 'relist') return `${actor}'s ${kind} watch is not broken`;
-    const next = informer.pending[0]?.key;
-    return `the next event on ${actor}'s ${kind} watch ${next ? `is for ${next}, not ${subject}` : `should be for ${subject}, and there is none`}`;
+  switch (verb) {
+    case 'deliver':
+    case 'relist': {
+      const informer = world.processes.get(actor)?.informers.get(kind);
+      if (!informer) return `${actor} has no ${kind} watch`;
+      if (verb === 'relist') return `${actor}'s ${kind} watch is not broken`;
+      const next = informer.pending[0]?.key;
+      return `the next event on ${actor}'s ${kind} watch ${next ? `is for ${next}, not ${subject}` : `should be for ${subject}, and there is none`}`;
+    }
+    case 'sync':
+      return world.workQueues.has(actor) ? `${actor} has not queued ${subject}` : `${actor} is not running`;
+    case 'send':
+    case 'commit':
+      return `${actor} has no request to send for ${subject}`;
+    case 'reply':
+      return `${actor} awaits no reply for ${subject}`;
+    case 'advance':
+      return 'no timer is pending';
+    case 'do':
+      return `"${subject}" is not the user's next operation`;
+    default:
+      return `${verb} cannot happen to ${subject ?? actor} here`;
   }
-  if (verb === 'sync')
-    return world.workQueues.has(actor) ? `${actor} has not queued ${subject}` : `${actor} is not running`;
-  if (verb === 'send' || verb === 'commit') return `${actor} has no request to send for ${subject}`;
-  if (verb === 'reply') return `${actor} awaits no reply for ${subject}`;
-  if (verb === 'advance') return 'no timer is pending';
-  if (verb === 'do') return `"${subject}" is not the user's next operation`;
-  return `${verb} cannot happen to ${subject ?? actor} here`;
 }
 
 async function followStrictly(run: Run, trace: Trace): Promise<Divergence | undefined> {

@@ -66,7 +66,9 @@ export class Lockstep {
       let count = await this.showing.eventsUntil(step, action.actor, sight, states, informer.cache.objects);
       while (count-- > 0) live.apply(actionOf(informer.deliverTask));
     } else {
-      const taken = live.apply({ ...action, actor, subject: action.subject && names.real(action.subject) });
+      const taken = live.apply(
+        action.subject ? { ...action, actor, subject: names.real(action.subject) } : { ...action, actor },
+      );
       if (!taken && effects.length > 0) live.work((task) => task.process === actor && !task.informer);
     }
     await this.stage.awaitEffects(step, effects);

@@ -50,7 +50,7 @@ export class Names {
   }
 
   /** The action in the real cluster's names. A node that it is aimed at can no longer trade places. */
-  action(action: Action): Action {
+  action<A extends Action>(action: A): A {
     const { actor, subject, choice } = action;
     if (subject !== undefined && this.nodes.includes(subject)) this.named.add(subject);
     const named = [...this.keys].find(([key]) => splitKey(key).name === choice)?.[1];

@@ -1,6 +1,6 @@
 // A running 53-bit hash of plain data. API objects are hashed once each, without their resourceVersion, which is ranked.
 import { hashText } from '../../model/objects/equality.ts';
-import type { ApiObject } from '../../model/objects/meta.ts';
+import { type ApiObject, isApiObject } from '../../model/objects/meta.ts';
 
 /** The end of a UID that the server made: how many objects it had created. */
 const UID_COUNTER = /(?<=\b[0-9a-f]{8}-0000-4000-8000-)0000[0-9a-f]{8}/g;
@@ -111,7 +111,7 @@ export class Digest {
       }
     } else if (value instanceof Set) {
       if (this.opens(SET, value, value.size)) for (const inner of value) this.add(inner);
-    } else if ('apiVersion' in value && 'metadata' in value) {
+    } else if (isApiObject(value)) {
       this.object(value as ApiObject);
     } else if (this.opens(RECORD, value, 1)) {
       this.fields(value);

@@ -1,7 +1,7 @@
 // The steps that the bounds allow from one state.
 import type { Action } from '../../model/client/actions.ts';
 import type { Task } from '../../model/client/agenda.ts';
-import { actionOf } from '../../model/client/tasks.ts';
+import { actionOf, commitOf } from '../../model/client/tasks.ts';
 import type { Fault } from '../../model/environment/faults/fault.ts';
 import { nextOperation } from '../../model/environment/operations/perform.ts';
 import type { World } from '../../model/environment/world.ts';
@@ -108,7 +108,7 @@ function jump(world: World, bounds: Bounds, spent: Spent): Move[] {
 function everyMove(world: World, bounds: Bounds, spent: Spent, only: string | undefined): Move[] {
   const tasks = world.agenda.tasks.filter(({ process }) => only === undefined || process === only);
   const steps = tasks.sort((a, b) => (isPrompter(a, b) ? -1 : 1)).map((task) => actionOf(task));
-  const commits = steps.filter(({ verb }) => verb === 'send').map((action) => ({ ...action, verb: 'commit' }));
+  const commits = steps.filter(({ verb }) => verb === 'send').map(commitOf);
   const actions = [...steps, ...commits, ...disturbances(world, bounds, only), ...undoActions(world)];
   const moves = actions.map((action): Move => ({ actions: [action], spent }));
   return only === undefined ? [...moves, ...jump(world, bounds, spent)] : moves;
@@ -123,7 +123,7 @@ function delayedMoves(world: World, bounds: Bounds, spent: Spent, justHeld: read
   if (prompt) add(actionOf(prompt), spent);
   if (prompt && mayDelay) {
     const holding = { ...spent, delays: spent.delays + 1, held: [...spent.held, idOf(prompt)].sort() };
-    if (prompt.verb === 'send') add({ ...actionOf(prompt), verb: 'commit' }, holding);
+    if (prompt.verb === 'send') add(commitOf(actionOf(prompt)), holding);
     moves.push(...delayedMoves(world, bounds, holding, [...justHeld, prompt]));
   }
   // While a task could go, anything else is out of turn, and the task need not be held back for that.

@@ -47,12 +47,15 @@ export function twinsOf(scenario: Scenario, sought = ''): Twins {
   return [...groups.values()].filter((group) => group.length > 1);
 }
 
-function names({ actor, kind, subject, choice }: Action, node: string): boolean {
+/** The fields of an action in which a node's name can stand. */
+type Naming = Omit<Action, 'verb'>;
+
+function names({ actor, kind, subject, choice }: Naming, node: string): boolean {
   return choice === node || (kind === 'Node' && subject === node) || actor === kubeletName(node);
 }
 
 /** Those that are still interchangeable after these steps, and with these tasks held back. */
-export function twinsAfter(twins: Twins, actions: readonly Action[], held: readonly string[]): Twins {
+export function twinsAfter(twins: Twins, actions: readonly Naming[], held: readonly string[]): Twins {
   if (twins.length === 0) return twins;
   const isUnnamed = (node: string): boolean =>
     !actions.some((action) => names(action, node) || action.subject?.endsWith(node)) &&
@@ -61,7 +64,7 @@ export function twinsAfter(twins: Twins, actions: readonly Action[], held: reado
 }
 
 /** Whether a fault strikes a node that has an earlier twin. */
-export function isMirrored(twins: Twins, fault: Action): boolean {
+export function isMirrored(twins: Twins, fault: Naming): boolean {
   return twins.some((group) => group.some((node, index) => index > 0 && names(fault, node)));
 }
 

@@ -1,6 +1,6 @@
 // Most races need one delay at the right request. Some runs therefore try each in turn, for each sort of request that
 // an undisturbed run makes: the request is slow, or its sender's watch does not show what became of it.
-import type { Action } from '../../model/client/actions.ts';
+import type { Action, FaultId, SyncAction } from '../../model/client/actions.ts';
 import { fairTask, type Task } from '../../model/client/agenda.ts';
 import { actionOf, taskOf } from '../../model/client/tasks.ts';
 import { ADVANCE, faultOptions, nextDeadline, operationAction, SETTLE_HORIZON } from '../../model/transitions.ts';
@@ -40,13 +40,13 @@ async function carryOn(
 }
 
 /** With a `fate` (`send`, or a fault), the request meets it and the watch is held. With none, the request is held. */
-function delay(before: readonly Action[], request: Action, fate: string | undefined): Drive {
+function delay(before: readonly Action[], request: SyncAction, fate: 'send' | FaultId | undefined): Drive {
   return async (run) => {
     await followLoosely(run, before);
     const task = taskOf(run.world, request);
     const { workQueue, request: sent } = task?.item ?? {};
     const held = fate ? workQueue?.process.informers.get(sent?.kind ?? '')?.deliverTask : task;
-    if (fate) await run.apply({ ...request, verb: fate });
+    if (fate) await run.apply({ ...request, verb: fate } as Action);
     await carryOn(run, fairTask, (other) => other !== held);
     await carryOn(run, lazyTask);
     return [...run.history];
@@ -80,10 +80,11 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
   const ofFollowers: Drive[] = [];
   await carryOn(run, lazyTask, undefined, (task) => {
     const { workQueue, request } = task.item ?? {};
-    if (task.verb !== 'send' || sorts.size === sorts.add(`${world.operationsBegun} ${sortOf(task)}`).size) return;
-    const [before, action] = [[...history], actionOf(task)];
+    const action = actionOf(task);
+    if (action.verb !== 'send' || sorts.size === sorts.add(`${world.operationsBegun} ${sortOf(task)}`).size) return;
+    const before = [...history];
     const isWatched = workQueue?.process.informers.has(request?.kind ?? '');
-    for (const fate of [undefined, ...(isWatched ? ['send'] : []), ...fates])
+    for (const fate of [undefined, ...(isWatched ? ['send' as const] : []), ...fates])
       (workQueue?.controller.follower ? ofFollowers : drives).push(delay(before, action, fate));
   });
   return [...drives, ...lateRestarts(run), ...ofFollowers];

@@ -130,7 +130,7 @@ class Exploration {
   /** A request may fail, lose its reply, or have its reply held back. It matters most to a sender that `stalls`. */
   private actionFor(task: Task, stalls: boolean): Action {
     const action = actionOf(task);
-    if (task.verb !== 'send') return action;
+    if (action.verb !== 'send') return action;
     const struck = stalls || this.armed[0]?.trigger.firesAt(task) ? this.armed.shift() : undefined;
     if (struck) return { ...action, verb: struck.fault.id };
     const { splitEvery } = this.plan;

@@ -108,7 +108,7 @@ export function* movedEdits(
       const node = nodeIn(text);
       return node === undefined ? text : (`${text?.slice(0, -node.length)}${target}` as T);
     };
-    yield schedule.map((action) => ({
+    yield schedule.map(<A extends Action>(action: A): A => ({
       ...action,
       actor: move(action.actor),
       subject: move(action.subject),

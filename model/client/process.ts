@@ -30,7 +30,10 @@ export function startProcess(
 ): void {
   const running: Process = { name, component, host, past, informers: new Map(), workQueues: [] };
   cluster.processes.set(name, running);
+  // What is frozen is shared by a world and its forks.
+  Object.freeze(component);
   for (const controller of component.controllers) {
+    Object.freeze(controller);
     const workQueue: WorkQueue = {
       // Every kubelet is the same controller, so there the process tells them apart.
       actor: host === undefined ? controller.name : name,

@@ -1,5 +1,5 @@
 // The whole state of a run: the cluster, and the machines, user and faults around it.
-import type { Action } from '../client/actions.ts';
+import type { FaultAction } from '../client/actions.ts';
 import type { Cluster, ClusterConfig } from '../client/cluster.ts';
 import type { Component } from '../client/controller.ts';
 import type { Machine } from '../kubelet/machine.ts';
@@ -34,9 +34,9 @@ export interface World extends Cluster {
   /** What the user last applied, by object id: kubectl's last-applied configuration. */
   readonly applied: Map<string, ApiObject>;
   /** Every fault so far. */
-  readonly injected: Action[];
+  readonly injected: FaultAction[];
   /** Those that last, and are not yet undone. */
-  readonly unhealed: Action[];
+  readonly unhealed: FaultAction[];
   /** The revision that each lagging API server has reached, once one has served a process. */
   laggingServers?: readonly number[];
   /** By component, if leaders are elected. */

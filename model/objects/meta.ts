@@ -52,6 +52,13 @@ export type ApiObject = Readonly<{
   status?: unknown;
 }>;
 
+export function isApiObject(value: object): value is ApiObject {
+  if (!('metadata' in value)) return false;
+  const { apiVersion, kind, metadata } = value as Partial<Record<keyof ApiObject, unknown>>;
+  const hasMetadata = typeof metadata === 'object' && metadata !== null && !(metadata instanceof Map);
+  return hasMetadata && typeof apiVersion === 'string' && typeof kind === 'string';
+}
+
 export type Condition = Readonly<{
   type: string;
   status: 'True' | 'False' | 'Unknown';

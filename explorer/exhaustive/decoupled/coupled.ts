@@ -4,12 +4,13 @@ import { compactionInterval } from '../../../model/apiserver/compaction.ts';
 import type { Fault } from '../../../model/environment/faults/fault.ts';
 import type { World } from '../../../model/environment/world.ts';
 import { type Bounds, faultsWithin } from '../moves.ts';
+import type { FaultId } from '../../../model/client/actions.ts';
 
 /** Thrown to hand the bounds to the search over whole worlds. */
 export class Coupled extends Error {}
 
 /** Where each fault that it can take acts, cheapest first. One of a `process` changes it or its machine, and writes nothing. */
-const TARGETS = new Map<string, 'process' | 'request' | 'store'>([
+const TARGETS = new Map<FaultId, 'process' | 'request' | 'store'>([
   ['reapply', 'store'],
   ['restart', 'process'],
   ['pod-crash', 'process'],

@@ -2,7 +2,7 @@
 // once, and serves each request once.
 import type { Property } from '../../../invariants/property.ts';
 import type { Reply, Request } from '../../../model/apiserver/requests.ts';
-import type { Action } from '../../../model/client/actions.ts';
+import type { Action, FaultAction } from '../../../model/client/actions.ts';
 import { send } from '../../../model/client/cluster.ts';
 import type { FactOf } from '../../../model/client/facts.ts';
 import { stopProcess } from '../../../model/client/process.ts';
@@ -111,7 +111,7 @@ export class Hubs {
   }
 
   /** Counts a fault that struck a process. */
-  count(hub: Hub, fault: Action): HubMove {
+  count(hub: Hub, fault: FaultAction): HubMove {
     return this.move(hub, (world) => void world.injected.push(fault), twinsAfter(hub.twins, [fault], []));
   }
 
@@ -132,7 +132,7 @@ export class Hubs {
     const reply = entry(this.replies, this.values.hash(told), () => told);
     const isQuiet = !fate && alarms.length === 0 && !world.facts.some(({ type }) => type === 'write');
     if (isQuiet && this.hash(world) === this.hash(hub.world)) return { reply, move: undefined, isMirrored: false };
-    const named: Action = { actor, verb: request.verb, choice: request.verb === 'bind' ? request.node : undefined };
+    const named = { actor, choice: request.verb === 'bind' ? request.node : undefined };
     const twins = twinsAfter(hub.twins, [named], []);
     const move = this.close(hub, world, { twins, gone, jumps: hub.jumps }, alarms);
     return { reply, move, isMirrored: isMirrored(hub.twins, named) };

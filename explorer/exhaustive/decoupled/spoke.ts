@@ -1,5 +1,5 @@
 // One process's part in the search: from a spread and a move of the hub to the next spread.
-import type { Action } from '../../../model/client/actions.ts';
+import type { Action, FaultAction } from '../../../model/client/actions.ts';
 import type { Fault } from '../../../model/environment/faults/fault.ts';
 import { isMirrored } from '../symmetry.ts';
 import type { Core } from './cores.ts';
@@ -142,7 +142,7 @@ export class Spoke {
       const events = log.slice(log.length - (lag.counts[place ?? -1] ?? 0));
       const left = isWiped ? this.lag : place === undefined ? lag : lag.with(place, 0);
       for (const step of this.steps.strike(mind.core, fault, hub, place, events)) {
-        const action = step.action as Action;
+        const action = step.action as FaultAction;
         if (isMirrored(hub.twins, action)) continue;
         const id = `${hub.id} ${fault.id} ${action.subject}`;
         sow(

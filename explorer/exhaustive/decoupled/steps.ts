@@ -153,7 +153,7 @@ export class Steps {
       const waiting = this.awaiting(sync, reply);
       const next = this.judge.hears('told') ? undefined : this.resume(core, waiting)[0]?.sync;
       const isPure = next !== undefined && this.goesOn.has(waiting);
-      const action = { actor: sync.call.actor, verb: isPure ? 'send' : 'commit', subject: sync.key };
+      const action: Action = { actor: sync.call.actor, verb: isPure ? 'send' : 'commit', subject: sync.key };
       return { sync: isPure ? next : waiting, action };
     });
   }

@@ -1,7 +1,7 @@
 // Faults of the plumbing between components: watches, requests and restarts. They spare kubectl, which a user would run again.
 import { compactionInterval } from '../../apiserver/compaction.ts';
 import { getObject } from '../../apiserver/store.ts';
-import type { Action } from '../../client/actions.ts';
+import type { FaultAction } from '../../client/actions.ts';
 import { breakWatch } from '../../client/informer.ts';
 import { advance, commitRequest } from '../../client/sync.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
@@ -9,7 +9,7 @@ import { crash, isBetweenLeaders } from '../election/election.ts';
 import { isKubectl } from '../operations/kubectl.ts';
 import type { Fault } from './fault.ts';
 
-export const watchBreak: Fault = {
+export const watchBreak: Fault<'watch-break'> = {
   id: 'watch-break',
   summary: 'A watch ends and cannot resume, so its informer lists again.',
   explanation:
@@ -19,7 +19,7 @@ export const watchBreak: Fault = {
     'just lose its connection: it then resumes, unless its revision was compacted meanwhile.',
   strikes: 'watch',
   options(world) {
-    const options: Action[] = [];
+    const options: FaultAction[] = [];
     // Without compaction, a watch that resumes is only a watch that lags.
     const mayResume = compactionInterval(world.config.settings) > 0;
     for (const { informers } of world.processes.values()) {
@@ -38,7 +38,7 @@ export const watchBreak: Fault = {
   },
 };
 
-export const restart: Fault = {
+export const restart: Fault<'restart'> = {
   id: 'restart',
   summary: 'The controller manager, the scheduler or a kubelet restarts.',
   explanation:
@@ -60,7 +60,11 @@ export const restart: Fault = {
   inject: (world, { actor }) => crash(world, actor),
 };
 
-function requestFault(id: 'request-fails' | 'reply-lost', summary: string, explanation: string): Fault {
+function requestFault<Id extends 'request-fails' | 'reply-lost'>(
+  id: Id,
+  summary: string,
+  explanation: string,
+): Fault<Id> {
   return {
     id,
     summary,
@@ -81,13 +85,13 @@ function requestFault(id: 'request-fails' | 'reply-lost', summary: string, expla
   };
 }
 
-export const requestFails = requestFault(
+export const requestFails: Fault<'request-fails'> = requestFault(
   'request-fails',
   'A request never reaches the API server.',
   'The sender gets 503 Service Unavailable, and nothing is written.',
 );
 
-export const replyLost = requestFault(
+export const replyLost: Fault<'reply-lost'> = requestFault(
   'reply-lost',
   'A request is carried out, but its sender sees a timeout.',
   'The write is in the store and on every watch. The sender gets 504 Timeout and cannot tell whether it happened.',

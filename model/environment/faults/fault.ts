@@ -1,8 +1,9 @@
-import type { Action, Choice } from '../../client/actions.ts';
+import type { Choice, FaultAction, FaultId } from '../../client/actions.ts';
 import type { World } from '../world.ts';
 
-export interface Fault {
-  readonly id: string;
+/** Declare each with its own id, as in `const drain: Fault<'drain'>`: `FaultId` is derived from those. */
+export interface Fault<Id extends string = FaultId> {
+  readonly id: Id;
   readonly summary: string;
   /** A paragraph for `explain`. */
   readonly explanation: string;
@@ -11,11 +12,11 @@ export interface Fault {
   /** What it strikes: a watch, a request in flight, a process, or the cluster's objects and machines. */
   readonly strikes: 'watch' | 'request' | 'process' | 'cluster';
   /** Every way in which it could happen now, leaving out those that would change nothing. Each has `verb: id`. */
-  options(world: World): Action[];
-  inject(world: World, action: Action, choice: Choice): void;
+  options(world: World): FaultAction[];
+  inject(world: World, action: FaultAction, choice: Choice): void;
   /** Whether this action leaves a node disturbed until `heal`. The search disturbs one node at a time. */
-  lasts?(action: Action): boolean;
+  lasts?(action: FaultAction): boolean;
   /** Whether it may be undone before the ending, which undoes it in any case. By default it may. */
-  canHeal?(world: World, action: Action): boolean;
-  heal?(world: World, action: Action): void;
+  canHeal?(world: World, action: FaultAction): boolean;
+  heal?(world: World, action: FaultAction): void;
 }

@@ -6,7 +6,7 @@ import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './n
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 import { staleApiServer } from './stale-apiserver.ts';
 
-export const faults: readonly Fault[] = [
+const listed = [
   watchBreak,
   restart,
   requestFails,
@@ -23,6 +23,13 @@ export const faults: readonly Fault[] = [
   nodePartition,
   forceDelete,
   leaderPause,
-];
+] as const;
+
+declare module '../../client/actions.ts' {
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type
+  interface FaultIds extends Record<(typeof listed)[number]['id'], true> {}
+}
+
+export const faults: readonly Fault[] = listed;
 
 export const defaultFaults: readonly string[] = faults.filter((fault) => !fault.offByDefault).map((fault) => fault.id);

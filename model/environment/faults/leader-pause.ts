@@ -2,7 +2,7 @@ import { isBetweenLeaders, pauseLeader, wakeLeader } from '../election/election.
 import { LEADER_PAUSE } from '../election/settings.ts';
 import type { Fault } from './fault.ts';
 
-export const leaderPause: Fault = {
+export const leaderPause: Fault<typeof LEADER_PAUSE> = {
   id: LEADER_PAUSE,
   summary: 'The leading controller manager or scheduler freezes, and later wakes up as if no time had passed.',
   explanation:

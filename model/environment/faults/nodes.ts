@@ -1,6 +1,6 @@
 // Faults of the machines under the nodes, and of the containers on them.
 import { getObject, listObjects } from '../../apiserver/store.ts';
-import type { Action } from '../../client/actions.ts';
+import type { FaultAction, FaultId } from '../../client/actions.ts';
 import { send } from '../../client/cluster.ts';
 import { hasTaint, readinessTaints } from '../../controllers/node-lifecycle/taints.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
@@ -35,13 +35,13 @@ function spareNodes(world: World): Node[] {
   return usable.filter((node) => holdsFocus(world, node) && usable.some((other) => canStandIn(other, node)));
 }
 
-function aimAt(node: Node, verb: string, choice?: string, actor = MACHINE): Action {
+function aimAt(node: Node, verb: FaultId, choice?: string, actor = MACHINE): FaultAction {
   return { actor, verb, kind: 'Node', subject: keyOf(node), choice };
 }
 
 function onMachine(
-  act: (world: World, machine: Machine, action: Action) => void,
-): (world: World, action: Action) => void {
+  act: (world: World, machine: Machine, action: FaultAction) => void,
+): (world: World, action: FaultAction) => void {
   return (world, action) => {
     const machine = world.machines.get(action.subject ?? '');
     if (machine) act(world, machine, action);
@@ -51,7 +51,7 @@ function onMachine(
 /** Disk first: it is the commonest, and the kubelet then refuses every pod, which makes for the shortest story. */
 const VARIANTS = PRESSURES.toSorted();
 
-export const nodePressure: Fault = {
+export const nodePressure: Fault<'node-pressure'> = {
   id: 'node-pressure',
   summary: 'A node runs short of disk, memory or process ids.',
   explanation:
@@ -73,7 +73,7 @@ export const nodePressure: Fault = {
   heal: onMachine((world, machine) => changePressure(world, machine, () => (machine.injectedPressure = undefined))),
 };
 
-export const nodeLoss: Fault = {
+export const nodeLoss: Fault<'node-loss'> = {
   id: 'node-loss',
   summary: 'A node loses power, and later comes back.',
   explanation:
@@ -91,7 +91,7 @@ export const nodeLoss: Fault = {
   }),
 };
 
-export const nodePartition: Fault = {
+export const nodePartition: Fault<'node-partition'> = {
   id: 'node-partition',
   summary: 'A node is cut off from the API server, while its containers run on.',
   explanation:
@@ -123,7 +123,7 @@ function register(world: World, { name, node }: Machine): void {
   send(world, kubeletName(name), { verb: 'create', kind: 'Node', object: node });
 }
 
-export const nodeDelete: Fault = {
+export const nodeDelete: Fault<'node-delete'> = {
   id: 'node-delete',
   summary: 'A Node object is deleted: with its machine switched off, or to be registered again at once.',
   explanation:
@@ -155,7 +155,7 @@ export const nodeDelete: Fault = {
   }),
 };
 
-export const podCrash: Fault = {
+export const podCrash: Fault<'pod-crash'> = {
   id: 'pod-crash',
   summary: "A running pod's containers exit with an error, once.",
   explanation:

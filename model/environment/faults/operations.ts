@@ -1,6 +1,6 @@
 // Ordinary operations as faults: users do not know which of them exposes their mistake.
 import { getObject, listObjects } from '../../apiserver/store.ts';
-import type { Action } from '../../client/actions.ts';
+import type { FaultAction, FaultId } from '../../client/actions.ts';
 import { stopProcess } from '../../client/process.ts';
 import type { Deployment } from '../../objects/apps.ts';
 import { kindOf } from '../../objects/kinds.ts';
@@ -20,17 +20,17 @@ import { hasDrifted } from '../operations/three-way.ts';
 import { USER, type World } from '../world.ts';
 import type { Fault } from './fault.ts';
 
-function aimedAt(verb: string, object: ApiObject): Action {
+function aimedAt(verb: FaultId, object: ApiObject): FaultAction {
   return { actor: USER, verb, kind: kindOf(object), subject: keyOf(object) };
 }
 
-function podOptions(world: World, verb: string, eligible: (pod: Pod) => boolean): Action[] {
+function podOptions(world: World, verb: FaultId, eligible: (pod: Pod) => boolean): FaultAction[] {
   return listObjects(world.store, 'Pod')
     .filter((pod) => eligible(pod) && !isMirror(pod) && inFocus(world, pod))
     .map((pod) => aimedAt(verb, pod));
 }
 
-export const podDelete: Fault = {
+export const podDelete: Fault<'pod-delete'> = {
   id: 'pod-delete',
   summary: 'Someone deletes a pod.',
   explanation:
@@ -42,7 +42,7 @@ export const podDelete: Fault = {
     ask(world, { verb: 'delete', kind: 'Pod', key, options: { propagationPolicy: 'Background' } }),
 };
 
-export const forceDelete: Fault = {
+export const forceDelete: Fault<'force-delete'> = {
   id: 'force-delete',
   summary: 'Someone force-deletes a pod, which leaves the store while its containers may still run.',
   explanation:
@@ -65,7 +65,7 @@ export const forceDelete: Fault = {
     }),
 };
 
-export const rollout: Fault = {
+export const rollout: Fault<'rollout'> = {
   id: 'rollout',
   summary: 'A Deployment, DaemonSet or StatefulSet rolls out a new template.',
   explanation:
@@ -84,7 +84,7 @@ export const rollout: Fault = {
   },
 };
 
-export const reapply: Fault = {
+export const reapply: Fault<'reapply'> = {
   id: 'reapply',
   summary: 'The latest version of an object is applied again.',
   explanation:
@@ -92,7 +92,7 @@ export const reapply: Fault = {
     'is gone, and resets the fields that the manifest sets, such as replicas. What your own lines deleted stays deleted.',
   strikes: 'cluster',
   options(world) {
-    const options: Action[] = [];
+    const options: FaultAction[] = [];
     for (const object of world.applied.values()) {
       // A Node is its kubelet's to register.
       if (object.kind === 'Node') continue;
@@ -120,7 +120,7 @@ export function canStandIn(other: Node, node: Node): boolean {
   return other !== node && !blockingTaint(other.spec?.taints, node.spec?.taints);
 }
 
-export const drain: Fault = {
+export const drain: Fault<'drain'> = {
   id: 'drain',
   summary: 'A node is drained for maintenance, and later uncordoned.',
   explanation:

@@ -1,7 +1,7 @@
 // A restart into the past. With several API servers, a list that takes any version can come from one that lags.
 import type { Change } from '../../apiserver/store.ts';
 import { matchesFilter } from '../../apiserver/watch.ts';
-import type { Action } from '../../client/actions.ts';
+import type { FaultAction } from '../../client/actions.ts';
 import type { Process } from '../../client/process.ts';
 import { USER_CONTROLLER } from '../../client/user-controller.ts';
 import { isTerminating } from '../../objects/meta.ts';
@@ -48,8 +48,8 @@ function concerns({ informers }: Process, { kind, previous, next }: Change): boo
 }
 
 /** The moments to which a process can go back: just before the latest write of each sort to each object that it watches. */
-function moments(world: World, actor: string): Map<string, Readonly<{ action: Action; revision: number }>> {
-  const found = new Map<string, { action: Action; revision: number }>();
+function moments(world: World, actor: string): Map<string, Readonly<{ action: FaultAction; revision: number }>> {
+  const found = new Map<string, { action: FaultAction; revision: number }>();
   const running = world.processes.get(actor);
   const { history } = world.store;
   const oldest = oldestServed(world);
@@ -58,15 +58,21 @@ function moments(world: World, actor: string): Map<string, Readonly<{ action: Ac
     if (!change || change.revision <= oldest) break;
     if (!concerns(running, change)) continue;
     seen++;
-    const action = { actor, verb: ID, kind: change.kind, subject: change.key, choice: whatHappened(change) };
+    const action: FaultAction = {
+      actor,
+      verb: ID,
+      kind: change.kind,
+      subject: change.key,
+      choice: whatHappened(change),
+    };
     if (!found.has(nameOf(action))) found.set(nameOf(action), { action, revision: change.revision - 1 });
   }
   return found;
 }
 
-const nameOf = ({ kind, subject, choice }: Action): string => `${kind} ${subject} ${choice}`;
+const nameOf = ({ kind, subject, choice }: FaultAction): string => `${kind} ${subject} ${choice}`;
 
-export const staleApiServer: Fault = {
+export const staleApiServer: Fault<'stale-apiserver'> = {
   id: ID,
   summary: 'A process restarts, and its first lists come from an API server that lags.',
   explanation:

@@ -49,7 +49,7 @@ export class Session {
       if (operation) this.files.set(name, objectsOf(operation));
     });
     this.world = createWorld(assemble(scenario));
-    this.record({ actor: USER, verb: 'boot' });
+    this.record({ actor: USER, verb: 'do', subject: 'boot' });
   }
 
   /** Does a `--do` line and all that follows from it. */
