@@ -1,5 +1,5 @@
 // The field of a manifest that a remedy is about. Reports point at its line, or at the nearest that was written.
-import type { Path } from '../model/apiserver/validation/errors.ts';
+import type { Path } from '../model/kinds/validation/errors.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 

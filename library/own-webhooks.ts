@@ -4,7 +4,7 @@ import { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { unknown } from '../manifests/nearest.ts';
 import type { Answer, Review, WebhookLogic } from '../model/apiserver/admission/webhooks.ts';
-import { isRecord } from '../model/apiserver/edit.ts';
+import { isRecord } from '../model/objects/edit.ts';
 import { allObjects } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';

@@ -1,7 +1,7 @@
 // `cpu=4,memory=16Gi`, as `--node-size` and `kubeweave/usage` take it.
-import { quote } from '../model/apiserver/validation/errors.ts';
-import { qualifiedName } from '../model/apiserver/validation/names.ts';
-import { checkAmounts } from '../model/apiserver/validation/resources.ts';
+import { quote } from '../model/kinds/validation/errors.ts';
+import { qualifiedName } from '../model/kinds/validation/names.ts';
+import { checkAmounts } from '../model/kinds/validation/resources.ts';
 import type { ResourceList } from '../model/objects/quantity.ts';
 import { unknown } from './nearest.ts';
 import { isQuantity } from './objects/decode.ts';

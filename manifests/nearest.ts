@@ -1,5 +1,5 @@
 // "Did you mean".
-import { quote } from '../model/apiserver/validation/errors.ts';
+import { quote } from '../model/kinds/validation/errors.ts';
 
 /** Edits between two words; swapping neighbours counts as one. */
 function distance(a: string, b: string): number {

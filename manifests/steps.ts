@@ -1,6 +1,6 @@
 // `--then` and `--do`, as the scenario's operations.
-import { withDefaults } from '../model/apiserver/defaults.ts';
-import { formatPath, validateUpdate } from '../model/apiserver/validation/index.ts';
+import { withDefaults } from '../model/kinds/defaults/index.ts';
+import { formatPath, validateUpdate } from '../model/kinds/validation/index.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { idOf, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';

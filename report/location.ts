@@ -3,7 +3,7 @@ import { DESCHEDULER_POLICY, type Site } from '../invariants/site.ts';
 import type { Place } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { templatePath } from '../manifests/objects/annotations.ts';
-import { formatPath, type Path } from '../model/apiserver/validation/errors.ts';
+import { formatPath, type Path } from '../model/kinds/validation/errors.ts';
 import { objectsOf } from '../model/environment/operations/operation.ts';
 import { allObjects, type Scenario } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';

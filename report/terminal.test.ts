@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { age } from './cluster/columns.ts';
+import { age } from '../model/kinds/columns/cells.ts';
 import { inputText } from './input-text.ts';
 import { jsonText, printable, shellQuote, Terminal } from './terminal.ts';
 

@@ -7,8 +7,8 @@ import { demandsOf, sumOver, workloadVersions } from '../manifests/nodes/demands
 import { decode } from '../manifests/objects/decode.ts';
 import { typeOfKind } from '../manifests/objects/fields.ts';
 import { allSettings } from '../manifests/options/settings.ts';
-import { withDefaults } from '../model/apiserver/defaults.ts';
-import { formatPath, validate } from '../model/apiserver/validation/index.ts';
+import { withDefaults } from '../model/kinds/defaults/index.ts';
+import { formatPath, validate } from '../model/kinds/validation/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { releases } from '../model/releases/index.ts';
 import { faults } from '../model/environment/faults/index.ts';

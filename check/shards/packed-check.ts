@@ -4,7 +4,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import * as z from 'zod';
 import { InputError, type Place } from '../../manifests/input-error.ts';
 import type { Loaded } from '../../manifests/input.ts';
-import type { Path } from '../../model/apiserver/validation/errors.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { traceSchema } from '../../traces/trace-schema.ts';

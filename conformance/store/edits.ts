@@ -1,6 +1,6 @@
 // Edits to the base objects, sound and unsound. A pool of few values makes them collide.
 import * as fc from 'fast-check';
-import type { Json } from '../../model/apiserver/edit.ts';
+import type { Json } from '../../model/objects/edit.ts';
 import { GADGET, SPEC_EDITS, SPROCKET, WIDGET } from './definitions.ts';
 import { LONG_AGO, main, selector, WEB } from './objects.ts';
 

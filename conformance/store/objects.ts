@@ -1,5 +1,5 @@
 // The smallest sound object of each kind that the scripts use.
-import type { Json } from '../../model/apiserver/edit.ts';
+import type { Json } from '../../model/objects/edit.ts';
 import { builtInKinds, type KindInfo } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { customKinds, GADGET, SPROCKET, WIDGET } from './definitions.ts';

@@ -1,5 +1,5 @@
 // A script is a sequence of requests as plain data, which any server can be asked.
-import type { Json } from '../../model/apiserver/edit.ts';
+import type { Json } from '../../model/objects/edit.ts';
 import type { DeleteOptions, Filter, PatchType, Subresource } from '../../model/apiserver/requests.ts';
 
 /**

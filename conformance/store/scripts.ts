@@ -1,6 +1,6 @@
 // Generates the scripts that the model and a real API server are both asked.
 import * as fc from 'fast-check';
-import type { Json } from '../../model/apiserver/edit.ts';
+import type { Json } from '../../model/objects/edit.ts';
 import type { DeleteOptions, Filter, Subresource } from '../../model/apiserver/requests.ts';
 import { SCALABLE } from '../../model/objects/apps.ts';
 import { GADGET, SPROCKET, WIDGET } from './definitions.ts';

@@ -1,5 +1,5 @@
 // Runs a script on a server, and writes down what a client saw, in a form that two servers can share.
-import { isRecord } from '../../model/apiserver/edit.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import { mergePatch } from '../../model/apiserver/patch/merge.ts';
 import type { Filter, Reply, Request } from '../../model/apiserver/requests.ts';
 import { formatFieldSelector, formatLabelSelector } from '../../model/objects/selector-syntax.ts';

@@ -1,5 +1,5 @@
 // The client's side of the HTTP API: the model's requests go out, and the replies come back.
-import { isRecord } from '../../model/apiserver/edit.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import { failure, type Filter, type Reply, type Request, success } from '../../model/apiserver/requests.ts';
 import { builtInKinds, type KindInfo } from '../../model/objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../model/objects/meta.ts';

@@ -1,18 +1,19 @@
 // The server's side of the HTTP API: requests come in as the model's, and its replies go out.
 import { decode } from '../../manifests/objects/decode.ts';
 import { typeOfKind } from '../../manifests/objects/fields.ts';
-import { fieldSet, isRecord, withoutNulls } from '../../model/apiserver/edit.ts';
 import { badRequest } from '../../model/apiserver/errors.ts';
 import {
   type DeleteOptions,
-  type Failure,
   failure,
+  type Failure,
   type PatchType,
   type Reply,
   type Request,
 } from '../../model/apiserver/requests.ts';
 import { getObject, type Store } from '../../model/apiserver/store.ts';
-import { formatPath } from '../../model/apiserver/validation/errors.ts';
+import { kindDefinitions } from '../../model/kinds/index.ts';
+import { formatPath } from '../../model/kinds/validation/errors.ts';
+import { isRecord, withoutNulls } from '../../model/objects/edit.ts';
 import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
 import { parseFieldSelector, parseLabelSelector } from '../../model/objects/selector-syntax.ts';
@@ -138,10 +139,6 @@ export function failureToHttp({ code, reason, message }: Failure): HttpResponse 
   return { code, body: { apiVersion: 'v1', kind: 'Status', metadata: {}, status: 'Failure', message, reason, code } };
 }
 
-/** The kinds whose finished delete answers with the object. */
-const RETURNED_WHEN_DELETED = fieldSet(`Pod PodTemplate Service ServiceAccount Namespace ResourceQuota PersistentVolume
-  PersistentVolumeClaim StorageClass VolumeAttachment CSIDriver CSINode`);
-
 /** `store` is as the request left it. */
 export function replyToHttp(
   request: Request,
@@ -152,7 +149,11 @@ export function replyToHttp(
   if (!reply.ok) return failureToHttp(reply);
   const { code, value } = reply;
   const gone = request.verb === 'delete' && !getObject(store, request.kind, request.key);
-  if (request.verb === 'bind' || request.verb === 'evict' || (gone && !RETURNED_WHEN_DELETED.has(request.kind))) {
+  if (
+    request.verb === 'bind' ||
+    request.verb === 'evict' ||
+    (gone && !kindDefinitions.get(request.kind)?.returnedWhenDeleted)
+  ) {
     return { code, body: { apiVersion: 'v1', kind: 'Status', metadata: {}, status: 'Success', code } };
   }
   if (request.verb !== 'list') return { code, body: value };

@@ -1,6 +1,6 @@
 // Says what to do about a create that the API server keeps refusing.
 import { limitRangesOf } from '../../model/apiserver/admission/limit-ranger.ts';
-import type { Path } from '../../model/apiserver/validation/errors.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';

@@ -1,7 +1,7 @@
 // Refuses a line that could not work in any run, by trying it on an API server that holds only its target.
 import { describeId } from '../../invariants/wording.ts';
 import type { Change } from '../../model/apiserver/store.ts';
-import { formatPath } from '../../model/apiserver/validation/index.ts';
+import { formatPath } from '../../model/kinds/validation/index.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
 import { send } from '../../model/client/cluster.ts';

@@ -1,8 +1,8 @@
 // What the workloads ask of the cluster at their busiest, over all the versions that the user's steps give them.
 import { withLimitDefaults } from '../../model/apiserver/admission/limit-ranger.ts';
-import { withDefaults } from '../../model/apiserver/defaults.ts';
+import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
-import { validate } from '../../model/apiserver/validation/index.ts';
+import { validate } from '../../model/kinds/validation/index.ts';
 import { type Edit, objectsOf, type Operation, type Target } from '../../model/environment/operations/operation.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { type ReplicaSet, scaledValue } from '../../model/objects/apps.ts';

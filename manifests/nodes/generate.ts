@@ -1,6 +1,6 @@
 // The nodes that the loader makes up: a whole cluster for an input without one, and those that the input only names.
 import { plural } from '../../invariants/wording.ts';
-import { dnsSubdomain } from '../../model/apiserver/validation/names.ts';
+import { dnsSubdomain } from '../../model/kinds/validation/names.ts';
 import { objectsOf, type Operation } from '../../model/environment/operations/operation.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';

@@ -1,6 +1,6 @@
 // From a manifest to an object of the scenario, or to the error that the API server would give.
-import { withDefaults } from '../../model/apiserver/defaults.ts';
-import { type FieldError, formatPath, validate } from '../../model/apiserver/validation/index.ts';
+import { withDefaults } from '../../model/kinds/defaults/index.ts';
+import { type FieldError, formatPath, validate } from '../../model/kinds/validation/index.ts';
 import { hashValue, nameToken } from '../../model/objects/equality.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';

@@ -1,6 +1,6 @@
 // Checks the `kubeweave/*` annotations: a bad value is an error, and one that would have no effect a warning.
 import { properties } from '../../invariants/index.ts';
-import { type FieldError, type Path, quote } from '../../model/apiserver/validation/errors.ts';
+import { type FieldError, type Path, quote } from '../../model/kinds/validation/errors.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';

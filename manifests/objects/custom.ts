@@ -1,7 +1,7 @@
 // Custom resources against the definitions in the same input, as the API server would take them.
 import { unknownFields } from '../../model/apiserver/custom/schema.ts';
 import { definedStrategy, schemaOf } from '../../model/apiserver/strategies/custom.ts';
-import { formatPath } from '../../model/apiserver/validation/index.ts';
+import { formatPath } from '../../model/kinds/validation/index.ts';
 import { type CustomKind, definedKinds } from '../../model/objects/definitions.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { InputError } from '../input-error.ts';

@@ -1,6 +1,6 @@
 // Decodes a manifest as the API server does: a wrong type is an error, and an unknown field is dropped.
-import { isRecord } from '../../model/apiserver/edit.ts';
-import { type FieldError, type Path, quote } from '../../model/apiserver/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import { type FieldError, type Path, quote } from '../../model/kinds/validation/errors.ts';
 import { parseQuantity } from '../../model/objects/quantity.ts';
 import { nearest } from '../nearest.ts';
 import { shapes } from './fields.ts';

@@ -1,7 +1,7 @@
 // Finds the descheduler's policy, as a document or inside a ConfigMap, and reads it as the descheduler would at its start.
-import { isRecord } from '../../model/apiserver/edit.ts';
-import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/apiserver/validation/errors.ts';
-import { checkSelector } from '../../model/apiserver/validation/metadata.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/kinds/validation/errors.ts';
+import { checkSelector } from '../../model/kinds/validation/metadata.ts';
 import {
   DEFAULT_PROTECTIONS,
   type DeschedulerPolicy,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { withDefaults } from '../../model/apiserver/defaults.ts';
+import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { node, pod, workload } from '../../model/testing.ts';
 import { load, ofKind, refusal, said, WEB } from '../testing.ts';
 

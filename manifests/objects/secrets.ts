@@ -1,6 +1,6 @@
 // Keeps Secrets' data out of the scenario, and so out of every trace and report. This runs before anything else looks.
-import { isRecord } from '../../model/apiserver/edit.ts';
-import type { FieldError } from '../../model/apiserver/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import type { FieldError } from '../../model/kinds/validation/errors.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import { BOOTSTRAP_TOKEN, secretValue, tokenExpiry, tokenIdIn, WITHHELD } from '../../model/objects/secret.ts';
 import { toTimestamp } from '../../model/objects/time.ts';

@@ -1,6 +1,6 @@
 // API versions: refuses those that never existed, and converts removed ones with the defaults that they had.
-import { isRecord } from '../../model/apiserver/edit.ts';
-import { quote } from '../../model/apiserver/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import { quote } from '../../model/kinds/validation/errors.ts';
 import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
 import { nearest } from '../nearest.ts';
 import { type Fields, valueAt } from '../reading/document.ts';

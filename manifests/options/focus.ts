@@ -1,5 +1,5 @@
 // `--focus deploy/web,ns/shop`.
-import { quote } from '../../model/apiserver/validation/errors.ts';
+import { quote } from '../../model/kinds/validation/errors.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { InputError } from '../input-error.ts';

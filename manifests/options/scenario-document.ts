@@ -1,6 +1,6 @@
 // The Scenario document: the flags, written down beside the manifests.
 import { isAbsolute, join } from 'node:path';
-import { formatPath, type Path } from '../../model/apiserver/validation/errors.ts';
+import { formatPath, type Path } from '../../model/kinds/validation/errors.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
 import { formatPlace, InputError } from '../input-error.ts';
 import type { ScenarioOptions } from '../input.ts';

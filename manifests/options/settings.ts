@@ -1,5 +1,5 @@
 // `--set NAME=VALUE`.
-import { quote } from '../../model/apiserver/validation/errors.ts';
+import { quote } from '../../model/kinds/validation/errors.ts';
 import { componentSettings } from '../../model/assembly.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';

@@ -1,5 +1,5 @@
 // A value from the input that knows where its parts were written.
-import type { Path } from '../../model/apiserver/validation/errors.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import { InputError, type Place } from '../input-error.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 

@@ -1,5 +1,5 @@
 // JSON, one value or several in a row. Large dumps are JSON, and JSON.parse is a hundred times as fast as a YAML parser.
-import type { Path } from '../../model/apiserver/validation/errors.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';

@@ -1,6 +1,6 @@
 // From inputs to manifests: documents that have a kind, with lists opened and a folder's other files passed over.
 import { dirname } from 'node:path';
-import { isRecord } from '../../model/apiserver/edit.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Input, Notice } from '../input.ts';

@@ -1,7 +1,7 @@
 // From a YAML syntax tree to JSON: scalars, aliases and merge keys, each within its limit.
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import { isRecord } from '../../model/apiserver/edit.ts';
-import type { Path } from '../../model/apiserver/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_ALIAS_BYTES, MAX_DEPTH, TOO_DEEP } from '../limits.ts';

@@ -2,7 +2,7 @@
 import { apiGroup, builtInKinds } from '../objects/kinds.ts';
 import { splitKey } from '../objects/meta.ts';
 import { type Failure, failure } from './requests.ts';
-import { type FieldError, formatPath } from './validation/errors.ts';
+import { type FieldError, formatPath } from '../kinds/validation/errors.ts';
 
 /** `deployments.apps "web"` */
 function describe(kind: string, key: string): string {

@@ -1,6 +1,6 @@
 // The three kinds of patch that need no field manager. The result shares with its input whatever the patch left alone.
 import type { ApiObject } from '../objects/meta.ts';
-import { isRecord } from './edit.ts';
+import { isRecord } from '../objects/edit.ts';
 import { jsonPatch } from './patch/json.ts';
 import { mergePatch } from './patch/merge.ts';
 import { PatchError } from './patch/patch-error.ts';

@@ -1,5 +1,7 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
-import { type ApiObject, keyOf, type Labels } from '../objects/meta.ts';
+import { strategyPolicies } from '../kinds/kind.ts';
+import type { FieldError } from '../kinds/validation/index.ts';
+import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import type { Backends } from './admission/webhook-backends.ts';
 import type { WebhookLogic } from './admission/webhooks.ts';
@@ -10,7 +12,6 @@ import { objectsAt } from './rewind.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
 import { serves } from './strategies/strategy.ts';
-import type { FieldError } from './validation/index.ts';
 import { apply } from './verbs/apply.ts';
 import { bind } from './verbs/bind.ts';
 import { create } from './verbs/create.ts';
@@ -24,6 +25,7 @@ export { admissionSettings as apiServerSettings } from './admission/index.ts';
 export { restore } from './verbs/create.ts';
 
 export const apiServerPolicies = {
+  ...strategyPolicies,
   /** The event that a watch receives for a change. */
   eventFor,
   /** What the user's webhooks decide. */
@@ -38,8 +40,6 @@ export const apiServerPolicies = {
   checksUidOfMissing: false,
   /** Whether the reply to a finished delete has the resourceVersion of the removal, not the object's last. */
   deleteReturnsItsVersion: true,
-  /** Whether a pod's status written without its QoS class keeps the one that it had. */
-  keepsQosClass: true,
   /** Whether a validation error refuses the write. */
   enforces: (_kind: string, _error: FieldError): boolean => true,
   /** Whether objects of a kind, among those that have generations today, have them. */
@@ -48,10 +48,6 @@ export const apiServerPolicies = {
   decode: (_kind: string, object: ApiObject): ApiObject => object,
   /** The kinds whose dependents are orphaned by a delete that names no policy. */
   orphaningKinds: ['Job', 'ReplicationController'] as readonly string[],
-  /** What every new Job is annotated with. */
-  jobAnnotations: undefined as Labels | undefined,
-  /** What the labels that tie pods to their Job start with. The first is the one in its selector. */
-  jobLabelPrefixes: ['batch.kubernetes.io/', ''] as readonly string[],
 };
 export type ApiServerPolicies = typeof apiServerPolicies;
 

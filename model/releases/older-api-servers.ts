@@ -1,7 +1,7 @@
 // How the API servers of older releases differ from today's. Most of it is fields that they do not know, and drop.
-import { fill, isRecord, type Json, mapRecords, withFields, withinEach } from '../apiserver/edit.ts';
+import { fill, isRecord, type Json, mapRecords, withFields, withinEach } from '../objects/edit.ts';
 import type { ApiServerPolicies } from '../apiserver/server.ts';
-import type { FieldError } from '../apiserver/validation/index.ts';
+import type { FieldError } from '../kinds/validation/index.ts';
 import { memoize } from '../objects/memo.ts';
 import type { ApiObject } from '../objects/meta.ts';
 

@@ -11,7 +11,7 @@ import { formatDuration } from '../../model/objects/time.ts';
 import { labelled } from '../input-text.ts';
 import { count, groupBy, series } from '../phrases.ts';
 import type { Terminal } from '../terminal.ts';
-import { cellsOf, headerOf, TABLED_KINDS } from './columns.ts';
+import { cellsOf, headerOf, TABLED_KINDS } from '../../model/kinds/columns/index.ts';
 import type { Simulation, Watch } from './simulation.ts';
 
 function sorted(world: World, kind: string): ApiObject[] {

@@ -8,7 +8,7 @@ import { builtInKinds } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Finding } from '../../run/finding.ts';
-import { TABLED_KINDS } from '../cluster/columns.ts';
+import { TABLED_KINDS } from '../../model/kinds/columns/index.ts';
 import { count, groupBy } from '../phrases.ts';
 import { type Cache, HeldCaches } from './held.ts';
 import { ABSENT, type FieldChange, type PageData, type Touch, type Version, type View } from './page/data.ts';

@@ -1,10 +1,10 @@
 // One version of an object, of any kind: in a few words, and as the fields that changed.
-import { isRecord } from '../../model/apiserver/edit.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import { isReady } from '../../model/objects/pod.ts';
-import { cellsOf, headerOf, TABLED_KINDS } from '../cluster/columns.ts';
-import { podStatus } from '../cluster/pod-status.ts';
+import { cellsOf, headerOf, TABLED_KINDS } from '../../model/kinds/columns/index.ts';
+import { podStatus } from '../../model/kinds/columns/pod-status.ts';
 import { clip, count } from '../phrases.ts';
 import type { FieldChange } from './page/data.ts';
 

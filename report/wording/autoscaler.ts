@@ -2,7 +2,8 @@
 import { describeObstacle } from '../../invariants/autoscaler/autoscaler-active.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import type { Allowed } from '../../model/controllers/autoscaler/behavior.ts';
-import { type MetricValue, resourceSourceOf, scaleTargetOf } from '../../model/objects/autoscaling.ts';
+import { formatMetric } from '../../model/kinds/horizontal-pod-autoscaler.ts';
+import { resourceSourceOf, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { count } from '../phrases.ts';
 import { nameOfId, Weight, type Wording } from './remark.ts';
@@ -15,11 +16,6 @@ const HELD: Readonly<Record<NonNullable<Allowed['limit'] | Allowed['stabilized']
   ScaleUpStabilized: 'its stabilisation window',
   ScaleDownStabilized: 'its stabilisation window',
 };
-
-export function formatMetric(value: MetricValue | undefined): string {
-  if (value?.averageUtilization !== undefined) return `${value.averageUtilization}%`;
-  return String(value?.averageValue ?? value?.value ?? '<unknown>');
-}
 
 function reasoning({ autoscaler, from, to, recommendation, allowed }: FactOf<'autoscaler-decided'>): string {
   const { minReplicas, maxReplicas, metrics } = autoscaler.spec;

@@ -4,7 +4,7 @@ import { memoize } from '../../objects/memo.ts';
 import type { Pod, PodSpec } from '../../objects/pod.ts';
 import { countType, readSetting, type Setting, type Settings } from '../../objects/settings.ts';
 import { TaintKey, type Toleration } from '../../objects/taints.ts';
-import { withParts } from '../shapes.ts';
+import { withParts } from '../../objects/shapes.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 
 function secondsSetting(state: string): Setting<number> {

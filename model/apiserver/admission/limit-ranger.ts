@@ -7,8 +7,8 @@ import { type Amounts, formatAmount, parseQuantity } from '../../objects/quantit
 import { podLimits } from '../../objects/quota.ts';
 import { amountsOf, podRequests } from '../../objects/resources.ts';
 import type { LimitRange, LimitRangeItem } from '../../objects/tenancy.ts';
-import { fill, withFields } from '../edit.ts';
-import { withParts } from '../shapes.ts';
+import { fill, withFields } from '../../objects/edit.ts';
+import { withParts } from '../../objects/shapes.ts';
 import { listObjects, type Store } from '../store.ts';
 import { type AdmissionPlugin, deny } from './plugin.ts';
 

@@ -2,10 +2,10 @@
 import { keyOf } from '../../objects/meta.ts';
 import { type Pod, type PodSpec, SYSTEM_CRITICAL_PRIORITY } from '../../objects/pod.ts';
 import type { PriorityClass } from '../../objects/policy.ts';
-import { fill, withFields } from '../edit.ts';
+import { fill, withFields } from '../../objects/edit.ts';
 import { forbidden } from '../errors.ts';
 import type { Failure } from '../requests.ts';
-import { withParts } from '../shapes.ts';
+import { withParts } from '../../objects/shapes.ts';
 import { getObject, listObjects, type Store } from '../store.ts';
 import type { AdmissionPlugin } from './plugin.ts';
 

@@ -6,7 +6,7 @@ import type { Pod } from '../../objects/pod.ts';
 import { countsFor, covers, formatQuota, quotaAmounts, quotaList, usageOf } from '../../objects/quota.ts';
 import type { ResourceQuota } from '../../objects/tenancy.ts';
 import { servedKind } from '../served-kinds.ts';
-import { atVersion } from '../shapes.ts';
+import { atVersion } from '../../objects/shapes.ts';
 import { commit, listObjects, nextResourceVersion } from '../store.ts';
 import { type AdmissionPlugin, deny } from './plugin.ts';
 

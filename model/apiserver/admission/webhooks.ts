@@ -3,7 +3,7 @@
 // Leaves out matchConditions, reinvocation, and the delay before a server sees a new configuration.
 import type { ApiObject } from '../../objects/meta.ts';
 import { MUTATING, VALIDATING, type Webhook, webhooksOf } from '../../objects/webhook.ts';
-import { withDefaults } from '../defaults.ts';
+import { withDefaults } from '../../kinds/defaults/index.ts';
 import { type Failure, failure } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { listObjects } from '../store.ts';

@@ -2,7 +2,7 @@
 // Upstream: the `listType`, `listMapKey` and `structType` markers in k8s.io/api, and a custom kind's schema.
 import type { Schema } from '../../objects/definitions.ts';
 import { memoize } from '../../objects/memo.ts';
-import { fieldSet, isRecord, type Json } from '../edit.ts';
+import { fieldSet, isRecord, type Json } from '../../objects/edit.ts';
 import { BY_VALUE, mergeKeyOf } from '../patch/merge-keys.ts';
 import { ownField } from '../patch/merge.ts';
 

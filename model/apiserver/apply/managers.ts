@@ -2,7 +2,7 @@
 // stand-in for its earlier writers. Upstream tracks from creation: apimachinery/pkg/util/managedfields.
 import { deepEqual } from '../../objects/equality.ts';
 import type { ApiObject, ManagedFields } from '../../objects/meta.ts';
-import { isEmpty } from '../edit.ts';
+import { isEmpty } from '../../objects/edit.ts';
 import { type Authorship, type Failure, failure, type Subresource } from '../requests.ts';
 import type { Strategy } from '../strategies/strategy.ts';
 import { difference, type FieldSet, fieldsAt, intersection, pathsOf, union, without } from './field-set.ts';

@@ -1,7 +1,7 @@
 // Values against field sets: what a configuration sets, what a write changed, and merging and pruning.
 // Upstream: the typed and merge packages of sigs.k8s.io/structured-merge-diff.
 import { deepEqual } from '../../objects/equality.ts';
-import { isEmpty, isRecord, type Json } from '../edit.ts';
+import { isEmpty, isRecord, type Json } from '../../objects/edit.ts';
 import { edited, ownField } from '../patch/merge.ts';
 import { PatchError } from '../patch/patch-error.ts';
 import { type FieldSet, type FieldTree, isMember, MEMBER, nodeOf } from './field-set.ts';

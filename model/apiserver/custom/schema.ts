@@ -3,9 +3,9 @@
 import type { Schema } from '../../objects/definitions.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { elementOf, layoutOf } from '../apply/layout.ts';
-import { fieldSet, isRecord, type Json } from '../edit.ts';
+import { fieldSet, isRecord, type Json } from '../../objects/edit.ts';
 import { edited, ownField } from '../patch/merge.ts';
-import { all, at, distinct, each, type Errors, fail, NONE, type Path, quote } from '../validation/errors.ts';
+import { all, at, distinct, each, type Errors, fail, NONE, type Path, quote } from '../../kinds/validation/errors.ts';
 
 /** The schema of a kind that has no definition. */
 export const ANYTHING: Schema = { 'x-kubernetes-preserve-unknown-fields': true };

@@ -1,6 +1,6 @@
 // JSON patch (RFC 6902), with the leniencies of the library that the API server uses.
 import { deepEqual } from '../../objects/equality.ts';
-import { isRecord } from '../edit.ts';
+import { isRecord } from '../../objects/edit.ts';
 import { edited, ownField } from './merge.ts';
 import { PatchError } from './patch-error.ts';
 

@@ -1,5 +1,5 @@
 // JSON merge patch (RFC 7386).
-import { isRecord, type Json } from '../edit.ts';
+import { isRecord, type Json } from '../../objects/edit.ts';
 
 /** A field may be named `constructor`, which every plain object inherits. */
 export function ownField(record: Json, name: string): unknown {

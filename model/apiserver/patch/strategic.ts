@@ -1,5 +1,5 @@
 // Strategic merge patch, with its directives. Upstream: apimachinery/pkg/util/strategicpatch/patch.go.
-import { isRecord, type Json } from '../edit.ts';
+import { isRecord, type Json } from '../../objects/edit.ts';
 import { BY_VALUE, isReplacedWhole, mergeKeyOf } from './merge-keys.ts';
 import { edited, ownField } from './merge.ts';
 import { PatchError } from './patch-error.ts';

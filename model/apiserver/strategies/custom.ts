@@ -7,8 +7,8 @@ import { resourceLayout } from '../apply/layout.ts';
 import { ANYTHING, checkValue, conformed } from '../custom/schema.ts';
 import { customKind } from '../served-kinds.ts';
 import type { Store } from '../store.ts';
-import { all, at } from '../validation/errors.ts';
-import { dnsSubdomain } from '../validation/names.ts';
+import { all, at } from '../../kinds/validation/errors.ts';
+import { dnsSubdomain } from '../../kinds/validation/names.ts';
 import type { Strategy } from './strategy.ts';
 
 const content = (object: ApiObject): object => ({ ...object, apiVersion: undefined, metadata: undefined });

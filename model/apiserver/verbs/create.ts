@@ -7,16 +7,16 @@ import { mutate, refusalOf } from '../admission/index.ts';
 import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { withRestoredPriority } from '../admission/priority.ts';
 import type { Managers } from '../apply/managers.ts';
-import { withDefaults } from '../defaults.ts';
+import { withDefaults } from '../../kinds/defaults/index.ts';
 import { alreadyExists } from '../errors.ts';
 import { failure, type Reply, success } from '../requests.ts';
 import { servedKind } from '../served-kinds.ts';
 import type { ApiServer } from '../server.ts';
-import { atVersion, withParts } from '../shapes.ts';
+import { atVersion, withParts } from '../../objects/shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
-import { validate } from '../validation/index.ts';
+import { validate } from '../../kinds/validation/index.ts';
 import { blame, ifInvalid } from './refusals.ts';
 
 /** With its five-character suffix, a generated name fits a DNS label. */

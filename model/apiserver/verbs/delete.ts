@@ -6,7 +6,7 @@ import { refusalOfAction } from '../admission/index.ts';
 import { conflict, notFound } from '../errors.ts';
 import { type DeleteOptions, type Failure, type Reply, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
-import { atVersion, withParts } from '../shapes.ts';
+import { atVersion, withParts } from '../../objects/shapes.ts';
 import { commit, getObject } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import { write } from './update.ts';

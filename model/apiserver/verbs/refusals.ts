@@ -3,7 +3,7 @@ import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import { invalid } from '../errors.ts';
 import type { Failure } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
-import { type FieldError, validate } from '../validation/index.ts';
+import { type FieldError, validate } from '../../kinds/validation/index.ts';
 
 export function ifInvalid(
   { config }: ApiServer,

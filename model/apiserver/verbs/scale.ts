@@ -3,7 +3,7 @@ import type { ReplicaSet, Resource } from '../../objects/apps.ts';
 import type { ScalePaths } from '../../objects/definitions.ts';
 import type { ApiObject, Labels } from '../../objects/meta.ts';
 import { formatLabelSelector } from '../../objects/selector-syntax.ts';
-import { isRecord, type Json } from '../edit.ts';
+import { isRecord, type Json } from '../../objects/edit.ts';
 import { mergePatch, ownField } from '../patch/merge.ts';
 import { failure, type Reply, success } from '../requests.ts';
 

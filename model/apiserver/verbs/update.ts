@@ -1,21 +1,20 @@
 // Update and patch, of an object or its status. Upstream: `Store.Update` and `BeforeUpdate` in apiserver/pkg/registry.
+import { withDefaults } from '../../kinds/defaults/index.ts';
+import { type FieldError, validateStatusUpdate, validateUpdate } from '../../kinds/validation/index.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
+import { atVersion, withParts } from '../../objects/shapes.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/managers.ts';
-import { withDefaults } from '../defaults.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
 import { type Failure, failure, type Reply, type Request, type Subresource, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
-import { atVersion, withParts } from '../shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
-import { type FieldError, validateUpdate } from '../validation/index.ts';
-import { validateStatusUpdate } from '../validation/status.ts';
 import { create } from './create.ts';
 import { blame, ifInvalid } from './refusals.ts';
 import { fromScale, scaleOf, wantedReplicas } from './scale.ts';

@@ -1,6 +1,6 @@
 // The worked examples of Kubernetes' page on horizontal pod autoscaling, and its rules for pods in doubt.
 import { describe, expect, it } from 'vitest';
-import { withDefaults } from '../../apiserver/defaults.ts';
+import { withDefaults } from '../../kinds/defaults/index.ts';
 import { DEFAULT_START, MINUTE, SECOND, toTimestamp } from '../../objects/time.ts';
 import { pod } from '../../testing.ts';
 import { allow } from './behavior.ts';

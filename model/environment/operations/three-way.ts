@@ -1,7 +1,7 @@
 // The patch of a `kubectl apply`: set what the manifest says, remove what it has stopped saying, leave the rest.
 // Upstream: CreateThreeWayMergePatch in apimachinery/pkg/util/strategicpatch, and jsonmergepatch for custom kinds.
-import { canonicalQuantity } from '../../apiserver/defaults/quantities.ts';
-import { isEmpty, isRecord, type Json } from '../../apiserver/edit.ts';
+import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
+import { isEmpty, isRecord, type Json } from '../../objects/edit.ts';
 import { BY_VALUE, isReplacedWhole, mergeKeyOf, retainsKeys } from '../../apiserver/patch.ts';
 import { ownField } from '../../apiserver/patch/merge.ts';
 import { deepEqual } from '../../objects/equality.ts';

@@ -3,7 +3,7 @@ import { LineError } from '../../../manifests/lines/words.ts';
 import { podTemplateOf } from '../../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf } from '../../../model/objects/meta.ts';
 import type { Pod } from '../../../model/objects/pod.ts';
-import { cellsOf, headerOf } from '../../../report/cluster/columns.ts';
+import { cellsOf, headerOf } from '../../../model/kinds/columns/index.ts';
 
 export interface Column {
   readonly title: string;

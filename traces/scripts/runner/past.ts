@@ -7,7 +7,7 @@ import { splitId } from '../../../model/objects/kinds.ts';
 import type { ApiObject } from '../../../model/objects/meta.ts';
 import type { Pod } from '../../../model/objects/pod.ts';
 import { SECOND } from '../../../model/objects/time.ts';
-import { podStatus } from '../../../report/cluster/pod-status.ts';
+import { podStatus } from '../../../model/kinds/columns/pod-status.ts';
 import { objectNews } from '../../../report/wording/object-news.ts';
 import { Weight } from '../../../report/wording/remark.ts';
 import { NOTHING, parseColumn } from './columns.ts';

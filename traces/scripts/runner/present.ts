@@ -11,7 +11,7 @@ import { formatAmount } from '../../../model/objects/quantity.ts';
 import { holdsQuota } from '../../../model/objects/quota.ts';
 import { allocatableOf, podRequests } from '../../../model/objects/resources.ts';
 import type { PodReference } from '../../../model/objects/service.ts';
-import { podStatus } from '../../../report/cluster/pod-status.ts';
+import { podStatus } from '../../../model/kinds/columns/pod-status.ts';
 import { isColumn, NOTHING, parseColumn } from './columns.ts';
 import { type Look, parseKind } from './look.ts';
 import type { Session } from './session.ts';

@@ -1,0 +1,76 @@
+// Every built-in kind that is more than stored.
+import { controllerRevisionKind } from './controller-revision.ts';
+import { cronJobKind } from './cron-job.ts';
+import { csiDriverKind, csiNodeKind, volumeAttachmentKind } from './csi.ts';
+import { customResourceDefinitionKind } from './custom-resource-definition.ts';
+import { daemonSetKind } from './daemon-set.ts';
+import { deploymentKind } from './deployment.ts';
+import { endpointsKind, endpointSliceKind } from './endpoints.ts';
+import { eventKind } from './event.ts';
+import { horizontalPodAutoscalerKind } from './horizontal-pod-autoscaler.ts';
+import { jobKind } from './job.ts';
+import type { KindDefinition } from './kind.ts';
+import { leaseKind } from './lease.ts';
+import { limitRangeKind } from './limit-range.ts';
+import { namespaceKind } from './namespace.ts';
+import { nodeKind } from './node.ts';
+import { persistentVolumeClaimKind } from './persistent-volume-claim.ts';
+import { persistentVolumeKind } from './persistent-volume.ts';
+import { podDisruptionBudgetKind } from './pod-disruption-budget.ts';
+import { podTemplateKind } from './pod-template.ts';
+import { podKind } from './pod.ts';
+import { priorityClassKind } from './priority-class.ts';
+import { clusterRoleBindingKind, clusterRoleKind, roleBindingKind, roleKind } from './rbac.ts';
+import { replicaSetKind, replicationControllerKind } from './replica-set.ts';
+import { resourceQuotaKind } from './resource-quota.ts';
+import { secretKind } from './secret.ts';
+import { serviceAccountKind } from './service-account.ts';
+import { serviceKind } from './service.ts';
+import { statefulSetKind } from './stateful-set.ts';
+import { storageClassKind } from './storage-class.ts';
+import { mutatingWebhookConfigurationKind, validatingWebhookConfigurationKind } from './webhook-configuration.ts';
+
+/** Those with columns are printed in this order. */
+const definitions = [
+  nodeKind,
+  deploymentKind,
+  replicaSetKind,
+  replicationControllerKind,
+  statefulSetKind,
+  daemonSetKind,
+  cronJobKind,
+  horizontalPodAutoscalerKind,
+  jobKind,
+  namespaceKind,
+  resourceQuotaKind,
+  podDisruptionBudgetKind,
+  serviceKind,
+  endpointsKind,
+  endpointSliceKind,
+  persistentVolumeClaimKind,
+  persistentVolumeKind,
+  volumeAttachmentKind,
+  podKind,
+  controllerRevisionKind,
+  priorityClassKind,
+  secretKind,
+  limitRangeKind,
+  serviceAccountKind,
+  storageClassKind,
+  csiDriverKind,
+  csiNodeKind,
+  mutatingWebhookConfigurationKind,
+  validatingWebhookConfigurationKind,
+  customResourceDefinitionKind,
+  leaseKind,
+  eventKind,
+  podTemplateKind,
+  roleKind,
+  clusterRoleKind,
+  roleBindingKind,
+  clusterRoleBindingKind,
+] as readonly KindDefinition[];
+
+export const kindDefinitions: ReadonlyMap<string, KindDefinition> = new Map(
+  definitions.map((each) => [each.kind, each]),
+);

@@ -1,0 +1,70 @@
+// Upstream: pkg/registry/core/node, and core/validation.
+import { fieldSet, fill, omitEmpty, within } from '../objects/edit.ts';
+import { findCondition } from '../objects/meta.ts';
+import { isNodeReady, type Node, ZONE_LABEL } from '../objects/node.ts';
+import { AGE, EMPTY_CELL } from './columns/cells.ts';
+import { withSpec } from './defaults/metadata.ts';
+import { canonicalList } from './defaults/quantities.ts';
+import { statusShape } from './defaults/status.ts';
+import type { KindDefinition } from './kind.ts';
+import { all, at, type Errors, refuse } from './validation/errors.ts';
+import { checkAmounts } from './validation/resources.ts';
+import { checkTaints } from './validation/scheduling.ts';
+
+const OMITTED = fieldSet('unschedulable taints podCIDR');
+
+const shaped = statusShape('capacity allocatable');
+
+function checkNode({ spec, status }: Node): Errors {
+  return all(
+    at('spec.taints', checkTaints(spec?.taints)),
+    at('status.capacity', checkAmounts(status?.capacity)),
+    at('status.allocatable', checkAmounts(status?.allocatable)),
+  );
+}
+
+function checkNodeUpdate(next: Node, previous: Node): Errors {
+  const assigned = previous.spec?.podCIDR;
+  return all(
+    checkNode(next),
+    refuse(!!assigned && next.spec?.podCIDR !== assigned, 'spec.podCIDR', 'field is immutable'),
+  );
+}
+
+function nodeStatus(node: Node): string {
+  const ready = findCondition(node.status?.conditions, 'Ready')
+    ? isNodeReady(node)
+      ? 'Ready'
+      : 'NotReady'
+    : 'Unknown';
+  return node.spec?.unschedulable ? `${ready},SchedulingDisabled` : ready;
+}
+
+function nodeRoles({ metadata }: Node): string {
+  const roles = Object.keys(metadata.labels ?? {}).flatMap(
+    (key) => /^node-role\.kubernetes\.io\/(.+)/.exec(key)?.[1] ?? [],
+  );
+  return roles.join(',') || EMPTY_CELL;
+}
+
+export const nodeKind: KindDefinition<Node> = {
+  kind: 'Node',
+  specDefaults: (spec) => omitEmpty(spec, OMITTED),
+  statusDefaults(given) {
+    const status = within(within(shaped(given), 'capacity', canonicalList), 'allocatable', canonicalList);
+    return status.allocatable ? status : fill(status, { allocatable: status.capacity });
+  },
+  defaults: withSpec,
+  check: checkNode,
+  checkUpdate: checkNodeUpdate,
+  // A kubelet registers its Node with a status.
+  initialStatus: (node) => node.status ?? {},
+  columns: {
+    STATUS: nodeStatus,
+    ROLES: nodeRoles,
+    AGE,
+    ZONE: ({ metadata }) => metadata.labels?.[ZONE_LABEL] ?? EMPTY_CELL,
+    TAINTS: ({ spec }) => spec?.taints?.map(({ key, effect }) => `${key}:${effect}`).join(',') || EMPTY_CELL,
+  },
+  gaps: [],
+};

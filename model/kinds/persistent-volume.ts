@@ -1,0 +1,78 @@
+// Upstream: pkg/registry/core/persistentvolume, and pkg/apis/core.
+import { fill, within } from '../objects/edit.ts';
+import { claimKeyOf, classNameOf, type PersistentVolume } from '../objects/storage.ts';
+import { accessModesCell, AGE, EMPTY_CELL, storageStatus } from './columns/cells.ts';
+import { canonicalList } from './defaults/quantities.ts';
+import { type KindDefinition, specRules } from './kind.ts';
+import { all, at, each, type Errors, oneOf, refuse, required } from './validation/errors.ts';
+import { immutableExcept } from './validation/immutable.ts';
+import { dnsSubdomain } from './validation/names.ts';
+import { checkNodeTerm } from './validation/scheduling.ts';
+import { checkSize, checkTerms } from './validation/storage.ts';
+
+const VOLUME_DEFAULTS = { persistentVolumeReclaimPolicy: 'Retain', volumeMode: 'Filesystem' };
+
+const NOT_SOURCES = `accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
+  storageClassName volumeAttributesClassName volumeMode`.split(/\s+/);
+
+const NEEDED_IN_SOURCE = {
+  csi: ['driver', 'volumeHandle'],
+  hostPath: ['path'],
+  local: ['path'],
+  nfs: ['server', 'path'],
+};
+
+function checkSource([source, fields]: [string, unknown]): Errors {
+  const needed = NEEDED_IN_SOURCE[source as keyof typeof NEEDED_IN_SOURCE] ?? [];
+  return all(...needed.map((field) => at([source, field], required((fields as Record<string, unknown>)[field]))));
+}
+
+function checkVolume(spec: PersistentVolume['spec']): Errors {
+  const { csi, nodeAffinity } = spec;
+  const sources = Object.entries(spec).filter(([field, value]) => value !== undefined && !NOT_SOURCES.includes(field));
+  return all(
+    checkTerms(spec),
+    checkSize('capacity.storage', spec.capacity?.storage),
+    at('persistentVolumeReclaimPolicy', oneOf(spec.persistentVolumeReclaimPolicy, 'Retain', 'Delete', 'Recycle')),
+    refuse(sources.length !== 1, [], 'must have exactly one volume source, such as csi, nfs or hostPath'),
+    ...sources.map(checkSource),
+    at('csi.driver', dnsSubdomain(csi?.driver?.toLowerCase())),
+    at(
+      'nodeAffinity.required.nodeSelectorTerms',
+      each(nodeAffinity?.required?.nodeSelectorTerms, (term) => checkNodeTerm(term, true)),
+    ),
+    refuse('local' in spec && !nodeAffinity, 'nodeAffinity', 'is required for a local volume'),
+    refuse(
+      nodeAffinity && !nodeAffinity.required?.nodeSelectorTerms?.length,
+      'nodeAffinity.required.nodeSelectorTerms',
+      'needs at least one term',
+    ),
+  );
+}
+
+function checkVolumeUpdate(next: PersistentVolume['spec'], previous: PersistentVolume['spec']): Errors {
+  const fixed = previous.nodeAffinity ? ['volumeMode', 'nodeAffinity'] : ['volumeMode'];
+  return immutableExcept(
+    next,
+    previous,
+    NOT_SOURCES.filter((field) => !fixed.includes(field)),
+  );
+}
+
+export const persistentVolumeKind: KindDefinition<PersistentVolume> = {
+  kind: 'PersistentVolume',
+  specDefaults: (spec) => within(fill(spec, VOLUME_DEFAULTS), 'capacity', canonicalList),
+  ...specRules<PersistentVolume>(checkVolume, checkVolumeUpdate),
+  initialStatus: () => ({ phase: 'Pending' }),
+  returnedWhenDeleted: true,
+  columns: {
+    CAPACITY: ({ spec }) => spec.capacity?.storage,
+    'ACCESS MODES': ({ spec }) => accessModesCell(spec.accessModes),
+    'RECLAIM POLICY': ({ spec }) => spec.persistentVolumeReclaimPolicy,
+    STATUS: storageStatus,
+    CLAIM: (volume) => claimKeyOf(volume) ?? EMPTY_CELL,
+    STORAGECLASS: (volume) => classNameOf(volume) || EMPTY_CELL,
+    AGE,
+  },
+  gaps: [],
+};

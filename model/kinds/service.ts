@@ -1,0 +1,104 @@
+// Services: their defaults, and the address and node ports that they are given, in a cluster with IPv4 only.
+// Upstream: pkg/registry/core/service. An address here follows from the name, where upstream's is random.
+import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, withinEach } from '../objects/edit.ts';
+import { hashText } from '../objects/equality.ts';
+import { memoize } from '../objects/memo.ts';
+import { type ApiObject, keyOf } from '../objects/meta.ts';
+import { hasNodePorts, type Service } from '../objects/service.ts';
+import { AGE, EMPTY_CELL, firstThree } from './columns/cells.ts';
+import { gap, type KindDefinition } from './kind.ts';
+import { serviceName } from './validation/names.ts';
+import { checkService, checkServiceUpdate } from './validation/service.ts';
+
+type Port = Readonly<{ name?: string; port?: number; protocol?: string; nodePort?: number }>;
+type ServiceSpec = Json & Readonly<{ type?: string; clusterIP?: string; ports?: readonly Port[] }>;
+
+const OMITTED = fieldSet(`type ports selector clusterIP clusterIPs externalIPs publishNotReadyAddresses sessionAffinity
+  externalTrafficPolicy`);
+const OMITTED_IN_PORT = fieldSet('name protocol targetPort nodePort');
+const STATUS = Object.freeze({ loadBalancer: Object.freeze({}) });
+
+const specOf = (service: ApiObject): ServiceSpec => (service.spec ?? {}) as ServiceSpec;
+
+const serviceSpec = memoize((given: Json): Json => {
+  const spec: ServiceSpec = fill(omitEmpty(given, OMITTED), { type: 'ClusterIP', sessionAffinity: 'None' });
+  const ported = withinEach(spec, 'ports', (port) =>
+    fill(omitEmpty(port, OMITTED_IN_PORT), { protocol: 'TCP', targetPort: port.port }),
+  );
+  const sticky = spec.sessionAffinity === 'ClientIP';
+  const sessionAffinityConfig = sticky
+    ? (spec.sessionAffinityConfig ?? { clientIP: { timeoutSeconds: 10800 } })
+    : undefined;
+  return fill(withFields(ported, { sessionAffinityConfig }), {
+    externalTrafficPolicy: hasNodePorts(spec) || spec.externalIPs ? 'Cluster' : undefined,
+    internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
+    allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
+  });
+});
+
+/** What was allocated stays when an update leaves it out, and goes when the new type has no use for it. */
+function allocated(service: Service, previous: ServiceSpec = {}): Service {
+  let spec = specOf(service);
+  const hash = hashText(keyOf(service));
+  const dropKept = (...fields: string[]): void => {
+    for (const field of fields)
+      if (String(spec[field]) === String(previous[field])) spec = withFields(spec, { [field]: undefined });
+  };
+  if (spec.type === 'ExternalName') {
+    dropKept('clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy', 'internalTrafficPolicy');
+  } else {
+    const clusterIP =
+      spec.clusterIP ??
+      previous.clusterIP ??
+      `10.${96 + (hash % 16)}.${(hash >>> 8) % 256}.${1 + ((hash >>> 16) % 254)}`;
+    const dual = clusterIP === 'None' && isEmpty(spec.selector);
+    spec = fill(spec, {
+      clusterIP,
+      clusterIPs: [clusterIP],
+      ipFamilies: previous.ipFamilies ?? (dual ? ['IPv4', 'IPv6'] : ['IPv4']),
+      ipFamilyPolicy: previous.ipFamilyPolicy ?? (dual ? 'RequireDualStack' : 'SingleStack'),
+    });
+  }
+  if (spec.type !== 'LoadBalancer') dropKept('allocateLoadBalancerNodePorts', 'loadBalancerClass');
+  if (spec.type !== 'LoadBalancer' || spec.externalTrafficPolicy !== 'Local') dropKept('healthCheckNodePort');
+  if (!hasNodePorts(spec) && !spec.externalIPs) dropKept('externalTrafficPolicy');
+  if (hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false) {
+    spec = withinEach(spec, 'ports', (port) => {
+      const kept = previous.ports?.find(({ name }) => name === port.name)?.nodePort;
+      return fill(port, { nodePort: kept ?? 30000 + (hashText(String(port.port), hash) % 2768) });
+    });
+  } else if (hasNodePorts(previous) && !hasNodePorts(spec)) {
+    spec = withinEach(spec, 'ports', (port) => withFields(port, { nodePort: undefined }));
+  }
+  return withFields(service, { spec });
+}
+
+function externalAddress({ spec, status }: Service): string {
+  const balancers = status?.loadBalancer?.ingress?.map(({ ip, hostname }) => ip ?? hostname) ?? [];
+  if (spec.type === 'LoadBalancer' && balancers.length === 0) return '<pending>';
+  return spec.externalName ?? firstThree([...balancers, ...(spec.externalIPs ?? [])]);
+}
+
+export const serviceKind: KindDefinition<Service> = {
+  kind: 'Service',
+  specDefaults: serviceSpec,
+  checkName: serviceName,
+  check: checkService,
+  checkUpdate: checkServiceUpdate,
+  createsOnUpdate: true,
+  initialStatus: () => STATUS,
+  prepareForCreate: (service) => allocated(service),
+  prepareForUpdate: (next, previous) => (next.spec === previous.spec ? next : allocated(next, specOf(previous))),
+  returnedWhenDeleted: true,
+  columns: {
+    TYPE: ({ spec }) => spec.type,
+    'CLUSTER-IP': ({ spec }) => spec.clusterIP ?? EMPTY_CELL,
+    'EXTERNAL-IP': externalAddress,
+    'PORT(S)': ({ spec }) =>
+      firstThree(
+        spec.ports?.map(({ port, nodePort, protocol }) => `${port}${nodePort ? `:${nodePort}` : ''}/${protocol}`),
+      ),
+    AGE,
+  },
+  gaps: [gap('spec trafficDistribution', false), gap('spec ipFamilies *', false, (family) => family !== 'IPv4')],
+};
