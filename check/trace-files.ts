@@ -1,7 +1,7 @@
 // Names and writes trace files.
-import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { shortKey } from '../invariants/wording.ts';
 import { hashText } from '../model/objects/equality.ts';
 import { splitId } from '../model/objects/kinds.ts';
@@ -25,38 +25,72 @@ function safe(text: string): string {
 }
 
 /** From the shortest to one that no other finding shares. */
-function candidates(finding: Named): string[] {
+function namesOf(finding: Named): string[] {
   const { property, object, cause } = finding;
   const digest = hashText(findingKey(finding)).toString(16).padStart(8, '0');
   const parts = [property, object ? shortKey(splitId(object).key) : '', cause, digest].map(safe);
-  return parts.map((_, last) => `${parts.filter((part, index) => part && index <= last).join('.')}.json`);
+  return [...new Set(parts.map((_, last) => parts.filter((part, index) => part && index <= last).join('.')))];
 }
 
-export function tracePaths(folder: string, findings: readonly Named[]): string[] {
-  const names = findings.map(candidates);
+/** For each finding, the shortest name that tells it from the others. */
+export function traceNames(findings: readonly Named[]): string[] {
+  const names = findings.map(namesOf);
   const claims = new Map<string, number>();
-  for (const name of names.flatMap((own) => [...new Set(own)])) claims.set(name, (claims.get(name) ?? 0) + 1);
-  return names.map((own) => join(folder, own.find((name) => claims.get(name) === 1) ?? own.at(-1) ?? ''));
+  for (const name of names.flat()) claims.set(name, (claims.get(name) ?? 0) + 1);
+  return names.map((own) => own.find((name) => claims.get(name) === 1) ?? own.at(-1) ?? '');
 }
 
-/** A reader sees the old file or the new one, never a part. */
-function writeWhole(path: string, text: string): void {
-  const folder = dirname(path);
+/** Hands `place` a complete file, so that a reader never sees a part of one. */
+function fromDraft<T>(folder: string, text: string, place: (draft: string) => T): T {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
     throw new Error(`${folder} is not a folder`);
   mkdirSync(folder, { recursive: true });
   const draft = join(folder, `.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     writeFileSync(draft, text, { flag: 'wx', flush: true });
-    renameSync(draft, path);
-  } catch (error) {
+    return place(draft);
+  } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+function writeWhole(path: string, text: string): void {
+  fromDraft(dirname(path), text, (draft) => renameSync(draft, path));
+}
+
+/** Replaces what is at `path`. */
+export function writeTrace(path: string, trace: Trace): void {
+  writeWhole(path, formatTrace(trace));
+}
+
+/** Whether `path` was free. Of two processes that ask at once, one gets it. */
+function reserve(path: string): boolean {
+  try {
+    writeFileSync(path, '', { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
     throw error;
   }
 }
 
-export function writeTrace(path: string, trace: Trace): void {
-  writeWhole(path, formatTrace(trace));
+function holds(path: string, text: string): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() === true && stats.size === Buffer.byteLength(text) && readFileSync(path, 'utf8') === text;
+}
+
+/** As `NAME.json`, or `NAME.2.json` and so on if that holds something else. No file is replaced. Gives the path. */
+export function addTrace(folder: string, name: string, trace: Trace): string {
+  const text = formatTrace(trace);
+  return fromDraft(folder, text, (draft) => {
+    for (let number = 1; ; number++) {
+      const path = join(folder, `${name}${number > 1 ? `.${number}` : ''}.json`);
+      if (holds(path, text)) return path;
+      if (!reserve(path)) continue;
+      renameSync(draft, path);
+      return path;
+    }
+  });
 }
 
 /** Writes to a new temporary folder what had no room elsewhere. Gives the path, if that worked. */
@@ -72,14 +106,18 @@ export function writeSpare(name: string, text: string): string | undefined {
   }
 }
 
-/** At `path`, or else in a temporary folder, or else in a warning. Gives the file that holds it. */
-export function saveTrace(path: string, trace: Trace, warn: (message: string) => void): string | undefined {
+/** In `folder`, or else in a temporary folder, or else in a warning. Gives the file that holds it. */
+export function saveTrace(
+  folder: string,
+  name: string,
+  trace: Trace,
+  warn: (message: string) => void,
+): string | undefined {
   try {
-    writeTrace(path, trace);
-    return path;
+    return addTrace(folder, name, trace);
   } catch (error) {
-    const spare = writeSpare(basename(path), formatTrace(trace));
-    const failure = `cannot save ${path}: ${reasonOf(error)}.`;
+    const spare = writeSpare(`${name}.json`, formatTrace(trace));
+    const failure = `cannot save ${join(folder, name)}.json: ${reasonOf(error)}.`;
     if (spare) warn(`${failure} It is saved as ${spare} instead; --out names another folder.`);
     else
       warn(
@@ -87,4 +125,13 @@ export function saveTrace(path: string, trace: Trace, warn: (message: string) =>
       );
     return spare;
   }
+}
+
+export function saveTraces(
+  folder: string,
+  traces: readonly Trace[],
+  warn: (message: string) => void,
+): (string | undefined)[] {
+  const names = traceNames(traces.map(({ finding }) => finding));
+  return traces.map((trace, index) => saveTrace(folder, names[index] ?? '', trace, warn));
 }

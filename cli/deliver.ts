@@ -1,5 +1,5 @@
 // Hands a check's result to the user: the traces to their files, and the report to standard output.
-import { saveTrace, tracePaths } from '../check/trace-files.ts';
+import { saveTraces } from '../check/trace-files.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { checkJson } from '../report/check-json.ts';
 import { type CheckReport, type Failure, replayCommand } from '../report/check-report.ts';
@@ -41,26 +41,20 @@ async function documentFor(
 
 /** A line for each finding, and one for its trace. */
 export function briefly(failures: readonly Failure[]): string[] {
-  return failures.flatMap(({ trace: { finding }, path }) => [
+  return failures.flatMap(({ trace: { finding, scenario }, path }) => [
     printable(`${finding.accepted ? 'Accepted:' : '✗'} ${finding.property}  ${finding.message}`),
-    ...(path === undefined ? [] : [`  Replay: ${replayCommand(path)}`]),
+    ...(path === undefined ? [] : [`  Replay: ${replayCommand(path, scenario.controller)}`]),
   ]);
 }
 
-export function saveTraces({ traces }: CheckResult, folder: string, io: Io): Failure[] {
-  const paths = tracePaths(
-    folder,
-    traces.map(({ finding }) => finding),
-  );
-  return traces.map((trace, index) => ({
-    trace,
-    path: saveTrace(paths[index] ?? '', trace, (message) => warn(io, message)),
-  }));
+export function savedFailures({ traces }: CheckResult, folder: string, io: Io): Failure[] {
+  const paths = saveTraces(folder, traces, (message) => warn(io, message));
+  return traces.map((trace, index) => ({ trace, path: paths[index] }));
 }
 
 export async function deliver(delivery: Delivery, io: Io): Promise<Exit> {
   const { loaded, result, out, format, verbose = false } = delivery;
-  const report: CheckReport = { loaded, result, failures: saveTraces(result, out, io) };
+  const report: CheckReport = { loaded, result, failures: savedFailures(result, out, io) };
   let isTold = false;
   try {
     if (format === 'json') {

@@ -1,6 +1,6 @@
 // A long check saves each failure as it is found, so that a killed process leaves its findings behind.
 import { rmSync } from 'node:fs';
-import { tracePaths, writeTrace } from '../check/trace-files.ts';
+import { addTrace, traceNames } from '../check/trace-files.ts';
 import type { CheckResult } from '../report/result.ts';
 
 export class InterimTraces {
@@ -15,15 +15,11 @@ export class InterimTraces {
 
   /** A later result begins with the traces of an earlier one. */
   save({ traces }: CheckResult): void {
-    const names = tracePaths(
-      this.folder,
-      traces.map(({ finding }) => finding),
-    );
+    const names = traceNames(traces.map(({ finding }) => finding));
     try {
       for (const [index, trace] of traces.entries()) {
         if (index < this.paths.length) continue;
-        const path = (names[index] ?? '').replace(/json$/, 'unshrunk.json');
-        writeTrace(path, trace);
+        const path = addTrace(this.folder, `${names[index]}.unshrunk`, trace);
         this.paths.push(path);
         this.say(`Found ${trace.finding.property}. Until the check ends, its trace is ${path}`);
       }

@@ -104,7 +104,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
   addFormatFlag(program.command('replay'), REPLAY_FORMATS)
     .description('run a saved trace again, and tell it step by step')
     .argument('<trace>', 'a file that check saved, or - for standard input')
-    .option('--controller <file>', 'run this controller in place of the one that the trace names')
+    .option('--controller <file>', 'your controller, for a trace that was made with one')
     .option('-v, --verbose', 'show every step')
     .optionsGroup('On real Kubernetes:')
     .option('--real', "force the trace's order on real binaries, and judge the real objects")
@@ -131,6 +131,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .description('join the results of shards into the report of one check')
     .argument('<result...>', 'files, folders or - for standard input: what the shards printed, or their logs')
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
+    .option('--controller <file>', 'the controller that the shards ran, to tell its failures step by step', nonEmpty)
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', MERGE_STATUS)
     .action(lazily(async () => (await import('./commands/merge.ts')).merge));

@@ -18,7 +18,7 @@ import { launcherFor } from '../check/launcher.ts';
 import { clusterOf } from './own-properties.ts';
 import { controllerName, hostingOf, load, pathOf } from './prepare.ts';
 import { tellStories } from '../check/stories.ts';
-import { DEFAULT_OUT, saveTrace, tracePaths } from '../check/trace-files.ts';
+import { DEFAULT_OUT, saveTrace, traceNames } from '../check/trace-files.ts';
 import type { CheckOptions, CheckResult, Cluster, Path, ReplayOptions, Scenario } from './types.ts';
 
 /** What `check` throws for a violation, or when it could not decide. Its message is the report. */
@@ -39,14 +39,10 @@ export class CheckFailure extends Error {
 
 /** Many tests share one folder, so a name also tells the trace's content. */
 function save(traces: readonly Trace[], folder: string, warn: (message: string) => void): (string | undefined)[] {
-  const names = tracePaths(
-    folder,
-    traces.map(({ finding }) => finding),
+  const names = traceNames(traces.map(({ finding }) => finding));
+  return traces.map((trace, index) =>
+    saveTrace(folder, `${names[index]}.${nameToken(hashText(JSON.stringify(trace)))}`, trace, warn),
   );
-  return traces.map((trace, index) => {
-    const path = (names[index] ?? '').replace(/json$/, `${nameToken(hashText(JSON.stringify(trace)))}.json`);
-    return saveTrace(path, trace, warn);
-  });
 }
 
 function needsOf({ scenario, finding }: Trace): string[] {

@@ -30,8 +30,12 @@ export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
   unmodelled: 'No violation was found, but with --strict the unmodelled parts that could change behaviour count.',
 };
 
-export function replayCommand(path: string): string {
+function pathWord(path: string): string {
+  return shellQuote(path.startsWith('-') ? `./${path}` : path);
+}
+
+export function replayCommand(path: string, controller: string | undefined): string {
   // A package that npx or an npm script started is seldom on the user's PATH.
   const npx = /^['"]?kubeweave\b/.test(process.env.npm_lifecycle_script ?? '') ? 'npx ' : '';
-  return `${npx}kubeweave replay ${shellQuote(path.startsWith('-') ? `./${path}` : path)}`;
+  return `${npx}kubeweave replay ${pathWord(path)}${controller === undefined ? '' : ` --controller ${pathWord(controller)}`}`;
 }

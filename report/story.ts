@@ -8,6 +8,7 @@ import type { Fact } from '../model/client/facts.ts';
 import type { Defect } from '../model/defects/defect.ts';
 import { defects } from '../model/defects/index.ts';
 import type { Finding } from '../run/finding.ts';
+import { redact } from '../run/redaction.ts';
 import { type Divergence, type Replay, type ReplayOptions, replayTrace } from '../traces/replay.ts';
 import { modelLauncher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
@@ -67,6 +68,8 @@ export interface Story {
   readonly divergence?: Divergence;
   /** What broke instead, when the trace's own failure did not happen. */
   readonly others: readonly Finding[];
+  /** The file of the user's controller, which a replay must be given. */
+  readonly controller?: string;
 }
 
 function headlineOf({ verdict, finding, divergence }: Replay, trace: Trace): string {
@@ -109,6 +112,7 @@ export function untoldStory({ finding, scenario }: Trace): Story {
     ...{ steps: [], passages: [], staleViews: [], bugs: [], others: [] },
     remedy: finding.remedy,
     field: fieldOf(scenario, finding),
+    controller: scenario.controller,
   };
 }
 
@@ -132,9 +136,7 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
   const moments = told.map((moment) => withStaleCaches(moment, reads));
   const lap = failure?.loopsFrom === undefined ? undefined : { from: failure.loopsFrom + 1, to: failure.length };
   const failingStep = failure?.kind === 'safety' ? failure.length : undefined;
-  return {
-    verdict,
-    finding,
+  const words = {
     headline: headlineOf(replay, trace),
     setting: describeSetting(scenario, finding),
     steps: moments.map(({ step }) => step),
@@ -157,4 +159,5 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     divergence,
     others: failure ? [] : replay.others,
   };
+  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller };
 }

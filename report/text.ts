@@ -91,7 +91,8 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     text ? terminal.hanging(`${INDENT}${style.bold(`${label}:`)} `, text) : [];
   const aside = (text: string | undefined): string[] => (text ? terminal.hanging(INDENT, text, style.dim) : []);
   // Never wrapped, so that it can be copied.
-  const replay = path === undefined ? [] : [`${INDENT}${style.bold('Replay:')} ${replayCommand(path)}`];
+  const replay =
+    path === undefined ? [] : [`${INDENT}${style.bold('Replay:')} ${replayCommand(path, story.controller)}`];
   if (brief) return [...heading(terminal, story), ...replay];
 
   const passages = verbose ? story.steps.map((step) => ({ step })) : story.passages;

@@ -73,10 +73,14 @@ it("tells a controller's failure as one check does, and without its steps where 
   const { folder } = await shards(check, 2);
   const one = await outcome(check);
   expect(one.status).toBe(1);
-  expect(await outcome(['merge', folder])).toEqual(one);
+  expect(await outcome(['merge', folder, '--controller', controller])).toEqual(one);
+  expect(await start(['merge', folder], { cwd: elsewhere }).done).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('merge runs only what --controller names'),
+  });
 
   file('controller.ts', 'throw new Error("edited since")');
-  expect(await start(['merge', folder], { cwd: elsewhere }).done).toMatchObject({
+  expect(await start(['merge', folder, '--controller', controller], { cwd: elsewhere }).done).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('same-end-state'),
     stderr: expect.stringContaining('is not here as the shards had it'),

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { kubeweave, ONE_CALM_RUN, ONE_SMALL_NODE, scratch, STORM, web } from '../testing.ts';
-import { tracePaths } from '../../check/trace-files.ts';
+import { traceNames } from '../../check/trace-files.ts';
 
 const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
 const ESCAPE = '\x1b';
@@ -68,14 +68,13 @@ describe('check', () => {
     expect(interrupted).toMatchObject({ status: 3, stdout: expect.stringContaining('interrupted') });
   });
 
-  it('saves elsewhere a trace that --out cannot take, and leaves no draft', async () => {
-    const { file, out } = scratch();
+  it('saves elsewhere a trace that --out cannot take', async () => {
+    const { file } = scratch();
     const spare = scratch().folder;
     vi.stubEnv('TMPDIR', spare);
     onTestFinished(() => void vi.unstubAllEnvs());
     const input = file('web.yaml', STORM);
-    mkdirSync(join(out, 'no-churn.json'), { recursive: true });
-    for (const folder of [input, out]) {
+    for (const folder of [input, join(input, 'below')]) {
       const { status, stdout, stderr } = await kubeweave(check(input, folder, ...ONE_SMALL_NODE));
       expect([status, stderr]).toEqual([1, expect.stringMatching(/cannot save .*no-churn.json: .*--out/)]);
       expect(stdout).toContain('replaces pods without end');
@@ -84,7 +83,20 @@ describe('check', () => {
       expect(stdout).toContain(`Replay: kubeweave replay ${path}`);
       expect((await kubeweave(['replay', path])).status).toBe(1);
     }
-    expect(readdirSync(out)).toEqual(['no-churn.json']);
+  });
+
+  it('never writes over the trace of another check, and saves the same trace once', async () => {
+    const { file, out } = scratch();
+    const saved = async (replicas: number) => {
+      const argv = check(file('web.yaml', web(replicas, { nodeName: 'node-1' })), out, ...ONE_SMALL_NODE);
+      const { trace } = (await kubeweave([...argv, '--format', 'json'])).json().violations[0];
+      return { trace, text: readFileSync(trace, 'utf8') };
+    };
+    mkdirSync(join(out, 'no-churn.2.json'), { recursive: true });
+    const [first, second] = [await saved(2), await saved(3)];
+    expect([await saved(2), await saved(3)]).toEqual([first, second]);
+    expect([first.trace, second.trace]).toEqual([join(out, 'no-churn.json'), join(out, 'no-churn.3.json')]);
+    expect(readdirSync(out)).toEqual(['no-churn.2.json', 'no-churn.3.json', 'no-churn.json']);
   });
 
   it('puts npx before the replay command if npx started it', async () => {
@@ -144,7 +156,7 @@ describe('replay', () => {
 describe('trace names', () => {
   it('grow only as far as it takes to tell findings apart', () => {
     const finding = (property: string, object: string | undefined, cause: string) => ({ property, object, cause });
-    const paths = tracePaths('out', [
+    const paths = traceNames([
       finding('no-overcommit', undefined, 'a'),
       finding('no-churn', 'Deployment/shop/api', 'a'),
       finding('no-churn', 'Deployment/default/web', 'failed:Evicted'),
@@ -152,11 +164,12 @@ describe('trace names', () => {
       finding('no-lost-delete', undefined, 'Cache'),
       finding('no-lost-delete', undefined, 'cache'),
     ]);
-    expect(paths.slice(0, 4)).toEqual(
-      ['no-overcommit', 'no-churn.shop-api', 'no-churn.web.failed-evicted', 'no-churn.web.x'].map((name) =>
-        join('out', `${name}.json`),
-      ),
-    );
+    expect(paths.slice(0, 4)).toEqual([
+      'no-overcommit',
+      'no-churn.shop-api',
+      'no-churn.web.failed-evicted',
+      'no-churn.web.x',
+    ]);
     expect(new Set(paths.map((path) => path.toLowerCase())).size).toBe(6);
   });
 });

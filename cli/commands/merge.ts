@@ -12,6 +12,7 @@ import { packageVersion } from '../package.ts';
 
 export interface MergeFlags extends ReportFlags {
   readonly out?: string;
+  readonly controller?: string;
 }
 
 const TAIL_HINT = '`kubectl logs` with a selector shows only the last 10 lines of each pod: add --tail=-1';
@@ -39,7 +40,12 @@ export async function merge(inputs: readonly string[], flags: MergeFlags, io: Io
     return Exit.undecided;
   }
   const onWarning = (message: string): void => warn(io, message);
-  const merged = await mergeShards(gathered, { version: packageVersion(), signal: io.catchInterrupt(), onWarning });
+  const merged = await mergeShards(gathered, {
+    version: packageVersion(),
+    controller: flags.controller,
+    signal: io.catchInterrupt(),
+    onWarning,
+  });
   if ([...gathered.lacking.values()].includes('cut short')) warn(io, TAIL_HINT);
   return deliver({ ...flags, ...merged, out: flags.out ?? DEFAULT_OUT }, io);
 }

@@ -3,11 +3,13 @@ import { buffer } from 'node:stream/consumers';
 import { launcherFor } from '../../check/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { textOf } from '../../manifests/reading/files.ts';
+import { IN_CODE } from '../../model/environment/scenario.ts';
 import { storyJson } from '../../report/story-json.ts';
 import { tellStory } from '../../report/story.ts';
-import { jsonText } from '../../report/terminal.ts';
+import { jsonText, shellQuote } from '../../report/terminal.ts';
 import { storyText } from '../../report/text.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
+import type { Trace } from '../../traces/trace.ts';
 import type { REPLAY_FORMATS } from '../flags.ts';
 import { Exit, type Io, print, reasonOf, warn } from '../io.ts';
 import { packagePath } from '../package.ts';
@@ -31,12 +33,25 @@ async function read(path: string): Promise<string> {
   }
 }
 
+/** A trace may come from anyone, so the file that it names is never run on its word. */
+function withController(trace: Trace, controller: string | undefined, path: string): Trace {
+  const named = trace.scenario.controller;
+  if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller } };
+  if (named === undefined) return trace;
+  const advice =
+    named === IN_CODE ? 'its file with --controller' : `it, if you trust it: --controller ${shellQuote(named)}`;
+  throw new InputError(`the trace needs a controller, and replay runs only code that you name. Name ${advice}`, {
+    file: path === '-' ? 'standard input' : path,
+  });
+}
+
 export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<Exit> {
   const { format, verbose = false, controller, real, bin, maxWait, unforced } = flags;
   if (!real && (bin ?? maxWait ?? unforced)) throw new InputError('--bin, --max-wait and --unforced need --real');
   const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
-  const trace = controller === undefined ? saved : { ...saved, scenario: { ...saved.scenario, controller } };
-  if (real && trace.scenario.controller) throw new InputError('--real cannot run a controller of your own');
+  if (real && (controller ?? saved.scenario.controller))
+    throw new InputError('--real cannot run a controller of your own');
+  const trace = withController(saved, controller, path);
   if (real && trace.scenario.descheduler) throw new InputError('--real has no descheduler to run');
   if (real) {
     if (format !== 'text' && format !== 'json') throw new InputError(`--real prints text or json, not ${format}`);

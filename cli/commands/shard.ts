@@ -9,7 +9,7 @@ import type { Loaded } from '../../manifests/input.ts';
 import { checkJson } from '../../report/check-json.ts';
 import { count } from '../../report/phrases.ts';
 import { jsonText } from '../../report/terminal.ts';
-import { briefly, type ReportFlags, saveTraces, VERDICT_EXITS } from '../deliver.ts';
+import { briefly, type ReportFlags, savedFailures, VERDICT_EXITS } from '../deliver.ts';
 import { type ScenarioFlags, scenarioOptions } from '../flags.ts';
 import { loadInput } from '../input.ts';
 import { Exit, type Io, type Output, print, warn } from '../io.ts';
@@ -77,9 +77,9 @@ export async function checkShard(inputs: readonly string[], flags: Flags, io: Io
   }).finally(clear);
 
   const lines = resultLines(result);
-  // Shards that share a folder would write over each other's traces, so they save none unasked.
+  // The traces that count are those of `merge`, so a shard saves none unasked.
   const { out } = loaded.search;
-  const failures = out ? saveTraces(own, out, io) : own.traces.map((trace) => ({ trace, path: undefined }));
+  const failures = out ? savedFailures(own, out, io) : own.traces.map((trace) => ({ trace, path: undefined }));
   if (flags.format === 'json') {
     io.stdout.write(jsonText({ ...checkJson({ loaded, result: own, failures }), shard: { ...shard, result: lines } }));
   } else {

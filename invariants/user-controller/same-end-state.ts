@@ -88,7 +88,9 @@ function differenceOf(
     for (const path of new Set([...(there[index]?.keys() ?? []), ...fields.keys()])) {
       const [value, wanted] = [fields.get(path), there[index]?.get(path)];
       if (value === wanted || wanted !== again[index]?.get(path) || isIgnored(ignore, id, path)) continue;
-      const text = `${path} of ${name} is ${value ?? 'unset'}, but ${wanted ?? 'unset'}`;
+      const isSecret = id.startsWith('Secret/') && !path.startsWith('metadata.labels.');
+      const [is, was] = isSecret ? [value && 'set', wanted && (value ? 'set otherwise' : 'set')] : [value, wanted];
+      const text = `${path} of ${name} is ${is ?? 'unset'}, but ${was ?? 'unset'}`;
       return { cause: path.split('.')[0] ?? '', text, path };
     }
   }

@@ -9,6 +9,7 @@ import type { World } from '../../model/environment/world.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Outcome } from '../../run/fair.ts';
 import type { Finding } from '../../run/finding.ts';
+import { redact } from '../../run/redaction.ts';
 import { type Launcher, modelLauncher, type Observer } from '../../run/run.ts';
 import { runSimulation } from '../../run/simulate.ts';
 import { describeDrainEnd, describeFailedOperation } from '../wording/kubectl.ts';
@@ -85,8 +86,7 @@ export async function observeSimulation(
     outcome,
     world: run.world,
     steps: run.history.length,
-    events,
-    failedOperations,
+    ...redact({ events, failedOperations }, scenario),
     refusals,
     loops: [...run.findings.values()].filter(({ property }) => property === noChurn.id),
     crashes: [...run.findings.values()].filter(({ property }) => property === noCrash.id),

@@ -8,6 +8,7 @@ import { definedKinds, DEFINITION } from '../../model/objects/definitions.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
 import { type ApiObject, findCondition, isTerminating, keyOf } from '../../model/objects/meta.ts';
 import { formatDuration } from '../../model/objects/time.ts';
+import { redact } from '../../run/redaction.ts';
 import { labelled } from '../input-text.ts';
 import { count, groupBy, series } from '../phrases.ts';
 import type { Terminal } from '../terminal.ts';
@@ -16,7 +17,8 @@ import type { Simulation, Watch } from './simulation.ts';
 
 function sorted(world: World, kind: string): ApiObject[] {
   const order = ({ metadata }: ApiObject): string => `${metadata.namespace} ${metadata.name}`;
-  return listObjects(world.store, kind).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
+  const objects = listObjects(world.store, kind).toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
+  return redact(objects, world.config.scenario);
 }
 
 /** The NAMESPACE column is there when it says something. */

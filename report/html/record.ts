@@ -3,6 +3,7 @@ import { shortKey } from '../../invariants/wording.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { keyOf, type ApiObject } from '../../model/objects/meta.ts';
 import { formatDuration } from '../../model/objects/time.ts';
+import { redact } from '../../run/redaction.ts';
 import type { ReplayOptions } from '../../traces/replay.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { count, groupBy } from '../phrases.ts';
@@ -100,13 +101,11 @@ export async function record(trace: Trace, options: ReplayOptions = {}): Promise
   const { lap, failingStep, ending, setting } = story;
   const serverLane = lanes.indexOf(API_SERVER);
   const start: StepData = { actor: '', text: setting.replace(/:$/, '.'), time: '0s', lane: serverLane };
-  return {
-    story,
-    data: {
-      ...{ last: steps.length, folds: foldsOf(story), lap, failingStep, ending },
-      ...{ lanes, serverLane, steps: [start, ...steps] },
-      ...objects.data(),
-      ...nodes.data(),
-    },
+  const data = {
+    ...{ last: steps.length, folds: foldsOf(story), lap, failingStep, ending },
+    ...{ lanes, serverLane, steps: [start, ...steps] },
+    ...objects.data(),
+    ...nodes.data(),
   };
+  return { story, data: redact(data, trace.scenario) };
 }

@@ -45,7 +45,7 @@ function notes(story: Story, { place, path }: StoryTextOptions): string {
     ...note('In', where.filter(Boolean).join(', ')),
     ...story.others.flatMap(({ property, message }) => note(`Also breaks ${inline(property)}`, inline(message))),
     ...note('As first found', story.firstFound && inline(story.firstFound)),
-    ...note('Replay', path && code(replayCommand(path))),
+    ...note('Replay', path && code(replayCommand(path, story.controller))),
   ].join('\n');
 }
 
