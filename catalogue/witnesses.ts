@@ -1,4 +1,5 @@
 // Properties that only note what a search meets, so that two searches can be compared.
+import type { ProcessProperty } from '../explorer/exhaustive/decoupled/separable.ts';
 import type { Twins } from '../explorer/exhaustive/symmetry.ts';
 import type { Property, Verdict } from '../invariants/property.ts';
 import { listObjects } from '../model/apiserver/store.ts';
@@ -40,7 +41,7 @@ export function endWitness(twins: Twins, ends: Set<string>): Property {
 }
 
 /** Each distinct write and delivery is a failure of its own, so a search must also give a run that shows it. */
-export function stepWitnesses(twins: Twins): Property[] {
+export function stepWitnesses(twins: Twins): [Property, ProcessProperty] {
   const note = ({ phase, now, store }: World, ...what: unknown[]): Verdict => {
     if (phase !== 'explore') return undefined;
     const objects = KINDS.flatMap((kind) => listObjects(store, kind).map(outline));
@@ -51,7 +52,7 @@ export function stepWitnesses(twins: Twins): Property[] {
     {
       id: 'delivery-witness',
       ...TEXT,
-      judgesAlone: () => true,
+      judges: () => true,
       on: {
         delivered({ process, kind, delta }, { world }) {
           const informer = world.processes.get(process)?.informers.get(kind);

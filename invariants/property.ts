@@ -46,14 +46,6 @@ export interface Property<State = unknown> {
   applies?(scenario: Pick<Scenario, 'objects' | 'operations' | 'controller'> & Partial<Scenario>): boolean;
   /** What it remembers during a run: plain data, made from the world at boot. The boot's facts follow. */
   state?(world: World): State;
-  /** For `--exhaustive`: plain data that is equal for states which lead to the same verdicts. By default the state. */
-  canonical?(state: State): unknown;
-  /**
-   * For `--max-delays all`: the processes that `on` judges, if it judges each by itself. It is then shown one process's
-   * facts and all writes (before their writer has the reply), with a state of its own for that process. It may read the
-   * store, the clock, that process and its machine, and of the events on their way only whether there are any.
-   */
-  judgesAlone?(process: string): boolean;
   /** Safety: judged after each step, from the step's facts. These are on the hot path, and must cost what they touch. */
   readonly on?: { readonly [T in FactType]?: (fact: FactOf<T>, judge: Judge<State>) => Verdict };
   /** Judged at rest while the injected faults still last. */

@@ -91,15 +91,20 @@ test('state that the fingerprint has never heard of tells worlds apart', () => {
   expect(new Set([of(base), ...prints]).size).toBe(prints.length + 1);
 });
 
-test('what a property remembers counts, as far as its canonical goes', () => {
-  const print = (property, state) => {
-    const world = settled();
-    world.monitors.set('p', state);
-    return property(world).world;
+test('what a property remembers counts, as far as its canonical form goes', () => {
+  const printer = (id) => {
+    const fingerprint = fingerprinter([{ id } as any]);
+    return (keys) => {
+      const world = settled();
+      world.monitors.set(
+        id,
+        keys.map((key) => [key, 'node-1']),
+      );
+      return fingerprint(world).world;
+    };
   };
-  const whole = fingerprinter([{ id: 'p' } as any]);
-  const sorted = fingerprinter([{ id: 'p', canonical: (state) => state.toSorted() } as any]);
-  expect(print(whole, [1, 2])).not.toBe(print(whole, [2, 1]));
-  expect(print(sorted, [1, 2])).toBe(print(sorted, [2, 1]));
-  expect(print(sorted, [1, 2])).not.toBe(print(sorted, [1, 3]));
+  const [whole, sorted] = [printer('own'), printer('no-double-count')];
+  expect(whole(['a', 'b'])).not.toBe(whole(['b', 'a']));
+  expect(sorted(['a', 'b'])).toBe(sorted(['b', 'a']));
+  expect(sorted(['a', 'b'])).not.toBe(sorted(['a', 'c']));
 });

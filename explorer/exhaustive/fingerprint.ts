@@ -9,6 +9,7 @@ import type { WorkQueue, WorkItem } from '../../model/client/work-queue.ts';
 import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { Table } from '../../model/objects/table.ts';
+import { canonicalMemory, canonicalState } from './canonical.ts';
 import { Digest } from './digest.ts';
 
 const except = <T>(...fields: (keyof T & string)[]): ReadonlySet<string> => new Set(fields);
@@ -92,7 +93,7 @@ function addItem(digest: Digest, item: WorkItem): void {
 }
 
 function addWorkQueue(digest: Digest, { controller, memory, items, failures, timers }: WorkerState): void {
-  digest.add(controller.canonical ? controller.canonical(memory) : memory);
+  digest.add(canonicalMemory(controller.name, memory));
   if (items.size + failures.size + timers.size === 0) return digest.word(-1);
   digest.unordered(items, (item) => addItem(digest, item));
   digest.unordered(failures, (count) => digest.add(count));
@@ -110,10 +111,7 @@ function addProcess(digest: Digest, { host, past, deposed = false, informers, wo
 }
 
 export function addMonitors(digest: Digest, checked: readonly Property[], monitors: World['monitors']): void {
-  for (const { id, canonical } of checked) {
-    const state = monitors.get(id);
-    digest.add(canonical ? canonical(state) : state);
-  }
+  for (const { id } of checked) digest.add(canonicalState(id, monitors.get(id)));
 }
 
 /** All but what the properties remember. */

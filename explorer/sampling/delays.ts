@@ -9,6 +9,7 @@ import { followLoosely, play } from '../../run/schedule.ts';
 import { lazyTask } from './strategies/lazy.ts';
 import { type Drive, inTurns } from './sweep.ts';
 import { sortOf } from './trigger.ts';
+import { isFollower } from './followers.ts';
 
 /** The cluster may never be idle. */
 const LONGEST_STRETCH = 3000;
@@ -85,7 +86,7 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
     const before = [...history];
     const isWatched = workQueue?.process.informers.has(request?.kind ?? '');
     for (const fate of [undefined, ...(isWatched ? ['send' as const] : []), ...fates])
-      (workQueue?.controller.follower ? ofFollowers : drives).push(delay(before, action, fate));
+      (isFollower(workQueue?.controller.name) ? ofFollowers : drives).push(delay(before, action, fate));
   });
   return [...drives, ...lateRestarts(run), ...ofFollowers];
 }

@@ -2,9 +2,9 @@
 import type { Action } from '../../model/client/actions.ts';
 import { watchBreak } from '../../model/environment/faults/control-plane.ts';
 import { podDelete } from '../../model/environment/faults/operations.ts';
-import { slicesOf } from '../../model/environment/size.ts';
 import { USER } from '../../model/environment/world.ts';
 import { isDisturbance, SETTLE } from '../../run/schedule.ts';
+import { slicesOf } from './smaller.ts';
 
 type Schedule = readonly Action[];
 

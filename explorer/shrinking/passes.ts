@@ -2,10 +2,11 @@
 import type { Action } from '../../model/client/actions.ts';
 import { miniatures } from './miniature.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
-import { nodesOf, withFewerObjects, withSmallerCluster } from '../../model/environment/size.ts';
+import { nodesOf } from '../../model/environment/size.ts';
 import { deletions, slices } from './deletions.ts';
 import { blindEdits, coarseEdits, faultEdits, movedEdits, tidyEdits } from './edits.ts';
 import type { Candidate, Trials } from './trials.ts';
+import { withFewerObjects, withSmallerCluster } from './smaller.ts';
 
 type Candidates = Generator<Candidate>;
 type Schedule = readonly Action[];

@@ -1,6 +1,6 @@
 // Laws of the search and the shrinker.
 import { describe, expect, it } from 'vitest';
-import { nodesOf, scenarioSize } from '../../model/environment/size.ts';
+import { nodesOf } from '../../model/environment/size.ts';
 import { node, pod, scenario, workload } from '../../model/testing.ts';
 import { explore } from '../../catalogue/testing.ts';
 import { findingKey } from '../../run/finding.ts';
@@ -10,6 +10,7 @@ import { isDisturbance } from '../../run/schedule.ts';
 import { createTrace, MODEL_VERSION } from '../../traces/trace.ts';
 import { sampler } from '../sampling/sampler.ts';
 import { shrink } from './shrink.ts';
+import { scenarioSize } from './smaller.ts';
 
 const nodes = (count) => Array.from({ length: count }, (_, index) => node(`node-${index + 1}`));
 const apart = {

@@ -1,6 +1,6 @@
 // Shrinks the schedule, the faults and the cluster together, and decides how much each stage may cost.
 import type { Scenario } from '../../model/environment/scenario.ts';
-import { nodesOf, withSmallerCluster } from '../../model/environment/size.ts';
+import { nodesOf } from '../../model/environment/size.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Launcher } from '../../run/run.ts';
 import type { Counterexample } from '../../traces/trace.ts';
@@ -8,6 +8,7 @@ import { sampler } from '../sampling/sampler.ts';
 import { drive } from './drive.ts';
 import { allPasses, blindPasses, plainPasses, schedulePasses, undisturbedPass } from './passes.ts';
 import { Trials } from './trials.ts';
+import { withSmallerCluster } from './smaller.ts';
 
 /** In steps replayed, for one failure. */
 const SHRINK_STEPS = 100_000;

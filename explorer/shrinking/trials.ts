@@ -1,7 +1,6 @@
 // Replays candidates within a budget of steps, and keeps the smallest that fails in the same way.
 import type { Action } from '../../model/client/actions.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
-import { scenarioSize } from '../../model/environment/size.ts';
 import { endRun } from '../../run/ending.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Launcher, Run } from '../../run/run.ts';
@@ -9,6 +8,7 @@ import { followLoosely, isDisturbance } from '../../run/schedule.ts';
 import type { Counterexample } from '../../traces/trace.ts';
 import { recordingOf } from '../sampling/sampler.ts';
 import { distinct, type Link, Recorder } from './causes.ts';
+import { scenarioSize } from './smaller.ts';
 
 export interface Candidate {
   readonly scenario: Scenario;

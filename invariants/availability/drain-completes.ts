@@ -45,7 +45,6 @@ export const drainCompletes: Property<State> = {
     'lack of room under the fault, unless you gave the nodes or their number.',
   remedy: 'Let each PodDisruptionBudget allow a disruption, and leave room for the evicted pods on other nodes.',
   state: () => [],
-  judgesAlone: () => true,
   on: {
     'drain-ended'({ node, by, problems }, judge) {
       judge.exercised();

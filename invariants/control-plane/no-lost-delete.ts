@@ -66,14 +66,6 @@ export const noLostDelete: Property<State> = {
     'Objects are compared by UID: one that was deleted and made again under the same name is gone.',
   remedy: 'A handler must treat a tombstone, and an update that changes the UID, as a deletion.',
   state: () => ({ unchecked: new Map(), checked: [] }),
-  canonical: ({ unchecked, checked }) =>
-    unchecked.size + checked.length === 0
-      ? undefined
-      : [
-          [...unchecked].flatMap(([lane, objects]) => objects.map((object) => `${lane} ${uidOf(object)}`)).sort(),
-          [...new Set(checked.map(({ process, kind, object }) => `${process} ${kind} ${uidOf(object)}`))].sort(),
-        ],
-  judgesAlone: () => true,
   on: {
     delivered({ process, kind, delta, previous }, judge) {
       const informer = informerOf(judge.world, process, kind);

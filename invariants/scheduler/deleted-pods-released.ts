@@ -1,6 +1,5 @@
 import { isRemoval } from '../../model/client/informer.ts';
 import { uidOf } from '../../model/objects/meta.ts';
-import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Property } from '../property.ts';
 import { isSchedulerWatch, podName, schedulerFault, schedulerMemory } from './scheduler-view.ts';
 
@@ -14,7 +13,6 @@ export const deletedPodsReleased: Property = {
   remedy:
     "Expect a deleted pod's room to come free only once its bind has failed. From 1.35 the scheduler frees it at once.",
   offByDefault: true,
-  judgesAlone: (process) => process === SCHEDULER,
   on: {
     delivered(fact, { world, exercised }) {
       if (!isSchedulerWatch(fact, 'Pod') || !isRemoval(fact.delta)) return undefined;

@@ -2,7 +2,6 @@ import type { World } from '../../model/environment/world.ts';
 import { uidOf } from '../../model/objects/meta.ts';
 import { addAmounts, podRequests } from '../../model/objects/resources.ts';
 import type { Charge } from '../../model/scheduler/facts.ts';
-import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeAmount, isChargedTo, podName, schedulerFault, schedulerMemory } from './scheduler-view.ts';
 
@@ -57,8 +56,6 @@ export const noDoubleCount: Property<State> = {
   remedy:
     'The scheduler must forget an assumption before it tries the pod again, and take back exactly what it charged.',
   state: () => new Map(),
-  canonical: (state) => [...state].sort(([a], [b]) => (a < b ? -1 : 1)),
-  judgesAlone: (process) => process === SCHEDULER,
   on: {
     assumed: judgeCharge,
     confirmed: judgeCharge,

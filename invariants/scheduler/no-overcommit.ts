@@ -1,6 +1,5 @@
 import { getObject } from '../../model/apiserver/store.ts';
 import type { World } from '../../model/environment/world.ts';
-import { kubeletName } from '../../model/kubelet/kubelet.ts';
 import { keyOf, uidOf } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
@@ -65,12 +64,6 @@ export const noOvercommit: Property<State> = {
   remedy:
     'The scheduler must count a pod from when it assumes it until its bind fails, or its watch shows it ended or gone.',
   state: () => new Map(),
-  canonical: (state) =>
-    [...state]
-      .filter(([, pods]) => pods.size > 0)
-      .sort(([a], [b]) => (a < b ? -1 : 1))
-      .map(([node, pods]) => [node, ...[...pods.keys()].sort()]),
-  judgesAlone: (process) => process === SCHEDULER || process.startsWith(kubeletName('')),
   on: {
     started({ process }, { world, state }) {
       if (process !== SCHEDULER) return undefined;

@@ -53,7 +53,6 @@ export const terminalPodsReleased: Property<State> = {
   remedy:
     'The scheduler must release a pod when it ends, as its watch does by leaving out the phases Succeeded and Failed.',
   state: () => new Map(),
-  judgesAlone: (process) => process === SCHEDULER,
   on: {
     write({ change: { kind, previous, next } }, judge) {
       if (kind !== 'Pod' || !next || !isTerminal(next as Pod) || (previous && isTerminal(previous as Pod))) return;

@@ -41,7 +41,6 @@ export const terminatingPodsHeld: Property = {
     "Its containers run on through the grace period, so its room is not free. Judged on the scheduler's cache when the " +
     "pod's deletion begins, at each event about it or its node that reaches the scheduler, and after a restart.",
   remedy: 'The scheduler must count a Terminating pod until it has ended or left the store.',
-  judgesAlone: (process) => process === SCHEDULER,
   on: {
     write: ({ change: { kind, key, next } }, judge) =>
       kind === 'Pod' && next && isTerminating(next) ? judgeKey(key, judge) : undefined,

@@ -26,7 +26,6 @@ export const noChurn: Property = {
     "A user's controller also loops when its writes differ only in a time or a counter, or when it repeats a request " +
     'without a pause. What its timers of a second or more bring about is rest.',
   remedy: 'Keep new pods from the node that fails or deletes them, or stop what does so.',
-  judgesAlone: () => true,
   on: {
     'controller-spun': ({ subject, times }) => ({
       cause: `repeated:${subject.replace(/\/.*/, '')}`,

@@ -12,7 +12,6 @@ export const rolloutBounds: Property = {
   remedy:
     'Start a rollout only once the one before it has ended. The controller must not count a pod that it has already scaled away as available.',
   applies: (scenario) => brings(scenario, (object) => rulesOf(object)?.bounds !== undefined),
-  judgesAlone: () => true,
   // Each kind judges facts of its own controller, so no two handle the same type.
   on: workloadRules.reduce<Property['on']>((handlers, rules) => ({ ...handlers, ...rules.bounds }), {}),
 };

@@ -33,12 +33,8 @@ export interface Controller<Memory = unknown, Host = unknown> {
   readonly watches: readonly Watch<Memory>[];
   /** The first and the longest delay before a failed sync is tried again, where they are not client-go's. */
   readonly retry?: Readonly<{ first: number; longest: number }>;
-  /** Set if the others can do without its writes. `kinds` are the watches that matter to it alone. A hint to the search. */
-  readonly follower?: Readonly<{ kinds: readonly string[] }>;
   /** What a restart wipes: plain objects, arrays, Maps and Sets. `host` is what outlives the process. */
   memory(host: Host): Memory;
-  /** For `--exhaustive`: plain data that is equal for memories which lead to the same steps. By default the memory. */
-  canonical?(memory: Memory): unknown;
   /** Runs once per process start, after the handlers have seen the first list. */
   start?(context: Context<Memory>): void;
   /**

@@ -1,13 +1,13 @@
-// How big a scenario is, and the smaller ones that shrinking may try.
+// How big a scenario is.
 import type { Store } from '../apiserver/store.ts';
-import { DEFINITION } from '../objects/definitions.ts';
 import { isKind, podTemplateOf } from '../objects/kinds.ts';
 import { type ApiObject, controllerOf } from '../objects/meta.ts';
 import { allObjects, type Scenario } from './scenario.ts';
 
-const COUNTS = ['replicas', 'completions', 'parallelism'] as const;
+/** The fields of a workload that say how many pods it makes. */
+export const COUNTS = ['replicas', 'completions', 'parallelism'] as const;
 
-function countOf(object: ApiObject, field: (typeof COUNTS)[number]): number {
+export function countOf(object: ApiObject, field: (typeof COUNTS)[number]): number {
   const count = (object.spec as Record<string, unknown> | undefined)?.[field];
   return typeof count === 'number' && podTemplateOf(object) ? count : 0;
 }
@@ -43,64 +43,4 @@ export function holdsWorkloads(scenario: Scenario): boolean {
 
 export function nodesOf({ objects }: Scenario): ApiObject[] {
   return objects.filter((object) => isKind(object, 'Node'));
-}
-
-/** Falls with every reduction below. */
-export function scenarioSize({ objects, operations }: Scenario): number {
-  return objects.reduce(
-    (size, object) => COUNTS.reduce((sum, field) => sum + countOf(object, field), size + 1),
-    operations.length,
-  );
-}
-
-/** All of it, then halves, then quarters, down to single items. */
-export function* slicesOf<T>(items: readonly T[]): Generator<T[]> {
-  for (let size = items.length; size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
-    for (let end = items.length; end > 0; end -= size) yield items.slice(Math.max(0, end - size), end);
-  }
-}
-
-function without(scenario: Scenario, removed: readonly unknown[]): Scenario {
-  const gone = new Set(removed);
-  const kept = <T>(items: readonly T[]): T[] => items.filter((item) => !gone.has(item));
-  return { ...scenario, objects: kept(scenario.objects), operations: kept(scenario.operations) };
-}
-
-/** The scenario without some of its objects or operations. Nodes stay. */
-export function* withFewerObjects(scenario: Scenario): Generator<Scenario> {
-  // Without its definitions, a user's controller fails for a reason that it does not really have.
-  const stays = (object: ApiObject): boolean =>
-    isKind(object, 'Node') || (scenario.controller !== undefined && object.kind === DEFINITION);
-  const others = scenario.objects.filter((object) => !stays(object));
-  const passive = others.filter((object) => !podTemplateOf(object));
-  const workloads = others.filter((object) => podTemplateOf(object));
-  for (const group of [passive, workloads, scenario.operations]) {
-    for (const slice of slicesOf<unknown>(group)) yield without(scenario, slice);
-  }
-}
-
-function* withFewerReplicas(scenario: Scenario): Generator<Scenario> {
-  for (const object of scenario.objects) {
-    for (const field of COUNTS) {
-      const count = countOf(object, field);
-      for (const fewer of new Set([1, 2, Math.ceil(count / 2), count - 1])) {
-        if (fewer < 1 || fewer >= count) continue;
-        const smaller = { ...object, spec: { ...(object.spec as object), [field]: fewer } };
-        yield { ...scenario, objects: scenario.objects.map((each) => (each === object ? smaller : each)) };
-      }
-    }
-  }
-}
-
-/** The scenario with fewer replicas, fewer nodes, or both at once, since a failure often needs the two in step. */
-export function* withSmallerCluster(scenario: Scenario): Generator<Scenario> {
-  const nodes = nodesOf(scenario);
-  yield* withFewerReplicas(scenario);
-  for (const slice of slicesOf(nodes)) if (slice.length < nodes.length) yield without(scenario, slice);
-  for (const kept of new Set([1, 2, Math.ceil(nodes.length / 2), nodes.length - 1])) {
-    if (kept < 1 || kept >= nodes.length) continue;
-    const smaller = without(scenario, nodes.slice(kept));
-    yield* withFewerReplicas(smaller);
-    yield* withFewerObjects(smaller);
-  }
 }

@@ -62,17 +62,6 @@ function dropGroup(groups: Groups, group: Group): void {
   }
 }
 
-/** All that the groups say. Which pod is the sample, and in which order the nodes were counted, makes no difference. */
-export function tallies({ all }: Groups): (string | number)[] {
-  const found: (string | number)[] = [];
-  for (const [signature, { counts }] of all) {
-    found.push(signature, counts.size);
-    for (const node of [...counts.keys()].sort())
-      found.push(node, counts.get(node)?.all ?? 0, counts.get(node)?.live ?? 0);
-  }
-  return found;
-}
-
 export function countPod(groups: Groups, pod: Pod, node: string, sign: 1 | -1): void {
   const group = groupOf(groups, pod);
   let count = group.counts.get(node);

@@ -6,7 +6,6 @@ import { type ApiObject, keyOf, uidOf } from '../objects/meta.ts';
 import { durationType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
 import { expireAssumptions, EXPIRY_KEY } from './cache.ts';
 import { bindAfterVolumes, scheduleOne, type Turn } from './cycle.ts';
-import { tallies } from './groups.ts';
 import { nodeDeleted, nodeUpdated, podAdded, podDeleted, podUpdated } from './handlers.ts';
 import { createMemory, type Scheduler, type SchedulerMemory } from './memory.ts';
 import type { SchedulerPolicies } from './policies.ts';
@@ -88,7 +87,6 @@ export function scheduler(policies: SchedulerPolicies, settings: Settings, kinds
       ...(hasStorage ? storageWatches(open) : []),
     ],
     memory: () => createMemory(hasStorage ? createStorage() : undefined),
-    canonical: (memory) => ({ ...memory, snapshot: { ...memory.snapshot, groups: tallies(memory.snapshot.groups) } }),
     start(context) {
       context.memory.startedAt = context.now;
     },

@@ -5,6 +5,7 @@ import type { Fault } from '../../../model/environment/faults/fault.ts';
 import type { World } from '../../../model/environment/world.ts';
 import { type Bounds, faultsWithin } from '../moves.ts';
 import type { FaultId } from '../../../model/client/actions.ts';
+import { isSeparable } from './separable.ts';
 
 /** Thrown to hand the bounds to the search over whole worlds. */
 export class Coupled extends Error {}
@@ -30,17 +31,6 @@ export function faultsOn(target: 'process' | 'request' | 'store', world: World, 
 export function inOrderOfCost(faults: readonly Fault[]): string[] {
   const ids = faults.map(({ id }) => id);
   return [...[...TARGETS.keys()].filter((id) => ids.includes(id)), ...ids.filter((id) => !TARGETS.has(id))];
-}
-
-/** Whether it hears only what the API server does. It may still look at a process, which shows when it does. */
-export function judgesStore({ on, judgesAlone }: Property): boolean {
-  return !!on && !judgesAlone && Object.keys(on).every((type) => type === 'write' || type === 'request');
-}
-
-/** A process hears nothing of requests and faults, which happen at the hub. */
-function isSeparable(property: Property): boolean {
-  const { on, judgesAlone } = property;
-  return !on || (judgesAlone ? !on.request && !on.fault : judgesStore(property));
 }
 
 export function requireDecoupled(world: World, checked: readonly Property[], bounds: Bounds): void {

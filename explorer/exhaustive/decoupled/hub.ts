@@ -12,11 +12,12 @@ import { fork } from '../../../model/fork.ts';
 import { apply, faultOptions } from '../../../model/transitions.ts';
 import { pair } from '../digest.ts';
 import { isMirrored, type Twins, twinsAfter } from '../symmetry.ts';
-import { Coupled, faultsOn, judgesStore } from './coupled.ts';
+import { Coupled, faultsOn } from './coupled.ts';
 import { judgeFacts } from './judging.ts';
 import type { Shared } from './shared.ts';
 import { entry, type Values } from './values.ts';
 import { type Gone, renumber, REVISION } from './versions.ts';
+import { judgesStore } from './separable.ts';
 
 export interface Hub {
   readonly id: number;

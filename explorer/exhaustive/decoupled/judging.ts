@@ -12,6 +12,7 @@ import type { Hub } from './hub.ts';
 import type { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
 import { entry, type Values } from './values.ts';
+import { judgesProcess } from './separable.ts';
 
 /** What the properties remember of one process. There is one for each distinct memory. */
 export interface Notes {
@@ -75,7 +76,7 @@ export class ProcessJudge {
   private readonly questions = new Map<string, Question>();
 
   constructor(process: string, { booted, checked, values, census }: Shared) {
-    this.checked = checked.filter((property) => property.judgesAlone?.(process));
+    this.checked = checked.filter((property) => judgesProcess(property, process));
     this.heard = new Set(this.checked.flatMap(({ on }) => Object.keys(on ?? {})));
     this.values = values;
     this.census = census;

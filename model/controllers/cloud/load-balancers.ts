@@ -126,7 +126,6 @@ export const loadBalancerController: ControllerDefinition<{ loadBalancers: Polic
     return {
       name: LOAD_BALANCER_CONTROLLER,
       retry: { first: 5 * SECOND, longest: 300 * SECOND },
-      follower: { kinds: ['Service'] },
       memory: (): Memory => new Map(),
       watches: [
         // The finalizer turns a deletion into an update.

@@ -196,7 +196,6 @@ export const endpointSliceController: ControllerDefinition<{ endpointSlices: Pol
     return {
       name: ENDPOINT_SLICE_CONTROLLER,
       retry: { first: SECOND, longest: 1000 * SECOND },
-      follower: { kinds: ['Service', 'EndpointSlice'] },
       memory: (): Memory => ({ ...createMembers(), written: new Map(), slices: new Map(), serviceOf: new Map() }),
       watches: [...memberWatches<Memory>(isTerminal), watch('EndpointSlice', sliceHandlers), watch('Node')],
       start: (context: Context<Memory>) => startMembers(context),

@@ -145,7 +145,6 @@ export const endpointsController: ControllerDefinition<{ endpoints: Policies }> 
   makes: ['Endpoints'],
   create: ({ endpoints: policies }) => ({
     name: ENDPOINTS_CONTROLLER,
-    follower: { kinds: ['Service', 'Endpoints'] },
     memory: (): Memory => ({ ...createMembers(), replaced: new Map() }),
     watches: [
       ...memberWatches<Memory>((_pod, service) => !service.spec.publishNotReadyAddresses),
