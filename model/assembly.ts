@@ -9,6 +9,7 @@ import { controllers } from './controllers/index.ts';
 import { CONTROLLER_MANAGER, controllerManager, controllersSetting, isEnabled } from './controllers/manager.ts';
 import { withTtl } from './controllers/ttl.ts';
 import { STORAGE_DRIVER, storageDriver } from './controllers/volume/driver.ts';
+import { zonesOf } from './controllers/volume/zones.ts';
 import { defects } from './defects/index.ts';
 import { releases } from './releases/index.ts';
 import { descheduler, deschedulingInterval } from './descheduler/descheduler.ts';
@@ -75,7 +76,9 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
       ],
       [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
       ...(scenario.descheduler ? [[DESCHEDULER, descheduler(scenario.descheduler, settings, kinds)] as const] : []),
-      ...(storage.length > 0 ? [[STORAGE_DRIVER, storageDriver(policies.storageDriver)] as const] : []),
+      ...(storage.length > 0
+        ? [[STORAGE_DRIVER, storageDriver(policies.storageDriver, zonesOf(scenario.objects))] as const]
+        : []),
     ]),
     kubelet: kubelet(policies.kubelet, settings, kinds),
     faults: faults.filter((fault) => scenario.faults.includes(fault.id)),

@@ -69,6 +69,7 @@ const deed = variants<Deed['verb']>('verb', {
   pressure: { node: text, pressure: z.enum(['memory', 'disk', 'pid', 'off']) },
   poweroff: { node: text },
   poweron: { node: text },
+  power: { targets, on: flag },
 });
 
 const namespaces = z.object({ include: texts.optional(), exclude: texts.optional() }).optional();

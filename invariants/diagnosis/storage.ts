@@ -7,10 +7,12 @@ import { controllerOf, isTerminating, keyOf } from '../../model/objects/meta.ts'
 import type { Pod } from '../../model/objects/pod.ts';
 import {
   allowsMultiAttach,
+  annotationOf,
   CLAIM,
   claimKeyOf,
   claimKeysOf,
   classNameOf,
+  delaysBinding,
   isAssumed,
   NO_PROVISIONER,
   type PersistentVolume,
@@ -156,11 +158,25 @@ export function whyNoVolumes(cluster: StoreView, pod: Pod): Diagnosis | undefine
   };
 }
 
+/** The class that provisioned one of these bound claims at once, and tied its volume to a place. */
+function classThatChoseZone({ store }: StoreView, claims: readonly PersistentVolumeClaim[]): string | undefined {
+  const hasty = claims.find((claim) => {
+    const volume = getObject(store, VOLUME, claim.spec.volumeName ?? '');
+    const storageClass = getObject(store, 'StorageClass', classNameOf(claim) ?? '');
+    const isTied = volume?.spec.nodeAffinity && annotationOf(volume, 'provisionedBy');
+    return isTied && storageClass && !delaysBinding(storageClass);
+  });
+  return hasty && classNameOf(hasty);
+}
+
 /** What to change for a pod that the scheduler's VolumeBinding filter turns down. */
 export function lackOfVolume(cluster: StoreView, pod: Pod): string {
   const claims = claimsOf(cluster, pod);
   if (claims.some(isTerminating)) return 'Create the claim again once it is gone.';
   const unbound = claims.find(({ status }) => status?.phase !== 'Bound');
+  const hasty = unbound ? undefined : classThatChoseZone(cluster, claims);
+  if (hasty)
+    return `StorageClass ${hasty} makes each disk in some zone before the pod has a node. Give it volumeBindingMode: WaitForFirstConsumer, and make the claims anew.`;
   if (!unbound) return "The pod can run only where its volumes' nodeAffinity allows: keep a node there open to it.";
   const { cause, message, remedy } = whyUnbound(cluster, unbound);
   if (cause !== 'not-woken') return `${message}. ${remedy}`;

@@ -59,13 +59,21 @@ const pressure: Verb = (args, context) => {
   return { verb: 'pressure', node, pressure: chosen };
 };
 
+function powerVerb(verb: 'poweroff' | 'poweron'): Verb {
+  return (args, context) => {
+    const targets = nodeTargets(args.words.splice(0), args, context);
+    const node = targets.length === 1 ? targets[0]?.name : undefined;
+    return node === undefined ? { verb: 'power', targets, on: verb === 'poweron' } : { verb, node };
+  };
+}
+
 export const nodeVerbs: Readonly<Record<string, Verb>> = {
   cordon: cordonVerb('cordon'),
   uncordon: cordonVerb('uncordon'),
   drain,
   pressure,
-  poweroff: (args, context) => ({ verb: 'poweroff', node: takeNode(args, context) }),
-  poweron: (args, context) => ({ verb: 'poweron', node: takeNode(args, context) }),
+  poweroff: powerVerb('poweroff'),
+  poweron: powerVerb('poweron'),
   wait: (args) => ({ verb: 'wait', duration: duration(args.words.shift()) }),
   settle: () => ({ verb: 'settle' }),
 };

@@ -24,6 +24,7 @@ import {
 } from '../../objects/storage.ts';
 import { SECOND } from '../../objects/time.ts';
 import { meetsTopology, withClaim } from '../../objects/volume-matching.ts';
+import { byPreference, spansZones } from './zones.ts';
 
 export const STORAGE_DRIVER = 'storage-driver';
 const PROVISIONER = 'volume-provisioner';
@@ -51,6 +52,7 @@ function topologyOf(
   sync: Sync<unknown>,
   storageClass: StorageClass | undefined,
   node: Node | undefined,
+  preferredZones: readonly string[],
 ): Requirement[] {
   const { allowedTopologies: terms = [], provisioner = '' } = storageClass ?? {};
   const term = terms.find((each) => node && meetsTopology(each, node)) ?? terms[0];
@@ -61,7 +63,8 @@ function topologyOf(
       return { key, operator: 'In', values: isDisk ? [own(key) ?? sync.choose(values)] : values };
     });
   }
-  const zone = node && isDisk && !isAssumed(node) ? own(ZONE_LABEL) : undefined;
+  if (!isDisk || !storageClass || spansZones(storageClass) || (node && isAssumed(node))) return [];
+  const zone = node || preferredZones.length === 0 ? own(ZONE_LABEL) : sync.choose(preferredZones);
   return zone === undefined ? [] : [{ key: ZONE_LABEL, operator: 'In', values: [zone] }];
 }
 
@@ -78,7 +81,7 @@ function wantsVolume(context: Context<unknown>, claim: PersistentVolumeClaim): b
   return !isMade && (!waits || annotationOf(claim, 'selectedNode') !== undefined);
 }
 
-function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim): Reconcile {
+function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim, zones: readonly string[]): Reconcile {
   if (!sync.use((context) => wantsVolume(context, claim))) return;
   const selected = annotationOf(claim, 'selectedNode');
   const node = selected === undefined ? undefined : yield* api.get('Node', selected);
@@ -86,7 +89,12 @@ function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim): Reconcil
   if (node && isGone(node)) return void orRetry(yield* api.update(withAnnotation(claim, 'selectedNode', undefined)));
   const storageClassName = classNameOf(claim);
   const storageClass = sync.get('StorageClass', storageClassName ?? '');
-  const matchExpressions = topologyOf(sync, storageClass, node && orRetry(node));
+  const matchExpressions = topologyOf(
+    sync,
+    storageClass,
+    node && orRetry(node),
+    byPreference(zones, claim.metadata.name),
+  );
   const provisioner = annotationOf(claim, 'provisioner') ?? '';
   const { accessModes, volumeMode, volumeAttributesClassName, resources } = claim.spec;
   const volume = (name: string): PersistentVolume => ({
@@ -111,7 +119,7 @@ function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim): Reconcil
   }
 }
 
-function provisioner({ isDisposable }: StorageDriverPolicies): Controller {
+function provisioner({ isDisposable }: StorageDriverPolicies, zones: readonly string[]): Controller {
   // A volume from a dump carries the sidecars' finalizers.
   const isDue = (volume: PersistentVolume | undefined): volume is PersistentVolume =>
     volume !== undefined &&
@@ -140,7 +148,7 @@ function provisioner({ isDisposable }: StorageDriverPolicies): Controller {
     ],
     *sync(key, sync) {
       const [claim, volume] = [sync.get(CLAIM, key), sync.get(VOLUME, key)];
-      if (claim) return yield* provision(sync, claim);
+      if (claim) return yield* provision(sync, claim, zones);
       if (!isDue(volume)) return;
       if (sync.list('VolumeAttachment').some(({ spec }) => spec.source.persistentVolumeName === key)) return;
       if (isTerminating(volume)) return yield* dropFinalizers(volume);
@@ -184,6 +192,6 @@ const attacher: Controller = {
   },
 };
 
-export function storageDriver(policies: StorageDriverPolicies): Component {
-  return { controllers: [provisioner(policies), attacher] };
+export function storageDriver(policies: StorageDriverPolicies, zones: readonly string[]): Component {
+  return { controllers: [provisioner(policies, zones), attacher] };
 }

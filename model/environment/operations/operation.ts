@@ -64,7 +64,10 @@ export type Deed = Readonly<
   /** The CPU that a workload's ready pods share from now on. */
   | { verb: 'load'; targets: readonly Target[]; millicores: number }
   | { verb: 'pressure'; node: string; pressure: Pressure | 'off' }
+  /** By name, a machine is reached even when its Node is gone. */
   | { verb: 'poweroff' | 'poweron'; node: string }
+  /** The machines of all these Nodes, at one instant. */
+  | { verb: 'power'; targets: readonly Target[]; on: boolean }
 >;
 
 /** The objects that an operation can bring into the cluster. */

@@ -107,6 +107,9 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
       return powerOff(world, operation.node);
     case 'poweron':
       return powerOn(world, operation.node);
+    case 'power':
+      for (const node of resolve(world, operation.targets, choice))
+        (operation.on ? powerOn : powerOff)(world, keyOf(node));
   }
 }
 
