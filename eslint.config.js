@@ -89,6 +89,19 @@ export default tseslint.config(
       ],
     },
   },
+  {
+    files: ['invariants/**/*.ts'],
+    ignores: [...tests, 'invariants/assumptions.ts', 'invariants/assumptions/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'Identifier[name=/^injected(Faults)?$/]',
+          message: 'A property states its rule and lists what it assumes. Only an assumption looks at the faults.',
+        },
+      ],
+    },
+  },
   layers.map((layer, index) => ({
     files: [`${layer}/**/*.ts`],
     ignores: tests,

@@ -1,7 +1,7 @@
 import type { Violation } from '../invariants/property.ts';
 
 /** A violation, as met in a run. */
-export interface Finding extends Violation {
+export interface Finding extends Omit<Violation, 'assumes'> {
   readonly property: string;
   /** `safety` is seen in one step. The others are judged by a fair run, which a replay derives again. */
   readonly kind: 'safety' | 'stuck' | 'livelock';

@@ -1,5 +1,6 @@
 // A run: one world, stepped in place and judged as it goes. Strategies and replay drive a Run, not the model,
 // because an actor may live outside the world and take real time to park.
+import { brokenAssumption, type Subject, withAssumptions } from '../invariants/assumptions.ts';
 import { properties } from '../invariants/index.ts';
 import { noLostWakeup } from '../invariants/control-plane/no-lost-wakeup.ts';
 import type { Judge, Property, Verdict, Violation } from '../invariants/property.ts';
@@ -39,6 +40,8 @@ export class Run {
   /** The first of each distinct failure. A run goes on past them. */
   readonly findings = new Map<string, Finding>();
   readonly exercised = new Set<string>();
+  /** The violations that were not reported, as `property assumption`. */
+  readonly excused = new Set<string>();
   /** Awaited now and then in a long run. */
   pause: (() => Promise<void>) | undefined;
   private readonly monitors: Monitor[];
@@ -47,12 +50,12 @@ export class Run {
 
   constructor(world: World, checked: readonly Property[], observer?: Observer) {
     this.world = world;
-    this.checked = checked;
+    this.checked = withAssumptions(checked);
     this.observer = observer;
-    this.monitors = checked.map((property) => {
+    this.monitors = this.checked.map((property) => {
       const state = property.state?.(world);
       world.monitors.set(property.id, state);
-      return { property, judge: { world, state, exercised: () => void this.exercised.add(property.id) } };
+      return { property, judge: { world, state, exercised: (subject) => this.exercise(property, subject) } };
     });
     for (const { property, judge } of this.monitors) {
       for (const [type, check] of Object.entries(property.on ?? {})) {
@@ -74,13 +77,16 @@ export class Run {
   /** What the properties say of a world at rest. Nothing is recorded yet: a goal gets a second chance. */
   judge(moment: 'atHold' | 'atRest'): { property: string; violation: Violation }[] {
     return this.monitors.flatMap(({ property, judge }) =>
-      [property[moment]?.(judge) ?? []].flat().map((violation) => ({ property: property.id, violation })),
+      [property[moment]?.(judge) ?? []]
+        .flat()
+        .filter((violation) => !this.excuse(property, violation))
+        .map((violation) => ({ property: property.id, violation })),
     );
   }
 
   report(
     property: string,
-    violation: Violation,
+    { assumes: _assumes, ...violation }: Violation,
     where: Pick<Finding, 'kind' | 'loopsFrom'> & { length?: number },
   ): void {
     const key = findingKey({ ...violation, property });
@@ -101,6 +107,18 @@ export class Run {
     });
   }
 
+  private exercise({ id, assumes = [] }: Property, subject: Subject & Pick<Violation, 'assumes'> = {}): void {
+    if (!this.exercised.has(id) && !brokenAssumption(subject.assumes ?? assumes, subject, this.world))
+      this.exercised.add(id);
+  }
+
+  /** The one place where a violation is let pass. */
+  private excuse({ id, assumes = [] }: Property, violation: Violation): boolean {
+    const broken = brokenAssumption(violation.assumes ?? assumes, violation, this.world);
+    if (broken) this.excused.add(`${id} ${broken.id}`);
+    return broken !== undefined;
+  }
+
   protected afterStep(action: Action | undefined): void {
     if (action) this.history.push(action);
     for (const fact of this.world.facts) {
@@ -110,7 +128,7 @@ export class Run {
         const verdict = check(fact, judge);
         if (!verdict) continue;
         for (const violation of 'cause' in verdict ? [verdict] : verdict)
-          this.report(property.id, violation, { kind: 'safety' });
+          if (!this.excuse(property, violation)) this.report(property.id, violation, { kind: 'safety' });
       }
     }
     this.observer?.(this.world, action);
@@ -124,7 +142,7 @@ export function modelLauncher(broken?: PolicyChanges, own: readonly Property[] =
     const checked = [...properties, ...own].filter((property) => scenario.properties.includes(property.id));
     // A lost wake-up shows only as a goal that is met late, so by itself it could never fail.
     if (checked.includes(noLostWakeup) && !checked.some((property) => 'atRest' in property))
-      checked.push(replicasConverge as Property);
+      checked.push(replicasConverge);
     return (observer) => new Run(createWorld(config), checked, observer);
   };
 }

@@ -30,6 +30,7 @@ export class Branch extends Run {
     this.history.length = 0;
     this.findings.clear();
     this.exercised.clear();
+    this.excused.clear();
     return this;
   }
 

@@ -6,8 +6,11 @@ import { all, boot, node, pod, settle, workload } from '../../model/testing.ts';
 import { breakWatch } from '../../model/client/informer.ts';
 import { apply, faultOptions, HEAL, HOLD, operationAction } from '../../model/transitions.ts';
 import { search } from '../../catalogue/testing.ts';
-import { whyItFailed } from '../diagnosis/drain-blockers.ts';
+import { brokenAssumption } from '../assumptions.ts';
 import { drainCompletes } from './drain-completes.ts';
+
+const unexcused = (world, verdict) =>
+  [verdict ?? []].flat().filter((each) => !brokenAssumption(each.assumes ?? drainCompletes.assumes, each, world));
 
 /** Takes each step, a line or `!fault`, at rest, and then ends the run. */
 function judged(objects, steps: string[], broken = {}) {
@@ -17,7 +20,8 @@ function judged(objects, steps: string[], broken = {}) {
   const judge = { world, state: [], exercised: () => (exercised = true) };
   const found: any[] = [];
   const rest = () => {
-    for (const fact of settle(world, { horizon: Infinity })) found.push(drainCompletes.on?.[fact.type]?.(fact, judge));
+    for (const fact of settle(world, { horizon: Infinity }))
+      found.push(unexcused(world, drainCompletes.on?.[fact.type]?.(fact, judge)));
   };
   for (const step of steps) {
     rest();
@@ -26,10 +30,10 @@ function judged(objects, steps: string[], broken = {}) {
   }
   apply(world, HOLD);
   rest();
-  found.push(drainCompletes.atHold?.(judge));
+  found.push(unexcused(world, drainCompletes.atHold?.(judge)));
   apply(world, HEAL);
   rest();
-  found.push(drainCompletes.atRest?.(judge));
+  found.push(unexcused(world, drainCompletes.atRest?.(judge)));
   expect(exercised).toBe(true);
   return found.flat().filter(Boolean);
 }
@@ -122,15 +126,18 @@ test('a budget is not blamed for a pod that a ReplicaSet, stalled by a watch gap
   apply(world, HOLD);
   settle(world, { horizon: Infinity });
   expect(all(world, 'Pod')).toHaveLength(1);
-  expect(drainCompletes.atHold!({ world, state: [], exercised() {} })).toEqual([]);
+  expect(unexcused(world, drainCompletes.atHold!({ world, state: [], exercised() {} }))).toEqual([]);
 });
 
 test.each([
   [['node-1'], 'eviction-fails'],
   [['node-2', 'node-1'], undefined],
 ])('a webhook that is down fails a drain only if that drain alone took it down: %j', (drained, cause) => {
-  const world = boot([...twoNodes, pod('web')]);
+  const world = boot([...twoNodes, pod('web')], { faults: ['drain'] });
   world.injected.push(...drained.map((subject) => ({ actor: 'user', verb: 'drain', kind: 'Node', subject })));
+  world.unhealed.push(world.injected.at(-1)!);
   const failure = { ok: false, code: 500, message: 'Internal error occurred: failed calling webhook "policy"' };
-  expect(whyItFailed(world, 'node-1', { pod: all(world, 'Pod')[0], reason: 'error', failure })?.cause).toBe(cause);
+  const ended = { node: 'node-1', by: 'fault', problems: [{ pod: all(world, 'Pod')[0], reason: 'error', failure }] };
+  const verdict = drainCompletes.on!['drain-ended']!(ended, { world, state: [], exercised() {} });
+  expect(unexcused(world, verdict)[0]?.cause).toBe(cause);
 });

@@ -7,6 +7,8 @@ import type { Command } from '../../model/environment/operations/kubectl.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { keyOf, uidOf } from '../../model/objects/meta.ts';
+import { controlPlaneSteady } from '../assumptions.ts';
+import { drainAlone } from '../assumptions/drain-alone.ts';
 import { budgetsOf, type Finding, type Straggler, whyItFailed, whyItStays } from '../diagnosis/drain-blockers.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 
@@ -28,7 +30,7 @@ function judgeDrains({ world, state, exercised }: Judge<State>, by: Command['by'
     .flatMap((listed) => {
       const pod = getObject(world.store, 'Pod', keyOf(listed.pod));
       if (!pod || uidOf(pod) !== uidOf(listed.pod)) return [];
-      exercised();
+      exercised({ involved: [`Node/${listed.node}`] });
       const straggler = { ...listed, pod };
       return violation(world, straggler, whyItStays(world, straggler));
     });
@@ -40,14 +42,15 @@ export const drainCompletes: Property<State> = {
   explanation:
     'Judged at rest: a `drain` fault before its node is uncordoned, and your own drain after the faults are undone. It ' +
     'fails when a disruption budget blocks an eviction for good, when a pod is under two budgets, when kubectl refuses ' +
-    'your drain for want of a flag, and when you drain a node that is off. If another fault has struck the cluster, only ' +
-    'a budget that allows nothing even with all its pods ready is reported. A pod held by a finalizer is not, nor is a ' +
+    'your drain for want of a flag, and when you drain a node that is off. A budget that allows nothing even with all ' +
+    'its pods ready is reported whatever else has happened. A pod held by a finalizer is not, nor is a ' +
     'lack of room under the fault, unless you gave the nodes or their number.',
   remedy: 'Let each PodDisruptionBudget allow a disruption, and leave room for the evicted pods on other nodes.',
+  assumes: [drainAlone, controlPlaneSteady],
   state: () => [],
   on: {
     'drain-ended'({ node, by, problems }, judge) {
-      judge.exercised();
+      judge.exercised({ involved: [`Node/${node}`] });
       for (const { pod, reason } of problems) if (reason === 'timeout') judge.state.push({ node, pod, by });
       return problems.flatMap((problem) =>
         violation(judge.world, { node, pod: problem.pod, by }, whyItFailed(judge.world, node, problem)),

@@ -64,15 +64,15 @@ test('preemption and scaling down are judged', async () => {
   expect(causes(preempted)).toContain('min-available preemption');
 });
 
-test('pods that crash or that the user deletes are not judged, nor is a rollout that they disturb', async () => {
+test('pods that a fault crashes or deletes are excused, and so is a rollout that they disturb', async () => {
   const faults = ['pod-delete', 'pod-crash', 'rollout', 'reply-lost'];
   expect(await check([...nodes(2), guarded(3)], { faults, runs: 20 })).toEqual([]);
 });
 
-test('judging begins again once the cluster has settled', async () => {
+test("the user's own delete is judged, and judging begins again once the workload is whole", async () => {
   const lines = ['settle', 'delete pod -l app=web', ...ROLL];
   const findings = await check([...nodes(1), guarded(3, rolling(0, 1))], { lines, runs: 2 });
-  expect(causes(findings)).toEqual(['min-available rollout']);
+  expect(causes(findings)).toEqual(['min-available pod-lost', 'min-available rollout']);
 });
 
 test('a budget that forgets an eviction because its cache lags is a fault, not a finding', async () => {

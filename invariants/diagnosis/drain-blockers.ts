@@ -1,22 +1,22 @@
-// What keeps a drain from removing a pod. Where an injected fault may be to blame, there is no finding.
+// What keeps a drain from removing a pod.
 import { isFailedCall } from '../../model/apiserver/admission/webhooks.ts';
 import { podsOf, workloadOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { coversPod } from '../../model/controllers/disruption/disruption.ts';
-import { isUsable } from '../../model/environment/faults/operations.ts';
 import type { DrainProblem } from '../../model/environment/operations/drain.ts';
 import type { Command } from '../../model/environment/operations/kubectl.ts';
 import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
-import { findCondition, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import { type ApiObject, findCondition, isTerminating, keyOf } from '../../model/objects/meta.ts';
 import { HOSTNAME_LABEL } from '../../model/objects/node.ts';
 import { isActive, isReady, type Pod } from '../../model/objects/pod.ts';
 import type { PodDisruptionBudget } from '../../model/objects/policy.ts';
 import { matchesSelector } from '../../model/objects/selectors.ts';
-import { blockingTaint } from '../../model/objects/taints.ts';
 import { requiredTerms } from '../../model/scheduler/filters/pod-affinity.ts';
+import { controlPlaneSteady } from '../assumptions.ts';
+import { drainAlone } from '../assumptions/drain-alone.ts';
 import type { Violation } from '../property.ts';
 import { inPodSpec, inSpecOf } from '../site.ts';
 import { describeId, plural, shortKey } from '../wording.ts';
@@ -29,7 +29,7 @@ export interface Straggler {
   readonly by: Command['by'];
 }
 
-export type Finding = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'>;
+export type Finding = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site' | 'assumes'>;
 
 export function budgetsOf({ store }: World, pod: Pod): PodDisruptionBudget[] {
   return listObjects(store, 'PodDisruptionBudget').filter((budget) => coversPod(budget, pod));
@@ -48,16 +48,20 @@ export function whyItFailed(world: World, node: string, problem: DrainProblem): 
   if (problem.reason !== 'error') {
     const [objection, flag] = OBJECTIONS[problem.reason];
     const message = `kubectl refuses to drain ${node}, because ${pod} ${objection}.`;
-    return { cause: `refused-${problem.reason}`, message, remedy: `Add ${flag} to the drain.` };
+    return { cause: `refused-${problem.reason}`, message, remedy: `Add ${flag} to the drain.`, assumes: [] };
   }
   // Any webhook is down for a while after some fault, and the user would drain again.
-  const struck = world.injected.some(({ verb, subject }) => verb !== 'drain' || subject !== node);
-  if (isFailedCall(problem.failure) && (struck || world.injected.length > 1)) return undefined;
+  const assumes = isFailedCall(problem.failure) ? undefined : [];
   const budgets = budgetsOf(world, problem.pod).map((budget) => shortKey(keyOf(budget)));
   if (budgets.length < 2)
-    return { cause: 'eviction-fails', message: `The drain of ${node} fails at ${pod}: ${problem.failure.message}` };
+    return {
+      cause: 'eviction-fails',
+      message: `The drain of ${node} fails at ${pod}: ${problem.failure.message}`,
+      assumes,
+    };
   return {
     cause: 'several-budgets',
+    assumes,
     message: `The drain of ${node} fails: ${pod} is under ${budgets.length} PodDisruptionBudgets (${budgets.join(', ')}), and the API server evicts no such pod.`,
     remedy: 'Change their selectors so that each pod is under one budget.',
     site: budgetsOf(world, problem.pod)
@@ -66,28 +70,11 @@ export function whyItFailed(world: World, node: string, problem: DrainProblem): 
   };
 }
 
-/** Whether something besides this drain may have taken pods or room away. */
-function isDisturbed(world: World, { node, by }: Straggler): boolean {
-  const struck = world.injected.filter(
-    ({ verb }) => world.config.faults.find(({ id }) => id === verb)?.strikes === 'cluster',
-  );
-  if (by === 'line') return struck.length > 0;
-  const lost = [...world.machines.values()].some((machine) => {
-    const other = getObject(world.store, 'Node', machine.name);
-    if (machine.name === node || machine.node.spec?.unschedulable) return false;
-    return (
-      !other || !isUsable(world, other) || blockingTaint(other.spec?.taints, machine.node.spec?.taints) !== undefined
-    );
-  });
-  return struck.length > 1 || lost;
-}
-
-/** Whether a fault may have left the budget fewer pods than the user gave it. */
-function mayHaveShrunk(world: World, budget: PodDisruptionBudget): boolean {
-  const barePod = allObjects(world.config.scenario).some(
-    (object) => isKind(object, 'Pod') && coversPod(budget, object),
-  );
-  return barePod || world.injected.some(({ verb }) => verb === 'reapply');
+/** Whether the budget's pods can become fewer for good: nothing makes a bare pod again, and `reapply` undoes scaling. */
+function mayShrink({ config: { scenario } }: World, budget: PodDisruptionBudget): boolean {
+  const isLosable = (object: ApiObject): boolean =>
+    isKind(object, 'Pod') ? coversPod(budget, object) : isKind(object, 'HorizontalPodAutoscaler');
+  return scenario.operations.length > 0 || scenario.controller !== undefined || allObjects(scenario).some(isLosable);
 }
 
 /** Whether a workload has yet to make a pod that it wants, as a ReplicaSet may until the resync after a watch gap. */
@@ -128,15 +115,14 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
     maxUnavailable === undefined ? `minAvailable ${minAvailable ?? 'unset'}` : `maxUnavailable ${maxUnavailable}`;
   const site = inSpecOf(budget, minAvailable === undefined ? 'maxUnavailable' : 'minAvailable');
   const opening = `The drain of ${node} cannot evict pod ${shortKey(keyOf(pod))}: ${describeId(idOf(budget))} (${rule})`;
-  const disturbed = isDisturbed(world, straggler);
 
   const condition = findCondition(conditions, 'DisruptionAllowed');
   if (condition?.reason === 'SyncFailed' || expectedPods === 0) {
-    // Two failed requests in a row leave upstream's controller in its fail-safe until a resync. No manifest avoids that.
-    if (world.injected.some(({ verb }) => verb === 'request-fails' || verb === 'reply-lost')) return undefined;
     if (!condition) return undefined;
     return {
       cause: 'budget-cannot-count',
+      // Two failed requests in a row leave upstream's controller in its fail-safe until a resync.
+      assumes: [controlPlaneSteady],
       message: `${opening} allows no disruption, because it cannot tell how many pods there should be${condition.message ? ` (${condition.message})` : ''}.`,
       remedy:
         'Give the budget minAvailable as a whole number; its other forms need pods whose controller has replicas.',
@@ -147,21 +133,21 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   const numbers = `${opening} needs ${plural(desiredHealthy, 'healthy pod')} and has ${currentHealthy}`;
   const pods = listObjects(world.store, 'Pod').filter((each) => coversPod(budget, each) && isActive(each));
   const unready = pods.filter((each) => !isReady(each));
-  if (
-    unready.length === 0 &&
-    currentHealthy >= Math.min(expectedPods, pods.length) &&
-    !(disturbed && pods.length < expectedPods)
-  ) {
-    if (disturbed && mayHaveShrunk(world, budget)) return undefined;
-    if (world.injected.some(({ verb }) => verb !== 'drain') && pods.some((each) => awaitsPods(world, each)))
-      return undefined;
+  if (unready.length === 0 && currentHealthy >= Math.min(expectedPods, pods.length)) {
+    const isShort = pods.length < expectedPods || pods.some((each) => awaitsPods(world, each));
+    const assumes = isShort ? undefined : mayShrink(world, budget) ? [drainAlone] : [];
     const remedy =
       typeof minAvailable === 'number'
         ? `Run at least ${minAvailable + 1} replicas, or use maxUnavailable: 1 in the budget.`
         : 'Use maxUnavailable: 1 in the budget.';
-    return { cause: 'budget-allows-none', message: `${numbers}, so it never allows a disruption.`, remedy, site };
+    return {
+      cause: 'budget-allows-none',
+      message: `${numbers}, so it never allows a disruption.`,
+      remedy,
+      site,
+      assumes,
+    };
   }
-  if (disturbed) return undefined;
 
   const unscheduled = unready.find((each) => each.spec.nodeName === undefined);
   if (unscheduled) {
@@ -172,6 +158,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
     const why = findCondition(unscheduled.status?.conditions, 'PodScheduled')?.message;
     return {
       cause: 'no-room-elsewhere',
+      assumes: [drainAlone],
       message: `${numbers}, because pod ${shortKey(keyOf(unscheduled))} cannot be scheduled${why ? ` (${why.replace(/\.$/, '')})` : ''}.`,
       remedy: tied
         ? `Make its pod affinity preferred, or let the budget allow more: the pods that it must join are on ${node}.`
@@ -181,6 +168,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   }
   return {
     cause: 'budget-short-of-ready-pods',
+    assumes: [drainAlone],
     message: `${numbers}, and no more become ready.`,
     remedy: isReady(pod)
       ? 'Make the other pods ready, or let the budget allow more.'
@@ -199,6 +187,7 @@ export function whyItStays(world: World, straggler: Straggler): Finding | undefi
   if (by === 'fault' || world.machines.get(node)?.poweredOn !== false) return undefined;
   return {
     cause: 'node-is-off',
+    assumes: [],
     message: `The drain of ${node} never ends: pod ${shortKey(keyOf(pod))} stays Terminating, because the node is off and its kubelet cannot confirm that the pod has stopped.`,
     remedy: 'Power the node on, delete the Node, or taint it node.kubernetes.io/out-of-service:NoExecute.',
   };

@@ -9,14 +9,12 @@ import type { Pod } from '../../model/objects/pod.ts';
 import { countAnnotation } from '../../model/objects/revisions.ts';
 import { matchesSelector } from '../../model/objects/selectors.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
+import { EVICTION, FAILURE } from '../assumptions/disturbances.ts';
 import { autoscalersOf } from '../autoscaler/autoscaler-bounds.ts';
 import type { Violation } from '../property.ts';
 import { inPodSpec, inSpec, inSpecOf, maxUnavailableSite } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';
-
-/** Stands for the actor when a pod was evicted. */
-export const EVICTION = 'eviction';
 
 export const minimumOf = (object: ApiObject): number | undefined => countAnnotation(object, Annotation.minAvailable);
 
@@ -51,6 +49,13 @@ export function explain(
         : undefined;
     // A cause of its own, or shrinking would take replicas away and then ask for them.
     return { cause: spare ? 'eviction-no-spare' : 'eviction', remedy: `${remedy}${spare}.`, site };
+  }
+  if (by === FAILURE) {
+    return {
+      cause: 'pod-lost',
+      remedy: `No budget guards against this. Run more than ${plural(minimum, 'replica')}, and spread them over nodes.`,
+      site: inSpec('replicas'),
+    };
   }
   if (by === SCHEDULER) {
     return {

@@ -75,7 +75,8 @@ export const restartKeepsRunningPods: Property = {
   on: {
     started({ process }, { world, exercised }) {
       const host = world.processes.get(process)?.host;
-      if (host !== undefined && world.injected.some(({ actor }) => actor === process)) exercised();
+      if (host !== undefined && world.facts.some((fact) => fact.type === 'stopped' && fact.process === process))
+        exercised();
       return undefined;
     },
     'pod-stopped'({ node, pod, cause }, { world }) {

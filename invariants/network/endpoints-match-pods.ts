@@ -6,24 +6,12 @@ import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { isTerminating, keyOf, makeKey, uidOf } from '../../model/objects/meta.ts';
 import { isReady, type Pod } from '../../model/objects/pod.ts';
 import { hasLabels } from '../../model/objects/selectors.ts';
-import {
-  type EndpointSlice,
-  isAddressable,
-  selectorOf,
-  type Service,
-  targetPortOf,
-} from '../../model/objects/service.ts';
+import { isAddressable, selectorOf, type Service, targetPortOf } from '../../model/objects/service.ts';
+import { type Assumption, freshLists } from '../assumptions.ts';
+import { repliesArrive, soleWriter } from '../assumptions/endpoints.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { brings } from '../workloads/survey.ts';
-
-/** Both hold `Kind serviceKey`. */
-interface State {
-  /** A write's reply was lost, so its controller may trust a stale cache until the resync. */
-  readonly doubtful: Set<string>;
-  /** Someone else wrote them, or their controller was refused. Upstream does not always recover from that. */
-  readonly meddled: Set<string>;
-}
 
 /** A pod's name, and how it is listed: `ready at 10.128.0.2`. */
 type Entry = readonly [name: string, state: string];
@@ -113,15 +101,8 @@ function mismatch(world: World, service: Service, pods: readonly Pod[], listing:
   return extra === undefined ? undefined : broken('stale', `list ${extra}, which is no longer one of its pods`, extra);
 }
 
-/** A process that starts from an old list, or writes after it has lost its lease, can go by a stale cache as well. */
-const MISLEADING_FAULTS = ['stale-apiserver', 'leader-pause'];
-
-function judgeServices(judge: Judge<State>, beforeResync: boolean): Violation[] {
-  const {
-    world,
-    state: { doubtful, meddled },
-  } = judge;
-  if (beforeResync && world.injected.some(({ verb }) => MISLEADING_FAULTS.includes(verb))) return [];
+function judgeServices(judge: Judge<unknown>, assumes?: readonly Assumption[]): Violation[] {
+  const { world } = judge;
   const services = listObjects(world.store, 'Service').filter((each) => selectorOf(each) && !isTerminating(each));
   const allPods = services.length > 0 ? listObjects(world.store, 'Pod') : [];
   return services.flatMap((service) => {
@@ -130,39 +111,24 @@ function judgeServices(judge: Judge<State>, beforeResync: boolean): Violation[] 
         metadata.namespace === service.metadata.namespace && hasLabels(service.spec.selector, metadata.labels),
     );
     return LISTINGS.flatMap((listing) => {
-      const id = `${listing.kind} ${keyOf(service)}`;
-      if (!world.workQueues.has(listing.controller) || meddled.has(id) || (beforeResync && doubtful.has(id))) return [];
-      if (pods.length > 0) judge.exercised();
-      return mismatch(world, service, pods, listing) ?? [];
+      if (!world.workQueues.has(listing.controller)) return [];
+      if (pods.length > 0) judge.exercised({ involved: [`${listing.kind}/${keyOf(service)}`], assumes });
+      const violation = mismatch(world, service, pods, listing);
+      return violation ? { ...violation, assumes } : [];
     });
   });
 }
 
-export const endpointsMatchPods: Property<State> = {
+export const endpointsMatchPods: Property = {
   id: 'endpoints-match-pods',
   summary: "At rest a Service's Endpoints and EndpointSlices list exactly the pods that it selects, each as it is.",
   explanation:
-    'Each pod is compared by name, address and readiness. The lists must be right without the 12-hour resync, except ' +
-    'after a lost reply, a stale API server or a paused leader: stock Kubernetes can then go by a stale cache until the ' +
-    'resync. Not judged: lists that someone else wrote or that admission refused, a pod whose Node is gone, and a pod ' +
-    'that finished while it was not ready.',
+    'Each pod is compared by name, address and readiness. The lists must be right without the 12-hour resync, and ' +
+    'after it even if a reply was lost or a list was old. Not judged: a pod whose Node is gone, and a pod that ' +
+    'finished while it was not ready.',
   remedy: 'Edit the Service or one of its pods, which makes the controller write the endpoints again.',
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Service') && !!selectorOf(object)),
-  state: () => ({ doubtful: new Set(), meddled: new Set() }),
-  on: {
-    request({ actor, request, reply, fate }, { state: { doubtful, meddled } }) {
-      const { kind, verb } = request;
-      if ((kind !== 'Endpoints' && kind !== 'EndpointSlice') || verb === 'get' || verb === 'list') return undefined;
-      const isOwn = actor === ENDPOINTS_CONTROLLER || actor === ENDPOINT_SLICE_CONTROLLER;
-      const isRefused = !reply.ok && !fate && reply.code !== 404 && reply.code !== 409;
-      if (isOwn && fate !== 'reply-lost' && !isRefused) return undefined;
-      const object = ('object' in request ? request.object : reply.ok ? reply.value : undefined) as
-        EndpointSlice | undefined;
-      const key = object && (kind === 'Endpoints' ? keyOf(object) : managedFor(object));
-      if (key) (isOwn && !isRefused ? doubtful : meddled).add(`${kind} ${key}`);
-      return undefined;
-    },
-  },
-  atHold: (judge) => judgeServices(judge, true),
-  atRest: (judge) => judgeServices(judge, false),
+  assumes: [soleWriter, repliesArrive, freshLists],
+  atHold: (judge) => judgeServices(judge),
+  atRest: (judge) => judgeServices(judge, [soleWriter]),
 };

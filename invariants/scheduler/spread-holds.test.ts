@@ -4,7 +4,7 @@ import { HOSTNAME_LABEL } from '../../model/objects/node.ts';
 import { spread } from '../../model/scheduler/testing.ts';
 import { all, boot, node, request, settle, wait, workload } from '../../model/testing.ts';
 import { explore, search } from '../../catalogue/testing.ts';
-import { spreadHolds } from './spread-holds.ts';
+import { onlyRolloutsMovePods } from '../assumptions/placement.ts';
 
 // The larger node scores higher, so it gets every pod that the constraint lets it have.
 const NODES = [node('a', { cpu: '8' }), node('b', { cpu: '2', memory: '4Gi' })];
@@ -43,17 +43,15 @@ it.each(['scale deploy/web --replicas=2', 'delete pod -l app=web', 'taint node b
 it('is not judged once expired expectations have made a controller create its pods twice', () => {
   const judged = (lag) => {
     const world = boot([node('node-1'), node('node-2'), web()]);
-    let exercised = false;
-    const judge = { world, state: spreadHolds.state!(world), exercised: () => (exercised = true) };
+    const judge = { world, state: onlyRolloutsMovePods.state!(world), exercised() {} };
     const hold = ['controller-manager Pod'];
     const facts = wait(world, lag, { hold });
     const [{ metadata }] = all(world, 'ReplicaSet');
     const patch = { metadata: { labels: { touched: 'yes' } } };
     request(world, { verb: 'patch', kind: 'ReplicaSet', key: `default/${metadata.name}`, patchType: 'merge', patch });
     for (const fact of [...facts, ...settle(world, { hold }), ...settle(world)])
-      spreadHolds.on?.[fact.type]?.(fact, judge);
-    spreadHolds.atRest!(judge);
-    return exercised;
+      onlyRolloutsMovePods.on?.[fact.type]?.(fact, judge);
+    return !onlyRolloutsMovePods.isBroken({}, world, judge.state);
   };
   expect([judged(60_000), judged(360_000)]).toEqual([true, false]);
 });

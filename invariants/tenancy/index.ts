@@ -11,10 +11,10 @@ export const tenancyProperties: readonly Property[] = [
   inputAdmitted,
   quotaConverges,
   quotaRespected,
-  namespaceDeletes as Property,
+  namespaceDeletes,
   defaultAccountExists,
   tokensMatchAccounts,
   clusterInfoSigned,
-  tokensExpire as Property,
+  tokensExpire,
   nodeTtlsAgree,
 ];

@@ -28,7 +28,8 @@ export const inputAdmitted: Property = {
   on: {
     started: (_fact, { exercised }) => void exercised(),
     'operation-failed'({ object: id, refusal }, { world }) {
-      if (world.operationsBegun > 0 || world.injected.length > 0 || refusal.reason !== 'server') return undefined;
+      const isReapplied = world.facts.some(({ type }) => type === 'fault');
+      if (world.operationsBegun > 0 || isReapplied || refusal.reason !== 'server') return undefined;
       const object = world.config.scenario.objects.find((each) => idOf(each) === id);
       if (!object) return undefined;
       const { message, remedy, site, involved } = whyRefused(world, object, refusal.message);

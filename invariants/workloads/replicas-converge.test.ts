@@ -66,10 +66,15 @@ test('a pod whose affinity matches nothing is not told to add nodes', async () =
 test.each([
   ['has another scheduler', web({}, { schedulerName: 'volcano' })],
   ['has a scheduling gate', web({}, { schedulingGates: [{ name: 'example.com/quota' }] })],
-  ['has a readiness gate', web({}, { readinessGates: [{ conditionType: 'example.com/in-balancer' }] })],
   ['is paused from the start', web({ paused: true })],
 ])('a Deployment that %s is not judged', async (_name, deployment) => {
   expect(await check([...nodes(1), deployment], { faults: ['rollout'], runs: 4 })).toEqual([]);
+});
+
+test('a readiness gate hides nothing', async () => {
+  const gated = (cpu) => web({}, { cpu, readinessGates: [{ conditionType: 'example.com/in-balancer' }] });
+  expect(await check([...nodes(1), gated('1')], { runs: 2 })).toEqual([]);
+  expect(await check([...nodes(1), gated('9')], { runs: 1 })).toHaveLength(1);
 });
 
 test('a workload outside the focus is not judged', async () => {

@@ -51,7 +51,7 @@ export const replicasConverge: Property<History> = {
   explanation:
     'Judged once the injected faults are undone and every timer has fired. Terminating and finished pods do not count. ' +
     'A stuck rollout is left to rollout-completes, and one that is paused half-way is not judged. Nor is a workload whose ' +
-    'pods wait for something outside the model: another scheduler, a scheduling gate or a readiness gate.',
+    'pods wait for something outside the model: another scheduler or a scheduling gate.',
   remedy:
     'Find what keeps the pods from being made, scheduled or ready. If nothing does, any edit of the workload makes its controller look again.',
   applies: (scenario) => brings(scenario, (object) => rulesOf(object) !== undefined),
@@ -59,7 +59,7 @@ export const replicasConverge: Property<History> = {
   atRest(judge) {
     const { world, state } = judge;
     return survey(world).flatMap((standing) => {
-      if (blamesRollout(standing, state, world)) return [];
+      if (blamesRollout(standing, state)) return [];
       judge.exercised();
       return judgeWorkload(standing, state, world) ?? [];
     });

@@ -69,7 +69,7 @@ export const rolloutCompletes: Property<History> = {
   atRest(judge) {
     const { world, state } = judge;
     return survey(world).flatMap((standing) => {
-      if (!standing.rollout || !blamesRollout(standing, state, world)) return [];
+      if (!standing.rollout || !blamesRollout(standing, state)) return [];
       judge.exercised();
       return stuck(standing, standing.rollout, state, world);
     });

@@ -6,7 +6,7 @@ import { objectsOf } from '../../model/environment/operations/operation.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import { isActive, isReady, type Pod, type PodTemplate } from '../../model/objects/pod.ts';
 import type { History } from './history.ts';
 import { workloadRules } from './index.ts';
@@ -38,10 +38,19 @@ export function brings(
 
 export const isServing = (pod: Pod): boolean => isActive(pod) && isReady(pod);
 
-/** Whether the pod waits for something outside the model: another scheduler, or whoever lifts its gates. */
+/** In the middle of a change its controller may already have chosen pods that it took for unready. */
+export function isChanging(world: World, workload: ApiObject): boolean {
+  const rules = rulesOf(workload);
+  if (!rules) return false;
+  const pods = podsOf(world.store, workload);
+  const rollout = rules.rollout?.(workload, pods, world);
+  return pods.filter(isActive).length > rules.desired(workload, world) || (rollout !== undefined && !rollout.paused);
+}
+
+/** Whether the pod waits for something outside the model: another scheduler, or whoever lifts its scheduling gates. */
 export function needsOutsider({ spec }: PodTemplate): boolean {
   const foreign = !spec.nodeName && (spec.schedulerName ?? 'default-scheduler') !== 'default-scheduler';
-  return foreign || Boolean(spec.schedulingGates?.length) || Boolean(spec.readinessGates?.length);
+  return foreign || Boolean(spec.schedulingGates?.length);
 }
 
 /** A Deployment answers for its ReplicaSets. */
@@ -65,11 +74,11 @@ export function survey(world: World): Standing[] {
  * Whether what is wrong is the rollout's doing. A workload that never came up is not the victim of its rollout,
  * unless the user's own change overtook old pods that are all well.
  */
-export function blamesRollout({ workload, pods, rollout }: Standing, { cameUp }: History, world: World): boolean {
+export function blamesRollout({ workload, pods, rollout }: Standing, { cameUp, restarted }: History): boolean {
   if (!rollout) return false;
   if (cameUp.has(idOf(workload))) return true;
-  const restarted = world.injected.some(
-    ({ verb, kind, subject }) => verb === 'rollout' && kind === workload.kind && subject === keyOf(workload),
+  return (
+    !restarted.has(idOf(workload)) &&
+    pods.every((pod) => !isActive(pod) || isReady(pod) || rollout.updated.includes(pod))
   );
-  return !restarted && pods.every((pod) => !isActive(pod) || isReady(pod) || rollout.updated.includes(pod));
 }

@@ -18,6 +18,7 @@ export const watchBreak: Fault<'watch-break'> = {
     'deleted and made again as a single update with another UID. With --set etcd-compaction-interval a watch may also ' +
     'just lose its connection: it then resumes, unless its revision was compacted meanwhile.',
   strikes: 'watch',
+  breaks: ['control-plane-steady'],
   options(world) {
     const options: FaultAction[] = [];
     // Without compaction, a watch that resumes is only a watch that lags.
@@ -46,6 +47,7 @@ export const restart: Fault<'restart'> = {
     'lists. Containers keep running while their kubelet restarts. Under --set leader-elect=true, its successor first ' +
     'waits for the Lease to run out.',
   strikes: 'process',
+  breaks: ['control-plane-steady'],
   options(world) {
     // A kubelet registers when it starts, which would undo the deletion of its Node.
     const unregistered = [...world.machines.keys()]
@@ -70,6 +72,7 @@ function requestFault<Id extends 'request-fails' | 'reply-lost'>(
     summary,
     explanation,
     strikes: 'request',
+    breaks: ['control-plane-steady', 'requests-succeed', ...(id === 'reply-lost' ? (['replies-arrive'] as const) : [])],
     options: (world) =>
       world.agenda.tasks.flatMap(({ item }) =>
         item?.stage === 'send' && !isKubectl(item.workQueue.actor)

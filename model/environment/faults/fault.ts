@@ -1,6 +1,10 @@
 import type { Choice, FaultAction, FaultId } from '../../client/actions.ts';
 import type { World } from '../world.ts';
 
+/** The assumptions that a fault breaks by its kind. invariants/assumptions.ts says for which objects, and how long. */
+export type Breakable =
+  'nodes-stay-up' | 'control-plane-steady' | 'fresh-lists' | 'requests-succeed' | 'replies-arrive';
+
 /** Declare each with its own id, as in `const drain: Fault<'drain'>`: `FaultId` is derived from those. */
 export interface Fault<Id extends string = FaultId> {
   readonly id: Id;
@@ -11,6 +15,7 @@ export interface Fault<Id extends string = FaultId> {
   readonly offByDefault?: boolean;
   /** What it strikes: a watch, a request in flight, a process, or the cluster's objects and machines. */
   readonly strikes: 'watch' | 'request' | 'process' | 'cluster';
+  readonly breaks: readonly Breakable[];
   /** Every way in which it could happen now, leaving out those that would change nothing. Each has `verb: id`. */
   options(world: World): FaultAction[];
   inject(world: World, action: FaultAction, choice: Choice): void;

@@ -11,6 +11,7 @@ export const leaderPause: Fault<typeof LEADER_PAUSE> = {
     'After a shorter pause it renews and goes on. It switches leader election on, unless --set leader-elect=false.',
   offByDefault: true,
   strikes: 'process',
+  breaks: ['control-plane-steady', 'fresh-lists'],
   options: (world) =>
     [...(world.elections?.keys() ?? [])]
       .filter((actor) => world.processes.has(actor) && !isBetweenLeaders(world, actor))

@@ -58,6 +58,7 @@ export const nodePressure: Fault<'node-pressure'> = {
     'The kubelet raises the condition, refuses the pods that it should, and evicts one pod every 10 s for as long as the ' +
     'pressure lasts. The condition, and with it the taint, clears 5 minutes after the pressure has gone.',
   strikes: 'cluster',
+  breaks: ['nodes-stay-up'],
   options: (world) =>
     usableNodes(world)
       .filter((node) => holdsFocus(world, node))
@@ -81,6 +82,7 @@ export const nodeLoss: Fault<'node-loss'> = {
     'pods unready; after their tolerationSeconds (300 by default) they are deleted, and stay Terminating until the node ' +
     'is back. Containers that are still wanted then restart by their restartPolicy. The last usable node is never lost.',
   strikes: 'cluster',
+  breaks: ['nodes-stay-up'],
   options: (world) => spareNodes(world).map((node) => aimAt(node, 'node-loss')),
   inject: onMachine(cutPower),
   lasts: () => true,
@@ -99,6 +101,7 @@ export const nodePartition: Fault<'node-partition'> = {
     'Node is deleted, is replaced while it still runs.',
   offByDefault: true,
   strikes: 'cluster',
+  breaks: ['nodes-stay-up'],
   options: (world) => spareNodes(world).map((node) => aimAt(node, 'node-partition')),
   inject: onMachine((world, machine) => setPartitioned(world, machine, true)),
   lasts: () => true,
@@ -131,6 +134,7 @@ export const nodeDelete: Fault<'node-delete'> = {
     'and taints. With `returns`, a new Node of the same name appears at once and the pods keep running. The last usable ' +
     'node is never deleted, nor one that a later line of yours refers to.',
   strikes: 'cluster',
+  breaks: ['nodes-stay-up'],
   options: (world) =>
     world.unhealed.length > 0
       ? []
@@ -162,6 +166,7 @@ export const podCrash: Fault<'pod-crash'> = {
     'The kubelet reports the pod unready and restarts it by its restartPolicy: at once the first time, then after 10 s, ' +
     'doubling. With restartPolicy Never the pod has failed.',
   strikes: 'cluster',
+  breaks: [],
   options: (world) =>
     [...world.machines.values()]
       .flatMap(runningPods)

@@ -37,6 +37,7 @@ export const podDelete: Fault<'pod-delete'> = {
     '`kubectl delete pod` on a pod that is neither finished nor terminating. The pod gets its grace period, and no ' +
     'disruption budget is asked.',
   strikes: 'cluster',
+  breaks: [],
   options: (world) => podOptions(world, 'pod-delete', isActive),
   inject: (world, { subject: key = '' }) =>
     ask(world, { verb: 'delete', kind: 'Pod', key, options: { propagationPolicy: 'Background' } }),
@@ -50,6 +51,7 @@ export const forceDelete: Fault<'force-delete'> = {
     "the kubelet, so the pod's name and its room on the node are free before its containers have stopped.",
   offByDefault: true,
   strikes: 'cluster',
+  breaks: [],
   options: (world) =>
     podOptions(
       world,
@@ -72,6 +74,7 @@ export const rollout: Fault<'rollout'> = {
     '`kubectl rollout restart` on a workload that is not paused. Only an annotation of the template changes, so the new ' +
     'pods need exactly what the old ones did.',
   strikes: 'cluster',
+  breaks: [],
   options: (world) =>
     ROLLING_KINDS.flatMap((kind) => listObjects(world.store, kind))
       .filter(
@@ -91,6 +94,7 @@ export const reapply: Fault<'reapply'> = {
     '`kubectl apply` of what was last applied, as a pipeline or a GitOps tool repeats it. It brings back an object that ' +
     'is gone, and resets the fields that the manifest sets, such as replicas. What your own lines deleted stays deleted.',
   strikes: 'cluster',
+  breaks: [],
   options(world) {
     const options: FaultAction[] = [];
     for (const object of world.applied.values()) {
@@ -128,6 +132,7 @@ export const drain: Fault<'drain'> = {
     'evictions respect disruption budgets. The node is uncordoned only after the drain has ended, or has been judged. ' +
     'The last usable node is never drained, nor one that you cordoned.',
   strikes: 'cluster',
+  breaks: [],
   options(world) {
     const usable = listObjects(world.store, 'Node').filter((node) => isUsable(world, node));
     const wouldLeave = (pod: Pod): boolean =>

@@ -84,6 +84,7 @@ export const staleApiServer: Fault<'stale-apiserver'> = {
     'only that controller, so that what Kubernetes itself does under it is not laid at your door.',
   offByDefault: true,
   strikes: 'process',
+  breaks: ['control-plane-steady', 'fresh-lists'],
   options(world) {
     const actors = world.config.scenario.controller
       ? [USER_CONTROLLER]

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { start } from '../../model/controllers/shared/testing.ts';
 import { all, workload } from '../../model/testing.ts';
-import { missesOwnScaling } from './blind-spots.ts';
+import { missesOwnScaling } from './own-writes.ts';
 
 const world = start(['a', 'b'].map((name) => workload('ReplicaSet', name, { replicas: 2 })));
 const [a, b] = all(world, 'ReplicaSet');
