@@ -17,6 +17,7 @@ import { Annotation } from '../model/objects/annotations.ts';
 import { splitId } from '../model/objects/kinds.ts';
 import { apply } from '../model/transitions.ts';
 import { type Finding, findingKey } from './finding.ts';
+import { noteSecrets, redact } from './redaction.ts';
 
 /** Sees the world after each step, and once at boot with no action. `world.facts` says what the step did. */
 export type Observer = (world: World, action: Action | undefined) => void;
@@ -97,9 +98,10 @@ export class Run {
     const accepts = workload?.metadata.annotations?.[Annotation.accept]?.split(',') ?? [];
     const accepted = accepts.some((each) => each.trim() === property);
     const remedy = violation.remedy ?? this.checked.find(({ id }) => id === property)?.remedy;
+    const { message, stack } = violation;
     this.findings.set(key, {
       ...violation,
-      ...(remedy && { remedy }),
+      ...redact({ message, ...(remedy && { remedy }), ...(stack && { stack }) }, this.world.config.scenario),
       property,
       length: this.history.length,
       ...where,
@@ -122,6 +124,7 @@ export class Run {
   protected afterStep(action: Action | undefined): void {
     if (action) this.history.push(action);
     for (const fact of this.world.facts) {
+      if (fact.type === 'request') noteSecrets(fact);
       const checks = this.checks.get(fact.type);
       if (!checks) continue;
       for (const { property, judge, check } of checks) {
