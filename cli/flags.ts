@@ -12,19 +12,20 @@ export interface ScenarioFlags extends Omit<ScenarioOptions, 'bugs' | 'propertie
 
 /** What happens to the cluster. */
 export function addScenarioFlags(command: Command): Command {
-  // Two flags fill one list, which keeps their mutual order.
-  const addStep = (flag: 'then' | 'do') => (text: string) => {
+  // Three flags fill one list, which keeps their mutual order.
+  const addStep = (flag: 'then' | 'upgrade' | 'do') => (text: string) => {
     const steps = (command.getOptionValue('steps') as ScenarioOptions['steps']) ?? [];
     command.setOptionValue('steps', [...steps, { [flag]: nonEmpty(text) }]);
     return text;
   };
   return command
-    .argument('[input...]', 'files, folders or - for standard input: manifests, with or without a Scenario')
+    .argument('[input...]', 'manifests in files, folders or - for standard input, with or without a Scenario; charts; kustomizations')
     .optionsGroup('What happens to the cluster:')
     .option('--then <file>', 'apply this file later, as kubectl apply does (repeats)', addStep('then'))
+    .option('--upgrade <file>', 'a chart or its output, later, as helm upgrade does it (repeats)', addStep('upgrade'))
     .option(
       '--do <line>',
-      'a kubectl line without "kubectl", or: pressure NODE disk|memory|pid|off, poweroff NODE, poweron NODE, wait 6m, settle (repeats)',
+      'a kubectl line without "kubectl", helm upgrade|rollback|uninstall, or: pressure NODE disk|memory|pid|off, poweroff NODE, poweron NODE, wait 6m, settle (repeats)',
       addStep('do'),
     )
     .option('--nodes <count>', 'nodes for an input that has none (default: enough, at least 3)', wholeNumber(0))
@@ -32,7 +33,12 @@ export function addScenarioFlags(command: Command): Command {
     .option('-n, --namespace <name>', 'the namespace of objects that name none', nonEmpty)
     .option('--kubernetes <release>', 'the release to model (default: 1.34)', nonEmpty)
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
-    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list);
+    .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
+    .optionsGroup('Helm:')
+    .option('-f, --values <file>', 'values for a chart (repeats)', (file: string, earlier: string[] = []) => [...earlier, nonEmpty(file)])
+    .option('--release <name>', 'the name under which a chart is rendered (default: release-name)', nonEmpty)
+    .option('--helm-wait', 'installs and upgrades wait for readiness before their post hooks')
+    .option('--helm-timeout <duration>', 'how long Helm waits for a hook or for readiness (default: 5m)', duration);
 }
 
 export function addControllerFlag(command: Command): Command {
@@ -103,7 +109,9 @@ export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
   const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
   const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = flags;
+  const { values, release, helmWait, helmTimeout } = flags;
   const options: ScenarioOptions = {
+    ...{ values, release, helmWait, helmTimeout },
     ...{ exhaustive, maxDelays, maxJumps, maxCreates, maxStates },
     ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
     ...{ runs, time, seed, failFast, strict, workers, out, controller, ignore },

@@ -12,6 +12,7 @@ import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
 
 const PASSED_ON = [
   ...['nodes', 'nodeSize', 'namespace', 'kubernetes', 'set', 'bugs', 'skip', 'ignore', 'faults', 'maxFaults', 'focus'],
+  ...['values', 'release', 'helmWait', 'helmTimeout'],
   ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
   ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
 ];
@@ -41,9 +42,11 @@ export function controllerName({ controller }: ReplayOptions): string | undefine
 
 function stepOf(step: Step): NonNullable<ScenarioOptions['steps']>[number] {
   if (typeof step === 'string') return { do: step };
-  if (!step.apply)
-    throw new InputError('expected a line such as "delete pod/a", or { apply: manifests }', { file: 'steps' });
-  return { then: isPath(step.apply) ? pathOf(step.apply) : { objects: [step.apply].flat() } };
+  const given = 'upgrade' in step ? step.upgrade : step.apply;
+  if (!given)
+    throw new InputError('expected a line such as "delete pod/a", { apply: manifests } or { upgrade: chart }', { file: 'steps' });
+  const input = isPath(given) ? pathOf(given) : { objects: [given].flat() };
+  return 'upgrade' in step ? { upgrade: input } : { then: input };
 }
 
 export function load(options: CheckOptions, drawn: Case = {}): Loaded {

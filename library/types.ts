@@ -6,8 +6,8 @@ import type { ClusterOptions, EffortOptions, ScopeOptions } from '../manifests/p
 /** A path, from the working folder, or a `file:` URL. */
 export type Path = string | URL;
 
-/** What the user does later: a line as `--do` takes it, such as `delete web/shop`, or manifests to apply. */
-export type Step = string | { readonly apply: Path | object | readonly object[] };
+/** What the user does later: a line as `--do` takes it, such as `delete web/shop`, manifests to apply, or a Helm upgrade. */
+export type Step = string | { readonly apply: Path | object | readonly object[] } | { readonly upgrade: Path | object | readonly object[] };
 
 /** What a generated case adds to a scenario. */
 export interface Case {

@@ -2,10 +2,14 @@
 export interface Place {
   readonly file: string;
   readonly line?: number;
+  /** The template that Helm's `# Source:` comment names, from the chart's name on. */
+  readonly template?: string;
 }
 
-export function formatPlace({ file, line }: Place): string {
-  return line === undefined ? file : `${file}:${line}`;
+export function formatPlace({ file, line, template }: Place): string {
+  const place = line === undefined ? file : `${file}:${line}`;
+  const isElsewhere = template !== undefined && !file.replaceAll('\\', '/').endsWith(template.replace(/^[^/]*\//, ''));
+  return isElsewhere ? `${place} (${template})` : place;
 }
 
 /** Bad input or usage. Its message is all that the user sees, with exit status 2. */

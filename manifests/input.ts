@@ -14,8 +14,8 @@ export interface SearchOptions extends EffortOptions {
 
 /** What the flags say, and a Scenario document can say too. An option given here overrides the document. */
 export interface ScenarioOptions extends ClusterOptions, ScopeOptions, SearchOptions {
-  /** `--then` and `--do`, in order. */
-  readonly steps?: readonly (Readonly<{ then: Input }> | Readonly<{ do: string }>)[];
+  /** `--then`, `--upgrade` and `--do`, in order. */
+  readonly steps?: readonly Readonly<{ then: Input } | { upgrade: Input } | { do: string }>[];
   readonly properties?: readonly string[];
   /** The file of the user's own controller. */
   readonly controller?: string;

@@ -8,6 +8,9 @@ import { builtInKinds, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { readSetting, type Settings } from '../model/objects/settings.ts';
 import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
+import { chartOptionsOf, chartOptionsOfLine, helmFlagsOf, refuseUnusedValues } from './helm/options.ts';
+import { withReleases } from './helm/releases.ts';
+import type { Place } from './input-error.ts';
 import type { Input, Loaded, Notice, ScenarioOptions, Unmodelled } from './input.ts';
 import { Intake } from './intake.ts';
 import { withNodes } from './nodes/generate.ts';
@@ -33,33 +36,40 @@ import {
 import { findScenarioDocument, isScenarioDocument } from './options/scenario-document.ts';
 import { settingsOf } from './options/settings.ts';
 import { identityOf } from './reading/files.ts';
-import { createReader, type Manifest, nameOf, type Reader, readManifests } from './reading/manifests.ts';
+import { createReader, type Manifest, nameOf, type Reader, readManifests, withChartOptions } from './reading/manifests.ts';
+import { chartAt } from './rendering/chart.ts';
 import { applyOperation, operationsOf, readSteps, refuseScenario, type UserStep } from './steps.ts';
 
 interface Written {
   readonly options: Options;
   readonly manifests: readonly Manifest[];
   readonly steps: readonly UserStep<Manifest[]>[];
+  readonly hasChart: boolean;
 }
+
+const isChart = (input: Input): boolean => typeof input === 'string' && chartAt(input) !== undefined;
 
 function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {
   const seen = new Set<string>();
-  const given = inputs.flatMap((input) => readManifests(input, reader, undefined, seen));
+  const read = (input: Input, namedAt?: Place): Manifest[] =>
+    readManifests(input, reader, namedAt, seen).map((each) => ({ ...each, origin: { ...each.origin, input: nameOf(input) } }));
+  // Charts come second, as a Scenario document among the other inputs may say how to render them.
+  const plain = inputs.map((input) => (isChart(input) ? undefined : read(input)));
+  const document = findScenarioDocument(plain.flatMap((each) => each ?? []));
+  const options = joinOptions(flags, document);
+  reader.chartOptions = chartOptionsOf(options);
+  const given = inputs.flatMap((input, index) => plain[index] ?? read(input));
   if (given.length === 0 && inputs[0] !== undefined)
     reader.notices.push({ level: 'warning', message: 'holds no objects', place: { file: nameOf(inputs[0]) } });
-  const document = findScenarioDocument(given);
-  const options = joinOptions(flags, document);
-  const listed = document?.files.flatMap((file, index) =>
-    readManifests(file, reader, document.manifest.placeOf(['spec', 'files', index]), seen),
-  );
+  const listed = document?.files.flatMap((file, index) => read(file, document.manifest.placeOf(['spec', 'files', index])));
   const steps = readSteps(options, flags.steps ? undefined : document, reader);
   // A folder may also hold the files that are meant for later.
-  const later = (options.steps ?? []).flatMap((step) =>
-    'then' in step && typeof step.then === 'string' ? identityOf(step.then) : [],
-  );
+  const stepInputs = (options.steps ?? []).flatMap((step) => ('do' in step ? [] : 'then' in step ? step.then : step.upgrade));
+  const later = stepInputs.flatMap((input) => (typeof input === 'string' ? identityOf(input) : []));
+  const hasChart = [...inputs, ...(document?.files ?? []), ...stepInputs].some(isChart);
   const isForLater = ({ origin }: Manifest): boolean => later.some((path) => `${origin.found}/`.startsWith(`${path}/`));
   const manifests = [...given.filter((manifest) => !isScenarioDocument(manifest)), ...refuseScenario(listed ?? [])];
-  return { options, manifests: manifests.filter((manifest) => !isForLater(manifest)), steps };
+  return { options, manifests: manifests.filter((manifest) => !isForLater(manifest)), steps, hasChart };
 }
 
 /** What every stage after the reading works with. */
@@ -68,6 +78,7 @@ interface Context {
   readonly namespace: string;
   readonly settings: Settings;
   readonly hasController: boolean;
+  readonly hasChart: boolean;
   readonly reader: Reader;
   readonly intake: Intake;
 }
@@ -130,6 +141,12 @@ function readOperations(admitted: Admitted, context: Context): Operation[] {
     objects: linesOf(steps).length > 0 ? withAssumed(admitted, applies, context, []) : given,
     readFile: (path, into, namedAt) =>
       intake.admitLater(refuseScenario(readManifests(path, reader, namedAt)), into).map(({ object }) => object),
+    readChart(path, request, namedAt) {
+      const changes = chartOptionsOfLine(request, context.options, context.hasChart, namedAt);
+      const manifests = withChartOptions(reader, changes, () => readManifests(path, reader, namedAt));
+      return intake.admitLater(refuseScenario(manifests), request.namespace).map(({ object }) => object);
+    },
+    helmFlags: helmFlagsOf(context.options),
   });
 }
 
@@ -172,11 +189,17 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const settings = settingsOf(options, notices);
   const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
   const intake = new Intake([...written.manifests, ...laterManifests], namespace, notices);
-  const context: Context = { options, namespace, settings, hasController: controller !== undefined, reader, intake };
+  const context: Context = { options, namespace, settings, hasController: controller !== undefined, hasChart: written.hasChart, reader, intake };
 
-  const admitted = admitAll(written, context);
-  noticeUnusedNodeCount(admitted, context);
-  const operations = readOperations(admitted, context);
+  const whole = admitAll(written, context);
+  noticeUnusedNodeCount(whole, context);
+  const { given, operations, helm } = withReleases(whole.given, readOperations(whole, context), {
+    entries: intake.entries,
+    flags: helmFlagsOf(options),
+    notices,
+  });
+  const admitted = { ...whole, given };
+  if (!written.hasChart) refuseUnusedValues(options, operations);
   const { objects, assumedOwners } = completeCluster(admitted, operations, context);
   const descheduling = readDescheduler(written.manifests, intake.laterManifests, notices);
 
@@ -187,10 +210,11 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     objects,
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),
+    ...(helm && { helm }),
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],
     settings,
-    properties: propertiesOf(options, { objects, operations, controller, settings }),
+    properties: propertiesOf(options, { objects, operations, controller, settings, helm }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
   return {

@@ -11,6 +11,14 @@ export interface ClusterOptions {
   /** Component flags. */
   readonly set?: Readonly<Record<string, string>>;
   readonly bugs?: readonly string[];
+  /** Files of values for each chart among the inputs and steps. */
+  readonly values?: readonly string[];
+  /** The name under which a chart is rendered. */
+  readonly release?: string;
+  /** Installs and upgrades wait for readiness before their post hooks, as with Helm's `--wait`. */
+  readonly helmWait?: boolean;
+  /** Helm's `--timeout`, such as `10m`. */
+  readonly helmTimeout?: string;
 }
 
 /** What may go wrong, and what is judged. */

@@ -1,19 +1,23 @@
-// `--then` and `--do`, as the scenario's operations.
+// `--then`, `--upgrade` and `--do`, as the scenario's operations.
 import { withDefaults } from '../model/kinds/defaults/index.ts';
 import { formatPath, validateUpdate } from '../model/kinds/validation/index.ts';
+import { isHook } from '../model/environment/helm/hooks.ts';
+import type { HelmFlags } from '../model/environment/helm/release.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { idOf, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { InputError, type Place } from './input-error.ts';
+import type { ChartRequest } from './lines/context.ts';
 import { parseLine } from './lines/parse-line.ts';
 import type { Entry } from './objects/admit.ts';
 import type { Options } from './options/options.ts';
 import { isScenarioDocument, pathFrom, type ScenarioDocument } from './options/scenario-document.ts';
 import { partOf } from './reading/document.ts';
-import { type Manifest, manifestsIn, nameOf, type Reader, readManifests } from './reading/manifests.ts';
+import { type Manifest, manifestsIn, nameOf, type Reader, readManifests, withChartOptions } from './reading/manifests.ts';
 
 export type Line = Readonly<{ line: string; place: Place; folder: string }>;
-export type UserStep<Contents> = Line | Readonly<{ line: string; contents: Contents }>;
+export type UserStep<Contents> = Line | FileStep<Contents>;
+type FileStep<Contents> = Readonly<{ line: string; contents: Contents; isUpgrade: boolean }>;
 
 export function refuseScenario(manifests: Manifest[]): Manifest[] {
   const stray = manifests.find(isScenarioDocument);
@@ -29,16 +33,18 @@ export function readSteps(
   reader: Reader,
 ): UserStep<Manifest[]>[] {
   return (options.steps ?? []).map((step, index) => {
-    const field = 'do' in step ? 'do' : 'then';
+    const field = 'do' in step ? 'do' : 'then' in step ? 'then' : 'upgrade';
     const place = document ? options.placeOf('steps', index, field) : { file: `--${field}` };
     if ('do' in step) return { line: step.do, place, folder: document?.manifest.origin.folder ?? '.' };
-    const inline = document && typeof step.then !== 'string';
+    const [input, isUpgrade] = 'then' in step ? [step.then, false] : [step.upgrade, true];
+    const inline = document && typeof input !== 'string';
     const contents = inline
-      ? manifestsIn(partOf(document.manifest, ['spec', 'steps', index, 'then']), document.manifest.origin)
-      : readManifests(step.then, reader, document && place);
-    const name = nameOf(step.then);
+      ? manifestsIn(partOf(document.manifest, ['spec', 'steps', index, field]), document.manifest.origin)
+      : withChartOptions(reader, { isUpgrade }, () => readManifests(input, reader, document && place));
+    const name = nameOf(input);
     if (contents.length === 0) throw new InputError(`${name} holds no objects`, place);
-    return { line: `apply -f ${name.startsWith('<') ? '-' : name}`, contents: refuseScenario(contents) };
+    const line = `${isUpgrade ? 'helm upgrade' : 'apply -f'} ${name.startsWith('<') ? '-' : name}`;
+    return { line, contents: refuseScenario(contents), isUpgrade };
   });
 }
 
@@ -52,7 +58,9 @@ function refuseBadUpdate({ object, placeOf }: Entry, previous: ApiObject): void 
   const [error] = errors.filter(({ path }) => !previous.metadata.uid || (kind !== 'Job' && path[1] === 'selector'));
   if (!error) return;
   const { name } = object.metadata;
-  const advice = `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
+  const advice = isHook(object)
+    ? 'Helm would replace this hook, so use --upgrade in place of --then'
+    : `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
   throw new InputError(`${kind} ${name}: ${formatPath(error.path)}: ${error.message}; ${advice}`, placeOf(error.path));
 }
 
@@ -62,10 +70,17 @@ export interface StepContext {
   readonly objects: readonly ApiObject[];
   readonly anythingMayExist?: boolean;
   readFile(path: string, namespace: string, namedAt: Place): readonly ApiObject[];
+  readChart(path: string, request: ChartRequest, namedAt: Place): readonly ApiObject[];
+  readonly helmFlags: HelmFlags;
 }
 
 export function applyOperation({ line, contents }: Readonly<{ line: string; contents: readonly Entry[] }>): Operation {
   return { line, verb: 'apply', objects: contents.map(({ object }) => object) };
+}
+
+/** Its release is settled once all steps are read. */
+function upgradeOperation({ line, contents }: FileStep<readonly Entry[]>, flags: HelmFlags): Operation {
+  return { line, verb: 'helm', command: 'upgrade', release: '', objects: contents.map(({ object }) => object), flags };
 }
 
 export function operationsOf(steps: readonly UserStep<readonly Entry[]>[], context: StepContext): Operation[] {
@@ -77,17 +92,22 @@ export function operationsOf(steps: readonly UserStep<readonly Entry[]>[], conte
     if ('contents' in step) {
       for (const entry of step.contents) {
         const previous = applied.get(idOf(entry.object));
-        if (previous) refuseBadUpdate(entry, previous);
+        const isReplaced = previous && step.isUpgrade && (isHook(entry.object) || isHook(previous));
+        if (previous && !isReplaced) refuseBadUpdate(entry, previous);
       }
-      operation = applyOperation(step);
+      operation = step.isUpgrade ? upgradeOperation(step, context.helmFlags) : applyOperation(step);
     } else {
       const { line, place, folder } = step;
       const readFile = (path: string, namespace: string): readonly ApiObject[] =>
         context.readFile(pathFrom(folder, path), namespace, place);
-      operation = parseLine(line, { ...context, place, objects, earlier: [...operations], readFile });
+      const readChart = (path: string, request: ChartRequest): readonly ApiObject[] => {
+        const values = request.values.map((file) => pathFrom(folder, file));
+        return context.readChart(pathFrom(folder, path), { ...request, values }, place);
+      };
+      operation = parseLine(line, { ...context, place, objects, earlier: [...operations], readFile, readChart });
     }
     // What a line may have removed comes back new, and can then differ in any field.
-    if (operation.verb === 'delete' || operation.verb === 'drain') applied.clear();
+    if (['delete', 'drain', 'helm'].includes(operation.verb)) applied.clear();
     for (const object of objectsOf(operation)) {
       objects.push(object);
       applied.set(idOf(object), object);

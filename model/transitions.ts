@@ -15,6 +15,7 @@ import { advanceClock, nextTimer } from './client/timers.ts';
 import { beginWindDown, hasDeadline } from './client/wind-down.ts';
 import { SCHEDULER } from './scheduler/scheduler.ts';
 import type { Fault } from './environment/faults/fault.ts';
+import { discountLag, helmIsRunning } from './environment/helm/process.ts';
 import type { Operation } from './environment/operations/operation.ts';
 import { nextOperation, perform } from './environment/operations/perform.ts';
 import { USER, type World } from './environment/world.ts';
@@ -44,12 +45,12 @@ export function nextDeadline(world: World): number {
   return Math.min(nextTimer(world), world.waitUntil ?? Infinity);
 }
 
-/** The next step of a cluster without lag or faults; none if nothing is due within `horizon`. */
+/** The next step of a cluster without lag or faults; none if nothing is due within `horizon`, and Helm has ended. */
 export function fairAction(world: World, horizon = Infinity): Action | undefined {
   const task = fairTask(world.agenda);
   if (task) return actionOf(task);
   const waiting = world.waitUntil !== undefined || hasDeadline(world);
-  return waiting && nextDeadline(world) - world.now <= horizon ? ADVANCE : undefined;
+  return waiting && (nextDeadline(world) - world.now <= horizon || helmIsRunning(world)) ? ADVANCE : undefined;
 }
 
 export function operationAction(world: World): Action | undefined {
@@ -92,6 +93,7 @@ function environmentStep(world: World, action: Action, choice: Choice): (() => v
       const to = nextDeadline(world);
       if (to === Infinity) return undefined;
       return () => {
+        if (world.agenda.tasks.length > 0) discountLag(world, to - world.now);
         advanceClock(world, to);
         if (world.waitUntil === to) world.waitUntil = undefined;
       };

@@ -47,7 +47,7 @@ export function commutesWith(
 
 /** Whether one of the user's lines may wait for the cluster to be idle. */
 export function awaitsIdle({ config }: World): boolean {
-  return config.scenario.operations.some(({ verb }) => verb === 'settle' || verb === 'drain' || verb === 'replace');
+  return config.scenario.operations.some(({ verb }) => ['settle', 'drain', 'replace', 'helm'].includes(verb));
 }
 
 function readsClock(world: World, act: () => void): boolean {

@@ -1,3 +1,4 @@
+import type { HelmFlags } from '../../model/environment/helm/release.ts';
 import type { Deed, Operation } from '../../model/environment/operations/operation.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Place } from '../input-error.ts';
@@ -15,6 +16,17 @@ export interface LineContext {
   readonly anythingMayExist?: boolean;
   /** Loads the manifests that a line names with `-f`. */
   readFile(path: string, namespace: string): readonly ApiObject[];
+  /** Loads the chart, or its output, that a `helm upgrade` names. */
+  readChart?(path: string, request: ChartRequest): readonly ApiObject[];
+  readonly helmFlags?: HelmFlags;
+}
+
+export interface ChartRequest {
+  readonly release: string | undefined;
+  readonly namespace: string;
+  readonly values: readonly string[];
+  readonly overrides: readonly string[];
+  readonly reusesValues: boolean;
 }
 
 /** Reads the rest of a line, taking from `args` the words that it uses. */

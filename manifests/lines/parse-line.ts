@@ -3,6 +3,7 @@ import type { Operation } from '../../model/environment/operations/operation.ts'
 import { InputError } from '../input-error.ts';
 import type { LineContext, Verb } from './context.ts';
 import { editVerbs } from './edit-verbs.ts';
+import { helmVerbs } from './helm-verbs.ts';
 import { nodeVerbs } from './node-verbs.ts';
 import { objectVerbs } from './object-verbs.ts';
 import { rehearse } from './rehearsal.ts';
@@ -13,12 +14,13 @@ export type { LineContext } from './context.ts';
 export { parseTarget } from './targets.ts';
 
 const VERBS: ReadonlyMap<string, Verb> = new Map(
-  Object.entries({ ...objectVerbs, ...editVerbs, ...nodeVerbs, ...scalingVerbs }),
+  Object.entries({ ...objectVerbs, ...editVerbs, ...nodeVerbs, ...scalingVerbs, ...helmVerbs }),
 );
 
 const NOT_DONE: ReadonlyMap<string, string> = new Map([
   ['rollout status', 'it only reads; to let a rollout finish, use settle or wait 5m'],
   ['get', 'it only reads; simulate prints the cluster'],
+  ['helm install', 'give the chart as an INPUT, or use helm upgrade, which installs what is not there'],
   ['edit', 'it needs an editor; use patch or apply -f'],
 ]);
 

@@ -6,6 +6,7 @@ import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
 import { send } from '../../model/client/cluster.ts';
 import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
+import { ordinary } from '../../model/environment/helm/stages.ts';
 import { asManifest } from '../../model/environment/operations/apply.ts';
 import type { Operation, Target } from '../../model/environment/operations/operation.ts';
 import { perform } from '../../model/environment/operations/perform.ts';
@@ -139,7 +140,7 @@ function tryObject(operation: Extract<Operation, { objects: unknown }>, object: 
   if (updates) requireSome([targetOf(object)], context);
   if (updates || operation.verb === 'apply') {
     // What an earlier line has removed comes back new, and may differ in any field.
-    const mayBeNew = context.earlier?.some(({ verb }) => verb === 'delete' || verb === 'replace');
+    const mayBeNew = context.earlier?.some(({ verb }) => ['delete', 'replace', 'helm'].includes(verb));
     if (!mayBeNew && context.objects.some((other) => idOf(other) === idOf(object)))
       tryOn(targetOf(object), alone, context);
   } else if (operation.verb === 'create') {
@@ -151,6 +152,11 @@ function tryObject(operation: Extract<Operation, { objects: unknown }>, object: 
 export function rehearse(operation: Operation, context: LineContext): void {
   if ('node' in operation)
     requireSome([{ kind: 'Node', name: operation.node }], { ...context, anythingMayExist: false });
+  if (operation.verb === 'helm') {
+    // With --atomic, the user asks what happens when the upgrade fails.
+    const { line, objects, flags } = operation;
+    return flags.atomic ? undefined : rehearse({ line, verb: 'apply', objects: ordinary(objects) }, context);
+  }
   if ('objects' in operation) for (const object of operation.objects) tryObject(operation, object, context);
   if (!('targets' in operation)) return;
   // A selector over several kinds need only match in one.

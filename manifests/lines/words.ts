@@ -41,8 +41,11 @@ export function splitWords(line: string): string[] {
 const TAKE_VALUES =
   'namespace:n selector:l field-selector filename:f output:o grace-period timeout replicas current-replicas patch:p type ' +
   'subresource containers:c env:e limits requests to-revision pod-selector image labels annotations restart port ' +
-  'overrides image-pull-policy from';
-const SWITCHES = 'all-namespaces:A recursive:R';
+  'overrides image-pull-policy from values set set-string set-json set-literal history-max';
+const SWITCHES = 'all-namespaces:A recursive:R install:i';
+
+/** Helm's name for `-f`. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([['values', 'filename']]);
 
 function declare(names: string, type: 'string' | 'boolean'): NonNullable<ParseArgsConfig['options']> {
   const entries = names.split(' ').map((entry) => entry.split(':'));
@@ -64,7 +67,7 @@ export class Arguments {
     for (const token of parseArgs({ args, options: OPTIONS, strict: false, tokens: true }).tokens) {
       if (token.kind === 'option-terminator') words = this.trailing;
       else if (token.kind === 'positional') words.push(token.value);
-      else this.addFlag(token.name, token.rawName, token.value, token.inlineValue);
+      else this.addFlag(SYNONYMS.get(token.name) ?? token.name, token.rawName, token.value, token.inlineValue);
     }
   }
 

@@ -2,7 +2,9 @@
 import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { type FieldError, formatPath, validate } from '../../model/kinds/validation/index.ts';
 import { hashValue, nameToken } from '../../model/objects/equality.ts';
-import { kindOf } from '../../model/objects/kinds.ts';
+import { Annotation } from '../../model/objects/annotations.ts';
+import { isHook } from '../../model/environment/helm/hooks.ts';
+import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
@@ -19,6 +21,7 @@ import { toCurrentVersion, typeProblem } from './versions.ts';
 export interface Entry {
   readonly object: ApiObject;
   readonly placeOf: Manifest['placeOf'];
+  readonly origin: Manifest['origin'];
   /** The latest time in it, if it is restored from a dump. */
   readonly latest: number;
 }
@@ -54,6 +57,13 @@ function hintFor(manifest: Manifest, error: FieldError, unknownFields: readonly 
 function isHelmTest({ value }: Manifest): boolean {
   const hooks = valueAt(value, ['metadata', 'annotations', 'helm.sh/hook']);
   return typeof hooks === 'string' && hooks.split(',').every((hook) => /^test(-success|-failure)?$/.test(hook.trim()));
+}
+
+/** Helm waits for a hook's pod to end, so that is what its program is written to do. */
+function withHookBehaviour(object: ApiObject): ApiObject {
+  if (!isHook(object) || !isKind(object, 'Pod') || (object.spec.restartPolicy ?? 'Always') === 'Always') return object;
+  const annotations = { [Annotation.run]: 'succeed', ...object.metadata.annotations };
+  return { ...object, metadata: { ...object.metadata, annotations } };
 }
 
 function placed(object: ApiObject, admission: Admission): ApiObject {
@@ -117,5 +127,5 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   for (const { path, message } of annotations.warnings) say('warning', `${path.at(-1)}: ${message}`, path);
   for (const { path, guess } of unknownFields)
     say('warning', `unknown field ${formatPath(path)} is ignored${guess ? `; did you mean ${guess}?` : ''}`, path);
-  return { object, placeOf, latest: object.metadata.uid === undefined ? 0 : latest };
+  return { object: withHookBehaviour(object), placeOf, origin: manifest.origin, latest: object.metadata.uid === undefined ? 0 : latest };
 }

@@ -1,4 +1,5 @@
 // The objects of one `kubectl apply`: each in its namespace, and each once.
+import { HOOK, isHook } from '../../model/environment/helm/hooks.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -52,7 +53,9 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
     if (!entry) continue;
     const { object, placeOf } = entry;
     const id = idOf(object);
-    const earlier = entries.get(id);
+    // A chart may have a hook and an ordinary object of one name, or two hooks for different events.
+    const slot = isHook(object) ? `${id} ${object.metadata.annotations?.[HOOK]}` : id;
+    const earlier = entries.get(slot);
     if (earlier && !deepEqual(earlier.object, object)) {
       const message = `${id} replaces its earlier definition at ${formatPlace(earlier.placeOf([]))}`;
       admission.notices.push({ level: 'warning', message, place: placeOf([]) });
@@ -61,7 +64,7 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
     if (holder !== id)
       throw new InputError(`${id} has the uid of ${holder}; remove it from a copy`, placeOf(['metadata', 'uid']));
     if (object.metadata.uid) uids.set(object.metadata.uid, id);
-    entries.set(id, entry);
+    entries.set(slot, entry);
   }
   return [...entries.values()];
 }

@@ -58,11 +58,12 @@ function setting({ name, summary, default: value, type }: Setting<unknown>): [st
 /** The loader's shape says "one of the two" with a function, which JSON Schema cannot hold. */
 function steps({ items }: Schema): Schema {
   const step = items as Readonly<{ properties: Record<string, Schema> }>;
-  const line = 'A kubectl line without "kubectl", or: pressure, poweroff, poweron, wait, settle.';
+  const line = 'A kubectl line without "kubectl", a helm line, or: pressure, poweroff, poweron, wait, settle.';
   const later = 'A file to apply, as kubectl apply does; or a manifest, or a list of them, in place.';
   const described = {
     do: { description: line, ...step.properties.do },
     then: { description: later, ...step.properties.then },
+    upgrade: { description: 'A chart or its output, for a helm upgrade.', ...step.properties.upgrade },
   };
   return { items: { ...step, properties: described, minProperties: 1, maxProperties: 1 } };
 }
@@ -84,6 +85,10 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
       { properties: Object.fromEntries(allSettings.map(setting)), additionalProperties: false },
     ],
     bugs: ['Historical defects to switch on.', ids('bug')],
+    values: ['Files of values for each chart among the inputs and steps.'],
+    release: ['The name under which a chart is rendered.'],
+    helmWait: ["Installs and upgrades wait for readiness before their post hooks, as with Helm's --wait."],
+    helmTimeout: ["Helm's --timeout, such as 10m.", { pattern: DURATION.source, not: { pattern: '^[^1-9]*$' } }],
     faults: ['What may go wrong.', ids('fault')],
     maxFaults: ['The most faults in one run.', { minimum: 0 }],
     properties: ['The properties to check. By default, all that apply.', ids('property')],

@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { formatPath, type Path } from '../../model/kinds/validation/errors.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
 import { formatPlace, InputError } from '../input-error.ts';
-import type { ScenarioOptions } from '../input.ts';
+import type { Input, ScenarioOptions } from '../input.ts';
 import { nearest, unknown } from '../nearest.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { API_VERSION, type Spec, specSchema } from './scenario-schema.ts';
@@ -19,6 +19,7 @@ export interface ScenarioDocument {
 const SPELLINGS: ReadonlyMap<string, string> = new Map([
   ['do', 'steps'],
   ['then', 'steps'],
+  ['upgrade', 'steps'],
   ['bug', 'bugs'],
   ['property', 'properties'],
 ]);
@@ -41,7 +42,7 @@ function parseSpec({ value, placeOf }: Manifest): Spec {
   const spelling = path.length === 1 && SPELLINGS.get(field);
   const cause = spelling
     ? `unknown field; use ${spelling}`
-    : unknown('field', field, path.length === 1 ? known : ['do', 'then']);
+    : unknown('field', field, path.length === 1 ? known : ['do', 'then', 'upgrade']);
   return refuse([...path, field], cause);
 }
 
@@ -70,11 +71,12 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
       placeOf([value.kind === 'Scenario' ? 'apiVersion' : 'kind']),
     );
   const resolve = (path: string): string => pathFrom(origin.folder, path);
-  const { files = [], steps, out, controller, ...options } = parseSpec(manifest);
-  const resolved = steps?.map(({ do: line, then }) => {
+  const { files = [], steps, out, controller, values, ...options } = parseSpec(manifest);
+  const inputOf = (given: unknown): Input => (typeof given === 'string' ? resolve(given) : { objects: [given].flat() });
+  const resolved = steps?.map(({ do: line, then, upgrade }) => {
     if (line !== undefined) return { do: line };
-    return { then: typeof then === 'string' ? resolve(then) : { objects: [then].flat() } };
+    return upgrade === undefined ? { then: inputOf(then) } : { upgrade: inputOf(upgrade) };
   });
-  const paths = { out: out && resolve(out), controller: controller && resolve(controller) };
+  const paths = { out: out && resolve(out), controller: controller && resolve(controller), values: values?.map(resolve) };
   return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, ...paths } };
 }

@@ -7,7 +7,7 @@ export const API_VERSION = 'kubeweave/v1';
 
 /** What the schema gives: the options, each in its one plain form. */
 export type Spec = Omit<ScenarioOptions, 'steps'> &
-  Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown }>[] }>;
+  Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown; upgrade?: unknown }>[] }>;
 
 export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
   const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
@@ -29,13 +29,14 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     .number()
     .transform((number) => [...releases.keys()].find((id) => Number(id) === number) ?? String(number));
   const later = z.union([path, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
-  const either = expected('either `do: LINE` or `then: FILE`');
+  const either = expected('one of `do: LINE`, `then: FILE` and `upgrade: FILE`');
   const step = z
-    .strictObject({ do: text, then: later }, either)
+    .strictObject({ do: text, then: later, upgrade: later }, either)
     .partial()
     .refine((each) => Object.keys(each).length === 1, either);
+  const paths = z.union([z.array(path), path.transform((file) => [file])], expected('a list of paths'));
   const fields = {
-    files: z.union([z.array(path), path.transform((file) => [file])], expected('a list of paths')),
+    files: paths,
     steps: z.array(step, expected('a list')),
     nodes: count,
     nodeSize: z.union([text, joined], expected('a size such as cpu=4,memory=16Gi')),
@@ -43,6 +44,10 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     kubernetes: z.union([text, release], expected('a release such as "1.34"')),
     set: pairs,
     bugs: list,
+    values: paths,
+    release: text,
+    helmWait: flag,
+    helmTimeout: z.string(expected('a duration such as 10m')),
     faults: list,
     maxFaults: count,
     properties: list,

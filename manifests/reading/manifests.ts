@@ -1,12 +1,15 @@
 // From inputs to manifests: documents that have a kind, with lists opened and a folder's other files passed over.
 import { dirname } from 'node:path';
 import { isRecord } from '../../model/objects/edit.ts';
+import { present } from '../../model/objects/assert.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Input, Notice } from '../input.ts';
 import { MAX_BYTES } from '../limits.ts';
 import { nearest } from '../nearest.ts';
 import { firstFew } from '../notices.ts';
+import type { ChartOptions } from '../rendering/chart.ts';
+import { render } from '../rendering/render.ts';
 import { type Document, type Fields, partOf, plainCopy } from './document.ts';
 import { type Allowance, filesUnder, identityOf, inspect, readText, spend, STDIN } from './files.ts';
 import { parseJson } from './json.ts';
@@ -19,6 +22,8 @@ export interface Origin {
   readonly found?: string;
   /** Whether that folder holds a kustomization, so that the file may be only a patch. */
   readonly kustomized?: boolean;
+  /** The INPUT that it is in. */
+  readonly input?: string;
 }
 
 export interface Manifest extends Document {
@@ -30,6 +35,8 @@ export interface Manifest extends Document {
 export interface Reader extends Allowance {
   readonly notices: Notice[];
   usedStdin: boolean;
+  /** How to render a chart. It is set once the Scenario document has been found. */
+  chartOptions?: ChartOptions;
 }
 
 export function createReader(): Reader {
@@ -79,7 +86,7 @@ export function manifestsIn(document: Document, origin: Origin, implied: Fields 
   if (Object.keys(written).length === 0) return [];
   if (isKustomization(written))
     throw new InputError(
-      'a kustomization is not built: pipe `kubectl kustomize FOLDER` into `kubeweave check -`',
+      'a kustomization is built only from a file called kustomization.yaml: name that, or its folder',
       document.placeOf([]),
     );
   const value = { ...implied, ...written };
@@ -121,6 +128,17 @@ function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest
   return manifests;
 }
 
+/** Reads with other options for a chart than the scenario's own. */
+export function withChartOptions<T>(reader: Reader, changes: Partial<ChartOptions>, read: () => T): T {
+  const own = present(reader.chartOptions, 'the options for a chart');
+  reader.chartOptions = { ...own, ...changes };
+  try {
+    return read();
+  } finally {
+    reader.chartOptions = own;
+  }
+}
+
 export function nameOf(input: Input): string {
   if (typeof input === 'string') return input === STDIN ? '<stdin>' : input;
   return 'text' in input ? (input.name ?? '<text>') : '<objects>';
@@ -147,6 +165,8 @@ export function readManifests(input: Input, reader: Reader, namedAt?: Place, see
     return fromText(readText(input, name, reader), '.');
   }
   const { isFolder, identity } = inspect(input, namedAt);
+  const rendered = render(input, () => present(reader.chartOptions, 'the options for a chart'), reader);
+  if (rendered) return rendered.flatMap((document) => manifestsIn(document, { folder: isFolder ? input : dirname(input) }));
   if (isFolder) return readFolder(input, reader, seen);
   return seen.size === seen.add(identity).size ? [] : fromText(readText(input, name, reader), dirname(input));
 }

@@ -23,6 +23,8 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/(^ *|:|-)\u00A0/m, 'the text has no-break spaces (U+00A0) where plain ones belong'],
 ];
 const MAX_REPAIRS = 200;
+const SOURCE = /^(?:---\n)?# Source: ([^/\n]+\/(?:[^\n]+\/)?(?:templates|crds)\/[^\n]+)/;
+const DEFINES = /^kind: *["']?CustomResourceDefinition/m;
 
 /** The tokens, or the offset of a bracket or quote that seems never to be closed. */
 function tokenize(text: string, placeAt: (offset: number) => Place): CST.Token[] | number {
@@ -75,12 +77,12 @@ function indentContinuation(text: string, start: number): string | undefined {
   return indented === inside ? undefined : text.slice(0, start) + indented + text.slice(end);
 }
 
-function parseOne(written: string, name: string, firstLine: number, file: YamlFile): Document[] {
+function parseOne(written: string, source: Place, firstLine: number, file: YamlFile): Document[] {
   const hint = (): string => HINTS.map(([sign, advice]) => (sign.test(written) ? `; ${advice}` : '')).join('');
   let unclosed: InputError | undefined;
   for (let text: string | undefined = written, repairs = 0; text !== undefined && repairs < MAX_REPAIRS; repairs++) {
     const lineAt = lineFinder(text, firstLine);
-    const placeAt = (offset: number): Place => ({ file: name, line: lineAt(offset) });
+    const placeAt = (offset: number): Place => ({ ...source, line: lineAt(offset) });
     const tokens = tokenize(text, placeAt);
     if (typeof tokens === 'number') {
       unclosed = new InputError(`not valid YAML: the ${text[tokens]} here is never closed${hint()}`, placeAt(tokens));
@@ -104,9 +106,12 @@ export function parseYaml(text: string, name: string, notices: Notice[]): Docume
   const file: YamlFile = { notices, aliasBytes: 0 };
   const lineAt = lineFinder(text);
   let offset = 0;
+  let template: string | undefined;
   return text.split(/(?<=\n)(?=---(?:\s|$))/).flatMap((written) => {
     const firstLine = lineAt(offset);
     offset += written.length;
-    return parseOne(written, name, firstLine, file);
+    // Helm names a file of crds/ once, however many documents it has.
+    template = SOURCE.exec(written)?.[1] ?? (template?.includes('/crds/') && DEFINES.test(written) ? template : undefined);
+    return parseOne(written, { file: name, ...(template && { template }) }, firstLine, file);
   });
 }

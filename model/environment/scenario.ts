@@ -1,6 +1,7 @@
 import type { DeschedulerPolicy } from '../descheduler/policy.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
+import type { Installation } from './helm/release.ts';
 import { objectsOf, type Operation } from './operations/operation.ts';
 
 /** Everything that decides what can happen in a run. Plain JSON: a trace holds one whole. */
@@ -26,6 +27,8 @@ export interface Scenario {
   readonly focus: readonly string[];
   /** With a policy, a descheduler runs. */
   readonly descheduler?: DeschedulerPolicy;
+  /** With it, Helm installs some of `objects`, hooks among them. */
+  readonly helm?: Installation;
   /** The file of the user's own controller, or `IN_CODE`. */
   readonly controller?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */

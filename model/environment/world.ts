@@ -6,6 +6,7 @@ import type { Machine } from '../kubelet/machine.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Election } from './election/election.ts';
 import type { Fault } from './faults/fault.ts';
+import type { Revision } from './helm/release.ts';
 import type { Policies } from './policies.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -41,6 +42,8 @@ export interface World extends Cluster {
   laggingServers?: readonly number[];
   /** By component, if leaders are elected. */
   elections?: Map<string, Election>;
+  /** The history of each Helm release, by its name. */
+  helm?: Map<string, Revision[]>;
   /** What each property remembers, by its id. The model never reads it. */
   readonly monitors: Map<string, unknown>;
 }

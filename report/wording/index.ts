@@ -7,6 +7,7 @@ import { controllerWording } from './controllers.ts';
 import { deschedulerWording } from './descheduler.ts';
 import { electionWording } from './election.ts';
 import { faultWording } from './faults.ts';
+import { helmWording } from './helm.ts';
 import { informerWording } from './informers.ts';
 import { kubectlWording } from './kubectl.ts';
 import { kubeletWording } from './kubelet.ts';
@@ -25,6 +26,7 @@ const wordings: readonly Wording[] = [
   deschedulerWording,
   electionWording,
   faultWording,
+  helmWording,
   informerWording,
   kubectlWording,
   kubeletWording,

@@ -3,6 +3,7 @@ import { describeId, shortKey } from '../../invariants/wording.ts';
 import type { Action } from '../../model/client/actions.ts';
 import type { Fact, FactOf, FactType } from '../../model/client/facts.ts';
 import { deposedName, isDeposed } from '../../model/client/pause.ts';
+import { isHelm } from '../../model/environment/helm/process.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, splitId } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -73,6 +74,7 @@ const SHORT_NAMES = new Map([
 export function actorName(name: string): string {
   if (isDeposed(name)) return `old ${actorName(name.slice(deposedName('').length))}`;
   const actor = SHORT_NAMES.get(name) ?? name.replace(/^elector\//, '');
+  if (isHelm(actor)) return 'helm';
   return actor.startsWith('kubectl/') ? 'kubectl' : actor.replace(/^kubelet\//, 'kubelet ');
 }
 

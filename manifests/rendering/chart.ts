@@ -1,0 +1,56 @@
+// A chart, as the user's own `helm template` renders it.
+import { basename, dirname, join, resolve } from 'node:path';
+import { builtInKinds } from '../../model/objects/kinds.ts';
+import { InputError } from '../input-error.ts';
+import { isFile } from '../reading/files.ts';
+import { outputOf } from './program.ts';
+
+export interface ChartOptions {
+  readonly release: string;
+  readonly namespace: string;
+  readonly kubernetes: string;
+  /** Files, of which later ones override earlier ones. */
+  readonly values: readonly string[];
+  /** Helm's `--set` and its like, as its arguments. */
+  readonly overrides?: readonly string[];
+  readonly isUpgrade?: boolean;
+}
+
+/** Helm's own name for a release that it only renders. */
+export const DEFAULT_RELEASE_NAME = 'release-name';
+
+/** The chart's folder or archive, if the path names one or its Chart.yaml. */
+export function chartAt(path: string): string | undefined {
+  if (isFile(join(path, 'Chart.yaml')) || (/\.(tgz|tar\.gz)$/.test(path) && isFile(path))) return path;
+  return basename(path) === 'Chart.yaml' && isFile(path) ? dirname(path) : undefined;
+}
+
+/** With a cluster, Helm also knows each kind, and charts ask for `policy/v1/PodDisruptionBudget`. */
+function capabilities(): string {
+  return [...builtInKinds].map(([kind, { apiVersion }]) => `${apiVersion}/${kind.replace(/\..*/, '')}`).join(',');
+}
+
+/** The paths are absolute, so that Helm takes none for a repository's chart, a URL or a flag. */
+export function renderChart(chart: string, options: ChartOptions): string {
+  const { release, namespace, kubernetes, values, overrides = [], isUpgrade } = options;
+  const missing = values.find((file) => !isFile(file));
+  if (missing !== undefined) throw new InputError('no such file of values', { file: missing });
+  const args = [
+    ...['template', release, resolve(chart), '--include-crds'],
+    ...[`--namespace=${namespace}`, `--kube-version=${kubernetes}.0`, `--api-versions=${capabilities()}`],
+    // Helm reads this flag as a line of CSV.
+    ...values.map((file) => `--values="${resolve(file).replaceAll('"', '""')}"`),
+    ...overrides,
+    ...(isUpgrade ? ['--is-upgrade'] : []),
+  ];
+  // Helm tells its plugins where it is.
+  const output = outputOf(process.env.HELM_BIN ?? 'helm', args, chart);
+  if (output !== undefined) return output;
+  throw new InputError('is a chart, which needs helm on PATH; or give the output of `helm template`', { file: chart });
+}
+
+/** The file of a template that `# Source:` names, unless that is inside an archive. */
+export function templateFile(chart: string, source: string): string | undefined {
+  const file = join(chart, ...source.split('/').slice(1));
+  return isFile(file) ? file : undefined;
+}

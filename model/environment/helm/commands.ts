@@ -1,0 +1,96 @@
+// `helm install`, `upgrade`, `rollback` and `uninstall`: which revision each starts from, and what it leaves in the history.
+import { idOf } from '../../objects/kinds.ts';
+import type { ApiObject } from '../../objects/meta.ts';
+import type { Scenario } from '../scenario.ts';
+import type { World } from '../world.ts';
+import { isHook, runsAt } from './hooks.ts';
+import { type Ending, recordFailure, startHelm } from './process.ts';
+import type { HelmCommand, HelmDeed, HelmFlags, Revision } from './release.ts';
+import { liveVersionOf } from './requests.ts';
+import { ordinary, stagesOf } from './stages.ts';
+
+/** The shrinker may have taken objects away since the ids were listed. */
+function releasesOf({ helm, objects }: Scenario): (readonly [name: string, objects: readonly ApiObject[]])[] {
+  return Object.entries(helm?.releases ?? {}).map(([name, members]) => {
+    const ids = new Set(members);
+    return [name, Object.freeze(objects.filter((object) => ids.has(idOf(object))))];
+  });
+}
+
+/** What is not there at the start: hooks, and what has to wait for a pre-install hook. */
+export function heldBackByHelm(scenario: Scenario): Set<ApiObject> {
+  return new Set(
+    releasesOf(scenario).flatMap(([, objects]) =>
+      objects.some((object) => runsAt(object, 'pre-install')) ? objects : objects.filter(isHook),
+    ),
+  );
+}
+
+const onEnd: Ending = (world, { command, release, flags }, succeeded) => {
+  const history = world.helm?.get(release) ?? [];
+  const latest = history.at(-1);
+  if (command === 'uninstall') {
+    if (succeeded) world.helm?.delete(release);
+  } else if (succeeded && latest) {
+    latest.deployed = true;
+  } else if (command === 'upgrade' && flags.atomic) {
+    const good = history.findLast(({ deployed }) => deployed);
+    if (good) begin(world, 'rollback', release, latest, good.objects, flags);
+  }
+};
+
+function begin(
+  world: World,
+  command: HelmCommand,
+  release: string,
+  from: Revision | undefined,
+  objects: readonly ApiObject[],
+  flags: HelmFlags,
+): void {
+  const histories = (world.helm ??= new Map<string, Revision[]>());
+  if (command !== 'uninstall') histories.set(release, [...(histories.get(release) ?? []), { objects, deployed: false }]);
+  startHelm(world, { command, release, flags, stages: stagesOf(command, from?.objects ?? [], objects, flags) }, onEnd);
+}
+
+/** At the start of a run. A release in a dump was installed before. */
+export function installReleases(world: World): void {
+  const { scenario } = world.config;
+  for (const [release, objects] of releasesOf(scenario)) {
+    if (objects.some(({ metadata }) => metadata.uid !== undefined))
+      (world.helm ??= new Map()).set(release, [{ objects, deployed: true }]);
+    else begin(world, 'install', release, undefined, objects, scenario.helm?.flags ?? {});
+  }
+}
+
+/** Helm takes over no object that it did not make for this release, and that includes its own hooks. */
+function foreignObject(world: World, { release, objects }: HelmDeed): ApiObject | undefined {
+  const { scenario } = world.config;
+  const earlier = scenario.operations.slice(0, world.operationsBegun - 1);
+  const made = [
+    ...(releasesOf(scenario).find(([name]) => name === release)?.[1] ?? []),
+    ...earlier.flatMap((each) => (each.verb === 'helm' && each.release === release ? each.objects : [])),
+  ];
+  const own = new Set(ordinary(made).map(idOf));
+  return ordinary(objects).find((object) => {
+    const live = own.has(idOf(object)) || object.kind === 'Namespace' ? undefined : liveVersionOf(world, object);
+    return live && live.metadata.annotations?.['meta.helm.sh/release-name'] === undefined;
+  });
+}
+
+/** An upgrade of a release that does not exist installs it, as with `--install`. */
+export function performHelm(world: World, deed: HelmDeed): void {
+  const { command, release, flags } = deed;
+  const history = world.helm?.get(release) ?? [];
+  const latest = history.at(-1);
+  if (command === 'upgrade') {
+    const foreign = foreignObject(world, deed);
+    if (foreign) return recordFailure(world, deed, { reason: 'not-owned', object: idOf(foreign) });
+    const from = history.findLast(({ deployed }) => deployed) ?? latest;
+    return begin(world, from ? 'upgrade' : 'install', release, from, deed.objects, flags);
+  }
+  if (!latest) return recordFailure(world, deed, { reason: 'no-release' });
+  if (command === 'uninstall') return begin(world, command, release, latest, [], flags);
+  const wanted = history[(deed.revision ?? history.length - 1) - 1];
+  if (wanted) begin(world, command, release, latest, wanted.objects, flags);
+  else recordFailure(world, deed, { reason: 'no-revision' });
+}

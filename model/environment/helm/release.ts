@@ -1,0 +1,41 @@
+// Helm's releases, as a scenario states them and as a run remembers them.
+import type { ApiObject } from '../../objects/meta.ts';
+import { MINUTE } from '../../objects/time.ts';
+
+export const RESOURCE_POLICY = 'helm.sh/resource-policy';
+export const DEFAULT_TIMEOUT = 5 * MINUTE;
+
+export interface HelmFlags {
+  readonly wait?: boolean;
+  /** For each thing that Helm waits for, in milliseconds. */
+  readonly timeout?: number;
+  readonly noHooks?: boolean;
+  /** Rolls back an upgrade that fails. */
+  readonly atomic?: boolean;
+}
+
+export interface Installation {
+  /** By each release's name, the ids of those objects of the input that are its own. */
+  readonly releases: Readonly<Record<string, readonly string[]>>;
+  readonly flags: HelmFlags;
+}
+
+export type HelmCommand = 'install' | 'upgrade' | 'rollback' | 'uninstall';
+
+export type HelmDeed = Readonly<{
+  verb: 'helm';
+  command: Exclude<HelmCommand, 'install'>;
+  release: string;
+  /** What an upgrade's chart renders, with its hooks. */
+  objects: readonly ApiObject[];
+  /** For a rollback; by default the one before the latest. The install is 1. */
+  revision?: number;
+  flags: HelmFlags;
+}>;
+
+export interface Revision {
+  /** With the hooks. */
+  readonly objects: readonly ApiObject[];
+  /** Whether its command succeeded. */
+  deployed: boolean;
+}
