@@ -19,7 +19,10 @@ export function addScenarioFlags(command: Command): Command {
     return text;
   };
   return command
-    .argument('[input...]', 'manifests in files, folders or - for standard input, with or without a Scenario; charts; kustomizations')
+    .argument(
+      '[input...]',
+      'manifests in files, folders or - for standard input, with or without a Scenario; charts; kustomizations',
+    )
     .optionsGroup('What happens to the cluster:')
     .option('--then <file>', 'apply this file later, as kubectl apply does (repeats)', addStep('then'))
     .option('--upgrade <file>', 'a chart or its output, later, as helm upgrade does it (repeats)', addStep('upgrade'))
@@ -35,7 +38,10 @@ export function addScenarioFlags(command: Command): Command {
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
     .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
     .optionsGroup('Helm:')
-    .option('-f, --values <file>', 'values for a chart (repeats)', (file: string, earlier: string[] = []) => [...earlier, nonEmpty(file)])
+    .option('-f, --values <file>', 'values for a chart (repeats)', (file: string, earlier: string[] = []) => [
+      ...earlier,
+      nonEmpty(file),
+    ])
     .option('--release <name>', 'the name under which a chart is rendered (default: release-name)', nonEmpty)
     .option('--helm-wait', 'installs and upgrades wait for readiness before their post hooks')
     .option('--helm-timeout <duration>', 'how long Helm waits for a hook or for readiness (default: 5m)', duration);

@@ -12,6 +12,7 @@ import { noLostDelete } from './control-plane/no-lost-delete.ts';
 import { noLostWakeup } from './control-plane/no-lost-wakeup.ts';
 import { noOvercommit } from './scheduler/no-overcommit.ts';
 import { jobCompletes } from './workloads/job-completes.ts';
+import { helmCompletes } from './helm/helm-completes.ts';
 import { minAvailable } from './availability/min-available.ts';
 import { oneRecordedLeader } from './control-plane/one-recorded-leader.ts';
 import type { Property } from './property.ts';
@@ -62,6 +63,7 @@ export const clusterProperties: readonly Property[] = [
   volumesReclaimed,
   storageProtected,
   jobCompletes,
+  helmCompletes,
   noBacklog,
   endpointsMatchPods,
   loadBalancersMatchServices,

@@ -44,7 +44,9 @@ function stepOf(step: Step): NonNullable<ScenarioOptions['steps']>[number] {
   if (typeof step === 'string') return { do: step };
   const given = 'upgrade' in step ? step.upgrade : step.apply;
   if (!given)
-    throw new InputError('expected a line such as "delete pod/a", { apply: manifests } or { upgrade: chart }', { file: 'steps' });
+    throw new InputError('expected a line such as "delete pod/a", { apply: manifests } or { upgrade: chart }', {
+      file: 'steps',
+    });
   const input = isPath(given) ? pathOf(given) : { objects: [given].flat() };
   return 'upgrade' in step ? { upgrade: input } : { then: input };
 }

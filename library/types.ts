@@ -7,7 +7,10 @@ import type { ClusterOptions, EffortOptions, ScopeOptions } from '../manifests/p
 export type Path = string | URL;
 
 /** What the user does later: a line as `--do` takes it, such as `delete web/shop`, manifests to apply, or a Helm upgrade. */
-export type Step = string | { readonly apply: Path | object | readonly object[] } | { readonly upgrade: Path | object | readonly object[] };
+export type Step =
+  | string
+  | { readonly apply: Path | object | readonly object[] }
+  | { readonly upgrade: Path | object | readonly object[] };
 
 /** What a generated case adds to a scenario. */
 export interface Case {

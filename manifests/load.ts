@@ -36,7 +36,14 @@ import {
 import { findScenarioDocument, isScenarioDocument } from './options/scenario-document.ts';
 import { settingsOf } from './options/settings.ts';
 import { identityOf } from './reading/files.ts';
-import { createReader, type Manifest, nameOf, type Reader, readManifests, withChartOptions } from './reading/manifests.ts';
+import {
+  createReader,
+  type Manifest,
+  nameOf,
+  type Reader,
+  readManifests,
+  withChartOptions,
+} from './reading/manifests.ts';
 import { chartAt } from './rendering/chart.ts';
 import { applyOperation, operationsOf, readSteps, refuseScenario, type UserStep } from './steps.ts';
 
@@ -52,7 +59,10 @@ const isChart = (input: Input): boolean => typeof input === 'string' && chartAt(
 function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {
   const seen = new Set<string>();
   const read = (input: Input, namedAt?: Place): Manifest[] =>
-    readManifests(input, reader, namedAt, seen).map((each) => ({ ...each, origin: { ...each.origin, input: nameOf(input) } }));
+    readManifests(input, reader, namedAt, seen).map((each) => ({
+      ...each,
+      origin: { ...each.origin, input: nameOf(input) },
+    }));
   // Charts come second, as a Scenario document among the other inputs may say how to render them.
   const plain = inputs.map((input) => (isChart(input) ? undefined : read(input)));
   const document = findScenarioDocument(plain.flatMap((each) => each ?? []));
@@ -61,10 +71,14 @@ function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reade
   const given = inputs.flatMap((input, index) => plain[index] ?? read(input));
   if (given.length === 0 && inputs[0] !== undefined)
     reader.notices.push({ level: 'warning', message: 'holds no objects', place: { file: nameOf(inputs[0]) } });
-  const listed = document?.files.flatMap((file, index) => read(file, document.manifest.placeOf(['spec', 'files', index])));
+  const listed = document?.files.flatMap((file, index) =>
+    read(file, document.manifest.placeOf(['spec', 'files', index])),
+  );
   const steps = readSteps(options, flags.steps ? undefined : document, reader);
   // A folder may also hold the files that are meant for later.
-  const stepInputs = (options.steps ?? []).flatMap((step) => ('do' in step ? [] : 'then' in step ? step.then : step.upgrade));
+  const stepInputs = (options.steps ?? []).flatMap((step) =>
+    'do' in step ? [] : 'then' in step ? step.then : step.upgrade,
+  );
   const later = stepInputs.flatMap((input) => (typeof input === 'string' ? identityOf(input) : []));
   const hasChart = [...inputs, ...(document?.files ?? []), ...stepInputs].some(isChart);
   const isForLater = ({ origin }: Manifest): boolean => later.some((path) => `${origin.found}/`.startsWith(`${path}/`));
@@ -189,7 +203,15 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const settings = settingsOf(options, notices);
   const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
   const intake = new Intake([...written.manifests, ...laterManifests], namespace, notices);
-  const context: Context = { options, namespace, settings, hasController: controller !== undefined, hasChart: written.hasChart, reader, intake };
+  const context: Context = {
+    options,
+    namespace,
+    settings,
+    hasController: controller !== undefined,
+    hasChart: written.hasChart,
+    reader,
+    intake,
+  };
 
   const whole = admitAll(written, context);
   noticeUnusedNodeCount(whole, context);

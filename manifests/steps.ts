@@ -13,7 +13,14 @@ import type { Entry } from './objects/admit.ts';
 import type { Options } from './options/options.ts';
 import { isScenarioDocument, pathFrom, type ScenarioDocument } from './options/scenario-document.ts';
 import { partOf } from './reading/document.ts';
-import { type Manifest, manifestsIn, nameOf, type Reader, readManifests, withChartOptions } from './reading/manifests.ts';
+import {
+  type Manifest,
+  manifestsIn,
+  nameOf,
+  type Reader,
+  readManifests,
+  withChartOptions,
+} from './reading/manifests.ts';
 
 export type Line = Readonly<{ line: string; place: Place; folder: string }>;
 export type UserStep<Contents> = Line | FileStep<Contents>;

@@ -55,6 +55,8 @@ const edit = variants<Edit['type']>('type', {
   undo: { toRevision: count },
 });
 
+const helmFlags = z.object({ timeout: count.optional() });
+
 const deed = variants<Deed['verb']>('verb', {
   wait: { duration: count.max(LATEST_TIME) },
   settle: {},
@@ -63,6 +65,13 @@ const deed = variants<Deed['verb']>('verb', {
   replace: { objects, force: deleteOptions.optional() },
   delete: { targets, options: deleteOptions },
   edit: { targets, edit },
+  helm: {
+    command: z.enum(['upgrade', 'rollback', 'uninstall']),
+    release: text,
+    objects,
+    revision: count.optional(),
+    flags: helmFlags,
+  },
   trigger: { targets, name: text },
   drain: { targets, options: z.object({ podSelector: labelSelector.optional(), timeout: count.optional() }) },
   load: { targets, millicores: count },
@@ -130,6 +139,7 @@ export const traceSchema = z.object({
     properties: texts,
     focus: texts,
     descheduler: descheduler.optional(),
+    helm: z.object({ releases: z.record(text, texts), flags: helmFlags }).optional(),
     controller: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),

@@ -10,6 +10,7 @@ import { finishedCondition, isManagedElsewhere, type Job, uncountedPods } from '
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import { isActive } from '../../model/objects/pod.ts';
+import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
 import { whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
 import { whyRefused } from '../diagnosis/refusals.ts';
@@ -39,7 +40,7 @@ function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
     return { cause: 'controller-off', message: 'job-controller is not running', involved: [] };
   }
   const pods = controlledBy(world.store, 'Pod', job);
-  const blocked = whyWebhookBlocks(world, job, pods);
+  const blocked = whyWebhookBlocks(world, job, pods) ?? whyHookLacksObject(world, job);
   if (blocked) return blocked;
   const active = pods.find(isActive);
   if (active) return whyNotReady(world, active);

@@ -21,11 +21,19 @@ export function chartOptionsOf(options: Options): ChartOptions {
 }
 
 /** As with Helm, a line that gives no values of its own reuses the release's. */
-export function chartOptionsOfLine(request: ChartRequest, options: Options, hasChart: boolean, place: Place): ChartOptions {
+export function chartOptionsOfLine(
+  request: ChartRequest,
+  options: Options,
+  hasChart: boolean,
+  place: Place,
+): ChartOptions {
   const own = chartOptionsOf(options);
   const { release = own.release, namespace, values, overrides, reusesValues } = request;
   if (hasChart && release !== own.release)
-    throw new InputError(`the input is rendered as release ${own.release}, not ${release}; add --release ${release}`, place);
+    throw new InputError(
+      `the input is rendered as release ${own.release}, not ${release}; add --release ${release}`,
+      place,
+    );
   const reused = reusesValues || values.length + overrides.length === 0 ? own.values : [];
   return { ...own, release, namespace, values: [...reused, ...values], overrides, isUpgrade: true };
 }
@@ -33,7 +41,10 @@ export function chartOptionsOfLine(request: ChartRequest, options: Options, hasC
 /** For an input with no chart. With kubectl, `-f` names manifests, and a pass that left them out would mislead. */
 export function refuseUnusedValues(options: Options, operations: readonly Operation[]): void {
   if (!options.values?.length || operations.some(({ verb }) => verb === 'helm')) return;
-  throw new InputError('gives values to a chart, and no input is one; name manifests without a flag', options.placeOf('values'));
+  throw new InputError(
+    'gives values to a chart, and no input is one; name manifests without a flag',
+    options.placeOf('values'),
+  );
 }
 
 export function helmFlagsOf(options: Options): HelmFlags {

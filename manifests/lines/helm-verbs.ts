@@ -12,7 +12,8 @@ const OVERRIDES = ['set', 'set-string', 'set-json', 'set-literal'];
 function flagsOf(args: Arguments, { helmFlags }: LineContext): HelmFlags {
   const written = args.text('timeout');
   const timeout = written === undefined ? undefined : parseDuration(written);
-  if (written !== undefined && !timeout) throw new LineError(`--timeout takes a duration such as 10m, not ${quote(written)}`);
+  if (written !== undefined && !timeout)
+    throw new LineError(`--timeout takes a duration such as 10m, not ${quote(written)}`);
   const wait = args.oneOf('wait', ['true', 'false', 'watcher', 'hookOnly']);
   return {
     ...helmFlags,

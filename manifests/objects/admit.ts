@@ -127,5 +127,10 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   for (const { path, message } of annotations.warnings) say('warning', `${path.at(-1)}: ${message}`, path);
   for (const { path, guess } of unknownFields)
     say('warning', `unknown field ${formatPath(path)} is ignored${guess ? `; did you mean ${guess}?` : ''}`, path);
-  return { object: withHookBehaviour(object), placeOf, origin: manifest.origin, latest: object.metadata.uid === undefined ? 0 : latest };
+  return {
+    object: withHookBehaviour(object),
+    placeOf,
+    origin: manifest.origin,
+    latest: object.metadata.uid === undefined ? 0 : latest,
+  };
 }

@@ -77,6 +77,10 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
     if (line !== undefined) return { do: line };
     return upgrade === undefined ? { then: inputOf(then) } : { upgrade: inputOf(upgrade) };
   });
-  const paths = { out: out && resolve(out), controller: controller && resolve(controller), values: values?.map(resolve) };
+  const paths = {
+    out: out && resolve(out),
+    controller: controller && resolve(controller),
+    values: values?.map(resolve),
+  };
   return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, ...paths } };
 }

@@ -7,7 +7,10 @@ export const API_VERSION = 'kubeweave/v1';
 
 /** What the schema gives: the options, each in its one plain form. */
 export type Spec = Omit<ScenarioOptions, 'steps'> &
-  Readonly<{ files?: readonly string[]; steps?: readonly Readonly<{ do?: string; then?: unknown; upgrade?: unknown }>[] }>;
+  Readonly<{
+    files?: readonly string[];
+    steps?: readonly Readonly<{ do?: string; then?: unknown; upgrade?: unknown }>[];
+  }>;
 
 export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
   const expected = (what: string): { error: string } => ({ error: `expected ${what}` });

@@ -166,7 +166,8 @@ export function readManifests(input: Input, reader: Reader, namedAt?: Place, see
   }
   const { isFolder, identity } = inspect(input, namedAt);
   const rendered = render(input, () => present(reader.chartOptions, 'the options for a chart'), reader);
-  if (rendered) return rendered.flatMap((document) => manifestsIn(document, { folder: isFolder ? input : dirname(input) }));
+  if (rendered)
+    return rendered.flatMap((document) => manifestsIn(document, { folder: isFolder ? input : dirname(input) }));
   if (isFolder) return readFolder(input, reader, seen);
   return seen.size === seen.add(identity).size ? [] : fromText(readText(input, name, reader), dirname(input));
 }

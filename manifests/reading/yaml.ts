@@ -111,7 +111,8 @@ export function parseYaml(text: string, name: string, notices: Notice[]): Docume
     const firstLine = lineAt(offset);
     offset += written.length;
     // Helm names a file of crds/ once, however many documents it has.
-    template = SOURCE.exec(written)?.[1] ?? (template?.includes('/crds/') && DEFINES.test(written) ? template : undefined);
+    template =
+      SOURCE.exec(written)?.[1] ?? (template?.includes('/crds/') && DEFINES.test(written) ? template : undefined);
     return parseOne(written, { file: name, ...(template && { template }) }, firstLine, file);
   });
 }

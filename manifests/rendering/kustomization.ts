@@ -56,7 +56,8 @@ export function buildKustomization(file: string): Built {
     const wrapper = { resources, buildMetadata: ['originAnnotations'] };
     writeFileSync(join(outer, 'kustomization.yaml'), JSON.stringify(wrapper));
     const build = (path: string): string | undefined =>
-      outputOf('kustomize', ['build', path, ...flags], file) ?? outputOf('kubectl', ['kustomize', path, ...flags], file);
+      outputOf('kustomize', ['build', path, ...flags], file) ??
+      outputOf('kubectl', ['kustomize', path, ...flags], file);
     let text: string | undefined;
     try {
       text = build(outer);

@@ -48,7 +48,8 @@ function begin(
   flags: HelmFlags,
 ): void {
   const histories = (world.helm ??= new Map<string, Revision[]>());
-  if (command !== 'uninstall') histories.set(release, [...(histories.get(release) ?? []), { objects, deployed: false }]);
+  if (command !== 'uninstall')
+    histories.set(release, [...(histories.get(release) ?? []), { objects, deployed: false }]);
   startHelm(world, { command, release, flags, stages: stagesOf(command, from?.objects ?? [], objects, flags) }, onEnd);
 }
 

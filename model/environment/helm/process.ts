@@ -22,6 +22,8 @@ export type HelmFailure = Readonly<
 
 declare module '../../client/facts.ts' {
   interface FactTypes {
+    /** Time has passed in which some component had work to do. */
+    'helm-lagged': object;
     'helm-hook': { object: string; event: HookEvent };
     /** The world is still as Helm found it: failed hooks are deleted in a later step. */
     'helm-failed': { command: HelmCommand; release: string; failure: HelmFailure; timeout: number };
@@ -67,7 +69,10 @@ export function helmIsRunning(world: World): boolean {
 
 /** Time in which some component had work to do is lag. It would time out any release, so Helm does not count it. */
 export function discountLag(world: World, lag: number): void {
-  for (const helm of running(world)) if (helm.deadline !== undefined) helm.deadline += lag;
+  for (const helm of running(world)) {
+    if (helm.deadline !== undefined) helm.deadline += lag;
+    world.facts.push({ type: 'helm-lagged' });
+  }
 }
 
 export function recordFailure(world: World, run: Omit<HelmRun, 'stages'>, failure: HelmFailure): void {

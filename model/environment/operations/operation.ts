@@ -4,6 +4,7 @@ import { kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import type { Pressure } from '../../objects/node.ts';
 import type { LabelSelector } from '../../objects/selectors.ts';
+import type { HelmDeed } from '../helm/release.ts';
 import type { Taint, TaintEffect } from '../../objects/taints.ts';
 
 /** Which objects a line means: one by name, or all that the filter selects at that moment. */
@@ -58,6 +59,7 @@ export type Deed = Readonly<
   | { verb: 'replace'; objects: readonly ApiObject[]; force?: DeleteOptions }
   | { verb: 'delete'; targets: readonly Target[]; options: DeleteOptions }
   | { verb: 'edit'; targets: readonly Target[]; edit: Edit }
+  | HelmDeed
   /** `create job NAME --from=cronjob/...` */
   | { verb: 'trigger'; targets: readonly Target[]; name: string }
   | { verb: 'drain'; targets: readonly Target[]; options: DrainOptions }

@@ -7,6 +7,8 @@ import type { CronJob } from '../../objects/batch.ts';
 import { idOf, kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, controllerReference, keyOf, makeKey } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
+import { performHelm } from '../helm/commands.ts';
+import { helmIsRunning } from '../helm/process.ts';
 import { powerOff, powerOn, setPressure } from '../machines.ts';
 import type { World } from '../world.ts';
 import { applyObject, asManifest, createObject } from './apply.ts';
@@ -99,6 +101,8 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
       keepCordons(world, nodes);
       return startDrain(world, nodes, operation.options, 'line');
     }
+    case 'helm':
+      return performHelm(world, operation);
     case 'load':
       return setLoad(world, operation.targets, operation.millicores);
     case 'pressure':
@@ -113,9 +117,9 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
   }
 }
 
-/** Whether a `wait` lasts, or a drain is getting on. */
+/** Whether a `wait` lasts, a drain is getting on, or Helm has yet to end. */
 export function userIsBusy(world: World): boolean {
-  return world.waitUntil !== undefined || lineIsRunning(world);
+  return world.waitUntil !== undefined || lineIsRunning(world) || helmIsRunning(world);
 }
 
 /** The operation that the user would do next, unless busy. */

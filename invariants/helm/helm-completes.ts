@@ -1,0 +1,108 @@
+import { podsOf } from '../../model/apiserver/ownership.ts';
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import type { HelmFailure } from '../../model/environment/helm/process.ts';
+import type { World } from '../../model/environment/world.ts';
+import { finishedCondition } from '../../model/objects/batch.ts';
+import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { isActive } from '../../model/objects/pod.ts';
+import { releaseUndisturbed } from '../assumptions/helm.ts';
+import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
+import { whyRefused } from '../diagnosis/refusals.ts';
+import { claimsOf, whyUnbound } from '../diagnosis/storage.ts';
+import { diagnose, whyNotReady } from '../diagnosis/unready.ts';
+import type { Property } from '../property.ts';
+import { type History, keepsHistory } from '../workloads/history.ts';
+import type { Diagnosis } from '../workloads/rules.ts';
+import { survey } from '../workloads/survey.ts';
+import { describeHelmFailure } from './failures.ts';
+
+type Why = Partial<Diagnosis>;
+
+const LONGER = 'Give Helm a longer --timeout, and this check the same with --helm-timeout.';
+
+function whyHookIsLate(world: World, hook: ApiObject, { refusals }: History): Why {
+  const lack = whyHookLacksObject(world, hook);
+  if (lack) return lack;
+  const pod = (isKind(hook, 'Pod') ? [hook] : podsOf(world.store, hook)).find(isActive);
+  const refusal = refusals.get(idOf(hook));
+  if (!pod) return refusal ? whyRefused(world, hook, refusal) : { remedy: LONGER };
+  if (pod.status?.phase !== 'Running') return whyNotReady(world, pod);
+  return { message: 'its pod still runs', remedy: `Let every container of the pod end, also a sidecar. Or: ${LONGER}` };
+}
+
+function whyHookFailed(world: World, hook: ApiObject): Why {
+  const reason = isKind(hook, 'Job') ? finishedCondition(hook)?.reason : undefined;
+  return whyHookLacksObject(world, hook) ?? { message: reason && `the reason is ${reason}` };
+}
+
+function whyNotCurrent(world: World, object: ApiObject, history: History): Why {
+  if (isKind(object, 'Pod')) return whyNotReady(world, object);
+  if (isKind(object, 'PersistentVolumeClaim')) {
+    const isUsed = listObjects(world.store, 'Pod').some((pod) => claimsOf(world, pod).includes(object));
+    const storageClass = getObject(world.store, 'StorageClass', object.spec.storageClassName ?? '');
+    if (isUsed || storageClass?.volumeBindingMode !== 'WaitForFirstConsumer') return whyUnbound(world, object);
+    return {
+      cause: 'claim-unused',
+      message: 'its class binds it only for a first pod, and no pod uses it yet',
+      remedy: 'Give the claim a class that binds at once, or install without --wait.',
+    };
+  }
+  const standing = survey(world).find(({ workload }) => workload === object);
+  const diagnosis = standing && diagnose(world, standing, history);
+  // These two say only that nothing is wrong with its pods, so it is merely slow.
+  return diagnosis && !['not-woken', 'not-ready'].includes(diagnosis.cause) ? diagnosis : { remedy: LONGER };
+}
+
+function explain(world: World, failure: HelmFailure, history: History): Why {
+  if (!('object' in failure)) return { remedy: 'Name a release and a revision that an earlier step has made.' };
+  if (failure.reason === 'refused')
+    return { remedy: 'Change the object so that the API server takes it. For an immutable field, rename the object.' };
+  if (failure.reason === 'not-owned')
+    return {
+      remedy: 'Delete the object before the upgrade, give it another name, or let Helm adopt it with --take-ownership.',
+    };
+  const { kind, key } = splitId(failure.object);
+  const live = getObject(world.store, kind, key);
+  if (!live) return {};
+  if (failure.reason === 'hook-timeout') return whyHookIsLate(world, live, history);
+  if (failure.reason === 'hook-failed') return whyHookFailed(world, live);
+  if (failure.reason === 'not-ready') return whyNotCurrent(world, live, history);
+  const finalizers = live.metadata.finalizers?.join(', ');
+  return {
+    message: finalizers && `it is held by ${finalizers}`,
+    remedy:
+      'Let nothing use the object when Helm deletes it. A hook is deleted before each run, unless its helm.sh/hook-delete-policy says otherwise.',
+  };
+}
+
+export const helmCompletes: Property<History> = {
+  id: 'helm-completes',
+  summary: 'Each Helm install, upgrade, rollback and uninstall succeeds.',
+  explanation:
+    'A command fails when the API server refuses one of its objects, when an upgrade meets an object that is not the ' +
+    "release's own, when a hook fails, and when a hook or, with --helm-wait, a workload or claim is not done within the " +
+    'timeout. Helm tries nothing twice, so a failure after a fault or under lag is excused.',
+  remedy: 'Let each hook succeed with only what exists when it runs.',
+  assumes: [releaseUndisturbed],
+  applies: ({ helm }) => helm !== undefined,
+  state: keepsHistory.state,
+  on: {
+    request: keepsHistory.on.request,
+    'helm-succeeded': (_fact, { exercised }) => void exercised(),
+    'helm-failed'(fact, { world, state, exercised }) {
+      exercised();
+      const { command, failure } = fact;
+      const object = 'object' in failure ? failure.object : undefined;
+      const { cause = failure.reason, message, remedy, site, involved = [] } = explain(world, failure, state);
+      return {
+        cause,
+        message: `helm ${command} fails, as ${describeHelmFailure(fact)}${message ? `: ${message}` : ''}.`,
+        remedy,
+        site,
+        object,
+        involved: object === undefined ? involved : [object, ...involved],
+      };
+    },
+  },
+};
