@@ -1,0 +1,75 @@
+// The types of the built-in kinds' fields, as a tree that is unfolded from the generated table where it is walked.
+import { resources } from './resources.ts';
+import { structs } from './structs.ts';
+import type { FieldFacts, StructTable } from './table.ts';
+
+const SCALARS = ['string', 'bytes', 'bool', 'int32', 'int64', 'intOrString', 'quantity', 'time', 'microTime'] as const;
+export type Scalar = (typeof SCALARS)[number];
+
+/** A field's type, with the facts of that field. */
+export interface Type extends FieldFacts {
+  /** `any` is whatever JSON holds. */
+  readonly shape: Scalar | 'struct' | 'list' | 'map' | 'any';
+  /** Those of a struct. */
+  fields(): ReadonlyMap<string, Type>;
+  /** The type of a list's items, or of a map's values. */
+  item(): Type;
+}
+
+const NO_FIELDS: ReadonlyMap<string, Type> = new Map();
+
+export const ANY: Type = { type: 'any', shape: 'any', fields: () => NO_FIELDS, item: () => ANY };
+
+function shapeOf(type: string): Type['shape'] {
+  if (type.endsWith('[]')) return 'list';
+  if (type.endsWith('{}')) return 'map';
+  return type === 'any' ? type : (SCALARS.find((scalar) => scalar === type) ?? 'struct');
+}
+
+/** Gives the type of each name that a table, or the table of built-in structs, defines. */
+export function typesIn(table: StructTable): (name: string) => Type {
+  const unfolded = new Map<string, ReadonlyMap<string, Type>>();
+
+  function fieldsOf(struct: string): ReadonlyMap<string, Type> {
+    let fields = unfolded.get(struct);
+    if (!fields) {
+      const entries = Object.entries(table[struct] ?? structs[struct] ?? {});
+      fields = new Map(entries.map(([name, facts]) => [name, typeOf(typeof facts === 'string' ? { type: facts } : facts)]));
+      unfolded.set(struct, fields);
+    }
+    return fields;
+  }
+
+  function typeOf(facts: FieldFacts): Type {
+    const shape = shapeOf(facts.type);
+    let item: Type | undefined;
+    const itemType = (): Type =>
+      typeOf({ type: facts.type.slice(0, -2), enum: facts.enum, ...(shape === 'list' && { atomic: facts.atomic, retainKeys: facts.retainKeys }) });
+    return {
+      ...facts,
+      shape,
+      fields: () => (shape === 'struct' ? fieldsOf(facts.type) : NO_FIELDS),
+      item: () => (item ??= shape === 'list' || shape === 'map' ? itemType() : ANY),
+    };
+  }
+
+  const named = new Map<string, Type>();
+  return (name) => {
+    let type = named.get(name);
+    if (!type) named.set(name, (type = typeOf({ type: name })));
+    return type;
+  };
+}
+
+export const typeNamed = typesIn({});
+
+/** The type of a struct's field, or of a map's entry. `ANY` if it has no such field. */
+export function typeAt(type: Type, name: string): Type {
+  return type.shape === 'map' ? type.item() : (type.fields().get(name) ?? ANY);
+}
+
+/** A built-in kind, in the version that is stored unless another is named. Undefined for any other. */
+export function typeOfKind(kind: string, apiVersion?: string): Type | undefined {
+  const resource = resources.find((each) => each.kind === kind && (apiVersion ?? each.apiVersion) === each.apiVersion);
+  return resource && typeNamed(resource.struct ?? kind);
+}
