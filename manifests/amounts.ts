@@ -3,8 +3,8 @@ import { quote } from '../model/kinds/validation/errors.ts';
 import { qualifiedName } from '../model/kinds/validation/names.ts';
 import { checkAmounts } from '../model/kinds/validation/resources.ts';
 import type { ResourceList } from '../model/objects/quantity.ts';
+import { isQuantity } from '../model/objects/schema/decode.ts';
 import { unknown } from './nearest.ts';
-import { isQuantity } from './objects/decode.ts';
 
 const STANDARD = ['cpu', 'memory', 'ephemeral-storage', 'pods'];
 

@@ -1,6 +1,5 @@
 // The server's side of the HTTP API: requests come in as the model's, and its replies go out.
 import { decode } from '../../manifests/objects/decode.ts';
-import { typeOfKind } from '../../manifests/objects/fields.ts';
 import { badRequest } from '../../model/apiserver/errors.ts';
 import {
   type DeleteOptions,
@@ -16,6 +15,7 @@ import { formatPath } from '../../model/kinds/validation/errors.ts';
 import { isRecord, withoutNulls } from '../../model/objects/edit.ts';
 import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import { typeOfKind } from '../../model/objects/schema/types.ts';
 import { parseFieldSelector, parseLabelSelector } from '../../model/objects/selector-syntax.ts';
 import {
   type HttpRequest,
@@ -72,7 +72,7 @@ function typeRefusal(
   subresource = 'status',
 ): Failure | undefined {
   if (!isRecord(body) || method === 'DELETE' || subresource !== 'status') return undefined;
-  const typed = kind === 'Secret' ? 'Object' : typeOfKind(kind);
+  const typed = typeOfKind(kind);
   const [error] = decode(withoutNulls(body), typed).errors;
   // A strategic patch has directives where values would be.
   if (!error || error.path.some((part) => String(part).startsWith('$'))) return undefined;

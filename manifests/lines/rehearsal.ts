@@ -1,11 +1,9 @@
 // Refuses a line that could not work in any run, by trying it on an API server that holds only its target.
 import { describeId } from '../../invariants/wording.ts';
 import type { Change } from '../../model/apiserver/store.ts';
-import { formatPath } from '../../model/kinds/validation/index.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
 import { send } from '../../model/client/cluster.ts';
-import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { ordinary } from '../../model/environment/helm/stages.ts';
 import { asManifest } from '../../model/environment/operations/apply.ts';
 import type { Operation, Target } from '../../model/environment/operations/operation.ts';
@@ -13,13 +11,15 @@ import { perform } from '../../model/environment/operations/perform.ts';
 import type { Refusal } from '../../model/environment/operations/requests.ts';
 import { USER, type World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
+import { formatPath } from '../../model/kinds/validation/index.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import { typeOfKind } from '../../model/objects/schema/types.ts';
 import { formatLabelSelector } from '../../model/objects/selector-syntax.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { checkAnnotations } from '../objects/annotations.ts';
 import { decode } from '../objects/decode.ts';
-import { typeOfKind } from '../objects/fields.ts';
 import { valueAt } from '../reading/document.ts';
 import { type Candidate, candidatesFor, candidatesOfKind } from './candidates.ts';
 import type { LineContext } from './context.ts';

@@ -4,7 +4,7 @@ import { SCALABLE } from '../../model/objects/apps.ts';
 import { AUTOSCALER } from '../../model/objects/autoscaling.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { amountOf } from '../../model/objects/quantity.ts';
-import { isQuantity } from '../objects/decode.ts';
+import { isQuantity } from '../../model/objects/schema/decode.ts';
 import type { LineContext, Verb } from './context.ts';
 import { readTargets, requireKinds } from './targets.ts';
 import { type Arguments, LineError, quote } from './words.ts';

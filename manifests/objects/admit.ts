@@ -1,11 +1,13 @@
 // From a manifest to an object of the scenario, or to the error that the API server would give.
 import { withDefaults } from '../../model/kinds/defaults/index.ts';
+import { kindDefinitions } from '../../model/kinds/index.ts';
 import { type FieldError, formatPath, validate } from '../../model/kinds/validation/index.ts';
 import { hashValue, nameToken } from '../../model/objects/equality.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { isHook } from '../../model/environment/helm/hooks.ts';
 import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import { typeOfKind } from '../../model/objects/schema/types.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
@@ -13,7 +15,6 @@ import type { Manifest } from '../reading/manifests.ts';
 import { TEMPLATE_HINT } from '../reading/yaml-values.ts';
 import { checkAnnotations } from './annotations.ts';
 import { decode, type UnknownField } from './decode.ts';
-import { typeOfKind } from './fields.ts';
 import { secretProblem, withoutData, withoutNestedSecrets } from './secrets.ts';
 import { trim } from './trim.ts';
 import { toCurrentVersion, typeProblem } from './versions.ts';
@@ -103,7 +104,12 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
     throw new InputError(`${describe(manifest)}: ${badSecret.message}${hint}`, placeOf(badSecret.path));
   }
   const type = typeOfKind(kind);
-  const safe = kind === 'Secret' ? withoutData(current) : type === 'Object' ? withoutNestedSecrets(current) : current;
+  const safe =
+    kind === 'Secret'
+      ? withoutData(current)
+      : kindDefinitions.get(kind)?.gaps || kind === 'ConfigMap'
+        ? current
+        : withoutNestedSecrets(current);
 
   const { value, errors, unknownFields, latest } = decode({ metadata: {}, ...(safe as object) }, type);
   const refuseAny = ([error, ...others]: readonly FieldError[]): void => {

@@ -9,9 +9,8 @@ import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { type Admission, admit, type Entry } from './admit.ts';
 
-const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus CertificateSigningRequest FlowSchema GatewayClass
-  PriorityLevelConfiguration DeviceClass ResourceSlice VolumeAttributesClass VolumeSnapshotClass ServiceCIDR IPAddress
-  MutatingAdmissionPolicy MutatingAdmissionPolicyBinding`.split(/\s+/);
+const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus GatewayClass VolumeSnapshotClass MutatingAdmissionPolicy
+  MutatingAdmissionPolicyBinding`.split(/\s+/);
 
 /** A custom kind's scope is what its definition says. Without one, the object and the kind's name are the clues. */
 export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamespaced'] {

@@ -1,7 +1,4 @@
 // Finds the descheduler's policy, as a document or inside a ConfigMap, and reads it as the descheduler would at its start.
-import { isRecord } from '../../model/objects/edit.ts';
-import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/kinds/validation/errors.ts';
-import { checkSelector } from '../../model/kinds/validation/metadata.ts';
 import {
   DEFAULT_PROTECTIONS,
   type DeschedulerPolicy,
@@ -13,6 +10,9 @@ import {
   SPREAD,
   type SpreadArgs,
 } from '../../model/descheduler/policy.ts';
+import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/kinds/validation/errors.ts';
+import { checkSelector } from '../../model/kinds/validation/metadata.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { parseLabelSelector } from '../../model/objects/selector-syntax.ts';
 import type { LabelSelector } from '../../model/objects/selectors.ts';
@@ -24,6 +24,7 @@ import { type Document, type Fields, valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { parseYaml } from '../reading/yaml.ts';
 import { decode } from './decode.ts';
+import { deschedulerType } from './descheduler-types.ts';
 
 const KIND = 'DeschedulerPolicy';
 const VERSION = 'descheduler/v1alpha2';
@@ -78,7 +79,7 @@ class PolicyReader {
   }
 
   private decode(path: Path, type: string): Fields {
-    const { value, errors, unknownFields } = decode(valueAt(this.document.value, path) ?? {}, type);
+    const { value, errors, unknownFields } = decode(valueAt(this.document.value, path) ?? {}, deschedulerType(type));
     this.check(path, errors);
     for (const { path: inner, guess } of unknownFields) {
       const message = `${KIND}: unknown field ${formatPath([...path, ...inner])} is ignored${guess ? `; did you mean ${guess}?` : ''}`;

@@ -1,7 +1,8 @@
 // Keeps Secrets' data out of the scenario, and so out of every trace and report. This runs before anything else looks.
-import { isRecord } from '../../model/objects/edit.ts';
-import type { FieldError } from '../../model/kinds/validation/errors.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
+import type { FieldError } from '../../model/kinds/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import { isBase64 } from '../../model/objects/schema/decode.ts';
 import { BOOTSTRAP_TOKEN, secretValue, tokenExpiry, tokenIdIn, WITHHELD } from '../../model/objects/secret.ts';
 import { toTimestamp } from '../../model/objects/time.ts';
 import type { Fields } from '../reading/document.ts';
@@ -43,11 +44,6 @@ export function withoutNestedSecrets(value: unknown): unknown {
     return withoutData(value);
   const fields = Object.entries(value).filter(([key]) => key !== LAST_APPLIED);
   return Object.fromEntries(fields.map(([key, inner]) => [key, withoutNestedSecrets(inner)]));
-}
-
-function isBase64(text: string): boolean {
-  const joined = text.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(joined.replace(/==?$/, ''));
 }
 
 /** What the API server would refuse. The path only leads to the line: a damaged key could be data, so it is not shown. */

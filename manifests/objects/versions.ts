@@ -1,6 +1,6 @@
 // API versions: refuses those that never existed, and converts removed ones with the defaults that they had.
-import { isRecord } from '../../model/objects/edit.ts';
 import { quote } from '../../model/kinds/validation/errors.ts';
+import { isRecord } from '../../model/objects/edit.ts';
 import { apiGroup, builtInKinds } from '../../model/objects/kinds.ts';
 import { nearest } from '../nearest.ts';
 import { type Fields, valueAt } from '../reading/document.ts';
@@ -27,7 +27,7 @@ function wasServed({ apiVersion, kind }: Typed, current: string): boolean {
   const kinds = REMOVED.get(apiVersion);
   if (kinds !== undefined && kinds !== '*') return kinds.split(' ').includes(kind);
   if (apiGroup(apiVersion) !== apiGroup(current)) return false;
-  return kinds === '*' || /\.k8s\.io\/v1(alpha|beta)1$/.test(apiVersion);
+  return kinds === '*' || /\.k8s\.io\/v1(alpha|beta)\d$/.test(apiVersion);
 }
 
 /** Why no API server would know this kind and version. A custom resource's group has a dot. */
@@ -109,7 +109,40 @@ function convertWebhook(webhook: unknown): unknown {
   return isRecord(webhook) ? under({ ...webhook, sideEffects: 'None' }, old) : webhook;
 }
 
+/** v1beta1 named a backend's Service and port in loose fields, and had a default for the type of a path. */
+function convertIngress(value: unknown, field?: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => convertIngress(item, field));
+  if (!isRecord(value)) return value;
+  if (field === 'backend') {
+    const { serviceName: name, servicePort: port, ...rest } = value;
+    return name === undefined
+      ? rest
+      : { ...rest, service: { name, port: typeof port === 'string' ? { name: port } : { number: port } } };
+  }
+  const entries = Object.entries(value).map(([name, inner]) => [
+    !field && name === 'backend' ? 'defaultBackend' : name,
+    convertIngress(inner, name),
+  ]);
+  return under(Object.fromEntries(entries), field === 'paths' ? { pathType: 'ImplementationSpecific' } : {});
+}
+
+/** v1beta1 gave all versions one schema, and by default pruned nothing. */
+function convertDefinition(written: Fields): Fields {
+  const { version, validation, subresources, additionalPrinterColumns, preserveUnknownFields, conversion, ...spec } =
+    written;
+  const versions = spec.versions ?? [{ name: version, served: true, storage: true }];
+  const convert = (each: unknown): unknown => {
+    if (!isRecord(each)) return each;
+    const { additionalPrinterColumns: _columns, schema = validation, ...rest } = each;
+    const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    return { subresources, ...rest, schema: preserveUnknownFields === false ? schema : { openAPIV3Schema } };
+  };
+  return { scope: 'Namespaced', ...spec, versions: Array.isArray(versions) ? versions.map(convert) : versions };
+}
+
 function convertSpec(object: Typed, written: Fields): Fields {
+  if (object.kind === 'Ingress') return convertIngress(written) as Fields;
+  if (object.kind === 'CustomResourceDefinition') return convertDefinition(written);
   const { rollbackTo, templateGeneration, targetCPUUtilizationPercentage: cpu, ...spec } = written;
   if (isAutoscalerV1(object)) return { ...spec, metrics: [resourceMetric('cpu', cpu)] };
   if (object.apiVersion === 'autoscaling/v2beta1' && Array.isArray(spec.metrics)) {

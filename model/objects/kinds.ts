@@ -13,9 +13,9 @@ import { type ApiObject, keyOf } from './meta.ts';
 import type { Node } from './node.ts';
 import type { Pod, PodTemplate } from './pod.ts';
 import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
+import { resources } from './schema/resources.ts';
 import type { Secret } from './secret.ts';
 import type { Endpoints, EndpointSlice, Service } from './service.ts';
-import type { LimitRange, Namespace, ResourceQuota, ServiceAccount } from './tenancy.ts';
 import type {
   CSIDriver,
   CSINode,
@@ -24,6 +24,7 @@ import type {
   StorageClass,
   VolumeAttachment,
 } from './storage.ts';
+import type { LimitRange, Namespace, ResourceQuota, ServiceAccount } from './tenancy.ts';
 
 /** The kinds that have types of their own. */
 export interface Kinds {
@@ -66,48 +67,15 @@ export interface KindInfo {
   readonly shortNames: readonly string[];
 }
 
-function group(apiVersion: string, namespaced: boolean, ...kinds: string[]): KindInfo[] {
-  return kinds.map((entry) => {
-    const [kind = '', ...shortNames] = entry.split(' ');
-    const plural = kind === 'Endpoints' ? kind : `${kind.replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
-    return { kind, apiVersion, plural: plural.toLowerCase(), namespaced, shortNames };
-  });
-}
-
+/** The kinds that are stored, each in its group's preferred version. An Event is stored as the core group's. */
 export const builtInKinds: ReadonlyMap<string, KindInfo> = new Map(
-  [
-    group('v1', true, 'Pod po', 'ReplicationController rc', 'Service svc', 'Endpoints ep', 'ConfigMap cm', 'Secret'),
-    group('v1', true, 'ServiceAccount sa', 'PersistentVolumeClaim pvc', 'ResourceQuota quota', 'LimitRange limits'),
-    group('v1', true, 'Event ev', 'PodTemplate'),
-    group('v1', false, 'Node no', 'Namespace ns', 'PersistentVolume pv'),
-    group(
-      'apps/v1',
-      true,
-      'Deployment deploy',
-      'ReplicaSet rs',
-      'DaemonSet ds',
-      'StatefulSet sts',
-      'ControllerRevision',
-    ),
-    group('batch/v1', true, 'Job', 'CronJob cj'),
-    group('policy/v1', true, 'PodDisruptionBudget pdb'),
-    group('autoscaling/v2', true, 'HorizontalPodAutoscaler hpa'),
-    group('coordination.k8s.io/v1', true, 'Lease'),
-    group('discovery.k8s.io/v1', true, 'EndpointSlice'),
-    group('scheduling.k8s.io/v1', false, 'PriorityClass pc'),
-    group('node.k8s.io/v1', false, 'RuntimeClass'),
-    group('networking.k8s.io/v1', true, 'Ingress ing', 'NetworkPolicy netpol'),
-    group('networking.k8s.io/v1', false, 'IngressClass'),
-    group('rbac.authorization.k8s.io/v1', true, 'Role', 'RoleBinding'),
-    group('rbac.authorization.k8s.io/v1', false, 'ClusterRole', 'ClusterRoleBinding'),
-    group('storage.k8s.io/v1', false, 'StorageClass sc', 'VolumeAttachment', 'CSIDriver', 'CSINode'),
-    group('apiextensions.k8s.io/v1', false, 'CustomResourceDefinition crd crds'),
-    group('apiregistration.k8s.io/v1', false, 'APIService'),
-    group('admissionregistration.k8s.io/v1', false, 'MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'),
-    group('admissionregistration.k8s.io/v1', false, 'ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'),
-  ]
-    .flat()
-    .map((info) => [info.kind, info]),
+  resources
+    .filter((resource) => resource === resources.find(({ kind }) => kind === resource.kind))
+    .filter(({ verbs }) => verbs?.includes('watch') ?? true)
+    .map(({ kind, apiVersion, plural, namespaced, shortNames = [] }) => [
+      kind,
+      { kind, apiVersion, plural, namespaced, shortNames },
+    ]),
 );
 
 export function apiGroup(apiVersion: string): string {
@@ -120,6 +88,7 @@ export function kindOf({ apiVersion, kind }: Readonly<{ apiVersion: string; kind
   if (builtIn === apiVersion) return kind;
   const group = apiGroup(apiVersion);
   if (builtIn !== undefined && (group === apiGroup(builtIn) || group === 'extensions')) return kind;
+  if (kind === 'Event' && group === 'events.k8s.io') return kind;
   return `${kind}.${group}`;
 }
 

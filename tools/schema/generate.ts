@@ -11,7 +11,12 @@ function shortest(facts: FieldFacts): string | FieldFacts {
   return Object.values(facts).filter((fact) => fact !== undefined).length === 1 ? facts.type : facts;
 }
 
-await withControlPlane({ components: [] }, async (plane) => {
+// These would refuse a sample pod before the webhook sees it.
+const flags = {
+  'kube-apiserver': ['--disable-admission-plugins=Priority,RuntimeClass,LimitRanger,DefaultIngressClass'],
+};
+
+await withControlPlane({ components: [], flags }, async (plane) => {
   const write = (name: string, type: string, declaration: string): void =>
     writeFileSync(
       `model/objects/schema/${name}.ts`,
@@ -22,6 +27,10 @@ await withControlPlane({ components: [] }, async (plane) => {
   write('resources', 'ResourceFacts', `readonly ResourceFacts[] = [\n${resources.map(literal).join(',\n')}\n]`);
   const lines = Object.entries(await withZeroValues(plane, resources, structs))
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, fields]) => literal({ [name]: Object.fromEntries(Object.entries(fields).map(([field, facts]) => [field, shortest(facts)])) }).slice(1, -1));
+    .map(([name, fields]) =>
+      literal({
+        [name]: Object.fromEntries(Object.entries(fields).map(([field, facts]) => [field, shortest(facts)])),
+      }).slice(1, -1),
+    );
   write('structs', 'StructTable', `StructTable = {\n${lines.join(',\n')}\n}`);
 });

@@ -49,7 +49,8 @@ const OPAQUE: Readonly<Record<string, string>> = {
 const OTHER_BODIES = ['Scale', 'Eviction', 'TokenRequest', 'DeleteOptions'];
 
 const shortName = (id: string): string => id.slice(id.lastIndexOf('.') + 1);
-const referenceOf = (schema: OpenApiSchema): string | undefined => (schema.allOf?.[0] ?? schema).$ref?.split('/').at(-1);
+const referenceOf = (schema: OpenApiSchema): string | undefined =>
+  (schema.allOf?.[0] ?? schema).$ref?.split('/').at(-1);
 
 function resourcesIn(apiVersion: string, discovered: readonly Discovered[]): ResourceFacts[] {
   const subresourcesOf = (plural: string): ResourceFacts['subresources'] => {
@@ -101,7 +102,8 @@ function collector(schemas: Schemas): { structs: Structs; nameOf(id: string): st
     const listType = schema['x-kubernetes-list-type'];
     const mergeKey = strategies.includes('merge') ? (schema['x-kubernetes-patch-merge-key'] ?? '') : undefined;
     const keys = listType === 'map' ? schema['x-kubernetes-list-map-keys'] : listType === 'set' ? [] : undefined;
-    const mapType = schema['x-kubernetes-map-type'] ?? schemas[referenceOf(schema.items ?? schema) ?? '']?.['x-kubernetes-map-type'];
+    const mapType =
+      schema['x-kubernetes-map-type'] ?? schemas[referenceOf(schema.items ?? schema) ?? '']?.['x-kubernetes-map-type'];
     const isZero = ['""', '0', 'false', '{}'].includes(JSON.stringify(schema.default));
     return {
       type: typeOf(schema),
@@ -137,7 +139,8 @@ export async function readSchema(client: Client): Promise<{ resources: ResourceF
   const resources = found.map((resource) => {
     const id = ids.find((each) =>
       schemas[each]?.['x-kubernetes-group-version-kind']?.some(
-        ({ group, version, kind }) => kind === resource.kind && [group, version].filter(Boolean).join('/') === resource.apiVersion,
+        ({ group, version, kind }) =>
+          kind === resource.kind && [group, version].filter(Boolean).join('/') === resource.apiVersion,
       ),
     );
     if (!id) throw new Error(`the server has no schema for ${resource.apiVersion} ${resource.kind}`);

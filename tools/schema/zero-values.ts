@@ -11,7 +11,15 @@ import { isRecord, type Json } from '../../model/objects/edit.ts';
 import type { FieldFacts, ResourceFacts } from '../../model/objects/schema/table.ts';
 import type { Structs } from './openapi.ts';
 
-const ZEROS: Readonly<Record<string, unknown>> = { string: '', bytes: '', bool: false, int32: 0, int64: 0, intOrString: 0, quantity: '0' };
+const ZEROS: Readonly<Record<string, unknown>> = {
+  string: '',
+  bytes: '',
+  bool: false,
+  int32: 0,
+  int64: 0,
+  intOrString: 0,
+  quantity: '0',
+};
 const HOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 const HOOK = 'schema.kubeweave.test';
 
@@ -24,7 +32,9 @@ function sampleOf(structs: Structs, type: string, sample: Sample, bare?: string)
   const fields = structs[type];
   if (!fields) return sample === 'zeros' ? ZEROS[type] : undefined;
   if (type === bare) return {};
-  return Object.fromEntries(Object.entries(fields).map(([name, facts]) => [name, sampleOf(structs, facts.type, sample, bare)]));
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, facts]) => [name, sampleOf(structs, facts.type, sample, bare)]),
+  );
 }
 
 /** Calls `visit` with each struct in a value. */
@@ -37,7 +47,10 @@ function walk(structs: Structs, type: string, value: unknown, visit: (struct: st
 }
 
 /** Lends `use` a function that gives an object as the server decodes it. Every create is refused meanwhile. */
-async function withWebhook(plane: ControlPlane, use: (decoded: (resource: ResourceFacts, body: unknown) => Promise<unknown>) => Promise<void>): Promise<void> {
+async function withWebhook(
+  plane: ControlPlane,
+  use: (decoded: (resource: ResourceFacts, body: unknown) => Promise<unknown>) => Promise<void>,
+): Promise<void> {
   let seen: unknown;
   const server = createServer(plane.tls, (request, response) => {
     void json(request).then((body) => {
@@ -52,7 +65,10 @@ async function withWebhook(plane: ControlPlane, use: (decoded: (resource: Resour
     plane.client.http({ method: 'POST', path, contentType: 'application/json', body });
   const webhook = {
     name: HOOK,
-    clientConfig: { url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`, caBundle: btoa(plane.tls.cert) },
+    clientConfig: {
+      url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      caBundle: btoa(plane.tls.cert),
+    },
     rules: [{ operations: ['CREATE'], apiGroups: ['*'], apiVersions: ['*'], resources: ['*'] }],
     objectSelector: { matchLabels: { [HOOK]: '' } },
     sideEffects: 'None',
@@ -77,7 +93,11 @@ async function withWebhook(plane: ControlPlane, use: (decoded: (resource: Resour
 }
 
 /** `structs` with `absent` and `pointer` as the server shows them. Where no webhook is asked, a zero counts as a value. */
-export async function withZeroValues(plane: ControlPlane, resources: readonly ResourceFacts[], structs: Structs): Promise<Structs> {
+export async function withZeroValues(
+  plane: ControlPlane,
+  resources: readonly ResourceFacts[],
+  structs: Structs,
+): Promise<Structs> {
   const seen: Record<Sample, Map<string, Json[]>> = { zeros: new Map(), structs: new Map(), nothing: new Map() };
   await withWebhook(plane, async (decoded) => {
     for (const resource of resources) {

@@ -1,9 +1,9 @@
 // How server-side apply sees a kind: which lists are merged and by what keys, and which maps are one field.
-// Upstream: the `listType`, `listMapKey` and `structType` markers in k8s.io/api, and a custom kind's schema.
+// Upstream: the list and map types in a kind's schema.
 import type { Schema } from '../../objects/definitions.ts';
+import { isRecord, type Json } from '../../objects/edit.ts';
 import { memoize } from '../../objects/memo.ts';
-import { fieldSet, isRecord, type Json } from '../../objects/edit.ts';
-import { BY_VALUE, mergeKeyOf } from '../patch/merge-keys.ts';
+import { ANY_OBJECT, type Type, typeAt } from '../../objects/schema/types.ts';
 import { ownField } from '../patch/merge.ts';
 
 export interface Layout {
@@ -17,43 +17,6 @@ export interface Layout {
   item(): Layout;
 }
 
-const ATOMIC = fieldSet(`selector labelSelector namespaceSelector podSelector nodeSelector scopeSelector fieldRef
-  resourceFieldRef secretKeyRef configMapKeyRef roleRef dataSource ownerReferences imagePullSecrets secrets
-  requiredDuringSchedulingIgnoredDuringExecution`);
-const SECOND_KEYS: Readonly<Record<string, Json>> = {
-  port: { protocol: 'TCP' },
-  containerPort: { protocol: 'TCP' },
-  topologyKey: { whenUnsatisfiable: undefined },
-};
-
-function builtInKeys(parent: string, field: string): Json | undefined {
-  const key = field === 'claims' ? 'name' : mergeKeyOf(parent, field);
-  if (key === undefined) return undefined;
-  return key === BY_VALUE ? {} : { [key]: undefined, ...SECOND_KEYS[key] };
-}
-
-/** The entries of these are the user's, so their names say nothing, and are not worth remembering. */
-const STRING_MAPS = fieldSet('labels annotations data binaryData stringData');
-
-function builtIn(parent: string, field: string): Layout {
-  const fields = new Map<string, Layout>();
-  const layout: Layout = {
-    atomic: ATOMIC.has(field),
-    keys: builtInKeys(parent, field),
-    declares: () => true,
-    field(name) {
-      if (STRING_MAPS.has(field)) return DEDUCED;
-      let inner = fields.get(name);
-      if (!inner) fields.set(name, (inner = builtIn(field, name)));
-      return inner;
-    },
-    item: () => layout,
-  };
-  return layout;
-}
-
-export const BUILT_IN: Layout = builtIn('', '');
-
 /** Where a schema says nothing, maps are merged and lists are not. */
 const DEDUCED: Layout = {
   atomic: false,
@@ -62,6 +25,18 @@ const DEDUCED: Layout = {
   field: () => DEDUCED,
   item: () => DEDUCED,
 };
+
+export const builtInLayout: (type: Type) => Layout = memoize((type: Type): Layout => {
+  if (type.shape === 'any') return DEDUCED;
+  const keyed = (name: string): [string, unknown] => [name, typeAt(type.item(), name).default];
+  return {
+    atomic: !!type.atomic,
+    keys: type.keys && Object.fromEntries(type.keys.toSorted().map(keyed)),
+    declares: (name) => type.fields().has(name),
+    field: (name) => builtInLayout(typeAt(type, name)),
+    item: () => builtInLayout(type.item()),
+  };
+});
 
 function keysOf(schema: Schema): Json | undefined {
   const type = schema['x-kubernetes-list-type'];
@@ -88,7 +63,7 @@ export const resourceLayout = memoize((schema: Schema): Layout => {
   return {
     ...own,
     declares: (name) => name === 'metadata' || own.declares(name),
-    field: (name) => (name === 'metadata' ? BUILT_IN : own).field(name),
+    field: (name) => (name === 'metadata' ? builtInLayout(ANY_OBJECT) : own).field(name),
   };
 });
 

@@ -1,12 +1,13 @@
 // Who owns which fields. An object has managers only from its first apply, when all that it holds goes to one
 // stand-in for its earlier writers. Upstream tracks from creation: apimachinery/pkg/util/managedfields.
+import { isEmpty } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import type { ApiObject, ManagedFields } from '../../objects/meta.ts';
-import { isEmpty } from '../../objects/edit.ts';
+import { typeOfKind } from '../../objects/schema/types.ts';
 import { type Authorship, type Failure, failure, type Subresource } from '../requests.ts';
 import type { Strategy } from '../strategies/strategy.ts';
-import { difference, type FieldSet, fieldsAt, intersection, pathsOf, union, without } from './field-set.ts';
-import { BUILT_IN, type Layout } from './layout.ts';
+import { difference, fieldsAt, type FieldSet, intersection, pathsOf, union, without } from './field-set.ts';
+import { builtInLayout, type Layout } from './layout.ts';
 import { claimedBy, merge, newIn, prune } from './values.ts';
 
 export type Managers = readonly ManagedFields[];
@@ -36,7 +37,8 @@ function outOfReach({ kind, subresource }: Writer, strategy: Strategy): FieldSet
   return kind === 'Deployment' ? NOT_SPEC_OR_LABELS : NOT_SPEC;
 }
 
-const layoutFor = (strategy: Strategy, object: ApiObject): Layout => strategy.layout?.(object) ?? BUILT_IN;
+const layoutFor = (strategy: Strategy, object: ApiObject): Layout =>
+  strategy.layout?.(object) ?? builtInLayout(typeOfKind(object.kind));
 const idOf = ({ operation, manager, subresource = '' }: ManagedFields): string =>
   `${operation} ${manager} ${subresource}`;
 

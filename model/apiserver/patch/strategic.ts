@@ -1,6 +1,7 @@
 // Strategic merge patch, with its directives. Upstream: apimachinery/pkg/util/strategicpatch/patch.go.
 import { isRecord, type Json } from '../../objects/edit.ts';
-import { BY_VALUE, isReplacedWhole, mergeKeyOf } from './merge-keys.ts';
+import { BY_VALUE } from '../../objects/schema/table.ts';
+import { type Type, typeAt } from '../../objects/schema/types.ts';
 import { edited, ownField } from './merge.ts';
 import { PatchError } from './patch-error.ts';
 
@@ -38,7 +39,7 @@ function arrange(merged: List, order: List, original: List, key: string): List {
   return result.length === original.length && result.every((item, at) => item === original[at]) ? original : result;
 }
 
-function mergeList(kind: string, original: List, patch: List, field: string, key: string, order?: List): List {
+function mergeList(type: Type, original: List, patch: List, key: string, order?: List): List {
   const items = patch.filter((item) => directiveOf(item) === undefined);
   let merged = [...original];
   for (const item of patch) {
@@ -50,7 +51,7 @@ function mergeList(kind: string, original: List, patch: List, field: string, key
   for (const item of items) {
     // A new list is taken as it is, even if a key repeats in it: one port for both TCP and UDP.
     const index = original.length === 0 ? -1 : merged.findIndex((each) => identify(each, key) === identify(item, key));
-    const next = isRecord(item) ? mergeRecord(kind, (merged[index] ?? {}) as Json, item, field) : item;
+    const next = isRecord(item) ? mergeRecord(type.item(), (merged[index] ?? {}) as Json, item) : item;
     merged[index < 0 ? merged.length : index] = next;
   }
   return arrange(merged, order ?? items, original, key);
@@ -70,20 +71,20 @@ function withoutDirectives(value: unknown): unknown {
   );
 }
 
-function mergeField(kind: string, record: Json, patch: Json, parent: string, field: string): unknown {
+function mergeField(type: Type, record: Json, patch: Json, field: string): unknown {
   const current = ownField(record, field);
   const value = patch[field];
   if (current === undefined) return withoutDirectives(value);
   if (isRecord(value)) {
-    const merges = isRecord(current) && !isReplacedWhole(kind, parent, field);
-    return mergeRecord(kind, merges ? current : {}, value, field);
+    const merges = isRecord(current) && !type.replace;
+    return mergeRecord(type, merges ? current : {}, value);
   }
-  const key = Array.isArray(value) ? mergeKeyOf(parent, field) : undefined;
+  const key = Array.isArray(value) ? type.mergeKey : undefined;
   if (key === undefined) return value ?? undefined;
-  return mergeList(kind, listAt(record, field), value as List, field, key, patch[ORDER + field] as List | undefined);
+  return mergeList(type, listAt(record, field), value as List, key, patch[ORDER + field] as List | undefined);
 }
 
-function mergeRecord(kind: string, record: Json, patch: Json, parent: string): Json {
+function mergeRecord(type: Type, record: Json, patch: Json): Json {
   if (patch.$patch !== undefined) {
     const { $patch: directive, ...rest } = patch;
     if (directive === 'replace') return rest;
@@ -95,13 +96,13 @@ function mergeRecord(kind: string, record: Json, patch: Json, parent: string): J
   for (const field in patch) {
     if (patch[field] === undefined) continue;
     if (field.startsWith('$')) directives.push(field);
-    else edits.push([field, mergeField(kind, record, patch, parent, field)]);
+    else edits.push([field, mergeField(typeAt(type, field), record, patch, field)]);
   }
-  return directives.reduce((result, name) => obey(result, patch, parent, name), edited(record, edits));
+  return directives.reduce((result, name) => obey(type, result, patch, name), edited(record, edits));
 }
 
 /** Applies a directive that stands beside the fields it speaks of. */
-function obey(record: Json, patch: Json, parent: string, directive: string): Json {
+function obey(type: Type, record: Json, patch: Json, directive: string): Json {
   const named = patch[directive];
   if (!Array.isArray(named)) throw new PatchError(`${directive} must be a list`, true);
   if (directive === '$retainKeys') {
@@ -114,11 +115,11 @@ function obey(record: Json, patch: Json, parent: string, directive: string): Jso
   const list = listAt(record, field);
   if (list.length === 0) return record;
   if (directive.startsWith(DELETE_FROM)) return edited(record, [[field, list.filter((item) => !named.includes(item))]]);
-  const key = mergeKeyOf(parent, field);
+  const key = typeAt(type, field).mergeKey;
   if (!directive.startsWith(ORDER) || key === undefined || patch[field] !== undefined) return record;
   return edited(record, [[field, arrange(list, named, list, key)]]);
 }
 
-export function strategicPatch(kind: string, target: Json, patch: Json): Json {
-  return mergeRecord(kind, target, patch, '');
+export function strategicPatch(type: Type, target: Json, patch: Json): Json {
+  return mergeRecord(type, target, patch);
 }

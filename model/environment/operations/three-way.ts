@@ -1,19 +1,18 @@
 // The patch of a `kubectl apply`: set what the manifest says, remove what it has stopped saying, leave the rest.
 // Upstream: CreateThreeWayMergePatch in apimachinery/pkg/util/strategicpatch, and jsonmergepatch for custom kinds.
+import { ownField } from '../../apiserver/patch/merge.ts';
 import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
 import { isEmpty, isRecord, type Json } from '../../objects/edit.ts';
-import { BY_VALUE, isReplacedWhole, mergeKeyOf, retainsKeys } from '../../apiserver/patch.ts';
-import { ownField } from '../../apiserver/patch/merge.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds, kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
+import { BY_VALUE } from '../../objects/schema/table.ts';
+import { ANY, type Type, typeAt, typeOfKind } from '../../objects/schema/types.ts';
 import type { Patch } from './edits.ts';
 
 /** One value as last applied, as it is applied now, and as the server has it. */
 type Versions<T> = readonly [last: T, wanted: T, live: T];
 type Entry = readonly [field: string, value: unknown];
-/** A built-in kind, which takes a strategic patch. A custom one has no merge keys. */
-type Schema = string | undefined;
 
 const recordOf = (value: unknown): Json => (isRecord(value) ? value : {});
 const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
@@ -28,20 +27,14 @@ function diffSet([last, wanted, live]: Versions<readonly unknown[]>, field: stri
   return entries.filter(([, items]) => !isEmpty(items));
 }
 
-function diffList(
-  schema: Schema,
-  [last, wanted, live]: Versions<readonly Json[]>,
-  parent: string,
-  field: string,
-  key: string,
-): Entry[] {
+function diffList(type: Type, [last, wanted, live]: Versions<readonly Json[]>, field: string, key: string): Entry[] {
   const namesakes = (list: readonly Json[], item: Json): Json[] => list.filter((each) => each[key] === item[key]);
   const items: Json[] = [];
   for (const item of wanted) {
     // Keys can repeat, as with one port for both TCP and UDP. Such items pair up in order.
     const nth = namesakes(wanted, item).indexOf(item);
     const current = namesakes(live, item)[nth];
-    const patch = current ? diffRecord(schema, [namesakes(last, item)[nth] ?? {}, item, current], parent, field) : item;
+    const patch = current ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current]) : item;
     if (patch) items.push({ ...patch, [key]: item[key] });
   }
   for (const item of last) if (namesakes(wanted, item).length === 0) items.push({ [key]: item[key], $patch: 'delete' });
@@ -51,47 +44,36 @@ function diffList(
   return deepEqual(order[1], keysOf(live.filter((item) => namesakes(wanted, item).length > 0))) ? [] : [order];
 }
 
-function diffField(schema: Schema, [last, wanted, live]: Versions<unknown>, parent: string, field: string): Entry[] {
+function diffField(type: Type, [last, wanted, live]: Versions<unknown>, field: string): Entry[] {
   if (wanted === undefined || wanted === null) return live === undefined ? [] : [[field, null]];
-  if (isRecord(wanted) && isRecord(live) && !isReplacedWhole(schema ?? '', parent, field)) {
-    const patch = diffRecord(schema, [recordOf(last), wanted, live], parent, field);
+  if (isRecord(wanted) && isRecord(live) && !type.replace) {
+    const patch = diffRecord(type, [recordOf(last), wanted, live]);
     return patch ? [[field, patch]] : [];
   }
-  const key = schema && Array.isArray(wanted) && Array.isArray(live) ? mergeKeyOf(parent, field) : undefined;
+  const key = Array.isArray(wanted) && Array.isArray(live) ? type.mergeKey : undefined;
   if (key === undefined) return deepEqual(wanted, live) ? [] : [[field, wanted]];
   const lists = [listOf(last), listOf(wanted), listOf(live)] as const;
   if (key === BY_VALUE) return diffSet(lists, field);
-  return diffList(
-    schema,
-    [lists[0].filter(isRecord), lists[1].filter(isRecord), lists[2].filter(isRecord)],
-    parent,
-    field,
-    key,
-  );
+  return diffList(type, [lists[0].filter(isRecord), lists[1].filter(isRecord), lists[2].filter(isRecord)], field, key);
 }
 
-/** The patch for the record at `field` of `parent`; undefined if it needs none. */
-function diffRecord(schema: Schema, versions: Versions<Json>, parent: string, field: string): Json | undefined {
+/** The patch for a record; undefined if it needs none. */
+function diffRecord(type: Type, versions: Versions<Json>): Json | undefined {
   const [last, wanted, live] = versions;
   const named = (record: Json): string[] => Object.keys(record).filter((name) => record[name] !== undefined);
   const entries = [...new Set([...named(wanted), ...named(last)])].flatMap((name) =>
-    diffField(schema, [ownField(last, name), ownField(wanted, name), ownField(live, name)], field, name),
+    diffField(typeAt(type, name), [ownField(last, name), ownField(wanted, name), ownField(live, name)], name),
   );
   if (entries.length === 0) return undefined;
-  if (schema && retainsKeys(parent, field))
-    entries.push(['$retainKeys', named(wanted).filter((name) => wanted[name] !== null)]);
+  if (type.retainKeys) entries.push(['$retainKeys', named(wanted).filter((name) => wanted[name] !== null)]);
   return Object.fromEntries(entries);
 }
 
 export function threeWayPatch(last: unknown, wanted: ApiObject, live: ApiObject): Patch | undefined {
-  const schema = builtInKinds.has(kindOf(wanted)) ? wanted.kind : undefined;
-  const patch = diffRecord(
-    schema,
-    [{ ...recordOf(last), status: undefined }, { ...wanted, status: undefined }, live],
-    '',
-    '',
-  );
-  return patch && { patchType: schema ? 'strategic' : 'merge', patch };
+  // A custom kind takes no strategic patch, and so has no merge keys.
+  const type = builtInKinds.has(kindOf(wanted)) ? typeOfKind(wanted.kind) : ANY;
+  const patch = diffRecord(type, [{ ...recordOf(last), status: undefined }, { ...wanted, status: undefined }, live]);
+  return patch && { patchType: type === ANY ? 'merge' : 'strategic', patch };
 }
 
 /** Whether `live` says all that `wanted` does, allowing for what the server adds, drops when empty, or respells. */

@@ -50,4 +50,16 @@ export interface ResourceFacts {
   readonly subresources?: Readonly<Record<string, SubresourceFacts>>;
 }
 
-export const ALL_VERBS: readonly string[] = ['create', 'delete', 'deletecollection', 'get', 'list', 'patch', 'update', 'watch'];
+export const ALL_VERBS: readonly string[] = [
+  'create',
+  'delete',
+  'deletecollection',
+  'get',
+  'list',
+  'patch',
+  'update',
+  'watch',
+];
+
+/** The merge key of a list of scalars, which is merged as a set. */
+export const BY_VALUE = '';

@@ -34,7 +34,9 @@ export function typesIn(table: StructTable): (name: string) => Type {
     let fields = unfolded.get(struct);
     if (!fields) {
       const entries = Object.entries(table[struct] ?? structs[struct] ?? {});
-      fields = new Map(entries.map(([name, facts]) => [name, typeOf(typeof facts === 'string' ? { type: facts } : facts)]));
+      fields = new Map(
+        entries.map(([name, facts]) => [name, typeOf(typeof facts === 'string' ? { type: facts } : facts)]),
+      );
       unfolded.set(struct, fields);
     }
     return fields;
@@ -44,7 +46,11 @@ export function typesIn(table: StructTable): (name: string) => Type {
     const shape = shapeOf(facts.type);
     let item: Type | undefined;
     const itemType = (): Type =>
-      typeOf({ type: facts.type.slice(0, -2), enum: facts.enum, ...(shape === 'list' && { atomic: facts.atomic, retainKeys: facts.retainKeys }) });
+      typeOf({
+        type: facts.type.slice(0, -2),
+        enum: facts.enum,
+        ...(shape === 'list' && { atomic: facts.atomic, retainKeys: facts.retainKeys }),
+      });
     return {
       ...facts,
       shape,
@@ -68,8 +74,17 @@ export function typeAt(type: Type, name: string): Type {
   return type.shape === 'map' ? type.item() : (type.fields().get(name) ?? ANY);
 }
 
-/** A built-in kind, in the version that is stored unless another is named. Undefined for any other. */
-export function typeOfKind(kind: string, apiVersion?: string): Type | undefined {
-  const resource = resources.find((each) => each.kind === kind && (apiVersion ?? each.apiVersion) === each.apiVersion);
-  return resource && typeNamed(resource.struct ?? kind);
+/** What is known of any object. `*` stands for all other fields. */
+export const ANY_OBJECT = typesIn({
+  Object: { apiVersion: 'string', kind: 'string', metadata: 'ObjectMeta', '*': 'any' },
+})('Object');
+
+const structOfKind = new Map<string, string>([['Scale', 'Scale']]);
+for (const { kind, apiVersion, struct = kind } of resources.toReversed())
+  structOfKind.set(kind, struct).set(`${apiVersion} ${kind}`, struct);
+
+/** `kind` is as `kindOf` gives it. A version that the table lacks is read as the stored one. */
+export function typeOfKind(kind: string, apiVersion?: string): Type {
+  const struct = (apiVersion && structOfKind.get(`${apiVersion} ${kind}`)) || structOfKind.get(kind);
+  return struct ? typeNamed(struct) : ANY_OBJECT;
 }
