@@ -13,6 +13,7 @@ const layers = [
   'model/kubelet',
   'model/descheduler',
   'model/environment',
+  'model/addons',
   'model/defects',
   'model/releases',
   'invariants',

@@ -1,6 +1,8 @@
 // Everything that `list` and `explain` can show, in one shape.
 import { properties } from '../invariants/index.ts';
 import { allSettings } from '../manifests/options/settings.ts';
+import type { Addon } from '../model/addons/addon.ts';
+import { addons } from '../model/addons/index.ts';
 import { defects } from '../model/defects/index.ts';
 import { deschedulerDescription, deschedulingInterval } from '../model/descheduler/descheduler.ts';
 import { DESCHEDULER } from '../model/descheduler/policy.ts';
@@ -36,6 +38,10 @@ const descheduler: Entry = {
   usage: 'kubeweave check INPUT POLICY',
 };
 
+function addonEntry({ name: id, summary, omits, settings }: Addon): Entry {
+  return { id, type: 'controller', modelled: true, summary, omits, settings: settings?.map(({ name }) => name) };
+}
+
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
   properties: properties.map(({ id, summary, explanation, remedy, offByDefault = false }) => ({
     ...{ id, type: 'property', summary, explanation, remedy, offByDefault },
@@ -60,7 +66,7 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
         usage: definition && `kubeweave check INPUT --set 'controllers=*,${offByDefault ? '' : '-'}${id}'`,
       };
     })
-    .concat(descheduler),
+    .concat(descheduler, addons.map(addonEntry)),
   settings: [...new Set(allSettings)].map(({ name: id, summary, default: value, type }) => ({
     ...{ id, type: 'setting', summary, default: value, takes: type.expected },
     usage: `kubeweave check INPUT --set ${id}=VALUE`,

@@ -28,5 +28,6 @@ export function inPodSpec(...path: Path): Site {
 
 /** Where a workload says how many pods a rollout may take away. */
 export function maxUnavailableSite({ kind }: ApiObject): Site {
+  if (kind === 'Rollout') return inSpec('strategy', 'canary', 'maxUnavailable');
   return inSpec(kind === 'Deployment' ? 'strategy' : 'updateStrategy', 'rollingUpdate', 'maxUnavailable');
 }

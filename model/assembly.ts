@@ -1,4 +1,5 @@
 // From a scenario to a world: picks the policies, builds the components and boots them.
+import { addons } from './addons/index.ts';
 import { compactionSetting } from './apiserver/compaction.ts';
 import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
@@ -41,6 +42,7 @@ export const componentSettings: readonly Setting<unknown>[] = [
   ...controllers.flatMap((definition) => definition.settings ?? []),
   metricsServerSetting,
   deschedulingInterval,
+  ...new Set(addons.flatMap((addon) => addon.settings ?? [])),
   ...schedulerSettings,
   ...kubeletSettings,
   apiServerCount,
@@ -62,23 +64,24 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   // A user's controller may create an object of any kind.
   const possible = scenario.controller ? kindsWith(objects.filter(({ kind }) => kind === DEFINITION)).keys() : [];
   const storage = usesStorage(scenario) ? STORAGE_KINDS : [];
-  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible, ...storage])];
-  const touched = scenario.controller ? kinds : scenario.operations.flatMap(kindsTouchedBy);
+  const installed = addons.filter((addon) => addon.isWanted({ objects, settings }));
+  const made = installed.flatMap((addon) => addon.makes ?? []);
+  const kinds = [...new Set(['Node', 'Pod', ...objects.map(kindOf), ...possible, ...storage, ...made])];
+  const touched = scenario.controller ? kinds : [...scenario.operations.flatMap(kindsTouchedBy), ...made];
+  const surroundings = { settings, kinds, objects, touched, assumedOwners: scenario.assumedOwners };
   return Object.freeze({
     scenario,
     settings,
     assumes: assumptionsOf(objects, settings, isEnabled(serviceAccountController, settings)),
     policies,
     components: new Map([
-      [
-        CONTROLLER_MANAGER,
-        controllerManager(policies, { settings, kinds, objects, touched, assumedOwners: scenario.assumedOwners }),
-      ],
+      [CONTROLLER_MANAGER, controllerManager(policies, surroundings)],
       [SCHEDULER, scheduler(policies.scheduler, settings, kinds)],
       ...(scenario.descheduler ? [[DESCHEDULER, descheduler(scenario.descheduler, settings, kinds)] as const] : []),
       ...(storage.length > 0
         ? [[STORAGE_DRIVER, storageDriver(policies.storageDriver, zonesOf(scenario.objects))] as const]
         : []),
+      ...installed.map((addon) => [addon.name, addon.create(surroundings)] as const),
     ]),
     kubelet: kubelet(policies.kubelet, settings, kinds),
     faults: faults.filter((fault) => scenario.faults.includes(fault.id)),

@@ -3,6 +3,7 @@ import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { AUTOSCALER_CONTROLLER } from '../../model/controllers/autoscaler/autoscaler.ts';
 import type { Obstacle } from '../../model/controllers/autoscaler/recommend.ts';
 import type { World } from '../../model/environment/world.ts';
+import { ARGO_ROLLOUT } from '../../model/objects/addons.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { keyOf } from '../../model/objects/meta.ts';
@@ -55,7 +56,11 @@ function isUnknowable({ store, config }: World, autoscaler: HorizontalPodAutosca
   const { kind, key } = scaleTargetOf(autoscaler);
   if (!getObject(store, kind, key)) return config.settings['assume-missing'] !== 'false';
   // It takes a custom resource's own controller to fill in its scale.
-  return kind.includes('.') && (config.scenario.controller === undefined || !customKind(store, kind));
+  return (
+    kind.includes('.') &&
+    kind !== ARGO_ROLLOUT &&
+    (config.scenario.controller === undefined || !customKind(store, kind))
+  );
 }
 
 function siteOf(autoscaler: HorizontalPodAutoscaler, cause: string): Site {

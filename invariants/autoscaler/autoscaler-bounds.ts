@@ -2,9 +2,10 @@ import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import { AUTOSCALER_CONTROLLER } from '../../model/controllers/autoscaler/autoscaler.ts';
 import { USER, type World } from '../../model/environment/world.ts';
+import { SCALED_OBJECT } from '../../model/objects/addons.ts';
 import { replicasOf } from '../../model/objects/apps.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../model/objects/autoscaling.ts';
-import { idOf, isKind } from '../../model/objects/kinds.ts';
+import { idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { Judge, Property, Verdict, Violation } from '../property.ts';
 import { inSpec, inSpecOf } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
@@ -15,7 +16,7 @@ export function autoscalersOf({ store }: World, id: string): HorizontalPodAutosc
 }
 
 export const bringsAutoscaler: Property['applies'] = ({ objects, operations }) =>
-  brings({ objects, operations }, (object) => isKind(object, AUTOSCALER));
+  brings({ objects, operations }, (object) => [AUTOSCALER, SCALED_OBJECT].includes(kindOf(object)));
 
 function isWithin({ spec }: HorizontalPodAutoscaler, replicas: number): boolean {
   return replicas >= spec.minReplicas && replicas <= spec.maxReplicas;

@@ -1,4 +1,5 @@
 // Every kind that keeps pods running. A new one adds a line here.
+import { argoRolloutRules } from './argo-rollout.ts';
 import { daemonSetRules } from './daemonset.ts';
 import { deploymentRules } from './deployment.ts';
 import { replicaSetRules, replicationControllerRules } from './replicaset.ts';
@@ -9,6 +10,7 @@ export const workloadRules: readonly WorkloadRules[] = [
   daemonSetRules,
   statefulSetRules,
   deploymentRules,
+  argoRolloutRules,
   replicaSetRules,
   replicationControllerRules,
 ];

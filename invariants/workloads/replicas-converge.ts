@@ -12,7 +12,8 @@ function statusError({ workload, rules, pods }: Standing, world: World): string 
   const status = (workload.status ?? {}) as Readonly<Record<string, unknown>>;
   const truth = { ...rules.trueStatus(workload, pods, world), observedGeneration: workload.metadata.generation ?? 0 };
   for (const [field, value] of Object.entries(truth)) {
-    if ((status[field] ?? 0) !== value) return `status.${field} is ${status[field] ?? 0} where it should be ${value}`;
+    if (Number(status[field] ?? 0) !== value)
+      return `status.${field} is ${status[field] ?? 0} where it should be ${value}`;
   }
   return undefined;
 }

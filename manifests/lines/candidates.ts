@@ -37,7 +37,7 @@ function madeFrom(owner: ApiObject): Candidate[] {
     { object: like('v1', 'Pod', template), suffix: owner.kind === 'StatefulSet' ? ORDINAL : 'random' },
   ];
   const { metadata } = template;
-  if (owner.kind === 'Deployment') {
+  if (owner.kind === 'Deployment' || owner.kind === 'Rollout') {
     const { selector } = (owner as StatefulSet).spec;
     made.push({ object: like('apps/v1', 'ReplicaSet', { metadata, spec: { selector, template } }), suffix: HASH });
   }

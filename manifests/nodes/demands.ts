@@ -1,9 +1,11 @@
 // What the workloads ask of the cluster at their busiest, over all the versions that the user's steps give them.
+import { autoscalerFor } from '../../model/addons/keda.ts';
 import { withLimitDefaults } from '../../model/apiserver/admission/limit-ranger.ts';
 import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
 import { validate } from '../../model/kinds/validation/index.ts';
 import { type Edit, objectsOf, type Operation, type Target } from '../../model/environment/operations/operation.ts';
+import { ARGO_ROLLOUT, SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { type ReplicaSet, scaledValue } from '../../model/objects/apps.ts';
 import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
@@ -77,7 +79,8 @@ export function workloadVersions(objects: readonly ApiObject[], operations: read
     for (const object of [...latest.values()])
       if (operation.targets.some((target) => isTarget(target, object))) add(edited(object, operation.edit));
   }
-  for (const autoscaler of [...objects, ...operations.flatMap(objectsOf)]) {
+  for (const object of [...objects, ...operations.flatMap(objectsOf)]) {
+    const autoscaler = kindOf(object) === SCALED_OBJECT ? autoscalerFor(object as ScaledObject) : object;
     if (!isKind(autoscaler, AUTOSCALER)) continue;
     const target = latest.get(scaleTargetOf(autoscaler).id);
     if (!target) continue;
@@ -111,6 +114,7 @@ function peakOf(object: ApiObject, replicas: number): number {
     const surge = scaledValue(object.spec.strategy.rollingUpdate?.maxSurge, replicas, 'up');
     return replicas + Math.min(surge, replicas);
   }
+  if (kindOf(object) === ARGO_ROLLOUT) return 2 * replicas;
   if (isKind(object, 'DaemonSet'))
     return scaledValue(object.spec.updateStrategy.rollingUpdate?.maxSurge, 1, 'up') ? 2 : 1;
   return isKind(object, 'CronJob') && object.spec.concurrencyPolicy !== 'Forbid' ? 2 * replicas : replicas;

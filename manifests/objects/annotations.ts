@@ -1,6 +1,7 @@
 // Checks the `kubeweave/*` annotations: a bad value is an error, and one that would have no effect a warning.
 import { properties } from '../../invariants/index.ts';
 import { type FieldError, type Path, quote } from '../../model/kinds/validation/errors.ts';
+import { ARGO_ROLLOUT } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
@@ -9,7 +10,7 @@ import { nearest, unknown } from '../nearest.ts';
 import { valueAt } from '../reading/document.ts';
 
 const RUNS = ['succeed', 'fail', 'crash', 'never-ready', 'forever'];
-const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet'];
+const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet', ARGO_ROLLOUT];
 
 interface Rule {
   readonly on: 'a pod or a pod template' | 'a workload' | 'a workload with replicas' | 'any object';

@@ -1,5 +1,6 @@
 // The objects of one `kubectl apply`: each in its namespace, and each once.
 import { HOOK, isHook } from '../../model/environment/helm/hooks.ts';
+import { addonKind } from '../../model/apiserver/served-kinds.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -7,6 +8,7 @@ import { formatPlace, InputError } from '../input-error.ts';
 import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
 import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
+import { admitAddonObject } from './addons.ts';
 import { type Admission, admit, type Entry } from './admit.ts';
 
 const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus GatewayClass VolumeSnapshotClass MutatingAdmissionPolicy
@@ -22,7 +24,10 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
       defined.set(`${kind}.${group}`, valueAt(value, ['spec', 'scope']) !== 'Cluster');
   }
   return (object: ApiObject) => {
-    const known = builtInKinds.get(kindOf(object))?.namespaced ?? defined.get(kindOf(object));
+    const known =
+      builtInKinds.get(kindOf(object))?.namespaced ??
+      defined.get(kindOf(object)) ??
+      addonKind(kindOf(object))?.namespaced;
     if (known !== undefined) return known;
     if (OTHER_CLUSTER_KINDS.includes(object.kind)) return false;
     return !!object.metadata.namespace || !/^Cluster[A-Z]/.test(object.kind);
@@ -48,8 +53,9 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
   const entries = new Map<string, Entry>();
   const uids = new Map<string | undefined, string>();
   for (const manifest of manifests) {
-    const entry = admit(manifest, admission);
-    if (!entry) continue;
+    const admitted = admit(manifest, admission);
+    if (!admitted) continue;
+    const entry = admitAddonObject(admitted, manifest, admission);
     const { object, placeOf } = entry;
     const id = idOf(object);
     // A chart may have a hook and an ordinary object of one name, or two hooks for different events.

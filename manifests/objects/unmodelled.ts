@@ -1,4 +1,5 @@
 // What the model leaves out of an input: whole kinds, and fields that bear on what happens to pods.
+import { addonGaps } from '../../model/addons/gaps.ts';
 import { CLUSTER_INFO } from '../../model/controllers/bootstrap/signer.ts';
 import { kindDefinitions } from '../../model/kinds/index.ts';
 import { gap, type Gap } from '../../model/kinds/kind.ts';
@@ -37,7 +38,7 @@ function find(value: unknown, [step, ...rest]: readonly string[], path: Path, co
 function unmodelledIn(object: ApiObject): Unmodelled[] {
   const id = idOf(object);
   if (isAccountToken(object) || isBootstrapToken(object) || id === `ConfigMap/${CLUSTER_INFO}`) return [];
-  const gaps = kindDefinitions.get(kindOf(object))?.gaps;
+  const gaps = kindDefinitions.get(kindOf(object))?.gaps ?? addonGaps.get(kindOf(object));
   if (!gaps) return [{ object: id, field: null, affectsBehaviour: actsOnPods(object) }];
   const under = (root: Path, list: readonly Gap[]): Unmodelled[] =>
     list.flatMap(({ path, affectsBehaviour, counts }) =>

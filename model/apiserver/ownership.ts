@@ -50,7 +50,7 @@ export function controlledBy<K extends string>(
   return listObjects(store, kind, { owner: uid }).filter((object) => controllerOf(object)?.uid === uid);
 }
 
-const BETWEEN: Readonly<Record<string, string>> = { Deployment: 'ReplicaSet', CronJob: 'Job' };
+const BETWEEN: Readonly<Record<string, string>> = { Deployment: 'ReplicaSet', Rollout: 'ReplicaSet', CronJob: 'Job' };
 
 /** A workload's pods, terminal and terminating ones included. */
 export function podsOf(store: Store, workload: ApiObject): Pod[] {

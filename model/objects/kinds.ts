@@ -1,4 +1,5 @@
 // The built-in kinds, and how the model tells kinds apart.
+import { ARGO_ROLLOUT } from './addons.ts';
 import type {
   ControllerRevision,
   DaemonSet,
@@ -106,7 +107,10 @@ export function isKind<K extends keyof Kinds>(object: ApiObject, kind: K): objec
   return object.kind === kind && kindOf(object) === kind;
 }
 
-const TEMPLATED = new Set(['Deployment', 'ReplicaSet', 'ReplicationController', 'DaemonSet', 'StatefulSet', 'Job']);
+const TEMPLATED = new Set([
+  ...['Deployment', 'ReplicaSet', 'ReplicationController', 'DaemonSet', 'StatefulSet', 'Job'],
+  ARGO_ROLLOUT,
+]);
 
 /** The pod that a workload stamps out. A Pod is its own template. */
 export function podTemplateOf(object: ApiObject): PodTemplate | undefined {

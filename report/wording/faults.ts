@@ -15,6 +15,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'node-loss': undefined,
   'node-partition': undefined,
   'node-delete': undefined,
+  'zone-loss': (zone) => `${zone.replace('Zone', 'zone')} loses power`,
   'leader-pause': () => 'is paused, and stops renewing its Lease',
   restart: () => 'restarts, and builds its memory again from fresh lists',
   'stale-apiserver': (object, what) =>
@@ -30,6 +31,7 @@ const HEALED: Readonly<Record<string, Phrase | undefined>> = {
   'node-loss': undefined,
   'node-partition': undefined,
   'node-delete': undefined,
+  'zone-loss': undefined,
   'leader-pause': undefined,
   drain: (node) => `is done with the maintenance of ${node}`,
 };

@@ -1,5 +1,6 @@
 // Every component's wording. A new one adds a line here.
 import type { Fact } from '../../model/client/facts.ts';
+import { addonWording } from './addons.ts';
 import { apiServerWording } from './api-server.ts';
 import { autoscalerWording } from './autoscaler.ts';
 import { clockWording } from './clock.ts';
@@ -19,6 +20,7 @@ import { volumeWording } from './volumes.ts';
 
 /** Several may have something to say of one fact, in this order. */
 const wordings: readonly Wording[] = [
+  addonWording,
   apiServerWording,
   autoscalerWording,
   clockWording,

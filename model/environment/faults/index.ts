@@ -5,6 +5,7 @@ import { leaderPause } from './leader-pause.ts';
 import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 import { staleApiServer } from './stale-apiserver.ts';
+import { zoneLoss } from './zones.ts';
 
 const listed = [
   watchBreak,
@@ -20,6 +21,7 @@ const listed = [
   drain,
   reapply,
   staleApiServer,
+  zoneLoss,
   nodePartition,
   forceDelete,
   leaderPause,

@@ -18,13 +18,13 @@ import type { Fault } from './fault.ts';
 import { canStandIn, isUsable } from './operations.ts';
 
 /** The actor of what happens to a machine. */
-const MACHINE = 'machine';
+export const MACHINE = 'machine';
 
-function usableNodes(world: World): Node[] {
+export function usableNodes(world: World): Node[] {
   return listObjects(world.store, 'Node').filter((node) => isUsable(world, node));
 }
 
-function holdsFocus(world: World, node: Node): boolean {
+export function holdsFocus(world: World, node: Node): boolean {
   if (world.config.scenario.focus.length === 0 || inFocus(world, node)) return true;
   return listObjects(world.store, 'Pod', { node: keyOf(node) }).some((pod) => !isTerminal(pod) && inFocus(world, pod));
 }

@@ -2,8 +2,9 @@
 import { getObject, listObjects } from '../../apiserver/store.ts';
 import type { FaultAction, FaultId } from '../../client/actions.ts';
 import { stopProcess } from '../../client/process.ts';
+import { ARGO_ROLLOUT } from '../../objects/addons.ts';
 import type { Deployment } from '../../objects/apps.ts';
-import { kindOf } from '../../objects/kinds.ts';
+import { kindOf, podTemplateOf } from '../../objects/kinds.ts';
 import { type ApiObject, isTerminating, keyOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
 import { isActive, isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
@@ -69,14 +70,16 @@ export const forceDelete: Fault<'force-delete'> = {
 
 export const rollout: Fault<'rollout'> = {
   id: 'rollout',
-  summary: 'A Deployment, DaemonSet or StatefulSet rolls out a new template.',
+  summary: 'A Deployment, DaemonSet, StatefulSet or Argo Rollout rolls out a new template.',
   explanation:
     '`kubectl rollout restart` on a workload that is not paused. Only an annotation of the template changes, so the new ' +
     'pods need exactly what the old ones did.',
   strikes: 'cluster',
   breaks: [],
   options: (world) =>
-    ROLLING_KINDS.flatMap((kind) => listObjects(world.store, kind))
+    [...ROLLING_KINDS, ARGO_ROLLOUT]
+      .flatMap((kind) => listObjects(world.store, kind))
+      .filter(podTemplateOf)
       .filter(
         (workload) => !(workload as Deployment).spec.paused && !isTerminating(workload) && inFocus(world, workload),
       )

@@ -1,7 +1,7 @@
 // `rollout restart` and `rollout undo`. Upstream: kubectl/pkg/polymorphichelpers/{objectrestarter,rollback}.go.
 import type { ControllerRevision, Deployment, ReplicaSet } from '../../objects/apps.ts';
 import { deepEqual } from '../../objects/equality.ts';
-import { podTemplateOf } from '../../objects/kinds.ts';
+import { builtInKinds, kindOf, podTemplateOf } from '../../objects/kinds.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, controllerOf, keyOf, type Labels, uidOf } from '../../objects/meta.ts';
 import { fromTimestamp, SECOND, toTimestamp } from '../../objects/time.ts';
@@ -28,7 +28,7 @@ export function restartPatch({ config: { scenario }, injected, operationsBegun }
   const faults = injected.filter(({ verb, subject }) => verb === 'rollout' && subject === keyOf(object));
   const stamp = toTimestamp(latestRestartIn(scenario) + (lines.length + faults.length) * SECOND);
   return {
-    patchType: 'strategic',
+    patchType: builtInKinds.has(kindOf(object)) ? 'strategic' : 'merge',
     patch: { spec: { template: { metadata: { annotations: { [RESTARTED_AT]: stamp } } } } },
   };
 }
