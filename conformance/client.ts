@@ -10,6 +10,7 @@ import { type HttpRequest, type HttpResponse, objectFromHttp } from '../hosts/ht
 import { type Failure, failure, type Filter, type Reply, type Request } from '../model/apiserver/requests.ts';
 import type { WatchEvent } from '../model/apiserver/watch.ts';
 import { builtInKinds, type KindInfo, type ObjectOf } from '../model/objects/kinds.ts';
+import { servedVersions } from '../model/releases/api-versions.ts';
 
 export type Endpoint = Readonly<{ server: string; certificate: string; token: string }>;
 
@@ -39,15 +40,6 @@ export interface Client {
 }
 
 const REPLY_TIMEOUT = 90_000;
-
-const OLDER_VERSIONS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
-  '1.20': {
-    CronJob: 'batch/v1beta1',
-    PodDisruptionBudget: 'policy/v1beta1',
-    HorizontalPodAutoscaler: 'autoscaling/v2beta2',
-    EndpointSlice: 'discovery.k8s.io/v1beta1',
-  },
-};
 
 /** Built from the endpoint alone: the user's kubeconfig is never read. */
 export async function kubeConfigOf({ server, certificate, token }: Endpoint): Promise<KubeConfig> {
@@ -94,9 +86,8 @@ export async function connect(endpoint: Endpoint, kubernetes: string): Promise<C
   await (await kubeConfigOf(endpoint)).applyToHTTPSOptions(credentials);
   // An agent of its own keeps connections open, and ignores proxy variables.
   const agent = new Agent({ keepAlive: true, ca: credentials.ca });
-  const older = OLDER_VERSIONS[kubernetes];
   const kinds = new Map(
-    [...builtInKinds].map(([kind, info]) => [kind, { ...info, apiVersion: older?.[kind] ?? info.apiVersion }]),
+    [...builtInKinds].map(([kind, info]) => [kind, { ...info, apiVersion: servedVersions(kubernetes, kind)[0] ?? info.apiVersion }]),
   );
 
   function open({ method, path, contentType, body }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {

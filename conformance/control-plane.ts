@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEFAULT_RELEASE } from '../model/releases/index.ts';
+import { DEFAULT_RELEASE, minorOf } from '../model/releases/numbers.ts';
 import { type Client, connect, type Endpoint, kubeConfigOf } from './client.ts';
 import { findBinary, type Program } from './control-plane-binaries.ts';
 import { createProcesses, freePorts, type Processes } from './control-plane-processes.ts';
@@ -41,6 +41,9 @@ export const UNLIMITED = ['--kube-api-qps=1000', '--kube-api-burst=1000'];
 const BOOT_TIMEOUT = 120_000;
 const LOOPBACK = '127.0.0.1';
 
+/** Older programs also listen without TLS, on every address, unless they are told not to. */
+const hasPlainPorts = (kubernetes: string): boolean => minorOf(kubernetes) < 24;
+
 async function until(processes: Processes, what: string, isReady: () => Promise<boolean> | boolean): Promise<void> {
   for (const deadline = Date.now() + BOOT_TIMEOUT; !(await isReady()); await sleep(50)) {
     processes.assertRunning();
@@ -77,7 +80,7 @@ function apiServerFlags(kubernetes: string, etcdUrl: string, port: number | unde
     '--service-account-signing-key-file=service-account.key',
     '--service-account-issuer=https://kubernetes.default.svc',
     '--allow-privileged=true',
-    ...(kubernetes === '1.20' ? ['--insecure-port=0'] : []),
+    ...(hasPlainPorts(kubernetes) ? ['--insecure-port=0'] : []),
   ];
 }
 
@@ -90,7 +93,7 @@ function componentFlags(kubernetes: string, component: RealComponent): string[] 
     ...(component === 'kube-controller-manager'
       ? ['--flex-volume-plugin-dir=flex', '--service-account-private-key-file=service-account.key']
       : []),
-    ...(kubernetes === '1.20' ? ['--port=0'] : []),
+    ...(hasPlainPorts(kubernetes) ? ['--port=0'] : []),
   ];
 }
 
