@@ -34,7 +34,11 @@ export function addScenarioFlags(command: Command): Command {
     .option('--nodes <count>', 'nodes for an input that has none (default: enough, at least 3)', wholeNumber(0))
     .option('--node-size <resources>', 'their size, such as cpu=4,memory=16Gi', nonEmpty)
     .option('-n, --namespace <name>', 'the namespace of objects that name none', nonEmpty)
-    .option('--kubernetes <release>', 'the release to model (default: 1.34)', nonEmpty)
+    .option(
+      '--kubernetes <release>',
+      "the release to model, 1.20 to 1.38 (default: that of a dump's nodes, or 1.34)",
+      nonEmpty,
+    )
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
     .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
     .optionsGroup('Helm:')

@@ -87,7 +87,10 @@ export async function connect(endpoint: Endpoint, kubernetes: string): Promise<C
   // An agent of its own keeps connections open, and ignores proxy variables.
   const agent = new Agent({ keepAlive: true, ca: credentials.ca });
   const kinds = new Map(
-    [...builtInKinds].map(([kind, info]) => [kind, { ...info, apiVersion: servedVersions(kubernetes, kind)[0] ?? info.apiVersion }]),
+    [...builtInKinds].map(([kind, info]) => [
+      kind,
+      { ...info, apiVersion: servedVersions(kubernetes, kind)[0] ?? info.apiVersion },
+    ]),
   );
 
   function open({ method, path, contentType, body }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {

@@ -2,7 +2,7 @@
 import { idOf } from '../model/objects/kinds.ts';
 import type { Place } from './input-error.ts';
 import type { Notice } from './input.ts';
-import type { Entry } from './objects/admit.ts';
+import type { Admission, Entry } from './objects/admit.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
 import { isPolicyDocument } from './objects/descheduler.ts';
 import type { Manifest } from './reading/manifests.ts';
@@ -16,12 +16,17 @@ export class Intake {
   readonly laterManifests: Manifest[] = [];
   private readonly isNamespaced: ReturnType<typeof scopeFinder>;
   private readonly namespace: string;
+  private readonly kubernetes: string;
   private readonly notices: Notice[];
 
   /** `all` must hold every definition of a custom kind, as those say which kinds have a namespace. */
-  constructor(all: readonly Manifest[], namespace: string, notices: Notice[]) {
+  constructor(
+    all: readonly Manifest[],
+    { namespace, kubernetes, notices }: Pick<Admission, 'namespace' | 'kubernetes' | 'notices'>,
+  ) {
     this.isNamespaced = scopeFinder(all);
     this.namespace = namespace;
+    this.kubernetes = kubernetes;
     this.notices = notices;
   }
 
@@ -37,9 +42,9 @@ export class Intake {
   }
 
   private admit(batch: readonly Manifest[], namespace: string, restores: boolean): Entry[] {
-    const { isNamespaced, notices, places } = this;
+    const { isNamespaced, kubernetes, notices, places } = this;
     const objects = batch.filter((manifest) => !isPolicyDocument(manifest));
-    const entries = collect(objects, { namespace, restores, isNamespaced, notices });
+    const entries = collect(objects, { namespace, kubernetes, restores, isNamespaced, notices });
     for (const entry of entries) {
       const id = idOf(entry.object);
       if (!places.has(id)) places.set(id, entry.placeOf([]));

@@ -20,6 +20,7 @@ import { checkCustomResources } from './objects/custom.ts';
 import { holdsPolicy, readDescheduler } from './objects/descheduler.ts';
 import { noticeGapsInDump } from './objects/dump.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
+import { asHeldBy, noticeUnjudged, releaseOfNodes } from './objects/release.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { webhookNotices } from './objects/webhooks.ts';
 import { focusOf } from './options/focus.ts';
@@ -90,6 +91,7 @@ function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reade
 interface Context {
   readonly options: Options;
   readonly namespace: string;
+  readonly kubernetes: string;
   readonly settings: Settings;
   readonly hasController: boolean;
   readonly hasChart: boolean;
@@ -147,10 +149,11 @@ function noticeUnusedNodeCount({ given }: Admitted, { options, reader }: Context
 /** kubectl lines are read against a first draft of the cluster, which they can then enlarge. */
 function readOperations(admitted: Admitted, context: Context): Operation[] {
   const { given, steps } = admitted;
-  const { namespace, hasController, reader, intake } = context;
+  const { namespace, kubernetes, hasController, reader, intake } = context;
   const applies = steps.flatMap((step) => ('contents' in step ? applyOperation(step) : []));
   return operationsOf(steps, {
     namespace,
+    kubernetes,
     anythingMayExist: hasController,
     objects: linesOf(steps).length > 0 ? withAssumed(admitted, applies, context, []) : given,
     readFile: (path, into, namedAt) =>
@@ -184,9 +187,10 @@ function isCustom(object: ApiObject): boolean {
   return object.kind === DEFINITION || !builtInKinds.has(kindOf(object));
 }
 
-function unmodelledIn(objects: readonly ApiObject[], { hasController }: Context): Unmodelled[] {
+function unmodelledIn(objects: readonly ApiObject[], { kubernetes, hasController }: Context): Unmodelled[] {
   const own = objects.filter((object) => !object.metadata.annotations?.[Annotation.assumed] && !holdsPolicy(object));
-  return findUnmodelled(hasController ? own.filter((object) => !isCustom(object)) : own);
+  const judged = hasController ? own.filter((object) => !isCustom(object)) : own;
+  return findUnmodelled(judged.map((object) => asHeldBy(kubernetes, object)));
 }
 
 /** Throws an `InputError` for whatever is wrong with the inputs or the options. */
@@ -198,14 +202,17 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const { options } = written;
   const namespace = namespaceOf(options);
   const search = searchOptionsOf(options);
-  const model = { ...modelOptionsOf(options), ...controllerOptionsOf(options) };
-  const { controller } = model;
+  const dumped = options.kubernetes === undefined && releaseOfNodes(written.manifests, notices);
+  const model = { ...modelOptionsOf(options), ...(dumped && { kubernetes: dumped }), ...controllerOptionsOf(options) };
+  const { controller, kubernetes } = model;
+  noticeUnjudged(kubernetes, notices);
   const settings = settingsOf(options, notices);
   const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
-  const intake = new Intake([...written.manifests, ...laterManifests], namespace, notices);
+  const intake = new Intake([...written.manifests, ...laterManifests], { namespace, kubernetes, notices });
   const context: Context = {
     options,
     namespace,
+    kubernetes,
     settings,
     hasController: controller !== undefined,
     hasChart: written.hasChart,

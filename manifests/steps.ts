@@ -1,6 +1,5 @@
 // `--then`, `--upgrade` and `--do`, as the scenario's operations.
-import { withDefaults } from '../model/kinds/defaults/index.ts';
-import { formatPath, validateUpdate } from '../model/kinds/validation/index.ts';
+import { formatPath } from '../model/kinds/validation/index.ts';
 import { isHook } from '../model/environment/helm/hooks.ts';
 import type { HelmFlags } from '../model/environment/helm/release.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
@@ -10,6 +9,7 @@ import { InputError, type Place } from './input-error.ts';
 import type { ChartRequest } from './lines/context.ts';
 import { parseLine } from './lines/parse-line.ts';
 import type { Entry } from './objects/admit.ts';
+import { errorsIn, releaseHint } from './objects/release.ts';
 import type { Options } from './options/options.ts';
 import { isScenarioDocument, pathFrom, type ScenarioDocument } from './options/scenario-document.ts';
 import { partOf } from './reading/document.ts';
@@ -56,11 +56,11 @@ export function readSteps(
 }
 
 /** Only what no run could accept is refused here. */
-function refuseBadUpdate({ object, placeOf }: Entry, previous: ApiObject): void {
+function refuseBadUpdate({ object, placeOf }: Entry, previous: ApiObject, kubernetes: string): void {
   const kind = kindOf(object);
   const mayBeGone = isKind(previous, 'Job') && previous.spec.ttlSecondsAfterFinished !== undefined;
   if (mayBeGone || kind === 'Node') return;
-  const errors = validateUpdate(kind, withDefaults(kind, object), withDefaults(kind, previous));
+  const errors = errorsIn(kubernetes, object, previous);
   // Applying over a dump leaves alone the many fields that the server has filled in.
   const [error] = errors.filter(({ path }) => !previous.metadata.uid || (kind !== 'Job' && path[1] === 'selector'));
   if (!error) return;
@@ -68,11 +68,13 @@ function refuseBadUpdate({ object, placeOf }: Entry, previous: ApiObject): void 
   const advice = isHook(object)
     ? 'Helm would replace this hook, so use --upgrade in place of --then'
     : `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
-  throw new InputError(`${kind} ${name}: ${formatPath(error.path)}: ${error.message}; ${advice}`, placeOf(error.path));
+  const cause = error.message + releaseHint(kubernetes, error, object, previous);
+  throw new InputError(`${kind} ${name}: ${formatPath(error.path)}: ${cause}; ${advice}`, placeOf(error.path));
 }
 
 export interface StepContext {
   readonly namespace: string;
+  readonly kubernetes: string;
   /** The cluster before the first step. */
   readonly objects: readonly ApiObject[];
   readonly anythingMayExist?: boolean;
@@ -100,7 +102,7 @@ export function operationsOf(steps: readonly UserStep<readonly Entry[]>[], conte
       for (const entry of step.contents) {
         const previous = applied.get(idOf(entry.object));
         const isReplaced = previous && step.isUpgrade && (isHook(entry.object) || isHook(previous));
-        if (previous && !isReplaced) refuseBadUpdate(entry, previous);
+        if (previous && !isReplaced) refuseBadUpdate(entry, previous, context.kubernetes);
       }
       operation = step.isUpgrade ? upgradeOperation(step, context.helmFlags) : applyOperation(step);
     } else {

@@ -12,7 +12,7 @@ import { withTtl } from './controllers/ttl.ts';
 import { STORAGE_DRIVER, storageDriver } from './controllers/volume/driver.ts';
 import { zonesOf } from './controllers/volume/zones.ts';
 import { defects } from './defects/index.ts';
-import { releases } from './releases/index.ts';
+import { releaseNamed } from './releases/index.ts';
 import { descheduler, deschedulingInterval } from './descheduler/descheduler.ts';
 import { DESCHEDULER } from './descheduler/policy.ts';
 import { assumptionsOf } from './environment/assumptions.ts';
@@ -52,8 +52,7 @@ export const componentSettings: readonly Setting<unknown>[] = [
 
 /** `broken` replaces policies after the release and the defects have; tests break components with it. */
 export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config {
-  const release = releases.get(scenario.kubernetes);
-  if (!release) throw new RangeError(`Kubernetes ${scenario.kubernetes} is not modelled`);
+  const release = releaseNamed(scenario.kubernetes);
   const switchedOn = defects.filter((defect) => scenario.bugs.includes(defect.id));
   const policies = [release.policies, ...switchedOn.map((defect) => defect.policies), broken].reduce(
     withChanges,

@@ -7,6 +7,7 @@ import { demandsOf, sumOver, workloadVersions } from '../manifests/nodes/demands
 import { decode } from '../manifests/objects/decode.ts';
 import { allSettings } from '../manifests/options/settings.ts';
 import { defects } from '../model/defects/index.ts';
+import { RELEASES } from '../model/releases/index.ts';
 import { faults } from '../model/environment/faults/index.ts';
 import { allObjects } from '../model/environment/scenario.ts';
 import { podsWanted } from '../model/environment/size.ts';
@@ -15,7 +16,6 @@ import { formatPath, validate } from '../model/kinds/validation/index.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { typeOfKind } from '../model/objects/schema/types.ts';
-import { releases } from '../model/releases/index.ts';
 import { traceSchema } from './trace-schema.ts';
 import { FORMAT, type Trace } from './trace.ts';
 
@@ -57,7 +57,7 @@ function checkNames({ scenario, finding }: Trace, own: readonly string[], refuse
       refuse(`the trace needs the ${noun} "${unknown}", which this kubeweave lacks; a newer one may have it`);
   };
   const ids = (list: readonly { id: string }[]): string[] => list.map(({ id }) => id);
-  check('release', [scenario.kubernetes], [...releases.keys()]);
+  check('release', [scenario.kubernetes], RELEASES);
   check('bug', scenario.bugs, ids(defects));
   check('fault', scenario.faults, ids(faults));
   const lacking = scenario.ownProperties?.find((name) => name === finding.property && !own.includes(name));

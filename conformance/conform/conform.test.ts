@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadScenario } from '../../manifests/load.ts';
-import { releases } from '../../model/releases/index.ts';
+import { RELEASES } from '../../model/releases/index.ts';
 import { schedulerPolicies } from '../../model/scheduler/policies.ts';
 import { leastAllocated } from '../../model/scheduler/scores.ts';
 import { confirmedBy } from '../../catalogue/confirmed.ts';
@@ -61,7 +61,7 @@ test('a model that rests differs from a cluster that churns', async () => {
   expect([verdict, comparisons.at(-1)?.outcome]).toEqual(['differs', 'only-real-churns']);
 });
 
-test.each([...releases.keys()])('a seed stands for one scenario of %s', (kubernetes) => {
+test.each(RELEASES)('a seed stands for one scenario of %s', (kubernetes) => {
   const text = generatedScenario(7, kubernetes);
   expect(generatedScenario(7, kubernetes)).toBe(text);
   expect(generatedScenario(8, kubernetes)).not.toBe(text);

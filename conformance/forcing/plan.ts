@@ -1,5 +1,5 @@
 // What can be known of a real replay from the model alone: the script, or why there can be none.
-import { releases } from '../../model/releases/index.ts';
+import { JUDGED_RELEASES } from '../../model/releases/numbers.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { electsLeaders, LEADER_PAUSE } from '../../model/environment/election/settings.ts';
 import { staleApiServer } from '../../model/environment/faults/stale-apiserver.ts';
@@ -55,7 +55,7 @@ async function withoutDefects(trace: Trace): Promise<Trace> {
   const [own, other] = [await replayTrace(trace), await replayTrace(stock)];
   const parting = own.steps.findIndex((step, index) => !sameFacts(step.facts, other.steps[index]?.facts));
   let hint = '';
-  for (const release of releases.keys())
+  for (const release of JUDGED_RELEASES)
     if (await fails(release)) hint = `; ${release} has it, so check with --kubernetes ${release} and replay that trace`;
   throw new Obstacle(
     parting < 0 ? trace.finding.length : parting,

@@ -59,7 +59,8 @@ const spread = (fields: object, field: string): Sample =>
 const workload = (kind: string, spec: object, field: string): Sample =>
   sample('apps/v1', kind, { selector, template: template(), ...spec }, `spec.${field}`);
 const jobSpec = { template: template({ restartPolicy: 'Never' }) };
-const job = (spec: object, field: string): Sample => sample('batch/v1', 'Job', { ...jobSpec, ...spec }, `spec.${field}`);
+const job = (spec: object, field: string): Sample =>
+  sample('batch/v1', 'Job', { ...jobSpec, ...spec }, `spec.${field}`);
 const indexed = { completionMode: 'Indexed', completions: 2 };
 const service = (spec: object, field: string, name?: string): Sample =>
   sample('v1', 'Service', { ports: [{ port: 80 }], ...spec }, field, name);
@@ -173,7 +174,10 @@ export const samples: Readonly<Record<string, Sample>> = {
     { selector, minAvailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
     'spec.unhealthyPodEvictionPolicy',
   ),
-  "an autoscaler's tolerance": autoscaler({ behavior: { scaleUp: { tolerance: '50m' } } }, 'behavior.scaleUp.tolerance'),
+  "an autoscaler's tolerance": autoscaler(
+    { behavior: { scaleUp: { tolerance: '50m' } } },
+    'behavior.scaleUp.tolerance',
+  ),
   'an autoscaler down to zero': autoscaler(
     {
       minReplicas: 0,

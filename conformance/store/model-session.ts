@@ -4,7 +4,7 @@ import { replyToHttp, requestFromHttp } from '../../hosts/http/server.ts';
 import { type ApiServerPolicies, apiServerPolicies, handle, restore } from '../../model/apiserver/server.ts';
 import { createStore } from '../../model/apiserver/store.ts';
 import { watchFrom } from '../../model/apiserver/watch-from.ts';
-import { releases } from '../../model/releases/index.ts';
+import { releaseNamed } from '../../model/releases/index.ts';
 import { kindsWith } from '../../model/objects/definitions.ts';
 import { nameToken } from '../../model/objects/equality.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
@@ -15,10 +15,10 @@ const kinds = kindsWith(definitions);
 
 /** `broken` replaces policies, to show that the comparison can fail. */
 export function modelSession(kubernetes: string, broken: Partial<ApiServerPolicies> = {}): Session {
-  const release = releases.get(kubernetes);
-  const apiServer = { ...apiServerPolicies, ...release?.policies.apiServer, ...broken };
+  const release = releaseNamed(kubernetes);
+  const apiServer = { ...apiServerPolicies, ...release.policies.apiServer, ...broken };
   const store = createStore();
-  const server = { store, now: DEFAULT_START, config: { settings: release?.settings ?? {}, policies: { apiServer } } };
+  const server = { store, now: DEFAULT_START, config: { settings: release.settings, policies: { apiServer } } };
   for (const definition of definitions) restore(server, definition.kind, definition);
   const resourceVersion = String(store.revision);
   let names = 0;

@@ -1,6 +1,5 @@
 // The model against recordings of real API servers. `KUBEWEAVE_RECORD=1 npm run test:real` rewrites them.
 import { expect, test } from 'vitest';
-import { releases } from '../../model/releases/index.ts';
 import { checkStore, disagreement } from './compare.ts';
 import { modelSession } from './model-session.ts';
 import { readRecording } from './recording.ts';
@@ -16,7 +15,7 @@ async function firstDisagreement(modelled: string, recorded: string, broken?) {
   return undefined;
 }
 
-test.each([...releases.keys()])('the model says what a real %s server said', async (kubernetes) => {
+test.each(['1.20', '1.25', '1.34'])('the model says what a real %s server said', async (kubernetes) => {
   expect(await firstDisagreement(kubernetes, kubernetes)).toBeUndefined();
 });
 

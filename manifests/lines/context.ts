@@ -8,6 +8,8 @@ export interface LineContext {
   /** Where the line was written. */
   readonly place: Place;
   readonly namespace: string;
+  /** The default release, if absent. */
+  readonly kubernetes?: string;
   /** The input's objects and nodes, and those that earlier steps bring. A line that can never find its target is refused. */
   readonly objects: readonly ApiObject[];
   /** The steps before this one, which may have added a label or a container that it names. */

@@ -26,11 +26,9 @@ import type { LineContext } from './context.ts';
 import { describeRefusal } from './refusals.ts';
 import { LineError, quote } from './words.ts';
 
-function emptyWorld(): World {
+function emptyWorld({ kubernetes = DEFAULT_RELEASE }: LineContext): World {
   const nothing = { objects: [], assumedOwners: [], operations: [], bugs: [], faults: [], properties: [], focus: [] };
-  return createWorld(
-    assemble({ ...nothing, kubernetes: DEFAULT_RELEASE, start: DEFAULT_START, settings: {}, maxFaults: 0 }),
-  );
+  return createWorld(assemble({ ...nothing, kubernetes, start: DEFAULT_START, settings: {}, maxFaults: 0 }));
 }
 
 function describeMissing(target: Target, context: LineContext): string {
@@ -108,7 +106,7 @@ function certainRefusal(
 ): string | undefined {
   const name = suffix ? (target.name ?? `${given.metadata.name}0`) : given.metadata.name;
   const object = asManifest({ ...given, metadata: { ...given.metadata, name } });
-  const world = emptyWorld();
+  const world = emptyWorld(context);
   if (!send(world, USER, { verb: 'create', kind: kindOf(object), object }).ok) return undefined;
   world.applied.set(idOf(object), object);
   const aimed = operation.verb === 'edit' ? { ...operation, targets: [targetOf(object)] } : operation;
@@ -144,7 +142,7 @@ function tryObject(operation: Extract<Operation, { objects: unknown }>, object: 
     if (!mayBeNew && context.objects.some((other) => idOf(other) === idOf(object)))
       tryOn(targetOf(object), alone, context);
   } else if (operation.verb === 'create') {
-    const refusal = refusalOf(emptyWorld(), alone);
+    const refusal = refusalOf(emptyWorld(context), alone);
     if (refusal && isCertain(refusal)) throw new LineError(describeRefusal(refusal));
   }
 }

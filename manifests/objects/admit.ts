@@ -1,7 +1,6 @@
 // From a manifest to an object of the scenario, or to the error that the API server would give.
-import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { kindDefinitions } from '../../model/kinds/index.ts';
-import { type FieldError, formatPath, validate } from '../../model/kinds/validation/index.ts';
+import { type FieldError, formatPath } from '../../model/kinds/validation/index.ts';
 import { hashValue, nameToken } from '../../model/objects/equality.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { isHook } from '../../model/environment/helm/hooks.ts';
@@ -15,6 +14,7 @@ import type { Manifest } from '../reading/manifests.ts';
 import { TEMPLATE_HINT } from '../reading/yaml-values.ts';
 import { checkAnnotations } from './annotations.ts';
 import { decode, type UnknownField } from './decode.ts';
+import { droppedFields, errorsIn, releaseHint } from './release.ts';
 import { secretProblem, withoutData, withoutNestedSecrets } from './secrets.ts';
 import { trim } from './trim.ts';
 import { toCurrentVersion, typeProblem } from './versions.ts';
@@ -29,6 +29,7 @@ export interface Entry {
 
 export interface Admission {
   readonly namespace: string;
+  readonly kubernetes: string;
   /** Whether an object with a UID is restored as it is. What is applied later never is. */
   readonly restores: boolean;
   isNamespaced(object: ApiObject): boolean;
@@ -112,17 +113,21 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
         : withoutNestedSecrets(current);
 
   const { value, errors, unknownFields, latest } = decode({ metadata: {}, ...(safe as object) }, type);
-  const refuseAny = ([error, ...others]: readonly FieldError[]): void => {
+  const refuseAny = ([error, ...others]: readonly FieldError[], decoded?: ApiObject): void => {
     if (!error) return;
     const more = others.length > 0 ? ` (and ${others.length} more in this object)` : '';
     const cause = [describe(manifest), formatPath(error.path), error.message].filter(Boolean).join(': ');
-    throw new InputError(cause + hintFor(manifest, error, unknownFields) + more, placeOf(error.path));
+    const hint =
+      (decoded && releaseHint(admission.kubernetes, error, decoded)) || hintFor(manifest, error, unknownFields);
+    throw new InputError(cause + hint + more, placeOf(error.path));
   };
   refuseAny(errors);
 
   let object = trim(placed(value as ApiObject, admission), admission.restores);
   const { name, generateName } = object.metadata;
-  refuseAny(validate(kind, withDefaults(kind, object)));
+  refuseAny(errorsIn(admission.kubernetes, object), object);
+  if (!object.metadata.uid)
+    for (const { path, message } of droppedFields(admission.kubernetes, object)) say('warning', message, path);
   if (!name && generateName) {
     object = { ...object, metadata: { ...object.metadata, name: generatedName(generateName, object, placeOf([])) } };
     say('note', `named ${object.metadata.name}, as \`kubectl create\` would; \`kubectl apply\` refuses generateName`);

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { properties } from '../../invariants/index.ts';
 import { defects } from '../../model/defects/index.ts';
-import { DEFAULT_RELEASE, releases } from '../../model/releases/index.ts';
+import { DEFAULT_RELEASE, RELEASES } from '../../model/releases/index.ts';
 import { faults } from '../../model/environment/faults/index.ts';
 import type { Setting } from '../../model/objects/settings.ts';
 import { DURATION } from '../../model/objects/time.ts';
@@ -34,7 +34,7 @@ function ids(name: keyof typeof CHOICES): Schema {
 }
 
 function release(): Schema {
-  const known = [...releases.keys()];
+  const known = [...RELEASES];
   const withPatch: Schema = { type: 'string', pattern: `^v?${either(known)}(\\.\\d+)?$` };
   return { anyOf: [{ enum: known }, withPatch, { enum: known.map(Number) }], default: DEFAULT_RELEASE };
 }

@@ -6,7 +6,7 @@ import type { Property } from '../../invariants/property.ts';
 import { inRange, type Path, quote } from '../../model/kinds/validation/errors.ts';
 import { dnsLabel } from '../../model/kinds/validation/names.ts';
 import { defects } from '../../model/defects/index.ts';
-import { DEFAULT_RELEASE, releases } from '../../model/releases/index.ts';
+import { DEFAULT_RELEASE, RELEASES } from '../../model/releases/index.ts';
 import { defaultFaults, faults } from '../../model/environment/faults/index.ts';
 import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { ResourceList } from '../../model/objects/quantity.ts';
@@ -100,8 +100,8 @@ export function searchOptionsOf(options: Options): SearchOptions {
 function releaseOf(options: Options): string {
   const { kubernetes = DEFAULT_RELEASE } = options;
   const release = /^v?(\d+\.\d+)(\.\d+)?$/.exec(kubernetes)?.[1] ?? '';
-  if (releases.has(release)) return release;
-  const cause = `Kubernetes ${quote(kubernetes)} is not modelled; known are ${[...releases.keys()].join(', ')}`;
+  if (RELEASES.includes(release)) return release;
+  const cause = `Kubernetes ${quote(kubernetes)} is not modelled; known are ${RELEASES[0]} to ${RELEASES.at(-1)}`;
   throw new InputError(cause, options.placeOf('kubernetes'));
 }
 

@@ -1,6 +1,6 @@
 // The shape of a Scenario document. Building it is part of every start, so what only editors need is in editor-schema.ts.
 import * as z from 'zod';
-import { releases } from '../../model/releases/index.ts';
+import { RELEASES } from '../../model/releases/index.ts';
 import type { ScenarioOptions } from '../input.ts';
 
 export const API_VERSION = 'kubeweave/v1';
@@ -28,9 +28,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
       .join(','),
   );
   // Without quotes, YAML reads 1.20 as 1.2.
-  const release = z
-    .number()
-    .transform((number) => [...releases.keys()].find((id) => Number(id) === number) ?? String(number));
+  const release = z.number().transform((number) => RELEASES.find((id) => Number(id) === number) ?? String(number));
   const later = z.union([path, z.looseObject({}), z.array(z.looseObject({}))], expected('a path or manifests'));
   const either = expected('one of `do: LINE`, `then: FILE` and `upgrade: FILE`');
   const step = z

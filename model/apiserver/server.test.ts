@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { apiServer125 } from '../releases/older-api-servers.ts';
+import { releaseNamed } from '../releases/index.ts';
 import { node, pod, workload } from '../testing.ts';
 import { restore } from './server.ts';
 import { compact } from './store.ts';
@@ -125,7 +125,7 @@ describe('binding', () => {
   });
 
   test('a wrong UID conflicts, but not in older releases', () => {
-    const codes = [{}, apiServer125].map(
+    const codes = [{}, releaseNamed('1.25').policies.apiServer].map(
       (policies) => withPod({}, {}, policies).api.bind(pod('a'), 'node-1', 'other').code,
     );
     expect(codes).toEqual([409, 201]);

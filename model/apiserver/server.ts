@@ -1,6 +1,6 @@
 // The API server's one entry: a request in, a reply out, and any writes committed to the store.
 import { strategyPolicies } from '../kinds/kind.ts';
-import type { FieldError } from '../kinds/validation/index.ts';
+import type { Errors } from '../kinds/validation/errors.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import type { Backends } from './admission/webhook-backends.ts';
@@ -40,11 +40,11 @@ export const apiServerPolicies = {
   checksUidOfMissing: false,
   /** Whether the reply to a finished delete has the resourceVersion of the removal, not the object's last. */
   deleteReturnsItsVersion: true,
-  /** Whether a validation error refuses the write. */
-  enforces: (_kind: string, _error: FieldError): boolean => true,
+  /** What this release finds wrong with a write, given what the stock validation found. */
+  amendErrors: (errors: Errors, _kind: string, _next: ApiObject, _previous?: ApiObject): Errors => errors,
   /** Whether objects of a kind, among those that have generations today, have them. */
   countsGenerations: (_kind: string): boolean => true,
-  /** The object as this release holds it: an older one lacks fields, and has other defaults. */
+  /** The object as this release holds it: it may lack fields, and have other defaults. */
   decode: (_kind: string, object: ApiObject): ApiObject => object,
   /** The kinds whose dependents are orphaned by a delete that names no policy. */
   orphaningKinds: ['Job', 'ReplicationController'] as readonly string[],

@@ -1,33 +1,56 @@
-// The releases that `--kubernetes` takes, as their differences from the stock policies.
+// The releases that `--kubernetes` takes, each as its differences from the stock policies.
+import type { ApiServerPolicies } from '../apiserver/server.ts';
 import type { PolicyChanges } from '../environment/policies.ts';
 import type { Settings } from '../objects/settings.ts';
-import { apiServer120, apiServer125 } from './older-api-servers.ts';
-import { nodes120, nodes125, olderNodeSettings } from './older-nodes.ts';
-import { scheduler120, scheduler125, schedulerSettings120 } from './older-schedulers.ts';
-import { workloads120, workloads125 } from './older-workloads.ts';
+import type { Amendment } from './change.ts';
+import { changes, GATED_FIELDS } from './changes.ts';
+import { decoder } from './fields.ts';
+import { minorOf, RELEASES } from './numbers.ts';
+
+export { DEFAULT_RELEASE, RELEASES } from './numbers.ts';
 
 export interface Release {
-  readonly policies: PolicyChanges;
+  readonly policies: PolicyChanges & { readonly apiServer: Pick<ApiServerPolicies, 'decode' | 'amendErrors'> };
   /** Flags whose default differs. */
   readonly settings: Settings;
+  /** The fields that it drops, as a `Change` names them. */
+  readonly drops: readonly string[];
 }
 
-export const DEFAULT_RELEASE = '1.34';
+function joined(earlier: PolicyChanges, later: PolicyChanges = {}): PolicyChanges {
+  const names = Object.keys(later) as (keyof PolicyChanges)[];
+  return { ...earlier, ...Object.fromEntries(names.map((name) => [name, { ...earlier[name], ...later[name] }])) };
+}
 
-export const releases: ReadonlyMap<string, Release> = new Map<string, Release>([
-  [
-    '1.20',
-    {
-      policies: { apiServer: apiServer120, scheduler: scheduler120, ...workloads120, ...nodes120 },
-      settings: { ...schedulerSettings120, ...olderNodeSettings },
-    },
-  ],
-  [
-    '1.25',
-    {
-      policies: { apiServer: apiServer125, scheduler: scheduler125, ...workloads125, ...nodes125 },
-      settings: olderNodeSettings,
-    },
-  ],
-  [DEFAULT_RELEASE, { policies: {}, settings: {} }],
-]);
+function derive(release: string): Release {
+  const reached = (other: string): boolean => minorOf(other) <= minorOf(release);
+  const ahead = changes.filter((change) => !reached(change.release));
+  const inForce = changes.filter((change) => reached(change.release) && !(change.until && reached(change.until)));
+  const brought = inForce.flatMap(({ since }) => since ?? []);
+  const undone = ahead.flatMap(({ before }) => before ?? []);
+  const departures = [...brought, ...undone.toReversed()];
+  const drops = [...ahead.flatMap(({ fields }) => fields ?? []), ...GATED_FIELDS];
+  const decode = decoder(
+    drops,
+    departures.flatMap(({ edits }) => Object.entries(edits ?? {})),
+  );
+  const amendments = [...brought, ...undone].flatMap(({ validation }) => validation ?? []);
+  const amendErrors: Amendment = (errors, kind, next, previous) => {
+    for (const amend of amendments) errors = amend(errors, kind, next, previous);
+    return errors;
+  };
+  const policies = departures.reduce<PolicyChanges>((all, each) => joined(all, each.policies), {});
+  return {
+    policies: joined(policies, { apiServer: { decode, amendErrors } }) as Release['policies'],
+    settings: Object.assign({}, ...departures.map(({ settings }) => settings)) as Settings,
+    drops,
+  };
+}
+
+const derived = new Map<string, Release>();
+
+export function releaseNamed(release: string): Release {
+  if (!RELEASES.includes(release)) throw new RangeError(`Kubernetes ${release} is not modelled`);
+  if (!derived.has(release)) derived.set(release, derive(release));
+  return derived.get(release) as Release;
+}

@@ -8,6 +8,7 @@ import { formatScript, parseScript } from '../../traces/scripts/runner/format.ts
 import type { Table } from '../../traces/scripts/runner/look.ts';
 import { faultsTable } from './faults-table.ts';
 import { fillPage } from './pages.ts';
+import { releasesTable } from './releases-table.ts';
 import { runScript } from '../../traces/scripts/runner/run-script.ts';
 
 export interface Generated {
@@ -32,6 +33,7 @@ export async function generatedFiles(root: string): Promise<Generated[]> {
     ['catalogue', catalogueTable()],
     ['controllers', controllersTable()],
     ['faults', faultsTable()],
+    ['releases', releasesTable()],
     ['not-promised', notPromisedTable()],
   ]);
   const scripts = filesIn(join(root, 'traces/scripts'), '.txt').map(({ path, written }) => {

@@ -1,6 +1,6 @@
 // What real API servers turned out to do with particular kinds.
 import { expect, test } from 'vitest';
-import { apiServer120, apiServer125 } from '../../releases/older-api-servers.ts';
+import { releaseNamed } from '../../releases/index.ts';
 import { pod, template, workload } from '../../testing.ts';
 import { apiServer, withMetadata } from '../testing.ts';
 
@@ -29,7 +29,10 @@ test("a Job without labels takes its template's, the generated ones too", () => 
     apiServer({ policies }).create(batch('Job', jobSpec(labels))).value.metadata.labels;
   expect(labelsOf({ app: 'web' })).toMatchObject({ app: 'web', 'job-name': 'a' });
   expect(labelsOf()).toMatchObject({ 'batch.kubernetes.io/job-name': 'a', 'job-name': 'a' });
-  expect(Object.keys(labelsOf(undefined, apiServer125))).toEqual(['controller-uid', 'job-name']);
+  expect(Object.keys(labelsOf(undefined, releaseNamed('1.25').policies.apiServer))).toEqual([
+    'controller-uid',
+    'job-name',
+  ]);
 });
 
 test("a CronJob's template gets the defaults of a failure policy, but not a Job's own", () => {
@@ -41,7 +44,7 @@ test("a CronJob's template gets the defaults of a failure policy, but not a Job'
 
 test('a CronJob orphans its Jobs by default only in 1.20', () => {
   const cronJob = batch('CronJob', { schedule: '@daily', jobTemplate: { spec: jobSpec() } });
-  const finalizers = [{}, apiServer120].map((policies) => {
+  const finalizers = [{}, releaseNamed('1.20').policies.apiServer].map((policies) => {
     const api = apiServer({ policies });
     return api.remove(api.create(cronJob).value).value.metadata.finalizers;
   });
@@ -82,7 +85,7 @@ test('a negative scale is invalid before its UID conflicts', () => {
 });
 
 test('an update that names the UID of a missing object conflicts only in older releases', () => {
-  const codes = [{}, apiServer125].map(
+  const codes = [{}, releaseNamed('1.25').policies.apiServer].map(
     (policies) => apiServer({ policies }).update(withMetadata(pod('a'), { uid: 'gone' })).code,
   );
   expect(codes).toEqual([404, 409]);

@@ -44,7 +44,7 @@ function insert(
 ): Reply {
   const { store } = server;
   const strategy = strategyOf(server, kind);
-  const { decode } = server.config.policies.apiServer;
+  const { decode, amendErrors } = server.config.policies.apiServer;
   const attempt: Attempt = { verb: 'create', kind };
   const admitted = mutate(server, attempt, decode(kind, withDefaults(kind, strategy.decode?.(sent) ?? sent)));
   if (isRefusal(admitted)) return admitted;
@@ -78,8 +78,8 @@ function insert(
   object = decode(kind, strategy.prepareForCreate?.(object, server, sent) ?? object);
 
   const refusal =
-    ifInvalid(server, kind, key, validate(kind, object)) ??
-    (strategy.validate && ifInvalid(server, kind, key, strategy.validate(object))) ??
+    ifInvalid(kind, key, amendErrors(validate(kind, object), kind, object)) ??
+    (strategy.validate && ifInvalid(kind, key, strategy.validate(object))) ??
     refusalOf(server, attempt, object);
   if (refusal) return refusal;
   if (given.resourceVersion) return failure(500, '', 'resourceVersion should not be set on objects to be created');

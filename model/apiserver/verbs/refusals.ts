@@ -2,18 +2,10 @@
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import { invalid } from '../errors.ts';
 import type { Failure } from '../requests.ts';
-import type { ApiServer } from '../server.ts';
 import { type FieldError, validate } from '../../kinds/validation/index.ts';
 
-export function ifInvalid(
-  { config }: ApiServer,
-  kind: string,
-  key: string,
-  errors: readonly FieldError[],
-): Failure | undefined {
-  if (errors.length === 0) return undefined;
-  const enforced = errors.filter((error) => config.policies.apiServer.enforces(kind, error));
-  return enforced.length > 0 ? invalid(kind, key, enforced) : undefined;
+export function ifInvalid(kind: string, key: string, errors: readonly FieldError[]): Failure | undefined {
+  return errors.length > 0 ? invalid(kind, key, errors) : undefined;
 }
 
 /**

@@ -96,7 +96,8 @@ export function replace(
   const toStatus = subresource === 'status';
   const whole =
     toStatus && !sent.status && builtInKinds.has(kind) ? { ...sent, status: {} } : (strategy.decode?.(sent) ?? sent);
-  const defaulted = server.config.policies.apiServer.decode(kind, withDefaults(kind, whole, stored));
+  const { decode, amendErrors } = server.config.policies.apiServer;
+  const defaulted = decode(kind, withDefaults(kind, whole, stored));
   const attempt: Attempt = { verb: 'update', kind, subresource };
   const admitted = mutate(server, attempt, defaulted, stored);
   if (isRefusal(admitted)) return admitted;
@@ -115,8 +116,8 @@ export function replace(
 
   let next = prepare(server, kind, strategy, admitted, stored, subresource);
   const refusal =
-    ifInvalid(server, kind, key, errorsOf(kind, next, stored, toStatus)) ??
-    (strategy.validate && ifInvalid(server, kind, key, strategy.validate(next))) ??
+    ifInvalid(kind, key, amendErrors(errorsOf(kind, next, stored, toStatus), kind, next, stored)) ??
+    (strategy.validate && ifInvalid(kind, key, strategy.validate(next))) ??
     refusalOf(server, attempt, next, stored);
   if (refusal) return refusal;
   if (applied ?? stored.metadata.managedFields) {

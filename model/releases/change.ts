@@ -1,0 +1,34 @@
+import type { PolicyChanges } from '../environment/policies.ts';
+import type { Errors } from '../kinds/validation/errors.ts';
+import type { Json } from '../objects/edit.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import type { Settings } from '../objects/settings.ts';
+
+/** Turns what the stock validation found in a write into what a release finds. `previous` is absent on a create. */
+export type Amendment = (errors: Errors, kind: string, next: ApiObject, previous?: ApiObject) => Errors;
+
+/** How some releases depart from the stock model. */
+export interface Departure {
+  readonly policies?: PolicyChanges;
+  /** Flags whose default differs. */
+  readonly settings?: Settings;
+  /** Other defaults, by place. Each returns its input if it changes nothing. */
+  readonly edits?: Readonly<Record<string, (record: Json) => Json>>;
+  readonly validation?: Amendment;
+}
+
+/** Something that a release of Kubernetes began to do by default. */
+export interface Change {
+  readonly release: string;
+  readonly gate?: string;
+  /** What holds from then on, for the manual. */
+  readonly summary: string;
+  /** Those that earlier releases drop, as `PLACE.field`. A place is a kind, or one of the types in fields.ts. */
+  readonly fields?: readonly string[];
+  /** For a change that the stock model has: what earlier releases did. */
+  readonly before?: Departure;
+  /** For one that it lacks: what this and later releases do. */
+  readonly since?: Departure;
+  /** The release that ended `since`. */
+  readonly until?: string;
+}

@@ -1,0 +1,128 @@
+// The defaults and the rules of validation that differ between releases.
+import { all, at, each, type Errors, type FieldError, refuse } from '../kinds/validation/errors.ts';
+import { dnsLabel } from '../kinds/validation/names.ts';
+import { fill, type Json, withFields, withinEach } from '../objects/edit.ts';
+import { deepEqual } from '../objects/equality.ts';
+import type { HorizontalPodAutoscaler } from '../objects/autoscaling.ts';
+import type { Job } from '../objects/batch.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import type { Container } from '../objects/pod.ts';
+import type { Amendment } from './change.ts';
+import { occurrences } from './fields.ts';
+
+const valueAt = (object: unknown, path: FieldError['path']): unknown =>
+  path.reduce((inner, part) => (inner as Json | undefined)?.[part], object);
+
+/** A release that takes what the stock model refuses. */
+function waives(
+  isWaived: (error: FieldError, kind: string, next: ApiObject, previous?: ApiObject) => boolean,
+): Amendment {
+  return (errors, ...write) => (errors.length === 0 ? errors : errors.filter((error) => !isWaived(error, ...write)));
+}
+
+/** A release that refuses values of a field that the stock model takes. */
+function refuses(field: string, isBad: (value: unknown) => boolean, message: string): Amendment {
+  return (errors, kind, next, previous) => {
+    if (next.spec === previous?.spec) return errors;
+    return all(
+      errors,
+      ...occurrences(kind, next, field).map((path) => refuse(isBad(valueAt(next, path)), path, message)),
+    );
+  };
+}
+
+/** Today only a Pod gets these. */
+export function withHostPorts(spec: Json): Json {
+  const ports = (container: Json): Json =>
+    withinEach(container, 'ports', (port) => fill(port, { hostPort: port.containerPort }));
+  return spec.hostNetwork ? withinEach(withinEach(spec, 'containers', ports), 'initContainers', ports) : spec;
+}
+
+export const withoutDefaultManualSelector = (spec: Json): Json =>
+  spec.manualSelector ? spec : withFields(spec, { manualSelector: undefined });
+
+export const withoutRestartPolicy = (container: Json): Json => withFields(container, { restartPolicy: undefined });
+
+export const withoutRestartPolicyUnlessSidecar = (container: Json): Json =>
+  container.restartPolicy === 'Always' ? container : withoutRestartPolicy(container);
+
+/** They were validated only when they were made. */
+export const statefulPodsUnchecked = waives(
+  ({ path }, kind) =>
+    kind === 'StatefulSet' &&
+    path[1] === 'template' &&
+    path[2] === 'spec' &&
+    path[3] !== 'restartPolicy' &&
+    path[3] !== 'activeDeadlineSeconds',
+);
+
+export const strictVariableNames = refuses(
+  'Container.env.name',
+  (name) => !/^[-._a-zA-Z][-._a-zA-Z0-9]*$/.test(String(name)),
+  "must be letters, digits, '_', '-' or '.', and not start with a digit",
+);
+
+export const sleepsTakeTime = refuses(
+  'LifecycleHandler.sleep.seconds',
+  (seconds) => seconds === 0,
+  'must be more than 0',
+);
+
+export const serviceNamesAsLabels = waives(
+  ({ path }, kind, { metadata }) =>
+    kind === 'Service' && deepEqual(path, ['metadata', 'name']) && !!metadata.name && !dnsLabel(metadata.name).length,
+);
+
+export const autoscalersToZero = waives(({ path }, kind, next) => {
+  if (kind !== 'HorizontalPodAutoscaler' || path.at(-1) !== 'minReplicas') return false;
+  const { minReplicas, metrics } = (next as HorizontalPodAutoscaler).spec;
+  // The other metrics come from pods, so nothing would bring the first one back.
+  return minReplicas === 0 && !!metrics?.some(({ type }) => type === 'External' || type === 'Object');
+});
+
+export const suspendedJobsResized = waives(({ path }, kind, next, previous) => {
+  if (kind !== 'Job' || !previous || !deepEqual(path, ['spec', 'template'])) return false;
+  const { spec, status } = previous as Job;
+  const fixed = ({ spec: { template } }: Job): unknown => {
+    const { nodeSelector, tolerations, schedulingGates, affinity, containers, initContainers, ...rest } = template.spec;
+    const unsized = (list: readonly Container[] = []): unknown => list.map(({ resources, ...others }) => others);
+    return [rest, affinity?.podAffinity, affinity?.podAntiAffinity, unsized(containers), unsized(initContainers)];
+  };
+  return !!spec.suspend && !status?.active && deepEqual(fixed(next as Job), fixed(previous as Job));
+});
+
+type RestartRule = Readonly<{ action?: string; exitCodes?: Readonly<{ operator?: string }> }>;
+
+const RESTART_POLICIES: readonly unknown[] = ['Always', 'OnFailure', 'Never'];
+
+const anyRestartPolicy = waives(
+  ({ path }, _kind, next) =>
+    path.at(-1) === 'restartPolicy' &&
+    typeof path.at(-2) === 'number' &&
+    RESTART_POLICIES.includes(valueAt(next, path)),
+);
+
+export const restartRules: Amendment = (errors, kind, next, previous) => {
+  const checkRule = ({ action, exitCodes }: RestartRule): Errors =>
+    all(
+      refuse(action !== 'Restart' && action !== 'RestartAllContainers', 'action', 'must be Restart'),
+      refuse(!['In', 'NotIn'].includes(exitCodes?.operator ?? ''), 'exitCodes.operator', 'must be In or NotIn'),
+    );
+  const found = next.spec === previous?.spec ? [] : occurrences(kind, next, 'Container.restartPolicyRules');
+  return all(
+    anyRestartPolicy(errors, kind, next),
+    ...found.flatMap((path) => {
+      const policy = [...path.slice(0, -1), 'restartPolicy'];
+      return [
+        refuse(!valueAt(next, policy), policy, 'is required beside restartPolicyRules'),
+        at(path, each(valueAt(next, path) as RestartRule[], checkRule)),
+      ];
+    }),
+  );
+};
+
+export const restartsOneContainer = refuses(
+  'Container.restartPolicyRules.action',
+  (action) => action === 'RestartAllContainers',
+  'must be Restart',
+);
