@@ -32,6 +32,8 @@ export interface ScopeOptions {
   readonly focus?: readonly string[];
   /** What `same-end-state` leaves out: `status.attempts`, `ConfigMap:data.log` or `Job`. */
   readonly ignore?: readonly string[];
+  /** The file of an earlier JSON report, whose findings are accepted. */
+  readonly baseline?: string;
 }
 
 /** How long and in what way to search. */

@@ -1,4 +1,5 @@
 // A check's result for scripts. docs/cli.md lists the fields; add to them, and never rename one.
+import { goneFindings } from './baseline.ts';
 import { type CheckReport, type Failure, WHY_INCONCLUSIVE } from './check-report.ts';
 import { exhaustionJson } from './exhaustive.ts';
 import { locate } from './location.ts';
@@ -26,6 +27,7 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
     ...exhaustionJson(result),
     violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),
     accepted: failures.filter(({ trace }) => trace.finding.accepted).map(entry),
+    gone: goneFindings({ loaded, result, failures }).map((known) => ({ ...known, object: known.object ?? null })),
     unmodelled: loaded.unmodelled,
     notices: loaded.notices.map(({ level, message, place }) => ({ level, message, place: place ?? null })),
   };

@@ -1,5 +1,6 @@
 // A check's report for a terminal: each failure's story, what the search covered, and last the verdict.
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
+import { baselineText } from './baseline.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
 import { exhaustionRows } from './exhaustive.ts';
 import { inputText, labelled } from './input-text.ts';
@@ -76,6 +77,7 @@ export function checkText(
   });
   const summary = [
     ...(result.inconclusive === 'nothing-to-check' ? [] : coverageText(terminal, report)),
+    ...labelled(terminal, 'Baseline', baselineText(report)),
     ...inputText(terminal, loaded, verbose),
   ];
   return [...told, ...summary, ...(summary.length > 0 ? [''] : []), ...verdictText(terminal, report)];

@@ -7,11 +7,12 @@ import { describeId } from '../invariants/wording.ts';
 import { formatPlace, type Place } from '../manifests/input-error.ts';
 import type { Loaded, Unmodelled } from '../manifests/input.ts';
 import { idOf } from '../model/objects/kinds.ts';
-import { findingKey } from '../run/finding.ts';
+import { findingKey, isInBaseline } from '../run/finding.ts';
 import { type CheckReport, type Failure, replayCommand, WHY_INCONCLUSIVE } from './check-report.ts';
 import { unmodelledText } from './input-text.ts';
 import { locate } from './location.ts';
 import type { Story } from './story.ts';
+import { templateFinder } from './template-files.ts';
 import { printable } from './terminal.ts';
 
 export interface SarifOptions {
@@ -59,9 +60,24 @@ function uriOf(file: string, root: string): string {
   return parts.map(encodeURIComponent).join('/');
 }
 
+function locationOf({ file, line = 1 }: Place, root: string): object {
+  return { physicalLocation: { artifactLocation: { uri: uriOf(file, root) }, region: { startLine: line } } };
+}
+
+/**
+ * GitHub matches alerts by `primaryLocationLineHash` alone. Left to itself it hashes the text at the line, which piped
+ * input lacks and an edit nearby changes.
+ */
+function fingerprintsOf(identity: string): object {
+  const digest = createHash('sha256').update(identity).digest('hex');
+  return { primaryLocationLineHash: `${digest.slice(0, 16)}:1`, 'kubeweave/v1': digest };
+}
+
 function failureResult(loaded: Loaded, { trace, path }: Failure, story: Story | undefined): Result {
   const { finding } = trace;
   const { place, field } = locate(loaded, trace) ?? {};
+  const isKnown = isInBaseline(finding, loaded.scenario);
+  const justification = isKnown ? 'The baseline has it.' : 'kubeweave/accept names it.';
   const steps = (story?.passages ?? []).flatMap((passage) =>
     'step' in passage ? `${passage.step.number}. ${passage.step.actor} ${passage.step.text}` : [],
   );
@@ -81,7 +97,8 @@ function failureResult(loaded: Loaded, { trace, path }: Failure, story: Story | 
     place,
     identity: findingKey(finding),
     more: {
-      ...(finding.accepted && { suppressions: [{ kind: 'inSource', justification: 'kubeweave/accept names it.' }] }),
+      ...(finding.accepted && { suppressions: [{ kind: isKnown ? 'external' : 'inSource', justification }] }),
+      ...(loaded.scenario.baseline && { baselineState: isKnown ? 'unchanged' : 'new' }),
       properties: { cause: finding.cause, object: finding.object, trace: path, steps },
     },
   };
@@ -138,15 +155,16 @@ export function checkSarif(report: CheckReport, stories: readonly Story[], { ver
     }));
   // Code scanning refuses a result without a file, so what concerns no object goes to the top of the input.
   const top: Place = { file: loaded.written[0]?.placeOf([]).file ?? loaded.notices[0]?.place?.file ?? '<input>' };
+  const inTemplate = templateFinder(root);
   const run = {
     tool: { driver: { name: 'kubeweave', semanticVersion: version, rules } },
     invocations: [{ executionSuccessful: !interrupted, toolExecutionNotifications: notifications(loaded) }],
-    results: results.map(({ rule, level, lines, place: { file, line = 1 } = top, identity, more }) => ({
+    results: results.map(({ rule, level, lines, place = top, identity, more }) => ({
       ruleId: rule,
       level,
       message: message(lines),
-      locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(file, root) }, region: { startLine: line } } }],
-      partialFingerprints: { 'kubeweave/v1': createHash('sha256').update(identity).digest('hex') },
+      locations: [locationOf(inTemplate(place), root)],
+      partialFingerprints: fingerprintsOf(identity),
       ...more,
     })),
     properties: { verdict, seed, runs, undecided, steps, exercised: result.properties },

@@ -1,4 +1,5 @@
 import type { Violation } from '../invariants/property.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
 
 /** A violation, as met in a run. */
 export interface Finding extends Omit<Violation, 'assumes'> {
@@ -9,11 +10,15 @@ export interface Finding extends Omit<Violation, 'assumes'> {
   readonly length: number;
   /** For a livelock: how many steps come before its first lap. */
   readonly loopsFrom?: number;
-  /** The workload's `kubeweave/accept` names this property. */
+  /** The workload's `kubeweave/accept` names this property, or the baseline has the finding. */
   readonly accepted: boolean;
 }
 
 /** The same for findings that are one failure. */
 export function findingKey({ property, cause, object }: Pick<Finding, 'property' | 'cause' | 'object'>): string {
   return `${property} ${cause} ${object ?? ''}`;
+}
+
+export function isInBaseline(finding: Parameters<typeof findingKey>[0], { baseline }: Scenario): boolean {
+  return baseline?.some((known) => findingKey(known) === findingKey(finding)) ?? false;
 }

@@ -16,7 +16,7 @@ import type { World } from '../model/environment/world.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { splitId } from '../model/objects/kinds.ts';
 import { apply } from '../model/transitions.ts';
-import { type Finding, findingKey } from './finding.ts';
+import { type Finding, findingKey, isInBaseline } from './finding.ts';
 import { noteSecrets, redact } from './redaction.ts';
 
 /** Sees the world after each step, and once at boot with no action. `world.facts` says what the step did. */
@@ -96,7 +96,9 @@ export class Run {
     const workload = id && getObject(this.world.store, id.kind, id.key);
     if (workload && !inFocus(this.world, workload)) return;
     const accepts = workload?.metadata.annotations?.[Annotation.accept]?.split(',') ?? [];
-    const accepted = accepts.some((each) => each.trim() === property);
+    const accepted =
+      accepts.some((each) => each.trim() === property) ||
+      isInBaseline({ ...violation, property }, this.world.config.scenario);
     const remedy = violation.remedy ?? this.checked.find(({ id }) => id === property)?.remedy;
     const { message, stack } = violation;
     this.findings.set(key, {

@@ -138,6 +138,7 @@ export const traceSchema = z.object({
     maxFaults: count,
     properties: texts,
     focus: texts,
+    baseline: z.array(z.object({ property: text, cause: text, object: text.optional(), message: text })).optional(),
     descheduler: descheduler.optional(),
     helm: z.object({ releases: z.record(text, texts), flags: helmFlags }).optional(),
     controller: text.optional(),

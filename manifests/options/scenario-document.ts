@@ -71,7 +71,7 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
       placeOf([value.kind === 'Scenario' ? 'apiVersion' : 'kind']),
     );
   const resolve = (path: string): string => pathFrom(origin.folder, path);
-  const { files = [], steps, out, controller, values, ...options } = parseSpec(manifest);
+  const { files = [], steps, out, controller, values, baseline, ...options } = parseSpec(manifest);
   const inputOf = (given: unknown): Input => (typeof given === 'string' ? resolve(given) : { objects: [given].flat() });
   const resolved = steps?.map(({ do: line, then, upgrade }) => {
     if (line !== undefined) return { do: line };
@@ -80,6 +80,7 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
   const paths = {
     out: out && resolve(out),
     controller: controller && resolve(controller),
+    baseline: baseline && resolve(baseline),
     values: values?.map(resolve),
   };
   return { manifest, files: files.map(resolve), options: { ...options, steps: resolved, ...paths } };

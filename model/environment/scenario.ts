@@ -4,6 +4,9 @@ import type { Settings } from '../objects/settings.ts';
 import type { Installation } from './helm/release.ts';
 import { objectsOf, type Operation } from './operations/operation.ts';
 
+/** What identifies a finding from one check to the next, and what the earlier check said of it. */
+export type KnownFinding = Readonly<{ property: string; cause: string; object?: string; message: string }>;
+
 /** Everything that decides what can happen in a run. Plain JSON: a trace holds one whole. */
 export interface Scenario {
   readonly kubernetes: string;
@@ -25,6 +28,8 @@ export interface Scenario {
   readonly properties: readonly string[];
   /** Object ids, or `Namespace/NAME` for all in it. Empty means everything. */
   readonly focus: readonly string[];
+  /** Findings of an earlier check, which this one accepts. */
+  readonly baseline?: readonly KnownFinding[];
   /** With a policy, a descheduler runs. */
   readonly descheduler?: DeschedulerPolicy;
   /** With it, Helm installs some of `objects`, hooks among them. */
