@@ -72,6 +72,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--skip <ids>', 'leave these properties out', list)
     .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)
     .option('--ignore <paths>', 'fields that same-end-state leaves out, such as status.attempts', list)
+    .option('--baseline <file>', 'accept the findings of this earlier --format json report', nonEmpty)
     .option('--strict', 'anything unmodelled that could change behaviour makes a pass inconclusive')
     .option('--workers <count>', 'threads (default: one a core on a long search)', wholeNumber(1, MAX_WORKERS))
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
@@ -119,9 +120,9 @@ export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
   const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
   const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = flags;
-  const { values, release, helmWait, helmTimeout } = flags;
+  const { values, release, helmWait, helmTimeout, baseline } = flags;
   const options: ScenarioOptions = {
-    ...{ values, release, helmWait, helmTimeout },
+    ...{ values, release, helmWait, helmTimeout, baseline },
     ...{ exhaustive, maxDelays, maxJumps, maxCreates, maxStates },
     ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
     ...{ runs, time, seed, failFast, strict, workers, out, controller, ignore },

@@ -20,6 +20,7 @@ import { electFirstLeaders } from './environment/election/election.ts';
 import { electionSettings } from './environment/election/settings.ts';
 import { faults } from './environment/faults/index.ts';
 import { apiServerCount } from './environment/faults/stale-apiserver.ts';
+import { heldBackByHelm, installReleases } from './environment/helm/commands.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
 import { kindsTouchedBy } from './environment/operations/operation.ts';
@@ -109,7 +110,8 @@ const isNamespace = (object: ApiObject): boolean => isKind(object, 'Namespace');
  * just after, so each component learns of them through its watch. `facts` holds all that this did.
  */
 export function createWorld(config: Config): World {
-  const { objects } = config.scenario;
+  const heldBack = heldBackByHelm(config.scenario);
+  const objects = config.scenario.objects.filter((object) => !heldBack.has(object));
   const world = emptyWorld(config);
   const nodes = objects.filter((object) => isKind(object, 'Node'));
   for (const node of nodes) restore(world, 'Node', withTtl(registeredNode(world, node), nodes.length));
@@ -131,5 +133,6 @@ export function createWorld(config: Config): World {
   for (const node of nodes) addMachine(world, node);
   for (const workload of workloads) applyObject(world, workload);
   watchBackends(world);
+  installReleases(world);
   return world;
 }

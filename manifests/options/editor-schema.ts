@@ -87,6 +87,7 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
     bugs: ['Historical defects to switch on.', ids('bug')],
     values: ['Files of values for each chart among the inputs and steps.'],
     release: ['The name under which a chart is rendered.'],
+    baseline: ['The file of an earlier JSON report, whose findings are accepted.'],
     helmWait: ["Installs and upgrades wait for readiness before their post hooks, as with Helm's --wait."],
     helmTimeout: ["Helm's --timeout, such as 10m.", { pattern: DURATION.source, not: { pattern: '^[^1-9]*$' } }],
     faults: ['What may go wrong.', ids('fault')],

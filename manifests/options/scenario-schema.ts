@@ -56,6 +56,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     focus: list,
     controller: path,
     ignore: list,
+    baseline: path,
     runs: count,
     time: z.string(expected('a duration such as 30s')),
     seed: z.union([count, z.literal('random')], expected('a whole number or random')),

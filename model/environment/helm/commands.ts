@@ -21,7 +21,9 @@ function releasesOf({ helm, objects }: Scenario): (readonly [name: string, objec
 export function heldBackByHelm(scenario: Scenario): Set<ApiObject> {
   return new Set(
     releasesOf(scenario).flatMap(([, objects]) =>
-      objects.some((object) => runsAt(object, 'pre-install')) ? objects : objects.filter(isHook),
+      objects.some((object) => runsAt(object, 'pre-install'))
+        ? objects.filter(({ kind }) => kind !== 'Namespace')
+        : objects.filter(isHook),
     ),
   );
 }
