@@ -1,6 +1,7 @@
 // What the workloads ask of the cluster at their busiest, over all the versions that the user's steps give them.
 import { autoscalerFor } from '../../model/addons/keda.ts';
 import { withLimitDefaults } from '../../model/apiserver/admission/limit-ranger.ts';
+import { withRuntimeClass } from '../../model/apiserver/admission/runtime-class.ts';
 import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
 import { validate } from '../../model/kinds/validation/index.ts';
@@ -12,6 +13,7 @@ import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import type { Job } from '../../model/objects/batch.ts';
 import { idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, type Labels } from '../../model/objects/meta.ts';
+import { type RuntimeClass, runtimeClassNameOf } from '../../model/objects/node.ts';
 import { isTerminal, type Pod, type PodSpec, type PodTemplate } from '../../model/objects/pod.ts';
 import type { Amounts } from '../../model/objects/quantity.ts';
 import { amountsOf, podRequests } from '../../model/objects/resources.ts';
@@ -120,10 +122,12 @@ function peakOf(object: ApiObject, replicas: number): number {
   return isKind(object, 'CronJob') && object.spec.concurrencyPolicy !== 'Forbid' ? 2 * replicas : replicas;
 }
 
-/** A pod gets defaults that its template does not: requests from limits or a LimitRange, and host ports from hostNetwork. */
-function podOf({ metadata, spec }: PodTemplate, ranges: readonly LimitRange[]): Pod {
+/** A pod gets what its template does not: requests from limits or a LimitRange, host ports, and its class's needs. */
+function podOf({ metadata, spec }: PodTemplate, ranges: readonly LimitRange[], classes: readonly RuntimeClass[]): Pod {
   const pod: Pod = withDefaults('Pod', { apiVersion: 'v1', kind: 'Pod', metadata: { ...metadata, name: '' }, spec });
-  return { ...pod, spec: ranges.reduce((own, range) => withLimitDefaults(range)(own), pod.spec) };
+  const limited = ranges.reduce((own, range) => withLimitDefaults(range)(own), pod.spec);
+  const named = classes.find((each) => each.metadata.name === runtimeClassNameOf(spec));
+  return { ...pod, spec: named ? withRuntimeClass(limited, named) : limited };
 }
 
 function amountsFor({ metadata, spec }: Pod): Amounts {
@@ -136,6 +140,7 @@ function amountsFor({ metadata, spec }: Pod): Amounts {
 
 export function demandsOf(versions: readonly ApiObject[], others: readonly ApiObject[] = []): Demand[] {
   const ranges = others.flatMap((object) => (isKind(object, 'LimitRange') ? withDefaults('LimitRange', object) : []));
+  const classes = others.filter((object) => isKind(object, 'RuntimeClass'));
   const uids = new Set(versions.map(({ metadata }) => metadata.uid));
   const mostReplicas = new Map<string, number>();
   const siblings = new Map<string, number>();
@@ -155,6 +160,7 @@ export function demandsOf(versions: readonly ApiObject[], others: readonly ApiOb
     const pod = podOf(
       template,
       ranges.filter(({ metadata }) => metadata.namespace === object.metadata.namespace),
+      classes,
     );
     const id = idOf(object);
     const replicas = (family === undefined ? mostReplicas.get(id) : siblings.get(family)) ?? 1;

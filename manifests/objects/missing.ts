@@ -4,6 +4,7 @@ import { Annotation } from '../../model/objects/annotations.ts';
 import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey, type OwnerReference } from '../../model/objects/meta.ts';
+import { runtimeClassNameOf } from '../../model/objects/node.ts';
 import { ACCOUNT_NAME, isAccountToken } from '../../model/objects/secret.ts';
 import { BUILT_IN_NAMESPACES } from '../../model/objects/tenancy.ts';
 import type { Place } from '../input-error.ts';
@@ -35,6 +36,11 @@ function referencesOf(object: ApiObject): ApiObject[] {
     found.push(
       stub('PriorityClass', undefined, priorityClassName, { value, ...(preemptionPolicy && { preemptionPolicy }) }),
     );
+  const runtimeClass = runtimeClassNameOf(spec);
+  if (runtimeClass) {
+    const overhead = spec.overhead && { overhead: { podFixed: spec.overhead } };
+    found.push(stub('RuntimeClass', undefined, runtimeClass, { handler: 'runc', ...overhead }));
+  }
   const account = spec.serviceAccountName || (valueAt(spec, ['serviceAccount']) as string | undefined);
   if (account && account !== 'default') found.push(stub('ServiceAccount', namespace, account));
   const templates = isKind(object, 'StatefulSet') ? (object.spec.volumeClaimTemplates ?? []) : [];

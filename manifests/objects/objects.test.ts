@@ -178,13 +178,11 @@ it('lists what is not modelled, and whether it matters', () => {
     pod('a', { containers, schedulerName: 'volcano' }),
     pod('b', { schedulerName: 'default-scheduler', serviceAccountName: 'assumed' }),
     { ...other('v1', 'Service'), spec: { ports: [{ port: 80 }] } },
-    other('node.k8s.io/v1', 'RuntimeClass'),
     other('argoproj.io/v1alpha1', 'Rollout'),
   ]);
   expect(unmodelled.map((each) => Object.values(each))).toEqual([
     ['Pod/default/a', 'spec.containers[0].readinessProbe', false],
     ['Pod/default/a', 'spec.schedulerName', true],
-    ['RuntimeClass/x', null, true],
     ['Rollout.argoproj.io/default/x', null, true],
   ]);
 });

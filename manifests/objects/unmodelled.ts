@@ -16,7 +16,7 @@ const BUILT_IN_FINALIZERS = ['orphan', 'foregroundDeletion', 'batch.kubernetes.i
 const FOREIGN_FINALIZER = gap('metadata finalizers *', true, (name) => !BUILT_IN_FINALIZERS.includes(String(name)));
 
 /** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = ['RuntimeClass', 'ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
+const ACTING_KINDS = ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */
 const PASSIVE_GROUPS =
   /^(policy|extensions|(networking|security|telemetry)\.istio\.io|cert-manager\.io|traefik\.io|(events|certificates|flowcontrol\.apiserver)\.k8s\.io)$/;

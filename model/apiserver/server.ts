@@ -28,6 +28,9 @@ export const apiServerPolicies = {
   ...strategyPolicies,
   /** The event that a watch receives for a change. */
   eventFor,
+  /** The release's minor number, which is the newest version of the Pod Security standards that it knows. */
+  minor: 34,
+  enforcesPodSecurity: true,
   /** What the user's webhooks decide. */
   webhooks: new Map() as WebhookLogic,
   /** Whether a binding that names a UID is refused for another pod of the same name. */
@@ -51,7 +54,7 @@ export const apiServerPolicies = {
 };
 export type ApiServerPolicies = typeof apiServerPolicies;
 
-/** Whether a Namespace or ServiceAccount that the store lacks is taken to exist. Without it, all are. */
+/** Whether a Namespace, ServiceAccount or RuntimeClass that the store lacks is taken to exist. Without it, all are. */
 export type Assumes = (kind: string, key: string) => boolean;
 
 /** What a request is served against. */

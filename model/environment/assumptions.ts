@@ -1,4 +1,4 @@
-// Which namespaces and ServiceAccounts admission takes to exist although the store lacks them.
+// Which namespaces, ServiceAccounts and RuntimeClasses admission takes to exist although the store lacks them.
 import { idOf } from '../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../objects/meta.ts';
 import { booleanType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
@@ -11,6 +11,7 @@ export const assumeMissingSetting: Setting<boolean> = {
   type: booleanType,
 };
 
+const ASSUMED = ['Namespace', 'ServiceAccount', 'RuntimeClass'];
 const DEFAULT_SUFFIX = `/${DEFAULT_ACCOUNT}`;
 
 /**
@@ -23,7 +24,7 @@ export function assumptionsOf(
   makesAccounts: boolean,
 ): (kind: string, key: string) => boolean {
   const assumeMissing = readSetting(settings, assumeMissingSetting);
-  const brought = new Set(objects.filter(({ kind }) => kind === 'Namespace' || kind === 'ServiceAccount').map(idOf));
+  const brought = new Set(objects.filter(({ kind }) => ASSUMED.includes(kind)).map(idOf));
   return (kind, key) =>
     kind === 'ServiceAccount' && key.endsWith(DEFAULT_SUFFIX)
       ? makesAccounts || !brought.has(`Namespace/${splitKey(key).namespace}`)

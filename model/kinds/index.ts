@@ -23,6 +23,7 @@ import { priorityClassKind } from './priority-class.ts';
 import { clusterRoleBindingKind, clusterRoleKind, roleBindingKind, roleKind } from './rbac.ts';
 import { replicaSetKind, replicationControllerKind } from './replica-set.ts';
 import { resourceQuotaKind } from './resource-quota.ts';
+import { runtimeClassKind } from './runtime-class.ts';
 import { secretKind } from './secret.ts';
 import { serviceAccountKind } from './service-account.ts';
 import { serviceKind } from './service.ts';
@@ -53,6 +54,7 @@ const definitions = [
   podKind,
   controllerRevisionKind,
   priorityClassKind,
+  runtimeClassKind,
   secretKind,
   limitRangeKind,
   serviceAccountKind,

@@ -1,9 +1,9 @@
 // Upstream: pkg/registry/core/namespace.
 import { withFields } from '../objects/edit.ts';
-import { type Namespace, NAMESPACE_FINALIZER } from '../objects/tenancy.ts';
+import { type Namespace, NAMESPACE_FINALIZER, POD_SECURITY } from '../objects/tenancy.ts';
 import { AGE } from './columns/cells.ts';
-import { gap, type KindDefinition } from './kind.ts';
-import { among, at, each, type Errors } from './validation/errors.ts';
+import { type KindDefinition } from './kind.ts';
+import { all, among, at, each, eachEntry, type Errors, NONE, refuse } from './validation/errors.ts';
 import { dnsLabel, qualifiedName } from './validation/names.ts';
 
 function labelled(namespace: Namespace): Namespace {
@@ -12,10 +12,20 @@ function labelled(namespace: Namespace): Namespace {
   return withFields(namespace, { metadata: withFields(metadata, { labels }) });
 }
 
-function checkNamespace({ spec }: Namespace): Errors {
+function checkPodSecurity(key: string, value: string): Errors {
+  const name = key.startsWith(POD_SECURITY) ? key.slice(POD_SECURITY.length) : '';
+  if (/^(enforce|audit|warn)$/.test(name)) return among(value, 'privileged', 'baseline', 'restricted');
+  if (!/^(enforce|audit|warn)-version$/.test(name)) return NONE;
+  return refuse(!/^(latest|v1\.(0|[1-9]\d*))$/.test(value), [], 'must be "latest" or "v1.x"');
+}
+
+function checkNamespace({ metadata, spec }: Namespace): Errors {
   const checkFinalizer = (name: string): Errors =>
     name.includes('/') ? qualifiedName(name) : among(name, 'kubernetes', 'orphan', 'foregroundDeletion');
-  return at('spec.finalizers', each(spec?.finalizers, checkFinalizer));
+  return all(
+    at('spec.finalizers', each(spec?.finalizers, checkFinalizer)),
+    at('metadata.labels', eachEntry(metadata.labels, checkPodSecurity)),
+  );
 }
 
 export const namespaceKind: KindDefinition<Namespace> = {
@@ -35,5 +45,5 @@ export const namespaceKind: KindDefinition<Namespace> = {
   },
   returnedWhenDeleted: true,
   columns: { STATUS: ({ status }) => status?.phase, AGE },
-  gaps: [gap('metadata labels pod-security.kubernetes.io/enforce', true, (level) => level !== 'privileged')],
+  gaps: [],
 };

@@ -127,6 +127,6 @@ export const POD_GAPS: readonly Gap[] = [
   gap('spec volumes * emptyDir sizeLimit', false),
   gap(`spec volumes * ${ATTACHED}`, true),
   gap('spec schedulerName', true, (name) => name !== 'default-scheduler'),
-  gap('spec resourceClaims|runtimeClassName|readinessGates|schedulingGates', true),
+  gap('spec resourceClaims|readinessGates|schedulingGates', true),
   gap('spec containers|initContainers * restartPolicyRules', true),
 ];

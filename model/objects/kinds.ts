@@ -11,7 +11,7 @@ import type {
 import type { HorizontalPodAutoscaler } from './autoscaling.ts';
 import type { CronJob, Job } from './batch.ts';
 import { type ApiObject, keyOf } from './meta.ts';
-import type { Node } from './node.ts';
+import type { Node, RuntimeClass } from './node.ts';
 import type { Pod, PodTemplate } from './pod.ts';
 import type { Lease, PodDisruptionBudget, PriorityClass } from './policy.ts';
 import { resources } from './schema/resources.ts';
@@ -51,6 +51,7 @@ export interface Kinds {
   ReplicaSet: ReplicaSet;
   ReplicationController: ReplicationController;
   ResourceQuota: ResourceQuota;
+  RuntimeClass: RuntimeClass;
   Secret: Secret;
   ServiceAccount: ServiceAccount;
   Service: Service;

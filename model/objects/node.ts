@@ -1,6 +1,7 @@
-import { type Condition, findCondition, type ObjectMeta } from './meta.ts';
+import { type Condition, findCondition, type Labels, type ObjectMeta } from './meta.ts';
+import type { PodSpec } from './pod.ts';
 import type { ResourceList } from './quantity.ts';
-import type { Taint } from './taints.ts';
+import type { Taint, Toleration } from './taints.ts';
 
 export type NodeStatus = Readonly<{
   capacity?: ResourceList;
@@ -31,3 +32,15 @@ export const PRESSURE_CONDITIONS: Readonly<Record<Pressure, string>> = {
 export function isNodeReady(node: Node): boolean {
   return findCondition(node.status?.conditions, 'Ready')?.status === 'True';
 }
+
+export type RuntimeClass = Readonly<{
+  apiVersion: string;
+  kind: 'RuntimeClass';
+  metadata: ObjectMeta;
+  handler?: string;
+  overhead?: Readonly<{ podFixed?: ResourceList }>;
+  scheduling?: Readonly<{ nodeSelector?: Labels; tolerations?: readonly Toleration[] }>;
+}>;
+
+export const runtimeClassNameOf = (spec: PodSpec | undefined): string | undefined =>
+  (spec as Readonly<{ runtimeClassName?: string }> | undefined)?.runtimeClassName;

@@ -15,6 +15,9 @@ export type Namespace = Head<'Namespace'> &
 export const BUILT_IN_NAMESPACES: readonly string[] = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 export const IMMORTAL_NAMESPACES: readonly string[] = ['default', 'kube-system', 'kube-public'];
 /** In a Namespace's `spec.finalizers`, until its contents are gone. */
+/** What the labels that choose a namespace's Pod Security levels start with. */
+export const POD_SECURITY = 'pod-security.kubernetes.io/';
+
 export const NAMESPACE_FINALIZER = 'kubernetes';
 
 export type ScopeRequirement = Readonly<{ scopeName: string } & Omit<Requirement, 'key'>>;

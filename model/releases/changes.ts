@@ -54,6 +54,12 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.23',
+    gate: 'PodSecurity',
+    summary: "A namespace's Pod Security level is enforced.",
+    before: { policies: { apiServer: { enforcesPodSecurity: false } } },
+  },
+  {
+    release: '1.23',
     gate: 'StatefulSetMinReadySeconds',
     summary: 'A StatefulSet can wait for its pods to be available.',
     fields: ['StatefulSet.spec.minReadySeconds', 'StatefulSet.status.availableReplicas'],

@@ -41,7 +41,7 @@ function derive(release: string): Release {
   };
   const policies = departures.reduce<PolicyChanges>((all, each) => joined(all, each.policies), {});
   return {
-    policies: joined(policies, { apiServer: { decode, amendErrors } }) as Release['policies'],
+    policies: joined(policies, { apiServer: { decode, amendErrors, minor: minorOf(release) } }) as Release['policies'],
     settings: Object.assign({}, ...departures.map(({ settings }) => settings)) as Settings,
     drops,
   };

@@ -45,7 +45,9 @@ const URGENT = { matchExpressions: [{ scopeName: 'PriorityClass', operator: 'In'
 const MEMORY = { limits: { cpu: '1', memory: '512Mi' } };
 
 /** A request, its status code, and a part of the object or message in the reply. */
-const script: [request: object, code: number, part?: object | string][] = [
+export type Script = [request: object, code: number, part?: object | string][];
+
+const script: Script = [
   [create(object('ConfigMap', 'early')), 404, 'namespaces "team" not found'],
   [
     create(team),
@@ -131,8 +133,7 @@ const script: [request: object, code: number, part?: object | string][] = [
   [get('Namespace', namespace), 404],
 ];
 
-/** For a server that has the ServiceAccount plugin on, and no controllers. */
-export async function expectAdmission(send) {
+export async function expectAnswers(script: Script, send) {
   for (const [request, code, part] of script) {
     const reply = await send(request);
     const about = JSON.stringify([request, reply.message]);
@@ -141,3 +142,6 @@ export async function expectAdmission(send) {
     else if (part) expect.soft(reply.value, about).toMatchObject(part);
   }
 }
+
+/** For a server that has the ServiceAccount plugin on, and no controllers. */
+export const expectAdmission = (send) => expectAnswers(script, send);
