@@ -1,4 +1,5 @@
 // Turns batches of manifests into objects, and remembers where each was written.
+import type { Unserved } from '../model/environment/scenario.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { Place } from './input-error.ts';
 import type { Notice } from './input.ts';
@@ -14,6 +15,8 @@ export class Intake {
   readonly entries: Entry[] = [];
   /** The manifests that the user's steps apply. */
   readonly laterManifests: Manifest[] = [];
+  /** The objects that are written in an API version that the release does not serve. */
+  readonly unserved: Unserved[] = [];
   private readonly isNamespaced: ReturnType<typeof scopeFinder>;
   private readonly namespace: string;
   private readonly kubernetes: string;
@@ -49,6 +52,8 @@ export class Intake {
       const id = idOf(entry.object);
       if (!places.has(id)) places.set(id, entry.placeOf([]));
       this.entries.push(entry);
+      if (entry.unservedVersion)
+        this.unserved.push({ object: id, apiVersion: entry.unservedVersion, later: !restores });
     }
     return entries;
   }

@@ -19,6 +19,7 @@ import type { Entry } from './objects/admit.ts';
 import { checkCustomResources } from './objects/custom.ts';
 import { holdsPolicy, readDescheduler } from './objects/descheduler.ts';
 import { noticeGapsInDump } from './objects/dump.ts';
+import { withFailingPods } from './objects/failing-pods.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { asHeldBy, noticeUnjudged, releaseOfNodes } from './objects/release.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
@@ -154,8 +155,9 @@ function readOperations(admitted: Admitted, context: Context): Operation[] {
   return operationsOf(steps, {
     namespace,
     kubernetes,
+    settings: context.settings,
     anythingMayExist: hasController,
-    objects: linesOf(steps).length > 0 ? withAssumed(admitted, applies, context, []) : given,
+    objects: steps.length > 0 ? withAssumed(admitted, applies, context, []) : given,
     readFile: (path, into, namedAt) =>
       intake.admitLater(refuseScenario(readManifests(path, reader, namedAt)), into).map(({ object }) => object),
     readChart(path, request, namedAt) {
@@ -227,12 +229,13 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     flags: helmFlagsOf(options),
     notices,
   });
-  const admitted = { ...whole, given };
+  const admitted = { ...whole, given: withFailingPods(given, { kubernetes, places: intake.places, notices }) };
   if (!written.hasChart) refuseUnusedValues(options, operations);
   const { objects, assumedOwners } = completeCluster(admitted, operations, context);
   const descheduling = readDescheduler(written.manifests, intake.laterManifests, notices);
 
   const later = operations.flatMap(objectsOf);
+  const { unserved } = intake;
   const scenario = {
     ...model,
     start: admitted.start,
@@ -240,10 +243,11 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),
     ...(helm && { helm }),
+    ...(unserved.length > 0 && { unserved }),
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],
     settings,
-    properties: propertiesOf(options, { objects, operations, controller, settings, helm }),
+    properties: propertiesOf(options, { objects, operations, controller, settings, helm, unserved }),
     focus: focusOf(options, [...objects, ...later], namespace),
   };
   return {

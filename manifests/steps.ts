@@ -1,15 +1,11 @@
 // `--then`, `--upgrade` and `--do`, as the scenario's operations.
-import { formatPath } from '../model/kinds/validation/index.ts';
-import { isHook } from '../model/environment/helm/hooks.ts';
 import type { HelmFlags } from '../model/environment/helm/release.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
-import { idOf, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
-import { InputError, type Place } from './input-error.ts';
+import { InputError, noting, type Place, refuseAll } from './input-error.ts';
 import type { ChartRequest } from './lines/context.ts';
 import { parseLine } from './lines/parse-line.ts';
 import type { Entry } from './objects/admit.ts';
-import { errorsIn, releaseHint } from './objects/release.ts';
 import type { Options } from './options/options.ts';
 import { isScenarioDocument, pathFrom, type ScenarioDocument } from './options/scenario-document.ts';
 import { partOf } from './reading/document.ts';
@@ -21,6 +17,7 @@ import {
   readManifests,
   withChartOptions,
 } from './reading/manifests.ts';
+import { StepTrial, type Surroundings } from './refused-steps.ts';
 
 export type Line = Readonly<{ line: string; place: Place; folder: string }>;
 export type UserStep<Contents> = Line | FileStep<Contents>;
@@ -55,29 +52,8 @@ export function readSteps(
   });
 }
 
-/** Only what no run could accept is refused here. */
-function refuseBadUpdate({ object, placeOf }: Entry, previous: ApiObject, kubernetes: string): void {
-  const kind = kindOf(object);
-  const mayBeGone = isKind(previous, 'Job') && previous.spec.ttlSecondsAfterFinished !== undefined;
-  if (mayBeGone || kind === 'Node') return;
-  const errors = errorsIn(kubernetes, object, previous);
-  // Applying over a dump leaves alone the many fields that the server has filled in.
-  const [error] = errors.filter(({ path }) => !previous.metadata.uid || (kind !== 'Job' && path[1] === 'selector'));
-  if (!error) return;
-  const { name } = object.metadata;
-  const advice = isHook(object)
-    ? 'Helm would replace this hook, so use --upgrade in place of --then'
-    : `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
-  const cause = error.message + releaseHint(kubernetes, error, object, previous);
-  throw new InputError(`${kind} ${name}: ${formatPath(error.path)}: ${cause}; ${advice}`, placeOf(error.path));
-}
-
-export interface StepContext {
+export interface StepContext extends Surroundings {
   readonly namespace: string;
-  readonly kubernetes: string;
-  /** The cluster before the first step. */
-  readonly objects: readonly ApiObject[];
-  readonly anythingMayExist?: boolean;
   readFile(path: string, namespace: string, namedAt: Place): readonly ApiObject[];
   readChart(path: string, request: ChartRequest, namedAt: Place): readonly ApiObject[];
   readonly helmFlags: HelmFlags;
@@ -92,36 +68,35 @@ function upgradeOperation({ line, contents }: FileStep<readonly Entry[]>, flags:
   return { line, verb: 'helm', command: 'upgrade', release: '', objects: contents.map(({ object }) => object), flags };
 }
 
+function lineOperation({ line, place, folder }: Line, earlier: readonly Operation[], context: StepContext): Operation {
+  const readFile = (path: string, namespace: string): readonly ApiObject[] =>
+    context.readFile(pathFrom(folder, path), namespace, place);
+  const readChart = (path: string, request: ChartRequest): readonly ApiObject[] => {
+    const values = request.values.map((file) => pathFrom(folder, file));
+    return context.readChart(pathFrom(folder, path), { ...request, values }, place);
+  };
+  const objects = [...context.objects, ...earlier.flatMap(objectsOf)];
+  return parseLine(line, { ...context, place, objects, earlier: [...earlier], readFile, readChart });
+}
+
+/** Throws for all that could work in no run, at once. */
 export function operationsOf(steps: readonly UserStep<readonly Entry[]>[], context: StepContext): Operation[] {
   const operations: Operation[] = [];
-  const objects = [...context.objects];
-  const applied = new Map(objects.map((object) => [idOf(object), object]));
+  const errors: InputError[] = [];
+  const later = steps.flatMap((step) => ('contents' in step ? step.contents.map(({ object }) => object) : []));
+  const trial = later.length > 0 && new StepTrial(context, later);
   for (const step of steps) {
-    let operation: Operation;
     if ('contents' in step) {
-      for (const entry of step.contents) {
-        const previous = applied.get(idOf(entry.object));
-        const isReplaced = previous && step.isUpgrade && (isHook(entry.object) || isHook(previous));
-        if (previous && !isReplaced) refuseBadUpdate(entry, previous, context.kubernetes);
-      }
-      operation = step.isUpgrade ? upgradeOperation(step, context.helmFlags) : applyOperation(step);
+      const operation = step.isUpgrade ? upgradeOperation(step, context.helmFlags) : applyOperation(step);
+      if (trial) errors.push(...trial.refusals(operation, step.contents));
+      operations.push(operation);
     } else {
-      const { line, place, folder } = step;
-      const readFile = (path: string, namespace: string): readonly ApiObject[] =>
-        context.readFile(pathFrom(folder, path), namespace, place);
-      const readChart = (path: string, request: ChartRequest): readonly ApiObject[] => {
-        const values = request.values.map((file) => pathFrom(folder, file));
-        return context.readChart(pathFrom(folder, path), { ...request, values }, place);
-      };
-      operation = parseLine(line, { ...context, place, objects, earlier: [...operations], readFile, readChart });
+      const operation = noting(errors, () => lineOperation(step, operations, context));
+      if (!operation) continue;
+      if (trial) trial.follow(operation);
+      operations.push(operation);
     }
-    // What a line may have removed comes back new, and can then differ in any field.
-    if (['delete', 'drain', 'helm'].includes(operation.verb)) applied.clear();
-    for (const object of objectsOf(operation)) {
-      objects.push(object);
-      applied.set(idOf(object), object);
-    }
-    operations.push(operation);
   }
+  refuseAll(errors);
   return operations;
 }

@@ -1,5 +1,6 @@
 // A check as JUnit XML: a test case for each property, or for each of its failures.
 import { describeId } from '../invariants/wording.ts';
+import type { InputError } from '../manifests/input-error.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
 import { checkText } from './check-text.ts';
 import { unmodelledText } from './input-text.ts';
@@ -55,6 +56,28 @@ function propertyCases({ loaded, result, failures }: CheckReport, stories: reado
   return [...failed, ...others];
 }
 
+function suiteOf(cases: readonly Case[], elapsedMs: number, output: readonly string[]): string {
+  const total = (wanted: Case['outcome']): number => cases.filter(({ outcome }) => outcome === wanted).length;
+  const totals = {
+    name: 'kubeweave',
+    tests: cases.length,
+    failures: total('failure'),
+    errors: total('error'),
+    time: (elapsedMs / 1000).toFixed(3),
+  };
+  const summary = element('system-out', {}, output.map(escapeMarkup).join('\n'));
+  const content = [...cases.map(testCase), summary].map((each) => `\n    ${each}`).join('');
+  const suite = element('testsuite', { ...totals, skipped: total('skipped') }, `${content}\n  `);
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n  ${suite}\n`)}\n`;
+}
+
+export function errorsJunit(errors: readonly InputError[]): string {
+  const cases = errors.map(({ message, place }, index): Case => {
+    return { name: `input-refused (${index + 1})`, ...place, outcome: 'error', message, lines: [message] };
+  });
+  return suiteOf(cases, 0, ['The input is refused. Nothing was checked.']);
+}
+
 export function checkJunit(report: CheckReport, stories: readonly Story[], verbose: boolean): string {
   const { loaded, result } = report;
   const cases = propertyCases(report, stories, verbose);
@@ -63,14 +86,5 @@ export function checkJunit(report: CheckReport, stories: readonly Story[], verbo
   const lines = unmodelledText(loaded.unmodelled);
   if (lines.length > 0)
     cases.push({ name: 'unmodelled', outcome: 'skipped', message: 'Parts of the input are not modelled.', lines });
-
-  const total = (wanted: Case['outcome']): number => cases.filter(({ outcome }) => outcome === wanted).length;
-  const totals = {
-    ...{ name: 'kubeweave', tests: cases.length, failures: total('failure'), errors: total('error') },
-    time: (result.elapsedMs / 1000).toFixed(3),
-  };
-  const summary = element('system-out', {}, checkText(PLAIN, report, [], verbose).map(escapeMarkup).join('\n'));
-  const content = [...cases.map(testCase), summary].map((each) => `\n    ${each}`).join('');
-  const suite = element('testsuite', { ...totals, skipped: total('skipped') }, `${content}\n  `);
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n  ${suite}\n`)}\n`;
+  return suiteOf(cases, result.elapsedMs, checkText(PLAIN, report, [], verbose));
 }

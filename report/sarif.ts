@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { properties } from '../invariants/index.ts';
 import { describeId } from '../invariants/wording.ts';
-import { formatPlace, type Place } from '../manifests/input-error.ts';
+import { formatPlace, type InputError, type Place } from '../manifests/input-error.ts';
 import type { Loaded, Unmodelled } from '../manifests/input.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import { findingKey, isInBaseline } from '../run/finding.ts';
@@ -34,7 +34,14 @@ interface Result {
 /** GitHub keeps 5,000 results of a run. The notifications still list all that is unmodelled. */
 const MOST_UNMODELLED = 1000;
 
+const REFUSED = 'input-refused';
+
 const OWN_RULES = [
+  {
+    id: REFUSED,
+    summary: 'The input cannot be read, or the API server would refuse it.',
+    explanation: 'Nothing was checked. The message says what to mend.',
+  },
   {
     id: 'inconclusive',
     summary: 'The check could not decide.',
@@ -134,7 +141,38 @@ function notifications({ notices, unmodelled }: Loaded): object[] {
   ];
 }
 
-export function checkSarif(report: CheckReport, stories: readonly Story[], { version, root }: SarifOptions): object {
+function sarifOf(
+  ids: ReadonlySet<string>,
+  results: readonly Result[],
+  top: Place,
+  { version, root }: SarifOptions,
+  more: Readonly<{ invocations: object[]; properties: object }>,
+): object {
+  const rules = [...properties, ...OWN_RULES]
+    .filter(({ id }) => ids.has(id))
+    .map(({ id, summary, explanation }) => ({
+      id,
+      shortDescription: message([`${id}: ${summary}`]),
+      fullDescription: message([explanation]),
+      help: message([summary, explanation]),
+    }));
+  const inTemplate = templateFinder(root);
+  const run = {
+    tool: { driver: { name: 'kubeweave', semanticVersion: version, rules } },
+    ...more,
+    results: results.map(({ rule, level, lines, place = top, identity, more }) => ({
+      ruleId: rule,
+      level,
+      message: message(lines),
+      locations: [locationOf(inTemplate(place), root)],
+      partialFingerprints: fingerprintsOf(identity),
+      ...more,
+    })),
+  };
+  return { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+}
+
+export function checkSarif(report: CheckReport, stories: readonly Story[], options: SarifOptions): object {
   const { loaded, result, failures } = report;
   const { verdict, inconclusive, interrupted, seed, runs, undecided, steps } = result;
   const results = failures.map((failure, index) => failureResult(loaded, failure, stories[index]));
@@ -145,29 +183,23 @@ export function checkSarif(report: CheckReport, stories: readonly Story[], { ver
   results.push(...unmodelledResults(loaded));
 
   const ids = new Set([...result.properties.map(({ id }) => id), ...results.map(({ rule }) => rule)]);
-  const rules = [...properties, ...OWN_RULES]
-    .filter(({ id }) => ids.has(id))
-    .map(({ id, summary, explanation }) => ({
-      id,
-      shortDescription: message([`${id}: ${summary}`]),
-      fullDescription: message([explanation]),
-      help: message([summary, explanation]),
-    }));
   // Code scanning refuses a result without a file, so what concerns no object goes to the top of the input.
   const top: Place = { file: loaded.written[0]?.placeOf([]).file ?? loaded.notices[0]?.place?.file ?? '<input>' };
-  const inTemplate = templateFinder(root);
-  const run = {
-    tool: { driver: { name: 'kubeweave', semanticVersion: version, rules } },
+  return sarifOf(ids, results, top, options, {
     invocations: [{ executionSuccessful: !interrupted, toolExecutionNotifications: notifications(loaded) }],
-    results: results.map(({ rule, level, lines, place = top, identity, more }) => ({
-      ruleId: rule,
-      level,
-      message: message(lines),
-      locations: [locationOf(inTemplate(place), root)],
-      partialFingerprints: fingerprintsOf(identity),
-      ...more,
-    })),
     properties: { verdict, seed, runs, undecided, steps, exercised: result.properties },
-  };
-  return { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+  });
+}
+
+export function errorsSarif(errors: readonly InputError[], options: SarifOptions): object {
+  // A flag is no file.
+  const results = errors.map(({ reason, message, place }): Result => {
+    const where = place?.file.startsWith('--') ? undefined : place;
+    const identity = `${where?.file} ${reason}`;
+    return { rule: REFUSED, level: 'error', lines: [where ? reason : message], place: where, identity };
+  });
+  return sarifOf(new Set([REFUSED]), results, { file: '<input>' }, options, {
+    invocations: [{ executionSuccessful: false }],
+    properties: { verdict: 'refused' },
+  });
 }

@@ -141,6 +141,7 @@ export const traceSchema = z.object({
     baseline: z.array(z.object({ property: text, cause: text, object: text.optional(), message: text })).optional(),
     descheduler: descheduler.optional(),
     helm: z.object({ releases: z.record(text, texts), flags: helmFlags }).optional(),
+    unserved: z.array(z.object({ object: text, apiVersion: text, later: z.boolean() })).optional(),
     controller: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),

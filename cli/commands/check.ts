@@ -2,20 +2,35 @@ import { checkLoaded } from '../../check/check.ts';
 import { launcherFor } from '../../check/launcher.ts';
 import { tellStories } from '../../check/stories.ts';
 import { DEFAULT_OUT } from '../../check/trace-files.ts';
+import { InputError } from '../../manifests/input-error.ts';
+import type { Loaded } from '../../manifests/input.ts';
 import { deliver, type Delivery, type ReportFlags } from '../deliver.ts';
 import type { ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';
 import { InterimTraces } from '../interim.ts';
 import type { Exit, Io } from '../io.ts';
+import { packageVersion } from '../package.ts';
 import type { ShardFlags } from '../shard-flags.ts';
 import { watchCheck } from '../watch-check.ts';
 
 export interface CheckFlags extends ScenarioFlags, ReportFlags, ShardFlags {}
 
+/** Standard error names the cause in any format. */
+async function load(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Loaded> {
+  try {
+    return loadInput(inputs, flags);
+  } catch (error) {
+    if (!(error instanceof InputError) || flags.format === 'text') throw error;
+    const { refusalDocument } = await import('../../report/refused-input.ts');
+    io.stdout.write(refusalDocument(flags.format, error, { version: packageVersion(), root: process.cwd() }));
+    throw error;
+  }
+}
+
 export async function check(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Exit> {
   if (flags.shard ?? flags.packed ?? flags.deferVerdict)
     return (await import('./shard.ts')).checkShard(inputs, flags, io);
-  const loaded = loadInput(inputs, flags);
+  const loaded = await load(inputs, flags, io);
   const { onProgress, onWarning, say, clear } = watchCheck(io);
   const out = loaded.search.out ?? DEFAULT_OUT;
   const interim = new InterimTraces(out, say);

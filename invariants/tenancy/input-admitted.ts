@@ -1,7 +1,11 @@
+import { objectsOf } from '../../model/environment/operations/operation.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
 import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../model/objects/meta.ts';
 import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT } from '../../model/objects/tenancy.ts';
-import type { Property } from '../property.ts';
+import { servedVersions, whyNotServed } from '../../model/releases/api-versions.ts';
+import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
+import type { Property, Violation } from '../property.ts';
 import { whyRefused } from '../diagnosis/refusals.ts';
 import { describeId } from '../wording.ts';
 
@@ -13,20 +17,45 @@ function mayBeRefused(object: ApiObject, ids: ReadonlySet<string>): boolean {
   return account !== DEFAULT_ACCOUNT && !ids.has(`ServiceAccount/${namespace}/${account}`);
 }
 
+/** Shrinking may have taken an object out of the scenario. */
+function unservedIn({ unserved = [], objects, operations, kubernetes }: Scenario): Violation[] {
+  return unserved.flatMap(({ object: id, apiVersion, later }) => {
+    const object = (later ? operations.flatMap(objectsOf) : objects).find((each) => idOf(each) === id);
+    if (!object) return [];
+    const { kind } = object;
+    const why = whyNotServed(kubernetes, apiVersion, kind)?.replace(/;.*/, '');
+    const [instead] = servedVersions(kubernetes, kind);
+    return {
+      cause: 'version-not-served',
+      message: `${describeId(id)} cannot be applied: ${why ?? `Kubernetes ${kubernetes} does not serve ${apiVersion}`}.`,
+      remedy: instead
+        ? `Write it in ${instead}, with the fields of that version, or name your cluster's release with --kubernetes.`
+        : "Take it out of the input, or name your cluster's release with --kubernetes.",
+      site: { path: ['apiVersion'] },
+      object: id,
+      involved: [id],
+    };
+  });
+}
+
 export const inputAdmitted: Property = {
   id: 'input-admitted',
-  summary: 'Admission accepts every object of the input.',
+  summary: 'The API server accepts every object of the input.',
   explanation:
     'An object that is refused takes no part in a run, so nothing else would speak of it. Judged when the input has a ' +
-    'quota or a LimitRange, or lacks a namespace or account under `--set assume-missing=false`. What your later steps ' +
-    'bring is not judged, as a step may be meant to fail.',
+    'quota or a LimitRange, or lacks a namespace or account under `--set assume-missing=false`. An API version that the ' +
+    'release does not serve breaks it too, also in a later step; the object is converted, so that the rest is checked. ' +
+    'A later step that a quota refuses is not judged, as it may be meant to fail.',
   remedy: 'Change the object, or the quota, limit or policy that refuses it.',
-  applies({ objects }) {
+  applies({ objects, unserved = [] }) {
     const ids = new Set(objects.map(idOf));
-    return objects.some((object) => mayBeRefused(object, ids));
+    return unserved.length > 0 || objects.some((object) => mayBeRefused(object, ids));
   },
   on: {
-    started: (_fact, { exercised }) => void exercised(),
+    started({ process }, { world, exercised }) {
+      exercised();
+      return process === SCHEDULER ? unservedIn(world.config.scenario) : undefined;
+    },
     'operation-failed'({ object: id, refusal }, { world }) {
       const isReapplied = world.facts.some(({ type }) => type === 'fault');
       if (world.operationsBegun > 0 || isReapplied || refusal.reason !== 'server') return undefined;

@@ -7,6 +7,7 @@ import { isHook } from '../../model/environment/helm/hooks.ts';
 import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { typeOfKind } from '../../model/objects/schema/types.ts';
+import { serves, whyNotServed } from '../../model/releases/api-versions.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
@@ -25,6 +26,8 @@ export interface Entry {
   readonly origin: Manifest['origin'];
   /** The latest time in it, if it is restored from a dump. */
   readonly latest: number;
+  /** The API version in which it was written, if the release does not serve that. */
+  readonly unservedVersion?: string;
 }
 
 export interface Admission {
@@ -97,6 +100,10 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   }
 
   const { object: current, notice } = toCurrentVersion(manifest.value);
+  const { apiVersion } = manifest.value;
+  const isServed = notice
+    ? serves(admission.kubernetes, apiVersion, current.kind)
+    : !whyNotServed(admission.kubernetes, apiVersion, current.kind);
   if (notice) say('note', notice, ['apiVersion']);
   const kind = kindOf(current);
   const badSecret = kind === 'Secret' ? secretProblem(current) : undefined;
@@ -143,5 +150,7 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
     placeOf,
     origin: manifest.origin,
     latest: object.metadata.uid === undefined ? 0 : latest,
+    // A server converts what it has already stored.
+    ...(!isServed && object.metadata.uid === undefined && { unservedVersion: apiVersion }),
   };
 }

@@ -47,6 +47,7 @@ const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
   [Annotation.startupSeconds, { on: ON_POD, problem: count }],
   [Annotation.minAvailable, { on: 'a workload with replicas', problem: count }],
   [Annotation.accept, { on: 'a workload', problem: propertyList }],
+  [Annotation.failingTemplate, { on: 'any object', problem: () => undefined }],
   [Annotation.assumed, { on: 'any object', problem: () => undefined }],
 ]);
 

@@ -4,7 +4,7 @@ import { addonKind } from '../../model/apiserver/served-kinds.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { formatPlace, InputError } from '../input-error.ts';
+import { formatPlace, InputError, noting, refuseAll } from '../input-error.ts';
 import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
 import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
@@ -47,22 +47,35 @@ function refuseTooMany(manifests: readonly Manifest[]): void {
   }
 }
 
+/** Nobody chose the order of a folder's files, so neither of two can be meant to replace the other. */
+function areOfOneFolder({ origin: a }: Entry, { origin: b }: Entry): boolean {
+  return a.found !== undefined && b.found !== undefined && a.found !== b.found && a.input === b.input;
+}
+
 /** A later manifest of the same object replaces the earlier, as it would in the cluster. */
 export function collect(manifests: readonly Manifest[], admission: Admission): Entry[] {
   refuseTooMany(manifests);
   const entries = new Map<string, Entry>();
+  const errors: InputError[] = [];
   const uids = new Map<string | undefined, string>();
   for (const manifest of manifests) {
-    const admitted = admit(manifest, admission);
-    if (!admitted) continue;
-    const entry = admitAddonObject(admitted, manifest, admission);
+    const entry = noting(errors, () => {
+      const admitted = admit(manifest, admission);
+      return admitted && admitAddonObject(admitted, manifest, admission);
+    });
+    if (!entry) continue;
     const { object, placeOf } = entry;
     const id = idOf(object);
     // A chart may have a hook and an ordinary object of one name, or two hooks for different events.
     const slot = isHook(object) ? `${id} ${object.metadata.annotations?.[HOOK]}` : id;
     const earlier = entries.get(slot);
     if (earlier && !deepEqual(earlier.object, object)) {
-      const message = `${id} replaces its earlier definition at ${formatPlace(earlier.placeOf([]))}`;
+      const there = formatPlace(earlier.placeOf([]));
+      if (areOfOneFolder(earlier, entry)) {
+        const advice = 'name the files that belong together, or one overlay';
+        errors.push(new InputError(`${id} is defined differently at ${there}; ${advice}`, placeOf([])));
+      }
+      const message = `${id} replaces its earlier definition at ${there}`;
       admission.notices.push({ level: 'warning', message, place: placeOf([]) });
     }
     const holder = uids.get(object.metadata.uid) ?? id;
@@ -71,5 +84,6 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
     if (object.metadata.uid) uids.set(object.metadata.uid, id);
     entries.set(slot, entry);
   }
+  refuseAll(errors);
   return [...entries.values()];
 }

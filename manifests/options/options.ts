@@ -142,7 +142,7 @@ export function controllerOptionsOf(options: Options): Pick<Scenario, 'controlle
 
 export function propertiesOf(
   options: Options,
-  input: Pick<Scenario, 'objects' | 'operations' | 'controller' | 'settings' | 'helm'>,
+  input: Pick<Scenario, 'objects' | 'operations' | 'controller' | 'settings' | 'helm' | 'unserved'>,
 ): string[] {
   const contents = { ...input, faults: faultsOf(options) };
   const isOn = ({ id, offByDefault }: Property): boolean =>

@@ -7,6 +7,14 @@ import { objectsOf, type Operation } from './operations/operation.ts';
 /** What identifies a finding from one check to the next, and what the earlier check said of it. */
 export type KnownFinding = Readonly<{ property: string; cause: string; object?: string; message: string }>;
 
+/** An object that the user wrote in an API version that the release does not serve. */
+export interface Unserved {
+  readonly object: string;
+  readonly apiVersion: string;
+  /** Whether a step brings it. */
+  readonly later: boolean;
+}
+
 /** Everything that decides what can happen in a run. Plain JSON: a trace holds one whole. */
 export interface Scenario {
   readonly kubernetes: string;
@@ -34,6 +42,8 @@ export interface Scenario {
   readonly descheduler?: DeschedulerPolicy;
   /** With it, Helm installs some of `objects`, hooks among them. */
   readonly helm?: Installation;
+  /** The model has these objects in the current version, where a real server would have refused them. */
+  readonly unserved?: readonly Unserved[];
   /** The file of the user's own controller, or `IN_CODE`. */
   readonly controller?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */

@@ -7,6 +7,8 @@ export const Annotation = {
   startupSeconds: 'kubeweave/startup-seconds',
   minAvailable: 'kubeweave/min-available',
   accept: 'kubeweave/accept',
+  /** Set by the loader on a dump's workload whose pods all crash or cannot pull their image. */
+  failingTemplate: 'kubeweave/failing-template',
   /** Set by the loader on what it made up: default nodes, and objects that the input only refers to. */
   assumed: 'kubeweave/assumed',
 } as const;

@@ -4,11 +4,13 @@ import { api } from '../../client/api.ts';
 import type { Reconcile } from '../../client/controller.ts';
 import { type Expectations, observeDeletion } from '../../client/expectations.ts';
 import type { Sync } from '../../client/sync.ts';
+import { podAnnotations } from '../../objects/failing-template.ts';
 import { type ApiObject, controllerReference, keyOf } from '../../objects/meta.ts';
 import type { Pod, PodTemplate } from '../../objects/pod.ts';
 
 /** Shares the template's spec, so whatever is remembered about one pod's spec serves them all. */
-export function podFromTemplate(owner: ApiObject, { metadata, spec }: PodTemplate): Pod {
+export function podFromTemplate(owner: ApiObject, template: PodTemplate): Pod {
+  const { metadata, spec } = template;
   return {
     apiVersion: 'v1',
     kind: 'Pod',
@@ -17,7 +19,7 @@ export function podFromTemplate(owner: ApiObject, { metadata, spec }: PodTemplat
       generateName: `${owner.metadata.name}-`,
       namespace: owner.metadata.namespace,
       labels: metadata?.labels,
-      annotations: metadata?.annotations,
+      annotations: podAnnotations(owner, template),
       finalizers: metadata?.finalizers,
       ownerReferences: [controllerReference(owner)],
     },

@@ -1,0 +1,144 @@
+// Finds the objects of `--then` and `--upgrade` that the API server would refuse in every run. The steps are tried, in
+// order, on a server with no controllers, from which all that could be gone in some run is taken away.
+import { commit, getObject, listObjects } from '../model/apiserver/store.ts';
+import { assemble, emptyWorld } from '../model/assembly.ts';
+import { openChoice } from '../model/client/actions.ts';
+import { restore } from '../model/apiserver/server.ts';
+import { isHook } from '../model/environment/helm/hooks.ts';
+import { applyObject } from '../model/environment/operations/apply.ts';
+import { objectsOf, type Operation, type Target } from '../model/environment/operations/operation.ts';
+import { perform } from '../model/environment/operations/perform.ts';
+import type { World } from '../model/environment/world.ts';
+import { formatPath, type Path } from '../model/kinds/validation/errors.ts';
+import { DEFINITION } from '../model/objects/definitions.ts';
+import { idOf, isKind, kindOf } from '../model/objects/kinds.ts';
+import { type ApiObject, keyOf } from '../model/objects/meta.ts';
+import type { Settings } from '../model/objects/settings.ts';
+import { DEFAULT_START } from '../model/objects/time.ts';
+import { InputError } from './input-error.ts';
+import type { Entry } from './objects/admit.ts';
+import { errorsIn, releaseHint } from './objects/release.ts';
+
+/** What these allow depends on what runs at the moment. */
+const STATEFUL = /^(Node|ResourceQuota|\w+WebhookConfiguration)$/;
+
+export interface Surroundings {
+  /** The cluster before the first step. */
+  readonly objects: readonly ApiObject[];
+  readonly kubernetes: string;
+  readonly settings: Settings;
+  /** A user's controller may make whatever admission asks for. */
+  readonly anythingMayExist?: boolean;
+}
+
+/** Others need it in order to exist, and it is seldom a part of a release. */
+const isBasis = ({ kind }: ApiObject): boolean => kind === DEFINITION || kind === 'Namespace';
+
+function pathOf(field: string): Path {
+  return (field.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? []).map((part) => (/^\d+$/.test(part) ? Number(part) : part));
+}
+
+function covers({ kind, namespace, name }: Target, object: ApiObject): boolean {
+  const { metadata } = object;
+  if (kind === 'Namespace' && metadata.namespace !== undefined)
+    return (name ?? metadata.namespace) === metadata.namespace;
+  const isInside = namespace === undefined || namespace === metadata.namespace;
+  return kind === kindOf(object) && isInside && (name ?? metadata.name) === metadata.name;
+}
+
+/** Whether the object may be gone after the operation, so that it comes back new and can differ in any field. */
+function mayRemove(operation: Operation, object: ApiObject): boolean {
+  if (operation.verb === 'drain') return isKind(object, 'Pod');
+  if (operation.verb !== 'delete') return false;
+  return !!object.metadata.ownerReferences || operation.targets.some((target) => covers(target, object));
+}
+
+export class StepTrial {
+  private readonly world: World;
+  private readonly kubernetes: string;
+  /** Not 404 or 409, which a controller's work may cause or prevent. */
+  private readonly certain: readonly number[];
+
+  /** `later` is what the steps are known to bring. */
+  constructor({ objects: given, kubernetes, settings, anythingMayExist }: Surroundings, later: readonly ApiObject[]) {
+    const objects = given.filter(({ kind }) => !STATEFUL.test(kind));
+    const nothing = { assumedOwners: [], bugs: [], faults: [], maxFaults: 0, properties: [], focus: [] };
+    const operations = [{ line: '', verb: 'apply', objects: later } as const];
+    this.kubernetes = kubernetes;
+    this.certain = anythingMayExist ? [400, 422] : [400, 403, 422];
+    this.world = emptyWorld(assemble({ ...nothing, objects, operations, kubernetes, settings, start: DEFAULT_START }));
+    for (const object of [...objects.filter(isBasis), ...objects.filter((each) => !isBasis(each))]) {
+      if (object.metadata.uid === undefined && object.kind !== DEFINITION) this.apply(object);
+      else restore(this.world, kindOf(object), object);
+    }
+  }
+
+  /** Does a `--do` line, whose own refusals are known by now. */
+  follow(operation: Operation): void {
+    if (operation.verb === 'edit') return perform(this.world, operation, openChoice());
+    this.remove((object) => mayRemove(operation, object));
+    if (operation.verb === 'helm' || operation.verb === 'replace') {
+      const replaced = new Set(objectsOf(operation).map(idOf));
+      this.remove((object) => !isBasis(object) && (operation.verb === 'helm' || replaced.has(idOf(object))));
+    }
+    for (const object of objectsOf(operation)) this.apply(object);
+  }
+
+  /** Does a step of files, and gives what is refused. */
+  refusals(operation: Operation, entries: readonly Entry[]): InputError[] {
+    const isUpgrade = operation.verb === 'helm';
+    if (isUpgrade) {
+      const kept = new Set(entries.flatMap(({ object }) => (isHook(object) ? [] : idOf(object))));
+      this.remove((object) => !isBasis(object) && !kept.has(idOf(object)));
+    }
+    const errors = entries.flatMap((entry) => (isUpgrade && isHook(entry.object) ? [] : this.refusalOf(entry)));
+    // With --atomic, the user asks what happens when the upgrade fails.
+    return isUpgrade && operation.flags.atomic ? [] : errors;
+  }
+
+  private refusalOf({ object, placeOf }: Entry): InputError[] {
+    const kind = kindOf(object);
+    const { applied, store } = this.world;
+    const previous = applied.get(idOf(object)) ?? (getObject(store, kind, keyOf(object)) as ApiObject | undefined);
+    const refusal = this.apply(object);
+    if (refusal === undefined) return [];
+    const { name } = object.metadata;
+    const [, field, reason = refusal] = / is invalid: \[?([^\s:]+): (.*)$/s.exec(refusal) ?? [];
+    const known =
+      previous && errorsIn(this.kubernetes, object, previous).find(({ path }) => formatPath(path) === field);
+    const advice = isHook(object)
+      ? 'Helm would replace this hook, so use --upgrade in place of --then'
+      : `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
+    const cause = [`${kind} ${name}`, field, reason].filter(Boolean).join(': ');
+    const hint = known ? releaseHint(this.kubernetes, known, object, previous) : '';
+    return [new InputError(cause + hint + (previous && field ? `; ${advice}` : ''), placeOf(pathOf(field ?? '')))];
+  }
+
+  /** Gives the server's message, if it is certain to refuse. */
+  private apply(object: ApiObject): string | undefined {
+    const { world } = this;
+    if (STATEFUL.test(object.kind)) return undefined;
+    world.facts = [];
+    applyObject(world, object);
+    const refusal = world.facts.find((fact) => fact.type === 'operation-failed')?.refusal;
+    const stored = getObject(world.store, kindOf(object), keyOf(object)) as ApiObject | undefined;
+    if (stored && isKind(stored, 'Job') && stored.spec.ttlSecondsAfterFinished !== undefined) this.drop(stored);
+    // A claim that is bound may grow.
+    if (stored && isKind(stored, 'PersistentVolumeClaim') && stored.status?.phase !== 'Bound')
+      commit(world.store, stored.kind, keyOf(stored), { ...stored, status: { phase: 'Bound' } });
+    if (refusal?.reason !== 'server' || !this.certain.includes(refusal.code)) return undefined;
+    // A controller makes the default account.
+    return refusal.message.includes('serviceaccount "default" not found') ? undefined : refusal.message;
+  }
+
+  private remove(isGone: (object: ApiObject) => boolean): void {
+    const { store } = this.world;
+    for (const kind of [...store.tables.keys()])
+      for (const object of listObjects(store, kind) as ApiObject[]) if (isGone(object)) this.drop(object);
+  }
+
+  private drop(object: ApiObject): void {
+    commit(this.world.store, kindOf(object), keyOf(object), undefined);
+    this.world.applied.delete(idOf(object));
+  }
+}
