@@ -61,10 +61,7 @@ async function runFairly(run: Run, horizon: number, pace: Pace, done?: () => boo
     const pending = run.apply(action);
     if (pending instanceof Promise) await pending;
 
-    let lapped = false;
-    for (const fact of world.facts)
-      if (fact.type === 'write' && watch.observe(world, fact, history.length)) lapped = true;
-    if (!lapped) continue;
+    if (!watch.observeStep(world, history.length)) continue;
     if (waiting) {
       await run.apply(ADVANCE);
       [watch, begun] = [new LoopWatch(), history.length];

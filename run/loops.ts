@@ -42,8 +42,20 @@ export class LoopWatch {
   private readonly writes = new Map<string, number>();
   private readonly sightings = new Map<number, number[]>();
   private replacements = 0;
+  /** Rounds of the loops that Kubernetes itself slows down. While this rises, a repeat proves nothing. */
+  private slowedRounds = 0;
 
-  /** Returns whether this write completed a lap of a suspected loop. */
+  /** Returns whether this step completed a lap of a suspected loop. */
+  observeStep(world: World, step: number): boolean {
+    let lapped = false;
+    for (const fact of world.facts) {
+      if (fact.type === 'another-round') this.slowedRounds++;
+      else if (fact.type === 'write' && this.observe(world, fact, step)) lapped = true;
+    }
+    return lapped;
+  }
+
+  /** The same for one write. */
   observe(world: World, { actor, change }: FactOf<'write'>, step: number): boolean {
     const { kind, key, previous, next } = change;
     const object = next ?? previous;
@@ -90,7 +102,7 @@ export class LoopWatch {
 
   private sight(world: World, subject: ApiObject, signature: string, actor: string, step: number): Loop | undefined {
     const id = idOf(subject);
-    const hash = hashText(`${id} ${signature} ${world.windDown?.granted} ${userControllerState(world)?.rounds}`);
+    const hash = hashText(`${id} ${signature} ${this.slowedRounds} ${userControllerState(world)?.rounds}`);
     const steps = this.sightings.get(hash) ?? [];
     this.sightings.set(hash, steps);
     if (steps.length < SUSPECT_AFTER) steps.push(step);

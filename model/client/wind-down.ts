@@ -4,9 +4,15 @@ import type { Cluster } from './cluster.ts';
 import type { Timer } from './timers.ts';
 import { enqueue, type WorkQueue } from './work-queue.ts';
 
+declare module './facts.ts' {
+  interface FactTypes {
+    /** One of those loops goes round again, so what then repeats is no churn. */
+    'another-round': { actor: string; key: string };
+  }
+}
+
 export interface WindDown {
-  /** Rounds granted in this phase, in all. While it rises, a repeat proves nothing. */
-  granted: number;
+  /** How often each loop has gone round in this phase. */
   readonly rounds: Map<string, number>;
   readonly parked: Map<string, { actor: string; key: string }>;
   /** The store revision at each key's last failed sync, and how many failed in a row at it. */
@@ -19,20 +25,20 @@ export function beginWindDown(cluster: Cluster): void {
     const workQueue = cluster.workQueues.get(actor);
     if (workQueue) enqueue(cluster, workQueue, key);
   }
-  cluster.windDown = { granted: 0, rounds: new Map(), parked: new Map(), refusals: new Map() };
+  cluster.windDown = { rounds: new Map(), parked: new Map(), refusals: new Map() };
   for (const timer of cluster.timers) timer.futileAt = undefined;
 }
 
-export function anotherRound({ windDown }: Cluster, { actor }: WorkQueue, key: string, limit: number): boolean {
-  if (!windDown) return true;
+/** Whether an endless loop may go round again: always before the ending, and `limit` times in each of its phases. */
+export function anotherRound({ windDown, facts }: Cluster, { actor }: WorkQueue, key: string, limit: number): boolean {
   const id = `${actor} ${key}`;
-  const rounds = windDown.rounds.get(id) ?? 0;
-  if (rounds >= limit) {
+  const rounds = windDown?.rounds.get(id) ?? 0;
+  if (windDown && rounds >= limit) {
     windDown.parked.set(id, { actor, key });
     return false;
   }
-  windDown.rounds.set(id, rounds + 1);
-  windDown.granted++;
+  windDown?.rounds.set(id, rounds + 1);
+  facts.push({ type: 'another-round', actor, key });
   return true;
 }
 
