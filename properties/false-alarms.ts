@@ -18,10 +18,13 @@ export interface FalseAlarm {
   readonly report: string;
 }
 
-/** The same search, but fast-check shrinks the cluster of the first failure, and then the usual shrinker its schedule. */
-export async function shrunkFalseAlarm(seed: number, runs: number): Promise<FalseAlarm | undefined> {
+/**
+ * The same search, but fast-check shrinks the cluster of the first failure, and then the usual shrinker its schedule.
+ * `bugs` switches defects on, to show that this works.
+ */
+export async function shrunkFalseAlarm(seed: number, runs: number, bugs: string[] = []): Promise<FalseAlarm | undefined> {
   const generate = soundClusters.map((objects) => ({ objects }));
-  const result = await check({ generate, cases: 1, seed, runs, workers: 1, out: false }).catch((error: unknown) => {
+  const result = await check({ generate, cases: 1, seed, runs, bugs, workers: 1, out: false }).catch((error: unknown) => {
     if (error instanceof CheckFailure) return error.result;
     throw error;
   });

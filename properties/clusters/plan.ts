@@ -35,7 +35,7 @@ const workload = fc.record({
   isGuaranteed: sometimes(4, true),
   helpers: sometimes(3, 'init', 'sidecar', 'both', 'second'),
   gracePeriod: sometimes(4, 0, 5, 120),
-  priority: sometimes(5, 'low', 'high'),
+  priority: sometimes(5, 'low', 'high', 'system-node-critical'),
   tolerates: sometimes(4, 'dedicated', 'brief-outage'),
   placement: sometimes(2, 'soft-apart', 'apart', 'host-port', 'soft-spread', 'zone-spread', 'host-spread', 'linux'),
   budget: sometimes(2, 'one-down', 'half-down', 'one-up', 'all-but-one'),
@@ -85,6 +85,6 @@ export interface ClusterPlan extends Drawn<typeof surroundings> {
 
 export function clusterPlans(workloads: fc.ArrayConstraints = { minLength: 1, maxLength: 4 }): Arbitrary<ClusterPlan> {
   return fc
-    .tuple(fc.array(change, { maxLength: 3 }), fc.array(workload, workloads), surroundings)
-    .map(([changes, workloads, around]) => ({ ...around, workloads, changes }));
+    .tuple(fc.array(workload, workloads), fc.array(change, { maxLength: 3 }), surroundings)
+    .map(([workloads, changes, around]) => ({ ...around, workloads, changes }));
 }

@@ -47,6 +47,11 @@ function withSoundPlacement(plan: WorkloadPlan): WorkloadPlan {
   return isHard && (!isScalable(plan) || hasClaim(plan)) ? { ...plan, placement: undefined } : plan;
 }
 
+/** A DaemonSet that surges has no back-off, so it loops on a node under disk pressure unless the kubelet must admit it. */
+function withSoundPriority(plan: WorkloadPlan): WorkloadPlan {
+  return plan.kind === 'DaemonSet' && plan.update === 'surge' ? { ...plan, priority: 'system-node-critical' } : plan;
+}
+
 /** How many of its pods are sure to stay ready through a rollout. */
 function readyInRollout({ kind, update, replicas }: WorkloadPlan): number {
   if (kind === 'StatefulSet') return replicas - 1;
@@ -63,7 +68,7 @@ function readyInDrain({ budget, replicas }: WorkloadPlan): number {
 }
 
 function soundWorkload(drawn: WorkloadPlan, index: number, cluster: ClusterPlan): Workload {
-  const placed = withSoundPlacement(withSoundStorage(drawn));
+  const placed = withSoundPriority(withSoundPlacement(withSoundStorage(drawn)));
   const isSingle = placed.kind === 'Deployment' && hasClaim(placed);
   // One node stays free, for a surge pod or an evicted one.
   const most = isSingle ? 1 : isOnePerNode(placed) ? cluster.nodeCount - 1 : MOST_REPLICAS;
@@ -76,7 +81,7 @@ function soundWorkload(drawn: WorkloadPlan, index: number, cluster: ClusterPlan)
   const isAutoscaled = placed.isAutoscaled && isScalable(placed) && placed.millicores > 0 && replicas < most;
   const plan: WorkloadPlan = { ...placed, replicas, budget, isAutoscaled: isAutoscaled || undefined };
 
-  const mayBePreempted = cluster.nodes !== 'roomy' && cluster.workloads.some(({ priority }) => priority);
+  const mayBePreempted = cluster.nodes !== 'roomy' && cluster.workloads.some((each) => withSoundPriority(each).priority);
   const isCalm = !mayBePreempted && !isAutoscaled && !cluster.changes.some(({ what }) => HARSH.includes(what));
   const minimum = Math.min(readyInRollout(plan), readyInDrain(plan));
   return {
