@@ -18,6 +18,8 @@ export type {
 } from '../hosts/in-process/define.ts';
 export { InputError } from '../manifests/input-error.ts';
 export { check, CheckFailure, replay, simulate } from './library.ts';
+export { enabled, initial, step } from './model.ts';
+export type { Action, ModelOptions } from './model.ts';
 export type {
   AdmissionRequest,
   Case,

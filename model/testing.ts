@@ -3,7 +3,9 @@ import { listObjects } from './apiserver/store.ts';
 import { assemble, createWorld } from './assembly.ts';
 import { fairTask } from './client/agenda.ts';
 import { send } from './client/cluster.ts';
+import { Sync } from './client/sync.ts';
 import { actionOf } from './client/tasks.ts';
+import { isApiObject } from './objects/meta.ts';
 import { DEFAULT_START } from './objects/time.ts';
 import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from './transitions.ts';
 
@@ -83,3 +85,23 @@ export function wait(world, duration, options = {}) {
 
 export const request = (world, body): any => send(world, 'user', body);
 export const all = (world, kind): any[] => listObjects(world.store, kind);
+
+/**
+ * All of a world's state as text, whatever its components remember. Left out are the frozen config, the
+ * generators that a fork rebuilds from their logs, and the tables' copy-on-write flag.
+ */
+export function snapshot(world): string {
+  const seen = new Map<object, number>();
+  const texts = new WeakMap<object, string>();
+  return JSON.stringify({ ...world, config: undefined }, function (field, value) {
+    if (typeof value !== 'object' || value === null) return field === 'shared' && 'index' in this ? undefined : value;
+    if (value instanceof Sync) return undefined;
+    if (value instanceof Map || value instanceof Set) return [...value];
+    if (isApiObject(value)) return texts.get(value) ?? texts.set(value, JSON.stringify(value)).get(value);
+    // Only these lie on cycles. Other values may be shared in one world and equal copies in another.
+    if (!['lane', 'informers', 'listeners', 'items', 'workQueue'].some((link) => link in value)) return value;
+    if (seen.has(value)) return `#${seen.get(value)}`;
+    seen.set(value, seen.size);
+    return value;
+  });
+}

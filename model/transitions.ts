@@ -184,7 +184,9 @@ export function apply(world: World, action: Action, random?: Random): Action | u
 /** The world after an enabled action. The given world stays as it was. */
 export function step(world: World, action: Action): World {
   const next = fork(world);
-  if (!apply(next, action)) throw new RangeError(`not enabled: ${JSON.stringify(action)}`);
+  const taken = apply(next, action);
+  if (!taken || (action.choice !== undefined && taken.choice !== action.choice))
+    throw new RangeError(`not enabled: ${JSON.stringify(action)}`);
   return next;
 }
 

@@ -22,12 +22,18 @@ export interface FalseAlarm {
  * The same search, but fast-check shrinks the cluster of the first failure, and then the usual shrinker its schedule.
  * `bugs` switches defects on, to show that this works.
  */
-export async function shrunkFalseAlarm(seed: number, runs: number, bugs: string[] = []): Promise<FalseAlarm | undefined> {
+export async function shrunkFalseAlarm(
+  seed: number,
+  runs: number,
+  bugs: string[] = [],
+): Promise<FalseAlarm | undefined> {
   const generate = soundClusters.map((objects) => ({ objects }));
-  const result = await check({ generate, cases: 1, seed, runs, bugs, workers: 1, out: false }).catch((error: unknown) => {
-    if (error instanceof CheckFailure) return error.result;
-    throw error;
-  });
+  const result = await check({ generate, cases: 1, seed, runs, bugs, workers: 1, out: false }).catch(
+    (error: unknown) => {
+      if (error instanceof CheckFailure) return error.result;
+      throw error;
+    },
+  );
   if (result.verdict !== 'violation') return undefined;
   return { yaml: toYaml(result.case?.objects ?? []), report: result.report.replace(/^Shrunk case: .*$/m, '') };
 }

@@ -81,7 +81,8 @@ function soundWorkload(drawn: WorkloadPlan, index: number, cluster: ClusterPlan)
   const isAutoscaled = placed.isAutoscaled && isScalable(placed) && placed.millicores > 0 && replicas < most;
   const plan: WorkloadPlan = { ...placed, replicas, budget, isAutoscaled: isAutoscaled || undefined };
 
-  const mayBePreempted = cluster.nodes !== 'roomy' && cluster.workloads.some((each) => withSoundPriority(each).priority);
+  const mayBePreempted =
+    cluster.nodes !== 'roomy' && cluster.workloads.some((each) => withSoundPriority(each).priority);
   const isCalm = !mayBePreempted && !isAutoscaled && !cluster.changes.some(({ what }) => HARSH.includes(what));
   const minimum = Math.min(readyInRollout(plan), readyInDrain(plan));
   return {
