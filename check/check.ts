@@ -12,6 +12,7 @@ import { describeError } from './errors.ts';
 import { search } from './search.ts';
 import { runOf, runsOf, type Shard, WHOLE } from './shards/deal.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from './shrinking.ts';
+import { countsOf } from './totals.ts';
 import { withVerdict } from './verdict.ts';
 
 const DEFAULT_SEED = 1;
@@ -33,6 +34,8 @@ export interface CheckHooks {
   readonly portable?: boolean;
   /** Gives each failure as it was found. */
   readonly unshrunk?: boolean;
+  /** It is one of several checks whose sum is judged, and may by itself have nothing to judge. */
+  readonly isPart?: boolean;
   /** Ends the search. What was found is still shrunk a little, and returned. */
   readonly signal?: AbortSignal;
   /** Does only this shard's runs. It needs `runs` or `time`. */
@@ -50,66 +53,112 @@ export function seedOf({ seed }: Pick<SearchOptions, 'seed'>): number {
   return seed === 'random' ? Math.floor(Math.random() * 2 ** 31) : (seed ?? DEFAULT_SEED);
 }
 
-export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {
-  const began = performance.now();
-  const { scenario, search: options } = loaded;
-  const { launcher = await launcherFor(scenario, hooks), signal, shard = WHOLE, onWarning } = hooks;
-  if (options.exhaustive && shard !== WHOLE)
-    throw new InputError('--exhaustive keeps its states on one machine, and cannot be split', { file: '--shard' });
-  if (options.exhaustive)
-    return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
-  const seed = seedOf(options);
-  const time = options.time === undefined ? undefined : parseDuration(options.time);
-  // With no workload, every run is like the first.
-  const runs = holdsWorkloads(scenario) ? (options.runs ?? (time === undefined ? undefined : Infinity)) : 1;
-  const tally = new Tally({ runs: runs && runsOf(shard, runs), failFast: options.failFast });
+/** `--time` is spent on the search. Shrinking then gets a share of it on top, and no less than a least time. */
+const SHRINK_SHARE_OF_TIME = 0.25;
+const LEAST_SHRINK_MS = 5000;
 
-  const found = (): Trace[] =>
-    [...tally.failures.values()].map((failure) => unshrunkTrace(scenario, failure, seed, runOf(shard, failure.run)));
-  const resultOf = (traces: readonly Trace[], interrupted: boolean): CheckResult =>
-    withVerdict(loaded, {
-      ...{ interrupted, seed, runs: tally.runs, undecided: tally.undecided, steps: tally.steps },
-      elapsedMs: Math.round(performance.now() - began),
-      properties: scenario.properties.map((id) => ({ id, exercised: tally.exercised.get(id) ?? 0 })),
-      traces,
-    });
-  let interim = { failures: 0, due: began + INTERIM_EVERY_MS };
-  const keepFindings = (): void => {
-    if (tally.failures.size === interim.failures || performance.now() < interim.due) return;
-    interim = { failures: tally.failures.size, due: performance.now() + INTERIM_EVERY_MS };
-    hooks.onInterim?.(resultOf(found(), true));
-  };
-  const progress = (stage: Progress['stage'], fraction: number): void => {
-    keepFindings();
-    hooks.onProgress?.({ stage, fraction, runs: tally.runs, steps: tally.steps, failures: tally.failures.size });
-  };
+class Check {
+  private readonly loaded: Loaded;
+  private readonly launcher: Launcher;
+  private readonly hooks: CheckHooks;
+  private readonly began = performance.now();
+  private readonly shard: Shard;
+  private readonly seed: number;
+  private readonly time: number | undefined;
+  private readonly tally: Tally;
+  private interim = { failures: 0, due: this.began + INTERIM_EVERY_MS };
 
-  let cutShort = false;
-  await search(launcher, scenario, tally, {
-    ...{ seed, shard, time, signal },
-    // A launcher cannot be sent to another thread.
-    workers: hooks.launcher && !hooks.portable ? 1 : options.workers,
-    onProgress: (spent) => progress('searching', spent),
-    onWorkerLost(error) {
-      const reason = error instanceof Error ? error.message : String(error);
-      onWarning?.(`a worker thread ended (${reason}); its runs are done again, and the check goes on without workers`);
-      // What ended that thread may end this one.
-      interim.due = 0;
-      keepFindings();
-    },
-  }).catch((error: unknown) => {
-    if (resultOf(found(), true).verdict !== 'violation') throw error;
-    cutShort = true;
-    onWarning?.(`the search ended early, and its findings stand: ${describeError(error)}`);
-  });
-  const interrupted = cutShort || (signal?.aborted ?? false);
-  if (hooks.unshrunk) return resultOf(found(), interrupted);
-
-  const traces: Trace[] = [];
-  const shrinking = { launcher, among: tally.failures.size, mustStop: shrinkClock(signal, keepFindings), onWarning };
-  for (const trace of found()) {
-    progress('shrinking', traces.length / tally.failures.size);
-    traces.push(await shrunkTrace(trace, shrinking));
+  constructor(loaded: Loaded, launcher: Launcher, hooks: CheckHooks) {
+    const { scenario, search: options } = loaded;
+    this.loaded = loaded;
+    this.launcher = launcher;
+    this.hooks = hooks;
+    this.shard = hooks.shard ?? WHOLE;
+    this.seed = seedOf(options);
+    this.time = options.time === undefined ? undefined : parseDuration(options.time);
+    // With no workload, every run is like the first.
+    const runs = holdsWorkloads(scenario) ? (options.runs ?? (this.time === undefined ? undefined : Infinity)) : 1;
+    this.tally = new Tally({ runs: runs && runsOf(this.shard, runs), failFast: options.failFast });
   }
-  return resultOf(traces, interrupted);
+
+  /** Gives whether it was cut short. */
+  async search(): Promise<boolean> {
+    const { loaded, hooks, seed, shard, time } = this;
+    const { signal, onWarning } = hooks;
+    try {
+      await search(this.launcher, loaded.scenario, this.tally, {
+        seed,
+        shard,
+        time,
+        signal,
+        // A launcher cannot be sent to another thread.
+        workers: hooks.launcher && !hooks.portable ? 1 : loaded.search.workers,
+        onProgress: (spent) => this.progress('searching', spent),
+        onWorkerLost: (error) => {
+          const reason = error instanceof Error ? error.message : String(error);
+          onWarning?.(`a worker thread ended (${reason}); its runs are done again, and the check goes on without workers`);
+          // What ended that thread may end this one.
+          this.interim.due = 0;
+          this.keepFindings();
+        },
+      });
+      return signal?.aborted ?? false;
+    } catch (error) {
+      if (this.found().every(({ finding }) => finding.accepted)) throw error;
+      onWarning?.(`the search ended early, and its findings stand: ${describeError(error)}`);
+      return true;
+    }
+  }
+
+  /** Each distinct failure, as it was found. */
+  found(): Trace[] {
+    return [...this.tally.failures.values()].map((failure) =>
+      unshrunkTrace(this.loaded.scenario, failure, this.seed, runOf(this.shard, failure.run)),
+    );
+  }
+
+  async shrink(): Promise<Trace[]> {
+    const { launcher, time, hooks } = this;
+    const found = this.found();
+    const limit = time === undefined ? undefined : Math.max(LEAST_SHRINK_MS, SHRINK_SHARE_OF_TIME * time);
+    const mustStop = shrinkClock(hooks.signal, () => this.keepFindings(), limit);
+    const traces: Trace[] = [];
+    for (const trace of found) {
+      this.progress('shrinking', traces.length / found.length);
+      traces.push(await shrunkTrace(trace, { launcher, among: found.length, mustStop, onWarning: hooks.onWarning }));
+    }
+    return traces;
+  }
+
+  result(traces: readonly Trace[], interrupted: boolean): CheckResult {
+    const { loaded, seed, tally, hooks } = this;
+    const elapsedMs = Math.round(performance.now() - this.began);
+    const totals = { interrupted, seed, elapsedMs, ...countsOf(loaded.scenario, tally), traces };
+    return withVerdict(loaded, totals, { isPart: hooks.isPart ?? this.shard.count > 1 });
+  }
+
+  private keepFindings(): void {
+    const failures = this.tally.failures.size;
+    if (failures === this.interim.failures || performance.now() < this.interim.due) return;
+    this.interim = { failures, due: performance.now() + INTERIM_EVERY_MS };
+    this.hooks.onInterim?.(this.result(this.found(), true));
+  }
+
+  private progress(stage: Progress['stage'], fraction: number): void {
+    const { runs, steps, failures } = this.tally;
+    this.keepFindings();
+    this.hooks.onProgress?.({ stage, fraction, runs, steps, failures: failures.size });
+  }
+}
+
+export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {
+  const { launcher = await launcherFor(loaded.scenario, hooks), signal, shard = WHOLE } = hooks;
+  if (loaded.search.exhaustive) {
+    if (shard !== WHOLE)
+      throw new InputError('--exhaustive keeps its states on one machine, and cannot be split', { file: '--shard' });
+    return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
+  }
+  const check = new Check(loaded, launcher, hooks);
+  const interrupted = await check.search();
+  return check.result(hooks.unshrunk ? check.found() : await check.shrink(), interrupted);
 }

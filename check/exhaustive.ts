@@ -5,7 +5,7 @@ import type { Bounds } from '../explorer/exhaustive/moves.ts';
 import { shorten } from '../explorer/exhaustive/shortest.ts';
 import { twinsOf } from '../explorer/exhaustive/symmetry.ts';
 import { widen } from '../explorer/exhaustive/widen.ts';
-import type { Recording } from '../explorer/sampling/sampler.ts';
+import type { Recording } from '../explorer/sampling/summary.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { holdsWorkloads, nodesOf, podsWanted } from '../model/environment/size.ts';
 import { parseDuration } from '../model/objects/time.ts';
@@ -16,7 +16,8 @@ import type { CheckHooks } from './check.ts';
 import { describeError } from './errors.ts';
 import { shrunkTrace } from './shrinking.ts';
 import { collectGarbage, heapUse } from './memory.ts';
-import { strictDoubt } from './verdict.ts';
+import { excusedOf } from './totals.ts';
+import { strictDoubt, unjudged } from './verdict.ts';
 
 const DEFAULT_MAX_STATES = 1_000_000;
 /** With `--time`, only the size of a Map limits the states. */
@@ -92,10 +93,10 @@ async function shortestOf(
   return all.shortest.proven ? all : few;
 }
 
-function whyInconclusive(loaded: Loaded, cap: Cap | undefined, complete: boolean): Inconclusive | undefined {
+function whyInconclusive(loaded: Loaded, census: Census, cap: Cap | undefined, complete: boolean): Inconclusive | undefined {
   if (!holdsWorkloads(loaded.scenario)) return 'nothing-to-check';
   if (!complete) return cap ?? 'endless';
-  return strictDoubt(loaded);
+  return unjudged(loaded, (id) => census.exercised.has(id)) ?? strictDoubt(loaded);
 }
 
 export async function checkExhaustively(
@@ -162,7 +163,7 @@ export async function checkExhaustively(
     shortest.push(shortened?.shortest);
   }
 
-  const inconclusive = census.failed ? undefined : whyInconclusive(loaded, cap, complete);
+  const inconclusive = census.failed ? undefined : whyInconclusive(loaded, census, cap, complete);
   return {
     verdict: census.failed ? 'violation' : inconclusive ? 'inconclusive' : 'pass',
     inconclusive,
@@ -173,6 +174,8 @@ export async function checkExhaustively(
     steps: census.steps,
     elapsedMs: Math.round(performance.now() - began),
     properties: scenario.properties.map((id) => ({ id, exercised: census.exercised.get(id) ?? 0 })),
+    coverage: [],
+    excused: excusedOf(census.excused),
     traces,
     exhaustive: {
       states: census.states,

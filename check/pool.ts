@@ -1,6 +1,6 @@
 // Worker threads that take batches of runs. Nothing ever waits for them: neither to start, nor to finish a batch.
 import type { Piscina } from 'piscina';
-import type { RunSummary } from '../explorer/sampling/sampler.ts';
+import type { RunSummary } from '../explorer/sampling/summary.ts';
 import { compiledFile } from './compiled.ts';
 import type { Batch, WorkerData } from './worker.ts';
 

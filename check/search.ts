@@ -1,12 +1,13 @@
 // Spreads a check's runs over this thread and a pool, and adds them up in order.
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import { type RunSummary, sampler } from '../explorer/sampling/sampler.ts';
+import { sampler } from '../explorer/sampling/sampler.ts';
+import type { RunSummary } from '../explorer/sampling/summary.ts';
 import type { Tally } from '../explorer/sampling/tally.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
+import { Stopped, withPauses } from '../run/pauses.ts';
 import type { Launcher } from '../run/run.ts';
 import { requireMemory } from './memory.ts';
-import { Stopped, withPauses } from './pauses.ts';
 import { Pool } from './pool.ts';
 import { runOf, type Shard } from './shards/deal.ts';
 import type { Batch } from './worker.ts';
@@ -31,6 +32,8 @@ const BATCH_STEPS = 4000;
 /** A worker takes about a second to load and warm up, so it pays only when more than this is left. */
 const WORTH_A_POOL_MS = 2500;
 const LOOK_AFTER_MS = 300;
+/** Beyond the time limit, so that a very short one still has something to report. */
+const FIRST_RUN_GRACE_MS = 2000;
 const MOST_DEFAULT_WORKERS = 8;
 const OVERDUE_BATCHES = 10;
 
@@ -46,8 +49,8 @@ export async function search(
   const began = performance.now();
   const elapsed = (): number => performance.now() - began;
   const spent = (): number => Math.min(1, Math.max(tally.spent, elapsed() / time));
-  // The time limit leaves the first run alone, so that there is something to report.
-  const mustStop = (): boolean => signal?.aborted === true || (tally.runs > 0 && elapsed() >= time);
+  const limit = (): number => (tally.runs > 0 ? time : time + FIRST_RUN_GRACE_MS);
+  const mustStop = (): boolean => signal?.aborted === true || elapsed() >= limit();
   const breathe = async (): Promise<void> => {
     await setImmediate();
     settings.onProgress(spent());

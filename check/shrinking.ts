@@ -1,9 +1,11 @@
 // From a failure as it was found to its trace. Whatever goes wrong in shrinking, the failure is kept.
 import { setImmediate } from 'node:timers/promises';
-import type { Recording } from '../explorer/sampling/sampler.ts';
+import { inSlice } from '../explorer/sampling/sampler.ts';
+import type { Recording } from '../explorer/sampling/summary.ts';
 import { shrink } from '../explorer/shrinking/shrink.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
+import { Stopped, withPauses } from '../run/pauses.ts';
 import type { Launcher } from '../run/run.ts';
 import { createTrace, type Trace } from '../traces/trace.ts';
 import { requireMemory } from './memory.ts';
@@ -14,17 +16,18 @@ const INTERRUPTED_SHRINK_MS = 1500;
 const BREATHE_EVERY_MS = 50;
 const WATCH_MEMORY_AFTER_MS = 300;
 
-export function unshrunkTrace(scenario: Scenario, { actions, finding }: Recording, seed: number, run: number): Trace {
+export function unshrunkTrace(scenario: Scenario, recording: Recording, seed: number, run: number): Trace {
+  const { actions, finding } = recording;
   const { length, message } = finding;
   const origin = { seed, run, length, message, nodes: nodesOf(scenario).length, pods: podsWanted(scenario.objects) };
-  return createTrace({ scenario, actions, finding }, origin);
+  return createTrace({ scenario: recording.scenario ?? scenario, actions, finding }, origin);
 }
 
-/** Lets signals in now and then, and says when an interrupted check must stop shrinking. */
-export function shrinkClock(signal: AbortSignal | undefined, onBreath?: () => void): () => Promise<boolean> {
+/** Lets signals in now and then, and says when shrinking must stop: soon after an interrupt, or after `limit` ms. */
+export function shrinkClock(signal: AbortSignal | undefined, onBreath?: () => void, limit = Infinity): () => Promise<boolean> {
   const began = performance.now();
   let breathed = began;
-  let deadline = Infinity;
+  let deadline = began + limit;
   return async () => {
     if (performance.now() - breathed > BREATHE_EVERY_MS) {
       breathed = await setImmediate(performance.now());
@@ -45,10 +48,17 @@ export interface Shrinking {
 }
 
 export async function shrunkTrace(found: Trace, { launcher, among, mustStop, onWarning }: Shrinking): Promise<Trace> {
+  // One replay of a long run can outlast any patience, so it is abandoned too.
+  const stoppable = withPauses(launcher, async () => {
+    if (await mustStop()) throw new Stopped();
+  });
   try {
-    return createTrace(await shrink(launcher, found, mustStop, among), found.origin);
+    if (await mustStop()) return found;
+    const narrowed = (await inSlice(stoppable, found)) ?? found;
+    return createTrace(await shrink(stoppable, narrowed, mustStop, among), found.origin);
   } catch (error) {
-    onWarning?.(`the trace of ${found.finding.property} is not shrunk: ${describeError(error)}`);
+    if (!(error instanceof Stopped))
+      onWarning?.(`the trace of ${found.finding.property} is not shrunk: ${describeError(error)}`);
     return found;
   }
 }

@@ -1,6 +1,7 @@
 // The entry of a worker thread: runs a stretch of a check's runs.
 import { workerData } from 'piscina';
-import { runBatch, type RunSummary, sampler } from '../explorer/sampling/sampler.ts';
+import { runBatch, sampler } from '../explorer/sampling/sampler.ts';
+import type { RunSummary } from '../explorer/sampling/summary.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { launcherFor } from './launcher.ts';
 import { runOf, type Shard } from './shards/deal.ts';

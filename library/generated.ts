@@ -1,6 +1,6 @@
 // A check over the cases of a user's Arbitrary. fast-check shrinks the case, and then the usual shrinker the rest.
 import * as fc from 'fast-check';
-import { recordingOf } from '../explorer/sampling/sampler.ts';
+import { recordingOf } from '../explorer/sampling/summary.ts';
 import { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
@@ -14,6 +14,8 @@ import { type Counterexample, createTrace, type Trace } from '../traces/trace.ts
 import { checkLoaded, seedOf } from '../check/check.ts';
 import { hostingOf, load } from './prepare.ts';
 import { shrinkClock, shrunkTrace } from '../check/shrinking.ts';
+import { sumOf } from '../check/totals.ts';
+import { vacuity } from '../check/verdict.ts';
 import type { Case, CheckOptions } from './types.ts';
 
 const CASES = 20;
@@ -48,9 +50,6 @@ async function sameSchedule(
 }
 
 function joined(sum: CheckResult, next: CheckResult): CheckResult {
-  const exercised = new Map<string, number>();
-  for (const { id, exercised: runs } of [...sum.properties, ...next.properties])
-    exercised.set(id, (exercised.get(id) ?? 0) + runs);
   // One case with nothing to check leaves the others' pass standing.
   const deciding =
     next.verdict === 'violation' ||
@@ -58,13 +57,7 @@ function joined(sum: CheckResult, next: CheckResult): CheckResult {
     (sum.verdict === 'pass' && next.inconclusive !== 'nothing-to-check')
       ? next
       : sum;
-  return {
-    ...deciding,
-    runs: sum.runs + next.runs,
-    undecided: sum.undecided + next.undecided,
-    steps: sum.steps + next.steps,
-    properties: [...exercised].map(([id, runs]) => ({ id, exercised: runs })),
-  };
+  return { ...deciding, ...sumOf([sum, next]) };
 }
 
 export async function checkGenerated(
@@ -86,7 +79,7 @@ export async function checkGenerated(
     const budget = { time: share, runs: runs ? Math.ceil(runs / cases) : share ? undefined : RUNS_PER_CASE };
     return checkLoaded(
       { ...loaded, search: { ...loaded.search, ...budget, seed: seed + index } },
-      { launcher, unshrunk: true },
+      { launcher, unshrunk: true, isPart: true },
     );
   };
   let tried = 0;
@@ -120,5 +113,8 @@ export async function checkGenerated(
   if (crash || !last) throw crash;
   const shrinking = { ...hostingOf(options), launcher: last.launcher, among: 1, mustStop: shrinkClock(undefined) };
   const traces = found ? [await shrunkTrace({ ...found, origin: { ...found.origin, seed } }, shrinking)] : [];
-  return { ...last, result: { ...last.result, seed, traces, elapsedMs: Math.round(performance.now() - began) } };
+  const result = { ...last.result, seed, traces, elapsedMs: Math.round(performance.now() - began) };
+  // Each case has only a share of the runs, so only their sum must have judged something.
+  const inconclusive = result.verdict === 'pass' ? vacuity(last.loaded, { ...result, coverage: [] }) : undefined;
+  return { ...last, result: inconclusive ? { ...result, verdict: 'inconclusive', inconclusive } : result };
 }

@@ -40,7 +40,7 @@ export interface Unmodelled {
 export interface Loaded {
   readonly scenario: Scenario;
   /** `isFaultsDefault`: an exhaustive search was given no `maxFaults`, and may stop short of the default. */
-  readonly search: SearchOptions & Readonly<{ isFaultsDefault?: boolean }>;
+  readonly search: SearchOptions & Readonly<{ isFaultsDefault?: boolean; namedProperties?: readonly string[] }>;
   readonly notices: readonly Notice[];
   readonly unmodelled: readonly Unmodelled[];
   /** Where each object stands in the input, by id. */

@@ -24,6 +24,8 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
     verdict,
     inconclusive: inconclusive ? { reason: inconclusive, message: WHY_INCONCLUSIVE[inconclusive] } : null,
     ...{ interrupted, seed, runs, undecided, steps, elapsedMs, kubernetes, bugs, faults, maxFaults, properties },
+    coverage: result.coverage,
+    excused: result.excused,
     ...exhaustionJson(result),
     violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),
     accepted: failures.filter(({ trace }) => trace.finding.accepted).map(entry),

@@ -2,6 +2,7 @@
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { baselineText } from './baseline.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
+import { coverageRows, shortfall } from './coverage.ts';
 import { exhaustionRows } from './exhaustive.ts';
 import { inputText, labelled } from './input-text.ts';
 import { locate } from './location.ts';
@@ -32,6 +33,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
         : 'none; only lag and ordering',
     ),
     ...exhaustionRows(result).flatMap(([label, text]) => row(label, text)),
+    ...coverageRows(result).flatMap(([label, lines]) => labelled(terminal, label, lines)),
     ...row('Exercised', exercised.map(({ id, exercised: runs }) => id + share(runs)).join(', ') || 'no property'),
     ...row('Unexercised', idle.length > 0 && `${idle.map(({ id }) => id).join(', ')}: no run had anything to judge`),
     ...row(
@@ -42,7 +44,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
   ];
 }
 
-function verdictText(terminal: Terminal, { result, failures }: CheckReport): string[] {
+function verdictText(terminal: Terminal, { loaded: { search }, result, failures }: CheckReport): string[] {
   const { style } = terminal;
   const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
   const effort = [
@@ -55,7 +57,11 @@ function verdictText(terminal: Terminal, { result, failures }: CheckReport): str
     if (result.inconclusive === 'nothing-to-check') return terminal.hanging(style.yellow.bold('? Inconclusive. '), why);
     return [...terminal.hanging(style.yellow.bold('? Inconclusive '), effort), ...terminal.hanging('  ', why)];
   }
-  if (result.verdict === 'pass') return terminal.hanging(style.green.bold('✓ No violation found '), effort);
+  if (result.verdict === 'pass') {
+    const budget = search.runs === result.runs ? '--runs' : search.time && '--time';
+    const lack = shortfall(result, budget);
+    return terminal.hanging(style.green.bold('✓ No violation found '), lack ? `${effort} ${lack}` : effort);
+  }
   const head = style.red.bold(`✗ ${count(failures.length - accepted, 'violation')} `);
   return terminal.hanging(head, result.interrupted ? `${effort} The search was interrupted.` : effort);
 }

@@ -1,6 +1,6 @@
 import type { Trace } from '../traces/trace.ts';
 
-/** `no-rest`: every run used up its steps. `unmodelled`: with `--strict`. The first four: with `--exhaustive`. */
+/** report/check-report.ts words each. */
 export type Inconclusive =
   | 'time-cap'
   | 'state-cap'
@@ -8,6 +8,11 @@ export type Inconclusive =
   | 'endless'
   | 'interrupted'
   | 'no-rest'
+  | 'no-run'
+  | 'uncovered'
+  | 'nothing-judged'
+  | 'unexercised'
+  | 'controller-idle'
   | 'nothing-to-check'
   | 'unmodelled'
   | 'lacking-shards';
@@ -31,6 +36,20 @@ export interface Exhaustion {
   readonly shortest: readonly (Shortest | undefined)[];
 }
 
+/** The faults that can strike a workload, by whether one did in a run that was judged. */
+export interface Coverage {
+  readonly object: string;
+  readonly tried: readonly string[];
+  readonly untried: readonly string[];
+}
+
+/** In how many runs a violation was not reported, because this assumption of its property did not hold. */
+export interface Excused {
+  readonly property: string;
+  readonly assumption: string;
+  readonly runs: number;
+}
+
 export interface CheckResult {
   readonly verdict: 'pass' | 'violation' | 'inconclusive';
   readonly inconclusive?: Inconclusive;
@@ -44,6 +63,11 @@ export interface CheckResult {
   readonly elapsedMs: number;
   /** `exercised` counts the runs in which the property had something to judge. */
   readonly properties: readonly { readonly id: string; readonly exercised: number }[];
+  /** Empty with `--exhaustive`, whose bounds say what it covered. */
+  readonly coverage: readonly Coverage[];
+  readonly excused: readonly Excused[];
+  /** Whether the user's controller reached the model, if there is one. */
+  readonly controllerConnected?: boolean;
   /** One shrunk counterexample for each distinct failure, accepted ones included. */
   readonly traces: readonly Trace[];
   /** With it, `runs` counts the fair endings, and `exercised` those and the moves. */

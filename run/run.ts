@@ -9,15 +9,18 @@ import { getObject } from '../model/apiserver/store.ts';
 import { assemble, createWorld } from '../model/assembly.ts';
 import type { Action, Random } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
+import { USER_CONTROLLER } from '../model/client/user-controller.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import type { PolicyChanges } from '../model/environment/policies.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import type { World } from '../model/environment/world.ts';
+import { fork } from '../model/fork.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { splitId } from '../model/objects/kinds.ts';
 import { apply } from '../model/transitions.ts';
 import { type Finding, findingKey, isInBaseline } from './finding.ts';
 import { noteSecrets, redact } from './redaction.ts';
+import { type Hit, hitsIn } from './victims.ts';
 
 /** Sees the world after each step, and once at boot with no action. `world.facts` says what the step did. */
 export type Observer = (world: World, action: Action | undefined) => void;
@@ -31,7 +34,12 @@ interface Monitor {
 }
 type FactCheck = Monitor & { readonly check: (fact: Fact, judge: Judge<unknown>) => Verdict };
 
-const STEPS_PER_PAUSE = 4096;
+const STEPS_PER_PAUSE = 512;
+
+/** The same properties, going on with what they remember in a forked world. */
+export function resumed(checked: readonly Property[]): Property[] {
+  return checked.map((property) => ({ ...property, state: ({ monitors }) => monitors.get(property.id) }));
+}
 
 export class Run {
   readonly world: World;
@@ -43,6 +51,12 @@ export class Run {
   readonly exercised = new Set<string>();
   /** The violations that were not reported, as `property assumption`. */
   readonly excused = new Set<string>();
+  /** The workloads that faults have struck. */
+  readonly hits = new Set<Hit>();
+  /** Whether the user's controller has sent a request or been handed a key. */
+  controllerConnected = false;
+  /** How many of its steps were taken by the run that it was forked from. */
+  forkedAt = 0;
   /** Awaited now and then in a long run. */
   pause: (() => Promise<void>) | undefined;
   private readonly monitors: Monitor[];
@@ -73,6 +87,26 @@ export class Run {
     if (!taken) return undefined;
     this.afterStep(taken);
     return this.pause && this.history.length % STEPS_PER_PAUSE === 0 ? this.pause().then(() => taken) : taken;
+  }
+
+  /** A fork copies the world, and the user's code keeps its state outside it. */
+  get canFork(): boolean {
+    const { controller, ownProperties = [], ownWebhooks = [] } = this.world.config.scenario;
+    return this.constructor === Run && !this.observer && !controller && ownProperties.length + ownWebhooks.length === 0;
+  }
+
+  /** A run that goes on from here by itself. */
+  fork(): Run {
+    const world = fork(this.world);
+    // The properties have judged these already.
+    world.facts = [];
+    const twin = new Run(world, resumed(this.checked));
+    for (const action of this.history) twin.history.push(action);
+    for (const [key, finding] of this.findings) twin.findings.set(key, finding);
+    for (const id of this.exercised) twin.exercised.add(id);
+    for (const key of this.excused) twin.excused.add(key);
+    for (const hit of this.hits) twin.hits.add(hit);
+    return Object.assign(twin, { forkedAt: this.history.length, pause: this.pause });
   }
 
   /** What the properties say of a world at rest. Nothing is recorded yet: a goal gets a second chance. */
@@ -127,6 +161,10 @@ export class Run {
     if (action) this.history.push(action);
     for (const fact of this.world.facts) {
       if (fact.type === 'request') noteSecrets(fact);
+      if (fact.type === 'fault' || (fact.type === 'request' && fact.fate))
+        for (const hit of hitsIn(this.world, fact)) this.hits.add(hit);
+      if (fact.type === 'request' ? fact.actor === USER_CONTROLLER : fact.type === 'controller-ran' && fact.key)
+        this.controllerConnected = true;
       const checks = this.checks.get(fact.type);
       if (!checks) continue;
       for (const { property, judge, check } of checks) {

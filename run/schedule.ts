@@ -2,11 +2,16 @@
 import { type Action, isFault, type Random } from '../model/client/actions.ts';
 import { actionOf, taskOf } from '../model/client/tasks.ts';
 import { nextOperation } from '../model/environment/operations/perform.ts';
+import { USER } from '../model/environment/world.ts';
 import { faultOptions } from '../model/transitions.ts';
+import { finishOperations } from './ending.ts';
 import { type Pace, settle } from './fair.ts';
 import type { Run } from './run.ts';
 
 export const SETTLE: Action = { actor: 'cluster', verb: 'settle' };
+
+/** The user does all remaining operations, and the cluster settles. */
+export const FINISH: Action = { actor: USER, verb: 'settle' };
 
 /** A fault, its undoing, or one of the user's operations: what no fair run would do by itself. */
 export function isDisturbance(action: Action): boolean {
@@ -15,6 +20,7 @@ export function isDisturbance(action: Action): boolean {
 
 /** Takes one entry of a schedule. The user's `settle` line first lets the cluster do so. */
 export async function play(run: Run, action: Action, random?: Random, pace?: Pace): Promise<Action | undefined> {
+  if (action.verb === FINISH.verb && action.actor === FINISH.actor) await finishOperations(run, pace);
   if (action.verb === SETTLE.verb) return settle(run, pace).then(() => action);
   const operation = action.verb === 'do' ? nextOperation(run.world) : undefined;
   if (operation?.verb === 'settle' && operation.line === action.subject) await settle(run, pace);

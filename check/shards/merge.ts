@@ -12,8 +12,9 @@ import { launcherFor } from '../launcher.ts';
 import { describeError } from '../errors.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from '../shrinking.ts';
 import { tellStories } from '../stories.ts';
+import { sumOf } from '../totals.ts';
 import { withVerdict } from '../verdict.ts';
-import type { Attempt, Found, Gathered } from './gather.ts';
+import type { Found, Gathered } from './gather.ts';
 import { isOfRelease, unpackCheck } from './packed-check.ts';
 import { controllerDigest } from './result.ts';
 
@@ -93,23 +94,16 @@ export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merg
       ? await tracesOf(gathered, launcher, hooks)
       : found.map(({ trace }) => trace);
 
-  const sum = (of: (attempt: Attempt) => number): number => attempts.reduce((total, each) => total + of(each), 0);
   const totals = {
+    ...sumOf(attempts),
     interrupted: lacks.length > 0,
     seed: check.search.seed,
-    runs: sum(({ runs }) => runs),
-    undecided: sum(({ undecided }) => undecided),
-    steps: sum(({ steps }) => steps),
     elapsedMs: attempts.reduce((longest, { elapsedMs }) => Math.max(longest, elapsedMs), 0),
-    properties: check.scenario.properties.map((id) => ({
-      id,
-      exercised: sum(({ properties }) => properties.find((each) => each.id === id)?.exercised ?? 0),
-    })),
     traces,
   };
   return {
     loaded,
-    result: withVerdict(loaded, totals, lacks.length > 0 ? 'lacking-shards' : undefined),
+    result: withVerdict(loaded, totals, { doubt: lacks.length > 0 ? 'lacking-shards' : undefined }),
     async stories() {
       const told = launcher ? await tellStories(traces, launcher, hooks.onWarning) : [];
       // Another release's model may take other steps, but the shards did see the failure.

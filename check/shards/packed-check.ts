@@ -17,7 +17,7 @@ export interface PackedCheck extends Pick<Loaded, 'scenario' | 'notices' | 'unmo
   /** The release that loaded it. Another's runs may differ. */
   readonly version: string;
   readonly modelVersion: number;
-  readonly search: Pick<Loaded['search'], 'runs' | 'time' | 'failFast' | 'strict'> & { readonly seed: number };
+  readonly search: Pick<Loaded['search'], 'runs' | 'time' | 'failFast' | 'strict' | 'namedProperties'> & { readonly seed: number };
   readonly written: readonly Readonly<{ object: ApiObject; file: string; lines: Lines }>[];
 }
 
@@ -31,6 +31,7 @@ export const packedCheckSchema = z.object({
   search: z.object({
     ...{ seed: z.int(), runs: count.optional(), time: z.string().optional() },
     ...{ failFast: z.boolean().optional(), strict: z.boolean().optional() },
+    namedProperties: z.array(z.string()).optional(),
   }),
   notices: z.array(
     z.object({
@@ -59,13 +60,13 @@ function lineAt([line, fields = {}]: Lines, [first, ...rest]: Path): number {
 
 export function packCheck(loaded: Loaded, seed: number, version: string): PackedCheck {
   const { scenario, notices, unmodelled } = loaded;
-  const { runs, time, failFast, strict } = loaded.search;
+  const { runs, time, failFast, strict, namedProperties } = loaded.search;
   const written = loaded.written.map(({ object, placeOf }) => ({
     object,
     file: placeOf([]).file,
     lines: linesOf(object, [], placeOf),
   }));
-  const search = { seed, runs, time, failFast, strict };
+  const search = { seed, runs, time, failFast, strict, namedProperties };
   return { version, modelVersion: MODEL_VERSION, scenario, search, notices, unmodelled, written };
 }
 

@@ -1,4 +1,5 @@
-// What a shard hands to `merge`. docs/shards.md describes it; a change needs a new RESULT_FORMAT, and the old one read.
+// What a shard hands to `merge`. docs/shards.md describes it; any change but a new optional field needs a
+// new RESULT_FORMAT, and the old one read.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
@@ -20,6 +21,7 @@ export interface ShardResult extends Omit<Totals, 'seed' | 'exhaustive'> {
 }
 
 const count = z.int().nonnegative();
+const faults = z.array(z.string());
 
 function schemaFor(shard: Shard): z.ZodType {
   return z.object({
@@ -28,6 +30,9 @@ function schemaFor(shard: Shard): z.ZodType {
     controllerDigest: z.string().optional(),
     ...{ shrunk: z.boolean(), interrupted: z.boolean(), runs: count, undecided: count, steps: count, elapsedMs: count },
     properties: z.array(z.object({ id: z.string(), exercised: count })),
+    coverage: z.array(z.object({ object: z.string(), tried: faults, untried: faults })).optional(),
+    excused: z.array(z.object({ property: z.string(), assumption: z.string(), runs: count })).optional(),
+    controllerConnected: z.boolean().optional(),
     traces: z.array(z.object({})),
   });
 }
@@ -44,5 +49,8 @@ export function controllerDigest({ controller }: Scenario): string | undefined {
 export function parseResult(bytes: Buffer, shard: Shard, file: string): ShardResult {
   const what = `the result of shard ${formatShard(shard)}`;
   const result = expand(bytes, schemaFor(shard), what, file) as ShardResult;
-  return { ...result, traces: result.traces.map((trace) => parseTrace(JSON.stringify(trace), `${file}: ${what}`)) };
+  const traces = result.traces.map((trace) => parseTrace(JSON.stringify(trace), `${file}: ${what}`));
+  // Not every release counts these.
+  const { coverage = [], excused = [] } = result as Partial<ShardResult>;
+  return { ...result, coverage, excused, traces };
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../manifests/input-error.ts';
 import type { Loaded } from '../../manifests/input.ts';
 import type { CheckResult } from '../../report/result.ts';
 import { type CheckHooks, checkLoaded } from '../check.ts';
+import { sumOf } from '../totals.ts';
 import type { Shard } from './deal.ts';
 import { packCheck } from './packed-check.ts';
 import { controllerDigest, type ShardResult } from './result.ts';
@@ -31,10 +32,9 @@ export async function runShard(
     throw new InputError('every shard needs the same seed: pick a number, such as the build\'s, in place of "random"');
   const digest = controllerDigest(scenario);
   const resultOf = (own: CheckResult, shrunk: boolean): ShardResult => {
-    const { seed, interrupted, runs, undecided, steps, elapsedMs, properties, traces } = own;
+    const { seed, interrupted, elapsedMs, traces } = own;
     const check = packCheck(loaded, seed, hooks.version);
-    const totals = { interrupted, runs, undecided, steps, elapsedMs, properties };
-    return { shard, check, controllerDigest: digest, shrunk, ...totals, traces };
+    return { shard, check, controllerDigest: digest, shrunk, interrupted, elapsedMs, ...sumOf([own]), traces };
   };
 
   let { runs } = search;

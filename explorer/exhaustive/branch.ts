@@ -4,24 +4,21 @@ import { type Action, openChoice } from '../../model/client/actions.ts';
 import type { World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
 import { applyWith } from '../../model/transitions.ts';
-import { Run } from '../../run/run.ts';
+import { resumed, Run } from '../../run/run.ts';
 
 export class Branch extends Run {
   /** Takes over the world of a run that has just booted. Its history and findings begin empty. */
   static from({ world, checked }: Run): Branch {
-    const resumed = checked.map((property): Property => {
-      return { ...property, state: ({ monitors }) => monitors.get(property.id) };
-    });
-    return Branch.resume(world, resumed);
+    return Branch.resume(world, resumed(checked));
   }
 
-  private static resume(world: World, resumed: readonly Property[]): Branch {
+  private static resume(world: World, checked: readonly Property[]): Branch {
     // The properties have judged these already.
     world.facts = [];
-    return new Branch(world, resumed);
+    return new Branch(world, checked);
   }
 
-  fork(): Branch {
+  override fork(): Branch {
     return Branch.resume(fork(this.world), this.checked);
   }
 
@@ -31,6 +28,7 @@ export class Branch extends Run {
     this.findings.clear();
     this.exercised.clear();
     this.excused.clear();
+    this.hits.clear();
     return this;
   }
 

@@ -3,7 +3,7 @@ import type { Action } from '../../model/client/actions.ts';
 import { endRun } from '../../run/ending.ts';
 import type { Outcome } from '../../run/fair.ts';
 import type { Run } from '../../run/run.ts';
-import { type Recording, recordingOf } from '../sampling/sampler.ts';
+import { type Recording, recordingOf } from '../sampling/summary.ts';
 
 export type Start = () => Run | Promise<Run>;
 
@@ -22,13 +22,16 @@ export class Census {
   undecided = 0;
   /** By property: the moves and endings in which it had something to judge. */
   readonly exercised = new Map<string, number>();
+  /** By `property assumption`, likewise. */
+  readonly excused = new Map<string, number>();
   readonly failures = new Map<string, Recording>();
   /** Some failure is not an accepted one. */
   failed = false;
 
-  count({ history, exercised }: Run): void {
+  count({ history, exercised, excused }: Run): void {
     this.steps += history.length;
     for (const id of exercised) this.exercise(id);
+    for (const key of excused) this.excused.set(key, (this.excused.get(key) ?? 0) + 1);
   }
 
   exercise(id: string): void {

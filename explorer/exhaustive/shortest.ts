@@ -1,6 +1,6 @@
 // A shortest way to a safety failure that is already known: breadth first over all orders, up to the known length.
 import { findingKey } from '../../run/finding.ts';
-import type { Recording } from '../sampling/sampler.ts';
+import type { Recording } from '../sampling/summary.ts';
 import { Census, type Start } from './census.ts';
 import type { Bounds } from './moves.ts';
 import { Visit, type VisitOptions } from './visit.ts';

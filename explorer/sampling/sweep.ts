@@ -1,34 +1,128 @@
-// Most mistakes in manifests need one plain operation on a healthy cluster. Some runs therefore try each such
-// disturbance in turn, so that finding these is no matter of luck.
+// Most mistakes in manifests need one plain fault on a healthy cluster, and finding them must be no matter of luck.
+// So every workload meets every fault that can strike it, and every class of nodes a drain, before a check passes.
+import { workloadIdOf } from '../../model/apiserver/ownership.ts';
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { Action } from '../../model/client/actions.ts';
+import type { Fault } from '../../model/environment/faults/fault.ts';
+import { inFocus } from '../../model/environment/focus.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import { nodeClassOf, topWorkloads } from '../../model/environment/size.ts';
+import type { World } from '../../model/environment/world.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { controllerOf } from '../../model/objects/meta.ts';
 import { faultOptions } from '../../model/transitions.ts';
-import { settle } from '../../run/fair.ts';
-import type { Run } from '../../run/run.ts';
+import type { Launcher, Run } from '../../run/run.ts';
+import { type Hit, hitsOf } from '../../run/victims.ts';
+import { type Origin, settledStates } from './settled.ts';
+import { type Strike, strikeAll } from './strikes.ts';
+import type { RunSummary } from './summary.ts';
 
 /** Drives a fresh run, and gives the schedule that it took. */
 export type Drive = (run: Run) => Promise<Action[]>;
 
-const EARLY_RUNS = 120;
-const LATER_EVERY = 4;
+/** One planned run. */
+export type Turn = () => Promise<RunSummary>;
 
-/** Which disturbance a run tries: every other run at first, then fewer. */
-export function sweepTurn(run: number): number | undefined {
-  if (run < EARLY_RUNS) return run % 2 === 1 ? run >> 1 : undefined;
-  return run % LATER_EVERY === 1 ? EARLY_RUNS / 2 + Math.floor((run - EARLY_RUNS) / LATER_EVERY) : undefined;
+export interface Sweep {
+  /** Every pair of a fault and a workload that it can strike. */
+  readonly hits: readonly Hit[];
+  /** These hit them all. */
+  readonly required: readonly Turn[];
+  /** The same faults on the other pods and nodes, for as long as the budget lasts. */
+  readonly further: readonly Turn[];
 }
 
-/** All that could disturb the cluster once it has come up, the faults taking turns. Uses up the run. */
-export async function settledDisturbances(run: Run): Promise<Action[]> {
-  const { world } = run;
-  await settle(run);
-  const options = world.config.faults
-    .filter(({ strikes }) => strikes === 'cluster')
-    .map((fault) => faultOptions(world, fault));
-  return inTurns(options);
-}
+/** With more workloads than this, a run strikes many of them. */
+export const FEW_WORKLOADS = 8;
+/** How many runs then share one fault's strikes. */
+const BATCHES = 4;
 
 /** The first of each list, then the second of each, and so on. */
 export function inTurns<T extends object>(lists: readonly (readonly T[])[]): T[] {
   const longest = Math.max(0, ...lists.map(({ length }) => length));
   return Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1))).flat();
+}
+
+interface Option extends Strike {
+  readonly origin: Origin;
+  /** What it covers: each variant of a fault has to meet each workload. */
+  readonly goals: readonly string[];
+  /** Whether it is over once the cluster has settled, and leaves other workloads' properties in force. */
+  readonly isLocal: boolean;
+}
+
+function optionsIn(world: World, origin: Origin, fault: Fault): Option[] {
+  return faultOptions(world, fault).map((action) => {
+    const hits = hitsOf(world, action);
+    const node = action.verb === 'drain' ? getObject(world.store, 'Node', action.subject ?? '') : undefined;
+    const goals = [...hits.map((hit) => `${hit} ${action.choice}`), ...(node ? [`drain ${nodeClassOf(node)}`] : [])];
+    const isLocal = fault.breaks.length === 0 && hits.length === 1 && !fault.lasts?.(action);
+    return { fault: fault.id, action, hits, origin, goals, isLocal };
+  });
+}
+
+/** A request can fail only where one is sent: for the workloads whose pods are made at start-up, and not dumped. */
+function requestOptions(world: World, boot: Origin, { id }: Fault): Option[] {
+  const given = new Set(world.config.scenario.objects.map(idOf));
+  const workloads = listObjects(world.store, 'Pod')
+    .filter((pod) => controllerOf(pod) && !given.has(idOf(pod)) && inFocus(world, pod))
+    .map((pod) => workloadIdOf(world.store, pod));
+  return [...new Set(workloads)].map((workload) => {
+    const hits: Hit[] = [`${id} ${workload}`];
+    return { fault: id, hits, origin: boot, goals: hits, isLocal: true };
+  });
+}
+
+/** Greedily: those that cover most come first. */
+function cover(options: readonly Option[], covered: Set<string>): Option[] {
+  return options
+    .toSorted((a, b) => b.goals.length - a.goals.length)
+    .filter(({ goals }) => goals.filter((goal) => covered.size < covered.add(goal).size).length > 0);
+}
+
+function turnsOf(options: readonly Option[], isLarge: boolean): Turn[] {
+  const local = isLarge ? options.filter(({ isLocal }) => isLocal) : [];
+  const size = Math.ceil(local.length / BATCHES);
+  const batches = [
+    ...Array.from({ length: BATCHES }, (_, index) => local.slice(index * size, (index + 1) * size)),
+    ...options.filter(({ isLocal }) => !(isLarge && isLocal)).map((option) => [option]),
+  ];
+  return batches.flatMap((batch) => {
+    const origin = batch[0]?.origin;
+    return origin ? () => strikeAll(origin, batch) : [];
+  });
+}
+
+export async function planSweep(launcher: Launcher, scenario: Scenario): Promise<Sweep> {
+  if (scenario.maxFaults === 0 || scenario.faults.length === 0) return { hits: [], required: [], further: [] };
+  const isLarge = topWorkloads(scenario).length > FEW_WORKLOADS;
+  const start = launcher(isLarge ? { ...scenario, maxFaults: Number.MAX_SAFE_INTEGER } : scenario);
+
+  // For each state, the options of each fault. The control plane's faults seldom matter at rest, and so come last.
+  const ofCluster: Option[][][] = [];
+  const ofControlPlane: Option[][] = [];
+  for await (const [world, origin] of settledStates(start)) {
+    const { faults } = world.config;
+    if (ofCluster.length === 0) {
+      for (const fault of faults.filter(({ strikes }) => strikes === 'request'))
+        ofControlPlane.push(requestOptions(world, { schedule: [], start }, fault));
+    }
+    for (const fault of faults.filter(({ strikes }) => strikes === 'watch' || strikes === 'process'))
+      ofControlPlane.push(optionsIn(world, origin, fault));
+    ofCluster.push(faults.filter(({ strikes }) => strikes === 'cluster').map((each) => optionsIn(world, origin, each)));
+  }
+
+  // What the user's steps leave is what they asked about, so it is covered first.
+  const [before = [], ...later] = ofCluster;
+  const states = scenario.operations.length > 0 ? [...later.slice(0, 1), before, ...later.slice(1)] : ofCluster;
+  const covered = new Set<string>();
+  const chosen = states.flat().map((options) => cover(options, covered));
+  const last = ofControlPlane.map((options) => cover(options, covered));
+  const taken = new Set(chosen.flat());
+  const others = ofCluster.flat().map((options) => options.filter((option) => !taken.has(option)));
+  return {
+    hits: [...new Set([...chosen, ...last].flat().flatMap(({ hits }) => hits))],
+    required: [chosen, last].flatMap((lists) => inTurns(lists.map((options) => turnsOf(options, isLarge)))),
+    further: inTurns(others.map((options) => turnsOf(options, false))),
+  };
 }

@@ -1,7 +1,8 @@
 // Adds runs up in order, and says when the budget is spent. Budgets count runs and steps, so the result does not
 // depend on the machine's speed or on how many workers there are.
 import { findingKey } from '../../run/finding.ts';
-import type { Recording, RunSummary } from './sampler.ts';
+import type { Hit } from '../../run/victims.ts';
+import type { Recording, RunSummary } from './summary.ts';
 
 export interface Budget {
   /** With none, the default budget applies. Infinity leaves it to the caller's clock. */
@@ -19,6 +20,12 @@ export class Tally {
   steps = 0;
   undecided = 0;
   readonly exercised = new Map<string, number>();
+  /** By `property assumption`, the runs in which a violation was excused. */
+  readonly excused = new Map<string, number>();
+  readonly hit = new Set<Hit>();
+  /** What a whole search has to hit, and the runs that this takes. Run 0 tells. */
+  needs: NonNullable<RunSummary['needs']> = { hits: [], runs: 0 };
+  controllerConnected = false;
   /** The lowest failing run of each distinct failure. */
   readonly failures = new Map<string, Recording & { readonly run: number }>();
   private readonly budget: Budget;
@@ -28,7 +35,7 @@ export class Tally {
     this.budget = budget;
   }
 
-  add({ steps, outcome, exercised, failures }: RunSummary): void {
+  add({ steps, outcome, exercised, excused, hits, needs, controllerConnected, failures }: RunSummary): void {
     for (const failure of failures) {
       const key = findingKey(failure.finding);
       if (this.failures.has(key) || (this.budget.failFast && this.failed)) continue;
@@ -36,6 +43,10 @@ export class Tally {
       this.failed ||= !failure.finding.accepted;
     }
     for (const id of exercised) this.exercised.set(id, (this.exercised.get(id) ?? 0) + 1);
+    for (const key of excused) this.excused.set(key, (this.excused.get(key) ?? 0) + 1);
+    for (const hit of hits) this.hit.add(hit);
+    this.needs = needs ?? this.needs;
+    this.controllerConnected ||= controllerConnected;
     if (outcome === 'undecided') this.undecided++;
     this.steps += steps;
     this.runs++;
@@ -55,6 +66,7 @@ export class Tally {
     if (this.budget.failFast && this.failed) return 1;
     if (this.budget.runs !== undefined) return Math.min(1, this.runs / this.budget.runs);
     const effort = this.effort / DEFAULT_STEPS;
-    return Math.min(1, effort, Math.max(this.runs / FEWEST_RUNS, effort / 10));
+    const planned = this.runs / Math.max(1, this.needs.runs);
+    return Math.min(1, planned, effort, Math.max(this.runs / FEWEST_RUNS, effort / 10));
   }
 }

@@ -2,6 +2,7 @@
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { nodesOf } from '../../model/environment/size.ts';
 import { findingKey } from '../../run/finding.ts';
+import { Stopped } from '../../run/pauses.ts';
 import type { Launcher } from '../../run/run.ts';
 import type { Counterexample } from '../../traces/trace.ts';
 import { sampler } from '../sampling/sampler.ts';
@@ -64,6 +65,22 @@ async function tryOtherRuns(launcher: Launcher, trials: Trials, reserve: number)
   }
 }
 
+async function shrinkInStages(launcher: Launcher, trials: Trials, budget: number): Promise<void> {
+  const failure = trials.best;
+  if (faultsIn(failure).length === 0) await drive(trials, undisturbedPass);
+  if (trials.isPlain) {
+    // On top, one replay for each object that may turn out to be a bystander.
+    const { scenario, finding } = trials.best;
+    const objects = scenario.objects.length - nodesOf(scenario).length;
+    trials.stepsLeft = Math.min(trials.stepsLeft, PLAIN_SHRINK_STEPS + objects * finding.length);
+    return drive(trials, plainPasses);
+  }
+  await drive(trials, allPasses);
+  const reserve = hasManyNodes(trials.best) ? 0 : trials.stepsLeft - FRESH_FACTOR * (budget - trials.stepsLeft);
+  if (failure.finding.kind === 'safety') await tryOtherRuns(launcher, trials, reserve);
+  if (trials.stepsLeft > reserve) await drive(trials, blindPasses);
+}
+
 /** Of one failure's full budget. The shrunk trace depends on the number of failures only through this. */
 export function shrinkShare(failures: number): number {
   return Math.min(1, 2 / failures);
@@ -84,18 +101,8 @@ export async function shrink(
     ? shrinkShare(failures) * CONTROLLER_SHRINK_STEPS + 30 * failure.finding.length
     : shrinkShare(failures) * SHRINK_STEPS + 100 * failure.finding.length;
   const trials = new Trials(launcher, failure, budget, interrupted);
-  if (faultsIn(failure).length === 0) await drive(trials, undisturbedPass);
-  if (trials.isPlain) {
-    // On top, one replay for each object that may turn out to be a bystander.
-    const { scenario, finding } = trials.best;
-    const objects = scenario.objects.length - nodesOf(scenario).length;
-    trials.stepsLeft = Math.min(trials.stepsLeft, PLAIN_SHRINK_STEPS + objects * finding.length);
-    await drive(trials, plainPasses);
-    return trials.best;
-  }
-  await drive(trials, allPasses);
-  const reserve = hasManyNodes(trials.best) ? 0 : trials.stepsLeft - FRESH_FACTOR * (budget - trials.stepsLeft);
-  if (failure.finding.kind === 'safety') await tryOtherRuns(launcher, trials, reserve);
-  if (trials.stepsLeft > reserve) await drive(trials, blindPasses);
+  await shrinkInStages(launcher, trials, budget).catch((error: unknown) => {
+    if (!(error instanceof Stopped)) throw error;
+  });
   return trials.best;
 }

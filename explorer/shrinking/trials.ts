@@ -6,7 +6,7 @@ import { findingKey } from '../../run/finding.ts';
 import type { Launcher, Run } from '../../run/run.ts';
 import { followLoosely, isDisturbance } from '../../run/schedule.ts';
 import type { Counterexample } from '../../traces/trace.ts';
-import { recordingOf } from '../sampling/sampler.ts';
+import { recordingOf } from '../sampling/summary.ts';
 import { distinct, type Link, Recorder } from './causes.ts';
 import { scenarioSize } from './smaller.ts';
 

@@ -1,7 +1,9 @@
 // How big a scenario is.
 import type { Store } from '../apiserver/store.ts';
-import { isKind, podTemplateOf } from '../objects/kinds.ts';
-import { type ApiObject, controllerOf } from '../objects/meta.ts';
+import { hashValue } from '../objects/equality.ts';
+import { idOf, isKind, podTemplateOf } from '../objects/kinds.ts';
+import { type ApiObject, controllerOf, findCondition } from '../objects/meta.ts';
+import { HOSTNAME_LABEL, type Node } from '../objects/node.ts';
 import { allObjects, type Scenario } from './scenario.ts';
 
 /** The fields of a workload that say how many pods it makes. */
@@ -43,4 +45,19 @@ export function holdsWorkloads(scenario: Scenario): boolean {
 
 export function nodesOf({ objects }: Scenario): ApiObject[] {
   return objects.filter((object) => isKind(object, 'Node'));
+}
+
+/** The input's workloads and bare pods, without what a dump shows them to control. */
+export function topWorkloads(scenario: Scenario): ApiObject[] {
+  const templated = allObjects(scenario).filter((object) => podTemplateOf(object));
+  const uids = new Set(templated.map(({ metadata }) => metadata.uid));
+  const tops = templated.filter((object) => !uids.has(controllerOf(object)?.uid ?? ''));
+  return [...new Map(tops.map((object) => [idOf(object), object])).values()];
+}
+
+/** The same for nodes that differ only in name. */
+export function nodeClassOf({ metadata, spec, status }: Node): number {
+  const ready = findCondition(status?.conditions, 'Ready')?.status;
+  const labels = { ...metadata.labels, [HOSTNAME_LABEL]: '' };
+  return hashValue([labels, spec?.taints, spec?.unschedulable, status?.allocatable, ready]);
 }

@@ -16,6 +16,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'node-partition': undefined,
   'node-delete': undefined,
   'zone-loss': (zone) => `${zone.replace('Zone', 'zone')} loses power`,
+  'cluster-restart': () => 'all restart from cold, and every pod is lost',
   'leader-pause': () => 'is paused, and stops renewing its Lease',
   restart: () => 'restarts, and builds its memory again from fresh lists',
   'stale-apiserver': (object, what) =>

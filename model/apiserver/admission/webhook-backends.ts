@@ -1,6 +1,7 @@
 // Whether a webhook can be reached: it can while its Service has a ready endpoint.
 import { podTemplateOf } from '../../objects/kinds.ts';
-import { type ApiObject, keyOf, uidOf } from '../../objects/meta.ts';
+import { type ApiObject, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
+import { isTerminal } from '../../objects/pod.ts';
 import { hasLabels } from '../../objects/selectors.ts';
 import { selectorOf, type Service } from '../../objects/service.ts';
 import { serviceKeyOf, type Webhook } from '../../objects/webhook.ts';
@@ -29,8 +30,13 @@ export function workloadsBehind(key: string | undefined, objects: readonly ApiOb
 
 function hasReadyEndpoint(store: Store, key: string): boolean {
   const service = getObject(store, 'Service', key);
+  // A slice may still list a pod that is gone, and nothing answers there.
+  const answers = (target: { namespace?: string; name?: string } | undefined): boolean => {
+    const pod = target?.name === undefined ? undefined : getObject(store, 'Pod', makeKey(target.namespace, target.name));
+    return target === undefined || (pod !== undefined && !isTerminal(pod));
+  };
   return (service ? listObjects(store, 'EndpointSlice', { owner: uidOf(service) }) : []).some(({ endpoints }) =>
-    endpoints?.some(({ conditions }) => conditions?.ready !== false),
+    endpoints?.some(({ conditions, targetRef }) => conditions?.ready !== false && answers(targetRef)),
   );
 }
 

@@ -1,4 +1,5 @@
 // Every fault. A new one adds a line here.
+import { clusterRestart } from './cluster-restart.ts';
 import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
 import type { Fault } from './fault.ts';
 import { leaderPause } from './leader-pause.ts';
@@ -20,6 +21,7 @@ const listed = [
   rollout,
   drain,
   reapply,
+  clusterRestart,
   staleApiServer,
   zoneLoss,
   nodePartition,

@@ -1,5 +1,5 @@
 // One run of a big input can take minutes. Pauses inside it let signals and progress in.
-import type { Launcher } from '../run/run.ts';
+import type { Launcher } from './run.ts';
 
 /** Thrown by a pause to abandon the run. */
 export class Stopped extends Error {}

@@ -1,0 +1,63 @@
+// What is kept of a run: plain data, so that it can come from a worker.
+import type { Action } from '../../model/client/actions.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import { endRun } from '../../run/ending.ts';
+import type { Outcome } from '../../run/fair.ts';
+import type { Finding } from '../../run/finding.ts';
+import type { Run } from '../../run/run.ts';
+import type { Hit } from '../../run/victims.ts';
+
+export interface Recording {
+  readonly finding: Finding;
+  readonly actions: readonly Action[];
+  /** The slice of the input that was run, if not the whole. */
+  readonly scenario?: Scenario;
+}
+
+export interface RunSummary {
+  readonly steps: number;
+  readonly outcome: Outcome;
+  readonly exercised: readonly string[];
+  /** As `property assumption`. */
+  readonly excused: readonly string[];
+  /** Empty unless the run was judged. */
+  readonly hits: readonly Hit[];
+  readonly controllerConnected: boolean;
+  readonly failures: readonly Recording[];
+  /** With run 0: what the search has to hit, and how many runs it needs at least. */
+  readonly needs?: Readonly<{ hits: readonly Hit[]; runs: number }>;
+}
+
+/** A safety failure is recorded step by step, wherever in the run it happened. */
+export function recordingOf(run: Run, schedule: readonly Action[], finding: Finding): Recording {
+  return { finding, actions: finding.kind === 'safety' ? run.history.slice(0, finding.length) : schedule };
+}
+
+/** Ends a run that has followed `schedule`. */
+export async function endAndSummarize(run: Run, schedule: readonly Action[]): Promise<RunSummary> {
+  const outcome = await endRun(run);
+  return {
+    steps: run.history.length - run.forkedAt,
+    outcome,
+    exercised: [...run.exercised],
+    excused: [...run.excused],
+    hits: outcome === 'undecided' ? [] : [...run.hits],
+    controllerConnected: run.controllerConnected,
+    failures: [...run.findings.values()].map((finding) => recordingOf(run, schedule, finding)),
+  };
+}
+
+/** Several runs, counted as one. */
+export function joinSummaries(parts: readonly RunSummary[]): RunSummary {
+  const union = <T>(of: (part: RunSummary) => readonly T[]): T[] => [...new Set(parts.flatMap(of))];
+  const outcomes = parts.map(({ outcome }) => outcome);
+  return {
+    steps: parts.reduce((sum, { steps }) => sum + steps, 0),
+    outcome: (['undecided', 'livelock'] as const).find((worst) => outcomes.includes(worst)) ?? 'rest',
+    exercised: union(({ exercised }) => exercised),
+    excused: union(({ excused }) => excused),
+    hits: union(({ hits }) => hits),
+    controllerConnected: parts.some(({ controllerConnected }) => controllerConnected),
+    failures: parts.flatMap(({ failures }) => failures),
+  };
+}
