@@ -96,7 +96,9 @@ class Check {
         onProgress: (spent) => this.progress('searching', spent),
         onWorkerLost: (error) => {
           const reason = error instanceof Error ? error.message : String(error);
-          onWarning?.(`a worker thread ended (${reason}); its runs are done again, and the check goes on without workers`);
+          onWarning?.(
+            `a worker thread ended (${reason}); its runs are done again, and the check goes on without workers`,
+          );
           // What ended that thread may end this one.
           this.interim.due = 0;
           this.keepFindings();

@@ -93,7 +93,12 @@ async function shortestOf(
   return all.shortest.proven ? all : few;
 }
 
-function whyInconclusive(loaded: Loaded, census: Census, cap: Cap | undefined, complete: boolean): Inconclusive | undefined {
+function whyInconclusive(
+  loaded: Loaded,
+  census: Census,
+  cap: Cap | undefined,
+  complete: boolean,
+): Inconclusive | undefined {
   if (!holdsWorkloads(loaded.scenario)) return 'nothing-to-check';
   if (!complete) return cap ?? 'endless';
   return unjudged(loaded, (id) => census.exercised.has(id)) ?? strictDoubt(loaded);

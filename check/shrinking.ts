@@ -24,7 +24,11 @@ export function unshrunkTrace(scenario: Scenario, recording: Recording, seed: nu
 }
 
 /** Lets signals in now and then, and says when shrinking must stop: soon after an interrupt, or after `limit` ms. */
-export function shrinkClock(signal: AbortSignal | undefined, onBreath?: () => void, limit = Infinity): () => Promise<boolean> {
+export function shrinkClock(
+  signal: AbortSignal | undefined,
+  onBreath?: () => void,
+  limit = Infinity,
+): () => Promise<boolean> {
   const began = performance.now();
   let breathed = began;
   let deadline = began + limit;

@@ -71,7 +71,9 @@ export function sumOf(parts: readonly Counts[]): Counts {
     })),
     coverage: joinCoverage(parts.flatMap(({ coverage }) => coverage)),
     excused: excusedOf(
-      parts.flatMap(({ excused }) => excused.map((each) => [`${each.property} ${each.assumption}`, each.runs] as const)),
+      parts.flatMap(({ excused }) =>
+        excused.map((each) => [`${each.property} ${each.assumption}`, each.runs] as const),
+      ),
     ),
     controllerConnected: connections.length > 0 ? connections.includes(true) : undefined,
   };

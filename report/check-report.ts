@@ -25,7 +25,8 @@ export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
     'Memory ran short before the bounds were covered. Lower --max-faults or --max-delays, or shrink the input.',
   endless: 'Some run never comes to rest, so not every state can be visited. `kubeweave simulate` may show why.',
   'lacking-shards': 'No violation was found, but not every shard has finished and been read. A warning names them.',
-  'no-rest': 'Most runs did not come to rest within their steps. `kubeweave simulate` shows what keeps the cluster busy.',
+  'no-rest':
+    'Most runs did not come to rest within their steps. `kubeweave simulate` shows what keeps the cluster busy.',
   'no-run': 'The time ran out before the first run had ended. Give it more, or wait for less.',
   uncovered: 'Some workloads met a fault only in runs that did not come to rest. They are listed as untried.',
   'nothing-judged': 'No property had anything to judge. Allow more faults, or check other properties.',

@@ -187,7 +187,7 @@ export function checkSarif(report: CheckReport, stories: readonly Story[], optio
   const top: Place = { file: loaded.written[0]?.placeOf([]).file ?? loaded.notices[0]?.place?.file ?? '<input>' };
   return sarifOf(ids, results, top, options, {
     invocations: [{ executionSuccessful: !interrupted, toolExecutionNotifications: notifications(loaded) }],
-    properties: { verdict, seed, runs, undecided, steps, exercised: result.properties },
+    properties: { verdict, seed, runs, undecided, steps, exercised: result.properties, excused: result.excused },
   });
 }
 

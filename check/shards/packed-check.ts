@@ -17,7 +17,9 @@ export interface PackedCheck extends Pick<Loaded, 'scenario' | 'notices' | 'unmo
   /** The release that loaded it. Another's runs may differ. */
   readonly version: string;
   readonly modelVersion: number;
-  readonly search: Pick<Loaded['search'], 'runs' | 'time' | 'failFast' | 'strict' | 'namedProperties'> & { readonly seed: number };
+  readonly search: Pick<Loaded['search'], 'runs' | 'time' | 'failFast' | 'strict' | 'namedProperties'> & {
+    readonly seed: number;
+  };
   readonly written: readonly Readonly<{ object: ApiObject; file: string; lines: Lines }>[];
 }
 

@@ -5,7 +5,8 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 import { type LabelSelector, matchesSelector } from '../../model/objects/selectors.ts';
 
 /** Fields whose text is the application's own, or is matched as labels. */
-const FREE_TEXT = /^(value|args|command|data|stringData|binaryData|labels|selector|labelSelector|status|managedFields)$/;
+const FREE_TEXT =
+  /^(value|args|command|data|stringData|binaryData|labels|selector|labelSelector|status|managedFields)$/;
 const OUR_ANNOTATION = /^kubeweave\//;
 
 function* textsIn(value: unknown, field?: string): Generator<string> {
@@ -58,7 +59,8 @@ export class References {
       const { namespace, name, ownerReferences = [] } = object.metadata;
       for (const { uid } of ownerReferences) this.tie(object, byUid.get(uid));
       for (const other of [...namesIn(object)].flatMap((each) => byName.get(each) ?? [])) {
-        if ([undefined, namespace].includes(other.metadata.namespace) || namespace === undefined) this.refer(object, other);
+        if ([undefined, namespace].includes(other.metadata.namespace) || namespace === undefined)
+          this.refer(object, other);
       }
       if (object.kind === 'Endpoints')
         for (const other of byName.get(name) ?? []) if (isKind(other, 'Service')) this.tie(object, other);
@@ -88,7 +90,8 @@ export class References {
 
   /** Two workloads that read one ConfigMap stay apart. Two that mount one claim do not, nor an autoscaler and its target. */
   private refer(object: ApiObject, other: ApiObject): void {
-    const isTwoWay = isStorage(other) || (podTemplateOf(other) !== undefined && object.metadata.namespace !== undefined);
+    const isTwoWay =
+      isStorage(other) || (podTemplateOf(other) !== undefined && object.metadata.namespace !== undefined);
     if (isTwoWay) this.tie(object, other);
     else if (!podTemplateOf(other)) this.needs.get(object)?.add(other);
   }

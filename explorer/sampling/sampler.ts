@@ -56,7 +56,11 @@ class Runs {
     this.sweep = once(async () => {
       const sweep = await planSweep((each) => (each === scenario ? this.start : launcher(each)), scenario);
       const drives = scenario.controller ? await outages(this.start) : [];
-      const ofController = drives.map((drive): Turn => () => this.drive(drive));
+      const ofController = drives.map(
+        (drive): Turn =>
+          () =>
+            this.drive(drive),
+      );
       return { ...sweep, required: inTurns([ofController, sweep.required]) };
     });
   }

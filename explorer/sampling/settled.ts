@@ -60,7 +60,9 @@ export async function* settledStates(start: ReturnType<Launcher>): AsyncGenerato
     yield here();
   }
 
-  const awaited = new Set(listObjects(world.store, 'CronJob').flatMap((each) => (each.spec.suspend ? [] : keyOf(each))));
+  const awaited = new Set(
+    listObjects(world.store, 'CronJob').flatMap((each) => (each.spec.suspend ? [] : keyOf(each))),
+  );
   for (const key of cronJobsRunning(world)) awaited.delete(key);
   const limit = history.length + CRON_STEPS;
   for (let jumps = 0; awaited.size > 0 && jumps < CRON_JUMPS && history.length < limit; jumps++) {

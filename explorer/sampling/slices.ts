@@ -55,7 +55,9 @@ function nodesFor(members: readonly ApiObject[], nodes: readonly Node[]): Node[]
 export function slicesOf(scenario: Scenario): Scenario[] {
   const workloads = topWorkloads(scenario);
   if (workloads.length <= FEW_WORKLOADS || isIndivisible(scenario)) return [];
-  const inert = new Set(findUnmodelled(scenario.objects).flatMap(({ object, field }) => (field === null ? object : [])));
+  const inert = new Set(
+    findUnmodelled(scenario.objects).flatMap(({ object, field }) => (field === null ? object : [])),
+  );
   const objects = scenario.objects.filter(
     (object) => !isKind(object, 'Node') && (!inert.has(idOf(object)) || object.kind === DEFINITION),
   );

@@ -13,7 +13,7 @@ import type { ResourceList } from '../../model/objects/quantity.ts';
 import { parseDuration } from '../../model/objects/time.ts';
 import { parseAmounts } from '../amounts.ts';
 import { InputError, type Place } from '../input-error.ts';
-import type { ScenarioOptions, SearchOptions } from '../input.ts';
+import type { Loaded, ScenarioOptions } from '../input.ts';
 import { MAX_NODES, MAX_WORKERS, overLimit } from '../limits.ts';
 import { unknown } from '../nearest.ts';
 import { isFile } from '../reading/files.ts';
@@ -87,14 +87,24 @@ export function nodeOptionsOf(
   return { count, size };
 }
 
-export function searchOptionsOf(options: Options): SearchOptions {
-  const { time, seed, failFast, strict, out } = options;
+export function searchOptionsOf(options: Options): Loaded['search'] {
+  const { time, seed, failFast, strict, out, properties: namedProperties } = options;
   if (time !== undefined && !parseDuration(time))
     throw new InputError(`expected a duration such as 30s, not ${quote(time)}`, options.placeOf('time'));
   if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
     throw new InputError('expected a whole number or random', options.placeOf('seed'));
   const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1, MAX_WORKERS)];
-  return defined({ runs, time, seed, failFast, strict, workers, out, ...exhaustiveOptionsOf(options) });
+  return defined({
+    runs,
+    time,
+    seed,
+    failFast,
+    strict,
+    workers,
+    out,
+    namedProperties,
+    ...exhaustiveOptionsOf(options),
+  });
 }
 
 function releaseOf(options: Options): string {

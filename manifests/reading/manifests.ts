@@ -162,7 +162,11 @@ export function readManifests(input: Input, reader: Reader, namedAt?: Place, see
   if (input === STDIN) {
     if (reader.usedStdin) throw new InputError('standard input (-) can be read only once', namedAt);
     reader.usedStdin = true;
-    return fromText(readText(input, name, reader), '.');
+    const manifests = fromText(readText(input, name, reader), '.');
+    // In a pipe, this is all that shows of a command that failed.
+    if (manifests.length === 0)
+      throw new InputError('holds no objects; did the command before the pipe fail?', { file: name });
+    return manifests;
   }
   const { isFolder, identity } = inspect(input, namedAt);
   const rendered = render(input, () => present(reader.chartOptions, 'the options for a chart'), reader);

@@ -32,7 +32,8 @@ function hasReadyEndpoint(store: Store, key: string): boolean {
   const service = getObject(store, 'Service', key);
   // A slice may still list a pod that is gone, and nothing answers there.
   const answers = (target: { namespace?: string; name?: string } | undefined): boolean => {
-    const pod = target?.name === undefined ? undefined : getObject(store, 'Pod', makeKey(target.namespace, target.name));
+    const pod =
+      target?.name === undefined ? undefined : getObject(store, 'Pod', makeKey(target.namespace, target.name));
     return target === undefined || (pod !== undefined && !isTerminal(pod));
   };
   return (service ? listObjects(store, 'EndpointSlice', { owner: uidOf(service) }) : []).some(({ endpoints }) =>
