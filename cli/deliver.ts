@@ -1,4 +1,6 @@
 // Hands a check's result to the user: the traces to their files, and the report to standard output.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { saveTraces } from '../check/trace-files.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { checkJson } from '../report/check-json.ts';
@@ -7,12 +9,13 @@ import { checkText } from '../report/check-text.ts';
 import type { CheckResult } from '../report/result.ts';
 import type { Story } from '../report/story.ts';
 import { jsonText, printable } from '../report/terminal.ts';
-import type { CHECK_FORMATS } from './flags.ts';
-import { Exit, type Io, print, warn } from './io.ts';
+import type { CHECK_FORMATS, ReportFile } from './flags.ts';
+import { Exit, type Io, type Output, print, reasonOf, warn } from './io.ts';
 import { packageVersion } from './package.ts';
 
 export interface ReportFlags {
   readonly format: (typeof CHECK_FORMATS)[number];
+  readonly report?: readonly ReportFile[];
   readonly verbose?: boolean;
 }
 
@@ -26,17 +29,38 @@ export interface Delivery extends ReportFlags {
 
 export const VERDICT_EXITS = { pass: Exit.ok, violation: Exit.violation, inconclusive: Exit.undecided };
 
-async function documentFor(
-  format: 'markdown' | 'junit' | 'sarif',
+async function writeReport(
+  format: ReportFlags['format'],
+  output: Output,
   report: CheckReport,
-  stories: readonly Story[],
-  verbose: boolean,
-): Promise<string> {
+  { stories: tell, verbose = false }: Pick<Delivery, 'stories' | 'verbose'>,
+): Promise<void> {
+  if (format === 'json') return output.write(jsonText(checkJson(report)));
+  const stories = await tell();
+  if (format === 'text') return print(output, (terminal) => checkText(terminal, report, stories, verbose));
   if (format === 'markdown')
-    return (await import('../report/markdown/check.ts')).checkMarkdown(report, stories, verbose);
-  if (format === 'junit') return (await import('../report/junit.ts')).checkJunit(report, stories, verbose);
+    return output.write((await import('../report/markdown/check.ts')).checkMarkdown(report, stories, verbose));
+  if (format === 'junit')
+    return output.write((await import('../report/junit.ts')).checkJunit(report, stories, verbose));
   const { checkSarif } = await import('../report/sarif.ts');
-  return jsonText(checkSarif(report, stories, { version: packageVersion(), root: process.cwd() }));
+  output.write(jsonText(checkSarif(report, stories, { version: packageVersion(), root: process.cwd() })));
+}
+
+/** Gives whether all were written. */
+async function saveReports(report: CheckReport, delivery: Delivery, io: Io): Promise<boolean> {
+  let areSaved = true;
+  for (const { format, file } of delivery.report ?? []) {
+    let text = '';
+    await writeReport(format, { write: (part) => (text += part), color: false, columns: undefined }, report, delivery);
+    try {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, text);
+    } catch (error) {
+      warn(io, `${file} cannot be written: ${reasonOf(error)}`);
+      areSaved = false;
+    }
+  }
+  return areSaved;
 }
 
 /** A line for each finding, and one for its trace. */
@@ -53,17 +77,13 @@ export function savedFailures({ traces }: CheckResult, folder: string, io: Io): 
 }
 
 export async function deliver(delivery: Delivery, io: Io): Promise<Exit> {
-  const { loaded, result, out, format, verbose = false } = delivery;
+  const { loaded, result, out, format } = delivery;
+  let stories: Promise<readonly Story[]> | undefined;
+  const once: Delivery = { ...delivery, stories: () => (stories ??= delivery.stories()) };
   const report: CheckReport = { loaded, result, failures: savedFailures(result, out, io) };
   let isTold = false;
   try {
-    if (format === 'json') {
-      io.stdout.write(jsonText(checkJson(report)));
-    } else {
-      const stories = await delivery.stories();
-      if (format === 'text') print(io.stdout, (terminal) => checkText(terminal, report, stories, verbose));
-      else io.stdout.write(await documentFor(format, report, stories, verbose));
-    }
+    await writeReport(format, io.stdout, report, once);
     isTold = !(await io.stdout.failure?.());
   } finally {
     if (!isTold) {
@@ -71,5 +91,6 @@ export async function deliver(delivery: Delivery, io: Io): Promise<Exit> {
       print(io.stderr, () => briefly(report.failures));
     }
   }
-  return VERDICT_EXITS[result.verdict];
+  const areSaved = await saveReports(report, once, io);
+  return result.verdict === 'pass' && !areSaved ? Exit.undecided : VERDICT_EXITS[result.verdict];
 }

@@ -1,5 +1,5 @@
 // The flags that commands share, and how they become the loader's options.
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { MAX_WORKERS } from '../manifests/limits.ts';
 import { assignment, countOrAll, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
@@ -108,6 +108,23 @@ export type Format = (typeof FORMATS)[number];
 
 export const CHECK_FORMATS = [...FORMATS, 'markdown', 'junit', 'sarif'] as const;
 export const REPLAY_FORMATS = [...FORMATS, 'markdown', 'html'] as const;
+
+export type ReportFile = Readonly<{ format: (typeof CHECK_FORMATS)[number]; file: string }>;
+
+function reportFile(text: string, earlier: readonly ReportFile[] = []): ReportFile[] {
+  const [, name, file] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+  const format = CHECK_FORMATS.find((each) => each === name);
+  if (format && file) return [...earlier, { format, file }];
+  throw new InvalidArgumentError(`Expected FORMAT=FILE, where FORMAT is one of ${CHECK_FORMATS.join(', ')}.`);
+}
+
+export function addReportFlags(command: Command): Command {
+  return addFormatFlag(command, CHECK_FORMATS).option(
+    '--report <format=file>',
+    'also write this format to a file (repeats)',
+    reportFile,
+  );
+}
 
 export function addFormatFlag(command: Command, formats: readonly string[] = FORMATS): Command {
   return command

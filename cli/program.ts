@@ -5,9 +5,9 @@ import {
   addConformFlags,
   addControllerFlag,
   addFormatFlag,
+  addReportFlags,
   addScenarioFlags,
   addSearchFlags,
-  CHECK_FORMATS,
   REPLAY_FORMATS,
 } from './flags.ts';
 import { duration, nonEmpty } from './flag-values.ts';
@@ -21,7 +21,7 @@ export type Topic = (typeof TOPICS)[number];
 const OVERVIEW = `
 Examples:
   kubeweave check manifests/
-  helm template . | kubeweave check -
+  kubeweave check old/chart --do settle --upgrade chart -f values.yaml
   kubeweave check --bug assumed-pod-expiry
   kubeweave simulate web.yaml --do 'drain node-1 --ignore-daemonsets'
 
@@ -84,10 +84,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
       outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
     });
 
-  addFormatFlag(
-    addShardFlags(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check'))))),
-    CHECK_FORMATS,
-  )
+  addReportFlags(addShardFlags(addSearchFlags(addControllerFlag(addScenarioFlags(program.command('check'))))))
     .description('explore orderings and faults; shrink, tell and save each failure')
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', CHECK_EXAMPLES)
@@ -127,7 +124,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .addHelpText('after', JOB_EXAMPLES)
     .action(lazily(async () => (await import('./commands/job.ts')).job));
 
-  addFormatFlag(program.command('merge'), CHECK_FORMATS)
+  addReportFlags(program.command('merge'))
     .description('join the results of shards into the report of one check')
     .argument('<result...>', 'files, folders or - for standard input: what the shards printed, or their logs')
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)

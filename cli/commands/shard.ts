@@ -63,6 +63,7 @@ function rescue(lines: readonly string[], { index }: Shard, io: Io): void {
 
 export async function checkShard(inputs: readonly string[], flags: Flags, io: Io): Promise<Exit> {
   const shard = shardOf(flags, io);
+  if (flags.report) throw new InputError('a shard has no report; give --report to merge');
   if (flags.format !== 'text' && flags.format !== 'json')
     throw new InputError(`a shard prints text or json; give --format ${flags.format} to merge`);
   const loaded = load(inputs, flags);

@@ -11,7 +11,11 @@ const plain = (kind: string, name: string, annotations?: object, rest: object = 
   ...rest,
 });
 const config = (name: string, annotations?: object): object => plain('ConfigMap', name, annotations);
-const job = (name: string, annotations: object, { run = 'succeed', pod = {}, spec = {}, image = 'app:1' } = {}): object => ({
+const job = (
+  name: string,
+  annotations: object,
+  { run = 'succeed', pod = {}, spec = {}, image = 'app:1' } = {},
+): object => ({
   ...plain('Job', name, annotations),
   apiVersion: 'batch/v1',
   spec: {
@@ -28,7 +32,10 @@ const deployment = (name: string, { run = 'forever', app = name } = {}): object 
   apiVersion: 'apps/v1',
   spec: {
     selector: { matchLabels: { app } },
-    template: { metadata: { labels: { app }, annotations: { 'kubeweave/run': run } }, spec: { containers: [container] } },
+    template: {
+      metadata: { labels: { app }, annotations: { 'kubeweave/run': run } },
+      spec: { containers: [container] },
+    },
   },
 });
 const service = (name: string): object => plain('Service', name, undefined, { spec: { ports: [{ port: 80 }] } });
@@ -64,8 +71,10 @@ export const helmCases: Record<string, HelmCase> = {
   'hooks that succeeded are deleted once all of their event have run': {
     charts: {
       v1: [
-        account('setup', hook('pre-install', { 'weight': '-1', 'delete-policy': 'hook-succeeded' })),
-        job('setup', hook('pre-install', { 'delete-policy': 'hook-succeeded' }), { pod: { serviceAccountName: 'setup' } }),
+        account('setup', hook('pre-install', { weight: '-1', 'delete-policy': 'hook-succeeded' })),
+        job('setup', hook('pre-install', { 'delete-policy': 'hook-succeeded' }), {
+          pod: { serviceAccountName: 'setup' },
+        }),
         config('settings'),
       ],
     },
@@ -87,20 +96,29 @@ export const helmCases: Record<string, HelmCase> = {
   'an upgrade replaces a hook, and deletes what is dropped and not kept': {
     charts: {
       v1: [job('migrate', hook('pre-install,pre-upgrade')), config('old'), account('kept', KEEP), service('old')],
-      v2: [job('migrate', hook('pre-install,pre-upgrade'), { image: 'app:2' }), config('new'), job('z', hook('post-upgrade'))],
+      v2: [
+        job('migrate', hook('pre-install,pre-upgrade'), { image: 'app:2' }),
+        config('new'),
+        job('z', hook('post-upgrade')),
+      ],
     },
     commands: ['upgrade demo v2'],
   },
   'a failed hook that no policy deletes is in the way of the next upgrade': {
     charts: {
       v1: [config('settings')],
-      v2: [config('settings'), job('migrate', hook('pre-upgrade', { 'delete-policy': 'hook-succeeded' }), { run: 'fail' })],
+      v2: [
+        config('settings'),
+        job('migrate', hook('pre-upgrade', { 'delete-policy': 'hook-succeeded' }), { run: 'fail' }),
+      ],
       v3: [config('next'), job('migrate', hook('pre-upgrade', { 'delete-policy': 'hook-succeeded' }))],
     },
     commands: ['upgrade demo v2', 'upgrade demo v3'],
   },
   'a hook that is left over, and is the same again': {
-    charts: { v1: [config('settings'), config('left', hook('pre-install,pre-upgrade', { 'delete-policy': 'hook-failed' }))] },
+    charts: {
+      v1: [config('settings'), config('left', hook('pre-install,pre-upgrade', { 'delete-policy': 'hook-failed' }))],
+    },
     commands: ['upgrade demo v1'],
   },
   'an upgrade does not adopt what was a hook': {
@@ -140,7 +158,11 @@ export const helmCases: Record<string, HelmCase> = {
     charts: {
       v1: [
         ...[deployment('web'), service('web'), config('settings'), account('kept', KEEP)],
-        ...[config('first', hook('pre-install')), job('before', hook('pre-delete')), config('last', hook('post-delete'))],
+        ...[
+          config('first', hook('pre-install')),
+          job('before', hook('pre-delete')),
+          config('last', hook('post-delete')),
+        ],
       ],
     },
     commands: ['uninstall demo'],

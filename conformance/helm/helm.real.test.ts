@@ -25,7 +25,11 @@ async function outcomeOf({ client }, events, home, namespace, helmCase) {
   }
   const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
   await must(client, { verb: 'create', kind: 'Namespace', object });
-  await until('its account', PATIENCE, async () => (await client.list('ServiceAccount', { namespace })).items.length > 0);
+  await until(
+    'its account',
+    PATIENCE,
+    async () => (await client.list('ServiceAccount', { namespace })).items.length > 0,
+  );
   const env = { PATH, HOME: home, KUBECONFIG: join(home, 'kubeconfig') };
   const outcome: string[][] = [];
   for (const command of commandsOf(helmCase)) {
@@ -37,13 +41,19 @@ async function outcomeOf({ client }, events, home, namespace, helmCase) {
     const own = (events.get(namespace)?.splice(0) ?? []).sort(
       (a, b) => a.object.metadata.resourceVersion - b.object.metadata.resourceVersion,
     );
-    outcome.push([...own.flatMap(({ verb, object }) => describe(helmCase, verb, object)), error ? 'fails' : 'succeeds']);
+    outcome.push([
+      ...own.flatMap(({ verb, object }) => describe(helmCase, verb, object)),
+      error ? 'fails' : 'succeeds',
+    ]);
   }
   return outcome;
 }
 
 test('the real Helm creates, deletes and fails as the recording says', async () => {
-  const flags = { 'kube-apiserver': ['--enable-admission-plugins=ServiceAccount'], 'kube-controller-manager': UNLIMITED };
+  const flags = {
+    'kube-apiserver': ['--enable-admission-plugins=ServiceAccount'],
+    'kube-controller-manager': UNLIMITED,
+  };
   const { folder, file } = scratch();
   const real = await withControlPlane({ flags }, async (plane) => {
     file('kubeconfig', (await kubeConfigOf(plane.endpoint)).exportConfig());
@@ -63,7 +73,7 @@ test('the real Helm creates, deletes and fails as the recording says', async () 
       const waiting = [...Object.entries(helmCases).entries()];
       const outcomes = Object.fromEntries(Object.keys(helmCases).map((name) => [name, [] as string[][]]));
       const work = async () => {
-        for (let next; (next = waiting.shift()); )
+        for (let next; (next = waiting.shift());)
           outcomes[next[1][0]] = await outcomeOf(plane, events, folder, `case-${next[0]}`, next[1][1]);
       };
       await Promise.all([work(), work(), work()]);

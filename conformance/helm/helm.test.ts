@@ -10,11 +10,17 @@ const recorded = readOutcomes();
 
 test.each(Object.entries(helmCases))('as with the real Helm, %s', async (name, helmCase) => {
   const { file } = scratch();
-  const files = new Map(Object.entries(helmCase.charts).map(([chart, objects]) => [chart, file(`${chart}.yaml`, textOf(objects))]));
+  const files = new Map(
+    Object.entries(helmCase.charts).map(([chart, objects]) => [chart, file(`${chart}.yaml`, textOf(objects))]),
+  );
   const steps = (helmCase.commands ?? []).map((command) => ({
     do: ['helm', ...command.split(' ').map((word) => files.get(word) ?? word)].join(' '),
   }));
-  const { scenario } = loadScenario([...files.values()].slice(0, 1), { steps, helmWait: helmCase.wait, helmTimeout: TIMEOUT });
+  const { scenario } = loadScenario([...files.values()].slice(0, 1), {
+    steps,
+    helmWait: helmCase.wait,
+    helmTimeout: TIMEOUT,
+  });
   const outcome = [{ writes: [] as string[], hasFailed: false }];
   const run = await modelLauncher()(scenario)(({ facts, operationsBegun }) => {
     const command = (outcome[operationsBegun] ??= { writes: [], hasFailed: false });
@@ -22,7 +28,8 @@ test.each(Object.entries(helmCases))('as with the real Helm, %s', async (name, h
       if (fact.type === 'helm-failed') command.hasFailed = true;
       if (fact.type !== 'write') continue;
       const { previous, next } = fact.change;
-      if (!previous || !next) command.writes.push(...describe(helmCase, next ? 'creates' : 'deletes', next ?? previous));
+      if (!previous || !next)
+        command.writes.push(...describe(helmCase, next ? 'creates' : 'deletes', next ?? previous));
     }
   });
   await runSimulation(run);

@@ -1,8 +1,11 @@
 // A chart, as the user's own `helm template` renders it.
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { builtInKinds } from '../../model/objects/kinds.ts';
 import { InputError } from '../input-error.ts';
-import { isFile } from '../reading/files.ts';
+import { MAX_BYTES } from '../limits.ts';
+import { filesUnder, isFile } from '../reading/files.ts';
 import { outputOf } from './program.ts';
 
 export interface ChartOptions {
@@ -47,6 +50,16 @@ export function renderChart(chart: string, options: ChartOptions): string {
   const output = outputOf(process.env.HELM_BIN ?? 'helm', args, chart);
   if (output !== undefined) return output;
   throw new InputError('is a chart, which needs helm on PATH; or give the output of `helm template`', { file: chart });
+}
+
+/** Whether a template asks the cluster what it has, which without a cluster is nothing. */
+export function usesLookup(chart: string): boolean {
+  const isArchive = /\.(tgz|tar\.gz)$/;
+  return (isFile(chart) ? [chart] : filesUnder(chart, /\.(ya?ml|tpl|txt|tgz)$/)).some((file) => {
+    const bytes = readFileSync(file);
+    const text = (isArchive.test(file) ? gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) : bytes).toString();
+    return /[{(=-] *lookup +["$(.]/.test(text);
+  });
 }
 
 /** The file of a template that `# Source:` names, unless that is inside an archive. */

@@ -1,12 +1,12 @@
 // A chart or a kustomization as documents, each of which stands in the file that it was made from.
 import { readFileSync } from 'node:fs';
 import { produce } from 'immer';
-import type { Place } from '../input-error.ts';
+import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { type Document, valueAt } from '../reading/document.ts';
 import { type Allowance, spend, textOf } from '../reading/files.ts';
 import { parseYaml } from '../reading/yaml.ts';
-import { chartAt, type ChartOptions, renderChart, templateFile } from './chart.ts';
+import { chartAt, type ChartOptions, renderChart, templateFile, usesLookup } from './chart.ts';
 import { buildKustomization, kustomizationAt, ORIGIN } from './kustomization.ts';
 import { lineInSource } from './source-lines.ts';
 
@@ -24,8 +24,22 @@ function placedIn(file: string, value: unknown, template?: string): Document {
   };
 }
 
+/** A chart that reads its own password back with `lookup` refuses an upgrade in which it finds none. */
+function chartText(chart: string, options: ChartOptions, { notices }: Reading): string {
+  try {
+    return renderChart(chart, options);
+  } catch (error) {
+    if (!(error instanceof InputError) || !options.isUpgrade) throw error;
+    const text = renderChart(chart, { ...options, isUpgrade: false });
+    if (!usesLookup(chart)) throw error;
+    const message = `rendered as for an install, as \`lookup\` finds nothing without a cluster. As an upgrade: ${error.message.slice(0, 300)}`;
+    notices.push({ level: 'warning', message, place: { file: chart } });
+    return text;
+  }
+}
+
 function chartDocuments(chart: string, options: ChartOptions, reading: Reading): Document[] {
-  const text = renderChart(chart, options).replaceAll('\r\n', '\n');
+  const text = chartText(chart, options, reading).replaceAll('\r\n', '\n');
   spend(reading, text.length, chart);
   // The rendered text's lines are nowhere to be seen.
   const unrendered = ({ template }: Place): Place => ({
