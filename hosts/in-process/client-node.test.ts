@@ -147,9 +147,9 @@ test('a file outside any project finds the libraries, and its trace replays agai
   const controller = file('controller.ts', source('key.no.such;'));
   const found = await kubeweave(['check', files, '--controller', controller, '--runs', '1', '--out', out]);
   expect(found).toMatchObject({ status: 1, stdout: expect.stringMatching(/controller\.ts:3:/) });
-  expect((await kubeweave(['replay', `${out}/no-crash.json`])).status).toBe(1);
+  expect((await kubeweave(['replay', `${out}/no-crash.json`, '--controller', controller])).status).toBe(1);
   file('controller.ts', source(''));
-  expect((await kubeweave(['replay', `${out}/no-crash.json`])).status).toBe(0);
+  expect((await kubeweave(['replay', `${out}/no-crash.json`, '--controller', controller])).status).toBe(0);
 });
 
 test('a CommonJS program runs, also when a Scenario names it', async () => {

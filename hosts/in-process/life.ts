@@ -2,8 +2,8 @@
 import { format } from 'node:util';
 import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
-import type { HttpRequest } from '../http/http.ts';
-import { type Alarm, type Exchange, Guest, type Host } from './sandbox/guest.ts';
+import { API_HOST } from './sandbox/environment.ts';
+import { type Alarm, Guest, type Handler, type System } from './sandbox/guest.ts';
 import { endOf } from './errors.ts';
 import { type Call, type Mailbox, subjectOf } from './mailbox.ts';
 import type { Pacing } from './pacing.ts';
@@ -11,6 +11,16 @@ import type { Link, Program, Reconciler } from './program.ts';
 import { serve } from './server.ts';
 import type { Streams } from './streams.ts';
 import type { Timetable } from './timetable.ts';
+
+const isApiHost = (host: string): boolean => host === API_HOST || /^kubernetes\.default(\.svc(\..*)?)?$/.test(host);
+
+function parsed(text: string): unknown {
+  try {
+    return text === '' ? undefined : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
 
 /** What outlasts a restart. */
 export interface Surroundings {
@@ -29,11 +39,12 @@ export interface Surroundings {
   hasAsked: boolean;
 }
 
-export class Life implements Host, Link {
+export class Life implements System, Link {
   readonly world: World;
   readonly workQueue: WorkQueue;
   readonly mailbox: Mailbox;
   readonly guest: Guest;
+  readonly hostname = 'controller-0';
   started = false;
   reconciler: Reconciler | undefined;
   private readonly around: Surroundings;
@@ -78,8 +89,15 @@ export class Life implements Host, Link {
     this.around.timetable.clear(alarm);
   }
 
-  serve(request: HttpRequest, exchange: Exchange): void {
-    serve(this, this.around.streams, request, exchange);
+  handlerAt(host: string): Handler | undefined {
+    if (!isApiHost(host)) return undefined;
+    return ({ method, path, headers, text }, response) => {
+      const [contentType, userAgent, accept] = ['content-type', 'user-agent', 'accept'].map((name) =>
+        headers[name]?.toString(),
+      );
+      const request = { method, path, contentType, userAgent, accept, body: parsed(text) };
+      serve(this, this.around.streams, request, response);
+    };
   }
 
   print(values: readonly unknown[]): void {

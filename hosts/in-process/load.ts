@@ -1,14 +1,13 @@
 // The user's code in each of its forms, as a program that can be started any number of times.
-import { realpathSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type * as ClientNode from '@kubernetes/client-node';
 import { InputError } from '../../manifests/input-error.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
-import { Guest, type Host } from './sandbox/guest.ts';
+import { Guest, type System } from './sandbox/guest.ts';
 import { runUntilParked } from './sandbox/index.ts';
-import type { Bundle } from './bundle.ts';
-import { CLIENT_NODE, loadClientNode, modelConfig, resolveFrom } from './client-node.ts';
+import { loadClientNode, modelConfig } from './libraries.ts';
 import * as library from './define.ts';
 import type { Program } from './program.ts';
 import { cachedKinds, WorkQueue } from './reconciler.ts';
@@ -16,13 +15,14 @@ import { cachedKinds, WorkQueue } from './reconciler.ts';
 const specOf = (code: unknown): library.ControllerSpec<unknown> | undefined =>
   (code as Partial<library.Controller> | undefined)?.kubeweaveController;
 
+/** A class is not for us to call. */
+const isFunction = (code: unknown): boolean => typeof code === 'function' && !/^class\b/.test(String(code));
+
 function starter(code: unknown, client: typeof ClientNode | undefined): Program['start'] {
   return (link, adopt) => {
     const spec = specOf(code);
     if (spec) return adopt(new WorkQueue(spec, link));
-    // A class is not for us to call: the file has started what it needs.
-    const isFunction = typeof code === 'function' && !/^class\b/.test(String(code));
-    return isFunction && client ? (code as (config: unknown) => unknown)(modelConfig(client)) : undefined;
+    return client ? (code as (config: unknown) => unknown)(modelConfig(client)) : undefined;
   };
 }
 
@@ -37,26 +37,25 @@ export async function programOf(code: library.ControllerCode): Promise<Program> 
 }
 
 const nothing = (): void => {};
-const NOWHERE: Host = {
+const NOWHERE: System = {
+  hostname: 'controller',
   now: () => DEFAULT_START,
   setAlarm: nothing,
   clearAlarm: nothing,
-  serve: nothing,
+  handlerAt: () => nothing,
   print: nothing,
   refused: nothing,
 };
 
-/** A CommonJS file's `exports.default` is one level further down. */
-function defaultOf(exports: { default?: unknown }): unknown {
-  return (exports.default as { default?: unknown } | undefined)?.default ?? exports.default;
-}
+const MAY_EXPORT_DEFAULT =
+  /export\s+default\b|\bas\s+default\b|export\s*\{\s*default\b|module\.exports\s*=\s*[^\s{]|exports\.default\s*=/;
 
 /** What the file exports decides which informers its process has. Whatever goes wrong here does again in a run. */
-async function peek(evaluate: () => ReturnType<Bundle['evaluate']>, patience: number): Promise<unknown> {
+async function peek(evaluate: () => Promise<unknown>, patience: number): Promise<unknown> {
   const guest = new Guest(NOWHERE, '');
   let code: unknown;
-  await runUntilParked(guest, () => void evaluate().then((exports) => (code = defaultOf(exports)), nothing), patience);
-  guest.fate ??= { how: 'killed' };
+  await runUntilParked(guest, () => void evaluate().then((exported) => (code = exported), nothing), patience);
+  guest.kill();
   return code;
 }
 
@@ -64,19 +63,27 @@ export async function programInFile(name: string, patience: number): Promise<Pro
   if (!statSync(name, { throwIfNoEntry: false })?.isFile())
     throw new InputError('there is no such controller file; name another with --controller', { file: name });
   const file = realpathSync(name);
-  const { evaluate, shared, exportsDefault, locate } = await (await import('./bundle.ts')).bundle(file, name);
-  const provided = new Map<string, object>([['kubeweave', library]]);
-  const paths = [...shared].filter((path) => path.startsWith(CLIENT_NODE));
-  let client = paths.length > 0 ? await loadClientNode(file) : undefined;
-  for (const path of paths) provided.set(path, (await import(pathToFileURL(resolveFrom(file, path)).href)) as object);
-
-  const code = exportsDefault ? await peek(() => evaluate(provided), patience) : undefined;
-  if (typeof code === 'function') client ??= await loadClientNode(file);
+  const [{ Code }, { Registry }] = await Promise.all([import('./modules/code.ts'), import('./modules/registry.ts')]);
+  const files = new Code();
+  const provided = (specifier: string): unknown => (specifier === 'kubeweave' ? library : undefined);
+  const evaluate = async (isMain: boolean): Promise<unknown> => {
+    if (isMain) process.argv[1] = file;
+    const exports = await new Registry(files, provided, isMain ? file : undefined).import(
+      pathToFileURL(file).href,
+      file,
+    );
+    return Reflect.get(exports, 'default');
+  };
+  // A file that exports its controller may also start it when it is the main module, which would make two.
+  const code = MAY_EXPORT_DEFAULT.test(readFileSync(file, 'utf8'))
+    ? await peek(() => evaluate(false), patience)
+    : undefined;
   const spec = specOf(code);
+  const client = isFunction(code) ? await loadClientNode(file) : undefined;
   return {
     name,
     cached: spec ? cachedKinds(spec) : [],
-    start: async (link, adopt) => starter(defaultOf(await evaluate(provided)), client)(link, adopt),
-    locate,
+    start: async (link, adopt) => starter(await evaluate(!spec && !client), client)(link, adopt),
+    locate: (text) => files.maps.locate(text),
   };
 }

@@ -18,6 +18,7 @@ import { runUntilParked, type Stuck } from './sandbox/index.ts';
 import { endOf, framesOf } from './errors.ts';
 import { Life, type Surroundings } from './life.ts';
 import { callFor, type Mail, START, TIMERS } from './mailbox.ts';
+import { loadErrorIn } from './modules/load-error.ts';
 import { newsIn } from './news.ts';
 import { Pacing } from './pacing.ts';
 import type { Program } from './program.ts';
@@ -75,7 +76,7 @@ export class ControllerRun extends Run {
   }
 
   private bury(restart: boolean): void {
-    this.life.guest.fate ??= { how: 'killed' };
+    this.life.guest.kill();
     this.around.streams.closeAll();
     this.around.timetable.clear();
     this.errands.length = 0;
@@ -192,7 +193,15 @@ export class ControllerRun extends Run {
     const isSpent = isIdle && streams.size === 0 && !reconciler;
     mailbox.blocked = isIdle ? (reconciler?.running() ?? []) : [];
     mailbox.deaf = isSpent && timetable.size === 0;
-    if (fate?.how === 'threw') return this.end(endOf(fate.error, program));
+    if (fate?.how === 'threw') {
+      const end = endOf(fate.error, program);
+      const refusal = loadErrorIn(fate.error);
+      if (refusal) throw refusal;
+      if (hasAsked || reconciler || end.how !== 'threw') return this.end(end);
+      const frames = end.stack.map((frame) => `\n  at ${frame}`).join('');
+      const cause = `the controller throws before it has sent any request: ${end.name}: ${end.message}${frames}`;
+      throw new InputError(cause, { file: program.name });
+    }
     if (!hasAsked && !reconciler && (fate || isSpent)) {
       const how =
         fate?.how === 'exited' ? `exits with status ${fate.code}` : 'ends, or waits on something outside the model,';

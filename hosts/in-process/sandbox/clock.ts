@@ -20,12 +20,12 @@ class Timeout {
   }
 
   refresh(): this {
-    if (!this.guest.fate) this.guest.host.setAlarm(this.alarm);
+    if (!this.guest.fate) this.guest.system.setAlarm(this.alarm);
     return this;
   }
 
   close(): this {
-    this.guest.host.clearAlarm(this.alarm);
+    this.guest.system.clearAlarm(this.alarm);
     return this;
   }
 
@@ -115,16 +115,16 @@ function patchSleeps(): void {
 const births = new WeakMap<Guest, number>();
 
 function uptime(guest: Guest): number {
-  if (!births.has(guest)) births.set(guest, guest.host.now());
-  return guest.host.now() - (births.get(guest) ?? 0);
+  if (!births.has(guest)) births.set(guest, guest.system.now());
+  return guest.system.now() - (births.get(guest) ?? 0);
 }
 
 function patchDate(): void {
   const RealDate = Date;
-  patch(Date, 'now', ({ host }) => host.now());
-  patch(globalThis, 'Date', ({ host }, values, original, self) => {
-    if (self !== RealDate) return new RealDate(host.now()).toString();
-    return original(values.length > 0 ? values : [host.now()]);
+  patch(Date, 'now', ({ system }) => system.now());
+  patch(globalThis, 'Date', ({ system }, values, original, self) => {
+    if (self !== RealDate) return new RealDate(system.now()).toString();
+    return original(values.length > 0 ? values : [system.now()]);
   });
   Date.prototype.constructor = Date;
   patch(performance, 'now', uptime);

@@ -27,13 +27,13 @@ function onFirstLook(signal: AbortSignal, arm: () => void): AbortSignal {
 export function patchDeadlines(): void {
   patch(AbortSignal, 'timeout', (guest, [delay]) => {
     const controller = new AbortController();
-    const deadline = guest.host.now() + Number(delay);
+    const deadline = guest.system.now() + Number(delay);
     const fire = (): void =>
       controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
     return onFirstLook(controller.signal, () => {
-      const left = deadline - guest.host.now();
+      const left = deadline - guest.system.now();
       if (left <= 0 && Number(delay) > 0) fire();
-      else if (!guest.fate) guest.host.setAlarm({ delay: Math.max(1, left), repeats: false, ref: false, fire });
+      else if (!guest.fate) guest.system.setAlarm({ delay: Math.max(1, left), repeats: false, ref: false, fire });
     });
   });
   patch(AbortSignal, 'any', (_guest, [given], original) => {

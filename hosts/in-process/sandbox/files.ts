@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import zlib from 'node:zlib';
+import { realEnv } from './environment.ts';
 import { type Callable, patch, type Stand } from './guest.ts';
 import { print } from './process.ts';
 
@@ -14,7 +15,7 @@ const READING = /^(readFile|open|access|stat|exists)(Sync)?$/;
 const ENDLESS = /^(watch|unwatch|create|glob|[A-Z_])/;
 
 function isKubeconfig(path: string): boolean {
-  const named = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  const named = (realEnv().KUBECONFIG ?? '').split(delimiter).filter(Boolean);
   return [...named, join(homedir(), '.kube', 'config')].some((each) => resolve(each) === resolve(path));
 }
 
@@ -82,6 +83,8 @@ export function patchFiles(): void {
   for (const name of namesOf(fs.promises)) patch(fs.promises, name, awaited(name));
   for (const name of namesOf(Object.getPrototypeOf(crypto.subtle) as object))
     if (name !== 'constructor') patch(crypto.subtle, name, awaited(name));
+  for (const name of ['compile', 'instantiate'])
+    patch(Reflect.get(globalThis, 'WebAssembly') as object, name, awaited(name));
   for (const owner of [fs, zlib, crypto])
     for (const name of namesOf(owner).filter(hasTwin(owner))) patch(owner, name, calledBack(name));
   for (const name of namesOf(fs))

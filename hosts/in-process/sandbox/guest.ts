@@ -1,9 +1,10 @@
-// One life of the user's process. Node's clock, network and process are patched once; each patch acts only in a
+// The user's process, from one start to its end. Node's clock, network and process are patched once; each patch acts only in a
 // guest's asynchronous context, and passes every other caller through. This stops accidents, not hostile code.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { EventEmitter } from 'node:events';
+import type { Server } from 'node:net';
 import { hashText } from '../../../model/objects/equality.ts';
-import type { HttpRequest } from '../../http/http.ts';
+import type { Connection } from './connection.ts';
 
 export interface Alarm {
   readonly delay: number;
@@ -13,21 +14,36 @@ export interface Alarm {
   fire(): void;
 }
 
-/** The client's end of one HTTP request. */
-export interface Exchange {
-  respond(code: number): void;
+export interface Request {
+  readonly method: string;
+  /** With its query. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly text: string;
+}
+
+/** The way back to the client of one HTTP request. */
+export interface Response {
+  respond(code: number, headers?: Readonly<Record<string, string>>): void;
   write(text: string): void;
   end(): void;
+  /** Breaks the connection. */
+  reset(): void;
   /** Set by the server, and called when the client hangs up. */
   onAbort?: () => void;
 }
+export type Exchange = Omit<Response, 'reset'>;
 
-/** What a guest has in place of the real world. */
-export interface Host {
+export type Handler = (request: Request, response: Response) => void;
+
+/** What a guest has in place of the operating system. */
+export interface System {
+  readonly hostname: string;
   now(): number;
   setAlarm(alarm: Alarm): void;
   clearAlarm(alarm: Alarm): void;
-  serve(request: HttpRequest, exchange: Exchange): void;
+  /** What serves this address in the model, if anything does. */
+  handlerAt(host: string, port: number): Handler | undefined;
   print(values: readonly unknown[]): void;
   refused(target: string): void;
 }
@@ -37,21 +53,23 @@ export type Fate = Readonly<{ how: 'threw'; error: unknown } | { how: 'exited'; 
 const context = new AsyncLocalStorage<Guest | null>();
 
 export class Guest {
-  readonly host: Host;
+  readonly system: System;
   /** Once set, nothing that it does has any effect. */
   fate: Fate | undefined;
   /** The watchdog has cut a loop of it short. */
   hangs = false;
   /** Real work under way, such as reading a file, by what it is. */
   readonly chores = new Set<Readonly<{ what: string }>>();
-  readonly ports = new Set<object>();
+  /** The servers that listen, with their ports. */
+  readonly ports = new Map<Server, number>();
+  readonly connections = new Set<Connection>();
   /** Its listeners on `process`. */
   readonly signals = new EventEmitter().setMaxListeners(0);
   private readonly seed: number;
   private draws = 0;
 
-  constructor(host: Host, seed: string) {
-    this.host = host;
+  constructor(system: System, seed: string) {
+    this.system = system;
     this.seed = hashText(seed);
   }
 
@@ -64,6 +82,11 @@ export class Guest {
         this.uncaught(error);
       }
     });
+  }
+
+  kill(): void {
+    this.fate ??= { how: 'killed' };
+    context.run(this, () => this.connections.forEach((connection) => connection.drop()));
   }
 
   /** 32 bits. */
@@ -98,6 +121,10 @@ export function followContexts(): void {
 /** For our own code, when a guest's call has led to it: what it prints must reach the terminal. */
 export function outsideGuest<T>(code: () => T): T {
   return context.run(null, code);
+}
+
+export function currentGuest(): Guest | undefined {
+  return context.getStore() ?? undefined;
 }
 
 export type Callable = (...values: unknown[]) => unknown;

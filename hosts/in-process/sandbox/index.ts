@@ -3,6 +3,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import timers from 'node:timers';
 import { patchClock } from './clock.ts';
 import { patchDeadlines } from './deadlines.ts';
+import { patchEnvironment } from './environment.ts';
 import { patchFiles } from './files.ts';
 import { followContexts, type Guest } from './guest.ts';
 import { patchNetwork } from './network.ts';
@@ -20,6 +21,7 @@ export type Stuck = Readonly<{ loop: string } | { chores: readonly string[] }>;
 export function openSandbox(): void {
   followContexts();
   startWatchdog();
+  patchEnvironment();
   patchClock();
   patchDeadlines();
   patchNetwork();
@@ -36,7 +38,9 @@ export function runUntilParked(guest: Guest, code: () => void, patience: number)
     const look = (): void => {
       const loop = unwatch();
       if (loop !== undefined) return resolve({ loop });
-      if (guest.chores.size === 0 || guest.fate) return resolve(undefined);
+      let isBusy = guest.chores.size > 0;
+      for (const connection of guest.connections) if (connection.mayGoOn()) isBusy = true;
+      if (!isBusy || guest.fate) return resolve(undefined);
       deadline ??= hrtime.bigint() + BigInt(patience) * 1_000_000n;
       if (hrtime.bigint() > deadline) return resolve({ chores: [...guest.chores].map(({ what }) => what) });
       unwatch = watchTurn(guest, patience);
@@ -45,6 +49,7 @@ export function runUntilParked(guest: Guest, code: () => void, patience: number)
     // To cut a loop short drops every queued microtask, so the code starts when none of ours is left.
     setImmediate(() => {
       unwatch = watchTurn(guest, patience);
+      for (const connection of guest.connections) connection.expectMore();
       void Promise.resolve().then(() => guest.attempt(code));
     });
     setImmediate(look);

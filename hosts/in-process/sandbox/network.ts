@@ -1,40 +1,63 @@
-// Requests to the model's address go to the model. Everything else is refused at the lowest level that Node has, so a
-// mock of `fetch` or `http` above it still works.
+// A connection to an address of the model goes to the model, and any other is refused. Both happen at the lowest level
+// that Node has, so every client is covered, and a mock of `fetch` or `http` above it still works.
 import childProcess from 'node:child_process';
 import dgram from 'node:dgram';
 import dns from 'node:dns';
-import http from 'node:http';
 import http2 from 'node:http2';
-import https from 'node:https';
 import net from 'node:net';
+import tls from 'node:tls';
 import workerThreads from 'node:worker_threads';
+import { Connection } from './connection.ts';
+import { API_HOST } from './environment.ts';
+import { patchFetch } from './fetch.ts';
 import { type Callable, type Guest, patch } from './guest.ts';
-import { API_HOST, fetchFromModel, modelRequest } from './model-request.ts';
+import { refusal } from './refusal.ts';
 
-function refusal(guest: Guest, target: string): Error {
-  if (!guest.fate) guest.host.refused(target);
-  const message = `kubeweave refused ${target}: a checked controller can reach only the model. Mock the call.`;
-  return Object.assign(new Error(message), { code: 'ECONNREFUSED' });
+type Address = Readonly<{ host?: string; port?: number | string; path?: string }>;
+
+/** The forms of `connect`: options, a port and a host, or a path. Node hands its own calls over as one array. */
+function optionsOf(values: unknown[]): Address & tls.ConnectionOptions {
+  const [first, second] = values.flat();
+  const options = values.flat().find((value) => typeof value === 'object' && value !== null) as object | undefined;
+  if (first === options) return options ?? {};
+  if (Number.isNaN(Number(first))) return { ...options, path: String(first) };
+  return { ...options, port: Number(first), ...(typeof second === 'string' && { host: second }) };
 }
 
-function addressOf(values: unknown[]): string {
-  // Node hands its own calls over as one array.
-  const [first, second] = values.flat();
-  if (typeof first !== 'object' || first === null)
-    return Number.isNaN(Number(first))
-      ? String(first)
-      : `${typeof second === 'string' ? second : 'localhost'}:${first}`;
-  const { path, host, port } = first as { path?: string; host?: string; port?: number };
-  return port === undefined ? String(path) : `${host ?? 'localhost'}:${port}`;
+function connect(guest: Guest, socket: net.Socket, values: unknown[], event: string): net.Socket {
+  const { host, port, path } = optionsOf(values);
+  const handler = port === undefined ? undefined : guest.system.handlerAt(host ?? 'localhost', Number(port));
+  const callback = values.flat().at(-1);
+  if (typeof callback === 'function') socket.once(event, callback as Callable);
+  if (handler) return new Connection(guest, socket, handler, Number(port)).socket;
+  const error = refusal(guest, `a connection to ${port === undefined ? path : `${host ?? 'localhost'}:${port}`}`);
+  process.nextTick(() => socket.destroy(error));
+  // Writes then wait for a connection, as they would have.
+  return Object.assign(socket, { connecting: true });
+}
+
+/** Nothing is encrypted, so no certificate is read or checked. */
+function connectSecurely(guest: Guest, values: unknown[]): net.Socket {
+  const offered = optionsOf(values).ALPNProtocols;
+  const isHttp2 = Array.isArray(offered) && offered.includes('h2') && !offered.includes('http/1.1');
+  const socket = Object.assign(new net.Socket(), {
+    encrypted: true,
+    authorized: true,
+    alpnProtocol: isHttp2 ? 'h2' : 'http/1.1',
+    getPeerCertificate: () => ({}),
+    getProtocol: () => 'TLSv1.3',
+    getSession: () => undefined,
+    isSessionReused: () => false,
+  });
+  return connect(guest, socket, values, 'secureConnect');
 }
 
 function patchSockets(): void {
-  patch(net.Socket.prototype, 'connect', (guest, values, _original, self) => {
-    const error = refusal(guest, `a connection to ${addressOf(values)}`);
-    process.nextTick(() => (self as net.Socket).destroy(error));
-    // Writes then wait for a connection, as they would have.
-    return Object.assign(self as net.Socket, { connecting: true });
-  });
+  patch(net.Socket.prototype, 'connect', (guest, values, _original, self) =>
+    connect(guest, self as net.Socket, values, 'connect'),
+  );
+  patch(tls, 'connect', connectSecurely);
+  patch(tls, 'createSecureContext', (_guest, _values, original) => original([]));
   // A socket that was opened outside, such as one in a keep-alive pool.
   patch(net.Socket.prototype, '_writeGeneric', (guest, values, original, self) => {
     const socket = self as net.Socket;
@@ -53,14 +76,22 @@ function patchSockets(): void {
   }
 }
 
+const guestSessions = new WeakSet<object>();
+
 /** A session that was opened outside writes to its socket from native code. Its class is not exported. */
 function patchSessions(): void {
   const unconnected = Object.assign(new net.Socket(), { connecting: true });
   const specimen = http2.connect(`http://${API_HOST}`, { createConnection: () => unconnected });
-  patch(Object.getPrototypeOf(specimen) as object, 'request', (guest) => {
-    throw refusal(guest, 'an HTTP/2 request');
+  patch(Object.getPrototypeOf(specimen) as object, 'request', (guest, _values, original, self) => {
+    if (!guestSessions.has(self as object)) throw refusal(guest, 'an HTTP/2 request');
+    return original();
   });
   specimen.destroy();
+  patch(http2, 'connect', (_guest, _values, original) => {
+    const session = original() as object;
+    guestSessions.add(session);
+    return session;
+  });
 }
 
 function patchLookups(): void {
@@ -99,7 +130,7 @@ function patchPorts(): void {
     const port = Number(typeof first === 'object' ? (first as { port?: number } | null)?.port : first) || 8080;
     const callback = values.at(-1);
     if (typeof callback === 'function') server.once('listening', callback as Callable);
-    guest.ports.add(server);
+    guest.ports.set(server, port);
     const close = (done?: () => void): net.Server => {
       guest.ports.delete(server);
       if (done) server.once('close', done);
@@ -120,27 +151,11 @@ function patchPorts(): void {
   });
 }
 
-function patchClients(): void {
-  for (const owner of [http, https]) {
-    patch(owner, 'request', (guest, values, original) => modelRequest(guest, values) ?? original());
-    patch(owner, 'get', (guest, values, original) => modelRequest(guest, values)?.end() ?? original());
-  }
-  // Node's own keeps a pool of connections, and works through it in no particular context. A mock is left alone.
-  const isNodes = globalThis.fetch.name === 'fetch' && /fetchImpl|undici/i.test(String(globalThis.fetch));
-  if (!isNodes) return;
-  patch(globalThis, 'fetch', async (guest, values) => {
-    const request = new Request(...(values as ConstructorParameters<typeof Request>));
-    const { hostname, host } = new URL(request.url);
-    if (hostname === API_HOST) return fetchFromModel(guest, request);
-    throw new TypeError('fetch failed', { cause: refusal(guest, `a connection to ${host}`) });
-  });
-}
-
 export function patchNetwork(): void {
   patchSockets();
   patchSessions();
   patchLookups();
   patchPrograms();
   patchPorts();
-  patchClients();
+  patchFetch();
 }

@@ -1,4 +1,5 @@
 // A guest's own process: its exit, its signal handlers, its uncaught errors and its output.
+import perfHooks, { PerformanceObserver } from 'node:perf_hooks';
 import { type Callable, type Guest, patch } from './guest.ts';
 import { takeVerdict } from './watchdog.ts';
 
@@ -14,7 +15,7 @@ function exit(guest: Guest, code: number): never {
 }
 
 export function print(guest: Guest, values: readonly unknown[]): void {
-  if (!guest.fate) guest.host.print(values);
+  if (!guest.fate) guest.system.print(values);
 }
 
 export function patchProcess(): void {
@@ -41,6 +42,12 @@ export function patchProcess(): void {
   // A loop of ticks outlives its cut if the next one was queued already.
   patch(process, 'nextTick', (guest, _values, original) => (guest.hangs ? undefined : original()));
   patch(process, 'emitWarning', (guest, [warning]) => print(guest, [warning]));
+
+  // Metrics libraries start these, which would outlive the guest.
+  patch(PerformanceObserver.prototype, 'observe', () => undefined);
+  patch(perfHooks, 'monitorEventLoopDelay', (_guest, _values, original) =>
+    Object.assign(original() as object, { enable: () => true }),
+  );
 
   for (const name of CONSOLE) patch(console, name, print);
   for (const stream of [process.stdout, process.stderr]) {

@@ -109,6 +109,16 @@ export function startWatchdog(): void {
   worker.unref();
 }
 
+/** For work of our own that a guest's turn waits for, such as compiling. It does not count as the guest's time. */
+export function unwatched<T>(work: () => T): T {
+  if (Atomics.exchange(shared, 0, 0) === 0) return work();
+  try {
+    return work();
+  } finally {
+    Atomics.store(shared, 0, (turns = (turns % 2 ** 30) + 1));
+  }
+}
+
 /** Returns what ends the watch, which gives the stack of the loop if one was cut short. */
 export function watchTurn(guest: Guest, patience: number): () => string | undefined {
   suspect = guest;

@@ -1,0 +1,74 @@
+// The client libraries. They are loaded once, as they keep nothing of a controller and are most of its code. In a guest
+// every KubeConfig is the model's, however it was made.
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import type * as ClientNode from '@kubernetes/client-node';
+import { API_HOST } from './sandbox/environment.ts';
+import { patch } from './sandbox/guest.ts';
+
+export const CLIENT_NODE = '@kubernetes/client-node';
+const NAME = 'kubeweave';
+const LOADERS = ['Default', 'Cluster', 'File', 'String', 'Options', 'ClusterAndUser'].map(
+  (source) => `loadFrom${source}`,
+);
+const SHARED = /[/\\]node_modules[/\\](@kubernetes[/\\]client-node|undici)[/\\](?!.*node_modules)/;
+const UNDICI_TIMERS = /[/\\]undici[/\\]lib[/\\](util[/\\])?timers\.js$/;
+const require = createRequire(import.meta.url);
+
+export const isShared = (file: string): boolean => SHARED.test(file);
+
+const cluster = (): ClientNode.Cluster => ({ name: NAME, server: `https://${API_HOST}`, skipTLSVerify: false });
+
+function adaptKubeConfig({ prototype }: typeof ClientNode.KubeConfig): void {
+  for (const name of LOADERS) {
+    patch(prototype, name, (_guest, _values, _original, config) => {
+      const contexts = [{ name: NAME, cluster: NAME, user: NAME, namespace: 'default' }];
+      Object.assign(config as object, {
+        clusters: [cluster()],
+        users: [{ name: NAME }],
+        contexts,
+        currentContext: NAME,
+      });
+    });
+  }
+  // Also for one that was loaded outside the guest: its server, certificates and exec plugin are never used.
+  patch(prototype, 'getCurrentCluster', cluster);
+  patch(prototype, 'getCurrentUser', () => ({ name: NAME }));
+  // An agent costs more than the rest of a request.
+  patch(prototype, 'createAgent', () => undefined);
+}
+
+/** undici times its sockets by one ticking timer for the whole process. No socket of the model falls idle. */
+function adaptUndici(timers: object): void {
+  const never = { refresh: () => never, unref: () => never, clear: () => {} };
+  for (const name of ['setTimeout', 'setFastTimeout']) patch(timers, name, () => never);
+  for (const name of ['clearTimeout', 'clearFastTimeout'])
+    patch(timers, name, (_guest, [timer], original) => (timer === never ? undefined : original()));
+}
+
+/** Called with the exports of each shared file, once it is loaded. */
+export function adaptLibraries(exports: object): void {
+  const { KubeConfig } = exports as Partial<typeof ClientNode>;
+  if (KubeConfig) adaptKubeConfig(KubeConfig);
+  for (const file of Object.keys(require.cache))
+    if (UNDICI_TIMERS.test(file)) adaptUndici(require.cache[file]?.exports as object);
+}
+
+/** The project's own copy if it has one, and else ours. `file` is any in the project. */
+export async function loadClientNode(file: string): Promise<typeof ClientNode> {
+  let path: string;
+  try {
+    path = createRequire(file).resolve(CLIENT_NODE);
+  } catch {
+    path = require.resolve(CLIENT_NODE);
+  }
+  const library = (await import(pathToFileURL(path).href)) as typeof ClientNode;
+  adaptLibraries(library);
+  return library;
+}
+
+export function modelConfig({ KubeConfig }: typeof ClientNode): ClientNode.KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromDefault();
+  return config;
+}

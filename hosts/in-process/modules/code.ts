@@ -1,0 +1,65 @@
+// What all starts of a program share: where each specifier leads, the compiled files, and the packages that hold no state.
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { adaptLibraries, CLIENT_NODE, isShared } from '../libraries.ts';
+import { outsideGuest } from '../sandbox/guest.ts';
+import { unwatched } from '../sandbox/watchdog.ts';
+import { compile, type Compiled } from './compile.ts';
+import { loadError } from './load-error.ts';
+import { Project } from './project.ts';
+import { type Condition, resolver } from './resolve.ts';
+import { SourceMaps } from './source-maps.ts';
+
+export const nodeRequire = createRequire(import.meta.url);
+
+/** Our own work, which a guest's first use of a module sets off. */
+const ours = <T>(work: () => T): T => outsideGuest(() => unwatched(work));
+
+export class Code {
+  readonly project = new Project();
+  readonly maps = new SourceMaps();
+  private readonly resolveAfresh = resolver(this.project);
+  private readonly resolved = new Map<string, string | undefined>();
+  private readonly compiled = new Map<string, Compiled>();
+  private readonly shared = new Map<string, object | undefined>();
+
+  /** Throws as Node does. A project without client-node gets ours. */
+  resolve(specifier: string, from: string, condition: Condition): string {
+    const key = `${condition} ${from} ${specifier}`;
+    if (!this.resolved.has(key)) {
+      const folders = specifier.startsWith(CLIENT_NODE) ? [from, fileURLToPath(import.meta.url)] : [from];
+      const found = ours(() => folders.map((each) => this.resolveAfresh(specifier, each, condition)));
+      this.resolved.set(key, found.find(Boolean));
+    }
+    const file = this.resolved.get(key);
+    if (file) return file;
+    const code = condition === 'import' ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND';
+    throw loadError(`Cannot find module '${specifier}'`, code, from);
+  }
+
+  compile(file: string): Compiled {
+    let compiled = this.compiled.get(file);
+    if (!compiled) this.compiled.set(file, (compiled = ours(() => compile(file, this.project, this.maps))));
+    return compiled;
+  }
+
+  /** The exports of a file that Node itself loads, once. */
+  sharedExports(file: string): object | undefined {
+    if (!this.shared.has(file))
+      this.shared.set(file, file.endsWith('.node') || isShared(file) ? ours(() => this.loadByNode(file)) : undefined);
+    return this.shared.get(file);
+  }
+
+  private loadByNode(file: string): object | undefined {
+    try {
+      const exports = nodeRequire(file) as object;
+      adaptLibraries(exports);
+      return exports;
+    } catch (error) {
+      const { code = 'ERR_LOAD', message } = error as NodeJS.ErrnoException;
+      // Before 20.19, Node cannot require an ES module. It is then evaluated at each start, like any other.
+      if (code === 'ERR_REQUIRE_ESM') return undefined;
+      throw loadError(`Node ${process.versions.node} cannot load it: ${message.split('\n')[0]}`, code, file);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch } from '../../../cli/testing.ts';
+import { simulate } from '../../../library/index.ts';
+import { files, outcome } from '../../testing.ts';
+
+/** Each program calls `tell` with what it found. */
+const TELL = `globalThis.tell = (value) => { setInterval(() => {}, 1e6); return fetch('https://kubernetes.default.svc/api/v1/namespaces/default/configmaps', { method: 'POST',
+  headers: { 'content-type': 'application/json' }, body: JSON.stringify({ metadata: { name: 'told' }, data: { value: JSON.stringify(value) } }) }).catch(() => {}); };`;
+
+function project(sources: Record<string, string>): string {
+  const { folder } = scratch();
+  for (const [name, text] of Object.entries({ ...sources, 'tell.cjs': TELL })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return join(folder, Object.keys(sources)[0]!);
+}
+
+async function told(controller: string) {
+  return JSON.parse((await simulate({ files, controller })).get<any>('ConfigMap', 'told').data.value);
+}
+
+test.each<[string, Record<string, string>, unknown]>([
+  [
+    'each package gets its own dependencies, under its own conditions',
+    {
+      'main.mjs': `import './tell.cjs'; import v from 'v'; import old from 'old'; tell([v, old]);`,
+      'node_modules/v/package.json': '{"exports": {"import": "./i.mjs", "require": "./r.js"}}',
+      'node_modules/v/i.mjs': 'export default 2;',
+      'node_modules/old/index.js': `module.exports = require('v');`,
+      'node_modules/old/node_modules/v/index.js': 'module.exports = 1;',
+    },
+    [2, 1],
+  ],
+  [
+    'an absent package throws where it is required, and a name can be computed',
+    {
+      'main.cjs': `require('./tell.cjs'); const load = (name) => { try { return require(name) } catch (e) { return e.code } };
+        tell([load('absent'), load('./' + 'data.json'), require.main === module]);`,
+      'data.json': '\uFEFF{"a": 1}',
+    },
+    ['MODULE_NOT_FOUND', { a: 1 }, true],
+  ],
+  [
+    'an import waits for an await at the top level, and bindings are live in a cycle',
+    {
+      'main.mjs': `import './tell.cjs'; import { sum, late } from './a.mjs'; export const own = 1;
+        const { default: name } = await import('./b.cjs'); tell([sum, late(), name]);`,
+      'a.mjs': `import { own } from './main.mjs'; export let sum = /* é */ await 1 + 1;
+        for await (const n of [Promise.resolve(3)]) sum += n; export const late = () => own;`,
+      'b.cjs': `module.exports = 'b';`,
+    },
+    [5, 1, 'b'],
+  ],
+  [
+    'a program that exports a class is the main module',
+    {
+      'main.mjs': `import './tell.cjs'; import { createRequire } from 'node:module'; export default class A {}
+        if (process.argv[1] === import.meta.filename) tell(createRequire(import.meta.url)('./b.cjs'));`,
+      'b.cjs': `exports.default = 'b';`,
+    },
+    { default: 'b' },
+  ],
+  [
+    "TypeScript's paths and extensions resolve",
+    {
+      'main.ts': `import './tell.cjs'; import { a } from '@/a.js'; import b from './lib/b'; tell([a, b]);`,
+      'tsconfig.json': '{ /* as people write it */ "compilerOptions": { "paths": { "@/*": ["./lib/*"] }, } }',
+      'lib/a.ts': 'export const a: number = 1;',
+      'lib/b/index.ts': 'enum B { b = 2 }; export default B.b;',
+    },
+    [1, 2],
+  ],
+])('%s', async (_name, sources, expected) => {
+  expect(await told(project(sources))).toEqual(expected);
+});
+
+test("decorators get their types from the project's TypeScript, or the message asks for it", async () => {
+  const sources = {
+    'main.ts': `import './tell.cjs'; Object.assign(Reflect, { metadata: (key, types) => () => void tell(types.map((type) => type.name)) });
+      const mark = () => {}; class Db {}
+      @mark class App { constructor(db: Db) {} }`,
+    'tsconfig.json': '{"compilerOptions": {"experimentalDecorators": true, "emitDecoratorMetadata": true}}',
+  };
+  const main = project(sources);
+  symlinkSync(resolve('node_modules'), join(dirname(main), 'node_modules'));
+  try {
+    expect(await told(main)).toEqual(['Db']);
+  } finally {
+    Reflect.deleteProperty(Reflect, 'metadata');
+  }
+  await expect(told(project({ ...sources, 'node_modules/typescript/index.js': '' }))).rejects.toThrow(
+    /needs TypeScript/,
+  );
+});
+
+test('what cannot be loaded is bad input, and no crash', async () => {
+  await expect(outcome(project({ 'main.mjs': `import 'absent';` }))).rejects.toThrow(
+    /main\.mjs: Cannot find module 'absent'/,
+  );
+  await expect(outcome(project({ 'main.ts': `type A = 1;\n\nthrow new Error('set TOKEN');` }))).rejects.toThrow(
+    /throws before it has sent any request: Error: set TOKEN\n {2}at .*main\.ts:3:/,
+  );
+});
+
+test('a stack follows the source map of compiled code', async () => {
+  const map = { version: 3, sources: ['../src/main.ts'], names: [], mappings: 'AAIA' };
+  const main = project({
+    'dist/main.js': `throw new Error('no');\n//# sourceMappingURL=main.js.map`,
+    'dist/main.js.map': JSON.stringify(map),
+  });
+  await expect(outcome(main)).rejects.toThrow(/src\/main\.ts:5:1/);
+});
+
+test('what a controller writes to its environment ends with it', async () => {
+  const main = project({
+    'main.cjs': `require('./tell.cjs'); process.env.LEFT_OVER = 'x'; tell(process.env.LEFT_OVER);`,
+  });
+  expect([await told(main), process.env.LEFT_OVER]).toEqual(['x', undefined]);
+});
