@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { builtInKinds } from '../../model/objects/kinds.ts';
+import { servedVersions } from '../../model/releases/api-versions.ts';
 import { InputError } from '../input-error.ts';
 import { MAX_BYTES } from '../limits.ts';
 import { filesUnder, isFile } from '../reading/files.ts';
@@ -29,8 +30,11 @@ export function chartAt(path: string): string | undefined {
 }
 
 /** With a cluster, Helm also knows each kind, and charts ask for `policy/v1/PodDisruptionBudget`. */
-function capabilities(): string {
-  return [...builtInKinds].map(([kind, { apiVersion }]) => `${apiVersion}/${kind.replace(/\..*/, '')}`).join(',');
+function capabilities(kubernetes: string): string {
+  const kinds = new Set([...builtInKinds.keys()].map((kind) => kind.replace(/\..*/, '')));
+  return [...kinds]
+    .flatMap((kind) => servedVersions(kubernetes, kind).map((version) => `${version}/${kind}`))
+    .join(',');
 }
 
 /** The paths are absolute, so that Helm takes none for a repository's chart, a URL or a flag. */
@@ -40,7 +44,7 @@ export function renderChart(chart: string, options: ChartOptions): string {
   if (missing !== undefined) throw new InputError('no such file of values', { file: missing });
   const args = [
     ...['template', release, resolve(chart), '--include-crds'],
-    ...[`--namespace=${namespace}`, `--kube-version=${kubernetes}.0`, `--api-versions=${capabilities()}`],
+    ...[`--namespace=${namespace}`, `--kube-version=${kubernetes}.0`, `--api-versions=${capabilities(kubernetes)}`],
     // Helm reads this flag as a line of CSV.
     ...values.map((file) => `--values="${resolve(file).replaceAll('"', '""')}"`),
     ...overrides,

@@ -1,0 +1,3 @@
+# Values with which the upgrade from shop-1 to shop-2 succeeds.
+migrate:
+  accountIsHook: true

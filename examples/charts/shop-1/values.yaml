@@ -1,0 +1,2 @@
+image: example.com/shop:1
+replicas: 3
