@@ -8,15 +8,18 @@ import { deschedulerDescription, deschedulingInterval } from '../model/deschedul
 import { DESCHEDULER } from '../model/descheduler/policy.ts';
 import { faults } from '../model/environment/faults/index.ts';
 import { coverage } from '../catalogue/coverage.ts';
+import { series } from '../report/phrases.ts';
 import type { Topic } from './program.ts';
 
 export interface Entry {
   readonly id: string;
-  readonly type: 'property' | 'fault' | 'bug' | 'controller' | 'setting';
+  readonly type: 'property' | 'fault' | 'bug' | 'controller' | 'setting' | 'assumption';
   readonly summary: string;
   readonly explanation?: string;
   readonly remedy?: string;
   readonly offByDefault?: boolean;
+  /** The ids of a property's assumptions. */
+  readonly assumes?: readonly string[];
   readonly aliases?: readonly string[];
   readonly default?: string;
   readonly takes?: string;
@@ -43,8 +46,9 @@ function addonEntry({ name: id, summary, omits, settings }: Addon): Entry {
 }
 
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
-  properties: properties.map(({ id, summary, explanation, remedy, offByDefault = false }) => ({
+  properties: properties.map(({ id, summary, explanation, remedy, offByDefault = false, assumes }) => ({
     ...{ id, type: 'property', summary, explanation, remedy, offByDefault },
+    assumes: assumes?.map((assumption) => assumption.id),
     usage: `kubeweave check INPUT --property ${id}`,
   })),
   faults: faults.map(({ id, summary, explanation, offByDefault = false }) => ({
@@ -72,3 +76,14 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
     usage: `kubeweave check INPUT --set ${id}=VALUE`,
   })),
 };
+
+export const assumptions: readonly Entry[] = [...new Set(properties.flatMap(({ assumes = [] }) => assumes))].map(
+  ({ id, summary }) => ({
+    id,
+    type: 'assumption',
+    summary,
+    explanation: `Where this does not hold, Kubernetes makes no promise, and a violation of ${series(
+      properties.flatMap((property) => (property.assumes?.some((each) => each.id === id) ? property.id : [])),
+    )} is excused and counted.`,
+  }),
+);

@@ -96,6 +96,8 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
       covered: widest(result.exhaustive),
     }),
     exercised: Object.fromEntries(result.properties.map(({ id, exercised }) => [id, exercised])),
+    coverage: result.coverage,
+    excused: result.excused,
     violations: saved.flatMap(({ trace: { finding }, path }) =>
       finding.accepted
         ? []

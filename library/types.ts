@@ -121,6 +121,10 @@ export interface CheckResult {
   readonly covered?: readonly Readonly<{ faults: number; delays: number }>[];
   /** By property: in how many runs it had something to judge. */
   readonly exercised: Readonly<Record<string, number>>;
+  /** By workload: the faults that did and did not strike it in a run that was judged. */
+  readonly coverage: readonly Readonly<{ object: string; tried: readonly string[]; untried: readonly string[] }>[];
+  /** How often a violation was not reported, because an assumption of its property did not hold. */
+  readonly excused: readonly Readonly<{ property: string; assumption: string; runs: number }>[];
   readonly violations: readonly Violation[];
   /** What the model leaves out of the input. `field` is null for a whole kind. */
   readonly unmodelled: readonly { readonly object: string; readonly field: string | null }[];

@@ -24,6 +24,7 @@ import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { asHeldBy, noticeUnjudged, releaseOfNodes } from './objects/release.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { webhookNotices } from './objects/webhooks.ts';
+import { baselineOf } from './options/baseline.ts';
 import { focusOf } from './options/focus.ts';
 import {
   controllerOptionsOf,
@@ -243,6 +244,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),
     ...(helm && { helm }),
+    ...baselineOf(options),
     ...(unserved.length > 0 && { unserved }),
     // Through JSON, so that the scenario is the same before and after a trace has held it.
     operations: JSON.parse(JSON.stringify(operations)) as Operation[],

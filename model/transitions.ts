@@ -8,7 +8,7 @@ import {
   type Random,
   sameAction,
 } from './client/actions.ts';
-import { fairTask } from './client/agenda.ts';
+import { fairTask, type Task } from './client/agenda.ts';
 import { resync } from './client/informer.ts';
 import { actionOf, commitOf, runTask, taskOf } from './client/tasks.ts';
 import { advanceClock, nextTimer } from './client/timers.ts';
@@ -46,8 +46,8 @@ export function nextDeadline(world: World): number {
 }
 
 /** The next step of a cluster without lag or faults; none if nothing is due within `horizon`, and Helm has ended. */
-export function fairAction(world: World, horizon = Infinity): Action | undefined {
-  const task = fairTask(world.agenda);
+export function fairAction(world: World, horizon = Infinity, allowed?: (task: Task) => boolean): Action | undefined {
+  const task = fairTask(world.agenda, allowed);
   if (task) return actionOf(task);
   const waiting = world.waitUntil !== undefined || hasDeadline(world);
   return waiting && (nextDeadline(world) - world.now <= horizon || helmIsRunning(world)) ? ADVANCE : undefined;

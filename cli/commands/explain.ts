@@ -1,7 +1,7 @@
 import { InputError } from '../../manifests/input-error.ts';
 import { nearest } from '../../manifests/nearest.ts';
 import { jsonText, type Terminal } from '../../report/terminal.ts';
-import { catalog, type Entry } from '../catalog.ts';
+import { assumptions, catalog, type Entry } from '../catalog.ts';
 import type { Format } from '../flags.ts';
 import { Exit, type Io, print } from '../io.ts';
 import { TOPICS } from '../program.ts';
@@ -10,6 +10,7 @@ function entryText(terminal: Terminal, entry: Entry): string[] {
   const { style } = terminal;
   const details = Object.entries({
     'If it fails': entry.remedy,
+    Assumes: entry.assumes?.join(', '),
     Takes: entry.takes,
     Default: entry.default,
     Breaks: entry.breaks,
@@ -30,7 +31,7 @@ function entryText(terminal: Terminal, entry: Entry): string[] {
 }
 
 export function explain(id: string, { format }: { format: Format }, io: Io): Exit {
-  const entries = Object.values(catalog).flat();
+  const entries = [...Object.values(catalog).flat(), ...assumptions];
   const entry = entries.find((each) => each.id === id) ?? entries.find(({ aliases }) => aliases?.includes(id));
   if (!entry) {
     const guess = nearest(
