@@ -7,6 +7,7 @@ import { parseDuration } from '../model/objects/time.ts';
 import type { CheckResult } from '../report/result.ts';
 import type { Launcher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
+import { withAvailability } from './availability/index.ts';
 import { launcherFor } from './launcher.ts';
 import { describeError } from './errors.ts';
 import { search } from './search.ts';
@@ -155,12 +156,16 @@ class Check {
 
 export async function checkLoaded(loaded: Loaded, hooks: CheckHooks = {}): Promise<CheckResult> {
   const { launcher = await launcherFor(loaded.scenario, hooks), signal, shard = WHOLE } = hooks;
+  const isWhole = shard.count === 1 && !hooks.isPart && !hooks.unshrunk;
+  const measured = (result: CheckResult): CheckResult | Promise<CheckResult> =>
+    isWhole && !result.interrupted ? withAvailability(result, loaded.scenario, launcher, hooks) : result;
   if (loaded.search.exhaustive) {
     if (shard !== WHOLE)
       throw new InputError('--exhaustive keeps its states on one machine, and cannot be split', { file: '--shard' });
-    return (await import('./exhaustive.ts')).checkExhaustively(loaded, launcher, hooks, shrinkClock(signal));
+    const { checkExhaustively } = await import('./exhaustive.ts');
+    return measured(await checkExhaustively(loaded, launcher, hooks, shrinkClock(signal)));
   }
   const check = new Check(loaded, launcher, hooks);
   const interrupted = await check.search();
-  return check.result(hooks.unshrunk ? check.found() : await check.shrink(), interrupted);
+  return measured(check.result(hooks.unshrunk ? check.found() : await check.shrink(), interrupted));
 }

@@ -70,6 +70,11 @@ export function addSearchFlags(command: Command): Command {
     .option('--max-faults <count>', 'the most faults in one run (default: 3; exhaustively, 1 to 3)', wholeNumber(0))
     .option('--property <ids>', 'check only these properties (default: all that apply)', list)
     .option('--skip <ids>', 'leave these properties out', list)
+    .option(
+      '--survive <list>',
+      'fail if a Service goes down in: rollout, drain, node-loss, zone-loss, steps, all',
+      list,
+    )
     .option('--focus <objects>', 'aim faults and properties at these, such as deploy/web,ns/shop', list)
     .option('--ignore <paths>', 'fields that same-end-state leaves out, such as status.attempts', list)
     .option('--baseline <file>', 'accept the findings of this earlier --format json report', nonEmpty)
@@ -136,11 +141,11 @@ export function addFormatFlag(command: Command, formats: readonly string[] = FOR
 export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
   const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
-  const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates } = flags;
+  const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates, survive } = flags;
   const { values, release, helmWait, helmTimeout, baseline } = flags;
   const options: ScenarioOptions = {
     ...{ values, release, helmWait, helmTimeout, baseline },
-    ...{ exhaustive, maxDelays, maxJumps, maxCreates, maxStates },
+    ...{ exhaustive, maxDelays, maxJumps, maxCreates, maxStates, survive },
     ...{ steps, nodes, nodeSize, namespace, kubernetes, set, bugs, faults, maxFaults, properties, skip, focus },
     ...{ runs, time, seed, failFast, strict, workers, out, controller, ignore },
   };

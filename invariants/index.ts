@@ -1,9 +1,14 @@
 // Every property. A new one adds a line here.
 import { autoscalerActive } from './autoscaler/autoscaler-active.ts';
 import { autoscalerBounds } from './autoscaler/autoscaler-bounds.ts';
+import { autoscalerNotPinned } from './autoscaler/autoscaler-not-pinned.ts';
 import { autoscalerSteady } from './autoscaler/autoscaler-steady.ts';
 import { loadBalancersMatchServices, routesMatchNodes } from './network/cloud.ts';
 import { drainCompletes } from './availability/drain-completes.ts';
+import { endpointsCanServe } from './availability/endpoints-can-serve.ts';
+import { serviceHasEndpoints } from './availability/service-has-endpoints.ts';
+import { staysAvailable } from './availability/stays-available.ts';
+import { stopsGracefully } from './availability/stops-gracefully.ts';
 import { endpointsMatchPods } from './network/endpoints-match-pods.ts';
 import { noBacklog } from './workloads/no-backlog.ts';
 import { noDoubleCount } from './scheduler/no-double-count.ts';
@@ -38,6 +43,7 @@ import { noCrash, noHang } from './user-controller/process.ts';
 import { sameEndState } from './user-controller/same-end-state.ts';
 import { volumeAttachedOnce } from './storage/attachment.ts';
 import { claimsBind, volumeBoundOnce, volumesReclaimed } from './storage/binding.ts';
+import { dataKept } from './storage/data-kept.ts';
 import { storageProtected } from './storage/protection.ts';
 
 /** Those that judge Kubernetes and the user's manifests. */
@@ -54,14 +60,20 @@ export const clusterProperties: readonly Property[] = [
   rolloutCompletes,
   rolloutBounds,
   minAvailable,
+  staysAvailable,
+  serviceHasEndpoints,
+  endpointsCanServe,
+  stopsGracefully,
   autoscalerBounds,
   autoscalerActive,
   autoscalerSteady,
+  autoscalerNotPinned,
   claimsBind,
   volumeBoundOnce,
   volumeAttachedOnce,
   volumesReclaimed,
   storageProtected,
+  dataKept,
   jobCompletes,
   helmCompletes,
   noBacklog,

@@ -26,6 +26,12 @@ export function inPodSpec(...path: Path): Site {
   return { inPod: true, path };
 }
 
+export function inPodMetadata(object: ApiObject, ...path: Path): Site {
+  const job = object.kind === 'CronJob' ? ['spec', 'jobTemplate'] : [];
+  const template = object.kind === 'Pod' ? [] : [...job, 'spec', 'template'];
+  return { object: idOf(object), path: [...template, 'metadata', ...path] };
+}
+
 /** Where a workload says how many pods a rollout may take away. */
 export function maxUnavailableSite({ kind }: ApiObject): Site {
   if (kind === 'Rollout') return inSpec('strategy', 'canary', 'maxUnavailable');

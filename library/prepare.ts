@@ -12,7 +12,7 @@ import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
 
 const PASSED_ON = [
   ...['nodes', 'nodeSize', 'namespace', 'kubernetes', 'set', 'bugs', 'skip', 'ignore', 'faults', 'maxFaults', 'focus'],
-  ...['values', 'release', 'helmWait', 'helmTimeout', 'baseline'],
+  ...['values', 'release', 'helmWait', 'helmTimeout', 'baseline', 'survive'],
   ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
   ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
 ];

@@ -28,6 +28,8 @@ export interface ScopeOptions {
   readonly maxFaults?: number;
   /** Built-in properties to leave out. */
   readonly skip?: readonly string[];
+  /** What each Service must stay available through: `rollout`, `drain`, `node-loss`, `zone-loss`, `steps` or `all`. */
+  readonly survive?: readonly string[];
   /** Such as `deploy/web` or `ns/shop`. */
   readonly focus?: readonly string[];
   /** What `same-end-state` leaves out: `status.attempts`, `ConfigMap:data.log` or `Job`. */

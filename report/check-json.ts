@@ -26,6 +26,7 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
     ...{ interrupted, seed, runs, undecided, steps, elapsedMs, kubernetes, bugs, faults, maxFaults, properties },
     coverage: result.coverage,
     excused: result.excused,
+    availability: result.availability ?? [],
     ...exhaustionJson(result),
     violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),
     accepted: failures.filter(({ trace }) => trace.finding.accepted).map(entry),

@@ -1,4 +1,5 @@
 // A check's report for a terminal: each failure's story, what the search covered, and last the verdict.
+import { availabilityText } from './availability.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { baselineText } from './baseline.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from './check-report.ts';
@@ -82,6 +83,7 @@ export function checkText(
     return [...storyText(terminal, story, { verbose, brief, place, path: failure?.path }), ''];
   });
   const summary = [
+    ...availabilityText(terminal, loaded.scenario, result.availability, verbose),
     ...(result.inconclusive === 'nothing-to-check' ? [] : coverageText(terminal, report)),
     ...labelled(terminal, 'Baseline', baselineText(report)),
     ...inputText(terminal, loaded, verbose),

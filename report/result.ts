@@ -1,4 +1,5 @@
 import type { Trace } from '../traces/trace.ts';
+import type { Availability } from './availability.ts';
 
 /** report/check-report.ts words each. */
 export type Inconclusive =
@@ -66,6 +67,8 @@ export interface CheckResult {
   /** Empty with `--exhaustive`, whose bounds say what it covered. */
   readonly coverage: readonly Coverage[];
   readonly excused: readonly Excused[];
+  /** Absent if it was not measured: in a part of a check, after an interrupt, or for a cluster that never rests. */
+  readonly availability?: readonly Availability[];
   /** Whether the user's controller reached the model, if there is one. */
   readonly controllerConnected?: boolean;
   /** One shrunk counterexample for each distinct failure, accepted ones included. */

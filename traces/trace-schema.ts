@@ -142,6 +142,8 @@ export const traceSchema = z.object({
     descheduler: descheduler.optional(),
     helm: z.object({ releases: z.record(text, texts), flags: helmFlags }).optional(),
     unserved: z.array(z.object({ object: text, apiVersion: text, later: z.boolean() })).optional(),
+    idleHooks: objects.optional(),
+    survive: texts.optional(),
     controller: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),

@@ -8,6 +8,7 @@ import { type Story, untoldStory } from '../../report/story.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Launcher } from '../../run/run.ts';
 import type { Trace } from '../../traces/trace.ts';
+import { withAvailability } from '../availability/index.ts';
 import { launcherFor } from '../launcher.ts';
 import { describeError } from '../errors.ts';
 import { shrinkClock, shrunkTrace, unshrunkTrace } from '../shrinking.ts';
@@ -88,7 +89,8 @@ export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merg
   for (const message of lacks) hooks.onWarning(message);
   const notices = lacks.map((message): Notice => ({ level: 'warning', message }));
   const loaded = unpackCheck({ ...check, notices: [...notices, ...check.notices] });
-  const launcher = found.length > 0 ? await launcherOf(gathered, hooks) : undefined;
+  const canRun = check.scenario.controller === undefined || hooks.controller !== undefined;
+  const launcher = found.length > 0 || canRun ? await launcherOf(gathered, hooks) : undefined;
   const traces =
     launcher && isOfRelease(check, hooks.version)
       ? await tracesOf(gathered, launcher, hooks)
@@ -101,9 +103,10 @@ export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merg
     elapsedMs: attempts.reduce((longest, { elapsedMs }) => Math.max(longest, elapsedMs), 0),
     traces,
   };
+  const result = withVerdict(loaded, totals, { doubt: lacks.length > 0 ? 'lacking-shards' : undefined });
   return {
     loaded,
-    result: withVerdict(loaded, totals, { doubt: lacks.length > 0 ? 'lacking-shards' : undefined }),
+    result: launcher ? await withAvailability(result, loaded.scenario, launcher, hooks) : result,
     async stories() {
       const told = launcher ? await tellStories(traces, launcher, hooks.onWarning) : [];
       // Another release's model may take other steps, but the shards did see the failure.

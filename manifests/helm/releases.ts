@@ -5,7 +5,7 @@ import type { HelmDeed, HelmFlags, Installation } from '../../model/environment/
 import { isKept, ordinary } from '../../model/environment/helm/stages.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
-import { apiGroup, idOf, isKind } from '../../model/objects/kinds.ts';
+import { apiGroup, idOf, isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { InputError } from '../input-error.ts';
 import type { Notice } from '../input.ts';
@@ -149,6 +149,15 @@ function laterEvents(steps: readonly HelmOperation[]): HookEvent[] {
     if (command === 'uninstall') return ['pre-delete', 'post-delete'];
     return command === 'rollback' || flags.atomic ? ['pre-rollback', 'post-rollback'] : [];
   });
+}
+
+/** The hooks with pods that only an upgrade or a rollback would run, of those that were `written` and are not `kept`. */
+export function idleHooksOf(written: readonly ApiObject[], kept: readonly ApiObject[]): ApiObject[] {
+  const events: HookEvent[] = ['pre-upgrade', 'post-upgrade', 'pre-rollback', 'post-rollback'];
+  const ids = new Set(kept.map(idOf));
+  return written.filter(
+    (object) => podTemplateOf(object) && events.some((event) => runsAt(object, event)) && !ids.has(idOf(object)),
+  );
 }
 
 export function withReleases(

@@ -178,12 +178,12 @@ it('lists what is not modelled, and whether it matters', () => {
     pod('a', { containers, schedulerName: 'volcano' }),
     pod('b', { schedulerName: 'default-scheduler', serviceAccountName: 'assumed' }),
     { ...other('v1', 'Service'), spec: { ports: [{ port: 80 }] } },
-    other('argoproj.io/v1alpha1', 'Rollout'),
+    other('flagger.app/v1beta1', 'Canary'),
   ]);
   expect(unmodelled.map((each) => Object.values(each))).toEqual([
     ['Pod/default/a', 'spec.containers[0].readinessProbe', false],
     ['Pod/default/a', 'spec.schedulerName', true],
-    ['Rollout.argoproj.io/default/x', null, true],
+    ['Canary.flagger.app/default/x', null, true],
   ]);
 });
 

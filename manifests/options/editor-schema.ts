@@ -94,6 +94,9 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
     maxFaults: ['The most faults in one run.', { minimum: 0 }],
     properties: ['The properties to check. By default, all that apply.', ids('property')],
     skip: ['Properties to leave out.', ids('property')],
+    survive: [
+      'What each Service must stay available through, one at a time: rollout, drain, node-loss, zone-loss, steps or all.',
+    ],
     focus: ['The objects at which faults and properties aim, such as deploy/web and ns/shop.'],
     controller: ['The file of your own controller.'],
     ignore: ['Fields that same-end-state leaves out, such as status.attempts.'],

@@ -1,5 +1,6 @@
 // Joins the flags with the Scenario document, and refuses what either gets wrong, naming the flag or the line.
 import { relative, sep } from 'node:path';
+import { staysAvailable } from '../../invariants/availability/stays-available.ts';
 import { properties } from '../../invariants/index.ts';
 import { noLostWakeup } from '../../invariants/control-plane/no-lost-wakeup.ts';
 import type { Property } from '../../invariants/property.ts';
@@ -19,6 +20,7 @@ import { unknown } from '../nearest.ts';
 import { isFile } from '../reading/files.ts';
 import { exhaustiveOptionsOf } from './exhaustive.ts';
 import type { ScenarioDocument } from './scenario-document.ts';
+import { hazardsOf, refuseIdleGate } from './survive.ts';
 
 type Name = keyof ScenarioOptions;
 
@@ -88,7 +90,8 @@ export function nodeOptionsOf(
 }
 
 export function searchOptionsOf(options: Options): Loaded['search'] {
-  const { time, seed, failFast, strict, out, properties: namedProperties } = options;
+  const { time, seed, failFast, strict, out } = options;
+  const namedProperties = hazardsOf(options) ? [...(options.properties ?? []), staysAvailable.id] : options.properties;
   if (time !== undefined && !parseDuration(time))
     throw new InputError(`expected a duration such as 30s, not ${quote(time)}`, options.placeOf('time'));
   if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
@@ -123,12 +126,15 @@ function faultsOf(options: Options): string[] {
     ['all', all],
   ]);
   const asked = knownIds(options, 'faults', 'fault', [...all, ...groups.keys()]) ?? ['default'];
-  const chosen = asked.flatMap((id) => groups.get(id) ?? id);
+  const chosen = [...asked.flatMap((id) => groups.get(id) ?? id), ...(hazardsOf(options) ?? [])];
   return all.filter((id) => chosen.includes(id));
 }
 
-export function modelOptionsOf(options: Options): Pick<Scenario, 'kubernetes' | 'bugs' | 'faults' | 'maxFaults'> {
+export function modelOptionsOf(
+  options: Options,
+): Pick<Scenario, 'kubernetes' | 'bugs' | 'faults' | 'maxFaults' | 'survive'> {
   return {
+    ...defined({ survive: hazardsOf(options) }),
     kubernetes: releaseOf(options),
     bugs:
       knownIds(
@@ -162,5 +168,7 @@ export function propertiesOf(
   const asked =
     knownIds(options, 'properties', 'property', known) ??
     properties.filter((property) => isOn(property) && (property.applies?.(contents) ?? true)).map(({ id }) => id);
-  return asked.filter((id) => !skipped.includes(id));
+  refuseIdleGate(options, input);
+  const gate = hazardsOf(options) ? [staysAvailable.id] : [];
+  return [...new Set([...asked, ...gate])].filter((id) => !skipped.includes(id));
 }

@@ -53,6 +53,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     maxFaults: count,
     properties: list,
     skip: list,
+    survive: list,
     focus: list,
     controller: path,
     ignore: list,

@@ -44,6 +44,10 @@ export interface Scenario {
   readonly helm?: Installation;
   /** The model has these objects in the current version, where a real server would have refused them. */
   readonly unserved?: readonly Unserved[];
+  /** The Jobs and Pods that an upgrade would run as hooks, where no step does. They are judged, but never made. */
+  readonly idleHooks?: readonly ApiObject[];
+  /** The hazards that `stays-available` judges. By default all. */
+  readonly survive?: readonly string[];
   /** The file of the user's own controller, or `IN_CODE`. */
   readonly controller?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */

@@ -117,5 +117,5 @@ const TEMPLATED = new Set([
 export function podTemplateOf(object: ApiObject): PodTemplate | undefined {
   if (isKind(object, 'Pod')) return object;
   if (isKind(object, 'CronJob')) return object.spec.jobTemplate.spec.template;
-  return TEMPLATED.has(kindOf(object)) ? (object as ReplicaSet).spec.template : undefined;
+  return TEMPLATED.has(kindOf(object)) ? (object as Partial<ReplicaSet>).spec?.template : undefined;
 }

@@ -1,6 +1,6 @@
 // Services, and the two kinds that list their pods. The model's clusters have IPv4 only.
 import type { IntOrString, Labels, ObjectMeta } from './meta.ts';
-import { isTerminal, type Pod } from './pod.ts';
+import { isTerminal, type Pod, type PodTemplate } from './pod.ts';
 
 export type ServicePort = Readonly<{
   name?: string;
@@ -81,7 +81,10 @@ export function isAddressable(pod: Pod): boolean {
 }
 
 /** The pod's port behind a Service's; absent if it has none of that name. */
-export function targetPortOf({ spec }: Pod, { port, targetPort = port, protocol }: ServicePort): number | undefined {
+export function targetPortOf(
+  { spec }: PodTemplate,
+  { port, targetPort = port, protocol }: ServicePort,
+): number | undefined {
   if (typeof targetPort === 'number') return targetPort;
   const sidecars = spec.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
   return [...spec.containers, ...sidecars]

@@ -1,0 +1,219 @@
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import type { FactOf } from '../../model/client/facts.ts';
+import { zoneOf } from '../../model/environment/faults/zones.ts';
+import { inFocus } from '../../model/environment/focus.ts';
+import { type Hazard, HAZARDS } from '../../model/environment/hazards.ts';
+import { isDaemonPod } from '../../model/environment/operations/drain.ts';
+import type { World } from '../../model/environment/world.ts';
+import { ROLLOUT_HASH } from '../../model/objects/addons.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import { type ApiObject, isTerminating, keyOf } from '../../model/objects/meta.ts';
+import { isMirror, type Pod } from '../../model/objects/pod.ts';
+import { selectorOf, type Service } from '../../model/objects/service.ts';
+import { oneAtATime, undisturbed } from '../assumptions/alone.ts';
+import { lossIn } from '../assumptions/disturbances.ts';
+import { ownWritesSeen } from '../assumptions/own-writes.ts';
+import { minimumOf } from '../diagnosis/min-available-causes.ts';
+import { explainDip, explainHopeless, type Event, type Standing } from '../diagnosis/service-dips.ts';
+import type { Judge, Property, Violation } from '../property.ts';
+import { rulesOf } from '../workloads/survey.ts';
+import {
+  backendsOf,
+  blamed,
+  bringsService,
+  hasPortFor,
+  isWhole,
+  keepersOf,
+  selectingServices,
+  selects,
+  serves,
+} from './serving.ts';
+
+const ID = 'stays-available';
+
+interface State {
+  /** By key, the Services that are whole just now. A fault's fact comes too late to find that out. */
+  readonly whole: Map<string, Standing>;
+  /** Those that were whole when the hazard at hand began, and have not fallen short since. */
+  readonly watched: Map<string, Standing>;
+  hazard: Hazard | undefined;
+}
+
+const hazardsOf = ({ config }: World): readonly string[] => config.scenario.survive ?? HAZARDS;
+
+/** One of several that each have a Service of their own is meant to be away at times. */
+function namesOnePod(service: Service, keepers: readonly ApiObject[]): boolean {
+  const isByName = Object.keys(selectorOf(service) ?? {}).some((label) => /\/pod-(name|index)$/.test(label));
+  return isByName && keepers.some((each) => (rulesOf(each)?.reported(each).desired ?? 0) > 1);
+}
+
+function standingOf(world: World, service: Service): Standing | undefined {
+  const backends = backendsOf(world, service).filter((pod) => hasPortFor(service, pod));
+  if (!isWhole(world, service, backends)) return undefined;
+  const keepers = keepersOf(world, backends);
+  if (namesOnePod(service, keepers) || ![service, ...keepers].some((each) => inFocus(world, each))) return undefined;
+  // Argo Rollouts points such a Service at a part of the pods.
+  const stated = selectorOf(service)?.[ROLLOUT_HASH] ? [] : keepers.flatMap((each) => minimumOf(each) ?? []);
+  const minimum = minimumOf(service) ?? (stated.length > 0 ? Math.max(...stated) : 1);
+  return minimum > 0 ? { backends, keepers, minimum } : undefined;
+}
+
+function refresh({ world, state: { whole } }: Judge<State>, services: readonly Service[]): void {
+  for (const service of services) {
+    const standing = standingOf(world, service);
+    if (standing) whole.set(keyOf(service), standing);
+    else whole.delete(keyOf(service));
+  }
+}
+
+function violationOf(service: Service, { workload, involved, ...told }: ReturnType<typeof explainDip>): Violation {
+  return { ...told, object: blamed(service, workload, ID), involved: [idOf(service), idOf(workload), ...involved] };
+}
+
+function judgeEvent(event: Event, services: readonly Service[], { world, state }: Judge<State>): Violation[] {
+  const { watched, hazard } = state;
+  return services.flatMap((service) => {
+    const standing = watched.get(keyOf(service));
+    if (!standing || !hazard) return [];
+    const left = listObjects(world.store, 'Pod').filter((pod) => serves(world, service, pod)).length;
+    if (left >= standing.minimum) return [];
+    watched.delete(keyOf(service));
+    return violationOf(service, explainDip(world, { service, standing, hazard, left, event }));
+  });
+}
+
+const selecting = (world: World, ...pods: readonly (Pod | undefined)[]): Service[] =>
+  selectingServices(world).filter((service) => pods.some((pod) => pod && selects(service, pod)));
+
+function judgeWrite(fact: FactOf<'write'>, judge: Judge<State>): Violation[] | undefined {
+  const { world, state } = judge;
+  const { kind, key, previous, next } = fact.change;
+  const object = next ?? previous;
+  if (kind === 'Service') {
+    const service = next as Service | undefined;
+    if (!service || isTerminating(service) || !selectorOf(service)) {
+      for (const known of [state.whole, state.watched]) known.delete(key);
+      return undefined;
+    }
+    refresh(judge, [service]);
+    return judgeEvent({ type: 'service-changed' }, [service], judge);
+  }
+  if (kind !== 'Pod') {
+    if (!object || !rulesOf(object)) return undefined;
+    const { ready, desired } = rulesOf(object)?.reported(object) ?? { ready: 0, desired: 0 };
+    const isBehind = (service: Service): boolean =>
+      state.whole.get(keyOf(service))?.keepers.some((each) => idOf(each) === idOf(object)) ?? ready >= desired;
+    refresh(judge, selectingServices(world).filter(isBehind));
+    return undefined;
+  }
+  const [before, after] = [previous as Pod | undefined, next as Pod | undefined];
+  const services = selecting(world, before, after);
+  refresh(judge, services);
+  if (!before || state.watched.size === 0) return undefined;
+  const by = lossIn(fact, world)?.by;
+  const isRelabelled = after !== undefined && after.metadata.labels !== before.metadata.labels;
+  return by !== undefined || isRelabelled
+    ? judgeEvent({ type: 'lost', pod: before, by, actor: fact.actor }, services, judge)
+    : undefined;
+}
+
+function begin(hazard: Hazard, { state, exercised }: Judge<State>): void {
+  if (state.hazard !== hazard) state.watched.clear();
+  state.hazard = hazard;
+  for (const [key, standing] of state.whole) state.watched.set(key, standing);
+  if (state.whole.size > 0) exercised();
+}
+
+function judgeFault({ action }: FactOf<'fault'>, judge: Judge<State>): undefined {
+  const { world, state } = judge;
+  const hazard = HAZARDS.find((each) => each === action.verb && hazardsOf(world).includes(each));
+  const struck = `${action.kind}/${action.subject}`;
+  for (const [key, { keepers }] of state.watched)
+    if (hazard !== 'rollout' || keepers.some((each) => idOf(each) === struck)) state.watched.delete(key);
+  if (hazard) begin(hazard, judge);
+  return undefined;
+}
+
+/** A budget that allows no eviction keeps the Service up only by keeping the drain from ending. */
+function judgeBlockedDrain({ world, state }: Judge<State>): Violation[] {
+  if (state.hazard !== 'drain') return [];
+  return selectingServices(world).flatMap((service) => {
+    const standing = state.watched.get(keyOf(service));
+    const isHeld = (pod: Pod): boolean =>
+      mustLeave(pod) && getObject(world.store, 'Node', pod.spec.nodeName ?? '')?.spec?.unschedulable === true;
+    if (!standing || standing.backends.length > standing.minimum || !backendsOf(world, service).some(isHeld)) return [];
+    return violationOf(service, explainHopeless(world, { service, standing, hazard: 'drain', place: undefined }));
+  });
+}
+
+const mustLeave = (pod: Pod): boolean => !isDaemonPod(pod) && !isMirror(pod);
+
+/** The search never takes away the last node or zone that pods could use, so no run would show that this is fatal. */
+function judgeUnstruck({ world, state, exercised }: Judge<State>): Violation[] {
+  const { faults } = world.config;
+  if (state.hazard !== undefined || state.whole.size === 0) return [];
+  return HAZARDS.flatMap((hazard) => {
+    const fault = faults.find(({ id }) => id === hazard);
+    if (!fault || hazard === 'rollout' || !hazardsOf(world).includes(hazard)) return [];
+    const open = new Set(fault.options(world).map(({ subject }) => subject));
+    const placeOf = (pod: Pod): string | undefined => {
+      const node = getObject(world.store, 'Node', pod.spec.nodeName ?? '');
+      if (!node || (hazard === 'drain' && !mustLeave(pod))) return undefined;
+      return hazard === 'zone-loss' ? zoneOf(node) : keyOf(node);
+    };
+    return selectingServices(world).flatMap((service) => {
+      const standing = state.whole.get(keyOf(service));
+      const places = standing?.backends.map(placeOf) ?? [];
+      const place = places.find(
+        (each) =>
+          each !== undefined &&
+          !open.has(each) &&
+          places.filter((other) => other !== each).length < (standing?.minimum ?? 0),
+      );
+      if (!standing || place === undefined) return [];
+      exercised();
+      return {
+        ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })),
+        assumes: [undisturbed],
+      };
+    });
+  });
+}
+
+export const staysAvailable: Property<State> = {
+  id: ID,
+  summary:
+    "Through each thing that --survive names, a Service keeps one endpoint that serves, or its workload's minimum.",
+  explanation:
+    'An endpoint serves if its pod is ready, is not terminating, and really runs. A Service is judged from the moment ' +
+    'that a rollout, a drain, the loss of a node or zone, or one of your steps finds all its pods serving. The minimum ' +
+    'is the annotation kubeweave/min-available, of the Service or else of its workload; 0 leaves the Service out. So ' +
+    'is one left out that names a single pod of a larger StatefulSet.',
+  remedy:
+    'Run a spare replica, cover the pods with a PodDisruptionBudget, spread them, and give them a readiness probe.',
+  offByDefault: true,
+  applies: bringsService,
+  assumes: [oneAtATime, ownWritesSeen],
+  state(world) {
+    const whole = new Map<string, Standing>();
+    for (const service of selectingServices(world)) {
+      const standing = standingOf(world, service);
+      if (standing) whole.set(keyOf(service), standing);
+    }
+    return { whole, watched: new Map(), hazard: undefined };
+  },
+  on: {
+    write: judgeWrite,
+    'pod-stopped'({ pod, cause }, judge) {
+      const services = selecting(judge.world, pod);
+      refresh(judge, services);
+      return judgeEvent({ type: 'stopped', pod, cause }, services, judge);
+    },
+    fault: judgeFault,
+    operation({ operation: { verb } }, judge) {
+      if (verb !== 'wait' && verb !== 'settle' && hazardsOf(judge.world).includes('steps')) begin('steps', judge);
+      return undefined;
+    },
+  },
+  atHold: (judge) => [...judgeBlockedDrain(judge), ...judgeUnstruck(judge)],
+};

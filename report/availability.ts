@@ -1,0 +1,81 @@
+// The table of each Service's worst case.
+import { describeId, shortKey } from '../invariants/wording.ts';
+import { type Hazard, HAZARDS } from '../model/environment/hazards.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
+import { idOf, isKind, splitId } from '../model/objects/kinds.ts';
+import { selectorOf } from '../model/objects/service.ts';
+import { labelled } from './input-text.ts';
+import { count, groupBy, series } from './phrases.ts';
+import type { Terminal } from './terminal.ts';
+
+/** What became of one Service under one hazard, at the worst. */
+export interface Availability {
+  /** Its id, such as `Service/default/web`. */
+  readonly service: string;
+  readonly during: Hazard;
+  /** How many pods were meant to serve it beforehand. */
+  readonly desired: number;
+  /** The fewest endpoints that served. */
+  readonly least: number;
+  /** The longest time with none, rounded up. If it did not recover, an hour or more. */
+  readonly seconds: number;
+  /** False if it still had none when nothing more would happen without the node, or without you. */
+  readonly recovers: boolean;
+  /** Whether a drain could not evict one of its pods, and so never ended. */
+  readonly blocked: boolean;
+}
+
+const MOST_ROWS = 12;
+
+function timeText(seconds: number): string {
+  return seconds < 120 ? `${seconds} s` : `${Math.ceil(seconds / 60)} min`;
+}
+
+function cell(entry: Availability | undefined): string {
+  if (!entry) return '-';
+  const { during, least, seconds, recovers, blocked } = entry;
+  if (least > 0) return blocked ? `${least}, never ends` : String(least);
+  if (recovers) return `0 for ${timeText(seconds)}`;
+  return during === 'rollout' || during === 'steps' ? '0 for good' : '0 until it is back';
+}
+
+function unbacked({ objects, focus }: Scenario, measured: readonly Availability[]): string[] {
+  const known = new Set(measured.map(({ service }) => service));
+  const services = focus.length > 0 ? [] : objects.filter((each) => isKind(each, 'Service') && selectorOf(each));
+  return services.map(idOf).filter((id) => !known.has(id));
+}
+
+/** The Services that go dark come first, where no cap hides them. */
+export function availabilityText(
+  terminal: Terminal,
+  scenario: Scenario,
+  measured: readonly Availability[] | undefined,
+  verbose: boolean,
+): string[] {
+  if (!measured) return [];
+  const hazards = HAZARDS.filter((hazard) => measured.some(({ during }) => during === hazard));
+  const outages = (entries: readonly Availability[]): number => entries.filter(({ least }) => least === 0).length;
+  const services = [...groupBy(measured, ({ service }) => service)].sort(([, a], [, b]) => outages(b) - outages(a));
+  const shown = verbose || services.length <= MOST_ROWS + 1 ? services : services.slice(0, MOST_ROWS);
+  const table = terminal.table(
+    ['SERVICE', 'PODS', ...hazards.map((hazard) => hazard.toUpperCase())],
+    shown.map(([service, entries]) => [
+      shortKey(splitId(service).key),
+      String(entries[0]?.desired),
+      ...hazards.map((hazard) => cell(entries.find(({ during }) => during === hazard))),
+    ]),
+  );
+  const hint = scenario.survive || outages(measured) === 0 ? '' : ' To fail on a 0, pass --survive.';
+  const empty = unbacked(scenario, measured).map(describeId);
+  const lines = [
+    ...(services.length > 0
+      ? labelled(terminal, 'Availability', [`the fewest endpoints that served, under one thing at a time.${hint}`])
+      : []),
+    ...(services.length > 0 ? table.map((line) => `  ${line}`) : []),
+    ...(shown.length < services.length
+      ? [`  and ${count(services.length - shown.length, 'other')} (--verbose shows them)`]
+      : []),
+    ...labelled(terminal, 'No pod behind', empty.length > 0 ? [series(empty, verbose ? Infinity : 6)] : []),
+  ];
+  return lines.length > 0 ? [...lines, ''] : [];
+}
