@@ -6,6 +6,7 @@ import type { Notice } from './input.ts';
 import type { Admission, Entry } from './objects/admit.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
 import { isPolicyDocument } from './objects/descheduler.ts';
+import type { SeenValues } from './objects/secrets.ts';
 import type { Manifest } from './reading/manifests.ts';
 
 export class Intake {
@@ -21,6 +22,7 @@ export class Intake {
   private readonly namespace: string;
   private readonly kubernetes: string;
   private readonly notices: Notice[];
+  private readonly secrets: SeenValues = new Map();
 
   /** `all` must hold every definition of a custom kind, as those say which kinds have a namespace. */
   constructor(
@@ -47,7 +49,7 @@ export class Intake {
   private admit(batch: readonly Manifest[], namespace: string, restores: boolean): Entry[] {
     const { isNamespaced, kubernetes, notices, places } = this;
     const objects = batch.filter((manifest) => !isPolicyDocument(manifest));
-    const entries = collect(objects, { namespace, kubernetes, restores, isNamespaced, notices });
+    const entries = collect(objects, { namespace, kubernetes, restores, isNamespaced, notices, secrets: this.secrets });
     for (const entry of entries) {
       const id = idOf(entry.object);
       if (!places.has(id)) places.set(id, entry.placeOf([]));

@@ -1,6 +1,7 @@
 // From a scenario to a world: picks the policies, builds the components and boots them.
 import { addons } from './addons/index.ts';
 import { compactionSetting } from './apiserver/compaction.ts';
+import { storeInitialObjects } from './apiserver/initial-objects.ts';
 import { apiServerSettings, restore } from './apiserver/server.ts';
 import { createCluster } from './client/cluster.ts';
 import { startProcess } from './client/process.ts';
@@ -72,7 +73,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   return Object.freeze({
     scenario,
     settings,
-    assumes: assumptionsOf(objects, settings, isEnabled(serviceAccountController, settings)),
+    assumes: assumptionsOf(objects, settings, isEnabled(serviceAccountController, settings), !!scenario.controller),
     policies,
     components: new Map([
       [CONTROLLER_MANAGER, controllerManager(policies, surroundings)],
@@ -113,6 +114,8 @@ export function createWorld(config: Config): World {
   const heldBack = heldBackByHelm(config.scenario);
   const objects = config.scenario.objects.filter((object) => !heldBack.has(object));
   const world = emptyWorld(config);
+  // Only a user's controller could tell that they are stored.
+  if (config.scenario.controller) storeInitialObjects(world, allObjects(config.scenario));
   const nodes = objects.filter((object) => isKind(object, 'Node'));
   for (const node of nodes) restore(world, 'Node', withTtl(registeredNode(world, node), nodes.length));
   // A custom resource needs its definition, wherever in the input that stands.

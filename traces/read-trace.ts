@@ -12,10 +12,12 @@ import { faults } from '../model/environment/faults/index.ts';
 import { allObjects } from '../model/environment/scenario.ts';
 import { podsWanted } from '../model/environment/size.ts';
 import { withDefaults } from '../model/kinds/defaults/index.ts';
+import { kindDefinitions } from '../model/kinds/index.ts';
 import { formatPath, validate } from '../model/kinds/validation/index.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { typeOfKind } from '../model/objects/schema/types.ts';
+import { withSecretKeys } from './secret-keys.ts';
 import { traceSchema } from './trace-schema.ts';
 import { FORMAT, type Trace } from './trace.ts';
 
@@ -91,7 +93,9 @@ function podsEverWanted({ objects, operations }: Trace['scenario'], refuse: Refu
 export function damageIn(objects: readonly ApiObject[]): string | undefined {
   for (const object of objects) {
     const kind = kindOf(object);
-    const error = decode(object, typeOfKind(kind)).errors[0] ?? validate(kind, withDefaults(kind, object))[0];
+    // An earlier release took anything in a kind that no component acts on, and so only its metadata must be sound.
+    const asKind = kindDefinitions.get(kind)?.gaps ? kind : '';
+    const error = decode(object, typeOfKind(asKind)).errors[0] ?? validate(asKind, withDefaults(asKind, object))[0];
     if (error) return `${idOf(object)}: ${formatPath(error.path)}: ${error.message}`;
   }
   return undefined;
@@ -128,5 +132,5 @@ export function parseTrace(text: string, file: string, own: readonly string[] = 
   const trace = value as Trace;
   checkNames(trace, own, refuse);
   checkScenario(trace, refuse);
-  return trace;
+  return trace.modelVersion < 3 ? withSecretKeys(trace) : trace;
 }

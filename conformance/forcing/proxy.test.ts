@@ -121,7 +121,9 @@ test('a break loses what was held, ends the watch with 410, and holds the relist
 
 test('a streaming list is refused, so that the client lists', async () => {
   const { ask, seen } = await setUp();
-  expect((await ask(`${PODS}?watch=true&sendInitialEvents=true`)).statusCode).toBe(400);
+  expect((await ask(`${PODS}?watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan`)).statusCode).toBe(
+    400,
+  );
   expect(seen).toEqual([]);
 });
 

@@ -8,7 +8,8 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { replyFromHttp } from '../../hosts/http/client.ts';
-import { failureToHttp, requestFromHttp } from '../../hosts/http/server.ts';
+import { requestFromHttp } from '../../hosts/http/requests.ts';
+import { failureToHttp } from '../../hosts/http/status.ts';
 import { objectFromHttp, type ServedKinds } from '../../hosts/http/http.ts';
 import { type Failure, failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import type { WatchEvent } from '../../model/apiserver/watch.ts';
@@ -37,6 +38,7 @@ export interface ProxyTarget {
   readonly tls: Readonly<{ cert: string; key: string }>;
   /** The kinds that can be forced. Everything else passes untouched. */
   readonly kinds: ServedKinds;
+  readonly kubernetes?: string;
 }
 
 const LOOPBACK = '127.0.0.1';
@@ -121,7 +123,7 @@ export class Proxy {
     const { pathname, searchParams: query } = new URL(url, `https://${LOOPBACK}`);
     const body = await buffer(incoming);
     const http = { method, path: url, contentType: headers['content-type'], body: parse(body) };
-    const request = requestFromHttp(http, this.target.kinds);
+    const request = requestFromHttp(http, this.target.kinds, this.target.kubernetes);
     const lane = 'verb' in request ? this.lanes.get(request.kind) : undefined;
     const forward = (): Promise<IncomingMessage> =>
       this.forward(incoming, response, query.size > 0 ? `${pathname}?${query.toString()}` : pathname, body);

@@ -158,10 +158,14 @@ export async function withStage<T>(
 ): Promise<T> {
   const { scenario } = trace;
   const proxies = new Map<string, Proxy>();
-  const serverFor = (component: RealComponent, { endpoint, tls, client }: ControlPlane): Promise<string> => {
+  const serverFor = (
+    component: RealComponent,
+    { endpoint, tls, client, kubernetes }: ControlPlane,
+  ): Promise<string> => {
     const process = component === 'kube-scheduler' ? SCHEDULER : CONTROLLER_MANAGER;
     const kinds = new Map([...client.kinds].filter(([kind]) => FORCED_KINDS.includes(kind)));
-    const proxy = proxies.get(process) ?? new Proxy({ port: Number(new URL(endpoint.server).port), tls, kinds });
+    const proxy =
+      proxies.get(process) ?? new Proxy({ port: Number(new URL(endpoint.server).port), tls, kinds, kubernetes });
     proxies.set(process, proxy);
     return proxy.listen();
   };

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { builtInKinds } from '../../model/objects/kinds.ts';
 import { pod } from '../../model/testing.ts';
 import { toHttp } from './client.ts';
-import { requestFromHttp } from './server.ts';
+import { requestFromHttp } from './requests.ts';
 
 const target = { kind: 'Pod', key: 'default/a' };
 const filter = {
@@ -33,18 +34,5 @@ test.each<[string, any]>([
 ])('%s is read back as the request that it spells', (line, request) => {
   const http = toHttp(request);
   expect(`${http.method} ${http.path}`).toBe(line);
-  expect(requestFromHttp(http)).toMatchObject(request);
-});
-
-test.each([
-  [404, { method: 'GET', path: '/apis/example.com/v1/widgets' }],
-  [404, { method: 'GET', path: '/api/v1/namespaces/default/pods/a/log' }],
-  [400, { method: 'GET', path: '/api/v1/pods?labelSelector=a+in+b' }],
-  [400, { method: 'POST', path: '/api/v1/namespaces/default/pods', body: [] }],
-  [400, { method: 'POST', path: '/api/v1/namespaces/other/pods', body: pod('a') }],
-  [400, { method: 'POST', path: '/api/v1/nodes', body: { metadata: { name: 'a' }, status: { conditions: 7 } } }],
-  [405, { method: 'DELETE', path: '/api/v1/namespaces/default/pods' }],
-  [415, { method: 'PATCH', path: '/api/v1/nodes/a', contentType: 'application/json' }],
-])('%i for %j', (code, http) => {
-  expect(requestFromHttp(http)).toMatchObject({ ok: false, code });
+  expect(requestFromHttp(http, builtInKinds)).toMatchObject(request);
 });

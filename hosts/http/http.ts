@@ -13,13 +13,24 @@ export interface HttpRequest {
   readonly contentType?: string;
   /** Names the field manager of a write whose query names none. */
   readonly userAgent?: string;
-  /** Parsed JSON, or for an apply parsed YAML. */
+  readonly accept?: string;
+  /** Parsed JSON, or else the text. */
   readonly body?: unknown;
 }
 
 export interface HttpResponse {
   readonly code: number;
   readonly body: unknown;
+}
+
+/** The client's end of one HTTP request. */
+export interface Exchange {
+  /** The body is JSON, unless `headers` say otherwise. */
+  respond(code: number, headers?: Readonly<Record<string, string>>): void;
+  write(text: string): void;
+  end(): void;
+  /** Set by the server, and called when the client hangs up. */
+  onAbort?: () => void;
 }
 
 /** A watch is no `Request`: it has a stream in place of a reply. */

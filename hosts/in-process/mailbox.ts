@@ -4,16 +4,10 @@ import type { Reply, Request } from '../../model/apiserver/requests.ts';
 import { type Component, type Controller, watch } from '../../model/client/controller.ts';
 import { USER_CONTROLLER, type UserControllerState } from '../../model/client/user-controller.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import type { Call } from '../http/backend.ts';
 
 export const START = 'start';
 export const TIMERS = 'timers';
-
-export interface Call {
-  readonly request: Request;
-  /** Called in the step that carries the request out, which may be before the one that answers it. */
-  committed?(reply: Reply): void;
-  answered(reply: Reply): void;
-}
 
 export interface CacheEvent {
   readonly kind: string;

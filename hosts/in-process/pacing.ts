@@ -6,7 +6,8 @@ import { setTimer } from '../../model/client/timers.ts';
 import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
 import { nextDeadline } from '../../model/transitions.ts';
-import type { Call, Mailbox } from './mailbox.ts';
+import type { Call } from '../http/backend.ts';
+import type { Mailbox } from './mailbox.ts';
 
 const LONGEST_STREAK = 24;
 const WAIT_EVERY = 50;

@@ -1,6 +1,7 @@
 // Between the user's code, in any of its forms, and the run that hosts it.
 import type { World } from '../../model/environment/world.ts';
-import type { Call, CacheEvent } from './mailbox.ts';
+import type { Call } from '../http/backend.ts';
+import type { CacheEvent } from './mailbox.ts';
 
 /** What the run offers to one life of the code. */
 export interface Link {

@@ -2,33 +2,24 @@
 import { failure, type Failure } from '../../model/apiserver/requests.ts';
 import { changesSince } from '../../model/apiserver/store.ts';
 import { watchFrom } from '../../model/apiserver/watch-from.ts';
-import { matchesFilter } from '../../model/apiserver/watch.ts';
+import { matchesFilter, type WatchEvent } from '../../model/apiserver/watch.ts';
 import { enable } from '../../model/client/agenda.ts';
 import type { Fact } from '../../model/client/facts.ts';
-import { type Delta, type Informer, startInformer, stopInformer } from '../../model/client/informer.ts';
+import { type Informer, startInformer, stopInformer } from '../../model/client/informer.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
 import { keyOf } from '../../model/objects/meta.ts';
 import { put } from '../../model/objects/table.ts';
-import { failureToHttp } from '../http/server.ts';
+import type { OpenWatch, WatchSink } from '../http/backend.ts';
 import type { WatchRequest } from '../http/http.ts';
-import type { Exchange } from './sandbox/guest.ts';
 
 const NO_CONTROLLERS = { controllers: [] };
-
-const eventLine = ({ type, object }: Readonly<{ type: string; object: unknown }>): string =>
-  `${JSON.stringify({ type, object })}\n`;
-
-function expire(exchange: Exchange, reply: Failure): void {
-  exchange.write(eventLine({ type: 'ERROR', object: failureToHttp(reply).body }));
-  exchange.end();
-}
 
 const tooOld = (version: unknown): Failure => failure(410, 'Expired', `too old resource version: ${version}`);
 
 export class Streams {
   private readonly world: World;
-  private readonly open = new Map<Informer, Exchange>();
+  private readonly open = new Map<Informer, WatchSink>();
   /** By kind: a watch broke because its history was compacted up to here. */
   private readonly compacted = new Map<string, number>();
 
@@ -40,13 +31,12 @@ export class Streams {
     return this.open.size;
   }
 
-  start({ kind, filter, resourceVersion }: WatchRequest, exchange: Exchange): void {
+  start({ kind, filter, resourceVersion }: WatchRequest, sink: WatchSink): OpenWatch | undefined {
     const { world } = this;
     const from = Number(resourceVersion ?? 0);
     const isCompacted = from > 0 && from < (this.compacted.get(kind) ?? 0);
     const events = isCompacted ? tooOld(from) : watchFrom(world, kind, filter, resourceVersion);
-    exchange.respond(events.ok || events.code === 410 ? 200 : events.code);
-    if (!events.ok) return expire(exchange, events);
+    if (!events.ok) return void sink.end(events);
 
     let name = USER_CONTROLLER;
     for (let twin = 2; world.processes.get(name)?.informers.has(kind); twin++) name = `${USER_CONTROLLER}/${twin}`;
@@ -70,25 +60,24 @@ export class Streams {
     }
     for (const { type, object } of events.value) informer.pending.push({ type, key: keyOf(object), object });
     if (informer.pending.length > 0) enable(world.agenda, informer.deliverTask);
-    this.open.set(informer, exchange);
-    exchange.onAbort = () => this.close(informer);
+    this.open.set(informer, sink);
+    return { isCaughtUp: () => informer.pending.length === 0, close: () => this.close(informer) };
   }
 
   /** What a step's fact means for the client, to be done in its context. */
   react(fact: Fact): (() => void) | undefined {
     if (this.open.size === 0 || (fact.type !== 'delivered' && fact.type !== 'watch-broke')) return undefined;
     const informer = this.world.processes.get(fact.process)?.informers.get(fact.kind);
-    const exchange = informer && this.open.get(informer);
-    if (!exchange) return undefined;
-    if (fact.type === 'delivered') return () => exchange.write(eventLine(fact.delta));
+    const sink = informer && this.open.get(informer);
+    if (!sink) return undefined;
+    if (fact.type === 'delivered') return () => sink.event(fact.delta as WatchEvent);
     const { revision } = this.world.store;
-    const queued: readonly Delta[] = fact.queued;
+    const queued = fact.queued as readonly WatchEvent[];
     if (!fact.resumable) this.compacted.set(fact.kind, revision);
     this.close(informer);
     return () => {
-      for (const delta of queued) exchange.write(eventLine(delta));
-      if (fact.resumable) exchange.end();
-      else expire(exchange, tooOld(revision - 1));
+      for (const delta of queued) sink.event(delta);
+      sink.end(fact.resumable ? undefined : tooOld(revision - 1));
     };
   }
 

@@ -16,7 +16,7 @@ import { TEMPLATE_HINT } from '../reading/yaml-values.ts';
 import { checkAnnotations } from './annotations.ts';
 import { decode, type UnknownField } from './decode.ts';
 import { droppedFields, errorsIn, releaseHint } from './release.ts';
-import { secretProblem, withoutData, withoutNestedSecrets } from './secrets.ts';
+import { secretProblem, type SeenValues, withoutData, withoutNestedSecrets } from './secrets.ts';
 import { trim } from './trim.ts';
 import { toCurrentVersion, typeProblem } from './versions.ts';
 
@@ -37,6 +37,7 @@ export interface Admission {
   readonly restores: boolean;
   isNamespaced(object: ApiObject): boolean;
   readonly notices: Notice[];
+  readonly secrets: SeenValues;
 }
 
 function describe({ value }: Manifest): string {
@@ -114,7 +115,7 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   const type = typeOfKind(kind);
   const safe =
     kind === 'Secret'
-      ? withoutData(current)
+      ? withoutData(current, admission.secrets)
       : kindDefinitions.get(kind)?.gaps || kind === 'ConfigMap'
         ? current
         : withoutNestedSecrets(current);

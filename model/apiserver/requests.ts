@@ -23,8 +23,12 @@ export type PatchType = 'json' | 'merge' | 'strategic' | 'apply';
 /** Who writes, for server-side apply. Built-in components name nobody. Only an apply takes `force`. */
 export type Authorship = Readonly<{ fieldManager?: string; force?: boolean }>;
 
+/** How a client with a `fieldManager` speaks: the version that its patch is for, and whether an unknown field is an error. */
+export type Dialect = Readonly<{ apiVersion?: string; strict?: boolean }>;
+
 /** `kind` is as `kindOf` gives it, and `key` is `namespace/name`. */
 export type Request = Authorship &
+  Dialect &
   Readonly<
     | { verb: 'get'; kind: string; key: string; subresource?: Subresource }
     /** With `asOf` it is answered by a server that has only reached that revision; if `exact`, by etcd. */
@@ -45,12 +49,23 @@ export interface Success<T> {
   readonly value: T;
 }
 
+export interface StatusDetails {
+  readonly name?: string;
+  readonly group?: string;
+  /** The plural, as upstream has it, but for an invalid object. */
+  readonly kind?: string;
+  readonly uid?: string;
+  readonly causes?: readonly Readonly<{ reason?: string; message: string; field?: string }>[];
+  readonly retryAfterSeconds?: number;
+}
+
 /** A `Status`, with upstream's `reason`: NotFound, AlreadyExists, Conflict, Invalid, Forbidden, Timeout... */
 export interface Failure {
   readonly ok: false;
   readonly code: number;
   readonly reason: string;
   readonly message: string;
+  readonly details?: StatusDetails;
 }
 
 export type Reply<T = unknown> = Success<T> | Failure;
@@ -59,6 +74,6 @@ export function success<T>(value: T, code = 200): Success<T> {
   return { ok: true, code, value };
 }
 
-export function failure(code: number, reason: string, message: string): Failure {
-  return { ok: false, code, reason, message };
+export function failure(code: number, reason: string, message: string, details?: StatusDetails): Failure {
+  return { ok: false, code, reason, message, details };
 }

@@ -3,11 +3,13 @@ import { strategyPolicies } from '../kinds/kind.ts';
 import type { Errors } from '../kinds/validation/errors.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
+import { isRefusal } from './admission/plugin.ts';
 import type { Backends } from './admission/webhook-backends.ts';
 import type { WebhookLogic } from './admission/webhooks.ts';
+import { decodeObject } from './codec.ts';
 import { expired, isExpired } from './compaction.ts';
-import { badRequest, notFound } from './errors.ts';
-import { failure, type Reply, type Request, success } from './requests.ts';
+import { notFound, tooLargeVersion } from './errors.ts';
+import { type Reply, type Request, success } from './requests.ts';
 import { objectsAt } from './rewind.ts';
 import { getObject, type Store } from './store.ts';
 import { strategyOf } from './strategies/index.ts';
@@ -84,7 +86,7 @@ function get(server: ApiServer, { kind, key, subresource }: Extract<Request, { v
 function list({ store }: ApiServer, { kind, filter, asOf, exact }: Extract<Request, { verb: 'list' }>): Reply {
   if (exact && asOf !== undefined) {
     if (isExpired(store, asOf)) return expired(store, asOf);
-    if (asOf > store.revision) return failure(504, 'Timeout', `Too large resource version: ${asOf}`);
+    if (asOf > store.revision) return tooLargeVersion(asOf, store.revision);
   }
   const earlier = asOf === undefined ? undefined : objectsAt(store, kind, filter, asOf);
   return success((earlier ?? selectObjects(store, kind, filter)).sort(byKey));
@@ -93,14 +95,11 @@ function list({ store }: ApiServer, { kind, filter, asOf, exact }: Extract<Reque
 /** `generateName` completes a name's prefix; it is asked only by a create that needs it. */
 export function handle(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
   if (request.fieldManager === undefined) return dispatch(server, request, generateName);
+  if (request.verb !== 'create' && request.verb !== 'update') return dispatch(server, request, generateName);
   // The model's components send what their types say. A client from outside, which has a name, can send anything.
-  try {
-    return dispatch(server, request, generateName);
-  } catch (error) {
-    if (error instanceof TypeError)
-      return badRequest(`the body cannot be handled as a ${request.kind}: ${error.message}`);
-    throw error;
-  }
+  const stored = request.verb === 'update' ? getObject(server.store, request.kind, request.key) : undefined;
+  const object = decodeObject(server, request, request.object, stored);
+  return isRefusal(object) ? object : dispatch(server, { ...request, object }, generateName);
 }
 
 function dispatch(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {

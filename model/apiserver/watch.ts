@@ -1,6 +1,9 @@
 // What a watch with selectors receives. Upstream: apiserver/pkg/storage/cacher/cache_watcher.go.
+import { kindOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Pod } from '../objects/pod.ts';
+import { zeroOf } from '../objects/schema/decode.ts';
+import { typeAt, typeOfKind } from '../objects/schema/types.ts';
 import { matchesSelector } from '../objects/selectors.ts';
 import type { Filter } from './requests.ts';
 import { type Change, listObjects, type Store } from './store.ts';
@@ -10,13 +13,20 @@ export interface WatchEvent {
   readonly object: ApiObject;
 }
 
+/** The selectable fields that are not named by their paths. */
+const RENAMED: Readonly<Record<string, string>> = {
+  'Job status.successful': 'status.succeeded',
+  'Event source': 'source.component',
+};
+
 function fieldValue(object: ApiObject, field: string): string {
   // The scheduler's and the kubelets' selectors are read at every pod write.
   if (field === 'status.phase') return (object as Pod).status?.phase ?? '';
   if (field === 'spec.nodeName') return (object as Pod).spec.nodeName ?? '';
+  const path = (RENAMED[`${object.kind} ${field}`] ?? field).split('.');
   let value: unknown = object;
-  for (const part of field.split('.')) value = (value as Record<string, unknown> | undefined)?.[part];
-  return String(value ?? '');
+  for (const part of path) value = (value as Record<string, unknown> | undefined)?.[part];
+  return String(value ?? zeroOf(path.reduce(typeAt, typeOfKind(kindOf(object)))) ?? '');
 }
 
 export function matchesFilter(filter: Filter | undefined, object: ApiObject): boolean {

@@ -10,6 +10,7 @@ import {
 import { fill, isEmpty, isRecord, type Json, withFields, within } from '../objects/edit.ts';
 import { memoize } from '../objects/memo.ts';
 import { parseQuantity, type Quantity } from '../objects/quantity.ts';
+import { autoscalerV1 } from './autoscaler-v1.ts';
 import { AGE } from './columns/cells.ts';
 import { gap, type KindDefinition, specRules } from './kind.ts';
 import {
@@ -164,6 +165,7 @@ export const horizontalPodAutoscalerKind: KindDefinition<HorizontalPodAutoscaler
   specDefaults: memoize(autoscalerSpec),
   ...specRules<HorizontalPodAutoscaler>(checkAutoscaler),
   initialStatus: () => ({ desiredReplicas: 0 }),
+  versions: { 'autoscaling/v1': autoscalerV1 },
   columns: {
     REFERENCE: ({ spec: { scaleTargetRef } }) => `${scaleTargetRef.kind}/${scaleTargetRef.name}`,
     TARGETS: autoscalerTargets,

@@ -1,4 +1,5 @@
 // Every built-in kind that is more than stored.
+import { configMapKind } from './config-map.ts';
 import { controllerRevisionKind } from './controller-revision.ts';
 import { cronJobKind } from './cron-job.ts';
 import { csiDriverKind, csiNodeKind, volumeAttachmentKind } from './csi.ts';
@@ -8,11 +9,13 @@ import { deploymentKind } from './deployment.ts';
 import { endpointsKind, endpointSliceKind } from './endpoints.ts';
 import { eventKind } from './event.ts';
 import { horizontalPodAutoscalerKind } from './horizontal-pod-autoscaler.ts';
+import { ingressClassKind, ingressKind } from './ingress.ts';
 import { jobKind } from './job.ts';
 import type { KindDefinition } from './kind.ts';
 import { leaseKind } from './lease.ts';
 import { limitRangeKind } from './limit-range.ts';
 import { namespaceKind } from './namespace.ts';
+import { networkPolicyKind } from './network-policy.ts';
 import { nodeKind } from './node.ts';
 import { persistentVolumeClaimKind } from './persistent-volume-claim.ts';
 import { persistentVolumeKind } from './persistent-volume.ts';
@@ -71,8 +74,17 @@ const definitions = [
   clusterRoleKind,
   roleBindingKind,
   clusterRoleBindingKind,
+  configMapKind,
+  ingressKind,
+  ingressClassKind,
+  networkPolicyKind,
 ] as readonly KindDefinition[];
 
 export const kindDefinitions: ReadonlyMap<string, KindDefinition> = new Map(
   definitions.map((each) => [each.kind, each]),
 );
+
+/** The fields by which the API server lets a client select objects of a built-in kind. */
+export function selectableFields(kind: string): readonly string[] {
+  return ['metadata.name', 'metadata.namespace', ...(kindDefinitions.get(kind)?.selectable ?? [])];
+}

@@ -205,6 +205,7 @@ export const JOB_GAPS = [gap('spec managedBy', true, (name) => name !== 'kuberne
 
 export const jobKind: KindDefinition<Job> = {
   kind: 'Job',
+  selectable: ['status.successful'],
   specDefaults: memoize(jobSpec),
   defaults: withTemplateLabels,
   ...reportedStatus(statusShape('active succeeded failed completedIndexes')),

@@ -57,6 +57,16 @@ export interface KindRules<T extends ApiObject = ApiObject> {
   checkStatusUpdate?(next: T, previous: T): Errors;
 }
 
+/** A served version whose fields differ from the stored one's. Each conversion sets `apiVersion`. */
+export interface Version<T extends ApiObject = ApiObject> {
+  toStored(object: ApiObject): T;
+  fromStored(object: T): ApiObject;
+  /** What only a write in this version must keep to. */
+  check?(next: T, previous: T | undefined): Errors;
+  /** Its selectable fields, with their names in the stored version. */
+  readonly selectable?: Readonly<Record<string, string>>;
+}
+
 export interface KindDefinition<T extends ApiObject = ApiObject> extends KindStrategy<T>, KindRules<T> {
   readonly kind: string;
 
@@ -65,6 +75,9 @@ export interface KindDefinition<T extends ApiObject = ApiObject> extends KindStr
   statusDefaults?(status: Json): Json;
   defaults?(object: T): T;
 
+  readonly versions?: Readonly<Record<string, Version<T>>>;
+  /** What a field selector may name, beside the name and namespace. */
+  readonly selectable?: readonly string[];
   /** What `kubectl get` prints after NAME. A missing number is 0. */
   readonly columns?: Columns<T>;
   /** What the model leaves out of it, beside the gaps of every pod template. Absent if nothing acts on the kind. */

@@ -30,6 +30,7 @@ function checkNamespace({ metadata, spec }: Namespace): Errors {
 
 export const namespaceKind: KindDefinition<Namespace> = {
   kind: 'Namespace',
+  selectable: ['status.phase'],
   checkName: dnsLabel,
   check: checkNamespace,
   initialStatus: () => ({ phase: 'Active' }),

@@ -49,6 +49,7 @@ function nodeRoles({ metadata }: Node): string {
 
 export const nodeKind: KindDefinition<Node> = {
   kind: 'Node',
+  selectable: ['spec.unschedulable'],
   specDefaults: (spec) => omitEmpty(spec, OMITTED),
   statusDefaults(given) {
     const status = within(within(shaped(given), 'capacity', canonicalList), 'allocatable', canonicalList);

@@ -68,6 +68,16 @@ function readyContainers({ spec, status }: Pod): string {
 
 export const podKind: KindDefinition<Pod> = {
   kind: 'Pod',
+  selectable: [
+    'spec.nodeName',
+    'spec.restartPolicy',
+    'spec.schedulerName',
+    'spec.serviceAccountName',
+    'spec.hostNetwork',
+    'status.phase',
+    'status.podIP',
+    'status.nominatedNodeName',
+  ],
   specDefaults: podSpecDefaults,
   statusDefaults: statusShape('phase reason message nominatedNodeName containerStatuses initContainerStatuses'),
   ...specRules<Pod>(cached(checkPod), checkPodUpdate),

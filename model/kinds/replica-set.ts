@@ -37,6 +37,7 @@ const common = {
 
 export const replicaSetKind: KindDefinition<ReplicaSet> = {
   kind: 'ReplicaSet',
+  selectable: ['status.replicas'],
   ...common,
   specDefaults: replicaSetSpec,
   ...specRules<ReplicaSet>(checkReplicaSet, keepsSelector),
@@ -44,6 +45,7 @@ export const replicaSetKind: KindDefinition<ReplicaSet> = {
 
 export const replicationControllerKind: KindDefinition<ReplicationController> = {
   kind: 'ReplicationController',
+  selectable: ['status.replicas'],
   ...common,
   specDefaults: replicationControllerSpec,
   defaults: withTemplateLabels,

@@ -81,6 +81,7 @@ function externalAddress({ spec, status }: Service): string {
 
 export const serviceKind: KindDefinition<Service> = {
   kind: 'Service',
+  selectable: ['spec.clusterIP', 'spec.type'],
   specDefaults: serviceSpec,
   checkName: serviceName,
   check: checkService,

@@ -37,12 +37,21 @@ export type DefinitionVersion = Readonly<{
   storage?: boolean;
   schema?: { openAPIV3Schema?: Schema };
   subresources?: { status?: object; scale?: ScalePaths };
+  selectableFields?: readonly { jsonPath: string }[];
+  additionalPrinterColumns?: readonly { name: string; type: string; jsonPath: string; priority?: number }[];
 }>;
 
 export type DefinitionSpec = Readonly<{
   group: string;
   scope: string;
-  names: { kind: string; plural: string; singular?: string; shortNames?: readonly string[] };
+  names: {
+    kind: string;
+    plural: string;
+    singular?: string;
+    listKind?: string;
+    shortNames?: readonly string[];
+    categories?: readonly string[];
+  };
   versions: readonly DefinitionVersion[];
 }>;
 
@@ -52,6 +61,7 @@ export interface CustomKind extends KindInfo {
   /** The one that is stored, whose name is in `apiVersion`. Objects are not converted between versions. */
   readonly stored: DefinitionVersion;
   readonly versions: readonly DefinitionVersion[];
+  readonly names: DefinitionSpec['names'];
 }
 
 export const DEFINITION = 'CustomResourceDefinition';
@@ -65,7 +75,7 @@ export const definedKind = memoize((definition: ApiObject): CustomKind | undefin
   const { kind, plural, shortNames = [] } = names;
   const apiVersion = `${group}/${stored.name}`;
   const namespaced = scope !== 'Cluster';
-  return { id: `${kind}.${group}`, kind, apiVersion, plural, namespaced, shortNames, stored, versions };
+  return { id: `${kind}.${group}`, kind, apiVersion, plural, namespaced, shortNames, stored, versions, names };
 });
 
 /** The kinds that the definitions among `objects` add. */

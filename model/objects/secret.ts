@@ -8,6 +8,7 @@ export type Secret = Readonly<{
   type?: string;
   data?: Labels;
   stringData?: Labels;
+  immutable?: boolean;
 }>;
 
 export const ACCOUNT_TOKEN = 'kubernetes.io/service-account-token';
@@ -17,6 +18,19 @@ export const BOOTSTRAP_TOKEN = 'bootstrap.kubernetes.io/token';
 
 /** Stands for a credential, in base64 as `data` holds it. */
 export const WITHHELD = btoa('withheld');
+
+/** The keys that a Secret of a type must have. Basic authentication needs only one of its two. */
+export const KEYS_OF_TYPE: ReadonlyMap<string, readonly string[]> = new Map([
+  ['kubernetes.io/tls', ['tls.crt', 'tls.key']],
+  ['kubernetes.io/dockercfg', ['.dockercfg']],
+  ['kubernetes.io/dockerconfigjson', ['.dockerconfigjson']],
+  ['kubernetes.io/basic-auth', ['username', 'password']],
+  ['kubernetes.io/ssh-auth', ['ssh-privatekey']],
+]);
+
+export function toBase64(text: string): string {
+  return btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(''));
+}
 
 export function isAccountToken(object: ApiObject): object is Secret {
   return object.kind === 'Secret' && (object as Secret).type === ACCOUNT_TOKEN;

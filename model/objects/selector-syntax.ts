@@ -116,20 +116,3 @@ export function parseFieldSelector(text: string): readonly FieldTerm[] | string 
 export function formatFieldSelector(terms: readonly FieldTerm[]): string {
   return terms.map(({ field, operator, value }) => field + operator + value.replace(/[\\,=]/g, '\\$&')).join(',');
 }
-
-const POD_SPEC = ['nodeName', 'restartPolicy', 'schedulerName', 'serviceAccountName', 'hostNetwork'];
-const SELECTABLE_FIELDS: ReadonlyMap<string, readonly string[]> = new Map([
-  ['Pod', [...POD_SPEC.map((field) => `spec.${field}`), 'status.phase', 'status.podIP', 'status.nominatedNodeName']],
-  ['Node', ['spec.unschedulable']],
-  ['Namespace', ['status.phase']],
-  ['Secret', ['type']],
-  ['Service', ['spec.clusterIP', 'spec.type']],
-  ['ReplicaSet', ['status.replicas']],
-  ['ReplicationController', ['status.replicas']],
-  ['Job', ['status.successful']],
-]);
-
-/** The fields by which the API server lets a client select objects of a kind. */
-export function selectableFields(kind: string): readonly string[] {
-  return ['metadata.name', 'metadata.namespace', ...(SELECTABLE_FIELDS.get(kind) ?? [])];
-}

@@ -32,7 +32,6 @@ export interface Response {
   /** Set by the server, and called when the client hangs up. */
   onAbort?: () => void;
 }
-export type Exchange = Omit<Response, 'reset'>;
 
 export type Handler = (request: Request, response: Response) => void;
 

@@ -1,4 +1,8 @@
 // Server-side apply. Upstream: `applyPatcher` in apiserver/pkg/endpoints/handlers/patch.go.
+import { kindDefinitions } from '../../kinds/index.ts';
+import { decode } from '../../objects/schema/decode.ts';
+import { typeOfKind } from '../../objects/schema/types.ts';
+import { describeMismatch, toStored } from '../codec.ts';
 import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../objects/meta.ts';
 import { isRefusal } from '../admission/plugin.ts';
@@ -32,7 +36,15 @@ function configurationOf({ kind, key, patch, subresource }: Apply): ApiObject | 
 }
 
 /** Other writes have their unknown fields pruned. An apply is refused, and upstream calls that an internal error. */
-function checkTypes(strategy: Strategy, config: ApiObject): void {
+function checkTypes(kind: string, strategy: Strategy, config: ApiObject): void {
+  const {
+    mismatches: [mismatch],
+    unknownFields: [stray],
+  } = decode(config, typeOfKind(kind, config.apiVersion));
+  const cause = mismatch
+    ? describeMismatch(mismatch)
+    : stray && `.${formatPath(stray.path)}: field not declared in schema`;
+  if (cause) throw new PatchError(`failed to create typed patch object: ${cause}`);
   const schema = strategy.schema?.(config);
   if (!schema) return;
   const unknown = unknownFields(schema, config).map((path) => ({ path, message: 'field not declared in schema' }));
@@ -61,14 +73,16 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
         strategy.scalePaths,
       )
     : sent;
-  checkTypes(strategy, config);
-  const applied = applyConfiguration(request, strategy, config, stored);
+  checkTypes(kind, strategy, config);
+  const converted = kindDefinitions.get(kind)?.versions?.[config.apiVersion]?.toStored(config) ?? config;
+  const applied = applyConfiguration(request, strategy, converted, stored);
   if ('ok' in applied) return applied;
 
   const { managers, object: merged } = applied;
   const nulls = refusedNulls(request, strategy, merged);
   if (nulls.length > 0) return invalid(kind, key, nulls);
-  const object = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
+  const whole = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
+  const object = toStored(kind, whole, stored);
   if (stored) {
     const reply = replace(server, request, object, stored, { managers });
     return reply.ok && toScale ? success(scaleOf(reply.value, strategy.scalePaths)) : reply;

@@ -19,6 +19,7 @@ const VIOLATES_BUDGET = failure(
   429,
   'TooManyRequests',
   "Cannot evict pod as it would violate the pod's disruption budget.",
+  { causes: [{ reason: 'DisruptionBudget', message: 'The disruption budget allows no disruption now' }] },
 );
 
 /** An unready pod is not counted as healthy, so it may go for free while the budget is met without it. */

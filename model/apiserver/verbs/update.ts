@@ -8,6 +8,7 @@ import { atVersion, withParts } from '../../objects/shapes.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/managers.ts';
+import { decodeObject, encodeObject } from '../codec.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { applyPatch, PatchError } from '../patch.ts';
 import { type Failure, failure, type Reply, type Request, type Subresource, success } from '../requests.ts';
@@ -136,9 +137,19 @@ export function replace(
   return success(deepEqual(next, stored) ? stored : write(server.store, kind, key, next));
 }
 
-function patched(request: Extract<Write, { verb: 'patch' }>, current: ApiObject): ApiObject | Failure {
+function patched(
+  server: ApiServer,
+  request: Extract<Write, { verb: 'patch' }>,
+  current: ApiObject,
+): ApiObject | Failure {
+  const { kind, patchType, patch } = request;
   try {
-    return applyPatch(current, request.patchType, request.patch);
+    if (request.fieldManager === undefined) return applyPatch(current, patchType, patch);
+    const seen = request.subresource === 'scale' ? current : encodeObject(server, kind, current, request.apiVersion);
+    const result = applyPatch(seen, patchType, patch);
+    const retyped = (['apiVersion', 'kind'] as const).find((field) => (result[field] || seen[field]) !== seen[field]);
+    if (retyped) return invalid(kind, request.key, [{ path: [retyped], message: `must be ${seen[retyped]}` }]);
+    return decodeObject(server, request, { ...result, apiVersion: seen.apiVersion, kind: seen.kind }, current);
   } catch (error) {
     if (!(error instanceof PatchError)) throw error;
     if (error.malformed) return badRequest(error.message);
@@ -198,7 +209,7 @@ export function update(server: ApiServer, request: Write): Reply {
   const sent =
     request.verb === 'update'
       ? request.object
-      : patched(request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
+      : patched(server, request, toScale ? scaleOf(stored, strategyOf(server, kind).scalePaths) : stored);
   if (isRefusal(sent)) return sent;
   const { name, namespace, uid } = sent.metadata;
   const elsewhere = name !== stored.metadata.name || namespace !== stored.metadata.namespace;

@@ -1,0 +1,94 @@
+// Between objects as the model stores them, and as a client from outside reads and writes them: in one of its kind's
+// versions, and with only the fields of that version. The model's own components send what their types say, and skip this.
+import { kindDefinitions } from '../kinds/index.ts';
+import type { Version } from '../kinds/kind.ts';
+import { formatPath } from '../kinds/validation/errors.ts';
+import { isRecord, type Json } from '../objects/edit.ts';
+import { deepEqual } from '../objects/equality.ts';
+import { builtInKinds } from '../objects/kinds.ts';
+import { type ApiObject, keyOf } from '../objects/meta.ts';
+import { type Decoded, decode } from '../objects/schema/decode.ts';
+import { encode } from '../objects/schema/encode.ts';
+import { typeOfKind } from '../objects/schema/types.ts';
+import { unknownFields } from './custom/schema.ts';
+import { badRequest, invalid } from './errors.ts';
+import { type Failure, failure, type Request } from './requests.ts';
+import type { ApiServer } from './server.ts';
+import { strategyOf } from './strategies/index.ts';
+
+type Write = Extract<Request, { verb: 'create' | 'update' | 'patch' }>;
+
+const versionOf = (kind: string, apiVersion: string): Version | undefined =>
+  kindDefinitions.get(kind)?.versions?.[apiVersion];
+
+/** `kind` is as `kindOf` gives it. A custom resource only changes its `apiVersion`, as without a conversion webhook. */
+export function encodeObject(
+  { config }: ApiServer,
+  kind: string,
+  object: ApiObject,
+  apiVersion = object.apiVersion,
+): ApiObject {
+  const converted = versionOf(kind, apiVersion)?.fromStored(object) ?? object;
+  const encoded = encode({ ...converted, apiVersion }, typeOfKind(kind, apiVersion), true) as ApiObject;
+  // An older release lacks some of the fields that are always written.
+  return config.policies.apiServer.decode(kind, encoded);
+}
+
+/** A Secret's values must stay out of messages, so none is ever quoted. */
+export function describeMismatch({ path, type, found }: Decoded['mismatches'][number]): string {
+  const place = formatPath(path);
+  if (typeof found === 'string' && type.shape === 'bytes') return `illegal base64 data in ${place}`;
+  if (typeof found === 'string' && type.shape === 'microTime')
+    return `parsing time in ${place}: it must have six decimals, as in 2006-01-02T15:04:05.000000Z`;
+  const sort = Array.isArray(found) ? 'array' : typeof found;
+  return `json: cannot unmarshal ${sort} into ${place} of type ${type.type}`;
+}
+
+/** `next` with the very parts of `stored` that a client could not tell from its own, so that echoing them changes nothing. */
+function sharing(next: unknown, stored: unknown, asEncoded: unknown): unknown {
+  if (deepEqual(next, asEncoded)) return stored;
+  if (!isRecord(next) || !isRecord(stored) || !isRecord(asEncoded)) return next;
+  const names = Object.keys({ ...stored, ...next });
+  const entries = names.map((name) => [name, sharing(next[name], stored[name], asEncoded[name])]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+/** A well-typed object in any served version, in the form that is stored. */
+export function toStored(kind: string, object: ApiObject, stored?: ApiObject): ApiObject {
+  const type = typeOfKind(kind);
+  const converted = versionOf(kind, object.apiVersion)?.toStored(object) ?? object;
+  const apiVersion = builtInKinds.get(kind)?.apiVersion ?? object.apiVersion;
+  const next = encode({ ...converted, apiVersion }, type, false) as ApiObject;
+  if (!stored) return next;
+  return sharing(next, stored, encode({ ...stored, apiVersion: next.apiVersion }, type, false)) as ApiObject;
+}
+
+/** The object that a client sent, or that its patch gave. */
+export function decodeObject(server: ApiServer, request: Write, body: Json, stored?: ApiObject): ApiObject | Failure {
+  const toScale = 'subresource' in request && request.subresource === 'scale';
+  const kind = toScale ? 'Scale' : request.kind;
+  const apiVersion = String(body.apiVersion);
+  const decoded = decode(body, typeOfKind(kind, apiVersion));
+  const object = { metadata: {}, ...(decoded.value as Json) } as ApiObject;
+  const refusal = (cause: string): Failure =>
+    request.verb === 'patch'
+      ? failure(422, 'Invalid', `the patch gives an invalid ${kind}: ${cause}`)
+      : badRequest(`${kind} in version "${apiVersion.split('/').at(-1)}" cannot be handled as a ${kind}: ${cause}`);
+  if (decoded.mismatches[0]) return refusal(describeMismatch(decoded.mismatches[0]));
+
+  if (request.strict) {
+    const schema = toScale ? undefined : strategyOf(server, kind).schema?.(object);
+    const unknown = [
+      ...decoded.unknownFields.map(({ path }) => path),
+      ...(schema ? unknownFields(schema, object) : []),
+    ];
+    if (unknown.length > 0)
+      return refusal(
+        `strict decoding error: ${unknown.map((path) => `unknown field "${formatPath(path)}"`).join(', ')}`,
+      );
+  }
+  if (toScale) return object;
+  const next = toStored(kind, object, stored);
+  const errors = versionOf(kind, apiVersion)?.check?.(next, stored) ?? [];
+  return errors.length > 0 ? invalid(kind, keyOf(next), errors) : next;
+}

@@ -1,0 +1,55 @@
+// The objects that every cluster starts with. Upstream makes them in pkg/controlplane and in the API server's start-up hooks.
+// Leaves out the `system:` roles, the flow schemas, and the leases of the control plane.
+import { idOf } from '../objects/kinds.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT } from '../objects/tenancy.ts';
+import { builtInPriorityClasses } from './admission/priority.ts';
+import type { ApiServer } from './server.ts';
+import { restore } from './verbs/create.ts';
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+function namespaceObjects(name: string): ApiObject[] {
+  const labels = { 'kubernetes.io/metadata.name': name };
+  return [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels }, spec: { finalizers: ['kubernetes'] } },
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: DEFAULT_ACCOUNT, namespace: name } },
+  ];
+}
+
+const OTHERS = [
+  {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'kubernetes', namespace: 'default', labels: { component: 'apiserver', provider: 'kubernetes' } },
+    spec: {
+      ...{ clusterIP: '10.96.0.1', clusterIPs: ['10.96.0.1'], ipFamilies: ['IPv4'], ipFamilyPolicy: 'SingleStack' },
+      ports: [{ name: 'https', port: 443, targetPort: 6443 }],
+    },
+  },
+  ...builtInPriorityClasses.values(),
+  {
+    apiVersion: `${RBAC}/v1`,
+    kind: 'ClusterRole',
+    metadata: { name: 'cluster-admin' },
+    rules: [
+      { apiGroups: ['*'], resources: ['*'], verbs: ['*'] },
+      { nonResourceURLs: ['*'], verbs: ['*'] },
+    ],
+  },
+];
+
+/**
+ * Stores those that the input does not bring itself. A namespace that holds objects of the input, and that is taken
+ * to exist, is among them.
+ */
+export function storeInitialObjects(server: ApiServer, input: readonly ApiObject[]): void {
+  const brought = new Set(input.map(idOf));
+  const used = input.flatMap(({ metadata }) => metadata.namespace ?? []);
+  const assumed = used.filter((name) => server.config.assumes?.('Namespace', name));
+  const namespaces = [...new Set([...BUILT_IN_NAMESPACES, ...assumed])].filter(
+    (name) => !brought.has(`Namespace/${name}`),
+  );
+  for (const object of [...namespaces.flatMap(namespaceObjects), ...OTHERS])
+    if (!brought.has(idOf(object))) restore(server, object.kind, object);
+}

@@ -1,0 +1,78 @@
+// Writes a decoded value as Go does: zeros and empty lists are left out, some absent fields are not, and quantities
+// and times have one spelling.
+import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
+import { isEmpty, isRecord, type Json } from '../edit.ts';
+import { memoize } from '../memo.ts';
+import type { Quantity } from '../quantity.ts';
+import { toTimestamp } from '../time.ts';
+import { zeroOf } from './decode.ts';
+import type { Type } from './types.ts';
+
+const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) => [...fields].filter(([, type]) => type.absent));
+
+function microTime(text: string): string {
+  const [, fraction = ''] = /\.(\d+)/.exec(text) ?? [];
+  return `${new Date(text).toISOString().slice(0, 19)}.${fraction.padEnd(6, '0').slice(0, 6)}Z`;
+}
+
+function isLeftOut(value: unknown, { shape, pointer, absent }: Type): boolean {
+  if (value === undefined || value === null) return true;
+  if (shape === 'list' || shape === 'map') return isEmpty(value);
+  return !value && !pointer && absent !== 'zero' && shape !== 'any' && shape !== 'quantity';
+}
+
+/** Go holds what has no struct in maps, and writes their keys in order. */
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((name) => [name, sorted(value[name])]),
+  );
+}
+
+function encodeStruct(value: Json, type: Type, nulls: boolean): Json {
+  const fields = type.fields();
+  const entries: [string, unknown][] = [];
+  for (const name in value) {
+    const field = fields.get(name);
+    if (!field) entries.push([name, sorted(value[name])]);
+    else if (!isLeftOut(value[name], field)) entries.push([name, encode(value[name], field, nulls)]);
+  }
+  const result = Object.fromEntries(entries);
+  for (const [name, field] of alwaysWritten(fields)) {
+    if (name in result) continue;
+    if (field.absent === 'zero') result[name] = encode(zeroOf(field), field, nulls);
+    else if (nulls) result[name] = null;
+  }
+  return result;
+}
+
+/** With `nulls` it is what a client receives. Without, it is what the model can store, which has no null fields. */
+export function encode(value: unknown, type: Type, nulls: boolean): unknown {
+  switch (type.shape) {
+    case 'struct':
+      return isRecord(value) ? encodeStruct(value, type, nulls) : value;
+    case 'list':
+      return (value as readonly unknown[]).map((item) => encode(item, type.item(), nulls));
+    case 'map':
+      return Object.fromEntries(
+        Object.keys(value as Json)
+          .sort()
+          .map((key) => [key, encode((value as Json)[key], type.item(), nulls)]),
+      );
+    case 'quantity':
+      return canonicalQuantity(value as Quantity);
+    case 'time':
+      return typeof value !== 'string' || value.length === 20 ? value : toTimestamp(Date.parse(value));
+    case 'microTime':
+      return microTime(value as string);
+    case 'bytes':
+      return (value as string | undefined)?.replace(/[\r\n]/g, '');
+    case 'any':
+      return sorted(value);
+    default:
+      return value;
+  }
+}
