@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import { importX } from 'eslint-plugin-import-x';
 import { builtinModules } from 'node:module';
 import tseslint from 'typescript-eslint';
 
@@ -62,6 +63,17 @@ export default tseslint.config(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
       // A reconciler that needs no request is still a generator.
       'require-yield': 'off',
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: tests,
+    plugins: { 'import-x': importX },
+    settings: { 'import-x/extensions': ['.ts'] },
+    rules: {
+      // A circle may only pass through `import type`, which leaves nothing behind at run time. `import { type X }` does.
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
     },
   },
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: { process: 'readonly', console: 'readonly' } } },

@@ -30,7 +30,8 @@ export function createStore(): Store {
   return { revision: 1, created: 0, tables: new Map(), history: [] };
 }
 
-export function getObject<K extends string>(store: Store, kind: K, key: string): ObjectOf<K> | undefined {
+export function getObject<K extends string>(store: Store, kind: K, key: string | undefined): ObjectOf<K> | undefined {
+  if (key === undefined) return undefined;
   return store.tables.get(kind)?.objects.get(key) as ObjectOf<K> | undefined;
 }
 

@@ -26,8 +26,9 @@ export class Context<Memory> {
     return this.cluster.now;
   }
 
-  /** Reads the cache of a kind that some controller of this process watches. */
-  get<K extends string>(kind: K, key: string): ObjectOf<K> | undefined {
+  /** Reads the cache of a kind that some controller of this process watches. A reference that is unset finds nothing. */
+  get<K extends string>(kind: K, key: string | undefined): ObjectOf<K> | undefined {
+    if (key === undefined) return undefined;
     return this.workQueue.process.informers.get(kind)?.cache.objects.get(key) as ObjectOf<K> | undefined;
   }
 

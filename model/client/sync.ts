@@ -63,7 +63,7 @@ export class Sync<Memory> {
     return this.use((context) => context.now);
   }
 
-  get<K extends string>(kind: K, key: string): ObjectOf<K> | undefined {
+  get<K extends string>(kind: K, key: string | undefined): ObjectOf<K> | undefined {
     return this.use((context) => context.get(kind, key));
   }
 

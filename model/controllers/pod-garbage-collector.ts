@@ -6,6 +6,7 @@ import type { Context } from '../client/context.ts';
 import { type Controller, type Reconcile, watch } from '../client/controller.ts';
 import { isGone, rewrite } from '../client/rewrite.ts';
 import type { Sync } from '../client/sync.ts';
+import { present } from '../objects/assert.ts';
 import { isTerminating, uidOf } from '../objects/meta.ts';
 import { isNodeReady, type Node } from '../objects/node.ts';
 import { isTerminal, type Pod } from '../objects/pod.ts';
@@ -96,7 +97,7 @@ function survey(context: Context<Memory>, rules: Rules): { victims: Victim[]; su
   for (const pod of pods) {
     const cause = surplus.has(pod) ? undefined : causeFor(context, pod, rules);
     if (cause) victims.push({ pod, cause });
-    if (cause === 'node-gone') missing.add(pod.spec.nodeName ?? '');
+    if (cause === 'node-gone') missing.add(present(pod.spec.nodeName, 'the name of the node that is gone'));
   }
   for (const node of memory.quarantine.keys()) if (!missing.has(node)) memory.quarantine.delete(node);
   const suspects: string[] = [];

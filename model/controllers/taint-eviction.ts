@@ -91,7 +91,7 @@ function podChanged(context: Context<Memory>, previous: Pod | undefined, pod: Po
   if (previous && previous.metadata.uid !== pod.metadata.uid) cancel(context, keyOf(pod));
   else if (previous?.spec.nodeName === pod.spec.nodeName && deepEqual(previous?.spec.tolerations, pod.spec.tolerations))
     return;
-  if (tainted.has(pod.spec.nodeName ?? '')) judge(context, pod);
+  if (pod.spec.nodeName && tainted.has(pod.spec.nodeName)) judge(context, pod);
 }
 
 /** By name, gracefully, and without asking any disruption budget. */

@@ -4,6 +4,7 @@ import { api } from '../client/api.ts';
 import type { Context } from '../client/context.ts';
 import { watch } from '../client/controller.ts';
 import { orRetry, type Sync } from '../client/sync.ts';
+import { present } from '../objects/assert.ts';
 import type { Node } from '../objects/node.ts';
 import { MINUTE } from '../objects/time.ts';
 import type { ControllerDefinition } from './definition.ts';
@@ -40,7 +41,7 @@ export const ttlOf = (node: Node): string | undefined => node.metadata.annotatio
 
 /** As the controller has long since left a node of a cluster that grew to this size. */
 export function withTtl(node: Node, nodes: number): Node {
-  const seconds = TTL_BANDS.find(({ most }) => nodes <= most)?.seconds ?? '';
+  const seconds = present(TTL_BANDS.find(({ most }) => nodes <= most), 'a band for every number of nodes').seconds;
   return {
     ...node,
     metadata: { ...node.metadata, annotations: { ...node.metadata.annotations, [TTL_ANNOTATION]: seconds } },

@@ -48,7 +48,7 @@ function surplus(view: View, nodes: readonly Node[], pods: readonly Pod[], rule:
   const byDomain = new Map<string | undefined, Pod[]>(eligible.map((node) => [domainOf(node, topologyKey), []]));
   for (const pod of pods) {
     if (isTerminating(pod) || !spreadSelects(constraint, bearer, pod)) continue;
-    const domain = domainOfNode.get(pod.spec.nodeName ?? '');
+    const domain = pod.spec.nodeName === undefined ? undefined : domainOfNode.get(pod.spec.nodeName);
     if (!byDomain.get(domain)?.push(pod)) byDomain.set(domain, [pod]);
   }
   byDomain.delete(undefined);

@@ -10,7 +10,7 @@ import type { World } from './world.ts';
  */
 export function inFocus({ config, store }: World, object: ApiObject): boolean {
   const { focus } = config.scenario;
-  const namespace = getObject(store, 'Namespace', object.metadata.namespace ?? '');
+  const namespace = getObject(store, 'Namespace', object.metadata.namespace);
   if (namespace && isTerminating(namespace) && podTemplateOf(object)) return false;
   if (focus.length === 0 || focus.includes(`Namespace/${object.metadata.namespace}`)) return true;
   return lineageOf(store, object).some((owner) => focus.includes(idOf(owner)));

@@ -1,4 +1,5 @@
 // What every object has, and the ways to name one.
+import { present } from './assert.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 /** RFC 3339, in whole seconds. */
@@ -87,7 +88,7 @@ export function splitKey(key: string): { namespace: string | undefined; name: st
 
 /** Every stored object has a UID. */
 export function uidOf(object: ApiObject): string {
-  return object.metadata.uid ?? '';
+  return present(object.metadata.uid, 'a stored object, which has a UID');
 }
 
 export function controllerOf(object: ApiObject): OwnerReference | undefined {

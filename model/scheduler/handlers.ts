@@ -1,5 +1,6 @@
 // What the scheduler does with its watches' events. Upstream: pkg/scheduler/eventhandlers.go.
 // Each pod event goes through two filtering handlers: bound pods to the cache, waiting ones to the queue.
+import { present } from '../objects/assert.ts';
 import { isTerminating, keyOf, uidOf } from '../objects/meta.ts';
 import type { Node } from '../objects/node.ts';
 import { type Pod, priorityOf } from '../objects/pod.ts';
@@ -33,7 +34,7 @@ function withdrawNomination(scheduler: Scheduler, pod: Pod): void {
 }
 
 function addPlaced(scheduler: Scheduler, pod: Pod): void {
-  const moved = confirm(scheduler, pod, pod.spec.nodeName ?? '');
+  const moved = confirm(scheduler, pod, present(pod.spec.nodeName, "a bound pod's node"));
   placedPodChanged(scheduler, undefined, pod);
   if (moved) changedSilently(scheduler);
 }

@@ -47,7 +47,8 @@ export function claimsOf(storage: Storage, pod: Pod): PersistentVolumeClaim[] {
 }
 
 export function classOf(storage: Storage, claim: PersistentVolumeClaim): StorageClass | undefined {
-  return storage.StorageClass.get(classNameOf(claim) ?? '');
+  const name = classNameOf(claim);
+  return name === undefined ? undefined : storage.StorageClass.get(name);
 }
 
 /** A cache may still show an earlier volume of the same name. */
@@ -60,7 +61,8 @@ export function ownVolume(
 }
 
 export function volumeOf(storage: Storage, claim: PersistentVolumeClaim): PersistentVolume | undefined {
-  return ownVolume(claim, storage.PersistentVolume.get(claim.spec.volumeName ?? ''));
+  const { volumeName } = claim.spec;
+  return ownVolume(claim, volumeName === undefined ? undefined : storage.PersistentVolume.get(volumeName));
 }
 
 /** Without a volume, one is to be provisioned. */

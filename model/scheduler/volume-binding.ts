@@ -111,7 +111,7 @@ function checkWrite({ context }: Scheduler, { claim: key, object }: Write, name:
   if (current.kind === VOLUME && !current.spec.claimRef?.uid) return `ClaimRef got reset for pv "${keyOf(current)}"`;
   if (current.kind === CLAIM && annotationOf(current, 'selectedNode') !== name)
     return `provisioning failed for PVC "${claim.metadata.name}"`;
-  const volume = ownVolume(claim, context.get(VOLUME, claim.spec.volumeName ?? ''));
+  const volume = ownVolume(claim, context.get(VOLUME, claim.spec.volumeName));
   if (volume && !reaches(volume, node)) return `pv "${keyOf(volume)}" node affinity doesn't match node "${name}"`;
   return volume !== undefined && isFullyBound(claim);
 }

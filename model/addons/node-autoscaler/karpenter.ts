@@ -102,7 +102,7 @@ const provider: Provider = {
       .toSorted((a, b) => (b.spec.weight ?? 0) - (a.spec.weight ?? 0))
       .flatMap((pool) => offersOf(context, pool, pod, nodes)),
   removableAfter(context, node, pods) {
-    const pool = context.get(NODE_POOL, node.metadata.labels?.[POOL_LABEL] ?? '') as NodePool | undefined;
+    const pool = context.get(NODE_POOL, node.metadata.labels?.[POOL_LABEL]) as NodePool | undefined;
     if (!pool || optsOut(node) || pods.some(optsOut)) return undefined;
     const { consolidationPolicy, consolidateAfter = '0s', budgets = [] } = pool.spec.disruption ?? {};
     const reason = pods.length === 0 ? 'Empty' : 'Underutilized';

@@ -15,7 +15,7 @@ export const podSecurity: AdmissionPlugin = {
   needs: 'Namespace',
   validate(object, previous, { store, config }) {
     const pod = object as Pod;
-    const labels = getObject(store, 'Namespace', pod.metadata.namespace ?? '')?.metadata.labels;
+    const labels = getObject(store, 'Namespace', pod.metadata.namespace)?.metadata.labels;
     const level = labels?.[`${POD_SECURITY}enforce`];
     const { minor, enforcesPodSecurity } = config.policies.apiServer;
     if (!level || level === 'privileged' || !enforcesPodSecurity) return undefined;

@@ -6,6 +6,7 @@ import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { watch } from '../../client/controller.ts';
 import { Retry } from '../../client/sync.ts';
+import { present } from '../../objects/assert.ts';
 import { isTerminating, makeKey } from '../../objects/meta.ts';
 import { isAccountToken } from '../../objects/secret.ts';
 import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT, type ServiceAccount } from '../../objects/tenancy.ts';
@@ -63,7 +64,7 @@ export const serviceAccountController: ControllerDefinition<
       }),
       watch('ServiceAccount', {
         delete({ metadata }, context) {
-          consider(metadata.namespace ?? '', context);
+          consider(present(metadata.namespace, "a ServiceAccount's namespace"), context);
         },
       }),
     ],

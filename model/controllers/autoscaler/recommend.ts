@@ -108,6 +108,7 @@ export function recommend(
 
   const nodes = pods.flatMap(({ spec }) => spec.nodeName ?? []);
   const silentNodes = new Set(nodes.filter((name) => isSilent(context.get('Node', name))));
-  const load = context.loadOn(context.memory.get(key)?.target ?? '');
+  const target = context.memory.get(key)?.target;
+  const load = target === undefined ? undefined : context.loadOn(target);
   return combine(autoscaler, { now: context.now, pods, silentNodes, load }, current, tuning);
 }

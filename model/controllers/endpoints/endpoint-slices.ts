@@ -5,6 +5,7 @@ import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { type Handlers, type Reconcile, watch } from '../../client/controller.ts';
 import { orRetry, Retry, type Sync } from '../../client/sync.ts';
+import { present } from '../../objects/assert.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import { isTerminating, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
@@ -127,7 +128,7 @@ function endpointOf(pod: Pod, service: Service, zone: string | undefined): Endpo
   const ready = service.spec.publishNotReadyAddresses === true || (serving && !terminating);
   const last = lastEndpoints.get(pod);
   if (last && last.conditions?.ready === ready && last.zone === zone && last.hostname === hostname) return last;
-  const addresses = [pod.status?.podIP ?? ''];
+  const addresses = [present(pod.status?.podIP, "an endpoint's pod to have an address")];
   const conditions = { ready, serving, terminating };
   const endpoint = { addresses, conditions, hostname, nodeName: pod.spec.nodeName, zone, targetRef: referenceTo(pod) };
   lastEndpoints.set(pod, endpoint);
@@ -157,7 +158,7 @@ function decide(context: Context<Memory>, key: string, policies: Policies, most:
     const ports = own.length > 0 ? slicePorts(own) : undefined;
     let group = groups.find((each) => deepEqual(each.ports, ports));
     if (!group) groups.push((group = { ports, endpoints: new Map() }));
-    const node = context.get('Node', pod.spec.nodeName ?? '');
+    const node = context.get('Node', pod.spec.nodeName);
     if (!node && !service.spec.publishNotReadyAddresses) incomplete = true;
     else group.endpoints.set(pod.metadata.name, endpointOf(pod, service, node?.metadata.labels?.[ZONE_LABEL]));
   }

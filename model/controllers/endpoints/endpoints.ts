@@ -5,6 +5,7 @@ import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { type Reconcile, watch } from '../../client/controller.ts';
 import { orRetry, Retry, type Sync } from '../../client/sync.ts';
+import { present } from '../../objects/assert.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import { isTerminating, keyOf, type Labels, splitKey } from '../../objects/meta.ts';
@@ -55,7 +56,7 @@ interface Memory extends Members {
 }
 
 const addressOf = memoize((pod: Pod): EndpointAddress => ({
-  ip: pod.status?.podIP ?? '',
+  ip: present(pod.status?.podIP, "an endpoint's pod to have an address"),
   nodeName: pod.spec.nodeName,
   targetRef: referenceTo(pod),
 }));

@@ -78,7 +78,8 @@ function nodeChanged(context: Attacher, name: string, previous: Node | undefined
 
 function attachmentGone(object: VolumeAttachment, context: Attacher): void {
   const { nodeName, source } = object.spec;
-  const volume = source.persistentVolumeName ?? '';
+  const volume = source.persistentVolumeName;
+  if (volume === undefined) return;
   const known = context.memory.attachments.get(volume)?.get(nodeName);
   if (known?.awaited === uidOf(object)) remember(context.memory, volume, nodeName, { ...known, awaited: undefined });
   consider(context, volume);
@@ -92,12 +93,13 @@ function recover(context: Attacher, { recoversUnreported }: AttachDetachPolicies
   for (const { metadata, status } of context.list('Node')) {
     for (const { name } of status?.volumesAttached ?? []) {
       const volume = byName.get(name);
-      const object = attachmentName(volume ?? '', metadata.name);
-      if (volume) remember(context.memory, volume, metadata.name, { name, object, state: 'attached' });
+      if (!volume) continue;
+      const object = attachmentName(volume, metadata.name);
+      remember(context.memory, volume, metadata.name, { name, object, state: 'attached' });
     }
   }
   for (const { metadata, spec } of context.list('VolumeAttachment')) {
-    const volume = context.get(VOLUME, spec.source.persistentVolumeName ?? '');
+    const volume = context.get(VOLUME, spec.source.persistentVolumeName);
     const name = volume && nameOnNode(context, volume);
     if (!name) continue;
     const state = context.memory.attachments.get(keyOf(volume))?.get(spec.nodeName)?.state ?? 'uncertain';

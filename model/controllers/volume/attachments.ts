@@ -89,14 +89,15 @@ export function remember(memory: AttachMemory, volume: string, node: string, nex
 }
 
 export function nameOnNode(context: Attacher, volume: PersistentVolume): string | undefined {
-  return attachedNameOf(volume, context.get('CSIDriver', volume.spec.csi?.driver ?? ''));
+  return attachedNameOf(volume, context.get('CSIDriver', volume.spec.csi?.driver));
 }
 
 export const attachmentName = (volume: string, node: string): string => `csi-${volume}-${node}`;
 
 /** Each pod that needs the volume, with its node. */
 export function usersOf(context: Attacher, volume: PersistentVolume | undefined): [pod: string, node: string][] {
-  const key = (volume && claimKeyOf(volume)) ?? '';
+  const key = volume && claimKeyOf(volume);
+  if (key === undefined) return [];
   const claim = context.get(CLAIM, key);
   if (!volume || claim?.status?.phase !== 'Bound' || volume.spec.claimRef?.uid !== uidOf(claim)) return [];
   if (claim.spec.volumeName !== volume.metadata.name || nameOnNode(context, volume) === undefined) return [];

@@ -38,12 +38,12 @@ export function latest<T extends Stored>({ memory }: Binder, cached: T): T {
 }
 
 export function knownClaim(binder: Binder, key: string | undefined): PersistentVolumeClaim | undefined {
-  const cached = binder.get(CLAIM, key ?? '');
+  const cached = binder.get(CLAIM, key);
   return cached && latest(binder, cached);
 }
 
 export function knownVolume(binder: Binder, name: string | undefined): PersistentVolume | undefined {
-  const cached = binder.get(VOLUME, name ?? '');
+  const cached = binder.get(VOLUME, name);
   return cached && latest(binder, cached);
 }
 

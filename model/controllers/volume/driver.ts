@@ -76,7 +76,7 @@ function volumeNameFor({ metadata: { namespace, name } }: PersistentVolumeClaim,
 
 function wantsVolume(context: Context<unknown>, claim: PersistentVolumeClaim): boolean {
   if (claim.spec.volumeName || annotationOf(claim, 'provisioner') === undefined) return false;
-  const waits = context.get('StorageClass', classNameOf(claim) ?? '')?.volumeBindingMode === 'WaitForFirstConsumer';
+  const waits = context.get('StorageClass', classNameOf(claim))?.volumeBindingMode === 'WaitForFirstConsumer';
   const isMade = context.get(VOLUME, volumeNameFor(claim))?.spec.claimRef?.uid === uidOf(claim);
   return !isMade && (!waits || annotationOf(claim, 'selectedNode') !== undefined);
 }
@@ -88,7 +88,7 @@ function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim, zones: re
   // That tells the scheduler to choose again.
   if (node && isGone(node)) return void orRetry(yield* api.update(withAnnotation(claim, 'selectedNode', undefined)));
   const storageClassName = classNameOf(claim);
-  const storageClass = sync.get('StorageClass', storageClassName ?? '');
+  const storageClass = sync.get('StorageClass', storageClassName);
   const matchExpressions = topologyOf(
     sync,
     storageClass,
@@ -141,7 +141,7 @@ function provisioner({ isDisposable }: StorageDriverPolicies, zones: readonly st
       watch(VOLUME, { add: volumeChanged, update: (_previous, volume, context) => volumeChanged(volume, context) }),
       watch('VolumeAttachment', {
         delete: ({ spec }, context) =>
-          volumeChanged(context.get(VOLUME, spec.source.persistentVolumeName ?? ''), context),
+          volumeChanged(context.get(VOLUME, spec.source.persistentVolumeName), context),
       }),
       watch('StorageClass'),
       watch('CSIDriver'),

@@ -60,7 +60,7 @@ function bestMatch(binder: Binder, claim: PersistentVolumeClaim, rules: BinderRu
     claim,
     referring.flatMap((name) => knownVolume(binder, name) ?? []),
   );
-  if (reserved || delaysBinding(binder.get('StorageClass', classNameOf(claim) ?? ''))) return reserved;
+  if (reserved || delaysBinding(binder.get('StorageClass', classNameOf(claim)))) return reserved;
   const volumes = binder.list(VOLUME).map((cached) => latest(binder, cached));
   return (
     reservedVolume(claim, volumes) ??
@@ -82,7 +82,7 @@ function isMeantForStaticVolume(binder: Binder, claim: PersistentVolumeClaim): b
 function provisionerFor(binder: Binder, claim: PersistentVolumeClaim, rules: BinderRules): string | undefined {
   const name = classNameOf(claim);
   if (name === '') return undefined;
-  const found = binder.get('StorageClass', name ?? '');
+  const found = binder.get('StorageClass', name);
   if (!found) return rules.assumesClasses && !isMeantForStaticVolume(binder, claim) ? ASSUMED_DRIVER : undefined;
   const waits = delaysBinding(found) && annotationOf(claim, 'selectedNode') === undefined;
   return waits || found.provisioner === NO_PROVISIONER ? undefined : found.provisioner;

@@ -6,6 +6,7 @@ import { hasTaint, readinessTaints } from '../../controllers/node-lifecycle/tain
 import { kubeletName } from '../../kubelet/kubelet.ts';
 import { endContainers, ExitCode, type Machine, runningPods, sandboxId } from '../../kubelet/machine.ts';
 import { registrationOf } from '../../kubelet/node-status.ts';
+import { present } from '../../objects/assert.ts';
 import { keyOf } from '../../objects/meta.ts';
 import { type Node, PRESSURES } from '../../objects/node.ts';
 import { isTerminal } from '../../objects/pod.ts';
@@ -43,7 +44,7 @@ function onMachine(
   act: (world: World, machine: Machine, action: FaultAction) => void,
 ): (world: World, action: FaultAction) => void {
   return (world, action) => {
-    const machine = world.machines.get(action.subject ?? '');
+    const machine = world.machines.get(present(action.subject, "a node fault's node"));
     if (machine) act(world, machine, action);
   };
 }

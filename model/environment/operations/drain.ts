@@ -6,6 +6,7 @@ import type { Context } from '../../client/context.ts';
 import { type Controller, type Reconcile, watch } from '../../client/controller.ts';
 import { orRetry, type Sync } from '../../client/sync.ts';
 import { isNamespaceTerminating } from '../../controllers/shared/pod-control.ts';
+import { present } from '../../objects/assert.ts';
 import { controllerOf, keyOf, makeKey, uidOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
 import { isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
@@ -84,7 +85,7 @@ function endNode(context: Context<Drain>, actor: string): void {
   context.record({
     type: 'drain-ended',
     actor,
-    node: drain.nodes.shift() ?? '',
+    node: present(drain.nodes.shift(), 'the node that is being drained'),
     by: drain.by,
     problems: drain.problems,
   });
@@ -104,7 +105,7 @@ function release(context: Context<Drain>, actor: string, key: string, problem?: 
 }
 
 function* listPods(sync: Sync<Drain>, actor: string, assumedOwners: readonly string[]): Reconcile {
-  const [node, options] = sync.use(({ memory }) => [memory.nodes[0] ?? '', memory.options] as const);
+  const [node, options] = sync.use(({ memory }) => [present(memory.nodes[0], 'a node to drain'), memory.options] as const);
   const pods: Pod[] = [];
   const problems: DrainProblem[] = [];
   for (const pod of orRetry(yield* api.list('Pod', { ...onNode(node), labelSelector: options.podSelector }))) {

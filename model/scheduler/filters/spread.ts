@@ -1,4 +1,5 @@
 // DoNotSchedule topology spread constraints. Upstream: plugins/podtopologyspread/filtering.go.
+import { present } from '../../objects/assert.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import type { Pod, TopologySpreadConstraint } from '../../objects/pod.ts';
 import { listNodes, type Snapshot } from '../snapshot.ts';
@@ -28,7 +29,7 @@ export function measureSpread(snapshot: Snapshot, pod: Pod): Spread[] {
     const counts = new Map<string, number>();
     for (const { name, node } of listNodes(snapshot)) {
       if (!hasAllKeys(node, constraints) || !includesNode(constraint, pod, node)) continue;
-      const domain = domainOf(node, constraint.topologyKey) ?? '';
+      const domain = present(domainOf(node, constraint.topologyKey), 'a domain on a node with every key');
       counts.set(domain, (counts.get(domain) ?? 0) + livePodsOn(groups, name));
     }
     const minimum = counts.size < (constraint.minDomains ?? 1) ? 0 : Math.min(...counts.values());
