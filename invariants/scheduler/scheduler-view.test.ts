@@ -17,7 +17,11 @@ import { terminatingPodsHeld } from './terminating-pods-held.ts';
 const big = (name, more = {}) => pod(name, { cpu: '1', ...more });
 
 function monitor(property: any, pods, broken = {}) {
-  const world = cluster([node('a', { cpu: '1' }), ...pods], { faults: ['reply-lost'] }, { scheduler: broken });
+  const world = cluster(
+    [node('a', { cpu: '1', pods: '3' }), ...pods],
+    { faults: ['reply-lost'] },
+    { scheduler: broken },
+  );
   const judge = { world, state: property.state?.(world), exercised() {} };
   const causes: string[] = [];
   const look = () => {
@@ -67,6 +71,18 @@ describe('no-overcommit', () => {
     }
     lose('p');
     expect(run('scheduler Pod')).toEqual(['scheduler-overcommits']);
+  });
+
+  it.each([
+    [2, []],
+    [3, ['scheduler-overcommits']],
+  ])('counts the pods themselves: one more beside %i, where 3 fit', (count, causes) => {
+    const bound = ['p', 'q', 'r'].slice(0, count).map((name) => pod(name, { nodeName: 'a' }));
+    const { world, run, lose } = monitor(noOvercommit, bound);
+    run();
+    lose('p');
+    create(world, pod('last'));
+    expect([run(), nodeOf(world, 'last')]).toEqual([causes, 'a']);
   });
 
   it('does not hold it to a bind whose reply was lost', () => {

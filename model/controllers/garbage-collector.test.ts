@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { breakWatch } from '../client/informer.ts';
 import { restartProcess } from '../client/process.ts';
 import { all, boot, settle, workload } from '../testing.ts';
+import { apply, fairAction } from '../transitions.ts';
 import { create, edit, names, one, remove, start } from './shared/testing.ts';
 
 const COLLECTOR = 'garbage-collector-controller';
@@ -42,6 +43,22 @@ test('a background delete removes the owner first', () => {
   settle(world);
   expect(counts(world)).toEqual([0, 0, 2]);
   expect(all(world, 'Pod').every((pod) => pod.metadata.deletionTimestamp)).toBe(true);
+});
+
+test.each([
+  ['is made again', (world, child) => [remove(world, child), create(world, object('ConfigMap', 'child'))]],
+  ['loses its reference', (world, child) => edit(world, child, { metadata: { ownerReferences: null } })],
+])('a dependent that %s after the collector has read it is not deleted', (_case, interfere) => {
+  const world = start([object('ConfigMap', 'owner'), object('Secret', 'other')]);
+  const owner = one(world, 'ConfigMap');
+  const child = create(world, object('ConfigMap', 'child', owner));
+  settle(world);
+  remove(world, owner);
+  const items = () => [...world.workQueues.get(COLLECTOR)!.items.values()];
+  while (!items().some(({ request }) => request?.verb === 'delete')) apply(world, fairAction(world)!);
+  interfere(world, child);
+  settle(world);
+  expect(names(all(world, 'ConfigMap'))).toContain('child');
 });
 
 test('a foreground delete keeps each owner until its dependents are gone', () => {

@@ -41,7 +41,10 @@ export const ttlOf = (node: Node): string | undefined => node.metadata.annotatio
 
 /** As the controller has long since left a node of a cluster that grew to this size. */
 export function withTtl(node: Node, nodes: number): Node {
-  const seconds = present(TTL_BANDS.find(({ most }) => nodes <= most), 'a band for every number of nodes').seconds;
+  const seconds = present(
+    TTL_BANDS.find(({ most }) => nodes <= most),
+    'a band for every number of nodes',
+  ).seconds;
   return {
     ...node,
     metadata: { ...node.metadata, annotations: { ...node.metadata.annotations, [TTL_ANNOTATION]: seconds } },

@@ -59,7 +59,9 @@ export function samplesOf({ now, pods, silentNodes, load }: Observation, source:
   const { name } = source;
   const samples = new Map<Pod, number>();
   if (name !== 'cpu' && name !== 'memory') return samples;
-  const running = pods.filter((pod) => startOf(pod) !== undefined && !(pod.spec.nodeName && silentNodes.has(pod.spec.nodeName)));
+  const running = pods.filter(
+    (pod) => startOf(pod) !== undefined && !(pod.spec.nodeName && silentNodes.has(pod.spec.nodeName)),
+  );
   const serves = (pod: Pod): boolean => isActive(pod) && isReady(pod);
   const share = name === 'cpu' && load !== undefined ? load / running.filter(serves).length : undefined;
   for (const pod of running) {

@@ -83,8 +83,15 @@ describe('failures', () => {
     expect(sent[1].change.previous.metadata.finalizers).toEqual(['batch.kubernetes.io/job-tracking']);
   });
 
-  it('with OnFailure, counts restarts against the limit and deletes the pod', () => {
-    const { world, starts } = ran({ backoffLimit: 2 }, { run: 'fail', restartPolicy: 'OnFailure' });
+  it.each([
+    [0, 1],
+    [1, 1],
+    [2, 2],
+    [4, 4],
+  ])('with OnFailure and a backoffLimit of %i, deletes the pod at restart %i', (backoffLimit, restarts) => {
+    const { world, facts, starts } = ran({ backoffLimit }, { run: 'fail', restartPolicy: 'OnFailure' });
+    const deleted = facts.find(({ change }) => change?.kind === 'Pod' && change.next?.metadata.deletionTimestamp);
+    expect(deleted.change.next.status.containerStatuses[0].restartCount).toBe(restarts);
     expect(starts).toHaveLength(1);
     expect(ending(world)).toBe('Failed/BackoffLimitExceeded');
     expect(all(world, 'Pod')).toEqual([]);

@@ -140,8 +140,7 @@ function provisioner({ isDisposable }: StorageDriverPolicies, zones: readonly st
       watch(CLAIM, { add: claimChanged, update: (_previous, claim, context) => claimChanged(claim, context) }),
       watch(VOLUME, { add: volumeChanged, update: (_previous, volume, context) => volumeChanged(volume, context) }),
       watch('VolumeAttachment', {
-        delete: ({ spec }, context) =>
-          volumeChanged(context.get(VOLUME, spec.source.persistentVolumeName), context),
+        delete: ({ spec }, context) => volumeChanged(context.get(VOLUME, spec.source.persistentVolumeName), context),
       }),
       watch('StorageClass'),
       watch('CSIDriver'),

@@ -105,7 +105,9 @@ function release(context: Context<Drain>, actor: string, key: string, problem?: 
 }
 
 function* listPods(sync: Sync<Drain>, actor: string, assumedOwners: readonly string[]): Reconcile {
-  const [node, options] = sync.use(({ memory }) => [present(memory.nodes[0], 'a node to drain'), memory.options] as const);
+  const [node, options] = sync.use(
+    ({ memory }) => [present(memory.nodes[0], 'a node to drain'), memory.options] as const,
+  );
   const pods: Pod[] = [];
   const problems: DrainProblem[] = [];
   for (const pod of orRetry(yield* api.list('Pod', { ...onNode(node), labelSelector: options.podSelector }))) {
