@@ -98,6 +98,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
     exercised: Object.fromEntries(result.properties.map(({ id, exercised }) => [id, exercised])),
     coverage: result.coverage,
     excused: result.excused,
+    availability: result.availability ?? [],
     violations: saved.flatMap(({ trace: { finding }, path }) =>
       finding.accepted
         ? []

@@ -125,6 +125,19 @@ export interface CheckResult {
   readonly coverage: readonly Readonly<{ object: string; tried: readonly string[]; untried: readonly string[] }>[];
   /** How often a violation was not reported, because an assumption of its property did not hold. */
   readonly excused: readonly Readonly<{ property: string; assumption: string; runs: number }>[];
+  /**
+   * Each Service's worst case `during` a rollout, a drain, the loss of a node or zone, and the steps: the fewest endpoints
+   * that served, and the longest time with none. Empty with `generate`.
+   */
+  readonly availability: readonly Readonly<{
+    service: string;
+    during: 'rollout' | 'drain' | 'node-loss' | 'zone-loss' | 'steps';
+    desired: number;
+    least: number;
+    seconds: number;
+    recovers: boolean;
+    blocked: boolean;
+  }>[];
   readonly violations: readonly Violation[];
   /** What the model leaves out of the input. `field` is null for a whole kind. */
   readonly unmodelled: readonly { readonly object: string; readonly field: string | null }[];

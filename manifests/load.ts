@@ -9,7 +9,7 @@ import type { ApiObject } from '../model/objects/meta.ts';
 import { readSetting, type Settings } from '../model/objects/settings.ts';
 import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
 import { chartOptionsOf, chartOptionsOfLine, helmFlagsOf, refuseUnusedValues } from './helm/options.ts';
-import { withReleases } from './helm/releases.ts';
+import { idleHooksOf, withReleases } from './helm/releases.ts';
 import type { Place } from './input-error.ts';
 import type { Input, Loaded, Notice, ScenarioOptions, Unmodelled } from './input.ts';
 import { Intake } from './intake.ts';
@@ -22,6 +22,7 @@ import { noticeGapsInDump } from './objects/dump.ts';
 import { withFailingPods } from './objects/failing-pods.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { asHeldBy, noticeUnjudged, releaseOfNodes } from './objects/release.ts';
+import { targetedWorkloads } from './objects/targeted.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { webhookNotices } from './objects/webhooks.ts';
 import { baselineOf } from './options/baseline.ts';
@@ -237,6 +238,9 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
 
   const later = operations.flatMap(objectsOf);
   const { unserved } = intake;
+  const unmodelled = [...unmodelledIn([...admitted.given, ...later], context), ...descheduling.unmodelled];
+  const targeted = targetedWorkloads([...objects, ...later], unmodelled);
+  const idleHooks = idleHooksOf(whole.given, [...given, ...later]);
   const scenario = {
     ...model,
     start: admitted.start,
@@ -244,6 +248,8 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),
     ...(helm && { helm }),
+    ...(idleHooks.length > 0 && { idleHooks }),
+    ...(Object.keys(targeted).length > 0 && { targeted }),
     ...baselineOf(options),
     ...(unserved.length > 0 && { unserved }),
     // Through JSON, so that the scenario is the same before and after a trace has held it.
@@ -256,7 +262,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     scenario: freeze(scenario, true),
     search,
     notices: condense(notices),
-    unmodelled: [...unmodelledIn([...admitted.given, ...later], context), ...descheduling.unmodelled],
+    unmodelled,
     places: intake.places,
     written: intake.entries,
     deschedulerPolicy: descheduling.document,

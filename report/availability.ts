@@ -69,7 +69,9 @@ export function availabilityText(
   const empty = unbacked(scenario, measured).map(describeId);
   const lines = [
     ...(services.length > 0
-      ? labelled(terminal, 'Availability', [`the fewest endpoints that served, under one thing at a time.${hint}`])
+      ? labelled(terminal, 'Availability', [
+          `the fewest endpoints that served, under one thing at a time. Add image pulls and unstated start-up to each time.${hint}`,
+        ])
       : []),
     ...(services.length > 0 ? table.map((line) => `  ${line}`) : []),
     ...(shown.length < services.length

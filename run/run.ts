@@ -1,6 +1,7 @@
 // A run: one world, stepped in place and judged as it goes. Strategies and replay drive a Run, not the model,
 // because an actor may live outside the world and take real time to park.
 import { brokenAssumption, type Subject, withAssumptions } from '../invariants/assumptions.ts';
+import { withCaveat } from '../invariants/diagnosis/targeted.ts';
 import { properties } from '../invariants/index.ts';
 import { noLostWakeup } from '../invariants/control-plane/no-lost-wakeup.ts';
 import type { Judge, Property, Verdict, Violation } from '../invariants/property.ts';
@@ -134,7 +135,8 @@ export class Run {
       accepts.some((each) => each.trim() === property) ||
       isInBaseline({ ...violation, property }, this.world.config.scenario);
     const remedy = violation.remedy ?? this.checked.find(({ id }) => id === property)?.remedy;
-    const { message, stack } = violation;
+    const { stack } = violation;
+    const message = withCaveat(violation, this.world.config.scenario);
     this.findings.set(key, {
       ...violation,
       ...redact({ message, ...(remedy && { remedy }), ...(stack && { stack }) }, this.world.config.scenario),

@@ -143,6 +143,7 @@ export const traceSchema = z.object({
     helm: z.object({ releases: z.record(text, texts), flags: helmFlags }).optional(),
     unserved: z.array(z.object({ object: text, apiVersion: text, later: z.boolean() })).optional(),
     idleHooks: objects.optional(),
+    targeted: z.record(text, texts).optional(),
     survive: texts.optional(),
     controller: text.optional(),
     ignore: texts.optional(),

@@ -14,6 +14,7 @@ const hook = (event) => annotated(job(), { 'helm.sh/hook': event });
 test.each([
   ['a Job', job()],
   ['a hook of an install', hook('post-install')],
+  ['a hook that only an upgrade would run', hook('post-upgrade')],
 ])("the pod of %s among a workload's is found", async (_name, task) => {
   expect(await check([web(1), service(), task])).toMatchObject([
     { cause: 'task-selected', object: 'Job/default/migrate' },

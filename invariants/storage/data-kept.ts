@@ -1,6 +1,6 @@
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { FactOf } from '../../model/client/facts.ts';
-import { isHook } from '../../model/environment/helm/hooks.ts';
+import { HOOK } from '../../model/environment/helm/hooks.ts';
 import { RESOURCE_POLICY } from '../../model/environment/helm/release.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import { usesStorage } from '../../model/environment/storage.ts';
@@ -26,7 +26,7 @@ const isUpgrade = (operation: Operation): boolean => operation.verb === 'helm' &
 type Reason = Pick<Violation, 'cause' | 'remedy' | 'site'> & { readonly object: string; readonly why: string };
 
 function reasonFor(claim: PersistentVolumeClaim, actor: string, { world, state }: Judge<State>): Reason | undefined {
-  const { namespace, ownerReferences = [] } = claim.metadata;
+  const { namespace, annotations, ownerReferences = [] } = claim.metadata;
   const keep = (what: string): string =>
     `Annotate ${what} with ${RESOURCE_POLICY}: keep in a release before the one that drops it`;
   if (state.pruned.has(idOf(claim)))
@@ -56,13 +56,13 @@ function reasonFor(claim: PersistentVolumeClaim, actor: string, { world, state }
       site: inSpec('persistentVolumeClaimRetentionPolicy', 'whenDeleted'),
     };
   const isUpgrading = world.config.scenario.operations[world.operationsBegun - 1]?.line === state.line;
-  if (actor !== USER || !isHook(claim) || !isUpgrading) return undefined;
+  if (actor !== USER || annotations?.[HOOK] === undefined || !isUpgrading) return undefined;
   return {
     cause: 'hook',
     object: idOf(claim),
     why: 'it is a hook, which Helm makes anew each time',
     remedy: 'Make the claim an ordinary object of the release, or a hook of pre-install alone.',
-    site: { path: ['metadata', 'annotations', 'helm.sh/hook'] },
+    site: { path: ['metadata', 'annotations', HOOK] },
   };
 }
 

@@ -46,6 +46,8 @@ export interface Scenario {
   readonly unserved?: readonly Unserved[];
   /** The Jobs and Pods that an upgrade would run as hooks, where no step does. They are judged, but never made. */
   readonly idleHooks?: readonly ApiObject[];
+  /** By a workload's id, the objects that are aimed at it and that the model leaves out, wholly or in part. */
+  readonly targeted?: Readonly<Record<string, readonly string[]>>;
   /** The hazards that `stays-available` judges. By default all. */
   readonly survive?: readonly string[];
   /** The file of the user's own controller, or `IN_CODE`. */

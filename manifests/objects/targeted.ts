@@ -1,0 +1,49 @@
+// Which workloads an object that the model leaves out is aimed at, such as a VerticalPodAutoscaler or Flagger's Canary.
+import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { hasLabels } from '../../model/objects/selectors.ts';
+import type { Unmodelled } from '../input.ts';
+import { valueAt } from '../reading/document.ts';
+
+/** Fields whose reference may leave its kind out. */
+const REFERENCE = /target|workload/i;
+const LABELS = /^(matchLabels|labelSelectors?|selector)$/;
+
+function* recordsIn(value: unknown, field: string): Generator<[field: string, record: Record<string, unknown>]> {
+  if (typeof value !== 'object' || value === null) return;
+  if (!Array.isArray(value)) yield [field, value as Record<string, unknown>];
+  for (const [key, inner] of Object.entries(value)) yield* recordsIn(inner, Array.isArray(value) ? field : key);
+}
+
+function aimsAt(field: string, record: Record<string, unknown>, from: ApiObject, workload: ApiObject): boolean {
+  const { name, kind, namespace = from.metadata.namespace ?? workload.metadata.namespace } = record;
+  if (namespace !== workload.metadata.namespace) return false;
+  if (!LABELS.test(field))
+    return name === workload.metadata.name && (kind === undefined ? REFERENCE.test(field) : kind === workload.kind);
+  const labels = Object.values(record);
+  return (
+    labels.length > 0 &&
+    labels.every((value) => typeof value === 'string') &&
+    hasLabels(record as Record<string, string>, podTemplateOf(workload)?.metadata?.labels)
+  );
+}
+
+/** By each workload's id, the ids of the objects that name or select it, and that could act on it unmodelled. */
+export function targetedWorkloads(
+  objects: readonly ApiObject[],
+  unmodelled: readonly Unmodelled[],
+): Record<string, string[]> {
+  const acting = new Set(unmodelled.flatMap(({ object, affectsBehaviour }) => (affectsBehaviour ? object : [])));
+  const workloads = objects.filter(podTemplateOf);
+  const targeted: Record<string, string[]> = {};
+  for (const object of objects.filter(
+    (each) => acting.has(idOf(each)) && !podTemplateOf(each) && each.apiVersion.includes('.'),
+  )) {
+    const records = [...recordsIn(valueAt(object, ['spec']), 'spec')];
+    for (const workload of workloads.filter((each) =>
+      records.some(([field, record]) => aimsAt(field, record, object, each)),
+    ))
+      targeted[idOf(workload)] = [...new Set([...(targeted[idOf(workload)] ?? []), idOf(object)])];
+  }
+  return targeted;
+}
