@@ -65,6 +65,18 @@ test('a chart sees the API versions of the chosen release', async () => {
   expect((await kubeweave(['simulate', 'shop-1', '--kubernetes', '1.20'])).stderr).toContain('too old');
 });
 
+test('a removed API version is refused, unless the chart would have seen that the cluster lacks it', async () => {
+  const { kubeweave, write } = project();
+  const policy = 'apiVersion: policy/v1beta1\nkind: PodSecurityPolicy\nmetadata: { name: shop }\n';
+  write('shop-1/templates/policy.yaml', policy);
+  expect((await kubeweave(['simulate', 'shop-1'])).stderr).toMatch(
+    /policy.yaml:1: Helm cannot install this: .*removed in 1.25/,
+  );
+  expect((await kubeweave(['simulate', 'shop-1', '--kubernetes', '1.24'])).status).toBe(0);
+  write('shop-1/templates/policy.yaml', `{{ if .Capabilities.APIVersions.Has "policy/v1beta1" }}\n${policy}{{ end }}`);
+  expect((await kubeweave(['simulate', 'shop-1'])).status).toBe(0);
+});
+
 test("a kustomization's finding stands in its base, and a remote base is refused", async () => {
   const { kubeweave, write } = project();
   write('base/web.yaml', web(2, { nodeName: 'node-1' }));

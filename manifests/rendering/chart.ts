@@ -20,12 +20,14 @@ export interface ChartOptions {
   readonly isUpgrade?: boolean;
 }
 
+const ARCHIVE = /\.(tgz|tar\.gz)$/;
+
 /** Helm's own name for a release that it only renders. */
 export const DEFAULT_RELEASE_NAME = 'release-name';
 
 /** The chart's folder or archive, if the path names one or its Chart.yaml. */
 export function chartAt(path: string): string | undefined {
-  if (isFile(join(path, 'Chart.yaml')) || (/\.(tgz|tar\.gz)$/.test(path) && isFile(path))) return path;
+  if (isFile(join(path, 'Chart.yaml')) || (ARCHIVE.test(path) && isFile(path))) return path;
   return basename(path) === 'Chart.yaml' && isFile(path) ? dirname(path) : undefined;
 }
 
@@ -56,14 +58,21 @@ export function renderChart(chart: string, options: ChartOptions): string {
   throw new InputError('is a chart, which needs helm on PATH; or give the output of `helm template`', { file: chart });
 }
 
-/** Whether a template asks the cluster what it has, which without a cluster is nothing. */
-export function usesLookup(chart: string): boolean {
-  const isArchive = /\.(tgz|tar\.gz)$/;
+function mentions(chart: string, pattern: RegExp): boolean {
   return (isFile(chart) ? [chart] : filesUnder(chart, /\.(ya?ml|tpl|txt|tgz)$/)).some((file) => {
     const bytes = readFileSync(file);
-    const text = (isArchive.test(file) ? gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) : bytes).toString();
-    return /[{(=-] *lookup +["$(.]/.test(text);
+    return pattern.test((ARCHIVE.test(file) ? gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) : bytes).toString());
   });
+}
+
+/** Whether a template asks the cluster what it has, which without a cluster is nothing. */
+export function usesLookup(chart: string): boolean {
+  return mentions(chart, /[{(=-] *lookup +["$(.]/);
+}
+
+/** Without a cluster, Helm says yes to every version that it has ever known. */
+export function asksForVersion(chart: string, apiVersion: string): boolean {
+  return mentions(chart, new RegExp(`APIVersions\\.Has +"${apiVersion.replaceAll('.', '\\.')}"`));
 }
 
 /** The file of a template that `# Source:` names, unless that is inside an archive. */

@@ -1,12 +1,14 @@
 // A chart or a kustomization as documents, each of which stands in the file that it was made from.
 import { readFileSync } from 'node:fs';
 import { produce } from 'immer';
+import { HOOK } from '../../model/environment/helm/hooks.ts';
+import { whyNotServed } from '../../model/releases/api-versions.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { type Document, valueAt } from '../reading/document.ts';
 import { type Allowance, spend, textOf } from '../reading/files.ts';
 import { parseYaml } from '../reading/yaml.ts';
-import { chartAt, type ChartOptions, renderChart, templateFile, usesLookup } from './chart.ts';
+import { asksForVersion, chartAt, type ChartOptions, renderChart, templateFile, usesLookup } from './chart.ts';
 import { buildKustomization, kustomizationAt, ORIGIN } from './kustomization.ts';
 import { lineInSource } from './source-lines.ts';
 
@@ -38,6 +40,15 @@ function chartText(chart: string, options: ChartOptions, { notices }: Reading): 
   }
 }
 
+/** Helm sends nothing if the cluster lacks one of the release's API versions. A test hook is read only by `helm test`. */
+function refuseUnserved({ value, placeOf }: Document, chart: string, { kubernetes }: ChartOptions): void {
+  const [apiVersion, kind] = [String(valueAt(value, ['apiVersion'])), String(valueAt(value, ['kind']))];
+  const why = whyNotServed(kubernetes, apiVersion, kind);
+  const isTest = String(valueAt(value, ['metadata', 'annotations', HOOK])).startsWith('test');
+  if (why && !isTest && !asksForVersion(chart, apiVersion))
+    throw new InputError(`Helm cannot install this: ${why}`, placeOf(['apiVersion']));
+}
+
 function chartDocuments(chart: string, options: ChartOptions, reading: Reading): Document[] {
   const text = chartText(chart, options, reading).replaceAll('\r\n', '\n');
   spend(reading, text.length, chart);
@@ -49,10 +60,12 @@ function chartDocuments(chart: string, options: ChartOptions, reading: Reading):
   const notices: Notice[] = [];
   const documents = parseYaml(text, `<${chart}>`, notices);
   reading.notices.push(...notices.map((notice) => ({ ...notice, place: notice.place && unrendered(notice.place) })));
-  return documents.map(({ value, placeOf }) => {
+  const placed = documents.map(({ value, placeOf }): Document => {
     const place = unrendered(placeOf([]));
     return place.file === chart ? { value, placeOf: () => place } : placedIn(place.file, value, place.template);
   });
+  for (const document of placed) refuseUnserved(document, chart, options);
+  return placed;
 }
 
 const withoutOrigin = produce(({ metadata }: { metadata: { annotations?: Record<string, unknown> } }) => {
