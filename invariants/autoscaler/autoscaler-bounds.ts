@@ -1,6 +1,7 @@
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import { AUTOSCALER_CONTROLLER } from '../../model/controllers/autoscaler/autoscaler.ts';
+import { nullFieldsOf } from '../../model/environment/operations/configuration.ts';
 import { USER, type World } from '../../model/environment/world.ts';
 import { SCALED_OBJECT } from '../../model/objects/addons.ts';
 import { replicasOf } from '../../model/objects/apps.ts';
@@ -47,7 +48,13 @@ function blame(world: World, actor: string, id: string): { cause: string; when: 
     return { cause: 'replaced', when: 'it was replaced', remedy };
   }
   const setLastApplied = 'take the field out of the last-applied configuration (kubectl apply edit-last-applied)';
-  if (replicasOf(world.applied.get(id)) === undefined) {
+  const applied = world.applied.get(id);
+  if (applied && nullFieldsOf(applied).some((path) => path.join('.') === 'spec.replicas')) {
+    const remedy =
+      'Leave the line `replicas:` out when it has no value: kubectl sends a null as a deletion, which resets it to 1.';
+    return { cause: 'replicas-null', when: 'a manifest with an empty spec.replicas was applied', remedy };
+  }
+  if (replicasOf(applied) === undefined) {
     const remedy = `Before applying it, ${setLastApplied}: an apply that drops spec.replicas resets it to 1.`;
     return { cause: 'replicas-dropped', when: 'a manifest without spec.replicas followed one with it', remedy };
   }

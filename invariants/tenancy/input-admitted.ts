@@ -1,8 +1,10 @@
+import { authorshipOf } from '../../model/environment/operations/configuration.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../model/objects/meta.ts';
-import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT } from '../../model/objects/tenancy.ts';
+import { runtimeClassNameOf } from '../../model/objects/node.ts';
+import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT, POD_SECURITY } from '../../model/objects/tenancy.ts';
 import { servedVersions, whyNotServed } from '../../model/releases/api-versions.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import type { Property, Violation } from '../property.ts';
@@ -11,7 +13,9 @@ import { describeId } from '../wording.ts';
 
 function mayBeRefused(object: ApiObject, ids: ReadonlySet<string>): boolean {
   const { namespace } = object.metadata;
-  if (object.kind === 'ResourceQuota' || object.kind === 'LimitRange') return true;
+  if (['ResourceQuota', 'LimitRange', 'ValidatingAdmissionPolicyBinding'].includes(object.kind)) return true;
+  if (object.metadata.labels?.[`${POD_SECURITY}enforce`] || authorshipOf(object)) return true;
+  if (isKind(object, 'Pod') && (object.spec.overhead || runtimeClassNameOf(object.spec))) return true;
   if (namespace && !BUILT_IN_NAMESPACES.includes(namespace) && !ids.has(`Namespace/${namespace}`)) return true;
   const account = (isKind(object, 'Pod') && object.spec.serviceAccountName) || DEFAULT_ACCOUNT;
   return account !== DEFAULT_ACCOUNT && !ids.has(`ServiceAccount/${namespace}/${account}`);
@@ -38,18 +42,38 @@ function unservedIn({ unserved = [], objects, operations, kubernetes }: Scenario
   });
 }
 
+/** Unlike a quota, these refuse the step however often it is tried. */
+function refusedStep(id: string, message: string): Violation | undefined {
+  const isConflict = message.startsWith('Apply failed with');
+  if (!isConflict && !/violates PodSecurity|ValidatingAdmissionPolicy '/.test(message)) return undefined;
+  return {
+    cause: isConflict ? 'apply-conflict' : 'step-denied',
+    message: `A step cannot change ${describeId(id)}: ${message.replaceAll('\n', ', ')}.`,
+    remedy: isConflict
+      ? 'Leave the field out of the manifest if another writer is to keep it, or apply with --force-conflicts.'
+      : 'Change the object, or the policy that refuses it.',
+    object: id,
+    involved: [id],
+  };
+}
+
 export const inputAdmitted: Property = {
   id: 'input-admitted',
   summary: 'The API server accepts every object of the input.',
   explanation:
     'An object that is refused takes no part in a run, so nothing else would speak of it. Judged when the input has a ' +
-    'quota or a LimitRange, or lacks a namespace or account under `--set assume-missing=false`. An API version that the ' +
+    'quota, a LimitRange or an admission policy, or lacks a namespace or account under `--set assume-missing=false`. An API version that the ' +
     'release does not serve breaks it too, also in a later step; the object is converted, so that the rest is checked. ' +
+    'So does a step that a policy denies, or a server-side apply that conflicts. ' +
     'A later step that a quota refuses is not judged, as it may be meant to fail.',
   remedy: 'Change the object, or the quota, limit or policy that refuses it.',
-  applies({ objects, unserved = [] }) {
+  applies({ objects, operations, unserved = [] }) {
     const ids = new Set(objects.map(idOf));
-    return unserved.length > 0 || objects.some((object) => mayBeRefused(object, ids));
+    return (
+      unserved.length > 0 ||
+      objects.some((object) => mayBeRefused(object, ids)) ||
+      operations.flatMap(objectsOf).some(authorshipOf)
+    );
   },
   on: {
     started({ process }, { world, exercised }) {
@@ -58,7 +82,8 @@ export const inputAdmitted: Property = {
     },
     'operation-failed'({ object: id, refusal }, { world }) {
       const isReapplied = world.facts.some(({ type }) => type === 'fault');
-      if (world.operationsBegun > 0 || isReapplied || refusal.reason !== 'server') return undefined;
+      if (isReapplied || refusal.reason !== 'server') return undefined;
+      if (world.operationsBegun > 0) return refusedStep(id, refusal.message);
       const object = world.config.scenario.objects.find((each) => idOf(each) === id);
       if (!object) return undefined;
       const { message, remedy, site, involved } = whyRefused(world, object, refusal.message);

@@ -1,6 +1,7 @@
 // The verbs that make and remove whole objects.
 import { applyPatch, PatchError } from '../../model/apiserver/patch.ts';
 import type { DeleteOptions } from '../../model/apiserver/requests.ts';
+import { appliedOnServer } from '../../model/environment/operations/configuration.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
 import { labelKeyError, labelValueError } from '../../model/objects/selector-syntax.ts';
 import { matchesSelector } from '../../model/objects/selectors.ts';
@@ -48,6 +49,10 @@ const apply: Verb = (args, context) => {
   const objects = readObjects(args, context).filter(({ metadata }) => matchesSelector(selector, metadata.labels));
   if (objects.length === 0) throw new LineError('its selector matches nothing in its files');
   args.ignore('wait', 'validate');
+  const [manager = 'kubectl', force] = [args.text('field-manager'), args.isOn('force-conflicts')];
+  if (args.isOn('server-side'))
+    return { verb: 'apply', objects: objects.map((object) => appliedOnServer(object, manager, force)) };
+  if (force) throw new LineError('--force-conflicts only works with --server-side');
   return { verb: 'apply', objects };
 };
 

@@ -41,7 +41,7 @@ export function splitWords(line: string): string[] {
 const TAKE_VALUES =
   'namespace:n selector:l field-selector filename:f output:o grace-period timeout replicas current-replicas patch:p type ' +
   'subresource containers:c env:e limits requests to-revision pod-selector image labels annotations restart port ' +
-  'overrides image-pull-policy from values set set-string set-json set-literal history-max';
+  'field-manager overrides image-pull-policy from values set set-string set-json set-literal history-max';
 const SWITCHES = 'all-namespaces:A recursive:R install:i';
 
 /** Helm's name for `-f`. */

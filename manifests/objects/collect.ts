@@ -1,6 +1,8 @@
 // The objects of one `kubectl apply`: each in its namespace, and each once.
 import { HOOK, isHook } from '../../model/environment/helm/hooks.ts';
 import { addonKind } from '../../model/apiserver/served-kinds.ts';
+import { withNullFields } from '../../model/environment/operations/configuration.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -9,6 +11,7 @@ import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
 import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
 import { admitAddonObject } from './addons.ts';
+import { nullPaths } from '../reading/nulls.ts';
 import { type Admission, admit, type Entry } from './admit.ts';
 
 const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus GatewayClass VolumeSnapshotClass MutatingAdmissionPolicy
@@ -32,6 +35,17 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
     if (OTHER_CLUSTER_KINDS.includes(object.kind)) return false;
     return !!object.metadata.namespace || !/^Cluster[A-Z]/.test(object.kind);
   };
+}
+
+/** Generators write `creationTimestamp: null` and `status: null`, and kubectl always has annotations to send. */
+function withNulls(entry: Entry | undefined, { value }: Manifest): Entry | undefined {
+  if (!entry || entry.object.metadata.uid || ['CustomResourceDefinition', 'Node'].includes(value.kind)) return entry;
+  const matters = (path: Path): boolean =>
+    path[0] !== 'status' &&
+    path.at(-1) !== 'creationTimestamp' &&
+    (path[0] !== 'metadata' || path.length > 2 || path[1] === 'labels');
+  const paths = nullPaths(value).filter(matters);
+  return paths.length > 0 ? { ...entry, object: withNullFields(entry.object, paths) } : entry;
 }
 
 const LIMITS = [
@@ -60,7 +74,7 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
   const uids = new Map<string | undefined, string>();
   for (const manifest of manifests) {
     const entry = noting(errors, () => {
-      const admitted = admit(manifest, admission);
+      const admitted = withNulls(admit(manifest, admission), manifest);
       return admitted && admitAddonObject(admitted, manifest, admission);
     });
     if (!entry) continue;

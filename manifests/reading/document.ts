@@ -2,6 +2,7 @@
 import type { Path } from '../../model/kinds/validation/errors.ts';
 import { InputError, type Place } from '../input-error.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import { noteNull } from './nulls.ts';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -55,6 +56,7 @@ export function plainCopy(value: unknown, place: Place, depth = 0): unknown {
   for (const [key, inner] of Object.entries(value)) {
     const plain = key === '__proto__' ? null : plainCopy(inner, place, depth + 1);
     if (plain !== null) copy[key] = plain;
+    else if (inner === null && key !== '__proto__') noteNull(copy, key);
   }
   return copy;
 }

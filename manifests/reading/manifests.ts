@@ -13,6 +13,7 @@ import { render } from '../rendering/render.ts';
 import { type Document, type Fields, partOf, plainCopy } from './document.ts';
 import { type Allowance, filesUnder, identityOf, inspect, readText, spend, STDIN } from './files.ts';
 import { parseJson } from './json.ts';
+import { withNullsOf } from './nulls.ts';
 import { parseYaml } from './yaml.ts';
 
 export interface Origin {
@@ -98,7 +99,7 @@ export function manifestsIn(document: Document, origin: Origin, implied: Fields 
     return manifestsIn(partOf(document, ['items'], items), origin, typed);
   }
   const apiVersion = requireText(document, value, 'apiVersion');
-  return [{ value: { ...value, apiVersion, kind }, placeOf: document.placeOf, origin }];
+  return [{ value: withNullsOf(written, { ...value, apiVersion, kind }), placeOf: document.placeOf, origin }];
 }
 
 function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest[] {

@@ -7,6 +7,7 @@ import type { Notice } from '../input.ts';
 import { MAX_ALIAS_BYTES, MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import type { Document } from './document.ts';
 import { repeatedKey } from './json.ts';
+import { noteNull } from './nulls.ts';
 import { resolvePlain } from './scalars.ts';
 
 export interface YamlFile {
@@ -76,7 +77,11 @@ export function toDocument(root: ParsedNode, placeAt: (offset: number) => Place,
       fields.set(name, value);
     }
     const result: Record<string, unknown> = {};
-    for (const [name, value] of fields) if (value !== null && name !== '__proto__') result[name] = value;
+    fields.delete('__proto__');
+    for (const [name, value] of fields) {
+      if (value === null) noteNull(result, name);
+      else result[name] = value;
+    }
     return result;
   }
 

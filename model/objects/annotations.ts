@@ -11,4 +11,8 @@ export const Annotation = {
   failingTemplate: 'kubeweave/failing-template',
   /** Set by the loader on what it made up: default nodes, and objects that the input only refers to. */
   assumed: 'kubeweave/assumed',
+  /** Set by the loader, and never stored: the fields that the manifest writes as null, as JSON pointers, one a line. */
+  nullFields: 'kubeweave/null-fields',
+  /** Set by the loader, and never stored: the manager that applies it on the server's side, after `!` if by force. */
+  serverSide: 'kubeweave/server-side',
 } as const;

@@ -1,5 +1,6 @@
 // Who owns which fields. An object has managers only from its first apply, when all that it holds goes to one
 // stand-in for its earlier writers. Upstream tracks from creation: apimachinery/pkg/util/managedfields.
+import { withDefaults } from '../../kinds/defaults/index.ts';
 import { isEmpty } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import type { ApiObject, ManagedFields } from '../../objects/meta.ts';
@@ -11,7 +12,9 @@ import { builtInLayout, type Layout } from './layout.ts';
 import { claimedBy, merge, newIn, prune } from './values.ts';
 
 export type Managers = readonly ManagedFields[];
-type Writer = Authorship & Readonly<{ kind: string; subresource?: Subresource }>;
+/** kubectl rewrites the managers ahead of its first apply on the server's side. Here they come with that request. */
+export type Handover = Readonly<{ managers?: Managers | undefined }>;
+type Writer = Handover & Authorship & Readonly<{ kind: string; subresource?: Subresource }>;
 
 /** The model's own components and kubectl lines name no manager. */
 const ANONYMOUS = 'kubernetes';
@@ -87,6 +90,28 @@ export function managersAfterUpdate(
   return handOver(others, entry('Update', writer, next, union(kept, changed)), union(changed, removed));
 }
 
+/**
+ * The managers of an object that was last applied on the client's side, once kubectl has handed that configuration to
+ * `writer`. What others have changed since is theirs.
+ */
+export function managersAfterClientSide(
+  writer: Writer,
+  strategy: Strategy,
+  last: ApiObject,
+  live: ApiObject,
+): Managers | undefined {
+  const layout = layoutFor(strategy, live);
+  const ignored = outOfReach(writer, strategy);
+  const changed = without(
+    newIn(live, withDefaults(writer.kind, strategy.decode?.(last) ?? last), layout, true),
+    ignored,
+  );
+  const own = difference(without(claimedBy(last, layout), ignored), changed);
+  const appliers = live.metadata.managedFields?.filter(({ operation }) => operation === 'Apply') ?? [];
+  const updated = appliers.map(fieldsOf).reduce(difference, changed);
+  return handOver([...appliers, entry('Update', {}, live, updated)], entry('Apply', writer, live, own), undefined);
+}
+
 /** A client clears the managers by sending one empty entry. Other edits to them are ignored. */
 export function clearsManagers({ metadata: { managedFields } }: ApiObject): boolean {
   return Array.isArray(managedFields) && managedFields.length <= 1 && isEmpty(managedFields[0]);
@@ -118,9 +143,8 @@ export function applyConfiguration(
 
   const earlier = (): FieldSet =>
     without(newIn(stored, { metadata: {} }, layout, true), writer.kind === 'Service' ? ALLOCATED : NEVER_OWNED);
-  const managers = stored.metadata.managedFields ?? [
-    entry('Update', { fieldManager: EARLIER_WRITERS }, stored, earlier()),
-  ];
+  const managers = writer.managers ??
+    stored.metadata.managedFields ?? [entry('Update', { fieldManager: EARLIER_WRITERS }, stored, earlier())];
   const last = fieldsOf(managers.find((each) => idOf(each) === idOf(own)));
   const others = managers.filter((each) => idOf(each) !== idOf(own));
   const claimsTheSame = deepEqual(last, own.fieldsV1);
@@ -129,7 +153,7 @@ export function applyConfiguration(
     const owned = [...others, own].map(fieldsOf).reduce(union, NEVER_OWNED);
     object = prune(object, last, owned, layout) as ApiObject;
   } else if (object === stored) {
-    return { object, managers: stored.metadata.managedFields };
+    return { object, managers: writer.managers ?? stored.metadata.managedFields };
   }
   const changed = without(newIn(object, stored, layout, true), ignored);
   const removed = without(newIn(stored, object, layout, false), ignored);

@@ -1,17 +1,21 @@
-// `kubectl apply`, on the client's side. The last-applied configuration lives in `world.applied`, not in an annotation.
+// `kubectl apply`, on the client's side or the server's. The last-applied configuration lives in `world.applied`, not in an annotation.
+import { type Handover, managersAfterClientSide } from '../../apiserver/apply/managers.ts';
+import type { Authorship } from '../../apiserver/requests.ts';
 import { getObject } from '../../apiserver/store.ts';
+import { strategyOf } from '../../apiserver/strategies/index.ts';
 import type { Choice } from '../../client/actions.ts';
+import { isRecord } from '../../objects/edit.ts';
 import { idOf, isKind, kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import { addMachine } from '../machines.ts';
 import type { World } from '../world.ts';
+import { authorshipOf, configurationOf, withoutApplyNotes } from './configuration.ts';
 import { ask } from './requests.ts';
 import { threeWayPatch } from './three-way.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** A dumped object without what the server gave it. */
-export function asManifest(object: ApiObject): ApiObject {
+function withoutSystemFields(object: ApiObject): ApiObject {
   if (object.metadata.uid === undefined && object.metadata.resourceVersion === undefined) return object;
   const {
     uid: _uid,
@@ -22,6 +26,9 @@ export function asManifest(object: ApiObject): ApiObject {
   } = object.metadata;
   return { ...object, metadata };
 }
+
+/** An object without what the server or the loader gave it. */
+export const asManifest = (object: ApiObject): ApiObject => withoutApplyNotes(withoutSystemFields(object));
 
 /** A new Node is a new machine, whose kubelet registers it. Returns whether it worked. */
 export function createObject(world: World, object: ApiObject, choice?: Choice): boolean {
@@ -40,17 +47,45 @@ function recordedConfiguration(live: ApiObject): unknown {
   }
 }
 
+function lastApplied(world: World, live: ApiObject): unknown {
+  const last = world.applied.get(idOf(live));
+  return last ? withoutApplyNotes(last) : recordedConfiguration(live);
+}
+
+function applyOnClient(world: World, object: ApiObject, live: ApiObject): boolean {
+  const planned = threeWayPatch(lastApplied(world, live), configurationOf(object), live);
+  return !planned || !!ask(world, { verb: 'patch', kind: kindOf(object), key: keyOf(object), ...planned });
+}
+
+function applyOnServer(world: World, object: ApiObject, authorship: Authorship, live: ApiObject | undefined): boolean {
+  const [kind, key] = [kindOf(object), keyOf(object)];
+  const request = {
+    verb: 'patch',
+    kind,
+    key,
+    patchType: 'apply',
+    patch: configurationOf(object),
+    ...authorship,
+  } as const;
+  if (!live || live.metadata.managedFields?.some(({ manager }) => manager === authorship.fieldManager))
+    return !!ask(world, request);
+  // Who owns what in a dump is not known, and a guess could raise a false conflict.
+  const last = lastApplied(world, live);
+  if (!isRecord(last) || !isRecord(last.metadata)) return !!ask(world, { ...request, force: true });
+  const handover: Handover = {
+    managers: managersAfterClientSide(request, strategyOf(world, kind), last as ApiObject, live),
+  };
+  return !!ask(world, { ...request, ...handover });
+}
+
 export function applyObject(world: World, given: ApiObject): void {
-  const object = asManifest(given);
-  const kind = kindOf(object);
-  const key = keyOf(object);
-  const id = idOf(object);
-  const live = getObject(world.store, kind, key);
-  if (live) {
-    const planned = threeWayPatch(world.applied.get(id) ?? recordedConfiguration(live), object, live);
-    if (planned && !ask(world, { verb: 'patch', kind, key, ...planned })) return;
-  } else if (!createObject(world, object)) {
-    return;
-  }
-  world.applied.set(id, object);
+  const object = withoutSystemFields(given);
+  const live = getObject(world.store, kindOf(object), keyOf(object));
+  const authorship = object.kind === 'Node' ? undefined : authorshipOf(object);
+  const worked = authorship
+    ? applyOnServer(world, object, authorship, live)
+    : live
+      ? applyOnClient(world, object, live)
+      : createObject(world, withoutApplyNotes(object));
+  if (worked) world.applied.set(idOf(object), object);
 }

@@ -8,6 +8,7 @@ import { builtInKinds, kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { BY_VALUE } from '../../objects/schema/table.ts';
 import { ANY, type Type, typeAt, typeOfKind } from '../../objects/schema/types.ts';
+import { nullFieldsOf, withoutApplyNotes } from './configuration.ts';
 import type { Patch } from './edits.ts';
 
 /** One value as last applied, as it is applied now, and as the server has it. */
@@ -72,7 +73,16 @@ function diffRecord(type: Type, versions: Versions<Json>): Json | undefined {
 export function threeWayPatch(last: unknown, wanted: ApiObject, live: ApiObject): Patch | undefined {
   // A custom kind takes no strategic patch, and so has no merge keys.
   const type = builtInKinds.has(kindOf(wanted)) ? typeOfKind(wanted.kind) : ANY;
-  const patch = diffRecord(type, [{ ...recordOf(last), status: undefined }, { ...wanted, status: undefined }, live]);
+  // kubectl and Helm each write an annotation of their own, so a manifest never drops the whole map.
+  const metadata = {
+    ...wanted.metadata,
+    annotations: wanted.metadata.annotations ?? (live.metadata.annotations && {}),
+  };
+  const patch = diffRecord(type, [
+    { ...recordOf(last), status: undefined },
+    { ...wanted, metadata, status: undefined },
+    live,
+  ]);
   return patch && { patchType: type === ANY ? 'merge' : 'strategic', patch };
 }
 
@@ -98,10 +108,13 @@ function covers(wanted: unknown, live: unknown, parent: string): boolean {
 
 /** Whether applying the object again would change the live one. Far cheaper than trying it. */
 export function hasDrifted(applied: ApiObject, live: ApiObject): boolean {
-  const { labels, annotations } = applied.metadata;
+  const { labels, annotations } = withoutApplyNotes(applied).metadata;
   if (!covers(labels, live.metadata.labels, '') || !covers(annotations, live.metadata.annotations, '')) return true;
   // A first generation's spec is the one that was applied.
   if (live.metadata.generation === 1) return false;
+  const isSet = (path: readonly string[]): boolean =>
+    !isEmpty(path.reduce<unknown>((value, part) => (value as Json | undefined)?.[part], live));
+  if (nullFieldsOf(applied).some(isSet)) return true;
   for (const field in applied) {
     if (field !== 'metadata' && field !== 'status' && !covers((applied as Json)[field], (live as Json)[field], field))
       return true;
