@@ -21,10 +21,12 @@ const PARTS = ['sound', 'finish', 'shortest'];
 const SEEDS = 20;
 const MOST_RATIO = 1.25;
 /** For one search for a shortest trace, and the longest trace for which it is worth trying. */
-const [SHORTEST_STEPS, LONGEST] = [25_000, 16];
+const SHORTEST_STEPS = 25_000;
+const LONGEST = 16;
 
 /** For a plain search that the decoupled one is compared with, and for a decoupled search for a sampled failure. */
-const [PLAIN_STATES, DECOUPLED_STEPS] = [60_000, 60_000];
+const PLAIN_STATES = 60_000;
+const DECOUPLED_STEPS = 60_000;
 
 const words = process.argv.slice(2);
 const ids = words.filter((word) => !PARTS.includes(word));
@@ -74,10 +76,8 @@ async function sound(): Promise<void> {
     for (const bugs of [[], [bug]]) {
       const { scenario } = loadScenario([{ objects: INPUTS[input] }], { nodes: 1, maxFaults: 1, bugs, ...options });
       const bounds = { delays, jumps: 2, creates: 3 };
-      const [reduced, plain] = [
-        await sight(scenario, bounds, undefined, 15_000),
-        await sight(scenario, bounds, without, 15_000),
-      ];
+      const reduced = await sight(scenario, bounds, undefined, 15_000);
+      const plain = await sight(scenario, bounds, without, 15_000);
       const equal = plain.complete && isDeepStrictEqual(reduced.verdicts, plain.verdicts);
       const { failures, ends } = reduced.verdicts;
       const within = describeBounds(Math.min(1, scenario.faults.length), delays);
@@ -127,7 +127,8 @@ async function soundApart(): Promise<void> {
   table('input', 'nodes', 'plain bounds', 'defect', 'failures', 'ends', 'moments', 'states', 'plain', 'agree');
   for (const [input, nodes, fault, jumps, delays, bug] of APART_CASES) {
     for (const bugs of bug ? [[], [bug]] : [[]]) {
-      const [faults, size] = [fault === 'none' ? 0 : 1, input === 'two pods' ? SMALL : {}];
+      const faults = fault === 'none' ? 0 : 1;
+      const size = input === 'two pods' ? SMALL : {};
       const options = { nodes, maxFaults: faults, faults: [fault], bugs, ...size };
       const { scenario } = loadScenario([{ objects: INPUTS[input] }], options);
       const [apart, plain] = await sightApart(scenario, { delays, jumps, creates: 3 }, PLAIN_STATES);

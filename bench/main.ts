@@ -71,7 +71,8 @@ const sized = (nodes: number): string => `${nodes} nodes, ${(10 * nodes).toLocal
 
 /** Tenfold. A large cluster's run is long, so it has fewer `rounds`. */
 async function growthFrom(nodes: number, rounds: number): Promise<void> {
-  const [small, large] = [speedometer(cluster(nodes)), speedometer(cluster(10 * nodes))];
+  const small = speedometer(cluster(nodes));
+  const large = speedometer(cluster(10 * nodes));
   await small(WARM_UP_MS / 2);
   await large(WARM_UP_MS / 2);
   const pairs: [number, number][] = [];
@@ -102,7 +103,8 @@ async function rest(): Promise<void> {
     await runSimulation(run);
     return run.history.length;
   };
-  const [day, minute] = [await steps('24h'), await steps('1m')];
+  const day = await steps('24h');
+  const minute = await steps('1m');
   report('steps in a day at rest / in a minute', day / minute, { atMost: 1 }, `${day} / ${minute} steps`);
 }
 
@@ -139,7 +141,8 @@ const million = (): void => flatHeap('catalogue/scenarios/bugs/tombstone-ignored
 
 function memory(): void {
   flatHeap(boutique, 3000);
-  const [one, two] = [probe(boutique, 1500, 1).peakMiB, probe(boutique, 1500, 2).peakMiB];
+  const one = probe(boutique, 1500, 1).peakMiB;
+  const two = probe(boutique, 1500, 2).peakMiB;
   report(
     'peak memory a worker / 300 MiB',
     Math.max(one, two / 2) / 300,

@@ -23,7 +23,8 @@ async function faulty(): Promise<void> {
       const { finding } = await shrink(launcher, { scenario, ...failure });
       found.push({ runs: tally.runs, steps: finding.length });
     }
-    const [runs, steps] = [found.map((each) => each.runs), found.map((each) => each.steps)];
+    const runs = found.map((each) => each.runs);
+    const steps = found.map((each) => each.steps);
     const detail = `median ${median(runs)} runs, most ${Math.max(...runs)}; shrunk to at most ${Math.max(...steps)} steps`;
     report(`seeds of ${SEEDS} that find ${pattern.id}`, found.length, { atLeast: SEEDS - 1 }, detail);
   }

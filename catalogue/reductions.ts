@@ -40,7 +40,8 @@ async function look(
   const ids = witnesses.map(({ id }) => id);
   const start = modelLauncher({}, witnesses)({ ...scenario, properties: [...scenario.properties, ...ids] });
   const census = new Census();
-  const [bounds, stop] = [{ ...limits, faults: scenario.maxFaults }, (): boolean => census.states > mostStates];
+  const bounds = { ...limits, faults: scenario.maxFaults };
+  const stop = (): boolean => census.states > mostStates;
   const search =
     method === 'decoupled'
       ? new DecoupledSearch(start, await start(), bounds, census, { stop })

@@ -36,7 +36,10 @@ export interface Entry {
 
 /** No part of Kubernetes, and so of no list of its controllers. */
 const descheduler: Entry = {
-  ...{ id: DESCHEDULER, type: 'controller', modelled: true, ...deschedulerDescription },
+  id: DESCHEDULER,
+  type: 'controller',
+  modelled: true,
+  ...deschedulerDescription,
   settings: [deschedulingInterval.name],
   usage: 'kubeweave check INPUT POLICY',
 };
@@ -47,23 +50,42 @@ function addonEntry({ name: id, summary, omits, settings }: Addon): Entry {
 
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
   properties: properties.map(({ id, summary, explanation, remedy, offByDefault = false, assumes }) => ({
-    ...{ id, type: 'property', summary, explanation, remedy, offByDefault },
+    id,
+    type: 'property',
+    summary,
+    explanation,
+    remedy,
+    offByDefault,
     assumes: assumes?.map((assumption) => assumption.id),
     usage: `kubeweave check INPUT --property ${id}`,
   })),
   faults: faults.map(({ id, summary, explanation, offByDefault = false }) => ({
-    ...{ id, type: 'fault', summary, explanation, offByDefault },
+    id,
+    type: 'fault',
+    summary,
+    explanation,
+    offByDefault,
     usage: `kubeweave check INPUT --faults ${offByDefault ? 'default,' : ''}${id}`,
   })),
   bugs: defects.map(({ id, summary, explanation, breaks, report }) => ({
-    ...{ id, type: 'bug', summary, explanation, breaks, report },
+    id,
+    type: 'bug',
+    summary,
+    explanation,
+    breaks,
+    report,
     usage: `kubeweave check --bug ${id}`,
   })),
   controllers: coverage
     .map(({ name: id, aliases, summary, definition, confirmedBy }): Entry => {
       const { omits, settings, offByDefault = false } = definition ?? {};
       return {
-        ...{ id, type: 'controller', summary, omits, offByDefault, aliases },
+        id,
+        type: 'controller',
+        summary,
+        omits,
+        offByDefault,
+        aliases,
         modelled: definition !== undefined,
         confirmedBy: confirmedBy && `conformance/scenarios/${confirmedBy}.yaml`,
         settings: settings?.map(({ name }) => name),
@@ -72,7 +94,11 @@ export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
     })
     .concat(descheduler, addons.map(addonEntry)),
   settings: [...new Set(allSettings)].map(({ name: id, summary, default: value, type }) => ({
-    ...{ id, type: 'setting', summary, default: value, takes: type.expected },
+    id,
+    type: 'setting',
+    summary,
+    default: value,
+    takes: type.expected,
     usage: `kubeweave check INPUT --set ${id}=VALUE`,
   })),
 };

@@ -12,7 +12,8 @@ export interface ShardFlags {
 
 function shard(text: string): NonNullable<ShardFlags['shard']> {
   const [, first, total] = /^(?:(?:(\d+)|auto)\/)?(\d+)$/.exec(text) ?? [];
-  const [index, count] = [first === undefined ? undefined : Number(first), Number(total)];
+  const index = first === undefined ? undefined : Number(first);
+  const count = Number(total);
   if ((index ?? 1) >= 1 && (index ?? 1) <= count && count <= MOST_SHARDS) return { index, count };
   throw new InvalidArgumentError(`Expected I/N with I from 1 to N, or auto/N. N is at most ${MOST_SHARDS}.`);
 }

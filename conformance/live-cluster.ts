@@ -54,7 +54,10 @@ function volumeFor(claim: ApiObject): ApiObject {
   const { name, namespace, uid } = claim.metadata;
   const { accessModes, storageClassName, volumeMode, resources } = (claim.spec ?? {}) as Record<string, unknown>;
   const spec = {
-    ...{ accessModes, storageClassName, volumeMode, claimRef: { name, namespace, uid } },
+    accessModes,
+    storageClassName,
+    volumeMode,
+    claimRef: { name, namespace, uid },
     capacity: (resources as { requests?: object } | undefined)?.requests,
     hostPath: { path: '/nonexistent' },
   };

@@ -97,7 +97,8 @@ export async function checkGenerated(
       (await sameSchedule(launcher, loaded.scenario, found)) ??
       (await search(loaded, launcher, tried++)).traces.find((trace) => isAlike(trace.finding, finding));
     if (!smaller) return false;
-    [found, last] = [createTrace(smaller, origin), { ...last, loaded, failing: drawn }];
+    found = createTrace(smaller, origin);
+    last = { ...last, loaded, failing: drawn };
     return true;
   };
 

@@ -89,7 +89,13 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   ];
   const { verdict, seed, runs, undecided, steps } = result;
   const summary: CheckResult = {
-    ...{ verdict, seed, runs, undecided, steps, case: failing, report: report.join('\n') },
+    verdict,
+    seed,
+    runs,
+    undecided,
+    steps,
+    case: failing,
+    report: report.join('\n'),
     ...(result.exhaustive && {
       states: result.exhaustive.states,
       complete: result.exhaustive.complete,

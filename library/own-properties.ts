@@ -12,6 +12,7 @@ import type { World } from '../model/environment/world.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import { memoize } from '../model/objects/memo.ts';
 import { type ApiObject, makeKey } from '../model/objects/meta.ts';
+import { addIfNew } from '../model/objects/sets.ts';
 import type { Cluster, Property } from './types.ts';
 
 /** The store's objects are shared between runs, so users get copies. */
@@ -77,8 +78,7 @@ export function modelProperties(own: readonly Property[] = []): ModelProperty[] 
       throw new InputError('expected what always() or eventually() gives; built-in ids go in `only`', {
         file: 'properties',
       });
-    if (taken.size === taken.add(name).size)
-      throw new InputError(`the name "${name}" is taken`, { file: 'properties' });
+    if (!addIfNew(taken, name)) throw new InputError(`the name "${name}" is taken`, { file: 'properties' });
     const named = { id: name, summary: name, explanation: '' };
     if (property.when === 'eventually')
       return { ...named, atRest: (judge) => judged(name, judge, (cluster) => property.holds(cluster)) };

@@ -9,6 +9,7 @@ import { allObjects } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
+import { addIfNew } from '../model/objects/sets.ts';
 import { webhooksOf } from '../model/objects/webhook.ts';
 import type { AdmissionRequest, Webhook, Webhooks } from './types.ts';
 
@@ -60,7 +61,7 @@ export function webhookLogic(
   const warned = new Set<string>();
   const entries = Object.entries(webhooks ?? {}).map(([name, webhook]) => {
     if (typeof webhook !== 'function') throw new InputError(`${name}: expected a function`, { file: 'webhooks' });
-    const warn = (message: string): unknown => warned.size < warned.add(name).size && onWarning(message);
+    const warn = (message: string): unknown => addIfNew(warned, name) && onWarning(message);
     return [name, (review: Review) => answerOf(name, webhook, review, warn)] as const;
   });
   return entries.length > 0 ? new Map(entries) : undefined;

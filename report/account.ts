@@ -22,7 +22,8 @@ export interface Account {
 
 /** `age` tells a pod from another of the same name. */
 function namesOnlyIn(pods: readonly Pod[], others: readonly Pod[], age: 'old' | 'new'): string[] {
-  const [uids, keys] = [new Set(others.map(uidOf)), new Set(others.map(keyOf))];
+  const uids = new Set(others.map(uidOf));
+  const keys = new Set(others.map(keyOf));
   return pods
     .filter((pod) => !uids.has(uidOf(pod)))
     .map((pod) => (keys.has(keyOf(pod)) ? `the ${age} ` : '') + pod.metadata.name);

@@ -12,7 +12,13 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
     const location = locate(loaded, trace);
     const { property, message, length, cause, kind, object, remedy } = finding;
     return {
-      ...{ property, message, length, trace: path ?? null, cause, kind, object: object ?? null },
+      property,
+      message,
+      length,
+      trace: path ?? null,
+      cause,
+      kind,
+      object: object ?? null,
       place: location?.place ?? null,
       field: location?.field ?? null,
       remedy: remedy ?? null,
@@ -23,7 +29,17 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
   return {
     verdict,
     inconclusive: inconclusive ? { reason: inconclusive, message: WHY_INCONCLUSIVE[inconclusive] } : null,
-    ...{ interrupted, seed, runs, undecided, steps, elapsedMs, kubernetes, bugs, faults, maxFaults, properties },
+    interrupted,
+    seed,
+    runs,
+    undecided,
+    steps,
+    elapsedMs,
+    kubernetes,
+    bugs,
+    faults,
+    maxFaults,
+    properties,
     coverage: result.coverage,
     excused: result.excused,
     availability: result.availability ?? [],

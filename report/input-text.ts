@@ -37,7 +37,8 @@ export function unmodelledText(unmodelled: readonly Unmodelled[], most = ALL): s
       .sort((a, b) => Number(b.affectsBehaviour) - Number(a.affectsBehaviour)),
     ({ field }) => field?.replace(/\[[^\]]*\]/g, '[]') ?? '',
   );
-  const [weighty, inert] = [kindsOf(true), kindsOf(false)];
+  const weighty = kindsOf(true);
+  const inert = kindsOf(false);
   return [
     ...(weighty ? [weighty + WEIGHTY] : []),
     ...(inert ? [inert] : []),

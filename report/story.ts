@@ -108,8 +108,15 @@ function withStaleCaches(moment: Moment, reads: readonly StaleRead[]): Moment {
 /** What the trace itself says, for a finding that cannot be replayed here. */
 export function untoldStory({ finding, scenario }: Trace): Story {
   return {
-    ...{ verdict: 'reproduced', finding, headline: finding.message, setting: describeSetting(scenario, finding) },
-    ...{ steps: [], passages: [], staleViews: [], bugs: [], others: [] },
+    verdict: 'reproduced',
+    finding,
+    headline: finding.message,
+    setting: describeSetting(scenario, finding),
+    steps: [],
+    passages: [],
+    staleViews: [],
+    bugs: [],
+    others: [],
     remedy: finding.remedy,
     field: fieldOf(scenario, finding),
     controller: scenario.controller,

@@ -91,7 +91,10 @@ async function runFairly(run: Run, pace: Pace, { horizon, done, suspension }: Un
     }
     // A wait ends by itself, so only what loops while the clock stands still needs help.
     const waiting = world.waitUntil !== undefined;
-    if (waiting && action === ADVANCE) [watch, begun] = [new LoopWatch(), history.length];
+    if (waiting && action === ADVANCE) {
+      watch = new LoopWatch();
+      begun = history.length;
+    }
 
     // Awaiting only what is really pending keeps a run of the model alone free of microtasks.
     const pending = run.apply(action);
@@ -100,7 +103,8 @@ async function runFairly(run: Run, pace: Pace, { horizon, done, suspension }: Un
     if (!watch.observeStep(world, history.length)) continue;
     if (waiting) {
       await run.apply(ADVANCE);
-      [watch, begun] = [new LoopWatch(), history.length];
+      watch = new LoopWatch();
+      begun = history.length;
       continue;
     }
     suspension?.lapped(action);
@@ -110,7 +114,9 @@ async function runFairly(run: Run, pace: Pace, { horizon, done, suspension }: Un
       run.report(noChurn.id, violation, { kind: 'livelock', loopsFrom: loop.lap[0], length: loop.lap[1] });
     }
     if (!suspension?.suspend(world, [...watch.loops.values()])) return 'livelock';
-    [watch, confirmation, begun] = [new LoopWatch(), new Confirmation(), history.length];
+    watch = new LoopWatch();
+    confirmation = new Confirmation();
+    begun = history.length;
   }
   return 'rest';
 }

@@ -97,7 +97,8 @@ export const kiviCases: readonly KiviCase[] = [
     fault: 'RemoveDuplicates counts nodes that have no room, so the pod that it evicts comes back.',
     mend: 'The small nodes have room for their share.',
     documents(size, mended) {
-      const [small, triple] = [Math.ceil((3 * size) / 5), Math.ceil(size / 5)];
+      const small = Math.ceil((3 * size) / 5);
+      const triple = Math.ceil(size / 5);
       return [
         deployment({ replicas: small + 3 * triple + 4 * (size - small - triple) }),
         descheduler(DUPLICATES),

@@ -42,7 +42,8 @@ interface Census {
 }
 
 function censusOf(world: World): Census {
-  const [backends, serving] = [new Map<string, Pod[]>(), new Map<string, string[]>()];
+  const backends = new Map<string, Pod[]>();
+  const serving = new Map<string, string[]>();
   for (const service of selectingServices(world)) {
     const pods = backendsOf(world, service);
     if (pods.length === 0 || ![service, ...pods].some((each) => inFocus(world, each))) continue;

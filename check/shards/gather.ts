@@ -89,7 +89,11 @@ export function gather(reader: ResultReader): Gathered | undefined {
   const inOrder = [...found.values()].sort((a, b) => a.trace.origin.run - b.trace.origin.run || a.rank - b.rank);
   const stop = check.search.failFast ? inOrder.findIndex(({ trace }) => !trace.finding.accepted) : -1;
   return {
-    ...{ check, controllerDigest, count: shard.count, attempts: [...attempts.values()], lacking },
+    check,
+    controllerDigest,
+    count: shard.count,
+    attempts: [...attempts.values()],
+    lacking,
     found: stop < 0 ? inOrder : inOrder.slice(0, stop + 1),
   };
 }

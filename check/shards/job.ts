@@ -39,7 +39,10 @@ function jobSpec(options: JobOptions, labels: object, maps: readonly string[]): 
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
   };
   return {
-    ...{ completionMode: 'Indexed', completions: shards, parallelism, backoffLimitPerIndex: RETRIES },
+    completionMode: 'Indexed',
+    completions: shards,
+    parallelism,
+    backoffLimitPerIndex: RETRIES,
     podFailurePolicy: {
       rules: [
         { action: 'Ignore', onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] },
@@ -49,7 +52,9 @@ function jobSpec(options: JobOptions, labels: object, maps: readonly string[]): 
     template: {
       metadata: { labels },
       spec: {
-        ...{ restartPolicy: 'Never', automountServiceAccountToken: false, enableServiceLinks: false },
+        restartPolicy: 'Never',
+        automountServiceAccountToken: false,
+        enableServiceLinks: false,
         securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
         containers: [container],
         volumes: [{ name: 'input', projected: { sources: maps.map((name) => ({ configMap: { name } })) } }],

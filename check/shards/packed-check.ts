@@ -31,8 +31,11 @@ export const packedCheckSchema = z.object({
   modelVersion: count,
   scenario: traceSchema.shape.scenario,
   search: z.object({
-    ...{ seed: z.int(), runs: count.optional(), time: z.string().optional() },
-    ...{ failFast: z.boolean().optional(), strict: z.boolean().optional() },
+    seed: z.int(),
+    runs: count.optional(),
+    time: z.string().optional(),
+    failFast: z.boolean().optional(),
+    strict: z.boolean().optional(),
     namedProperties: z.array(z.string()).optional(),
   }),
   notices: z.array(

@@ -36,7 +36,11 @@ export async function check(inputs: readonly string[], flags: CheckFlags, io: Io
   const interim = new InterimTraces(out, say);
   const launcher = await launcherFor(loaded.scenario, { onWarning });
   const result = await checkLoaded(loaded, {
-    ...{ launcher, portable: true, signal: io.catchInterrupt(), onProgress, onWarning },
+    launcher,
+    portable: true,
+    signal: io.catchInterrupt(),
+    onProgress,
+    onWarning,
     onInterim: (soFar) => interim.save(soFar),
   }).finally(clear);
   // First, since the shrunk traces may need the room.

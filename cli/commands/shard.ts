@@ -70,7 +70,10 @@ export async function checkShard(inputs: readonly string[], flags: Flags, io: Io
   const { onProgress, onWarning, say, clear } = watchCheck(io);
   const signal = io.catchInterrupt();
   const { own, result } = await runShard(loaded, shard, {
-    ...{ version: packageVersion(), signal, onProgress, onWarning },
+    version: packageVersion(),
+    signal,
+    onProgress,
+    onWarning,
     onInterim(soFar) {
       say(`Found ${count(soFar.traces.length, 'failure')} so far. In case this shard is killed, merge can read these:`);
       writeLines(io.stderr, resultLines(soFar));

@@ -31,7 +31,8 @@ export class Aliases {
     const name = generatedName(object);
     if (name === undefined || this.known.has(name)) return;
     const dash = name.lastIndexOf('-');
-    const [owner, suffix] = [name.slice(0, dash), name.slice(dash + 1)];
+    const owner = name.slice(0, dash);
+    const suffix = name.slice(dash + 1);
     const count = (this.counts.get(owner) ?? 0) + 1;
     this.counts.set(owner, count);
     this.known.set(name, `#${count}`);

@@ -63,7 +63,10 @@ class Session {
   private readonly options: ConformOptions;
 
   constructor(rig: Rig, live: LiveCluster, scenario: Scenario, options: ConformOptions) {
-    [this.rig, this.live, this.scenario, this.options] = [rig, live, scenario, options];
+    this.rig = rig;
+    this.live = live;
+    this.scenario = scenario;
+    this.options = options;
     live.onFact = (fact) => {
       if (fact.type === 'write') this.events.push(...this.log.observe(fact.change));
       if (fact.type === 'operation-failed' && fact.refusal.reason === 'server')
@@ -136,7 +139,8 @@ class Session {
     const firstRevision = store.revision;
     const from = Math.max(Date.now(), live.world.waitUntil ?? 0);
     const isFollowed = this.hasAgreed(this.checkpoints.length);
-    let [judged, modelRestsAt] = [-1, 0];
+    let judged = -1;
+    let modelRestsAt = 0;
     let modelChurns: boolean | undefined;
     for (;;) {
       const isQuiet = await this.quiet(QUIET.agreeing, QUIET.afterProbe);

@@ -63,7 +63,9 @@ class Leg {
   constructor(from: Side, { guide, compared }: Search, checkpoint: Checkpoint, attempt: number) {
     this.side = { world: fork(from.world), log: new PodLog(from.log) };
     this.steering = new Steering(guide, checkpoint.events, this.side.log, attempt);
-    [this.checkpoint, this.attempt, this.compared] = [checkpoint, attempt, compared];
+    this.checkpoint = checkpoint;
+    this.attempt = attempt;
+    this.compared = compared;
   }
 
   run(index: number): Comparison {
@@ -116,7 +118,10 @@ class Leg {
       const mayAdvance = world.waitUntil !== undefined || gap <= horizon;
       const action = this.steering.next(world, mayAdvance && gap <= SETTLE_HORIZON && this.mayLag());
       if (!action && !mayAdvance) return true;
-      if (!action && world.waitUntil !== undefined) [taken, limit] = [0, RESTLESS.steps];
+      if (!action && world.waitUntil !== undefined) {
+        taken = 0;
+        limit = RESTLESS.steps;
+      }
       apply(world, action ?? ADVANCE, this.steering.random);
       this.observe();
     }
@@ -212,7 +217,8 @@ export async function follow(
       if (!arrival || !agrees(arrival.comparison)) break;
       ({ side } = arrival);
     }
-    const [last, rival] = [path.at(-1), best.at(-1)];
+    const last = path.at(-1);
+    const rival = best.at(-1);
     if (!last || agrees(last)) return path;
     if (!rival || path.length > best.length || (path.length === best.length && distance(last) <= distance(rival)))
       best = path;

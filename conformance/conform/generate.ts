@@ -14,15 +14,20 @@ const KINDS = [
 ];
 const APPS = ['web', 'api', 'db'];
 const API_VERSIONS: Readonly<Record<string, string>> = {
-  ...{ Pod: 'v1', ReplicationController: 'v1', Job: 'batch/v1', CronJob: 'batch/v1' },
-  ...{ PodDisruptionBudget: 'policy/v1' },
+  Pod: 'v1',
+  ReplicationController: 'v1',
+  Job: 'batch/v1',
+  CronJob: 'batch/v1',
+  PodDisruptionBudget: 'policy/v1',
 };
 
 type Workload = Readonly<{ kind: string; app: string; apps: readonly string[]; minor: number }>;
 
 const manifest = (kind: string, name: string, spec: object, metadata = {}): object => ({
-  ...{ apiVersion: API_VERSIONS[kind] ?? 'apps/v1', kind },
-  ...{ metadata: { name, ...metadata }, spec },
+  apiVersion: API_VERSIONS[kind] ?? 'apps/v1',
+  kind,
+  metadata: { name, ...metadata },
+  spec,
 });
 
 const rolling = (rollingUpdate: object): object => ({ type: 'RollingUpdate', rollingUpdate });
@@ -50,7 +55,9 @@ function specOf({ kind, app, apps, minor }: Workload): Arbitrary<object> {
     }
     case 'StatefulSet':
       return fc.record({
-        ...{ replicas, revisionHistoryLimit, serviceName: one(app) },
+        replicas,
+        revisionHistoryLimit,
+        serviceName: one(app),
         podManagementPolicy: one('OrderedReady', 'Parallel'),
         updateStrategy: one<object | undefined>(undefined, undefined, { type: 'OnDelete' }, rolling({ partition: 1 })),
         ...owning,
@@ -90,7 +97,8 @@ function objectsOf(workload: Workload): Arbitrary<object[]> {
 function linesFor({ kind, app }: Workload): Arbitrary<string[]> {
   const it = `${kind.toLowerCase()}/${app}`;
   const patch = (body: object): string => `patch ${it} -p '${JSON.stringify(body)}'`;
-  const [image, undo] = [`set image ${it} main=app:2`, `rollout undo ${it}`];
+  const image = `set image ${it} main=app:2`;
+  const undo = `rollout undo ${it}`;
   const stuck = patch({ spec: { template: { metadata: { annotations: { [Annotation.run]: 'never-ready' } } } } });
   const scale = (replicas: number): string => `scale ${it} --replicas=${replicas}`;
   const removals = ['background', 'foreground', 'orphan'].map((how) => [`delete ${it} --cascade=${how}`]);

@@ -47,7 +47,9 @@ export class Steering {
   private cursor: number;
 
   constructor(guide: Guide, events: readonly string[], log: PodLog, attempt: number) {
-    [this.guide, this.log, this.attempt] = [guide, log, attempt];
+    this.guide = guide;
+    this.log = log;
+    this.attempt = attempt;
     for (const key of events.map(eventKey)) {
       const event = guide.get(key);
       if (event) this.awaited.set(key, event);

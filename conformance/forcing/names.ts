@@ -137,7 +137,8 @@ export class Names {
   }
 
   private trade(a: string, b: string): void {
-    const [first, second] = [this.model(a), this.model(b)];
+    const first = this.model(a);
+    const second = this.model(b);
     this.keys.set(first, b).set(second, a);
   }
 }

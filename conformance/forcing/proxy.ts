@@ -173,7 +173,8 @@ export class Proxy {
   }
 
   private async relay(request: Request, answer: IncomingMessage, response?: ServerResponse): Promise<Reply> {
-    const [code, body] = [answer.statusCode ?? 502, await buffer(answer)];
+    const code = answer.statusCode ?? 502;
+    const body = await buffer(answer);
     response?.writeHead(code, answer.headers).end(body);
     return replyFromHttp(request, { code, body: parse(body) }, this.target.kinds);
   }

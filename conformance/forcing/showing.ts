@@ -72,7 +72,8 @@ export class Showing {
     seen: ReadonlyMap<string, ApiObject>,
   ): Promise<number> {
     const { stage } = this;
-    const [key, wanted] = [stage.names.real(sight.key), outline(sight.object)];
+    const key = stage.names.real(sight.key);
+    const wanted = outline(sight.object);
     if (this.early.delete(`${process} ${key} ${wanted}`)) return 0;
     const count = (): number => pending().findIndex((each) => each.key === key && outline(each.object) === wanted) + 1;
     const isLost = stage.hasMissed(sight);

@@ -51,7 +51,9 @@ export function modelServer(
   };
 
   function http(request: HttpRequest): HttpResponse {
-    let [code, text, isText] = [0, '', false];
+    let code = 0;
+    let text = '';
+    let isText = false;
     timeout = undefined;
     // As over a wire, the server gets a copy.
     serveHttp(backend, JSON.parse(JSON.stringify(request)) as HttpRequest, {

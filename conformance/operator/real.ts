@@ -56,14 +56,18 @@ async function withOperator<T>(plane: ControlPlane, file: string, use: () => Pro
 /** A stage ends when the cluster is as the model was, or else as it stands when patience runs out. */
 async function play(client: Client, live: LiveCluster, stages: readonly Stage[]): Promise<Observation> {
   const objects = new Map<string, ApiObject>();
-  let [state, since] = [stateOf([]), 0];
+  let state = stateOf([]);
+  let since = 0;
   for (const kind of COMPARED) {
     await client.watch(kind, {
       onEvent({ type, object }) {
         if (type === 'DELETED') objects.delete(idOf(object));
         else objects.set(idOf(object), object);
         const next = stateOf([...objects.values()]);
-        if (!deepEqual(next, state)) [state, since] = [next, performance.now()];
+        if (!deepEqual(next, state)) {
+          state = next;
+          since = performance.now();
+        }
       },
     });
   }

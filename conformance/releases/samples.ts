@@ -16,7 +16,8 @@ const valueAt = (value: unknown, path: string): unknown =>
 /** `stored` is absent if the server refused the sample. A default counts as a change. */
 export function treatmentOf({ object, field }: Sample, stored: unknown): Treatment {
   if (stored === undefined) return 'refused';
-  const [sent, held] = [valueAt(object, field), valueAt(stored, field)];
+  const sent = valueAt(object, field);
+  const held = valueAt(stored, field);
   if (held === undefined) return 'dropped';
   return deepEqual(sent, held) ? 'kept' : 'changed';
 }

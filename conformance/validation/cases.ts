@@ -5,8 +5,20 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 
 /** By the letter that stands for it in the recording. */
 const DAMAGE: Readonly<Record<string, unknown>> = {
-  ...{ m: undefined, n: null, e: '', x: 'x', t: 'Not valid!', h: 'a'.repeat(300) },
-  ...{ z: 0, g: -1, f: 1.5, i: 2 ** 31 - 1, b: true, l: [], u: [null], o: {} },
+  m: undefined,
+  n: null,
+  e: '',
+  x: 'x',
+  t: 'Not valid!',
+  h: 'a'.repeat(300),
+  z: 0,
+  g: -1,
+  f: 1.5,
+  i: 2 ** 31 - 1,
+  b: true,
+  l: [],
+  u: [null],
+  o: {},
 };
 
 export interface Case {
@@ -43,7 +55,9 @@ export function casesOf(samples: readonly ApiObject[]): Case[] {
       .flatMap((path) =>
         Object.entries(DAMAGE).map(([damage, put]) => ({
           field: `${sample.kind} ${sample.metadata.name} ${path.join('.')}`,
-          ...{ damage, sample, object: replaced(sample, path, put) as ApiObject },
+          damage,
+          sample,
+          object: replaced(sample, path, put) as ApiObject,
         })),
       ),
   );

@@ -5,7 +5,14 @@ import { type ApiObject, isApiObject } from '../../model/objects/meta.ts';
 /** The end of a UID that the server made: how many objects it had created. */
 const UID_COUNTER = /(?<=\b[0-9a-f]{8}-0000-4000-8000-)0000[0-9a-f]{8}/g;
 const DIGITS = /^\d+$/;
-const [NUMBER, END, MAP, SET, ARRAY, RECORD, AGAIN, OBJECT] = [-1, -2, -3, -4, -5, -6, -7, -8];
+const NUMBER = -1;
+const END = -2;
+const MAP = -3;
+const SET = -4;
+const ARRAY = -5;
+const RECORD = -6;
+const AGAIN = -7;
+const OBJECT = -8;
 
 /** The versions of one object that the hash under way has met. */
 interface Family {

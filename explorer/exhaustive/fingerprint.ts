@@ -134,7 +134,8 @@ export function addWorld(digest: Digest, world: World): void {
 
 /** Fingerprints can be compared only with others from the same function. */
 export function fingerprinter(checked: readonly Property[]): (world: World) => Fingerprint {
-  const [exact, normalising] = [new Digest(false), new Digest(true)];
+  const exact = new Digest(false);
+  const normalising = new Digest(true);
   return (world) => {
     const digest = hasReusedName(world.store) ? exact : normalising;
     digest.begin();

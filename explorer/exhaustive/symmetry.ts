@@ -33,7 +33,8 @@ export function twinsOf(scenario: Scenario, sought = ''): Twins {
 
   const groups = new Map<string, string[]>();
   for (const node of nodes) {
-    const [{ name }, zone] = [node.metadata, zoneOf(node)];
+    const { name } = node.metadata;
+    const zone = zoneOf(node);
     if (rest.includes(name)) continue;
     // Nodes that each have a zone to themselves swap their zones too.
     const isAlone = zone && !rest.includes(zone) && nodes.every((other) => other === node || zoneOf(other) !== zone);

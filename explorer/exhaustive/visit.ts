@@ -84,12 +84,14 @@ export class Visit {
     this.root = Branch.from(booted);
     this.fingerprint = fingerprinter(booted.checked);
     const first = this.enter(undefined, this.root.fork(), NOTHING_SPENT, undefined);
-    let [states, waiting] = [(await this.judge(first, true)) ? [first] : [], [] as State[]];
+    let states = (await this.judge(first, true)) ? [first] : [];
+    let waiting = [] as State[];
     for (let count = 1; ; count++) {
       if (options.stop()) return false;
       if (states.length === 0) {
         if (waiting.length === 0) return true;
-        [states, waiting] = [waiting.reverse(), []];
+        states = waiting.reverse();
+        waiting = [];
         this.depth++;
       }
       const state = states.at(-1) as State;
@@ -187,7 +189,8 @@ export class Visit {
     const { world, monitors } = this.fingerprint(run.world);
     const key =
       this.options.without === 'all' ? this.census.steps : spent.held.reduce(mixText, pair(world, spent.jumps));
-    const [depth, busy] = [(parent?.depth ?? 0) + actions.length, (parent?.busy ?? 0) + actions.length];
+    const depth = (parent?.depth ?? 0) + actions.length;
+    const busy = (parent?.busy ?? 0) + actions.length;
     const only = monitors === parent?.monitors ? local : undefined;
     const twins = parent ? twinsAfter(parent.twins, actions, []) : this.firstTwins(run);
     return { parent, actions, depth, busy, spent, only, twins, key, monitors, run: run.cleared(), moves: undefined };

@@ -64,7 +64,8 @@ export async function widen(start: Start, wanted: Wanted, census: Census, option
   for (let faults = 0, isCheap = true; faults <= most; faults++) {
     if (wanted.isFaultsDefault && faults > 1 && !isCheap) break;
     for (let delays: number | undefined = 0; delays !== undefined;) {
-      const [before, these] = [census.steps, { ...bounds, faults, delays }];
+      const before = census.steps;
+      const these = { ...bounds, faults, delays };
       const { isWhole, kinds } = await cover(start, these, census, { ...options, stop });
       if (!isWhole || census.failed || census.undecided > 0) {
         // A failure's shortest trace is still sought among all the faults allowed.

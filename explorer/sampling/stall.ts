@@ -50,7 +50,8 @@ export class Stall {
     else if (onset === 'request') held = request && task;
     else held = request && item?.workQueue.process.informers.get(request.kind)?.deliverTask;
     if (!held || !trigger.firesAt(task)) return false;
-    [this.task, this.trigger] = [held, undefined];
+    this.task = held;
+    this.trigger = undefined;
     return true;
   }
 

@@ -10,6 +10,7 @@ import { nodeClassOf, topWorkloads } from '../../model/environment/size.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { controllerOf } from '../../model/objects/meta.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { faultOptions } from '../../model/transitions.ts';
 import type { Launcher, Run } from '../../run/run.ts';
 import { type Hit, hitsOf } from '../../run/victims.ts';
@@ -77,7 +78,7 @@ function requestOptions(world: World, boot: Origin, { id }: Fault): Option[] {
 function cover(options: readonly Option[], covered: Set<string>): Option[] {
   return options
     .toSorted((a, b) => b.goals.length - a.goals.length)
-    .filter(({ goals }) => goals.filter((goal) => covered.size < covered.add(goal).size).length > 0);
+    .filter(({ goals }) => goals.filter((goal) => addIfNew(covered, goal)).length > 0);
 }
 
 function turnsOf(options: readonly Option[], isLarge: boolean): Turn[] {

@@ -70,10 +70,13 @@ export function* deletions(current: () => readonly Link[], endsInFailure: boolea
     if (current() !== links) {
       suspects -= batch.length;
       size = suspects === Infinity ? 2 * size : Math.max(1, suspects >> 1);
-    } else if (batch.length > 1) [suspects, size] = [batch.length, batch.length >> 1];
-    else {
+    } else if (batch.length > 1) {
+      suspects = batch.length;
+      size = batch.length >> 1;
+    } else {
       needed.add(first.action);
-      [suspects, size] = [Infinity, 1];
+      suspects = Infinity;
+      size = 1;
     }
   }
 }

@@ -40,7 +40,8 @@ export async function drive(trials: Trials, passes: (trials: Trials) => Iterator
       return candidate !== example && !(await trials.improves(candidate));
     } catch (error) {
       // fast-check takes an exception for a failing case. Here it is a fault in the model, and must not be lost.
-      [crash, trials.stepsLeft] = [error, 0];
+      crash = error;
+      trials.stepsLeft = 0;
       return true;
     }
   });

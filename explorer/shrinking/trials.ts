@@ -122,9 +122,13 @@ export class Trials {
   /** Has another failure shrunk, and keeps the result only if it is smaller. */
   async detour(other: Counterexample, shrink: () => Promise<void>): Promise<void> {
     const { best, links } = this;
-    [this.best, this.links] = [other, undefined];
+    this.best = other;
+    this.links = undefined;
     await shrink();
-    if (!isSmaller(this.best, best)) [this.best, this.links] = [best, links];
+    if (!isSmaller(this.best, best)) {
+      this.best = best;
+      this.links = links;
+    }
   }
 
   /** A cluster that simply lacks room fails for a reason that the user's does not have. */

@@ -14,7 +14,10 @@ function described(resource: Resource): Json[] {
   return [
     { name: plural, singularName: singular, namespaced, kind, verbs, shortNames, categories },
     ...Object.entries(resource.subresources ?? {}).map(([name, { apiVersion, ...facts }]) => ({
-      ...{ name: `${plural}/${name}`, singularName: '', namespaced, ...facts },
+      name: `${plural}/${name}`,
+      singularName: '',
+      namespaced,
+      ...facts,
       ...(apiVersion && { group: apiGroup(apiVersion), version: versionIn(apiVersion) }),
     })),
   ];

@@ -100,7 +100,10 @@ function patchTypeOf(http: HttpRequest, { resource }: Route): PatchType | Failur
 
 /** By the name in a path. An approval is a write to the status's conditions. */
 const SUBRESOURCES: Readonly<Record<string, string>> = {
-  ...{ status: 'status', scale: 'scale', finalize: 'finalize', resize: 'resize' },
+  status: 'status',
+  scale: 'scale',
+  finalize: 'finalize',
+  resize: 'resize',
   approval: 'status',
 };
 

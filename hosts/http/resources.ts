@@ -77,7 +77,10 @@ function customResources([id, info]: readonly [string, KindInfo | CustomKind]): 
   return info.versions
     .filter(({ served }) => served)
     .map(({ name, subresources, selectableFields: own = [], additionalPrinterColumns }) => ({
-      ...{ ...common, singular, listKind, categories },
+      ...common,
+      singular,
+      listKind,
+      categories,
       apiVersion: `${apiGroup(info.apiVersion)}/${name}`,
       subresources: { ...(subresources?.status && { status }), ...(subresources?.scale && { scale }) },
       selectable: asNamed([...selectableFields(''), ...own.map(({ jsonPath }) => jsonPath.slice(1))]),

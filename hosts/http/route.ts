@@ -60,7 +60,10 @@ export function routeOf({ method, path }: HttpRequest, kinds: ServedKinds, relea
 export function attributesOf({ verb, resource, namespace, name, subresource, query }: Route): Attributes {
   const selected = /^metadata\.name==?([^,]+)$/.exec(query.get('fieldSelector') ?? '')?.[1];
   return {
-    ...{ verb, group: apiGroup(resource.apiVersion), resource: resource.plural, subresource },
+    verb,
+    group: apiGroup(resource.apiVersion),
+    resource: resource.plural,
+    subresource,
     namespace: namespace ?? (resource.id === 'Namespace' ? name : undefined),
     name: name ?? (verb === 'list' || verb === 'watch' ? selected : undefined),
   };

@@ -16,6 +16,7 @@ import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { Config, World } from '../../model/environment/world.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import type { Pod } from '../../model/objects/pod.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { RESYNC } from '../../model/transitions.ts';
 import { endRun } from '../../run/ending.ts';
 import { runOut } from '../../run/fair.ts';
@@ -109,7 +110,7 @@ export async function controllerLauncher(file: string, options: ControllerOption
   const program = await (code ? programOf(code) : programInFile(file, patience));
   const warned = new Set<string>();
   const warn = (message: string): void => {
-    if (warned.size < warned.add(message).size) outsideGuest(() => options.onWarning?.(message));
+    if (addIfNew(warned, message)) outsideGuest(() => options.onWarning?.(message));
   };
   const hosting: Hosting = { program, patience, warn, seed: 0 };
   let vetted: Promise<void> | undefined;

@@ -2,6 +2,7 @@
 import { format } from 'node:util';
 import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { API_HOST } from './sandbox/environment.ts';
 import { type Alarm, Guest, type Handler, type System } from './sandbox/guest.ts';
 import { endOf } from './errors.ts';
@@ -116,13 +117,13 @@ export class Life implements System, Link {
     const { asked, timetable, pacing } = this.around;
     const isEvent = call.request.kind.startsWith('Event') && call.request.verb === 'create';
     const subject = isEvent ? 'create Event' : subjectOf(call.request, verb);
-    if (asked.size < asked.add(subject).size) timetable.stir();
+    if (addIfNew(asked, subject)) timetable.stir();
     this.around.hasAsked = true;
     pacing.submit(this.world, this.workQueue, call, subject);
   }
 
   pastOf(kind: string): number | undefined {
-    return this.listed.size < this.listed.add(kind).size ? this.past : undefined;
+    return addIfNew(this.listed, kind) ? this.past : undefined;
   }
 
   enqueue(turn: string): void {

@@ -49,9 +49,16 @@ export class ControllerRun extends Run {
     super(world, checked, observer);
     this.hosting = hosting;
     this.around = {
-      ...{ world, program: hosting.program, warn: hosting.warn, isObserved: observer !== undefined },
-      ...{ timetable: new Timetable(), pacing: new Pacing(), streams: new Streams(world) },
-      ...{ asked: new Set(), drift: 0, hasAsked: false },
+      world,
+      program: hosting.program,
+      warn: hosting.warn,
+      isObserved: observer !== undefined,
+      timetable: new Timetable(),
+      pacing: new Pacing(),
+      streams: new Streams(world),
+      asked: new Set(),
+      drift: 0,
+      hasAsked: false,
     };
     this.life = this.newLife();
   }

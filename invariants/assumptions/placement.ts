@@ -39,7 +39,8 @@ function disturbedBy(world: World, actor: string, { kind, previous, next }: Chan
       previous && (replicasOf(next) ?? 0) < (replicasOf(previous) ?? 0) && actor !== 'deployment-controller';
     return shrank ? podsOf(world.store, previous) : [];
   }
-  const [before, after] = [previous as Pod | undefined, next as Pod | undefined];
+  const before = previous as Pod | undefined;
+  const after = next as Pod | undefined;
   if (!before) return after?.spec.nodeName ? [after] : [];
   if (!before.spec.nodeName || !isActive(before)) return [];
   if (!after || !isActive(after)) return ROLLERS.test(actor) ? [] : [before];

@@ -70,7 +70,8 @@ function siteOf(autoscaler: HorizontalPodAutoscaler, cause: string): Site {
 }
 
 function inactive(autoscaler: HorizontalPodAutoscaler, cause: string, why: string, remedy?: string): Violation {
-  const [id, object] = [idOf(autoscaler), scaleTargetOf(autoscaler).id];
+  const id = idOf(autoscaler);
+  const object = scaleTargetOf(autoscaler).id;
   const message = `${describeId(id)} cannot scale ${describeId(object)}, because ${why}.`;
   return { cause, message, remedy, site: siteOf(autoscaler, cause), object, involved: [id, object] };
 }

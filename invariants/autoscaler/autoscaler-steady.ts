@@ -48,7 +48,8 @@ export const autoscalerSteady: Property<State> = {
     'autoscaler-decided'({ autoscaler, from, to, recommendation }, judge) {
       const { world } = judge;
       const { climbs, frozenFor } = judge.state;
-      const [key, object] = [keyOf(autoscaler), scaleTargetOf(autoscaler).id];
+      const key = keyOf(autoscaler);
+      const object = scaleTargetOf(autoscaler).id;
       // A stabilisation window can carry an earlier load past the line that changed it.
       const loads = world.config.scenario.operations.filter(({ verb }) => verb === 'load');
       if (!recommendation || loads.length > 1 || frozenFor >= ONE_PERIOD) return undefined;

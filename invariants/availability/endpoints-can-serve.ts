@@ -37,7 +37,8 @@ function judgeTask(
       return [];
     const [backend] = backendsOf(world, service);
     if (!backend) return [];
-    const [name, workload] = [describeId(idOf(service)), describeId(idOf(keeperOf(world, backend)))];
+    const name = describeId(idOf(service));
+    const workload = describeId(idOf(keeperOf(world, backend)));
     return {
       cause: 'task-selected',
       message: `${name} is for ${workload}, but also selects the pod of ${describeId(idOf(task))}, which is a ready endpoint ${when} and answers no request.`,

@@ -106,7 +106,8 @@ function judgeWrite(fact: FactOf<'write'>, judge: Judge<State>): Violation[] | u
     refresh(judge, selectingServices(world).filter(isBehind));
     return undefined;
   }
-  const [before, after] = [previous as Pod | undefined, next as Pod | undefined];
+  const before = previous as Pod | undefined;
+  const after = next as Pod | undefined;
   const services = selecting(world, before, after);
   refresh(judge, services);
   if (!before || state.watched.size === 0) return undefined;

@@ -14,7 +14,8 @@ function judgeTotals(world: World, node: string): Violation | undefined {
   const sums: Record<string, number> = { cpu: 0, memory: 0 };
   for (const pod of info.pods) addAmounts(sums, podRequests(pod.spec));
   for (const resource in { ...sums, ...info.requested }) {
-    const [total, sum] = [info.requested[resource] ?? 0, sums[resource] ?? 0];
+    const total = info.requested[resource] ?? 0;
+    const sum = sums[resource] ?? 0;
     // Past 2^53 (8 Pi of memory), the model's own sums round.
     if (total === sum || !Number.isSafeInteger(sum)) continue;
     const message = `The scheduler counts ${describeAmount(resource, total)} on ${node}, but the pods that it lists there request ${describeAmount(resource, sum)}.`;

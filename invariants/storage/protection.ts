@@ -36,7 +36,8 @@ export const storageProtected: Property<Map<string, readonly Pod[]>> = {
     write({ actor, change: { kind, key, previous, next } }, { world: { store }, state, exercised }) {
       if ((kind !== CLAIM && kind !== VOLUME) || !previous) return undefined;
       const finalizer = kind === CLAIM ? CLAIM_PROTECTION : VOLUME_PROTECTION;
-      const [before, after] = [isHeld(previous, finalizer), isHeld(next, finalizer)];
+      const before = isHeld(previous, finalizer);
+      const after = isHeld(next, finalizer);
       if (after) exercised();
       if (kind === CLAIM && after && !before) {
         const users = listObjects(store, 'Pod').filter((pod) => holdsClaim(pod, key));

@@ -87,7 +87,10 @@ function breachOf({
   const { daemonSet, hash, now } = view;
   const wanted = eligible(daemonSet, view.nodes);
   const bounds = boundsOf(daemonSet, wanted.length);
-  let [unserved, surging, takesAway, adds] = [0, 0, false, false];
+  let unserved = 0;
+  let surging = 0;
+  let takesAway = false;
+  let adds = false;
   for (const node of wanted) {
     const live = view.pods.get(node)?.filter((pod) => !isTerminating(pod)) ?? [];
     const serving = live.filter((pod) => isAvailable(pod, daemonSet.spec.minReadySeconds, now));

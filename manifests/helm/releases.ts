@@ -100,7 +100,8 @@ class Sorter {
   withoutCrds({ objects }: HelmOperation, known: ReadonlySet<string>): ApiObject[] {
     for (const definition of objects.filter((each) => each.kind === DEFINITION && this.isInCrds(each))) {
       if (known.has(idOf(definition))) continue;
-      const [kind, group] = [valueAt(definition, ['spec', 'names', 'kind']), valueAt(definition, ['spec', 'group'])];
+      const kind = valueAt(definition, ['spec', 'names', 'kind']);
+      const group = valueAt(definition, ['spec', 'group']);
       const user = objects.find((each) => each.kind === kind && apiGroup(each.apiVersion) === group);
       const message = `${describeId(idOf(definition))} is new in crds/, which an upgrade does not install`;
       if (!user) this.say('warning', message, definition);
@@ -117,7 +118,8 @@ class Sorter {
   withoutIdleHooks(objects: readonly ApiObject[], events: readonly HookEvent[], isInput: boolean): ApiObject[] {
     const idle = objects.filter((object) => isHook(object) && !events.some((event) => runsAt(object, event)));
     for (const hook of idle) {
-      const [name, event] = [describeId(idOf(hook)), unknownEventOf(hook)];
+      const name = describeId(idOf(hook));
+      const event = unknownEventOf(hook);
       const message = `${name}: left out, as Helm knows no hook event ${JSON.stringify(event)}`;
       if (event !== undefined) this.say('warning', message, hook, 'metadata', 'annotations', HOOK);
     }

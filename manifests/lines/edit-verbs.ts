@@ -94,7 +94,8 @@ function resourceList(text: string): Record<string, string> {
 }
 
 const setResources: Verb = (args, context) => {
-  const [limits, requests] = [args.text('limits'), args.text('requests')];
+  const limits = args.text('limits');
+  const requests = args.text('requests');
   if (!limits && !requests) throw new LineError('set resources needs --requests or --limits');
   const resources = {
     ...(limits && { limits: resourceList(limits) }),

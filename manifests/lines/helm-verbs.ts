@@ -24,7 +24,8 @@ function flagsOf(args: Arguments, { helmFlags }: LineContext): HelmFlags {
 }
 
 const upgrade: Verb = (args, context) => {
-  const [chart, release] = [args.words.pop(), args.words.pop()];
+  const chart = args.words.pop();
+  const release = args.words.pop();
   if (chart === undefined) throw new LineError('name a chart, or a file of its output');
   if (release !== undefined) check(releaseNameProblem(release));
   if (!context.readChart) throw new LineError('no chart can be read here');
@@ -51,13 +52,15 @@ const rollback: Verb = (args, context) => {
       revision === 0 ? 'no upgrade comes before it' : `there is no revision ${revision}; the input is revision 1`,
     );
   args.ignore('namespace');
-  const [release, flags] = [args.words.shift() ?? '', flagsOf(args, context)];
+  const release = args.words.shift() ?? '';
+  const flags = flagsOf(args, context);
   return { verb: 'helm', command: 'rollback', release, objects: [], ...(revision > 0 && { revision }), flags };
 };
 
 const uninstall: Verb = (args, context) => {
   args.ignore('namespace');
-  const [release, flags] = [args.words.shift() ?? '', flagsOf(args, context)];
+  const release = args.words.shift() ?? '';
+  const flags = flagsOf(args, context);
   return { verb: 'helm', command: 'uninstall', release, objects: [], flags };
 };
 

@@ -37,7 +37,8 @@ function metricOf(name: string, text: string | undefined): object[] {
 }
 
 const autoscale: Verb = (args, context) => {
-  const [minReplicas, maxReplicas] = [args.integer('min', 1), args.integer('max', 1)];
+  const minReplicas = args.integer('min', 1);
+  const maxReplicas = args.integer('max', 1);
   if (maxReplicas === undefined) throw new LineError('autoscale needs --max');
   const percent = args.integer('cpu-percent', 1);
   const metrics = [

@@ -140,7 +140,8 @@ class PolicyReader {
       for (const name of names) this.check([...path, 'podProtections', field], oneOf(name || ' ', ...allowed));
       return names;
     };
-    const [lifted, added] = [listed('defaultDisabled', DEFAULT_PROTECTIONS), listed('extraEnabled', EXTRA_PROTECTIONS)];
+    const lifted = listed('defaultDisabled', DEFAULT_PROTECTIONS);
+    const added = listed('extraEnabled', EXTRA_PROTECTIONS);
     const isNamed = (protection: Protection): boolean =>
       lifted.length + added.length > 0
         ? [...lifted, ...added].includes(protection)
@@ -162,15 +163,13 @@ class PolicyReader {
         : (parseDuration(String(args.minPodAge)) ??
           this.refuse([...path, 'minPodAge'], 'expected a duration such as 10m'));
     return {
-      ...{
-        nodeFit,
-        labelSelector,
-        namespaceLabelSelector,
-        priorityThreshold,
-        minReplicas,
-        noEvictionPolicy,
-        minPodAge,
-      },
+      nodeFit,
+      labelSelector,
+      namespaceLabelSelector,
+      priorityThreshold,
+      minReplicas,
+      noEvictionPolicy,
+      minPodAge,
       protections: this.protections(args, path),
       nodeSelector: this.selector([...path, 'nodeSelector'], args.nodeSelector),
     };

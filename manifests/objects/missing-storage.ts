@@ -36,7 +36,10 @@ function volumeFor(claim: PersistentVolumeClaim, user: ApiObject, name: string):
   const { namespace, uid } = claim.metadata;
   const spec = JSON.parse(
     JSON.stringify({
-      ...{ accessModes, volumeMode, volumeAttributesClassName, storageClassName: classNameOf(claim) },
+      accessModes,
+      volumeMode,
+      volumeAttributesClassName,
+      storageClassName: classNameOf(claim),
       capacity: resources?.requests,
       claimRef: user === claim ? { namespace, name: claim.metadata.name, uid } : undefined,
       csi: { driver: ASSUMED_DRIVER, volumeHandle: name },

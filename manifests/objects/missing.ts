@@ -6,6 +6,7 @@ import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../../model/o
 import { type ApiObject, makeKey, type OwnerReference } from '../../model/objects/meta.ts';
 import { runtimeClassNameOf } from '../../model/objects/node.ts';
 import { ACCOUNT_NAME, isAccountToken } from '../../model/objects/secret.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { BUILT_IN_NAMESPACES } from '../../model/objects/tenancy.ts';
 import type { Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
@@ -69,7 +70,7 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Know
       report(`${kind} ${key}, which ${AUTOSCALER} ${object.metadata.name} scales,`, object, surroundings);
     }
     for (const wanted of referencesOf(object)) {
-      if (known.size === known.add(idOf(wanted)).size) continue;
+      if (!addIfNew(known, idOf(wanted))) continue;
       const { namespace, name } = wanted.metadata;
       const detail = isKind(wanted, 'PriorityClass') ? `, with priority ${wanted.value}` : '';
       report(`${wanted.kind} ${makeKey(namespace, name)}`, object, surroundings, detail);
@@ -77,7 +78,7 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Know
     }
   }
   for (const { what, detail, user, kind, name, fields } of missingStorage(objects)) {
-    if (known.size === known.add(`${kind}/${name}`).size) continue;
+    if (!addIfNew(known, `${kind}/${name}`)) continue;
     report(what, user, surroundings, detail);
     const { annotations, ...rest } = fields;
     const wanted = stub(kind, undefined, name, rest);

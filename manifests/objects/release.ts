@@ -20,7 +20,8 @@ export function asHeldBy(release: string, object: ApiObject): ApiObject {
 export function errorsIn(release: string, object: ApiObject, previous?: ApiObject): Errors {
   const kind = kindOf(object);
   const held = (written: ApiObject): ApiObject => asHeldBy(release, withDefaults(kind, written));
-  const [next, before] = [held(object), previous && held(previous)];
+  const next = held(object);
+  const before = previous && held(previous);
   const errors = before ? validateUpdate(kind, next, before) : validate(kind, next);
   return releaseNamed(release).policies.apiServer.amendErrors(errors, kind, next, before);
 }

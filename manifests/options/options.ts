@@ -96,7 +96,8 @@ export function searchOptionsOf(options: Options): Loaded['search'] {
     throw new InputError(`expected a duration such as 30s, not ${quote(time)}`, options.placeOf('time'));
   if (seed !== undefined && seed !== 'random' && !Number.isSafeInteger(seed))
     throw new InputError('expected a whole number or random', options.placeOf('seed'));
-  const [runs, workers] = [wholeNumber(options, 'runs', 1), wholeNumber(options, 'workers', 1, MAX_WORKERS)];
+  const runs = wholeNumber(options, 'runs', 1);
+  const workers = wholeNumber(options, 'workers', 1, MAX_WORKERS);
   return defined({
     runs,
     time,

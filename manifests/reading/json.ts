@@ -1,5 +1,6 @@
 // JSON, one value or several in a row. Large dumps are JSON, and JSON.parse is a hundred times as fast as a YAML parser.
 import type { Path } from '../../model/kinds/validation/errors.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
@@ -30,7 +31,7 @@ function endOfValue(text: string, start: number, observer?: Observer): number {
     if (character === '"') {
       const end = endOfString(text, at);
       const keys = open.at(-1);
-      if (keys && text[end] === ':' && keys.size === keys.add(text.slice(at, end)).size) observer?.repeatedKey(at);
+      if (keys && text[end] === ':' && !addIfNew(keys, text.slice(at, end))) observer?.repeatedKey(at);
       at = end - 1;
     } else if (character === '{' || character === '[') {
       if (open.push(observer && character === '{' ? new Set() : undefined) > MAX_DEPTH) observer?.tooDeep(at);

@@ -2,6 +2,7 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { InputError } from '../input-error.ts';
 import { valueAt } from '../reading/document.ts';
 import { identityOf, isFile, textOf } from '../reading/files.ts';
@@ -21,7 +22,7 @@ export function kustomizationAt(path: string): string | undefined {
 
 /** Refuses what would have to be downloaded, with its line. Gives whether any of the files inflates a chart. */
 function survey(file: string, visited: Set<string>): boolean {
-  if (visited.size === visited.add(identityOf(file)).size) return false;
+  if (!addIfNew(visited, identityOf(file))) return false;
   const [document] = parseYaml(textOf(readFileSync(file)).replace(/\r\n?/g, '\n'), file, []);
   let usesHelm = valueAt(document?.value, ['helmCharts']) !== undefined;
   for (const field of FIELDS_WITH_PATHS) {

@@ -28,7 +28,8 @@ function partIn(lines: readonly Line[], part: Path[number]): readonly [Line, rea
     isItem ? line.dash !== undefined && line.dash === first?.dash : line.column === first?.column,
   );
   const index = isItem ? part : level.findIndex(({ key }) => key === part);
-  const [line, next] = [level[index], level[index + 1]];
+  const line = level[index];
+  const next = level[index + 1];
   return line && [line, lines.slice(lines.indexOf(line) + (isItem ? 0 : 1), next && lines.indexOf(next))];
 }
 

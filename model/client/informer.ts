@@ -206,7 +206,8 @@ export function reconnect(cluster: Cluster, informer: Informer): void {
   informer.resumeFrom = undefined;
   if (resumeFrom === undefined || isExpired(cluster.store, resumeFrom)) return relist(cluster, informer);
   if (relistTask) disable(cluster.agenda, relistTask);
-  [informer.broken, informer.relistTask] = [false, undefined];
+  informer.broken = false;
+  informer.relistTask = undefined;
   replaySince(cluster, informer, resumeFrom);
   cluster.facts.push({ type: 'watch-resumed', process, kind });
 }

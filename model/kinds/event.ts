@@ -114,7 +114,9 @@ const eventsGroup: Version<Event> = {
   check: checkNewStyle,
   selectable: {
     ...Object.fromEntries(REFERENCE.map((field) => [`regarding.${field}`, `involvedObject.${field}`])),
-    ...{ reason: 'reason', reportingController: 'reportingComponent', type: 'type' },
+    reason: 'reason',
+    reportingController: 'reportingComponent',
+    type: 'type',
   },
 };
 

@@ -37,7 +37,8 @@ export function victimsFor(pod: Pod, others: readonly Pod[], shortages: readonly
   const candidates = others.filter((other) => !isCritical(other) || priorityOf(other) < priorityOf(pod));
   if (without(shortages, candidates).length > 0) return undefined;
   const inClass = (qos: QosClass): Pod[] => candidates.filter((other) => qosClassOf(other.spec) === qos);
-  const [bestEffort, burstable] = [inClass('BestEffort'), inClass('Burstable')];
+  const bestEffort = inClass('BestEffort');
+  const burstable = inClass('Burstable');
   const last = fewestCovering(inClass('Guaranteed'), without(shortages, [...bestEffort, ...burstable]));
   const next = fewestCovering(burstable, without(shortages, [...bestEffort, ...last]));
   return [...fewestCovering(bestEffort, without(shortages, [...next, ...last])), ...next, ...last];

@@ -51,7 +51,8 @@ export type HorizontalPodAutoscaler = Resource<
 
 export function scaleTargetOf({ metadata, spec }: HorizontalPodAutoscaler): { kind: string; key: string; id: string } {
   const { apiVersion = '', kind: written, name } = spec.scaleTargetRef;
-  const [kind, key] = [kindOf({ apiVersion, kind: written }), makeKey(metadata.namespace, name)];
+  const kind = kindOf({ apiVersion, kind: written });
+  const key = makeKey(metadata.namespace, name);
   return { kind, key, id: `${kind}/${key}` };
 }
 

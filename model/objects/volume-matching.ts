@@ -30,7 +30,8 @@ export type Mismatch = 'deleted' | 'accessModes' | 'volumeMode' | 'capacity' | '
 
 /** The class comes last, since a volume that is reserved for the claim may have any. */
 export function mismatchOf(volume: PersistentVolume, claim: PersistentVolumeClaim): Mismatch | undefined {
-  const [offered, wanted] = [volume.spec, claim.spec];
+  const offered = volume.spec;
+  const wanted = claim.spec;
   if (isTerminating(volume)) return 'deleted';
   if (wanted.accessModes?.some((mode) => !offered.accessModes?.includes(mode))) return 'accessModes';
   if ((offered.volumeMode ?? 'Filesystem') !== (wanted.volumeMode ?? 'Filesystem')) return 'volumeMode';

@@ -5,7 +5,8 @@ export const DEFAULT_RELEASE = '1.34';
 
 export const minorOf = (release: string): number => Number(release.slice('1.'.length));
 
-const [OLDEST, NEWEST] = [20, 38];
+const OLDEST = 20;
+const NEWEST = 38;
 
 /** Oldest first. */
 export const RELEASES: readonly string[] = Array.from({ length: NEWEST - OLDEST + 1 }, (_, at) => `1.${OLDEST + at}`);
@@ -18,7 +19,8 @@ export const JUDGED_RELEASES: readonly string[] = RELEASES.filter(
 /** Points to the releases that would do, if there are any: `1.37 and later take it (--kubernetes 1.37)`. */
 export function otherReleases(chosen: string, verb: string, wouldDo: (release: string) => boolean): string | undefined {
   const found = RELEASES.filter(wouldDo);
-  const [first, last] = [found[0], found.at(-1)];
+  const first = found[0];
+  const last = found.at(-1);
   if (first === undefined || last === undefined) return undefined;
   const flag = `(--kubernetes ${found.find((release) => minorOf(release) > minorOf(chosen)) ?? last})`;
   if (first === last) return `${first} ${verb}s it ${flag}`;

@@ -53,7 +53,8 @@ function updateWaiting(scheduler: Scheduler, previous: Pod, next: Pod): void {
   if (!entry) return addWaiting(scheduler, next);
   entry.pod = next;
   if (entry.queue === 'unschedulable') ownPodChanged(scheduler, entry, previous);
-  const [before, after] = [previous.status?.nominatedNodeName, next.status?.nominatedNodeName];
+  const before = previous.status?.nominatedNodeName;
+  const after = next.status?.nominatedNodeName;
   if (before && before !== after) withdrawNomination(scheduler, previous);
   // A nomination that the watch has yet to show stays.
   nominate(scheduler, next, after || memory.nominations.get(uidOf(next))?.node);

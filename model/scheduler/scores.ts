@@ -114,7 +114,8 @@ export function interPodAffinity({ fromZero }: { fromZero: boolean }): ScorePlug
     if (tally.size === 0) return undefined;
     const raw = feasible.map(({ node }) => tallyAt(tally, node));
     const range = fromZero ? [0, ...raw] : raw;
-    const [least, most] = [Math.min(...range), Math.max(...range)];
+    const least = Math.min(...range);
+    const most = Math.max(...range);
     return most > least ? raw.map((score) => Math.floor(MAX_SCORE * ((score - least) / (most - least)))) : undefined;
   };
 }

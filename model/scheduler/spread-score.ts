@@ -105,7 +105,8 @@ export function topologySpread({ round, defaultsNeedAllKeys }: SpreadRules): Sco
       });
     }
     const costs = raw.map((cost) => round(cost));
-    const [least, most] = [Math.min(...costs), Math.max(...costs)];
+    const least = Math.min(...costs);
+    const most = Math.max(...costs);
     let at = 0;
     return feasible.map((info) => {
       if (info !== nodes[at]) return 0;

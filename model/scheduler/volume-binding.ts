@@ -103,7 +103,8 @@ export function* bindVolumes(
 
 /** Whether the claim is bound, or why it never will be. */
 function checkWrite({ context }: Scheduler, { claim: key, object }: Write, name: string): boolean | string {
-  const [node, claim] = [context.get('Node', name), context.get(CLAIM, key)];
+  const node = context.get('Node', name);
+  const claim = context.get(CLAIM, key);
   const current = context.get(object.kind, keyOf(object));
   if (!node) return `failed to get node "${name}"`;
   if (!claim || !current) return `failed to check the binding of "${key}"`;

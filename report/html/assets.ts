@@ -14,8 +14,14 @@ export interface Assets {
 export async function buildAssets(folder: string): Promise<Assets> {
   const bundled = async (entry: string): Promise<string> => {
     const { outputFiles } = await build({
-      ...{ entryPoints: [join(folder, entry)], bundle: true, write: false, minify: true },
-      ...{ format: 'iife', target: 'es2022', tsconfigRaw: {}, logLevel: 'silent' },
+      entryPoints: [join(folder, entry)],
+      bundle: true,
+      write: false,
+      minify: true,
+      format: 'iife',
+      target: 'es2022',
+      tsconfigRaw: {},
+      logLevel: 'silent',
     });
     return outputFiles.map(({ text }) => text).join('');
   };

@@ -97,8 +97,12 @@ export class ObjectLog {
     const involved = new Set(this.involved);
     return {
       objects: [...this.entries].map(([id, { kind, key, versions, store, views }]) => ({
-        ...{ kind: kind.replace(/\..*/, ''), name: shortKey(key), involved: involved.has(id) },
-        ...{ versions, store, views },
+        kind: kind.replace(/\..*/, ''),
+        name: shortKey(key),
+        involved: involved.has(id),
+        versions,
+        store,
+        views,
       })),
       viewers: this.viewers.values.map((name, index) => ({
         name,
@@ -122,8 +126,15 @@ export class ObjectLog {
   private entry(kind: string, key: string): Entry {
     const id = `${kind}/${key}`;
     const entry: Entry = this.entries.get(id) ?? {
-      ...{ index: this.entries.size, kind, key, versions: [], indexes: new Map(), latest: undefined },
-      ...{ nodes: new Set(kind === 'Node' ? [key] : []), store: [], views: {} },
+      index: this.entries.size,
+      kind,
+      key,
+      versions: [],
+      indexes: new Map(),
+      latest: undefined,
+      nodes: new Set(kind === 'Node' ? [key] : []),
+      store: [],
+      views: {},
     };
     this.entries.set(id, entry);
     return entry;

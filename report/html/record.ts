@@ -67,7 +67,8 @@ function lanesOf({ steps, passages }: Story, processes: readonly (string | undef
 }
 
 export async function record(trace: Trace, options: ReplayOptions = {}): Promise<{ story: Story; data: PageData }> {
-  const [objects, nodes] = [new ObjectLog(trace.finding), new NodeLog(trace.finding)];
+  const objects = new ObjectLog(trace.finding);
+  const nodes = new NodeLog(trace.finding);
   /** By step: the process that its actor runs in. */
   const processes: (string | undefined)[] = [];
   const story = await tellStory(trace, {
@@ -87,13 +88,13 @@ export async function record(trace: Trace, options: ReplayOptions = {}): Promise
     const arrow = arrowOf(facts);
     const [requests, touches = []] = [requestsIn(facts), objects.touches[number]];
     return {
-      ...{
-        actor,
-        text,
-        time: time > 0 ? formatDuration(time) : '0s',
-        lane: lanes.indexOf(laneNames[number - 1] ?? ''),
-      },
-      ...{ arrow: arrow?.type, failed: arrow?.failed || undefined, disturbs: disturbs || undefined },
+      actor,
+      text,
+      time: time > 0 ? formatDuration(time) : '0s',
+      lane: lanes.indexOf(laneNames[number - 1] ?? ''),
+      arrow: arrow?.type,
+      failed: arrow?.failed || undefined,
+      disturbs: disturbs || undefined,
       requests: requests.length > 0 ? requests : undefined,
       touches: touches.length > 0 ? touches : undefined,
     };
@@ -102,8 +103,14 @@ export async function record(trace: Trace, options: ReplayOptions = {}): Promise
   const serverLane = lanes.indexOf(API_SERVER);
   const start: StepData = { actor: '', text: setting.replace(/:$/, '.'), time: '0s', lane: serverLane };
   const data = {
-    ...{ last: steps.length, folds: foldsOf(story), lap, failingStep, ending },
-    ...{ lanes, serverLane, steps: [start, ...steps] },
+    last: steps.length,
+    folds: foldsOf(story),
+    lap,
+    failingStep,
+    ending,
+    lanes,
+    serverLane,
+    steps: [start, ...steps],
     ...objects.data(),
     ...nodes.data(),
   };

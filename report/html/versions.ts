@@ -28,7 +28,8 @@ function partsOf(value: unknown): Map<string, unknown> | undefined {
 
 function* differences(before: unknown, after: unknown, path: string): Generator<FieldChange> {
   if (before === after || SILENT.test(path)) return;
-  const [old, fresh] = [partsOf(before), partsOf(after)];
+  const old = partsOf(before);
+  const fresh = partsOf(after);
   const leaf = (value: unknown): string | null =>
     value === undefined || typeof value === 'object' ? null : clip(String(value), LONGEST_VALUE);
   if (leaf(before) !== null || leaf(after) !== null) yield [path, leaf(before), leaf(after)];

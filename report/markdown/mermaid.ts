@@ -21,7 +21,8 @@ export function label(text: string, columns: number): string {
 
 function abridged(passages: readonly Passage<StoryStep>[]): readonly Passage<StoryStep>[] {
   if (passages.length <= MOST_PASSAGES) return passages;
-  const [head, tail] = [passages.slice(0, MOST_PASSAGES / 4), passages.slice(1 - (MOST_PASSAGES * 3) / 4)];
+  const head = passages.slice(0, MOST_PASSAGES / 4);
+  const tail = passages.slice(1 - (MOST_PASSAGES * 3) / 4);
   const [from = 0, to = 0] = [passages[head.length], tail[0]].map((passage) => passage && firstStep(passage));
   return [...head, { from, to: to - 1, summary: 'left out of the diagram' }, ...tail];
 }
@@ -43,7 +44,8 @@ export function sequenceDiagram({ passages: all, lap, failingStep, ending }: Sto
     const words = label(`${number}. ${arrow && arrow.type !== 'request' ? `${actor} ` : ''}${text}`, 32);
     if (!arrow) return `Note over ${id(actor)}: ${words}`;
     const head = arrow.failed ? 'x' : '>>';
-    const [own, server] = [id(actor), id(API_SERVER)];
+    const own = id(actor);
+    const server = id(API_SERVER);
     return arrow.type === 'request' ? `${own}-${head}${server}: ${words}` : `${server}--${head}${own}: ${words}`;
   };
   const linesOf = (passage: Passage<StoryStep>): string[] => {

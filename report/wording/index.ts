@@ -42,10 +42,8 @@ type Word = (fact: Fact, scene: Scene) => Remark | undefined;
 
 /** What became of a request is told after what it wrote, and admission's charge after what it was for. */
 function inTellingOrder(facts: readonly Fact[]): Fact[] {
-  const [from, to] = [
-    facts.findIndex(({ type }) => type === 'request'),
-    facts.findLastIndex(({ type }) => type === 'write') + 1,
-  ];
+  const from = facts.findIndex(({ type }) => type === 'request');
+  const to = facts.findLastIndex(({ type }) => type === 'write') + 1;
   if (from < 0 || to <= from) return [...facts];
   const rank = (fact: Fact): number =>
     fact.type === 'request' ? 2 : fact.type === 'write' && fact.change.kind === 'ResourceQuota' ? 1 : 0;

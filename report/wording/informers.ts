@@ -72,7 +72,8 @@ export const informerWording: Wording = {
         deltas.filter((delta) => delta.type === type).map(({ object }) => nameOf(object)),
         2,
       );
-    const [gone, changed] = [names('TOMBSTONE'), names('REPLACED')];
+    const gone = names('TOMBSTONE');
+    const changed = names('REPLACED');
     const found = [...(gone ? [`a tombstone for ${gone}`] : []), ...(changed ? [`an update for ${changed}`] : [])];
     // The queue ends with the relist's own events, so the last one for a key is what the cache will hold.
     const last = new Map(

@@ -40,7 +40,8 @@ export function nodeNews(previous: Node | undefined, next: Node | undefined): Ne
     return next.spec?.unschedulable ? news(`cordons ${name}`, 'cordoned') : news(`uncordons ${name}`, 'uncordoned');
   const conditions = series(conditionChanges(previous, next));
   if (conditions) return news(`reports ${name} ${conditions}`, conditions, Weight.key);
-  const [added, removed] = [series(taintsOnlyOn(next, previous)), series(taintsOnlyOn(previous, next))];
+  const added = series(taintsOnlyOn(next, previous));
+  const removed = series(taintsOnlyOn(previous, next));
   // That taint only repeats the cordon.
   const weight = /^node.kubernetes.io\/unschedulable:\w+$/.test(added || removed) ? Weight.routine : Weight.key;
   if (added) return news(`taints ${name} with ${added}`, `tainted with ${added}`, weight);
@@ -54,7 +55,8 @@ export function nodeNews(previous: Node | undefined, next: Node | undefined): Ne
     ['volumesAttached', 'attached'],
     ['volumesInUse', 'in use'],
   ] as const) {
-    const [before, after] = [previous.status?.[field]?.length ?? 0, next.status?.[field]?.length ?? 0];
+    const before = previous.status?.[field]?.length ?? 0;
+    const after = next.status?.[field]?.length ?? 0;
     const volumes = `${count(after, 'volume')} ${state}`;
     if (before !== after) return news(`reports ${volumes} on ${name}`, `with ${volumes}`, Weight.routine);
   }

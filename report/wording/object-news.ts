@@ -29,7 +29,8 @@ function statusOf({ status }: ApiObject): Readonly<Record<string, unknown> & { c
 
 function statusNews(previous: ApiObject, next: ApiObject): News {
   const name = nameOf(next);
-  const [before, after] = [statusOf(previous), statusOf(next)];
+  const before = statusOf(previous);
+  const after = statusOf(next);
   const outcome = (Array.isArray(after.conditions) ? (after.conditions as readonly Condition[]) : []).find(
     ({ type, status }) =>
       OUTCOMES.includes(`${type}=${status}`) && findCondition(before.conditions, type)?.status !== status,
@@ -61,8 +62,10 @@ function statusNews(previous: ApiObject, next: ApiObject): News {
 function editNews(previous: ApiObject, next: ApiObject): News {
   const name = nameOf(next);
   const news = (did: string, seen: string, weight: Weight = Weight.notable): News => ({ did, seen, weight });
-  const [from, to] = [replicasOf(previous), replicasOf(next)];
-  const [owner, formerOwner] = [controllerOf(next), controllerOf(previous)];
+  const from = replicasOf(previous);
+  const to = replicasOf(next);
+  const owner = controllerOf(next);
+  const formerOwner = controllerOf(previous);
   if (isTerminating(next) && !isTerminating(previous))
     return news(`deletes ${name}, which waits for its finalizers`, `${name} being deleted`);
   if (!isKind(next, 'Pod') && !deepEqual(podTemplateOf(previous), podTemplateOf(next)))

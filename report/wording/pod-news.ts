@@ -31,8 +31,10 @@ function restarts({ status }: Pod): number {
 function statusNews(previous: Pod, next: Pod): News | undefined {
   const name = nameOf(next);
   const report = (state: string, weight: Weight, podEvent?: string): News => ({
-    ...{ did: `reports ${name} ${state}`, seen: `${name} ${state}` },
-    ...{ weight, podEvent },
+    did: `reports ${name} ${state}`,
+    seen: `${name} ${state}`,
+    weight,
+    podEvent,
   });
   if (isTerminal(next) && !isTerminal(previous)) return ended(next);
   if (isReady(next) && !isReady(previous)) return report('ready', Weight.minor, 'ready');
@@ -53,7 +55,9 @@ function statusNews(previous: Pod, next: Pod): News | undefined {
 export function podNews(previous: Pod | undefined, next: Pod | undefined): News | undefined {
   const pod = next ?? previous;
   if (!pod) return undefined;
-  const [name, node, load] = [nameOf(pod), pod.spec.nodeName, loadOf(pod)];
+  const name = nameOf(pod);
+  const node = pod.spec.nodeName;
+  const load = loadOf(pod);
   if (!previous) {
     const [did, seen] = node ? [` with nodeName ${node}`, ` on ${node}`] : ['', ''];
     return {

@@ -65,7 +65,12 @@ function resourcesIn(apiVersion: string, discovered: readonly Discovered[]): Res
   return discovered
     .filter(({ name }) => !name.includes('/'))
     .map(({ name: plural, kind, namespaced, shortNames, categories, verbs }) => ({
-      ...{ kind, apiVersion, plural, namespaced, shortNames, categories },
+      kind,
+      apiVersion,
+      plural,
+      namespaced,
+      shortNames,
+      categories,
       verbs: verbs.length < ALL_VERBS.length ? verbs : undefined,
       subresources: subresourcesOf(plural),
     }));

@@ -115,7 +115,8 @@ export async function withZeroValues(
   function measured(struct: string, name: string, facts: FieldFacts): FieldFacts {
     const zero = ZEROS[facts.type];
     const values = (sample: Sample): unknown[] => (seen[sample].get(struct) ?? []).map((each) => each[name]);
-    const [sent, unsent] = [values('zeros'), values('nothing')];
+    const sent = values('zeros');
+    const unsent = values('nothing');
     let { absent } = facts;
     if (unsent.includes(null)) absent = 'null';
     else if (zero !== undefined && unsent.includes(undefined)) absent = undefined;

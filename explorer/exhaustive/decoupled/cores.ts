@@ -150,7 +150,8 @@ export class Cores {
     return entry(this.frames, this.shared.values.hashWorld(used), () => {
       // The copy has plain fields again.
       const world = fork(used);
-      const [informers, deadline] = [informersOf(world), nextTimer(world)];
+      const informers = informersOf(world);
+      const deadline = nextTimer(world);
       return { id: this.frames.size, world, informers, deadline, outcomes: new Map() };
     });
   }

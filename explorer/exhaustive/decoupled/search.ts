@@ -55,7 +55,10 @@ export class DecoupledSearch {
   constructor(start: Start, booted: Run, bounds: Bounds, census: Census, pacing: Pacing) {
     const { world, checked } = booted;
     requireDecoupled(world, checked, bounds);
-    [this.booted, this.bounds, this.census, this.pacing] = [booted, bounds, census, pacing];
+    this.booted = booted;
+    this.bounds = bounds;
+    this.census = census;
+    this.pacing = pacing;
     this.recorder = new Recorder(start, census, pacing);
     this.root = Branch.from(booted);
     const shared = { booted: world, checked, bounds, census, values: new Values(), pause: () => this.pause() };

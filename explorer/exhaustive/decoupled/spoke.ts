@@ -35,7 +35,8 @@ export class Spoke {
 
   constructor(name: string, hubs: Hubs, shared: Shared) {
     const { booted: world, bounds } = shared;
-    [this.hubs, this.shared] = [hubs, shared];
+    this.hubs = hubs;
+    this.shared = shared;
     this.judge = new ProcessJudge(name, shared);
     this.steps = new Steps(name, hubs, this.judge, shared);
     const informers = [...(world.processes.get(name)?.informers.values() ?? [])];
@@ -117,7 +118,8 @@ export class Spoke {
 
   private send(draft: Draft, spot: Spot, index: number, sync: OpenSync, { move, reply }: Answer, fate?: Fate): void {
     const { steps } = this;
-    const [syncs, before] = [spot.syncs[index] as OpenSyncs, spot.trails?.[index]];
+    const syncs = spot.syncs[index] as OpenSyncs;
+    const before = spot.trails?.[index];
     const [mind, lag] = this.hear(draft, spot, move as HubMove);
     const heard = this.alarms;
     if (!fate) {
@@ -169,10 +171,12 @@ export class Spoke {
       const spot = open[turn] as Spot;
       const { mind, lag, syncs } = spot;
       const { core } = mind;
-      const [from, to] = [spot.done, syncs.length];
+      const from = spot.done;
+      const to = syncs.length;
       spot.done = to;
       for (let index = from; index < to; index++) {
-        const [these, before] = [syncs[index] as OpenSyncs, spot.trails?.[index]];
+        const these = syncs[index] as OpenSyncs;
+        const before = spot.trails?.[index];
         for (const sync of these.all) {
           if (sync.reply) {
             for (const step of steps.resume(core, sync)) {

@@ -107,7 +107,9 @@ export class Draft {
   finish(): Spread {
     const { hub, spots, alarms } = this;
     const longest = this.logs.map(() => 0);
-    let [sum, size, deadline] = [0, 0, 0];
+    let sum = 0;
+    let size = 0;
+    let deadline = 0;
     spots.sort((a, b) => a.mind.id - b.mind.id || a.lag.id - b.lag.id);
     for (const { mind, lag, syncs } of spots) {
       mind.draft = mind.spot = undefined;

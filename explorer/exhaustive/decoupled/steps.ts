@@ -79,7 +79,10 @@ export class Steps {
   private readonly goesOn = new Set<OpenSync>();
 
   constructor(name: string, hubs: Hubs, judge: ProcessJudge, shared: Shared) {
-    [this.name, this.hubs, this.judge, this.values] = [name, hubs, judge, shared.values];
+    this.name = name;
+    this.hubs = hubs;
+    this.judge = judge;
+    this.values = shared.values;
     this.syncs = new SyncPool(shared.values);
     this.cores = new Cores(shared, ({ type }) => judge.hears(type));
     this.first = this.cores.add(isolate(shared.booted, name));

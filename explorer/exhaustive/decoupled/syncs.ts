@@ -47,7 +47,8 @@ export class SyncPool {
 
   sync(key: string, log: readonly unknown[], call: Call, reply?: Reply): OpenSync {
     return entry(this.syncs, this.values.hash([call.actor, key, liveLog(log), call.request, reply]), () => {
-      const [id, served] = [this.syncs.size, new Map<Reply, Served>()];
+      const id = this.syncs.size;
+      const served = new Map<Reply, Served>();
       return { id, key, log, call, reply, served, askedAt: undefined, answer: undefined };
     });
   }

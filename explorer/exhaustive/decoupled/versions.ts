@@ -27,7 +27,8 @@ export function renumber(world: World, before: Gone, { booted, values }: Shared)
   const changes = new Map<Change, Change>();
   for (const change of world.store.history) {
     const { kind, key } = change;
-    const [id, previous] = [`${kind}/${key}`, renumbered(change.previous)];
+    const id = `${kind}/${key}`;
+    const previous = renumbered(change.previous);
     // A property may tell by its revision that a write came after the boot.
     const revision = Math.max(booted.store.revision, previous ? versionOf(previous) : (gone.get(id) ?? 0)) + 1;
     versions.set(change.revision, revision);

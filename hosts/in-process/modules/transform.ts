@@ -15,7 +15,8 @@ export interface Transformed {
 
 const LOADERS: Readonly<Record<string, Loader>> = { '.ts': 'ts', '.mts': 'ts', '.cts': 'ts', '.tsx': 'tsx' };
 /** esbuild writes no CommonJS for an `await` at the top level, so these stand in for it meanwhile. They are as long. */
-const [AWAIT, FOR_AWAIT] = ['~+~+~', '$_w: for '];
+const AWAIT = '~+~+~';
+const FOR_AWAIT = '$_w: for ';
 const IMPORT = /^(var import_[\w$]+ = |var [\w$]+ = __toESM\(|__reExport\([\w$]+, )require\(("[^"\n]*")\)/gm;
 const DYNAMIC_IMPORT = /Promise\.resolve\(\)\.then\(\(\) => __toESM\(require\(/g;
 
@@ -26,7 +27,8 @@ function withoutAwaits(source: string, errors: readonly Message[]): string {
   for (const { location } of errors) {
     if (!location) continue;
     const line = Buffer.from(lines[location.line - 1] ?? '');
-    const [before, after] = [line.subarray(0, location.column), line.subarray(location.column + AWAIT.length)];
+    const before = line.subarray(0, location.column);
+    const after = line.subarray(location.column + AWAIT.length);
     const isLoop = /\bfor\s*$/.test(String(before));
     lines[location.line - 1] = isLoop
       ? String(before).replace(/for\s*$/, FOR_AWAIT) + String(after)

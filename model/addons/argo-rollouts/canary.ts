@@ -17,7 +17,8 @@ type Split = Readonly<{ canary: number; stable: number }>;
 type Bounds = Readonly<{ surge: number; unavailable: number }>;
 
 export function boundsOf({ maxSurge = '25%', maxUnavailable = '25%' }: Canary, replicas: number): Bounds {
-  const [surge, unavailable] = [scaledValue(maxSurge, replicas, 'up'), scaledValue(maxUnavailable, replicas, 'down')];
+  const surge = scaledValue(maxSurge, replicas, 'up');
+  const unavailable = scaledValue(maxUnavailable, replicas, 'down');
   return { surge, unavailable: surge + unavailable === 0 ? 1 : Math.min(unavailable, replicas) };
 }
 

@@ -112,7 +112,8 @@ function* syncRollout(key: string, sync: Sync<unknown>): Reconcile {
   const { replicas, workloadRef, strategy } = spec;
   if (replicas === undefined) return void orRetry(yield* api.update({ ...rollout, spec: { ...spec, replicas: 1 } }));
   const source = workloadRef && sync.get('Deployment', makeKey(metadata.namespace, workloadRef.name));
-  const [selector, template] = [spec.selector ?? source?.spec.selector, source?.spec.template ?? spec.template];
+  const selector = spec.selector ?? source?.spec.selector;
+  const template = source?.spec.template ?? spec.template;
   if (!selector || !template) return;
 
   const sets = sync.list('ReplicaSet', { owner: metadata.uid });

@@ -85,7 +85,8 @@ function providerFor(objects: readonly ApiObject[], settings: Settings): Provide
     const node = completeNode(object, settings, 0);
     groups.set(groupOf(node), { template: templateOf(node), minimum: (groups.get(groupOf(node))?.minimum ?? 0) + 1 });
   }
-  const [limit, wait] = [readSetting(settings, maxNodes) || Infinity, readSetting(settings, unneededTime)];
+  const limit = readSetting(settings, maxNodes) || Infinity;
+  const wait = readSetting(settings, unneededTime);
   return {
     name: CLUSTER_AUTOSCALER,
     taint: TAINT,

@@ -59,7 +59,8 @@ interface Memory {
   serial: number;
 }
 
-const [GROW, SHRINK] = ['grow', 'shrink'];
+const GROW = 'grow';
+const SHRINK = 'shrink';
 const SCAN_PERIOD = 10 * SECOND;
 /** Pods that keep coming and going keep nodes doing so, which is rest. A run's ending cuts that short. */
 const REMOVALS = 20;

@@ -53,7 +53,8 @@ function breaches(item: LimitRangeItem, requests: Amounts, limits: Amounts): str
     bound('maximum', name, amount, item.type === CLAIM ? 'request' : 'limit');
   for (const [name, most] of Object.entries(item.type === CLAIM ? {} : (item.maxLimitRequestRatio ?? {}))) {
     const rule = `${name} max limit to request ratio per ${item.type} is ${most}`;
-    const [request, limit] = [requests[name], limits[name]];
+    const request = requests[name];
+    const limit = limits[name];
     if (!request || !limit) found.push(`${rule}, but no ${request ? 'limit' : 'request'} is specified`);
     else if (limit * 1000 > request * Number(parseQuantity(most, 3)))
       found.push(`${rule}, but provided ratio is ${Number((limit / request).toFixed(3))}`);

@@ -64,7 +64,8 @@ export function newIn(next: unknown, previous: unknown, layout: Layout, modified
 /** The configuration's items keep their order. Each of the others stays behind the items that it followed. */
 function mergeItems(live: readonly unknown[], config: readonly unknown[], layout: Layout, keys: Json): unknown {
   const elements = (list: readonly unknown[]): unknown[] => list.map((item) => elementOf(item, keys));
-  const [had, wanted] = [elements(live), elements(config)];
+  const had = elements(live);
+  const wanted = elements(config);
   const result: unknown[] = [];
   let passed = 0;
   const passLive = (awaited: unknown): void => {
@@ -100,7 +101,8 @@ export function merge(live: unknown, config: unknown, layout: Layout): unknown {
 export function prune(value: unknown, last: FieldSet, owned: FieldSet, layout: Layout): unknown {
   if (!last || last === MEMBER || !partsOf(value, layout)) return value;
   const pruned = (element: string, inner: unknown): unknown => {
-    const [before, now] = [last[element], owned?.[element]];
+    const before = last[element];
+    const now = owned?.[element];
     if (!before) return inner;
     const abandoned = isImplied(layout, element) ? !now : isMember(before) && !isMember(now);
     if (abandoned) return undefined;

@@ -49,7 +49,8 @@ function watches(kinds: readonly string[], period: number): Controller<Memory>['
   });
   const autoscalerHandlers: Handlers<HorizontalPodAutoscaler, Memory> = {
     add(autoscaler, context) {
-      const [key, target] = [keyOf(autoscaler), scaleTargetOf(autoscaler).id];
+      const key = keyOf(autoscaler);
+      const target = scaleTargetOf(autoscaler).id;
       const { namespace } = autoscaler.metadata;
       context.memory.set(key, { namespace, target, lookedAt: context.now, recommendations: [], rescales: [] });
       lookAgain(context, key, period);

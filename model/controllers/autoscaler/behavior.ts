@@ -42,7 +42,9 @@ export function windowsOf({ behavior }: Spec, downscaleWindow: number): { up: nu
 
 function stabilize({ spec, current, recommended, past, now, downscaleWindow }: Question): [number, until: number] {
   const windows = windowsOf(spec, downscaleWindow);
-  let [lowest, highest, until] = [recommended, recommended, Infinity];
+  let lowest = recommended;
+  let highest = recommended;
+  let until = Infinity;
   for (const { replicas, at } of past.recommendations) {
     const ends = at + (replicas < recommended ? windows.up : windows.down);
     if (ends <= now || replicas === recommended) continue;

@@ -23,7 +23,8 @@ export interface Proposal {
 function isStarting({ status }: Pod, now: number, tuning: Tuning): boolean {
   const ready = findCondition(status?.conditions, 'Ready');
   if (!ready || !status?.startTime) return true;
-  const [start, since] = [fromTimestamp(status.startTime), fromTimestamp(ready.lastTransitionTime)];
+  const start = fromTimestamp(status.startTime);
+  const since = fromTimestamp(ready.lastTransitionTime);
   if (now < start + tuning.cpuInitialization) return ready.status === 'False' || now < since + METRIC_WINDOW;
   return ready.status === 'False' && since < start + tuning.readinessDelay;
 }
@@ -56,7 +57,8 @@ const whole = (value: number): number => Math.floor(value + 1e-6);
 
 function measure(samples: ReadonlyMap<Pod, number>, source: ResourceSource): { ratio: number; current: MetricValue } {
   const { name, target } = source;
-  let [used, requested] = [0, 0];
+  let used = 0;
+  let requested = 0;
   for (const [pod, sample] of samples) {
     used += sample;
     requested += requestOf(pod, source);

@@ -60,7 +60,8 @@ function networkCondition(routed: boolean, now: number): Condition {
 /** A Node that says it has no route yet is left to the controller. */
 function restoreRoutes({ store, cloud, now }: Cluster): void {
   for (const node of listObjects(store, 'Node')) {
-    const [route, stated] = [routeOf(node), networkOf(node)];
+    const route = routeOf(node);
+    const stated = networkOf(node);
     if (!route || stated?.status === 'True') continue;
     cloud.set(idOf(route), route);
     const conditions = withCondition(node.status?.conditions, networkCondition(true, now));

@@ -12,7 +12,12 @@ type Counts = Omit<NonNullable<DaemonSet['status']>, 'observedGeneration' | 'con
 
 /** Each node is judged by its oldest pod. */
 function count({ daemonSet, hash, nodes, pods, now }: View): Counts {
-  let [desired, current, misscheduled, ready, available, updated] = [0, 0, 0, 0, 0, 0];
+  let desired = 0;
+  let current = 0;
+  let misscheduled = 0;
+  let ready = 0;
+  let available = 0;
+  let updated = 0;
   for (const node of nodes) {
     const pod = pods.get(node.metadata.name)?.[0];
     if (placementOn(node, daemonSet) !== 'run') {

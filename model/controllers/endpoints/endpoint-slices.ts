@@ -84,7 +84,8 @@ function entriesOf<T>(map: Map<string, Map<string, T>>, key: string): Map<string
 function sliceChanged(slice: EndpointSlice, context: Context<Memory>): void {
   const { slices, serviceOf, written } = context.memory;
   const key = keyOf(slice);
-  const [former, service] = [serviceOf.get(key), managedFor(slice)];
+  const former = serviceOf.get(key);
+  const service = managedFor(slice);
   if (former !== undefined && former !== service) {
     slices.get(former)?.delete(key);
     serviceOf.delete(key);
@@ -124,7 +125,9 @@ function isStale(written: ReadonlyMap<string, number> | undefined, slices: reado
 const lastEndpoints = new WeakMap<Pod, Endpoint>();
 
 function endpointOf(pod: Pod, service: Service, zone: string | undefined): Endpoint {
-  const [serving, terminating, hostname] = [isReady(pod), isTerminating(pod), hostnameIn(pod, service)];
+  const serving = isReady(pod);
+  const terminating = isTerminating(pod);
+  const hostname = hostnameIn(pod, service);
   const ready = service.spec.publishNotReadyAddresses === true || (serving && !terminating);
   const last = lastEndpoints.get(pod);
   if (last && last.conditions?.ready === ready && last.zone === zone && last.hostname === hostname) return last;

@@ -118,7 +118,8 @@ function* syncService(key: string, sync: Sync<Memory>, policies: Policies): Reco
     return sync.use(({ memory }) => void memory.replaced.delete(key));
   }
   if (!selectorOf(service)) return;
-  const [subsets, labels] = [subsetsOf(service, pods), labelsOf(service)];
+  const subsets = subsetsOf(service, pods);
+  const labels = labelsOf(service);
   if (!current) {
     const { name, namespace } = service.metadata;
     const metadata = { name, namespace, labels };

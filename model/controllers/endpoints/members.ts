@@ -102,7 +102,8 @@ export function memberWatches<Memory extends Members>(
     if (!memory.started || memory.pods.size === 0 || previous === next) return;
     const news = !previous || !next || isNews(previous, next);
     if (!news && previous.metadata.labels === next.metadata.labels) return;
-    const [before, after] = [servicesOf(memory, previous), servicesOf(memory, next)];
+    const before = servicesOf(memory, previous);
+    const after = servicesOf(memory, next);
     const isOut = (pod: Pod | undefined, service: Service): boolean =>
       !pod || (isTerminating(pod) && hasLeft(pod, service));
     for (const service of before) {

@@ -93,7 +93,8 @@ function nodeChanged(context: Context<Memory>, previous: Node | undefined, node:
   if (previous === node) return;
   if (context.memory.lastHeard.has(name)) {
     // A status report is a sign of life too.
-    const [before, after] = [previous && readyCondition(previous), readyCondition(node)];
+    const before = previous && readyCondition(previous);
+    const after = readyCondition(node);
     const reported = before?.lastHeartbeatTime !== after?.lastHeartbeatTime || before?.status !== after?.status;
     if (reported && after?.status !== 'Unknown') heard(context, name, timing);
   }

@@ -44,14 +44,16 @@ export function rateZones(
   now: number,
 ): boolean {
   const counts = new Map<string, { size: number; unready: number }>();
-  let [anyReady, anyUnready] = [false, false];
+  let anyReady = false;
+  let anyUnready = false;
   for (const { node, ready } of nodes) {
     const count = counts.get(zoneOf(node)) ?? { size: 0, unready: 0 };
     counts.set(zoneOf(node), count);
     if (node.metadata.labels?.['node.kubernetes.io/exclude-disruption'] !== undefined) continue;
     count.size++;
     count.unready += Number(!ready);
-    [anyReady, anyUnready] = [anyReady || ready, anyUnready || !ready];
+    anyReady = anyReady || ready;
+    anyUnready = anyUnready || !ready;
   }
   const allDead = anyUnready && !anyReady;
   for (const [name, { size, unready }] of counts) {

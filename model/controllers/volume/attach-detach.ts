@@ -51,10 +51,12 @@ function podChanged(
   previous: Pod | undefined,
   next: Pod | undefined,
 ): void {
-  const [from, to] = [needsVolumesOn(previous), needsVolumesOn(next)];
+  const from = needsVolumesOn(previous);
+  const to = needsVolumesOn(next);
   if (from === to && (!from || (previous && next && uidOf(previous) === uidOf(next)))) return;
   const { users } = context.memory;
-  const [before, after] = [previous && from ? claimKeysOf(previous) : [], next && to ? claimKeysOf(next) : []];
+  const before = previous && from ? claimKeysOf(previous) : [];
+  const after = next && to ? claimKeysOf(next) : [];
   if (previous) for (const key of before) users.get(key)?.delete(keyOf(previous));
   if (next && to)
     for (const key of after) users.set(key, (users.get(key) ?? new Map<string, string>()).set(keyOf(next), to));

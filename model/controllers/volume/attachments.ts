@@ -8,6 +8,7 @@ import { orRetry, Retry, type Sync } from '../../client/sync.ts';
 import { isTerminating, uidOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
 import { isTerminal, type Pod } from '../../objects/pod.ts';
+import { addIfNew } from '../../objects/sets.ts';
 import {
   allowsMultiAttach,
   attachedNameOf,
@@ -177,7 +178,7 @@ function* request(turn: Turn, volume: PersistentVolume, node: string, known: Att
 
 function refuse(context: Attacher, volume: PersistentVolume, node: string, heldBy: string): void {
   const { refused } = context.memory;
-  if (refused.size === refused.add(`${volume.metadata.name} ${node}`).size) return;
+  if (!addIfNew(refused, `${volume.metadata.name} ${node}`)) return;
   const pods = usersOf(context, volume).flatMap(([pod, where]) => (where === node ? pod : []));
   context.record({ type: 'multi-attach', volume, node, heldBy, pods });
 }

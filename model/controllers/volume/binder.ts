@@ -57,7 +57,8 @@ function isEcho({ memory }: Binder, previous: unknown, next: PersistentVolume | 
 }
 
 function indexVolume({ memory }: Binder, previous?: PersistentVolume, next?: PersistentVolume): void {
-  const [from, to] = [previous && claimKeyOf(previous), next && claimKeyOf(next)];
+  const from = previous && claimKeyOf(previous);
+  const to = next && claimKeyOf(next);
   if (from === to) return;
   if (previous && from) memory.referring.get(from)?.delete(keyOf(previous));
   if (next && to) memory.referring.set(to, (memory.referring.get(to) ?? new Set<string>()).add(keyOf(next)));
@@ -94,7 +95,8 @@ export const volumeBinder: ControllerDefinition<{ binder: BinderPolicies }> = {
     };
     const volumeChanged = (binder: Binder, previous: PersistentVolume | undefined, next: PersistentVolume): void => {
       indexVolume(binder, previous, next);
-      const [name, claim] = [keyOf(next), claimKeyOf(next)];
+      const name = keyOf(next);
+      const claim = claimKeyOf(next);
       if (!isEcho(binder, previous, next) && volumeHasWork(binder, name)) binder.enqueue(name);
       const isOffered = !next.spec.claimRef?.uid;
       // A claim that names a volume waits for it even if it goes to another.

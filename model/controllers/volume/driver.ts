@@ -102,7 +102,10 @@ function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim, zones: re
     kind: VOLUME,
     metadata: { name, annotations: { [StorageAnnotation.provisionedBy]: provisioner } },
     spec: {
-      ...{ accessModes, volumeMode, volumeAttributesClassName, storageClassName },
+      accessModes,
+      volumeMode,
+      volumeAttributesClassName,
+      storageClassName,
       capacity: { storage: resources?.requests?.storage ?? 0 },
       claimRef: { namespace: claim.metadata.namespace, name: claim.metadata.name },
       persistentVolumeReclaimPolicy: storageClass?.reclaimPolicy ?? 'Delete',
@@ -146,7 +149,8 @@ function provisioner({ isDisposable }: StorageDriverPolicies, zones: readonly st
       watch('CSIDriver'),
     ],
     *sync(key, sync) {
-      const [claim, volume] = [sync.get(CLAIM, key), sync.get(VOLUME, key)];
+      const claim = sync.get(CLAIM, key);
+      const volume = sync.get(VOLUME, key);
       if (claim) return yield* provision(sync, claim, zones);
       if (!isDue(volume)) return;
       if (sync.list('VolumeAttachment').some(({ spec }) => spec.source.persistentVolumeName === key)) return;

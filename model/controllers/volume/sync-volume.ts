@@ -31,7 +31,8 @@ function* release(sync: Sync<BinderMemory>, held: PersistentVolume): Reconcile {
 }
 
 export function* syncVolume(sync: Sync<BinderMemory>, volume: PersistentVolume): Reconcile {
-  const [key, uid] = [claimKeyOf(volume), volume.spec.claimRef?.uid];
+  const key = claimKeyOf(volume);
+  const uid = volume.spec.claimRef?.uid;
   if (!key || !uid) return void (yield* setVolumePhase(sync, volume, 'Available'));
   const claim = sync.use((binder) => knownClaim(binder, key));
   if (!claim || uidOf(claim) !== uid) {

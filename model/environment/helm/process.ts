@@ -104,7 +104,8 @@ function applyAll(world: World, helm: Helm, { objects, originals }: Stage & { ty
 }
 
 function awaitHook(world: World, helm: Helm, { hook, event }: Stage & { type: 'await-hook' }): Progress {
-  const [object, live] = [idOf(hook), liveVersionOf(world, hook)];
+  const object = idOf(hook);
+  const live = liveVersionOf(world, hook);
   const last = live ?? helm.deletedHook;
   const outcome = last && outcomeOf(last);
   if (outcome === 'failed') return { reason: 'hook-failed', object, event };
@@ -123,7 +124,8 @@ function carryOut(world: World, helm: Helm, stage: Stage): Progress {
       const { hook, event } = stage;
       world.facts.push({ type: 'helm-hook', object: idOf(hook), event });
       const message = createHook(world, hook);
-      [helm.hook, helm.deletedHook] = [liveVersionOf(world, hook)?.metadata.uid, undefined];
+      helm.hook = liveVersionOf(world, hook)?.metadata.uid;
+      helm.deletedHook = undefined;
       return message === undefined ? 'done' : { reason: 'refused', object: idOf(hook), message, event };
     }
     case 'await-hook':
@@ -154,7 +156,9 @@ function proceed(world: World, helm: Helm, onEnd: Ending): void {
     helm.at++;
     if (progress !== 'done') {
       if (!helm.failed) recordFailure(world, helm, progress);
-      [helm.stages, helm.at, helm.failed] = [stage.type === 'await-hook' ? stage.onFailure : [], 0, true];
+      helm.stages = stage.type === 'await-hook' ? stage.onFailure : [];
+      helm.at = 0;
+      helm.failed = true;
       return context.enqueue(KEY);
     }
     const hasChanged = stage.type === 'apply' && world.store.revision !== revision;

@@ -73,7 +73,8 @@ export function stagesOf(
       ...hookStages(from, 'post-delete', flags),
     ];
   }
-  const [originals, objects] = [inInstallOrder(ordinary(from)), inInstallOrder(ordinary(to))];
+  const originals = inInstallOrder(ordinary(from));
+  const objects = inInstallOrder(ordinary(to));
   const ids = new Set(objects.map(idOf));
   const awaited = flags.wait ? objects.filter((object) => takesTimeToBeReady(kindOf(object))) : [];
   return [

@@ -35,7 +35,8 @@ type Spec = Service['spec'] &
   }>;
 
 function checkPorts({ type, clusterIP, ports }: Spec): Errors {
-  const [newName, newPort] = [distinct('name'), distinct('port')];
+  const newName = distinct('name');
+  const newPort = distinct('port');
   const checkPort = (each: ServicePort): Errors => {
     const { name, port, protocol, targetPort, nodePort } = each;
     return all(
@@ -122,7 +123,8 @@ export function checkService({ spec }: Service): Errors {
 }
 
 export function checkServiceUpdate(next: Service, previous: Service): Errors {
-  const [now, before] = [next.spec?.clusterIP, previous.spec.clusterIP];
+  const now = next.spec?.clusterIP;
+  const before = previous.spec.clusterIP;
   return all(
     checkService(next),
     refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'),

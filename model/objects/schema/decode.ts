@@ -51,7 +51,13 @@ const FITS: Readonly<Record<Type['shape'], (value: unknown) => boolean>> = {
 };
 
 const ZEROS: Readonly<Partial<Record<Type['shape'], unknown>>> = {
-  ...{ string: '', bytes: '', bool: false, int32: 0, int64: 0, intOrString: 0, quantity: '0' },
+  string: '',
+  bytes: '',
+  bool: false,
+  int32: 0,
+  int64: 0,
+  intOrString: 0,
+  quantity: '0',
   struct: Object.freeze({}),
 };
 

@@ -15,7 +15,8 @@ const hostPortsOf = memoizeByResources(({ containers, initContainers = [] }) =>
 
 function portsClash(a: ContainerPort, b: ContainerPort): boolean {
   if (a.hostPort !== b.hostPort || (a.protocol || 'TCP') !== (b.protocol || 'TCP')) return false;
-  const [left, right] = [a.hostIP || ANY_ADDRESS, b.hostIP || ANY_ADDRESS];
+  const left = a.hostIP || ANY_ADDRESS;
+  const right = b.hostIP || ANY_ADDRESS;
   return left === right || left === ANY_ADDRESS || right === ANY_ADDRESS;
 }
 

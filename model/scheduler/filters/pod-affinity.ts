@@ -41,7 +41,8 @@ export const interPodAffinity: FilterPlugin = {
   name: NAME,
   readsPodLabels: true,
   prepare(pod, snapshot) {
-    const [wanted, unwanted] = [requiredTerms(pod, 'podAffinity'), requiredTerms(pod, 'podAntiAffinity')];
+    const wanted = requiredTerms(pod, 'podAffinity');
+    const unwanted = requiredTerms(pod, 'podAntiAffinity');
     if (wanted.length + unwanted.length + snapshot.groups.withAffinity.size === 0) return undefined;
     const hasCompany = affinityTest(pod, wanted, snapshot);
     const avoided: DomainTally = new Map();
@@ -72,7 +73,8 @@ export const interPodAffinity: FilterPlugin = {
   },
   // As upstream, this reads only the waiting pod's own terms: one that others kept away waits for the flush.
   afterPodChange(pod, previous, next) {
-    const [wanted, unwanted] = [requiredTerms(pod, 'podAffinity'), requiredTerms(pod, 'podAntiAffinity')];
+    const wanted = requiredTerms(pod, 'podAffinity');
+    const unwanted = requiredTerms(pod, 'podAntiAffinity');
     return (
       (allSelect(wanted, pod, next) && !allSelect(wanted, pod, previous)) ||
       (allSelect(unwanted, pod, previous) && !allSelect(unwanted, pod, next))

@@ -68,7 +68,8 @@ const nodeVolumeLimits: FilterPlugin = {
   prepare(pod, { storage }) {
     if (!storage?.CSINode.size || claimKeysOf(pod).length === 0) return undefined;
     return ({ name: node, pods }) => {
-      const [before, after] = [claimsByDriver(storage, pods), claimsByDriver(storage, [...pods, pod])];
+      const before = claimsByDriver(storage, pods);
+      const after = claimsByDriver(storage, [...pods, pod]);
       const exceeds = storage.CSINode.get(node)?.spec?.drivers?.some(({ name, allocatable }) => {
         return (after.get(name)?.size ?? 0) > Math.max(before.get(name)?.size ?? 0, allocatable?.count ?? Infinity);
       });

@@ -48,7 +48,8 @@ export function stepDiff(data: PageData, step: number): Child[] {
 export function unseenDiff(data: PageData, step: number, object: ObjectData, viewer: number): Child[] {
   const [held = ABSENT] = valueAt(object.views[viewer], step) ?? [];
   const stored = valueAt(object.store, step) ?? ABSENT;
-  const [copy, truth] = [object.versions[held], object.versions[stored]];
+  const copy = object.versions[held];
+  const truth = object.versions[stored];
   const title = element(
     'h2',
     '',

@@ -115,7 +115,8 @@ export interface PageData extends Outline {
 }
 
 export function valueAt<T>(track: Track<T> | undefined, step: number): T | undefined {
-  let [low, high] = [0, track?.length ?? 0];
+  let low = 0;
+  let high = track?.length ?? 0;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((track?.[middle]?.[0] ?? 0) <= step) low = middle + 1;

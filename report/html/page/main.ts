@@ -34,7 +34,8 @@ function wordsOf(row: Row): string | undefined {
 /** `within` is one of the steps that the row stands for. */
 function choose(row: Row | undefined, within?: number): void {
   if (!row) return;
-  [chosen, step] = [row, within ?? stepOf(row)];
+  chosen = row;
+  step = within ?? stepOf(row);
   slider.value = String(step);
   byId('unfold').textContent = open.size < folds.length ? 'Unfold all' : 'Fold routine steps';
   timeline.show(rows, row);
@@ -98,16 +99,28 @@ function toggleTheme(): void {
 }
 
 const BUTTONS: Readonly<Record<string, () => void>> = {
-  ...{ back: () => goTo(step - 1), forth: () => goTo(step + 1) },
-  ...{ failure: goToFailure, unfold: toggleAll, theme: toggleTheme },
+  back: () => goTo(step - 1),
+  forth: () => goTo(step + 1),
+  failure: goToFailure,
+  unfold: toggleAll,
+  theme: toggleTheme,
 };
 
 const KEYS: Readonly<Record<string, () => void>> = {
-  ...{ ArrowLeft: () => goTo(step - 1), ArrowRight: () => goTo(step + 1) },
-  ...{ ArrowUp: () => move(-1), ArrowDown: () => move(1), k: () => move(-1), j: () => move(1) },
-  ...{ PageUp: () => move(-PAGE_ROWS), PageDown: () => move(PAGE_ROWS) },
-  ...{ Home: () => move(-Infinity), End: () => move(Infinity) },
-  ...{ Enter: toggleHere, ' ': toggleHere, a: toggleAll, f: goToFailure },
+  ArrowLeft: () => goTo(step - 1),
+  ArrowRight: () => goTo(step + 1),
+  ArrowUp: () => move(-1),
+  ArrowDown: () => move(1),
+  k: () => move(-1),
+  j: () => move(1),
+  PageUp: () => move(-PAGE_ROWS),
+  PageDown: () => move(PAGE_ROWS),
+  Home: () => move(-Infinity),
+  End: () => move(Infinity),
+  Enter: toggleHere,
+  ' ': toggleHere,
+  a: toggleAll,
+  f: goToFailure,
 };
 
 function onKey(event: KeyboardEvent): void {

@@ -4,7 +4,8 @@ import { type Child, classes, element, titled } from './dom.ts';
 
 /** How a stale copy differs from the store's, in a few words. */
 function staleText({ versions }: ObjectData, held: number, stored: number): string {
-  const [copy, truth] = [versions[held], versions[stored]];
+  const copy = versions[held];
+  const truth = versions[stored];
   if (!copy) return 'not seen yet';
   if (!truth) return `still ${copy.summary}`;
   if (copy.life !== truth.life) return `an earlier one: ${copy.summary}`;

@@ -51,7 +51,8 @@ function netWrites(facts: readonly Fact[]): FactOf<'write'>[] {
 const timeline: Look = (session, args) => {
   const kinds = args.words.splice(0).map(parseKind);
   const least = args.isOn('all') ? Weight.routine : Weight.minor;
-  const [insiders, writers] = [args.text('inside')?.split(','), args.text('by')?.split(',')];
+  const insiders = args.text('inside')?.split(',');
+  const writers = args.text('by')?.split(',');
   const rows = session.log.flatMap(({ time, action, facts, remarks }) => {
     const row = (actor: string, text: string): string[] => [clock(session, time), actorName(actor), brief(text)];
     const thoughts = (insiders?.includes(action.actor) ? remarks : [])

@@ -99,7 +99,8 @@ const charges: Look = (session, args) => {
   const { world } = session;
   const state = args.text('as');
   const has = (kind: string): boolean => listObjects(world.store, kind).length > 0;
-  const [hasQuota, hasService] = [has('ResourceQuota'), has('Service')];
+  const hasQuota = has('ResourceQuota');
+  const hasService = has('Service');
   const rows = (select(session, 'Pod', args.words.splice(0)) as Pod[]).map((pod) => {
     const request = cpu(podRequests(pod.spec).cpu);
     const phase = pod.status?.phase ?? NOTHING;

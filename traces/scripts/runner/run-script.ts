@@ -49,7 +49,8 @@ function act(session: Session, verb: string, line: string, place: Place): string
 export function runScript(script: Script): Performance {
   const session = new Session(script);
   const tables = new Map<string, Table>();
-  let [started, looked] = [false, false];
+  let started = false;
+  let looked = false;
 
   const outputOf = ({ line, label }: Command, place: Place): string[] => {
     const [verb = ''] = line.split(' ');
