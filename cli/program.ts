@@ -10,7 +10,7 @@ import {
   addSearchFlags,
   REPLAY_FORMATS,
 } from './flags.ts';
-import { duration, nonEmpty } from './flag-values.ts';
+import { duration, nonEmpty, wholeNumber } from './flag-values.ts';
 import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
 import { addJobFlags, addShardFlags } from './shard-flags.ts';
@@ -40,6 +40,12 @@ Examples:
   kubeweave simulate job.yaml --watch pods --field-selector 'status.phase!=Succeeded'
 
 Exit status: 0 at rest, 1 a loop without end, 2 bad input or usage, 3 out of steps.`;
+
+const SERVE_EXAMPLES = `
+Examples:
+  kubeweave serve --nodes 5
+  kubeweave serve --exec 'helm install shop chart/ --wait'
+  kubeweave serve config/crd/bases --exec 'go test ./...'`;
 
 const CONFORM_EXAMPLES = `
 Examples:
@@ -97,6 +103,16 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .option('-v, --verbose', 'show every notice')
     .addHelpText('after', SIMULATE_EXAMPLES)
     .action(lazily(async () => (await import('./commands/simulate.ts')).simulate));
+
+  addScenarioFlags(program.command('serve'))
+    .description('be a cluster on loopback, for kubectl, Helm and envtest suites')
+    .optionsGroup('Serving:')
+    .option('--exec <command>', 'run this with KUBECONFIG set, and end with its exit status', nonEmpty)
+    .option('--kubeconfig <file>', 'where the kubeconfig goes (default: .kubeweave/kubeconfig)', nonEmpty)
+    .option('--port <port>', 'the port on 127.0.0.1 (default: a free one)', wholeNumber(0, 65535))
+    .option('-v, --verbose', 'show every notice')
+    .addHelpText('after', SERVE_EXAMPLES)
+    .action(lazily(async () => (await import('./commands/serve.ts')).serve));
 
   addFormatFlag(program.command('replay'), REPLAY_FORMATS)
     .description('run a saved trace again, and tell it step by step')
