@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { explore } from '../../catalogue/testing.ts';
 import { node, workload } from '../../model/testing.ts';
 import { annotated, budget, findings, preferring, scenarioOf, service, web, ZONE, zoned } from './testing.ts';
 
@@ -94,6 +95,16 @@ test("the user's steps are judged only when asked for", async () => {
     { message: expect.stringContaining('lost power') },
   ]);
   expect(await survive('rollout', [web(3)], { steps })).toEqual([]);
+});
+
+test("a workload's Services are one finding", async () => {
+  const found = await survive('drain', [web(1), service('peers', { clusterIP: 'None' })]);
+  expect(found).toMatchObject([{ message: expect.stringMatching(/^Service web .* The same goes for Service peers\.$/) }]);
+});
+
+test('daemons survive a drain, although the search has none to try', async () => {
+  const { tally, counterexamples } = await explore(scenarioOf([workload('DaemonSet', 'web'), service()], { survive: ['drain'] }), { runs: 1 });
+  expect([counterexamples, tally.exercised.get('stays-available')]).toEqual([[], 1]);
 });
 
 test('a Service can accept its own downtime', async () => {

@@ -14,8 +14,9 @@ import { oneAtATime, undisturbed } from '../assumptions/alone.ts';
 import { lossIn } from '../assumptions/disturbances.ts';
 import { ownWritesSeen } from '../assumptions/own-writes.ts';
 import { minimumOf } from '../diagnosis/min-available-causes.ts';
-import { explainDip, explainHopeless, type Event, type Standing } from '../diagnosis/service-dips.ts';
+import { explainDip, explainHopeless, type Event, type Explanation, type Standing } from '../diagnosis/service-dips.ts';
 import type { Judge, Property, Violation } from '../property.ts';
+import { describeId } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';
 import {
   backendsOf,
@@ -30,6 +31,7 @@ import {
 } from './serving.ts';
 
 const ID = 'stays-available';
+const PLACED: readonly Hazard[] = ['drain', 'node-loss', 'zone-loss'];
 
 interface State {
   /** By key, the Services that are whole just now. A fault's fact comes too late to find that out. */
@@ -38,6 +40,10 @@ interface State {
   readonly watched: Map<string, Standing>;
   hazard: Hazard | undefined;
 }
+
+type ServiceViolation = Violation & { readonly service: Service };
+
+const mustLeave = (pod: Pod): boolean => !isDaemonPod(pod) && !isMirror(pod);
 
 const hazardsOf = ({ config }: World): readonly string[] => config.scenario.survive ?? HAZARDS;
 
@@ -66,13 +72,23 @@ function refresh({ world, state: { whole } }: Judge<State>, services: readonly S
   }
 }
 
-function violationOf(service: Service, { workload, involved, ...told }: ReturnType<typeof explainDip>): Violation {
-  return { ...told, object: blamed(service, workload, ID), involved: [idOf(service), idOf(workload), ...involved] };
+function violationOf(service: Service, { workload, involved, ...told }: Explanation): ServiceViolation {
+  return { ...told, service, object: blamed(service, workload, ID), involved: [idOf(service), idOf(workload), ...involved] };
+}
+
+/** A workload's Services fall together, and are one finding. */
+function joined(violations: readonly ServiceViolation[]): Violation[] {
+  return violations.flatMap(({ service, ...violation }) => {
+    const [first, ...others] = violations.filter(({ object, cause }) => object === violation.object && cause === violation.cause);
+    if (first?.service !== service) return [];
+    const names = others.map((each) => describeId(idOf(each.service))).join(', ');
+    return names ? { ...violation, message: `${violation.message} The same goes for ${names}.` } : violation;
+  });
 }
 
 function judgeEvent(event: Event, services: readonly Service[], { world, state }: Judge<State>): Violation[] {
   const { watched, hazard } = state;
-  return services.flatMap((service) => {
+  const violations = services.flatMap((service) => {
     const standing = watched.get(keyOf(service));
     if (!standing || !hazard) return [];
     const left = listObjects(world.store, 'Pod').filter((pod) => serves(world, service, pod)).length;
@@ -80,6 +96,7 @@ function judgeEvent(event: Event, services: readonly Service[], { world, state }
     watched.delete(keyOf(service));
     return violationOf(service, explainDip(world, { service, standing, hazard, left, event }));
   });
+  return joined(violations);
 }
 
 const selecting = (world: World, ...pods: readonly (Pod | undefined)[]): Service[] =>
@@ -136,7 +153,7 @@ function judgeFault({ action }: FactOf<'fault'>, judge: Judge<State>): undefined
 }
 
 /** A budget that allows no eviction keeps the Service up only by keeping the drain from ending. */
-function judgeBlockedDrain({ world, state }: Judge<State>): Violation[] {
+function judgeBlockedDrain({ world, state }: Judge<State>): ServiceViolation[] {
   if (state.hazard !== 'drain') return [];
   return selectingServices(world).flatMap((service) => {
     const standing = state.watched.get(keyOf(service));
@@ -147,36 +164,27 @@ function judgeBlockedDrain({ world, state }: Judge<State>): Violation[] {
   });
 }
 
-const mustLeave = (pod: Pod): boolean => !isDaemonPod(pod) && !isMirror(pod);
+/** The node or zone with which the hazard would take this pod away, if it would. */
+function placeOf({ store }: World, pod: Pod, hazard: Hazard): string | undefined {
+  const node = getObject(store, 'Node', pod.spec.nodeName);
+  if (!node || (hazard === 'drain' && !mustLeave(pod))) return undefined;
+  return hazard === 'zone-loss' ? zoneOf(node) : keyOf(node);
+}
 
-/** The search never takes away the last node or zone that pods could use, so no run would show that this is fatal. */
-function judgeUnstruck({ world, state, exercised }: Judge<State>): Violation[] {
-  const { faults } = world.config;
+/** The search never takes away the last node or zone that pods could use, nor drains one that has only daemons. */
+function judgeUnstruck({ world, state, exercised }: Judge<State>): ServiceViolation[] {
   if (state.hazard !== undefined || state.whole.size === 0) return [];
-  return HAZARDS.flatMap((hazard) => {
-    const fault = faults.find(({ id }) => id === hazard);
-    if (!fault || hazard === 'rollout' || !hazardsOf(world).includes(hazard)) return [];
-    const open = new Set(fault.options(world).map(({ subject }) => subject));
-    const placeOf = (pod: Pod): string | undefined => {
-      const node = getObject(world.store, 'Node', pod.spec.nodeName ?? '');
-      if (!node || (hazard === 'drain' && !mustLeave(pod))) return undefined;
-      return hazard === 'zone-loss' ? zoneOf(node) : keyOf(node);
-    };
+  return PLACED.filter((hazard) => hazardsOf(world).includes(hazard)).flatMap((hazard) => {
+    const options = world.config.faults.find(({ id }) => id === hazard)?.options(world);
     return selectingServices(world).flatMap((service) => {
       const standing = state.whole.get(keyOf(service));
-      const places = standing?.backends.map(placeOf) ?? [];
-      const place = places.find(
-        (each) =>
-          each !== undefined &&
-          !open.has(each) &&
-          places.filter((other) => other !== each).length < (standing?.minimum ?? 0),
-      );
-      if (!standing || place === undefined) return [];
-      exercised();
-      return {
-        ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })),
-        assumes: [undisturbed],
-      };
+      if (!standing || !options) return [];
+      const places = standing.backends.map((pod) => placeOf(world, pod, hazard));
+      const unstruck = places.filter((each) => !options.some(({ subject }) => subject === each));
+      if (unstruck.length > 0 && hazard === 'drain') exercised({ assumes: [undisturbed] });
+      const place = unstruck.find((each) => each && places.filter((other) => other !== each).length < standing.minimum);
+      if (place === undefined) return [];
+      return { ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })), assumes: [undisturbed] };
     });
   });
 }
@@ -216,5 +224,5 @@ export const staysAvailable: Property<State> = {
       return undefined;
     },
   },
-  atHold: (judge) => [...judgeBlockedDrain(judge), ...judgeUnstruck(judge)],
+  atHold: (judge) => joined([...judgeBlockedDrain(judge), ...judgeUnstruck(judge)]),
 };

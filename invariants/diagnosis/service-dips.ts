@@ -45,7 +45,7 @@ interface Dip extends Case {
 }
 
 type Advice = Pick<Violation, 'cause' | 'remedy' | 'site'>;
-type Explanation = Advice & Pick<Violation, 'message' | 'involved'> & { readonly workload: ApiObject };
+export type Explanation = Advice & Pick<Violation, 'message' | 'involved'> & { readonly workload: ApiObject };
 
 const NOUNS: Readonly<Record<Hazard, string>> = {
   rollout: 'a rollout',
