@@ -54,7 +54,9 @@ async function observe(rig, scenario) {
     await live.boot();
     live.applyWorkloads();
     await rest();
-    const [[fullest]] = [...groupBy(ready(), ({ nodeName = '' }) => nodeName)].sort(([, a], [, b]) => b.length - a.length);
+    const [[fullest]] = [...groupBy(ready(), ({ nodeName = '' }) => nodeName)].sort(
+      ([, a], [, b]) => b.length - a.length,
+    );
     const drain = await during({ verb: 'drain', kind: 'Node', subject: fullest });
     return { drain, rollout: await during({ verb: 'rollout', kind, subject: 'default/web' }) };
   } finally {
@@ -70,7 +72,9 @@ test.each(liveReleases)('the table is never better than what %s shows', (kuberne
       const table = (await measureAvailability(scenario, modelLauncher())) ?? [];
       for (const [hazard, real] of Object.entries(await observe(rig, scenario))) {
         const { least, seconds } = table.find(({ during }) => during === hazard)!;
-        console.log(`${name}, ${hazard}: the table has ${least} and ${seconds} s, the cluster ${real.least} and ${real.seconds} s`);
+        console.log(
+          `${name}, ${hazard}: the table has ${least} and ${seconds} s, the cluster ${real.least} and ${real.seconds} s`,
+        );
         expect.soft(least, `${name}, ${hazard}`).toBeLessThanOrEqual(real.least);
         expect.soft(seconds, `${name}, ${hazard}`).toBeGreaterThanOrEqual(real.seconds);
       }

@@ -99,11 +99,16 @@ test("the user's steps are judged only when asked for", async () => {
 
 test("a workload's Services are one finding", async () => {
   const found = await survive('drain', [web(1), service('peers', { clusterIP: 'None' })]);
-  expect(found).toMatchObject([{ message: expect.stringMatching(/^Service web .* The same goes for Service peers\.$/) }]);
+  expect(found).toMatchObject([
+    { message: expect.stringMatching(/^Service web .* The same goes for Service peers\.$/) },
+  ]);
 });
 
 test('daemons survive a drain, although the search has none to try', async () => {
-  const { tally, counterexamples } = await explore(scenarioOf([workload('DaemonSet', 'web'), service()], { survive: ['drain'] }), { runs: 1 });
+  const { tally, counterexamples } = await explore(
+    scenarioOf([workload('DaemonSet', 'web'), service()], { survive: ['drain'] }),
+    { runs: 1 },
+  );
   expect([counterexamples, tally.exercised.get('stays-available')]).toEqual([[], 1]);
 });
 

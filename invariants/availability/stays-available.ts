@@ -73,13 +73,20 @@ function refresh({ world, state: { whole } }: Judge<State>, services: readonly S
 }
 
 function violationOf(service: Service, { workload, involved, ...told }: Explanation): ServiceViolation {
-  return { ...told, service, object: blamed(service, workload, ID), involved: [idOf(service), idOf(workload), ...involved] };
+  return {
+    ...told,
+    service,
+    object: blamed(service, workload, ID),
+    involved: [idOf(service), idOf(workload), ...involved],
+  };
 }
 
 /** A workload's Services fall together, and are one finding. */
 function joined(violations: readonly ServiceViolation[]): Violation[] {
   return violations.flatMap(({ service, ...violation }) => {
-    const [first, ...others] = violations.filter(({ object, cause }) => object === violation.object && cause === violation.cause);
+    const [first, ...others] = violations.filter(
+      ({ object, cause }) => object === violation.object && cause === violation.cause,
+    );
     if (first?.service !== service) return [];
     const names = others.map((each) => describeId(idOf(each.service))).join(', ');
     return names ? { ...violation, message: `${violation.message} The same goes for ${names}.` } : violation;
@@ -184,7 +191,10 @@ function judgeUnstruck({ world, state, exercised }: Judge<State>): ServiceViolat
       if (unstruck.length > 0 && hazard === 'drain') exercised({ assumes: [undisturbed] });
       const place = unstruck.find((each) => each && places.filter((other) => other !== each).length < standing.minimum);
       if (place === undefined) return [];
-      return { ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })), assumes: [undisturbed] };
+      return {
+        ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })),
+        assumes: [undisturbed],
+      };
     });
   });
 }
