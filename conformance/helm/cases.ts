@@ -27,10 +27,11 @@ const job = (
     ...spec,
   },
 });
-const deployment = (name: string, { run = 'forever', app = name } = {}): object => ({
+const deployment = (name: string, { run = 'forever', app = name, replicas = 1 } = {}): object => ({
   ...plain('Deployment', name),
   apiVersion: 'apps/v1',
   spec: {
+    replicas,
     selector: { matchLabels: { app } },
     template: {
       metadata: { labels: { app }, annotations: { 'kubeweave/run': run } },
@@ -46,7 +47,7 @@ export interface HelmCase {
   /** The first is installed. */
   readonly charts: Record<string, object[]>;
   readonly wait?: boolean;
-  /** After the install, without the word `helm`. The release is called `demo`. */
+  /** After the install, and Helm's unless they begin with `kubectl`. The release is called `demo`. */
   readonly commands?: string[];
 }
 
@@ -119,7 +120,22 @@ export const helmCases: Record<string, HelmCase> = {
     charts: {
       v1: [config('settings'), config('left', hook('pre-install,pre-upgrade', { 'delete-policy': 'hook-failed' }))],
     },
-    commands: ['upgrade demo v1'],
+    commands: ['upgrade demo v1', 'upgrade demo v1 --server-side=false'],
+  },
+  'replicas that someone else has changed are a conflict, on the server side only': {
+    charts: { v1: [deployment('web')], v2: [deployment('web', { replicas: 2 })] },
+    commands: [
+      'upgrade demo v2',
+      'kubectl scale deploy/web --replicas=3',
+      'upgrade demo v2',
+      'upgrade demo v2 --force-conflicts',
+      'kubectl scale deploy/web --replicas=3',
+      'upgrade demo v1 --server-side=false',
+    ],
+  },
+  'the first upgrade meets such a conflict too': {
+    charts: { v1: [deployment('web')] },
+    commands: ['kubectl scale deploy/web --replicas=3', 'upgrade demo v1'],
   },
   'an upgrade does not adopt what was a hook': {
     charts: { v1: [config('settings'), account('app', hook('pre-install'))], v2: [config('settings'), account('app')] },

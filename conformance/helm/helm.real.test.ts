@@ -11,7 +11,7 @@ import { LiveCluster } from '../live-cluster.ts';
 import { must, until } from '../patience.ts';
 import { recording } from '../testing.ts';
 import { helmCases } from './cases.ts';
-import { commandsOf, describe, KINDS, readOutcomes, RECORDING, textOf, TIMEOUT } from './testing.ts';
+import { commandsOf, describe, KINDS, lineOf, readOutcomes, RECORDING, textOf, TIMEOUT } from './testing.ts';
 
 const PATH = [process.env.KUBEWEAVE_BIN, process.env.PATH].filter(Boolean).join(delimiter);
 const PATIENCE = { timeout: 60_000, poll: 50 };
@@ -33,9 +33,10 @@ async function outcomeOf({ client }, events, home, namespace, helmCase) {
   const env = { PATH, HOME: home, KUBECONFIG: join(home, 'kubeconfig') };
   const outcome: string[][] = [];
   for (const command of commandsOf(helmCase)) {
-    const args = [...command.split(' '), '-n', namespace, '--timeout', TIMEOUT, ...(helmCase.wait ? ['--wait'] : [])];
-    const error: any = await new Promise((resolve) => execFile('helm', args, { cwd, env }, resolve));
-    if (error?.code === 'ENOENT') throw new Error('helm is neither in KUBEWEAVE_BIN nor on PATH');
+    const [program, ...words] = lineOf(command);
+    const args = [...words, '-n', namespace, '--timeout', TIMEOUT, ...(helmCase.wait ? ['--wait'] : [])];
+    const error: any = await new Promise((resolve) => execFile(program, args, { cwd, env }, resolve));
+    if (error?.code === 'ENOENT') throw new Error(`${program} is neither in KUBEWEAVE_BIN nor on PATH`);
     await sleep(500);
     // All kinds are in one etcd, so their versions are in one order.
     const own = (events.get(namespace)?.splice(0) ?? []).sort(

@@ -4,7 +4,7 @@ import { loadScenario } from '../../manifests/load.ts';
 import { modelLauncher } from '../../run/run.ts';
 import { runSimulation } from '../../run/simulate.ts';
 import { helmCases } from './cases.ts';
-import { describe, readOutcomes, textOf, TIMEOUT } from './testing.ts';
+import { describe, lineOf, readOutcomes, textOf, TIMEOUT } from './testing.ts';
 
 const recorded = readOutcomes();
 
@@ -14,7 +14,7 @@ test.each(Object.entries(helmCases))('as with the real Helm, %s', async (name, h
     Object.entries(helmCase.charts).map(([chart, objects]) => [chart, file(`${chart}.yaml`, textOf(objects))]),
   );
   const steps = (helmCase.commands ?? []).map((command) => ({
-    do: ['helm', ...command.split(' ').map((word) => files.get(word) ?? word)].join(' '),
+    do: lineOf(command).map((word) => files.get(word) ?? word).join(' '),
   }));
   const { scenario } = loadScenario([...files.values()].slice(0, 1), {
     steps,

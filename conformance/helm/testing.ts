@@ -18,3 +18,5 @@ export function describe({ charts }, verb, { kind, metadata: { name } }) {
 }
 
 export const commandsOf = ({ charts, commands = [] }) => [`install demo ${Object.keys(charts)[0]}`, ...commands];
+
+export const lineOf = (command) => (command.startsWith('kubectl ') ? command : `helm ${command}`).split(' ');

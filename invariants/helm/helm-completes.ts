@@ -56,6 +56,15 @@ function whyNotCurrent(world: World, object: ApiObject, history: History): Why {
 
 function explain(world: World, failure: HelmFailure, history: History): Why {
   if (!('object' in failure)) return { remedy: 'Name a release and a revision that an earlier step has made.' };
+  if (failure.reason === 'refused' && /\bconflicts? with\b/.test(failure.message))
+    return {
+      cause: 'conflict',
+      remedy:
+        'Leave the field out of the chart if another writer owns it, as an autoscaler does replicas, or upgrade with ' +
+        '--force-conflicts. For Helm 3, which has no conflicts, add --set server-side=false.',
+    };
+  if (failure.reason === 'refused' && failure.event)
+    return { remedy: "If the hook is left from an earlier command, add before-hook-creation to its helm.sh/hook-delete-policy." };
   if (failure.reason === 'refused')
     return { remedy: 'Change the object so that the API server takes it. For an immutable field, rename the object.' };
   if (failure.reason === 'not-owned')

@@ -15,8 +15,11 @@ function flagsOf(args: Arguments, { helmFlags }: LineContext): HelmFlags {
   if (written !== undefined && !timeout)
     throw new LineError(`--timeout takes a duration such as 10m, not ${quote(written)}`);
   const wait = args.oneOf('wait', ['true', 'false', 'watcher', 'hookOnly']);
+  const serverSide = args.oneOf('server-side', ['true', 'false', 'auto']);
   return {
     ...helmFlags,
+    ...(serverSide && serverSide !== 'auto' && { serverSide: serverSide === 'true' }),
+    ...(args.isOn('force-conflicts') && { forceConflicts: true }),
     ...(wait && { wait: wait === 'true' || wait === 'watcher' }),
     ...(timeout && { timeout }),
     ...(args.isOn('no-hooks') && { noHooks: true }),

@@ -79,8 +79,8 @@ describe('a folder', () => {
     const root = folder({
       'app/web.YML': WEB,
       'values.yaml': 'replicas: {{ broken',
-      'Chart.yaml': 'apiVersion: v2\nname: shop\n# kind of a chart',
-      'kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization',
+      'chart/Chart.yaml': 'apiVersion: v2\nname: shop\n# kind of a chart',
+      'app/kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization',
       'package.json': '{"name": "x"}',
       'cluster.yaml': 'apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster',
       'trace.json': `{"format": 1, "scenario": {"objects": [${json}]}}`,

@@ -92,7 +92,7 @@ function applyAll(world: World, helm: Helm, { objects, originals }: Stage & { ty
     const id = idOf(object);
     const existed = liveVersionOf(world, object) !== undefined;
     const original = originals.find((each) => idOf(each) === id);
-    const message = createOrPatch(world, object, original);
+    const message = createOrPatch(world, object, helm.flags, original);
     if (message === undefined) continue;
     const failure = { reason: 'refused', object: id, message } as const;
     if (!existed && helm.command !== 'install') return failure;
@@ -123,7 +123,7 @@ function carryOut(world: World, helm: Helm, stage: Stage): Progress {
     case 'create-hook': {
       const { hook, event } = stage;
       world.facts.push({ type: 'helm-hook', object: idOf(hook), event });
-      const message = createHook(world, hook);
+      const message = createHook(world, hook, helm.flags);
       helm.hook = liveVersionOf(world, hook)?.metadata.uid;
       helm.deletedHook = undefined;
       return message === undefined ? 'done' : { reason: 'refused', object: idOf(hook), message, event };

@@ -1,11 +1,22 @@
 // Helm's releases, as a scenario states them and as a run remembers them.
 import type { ApiObject } from '../../objects/meta.ts';
+import { booleanType, type Setting } from '../../objects/settings.ts';
 import { MINUTE } from '../../objects/time.ts';
 
 export const RESOURCE_POLICY = 'helm.sh/resource-policy';
 export const DEFAULT_TIMEOUT = 5 * MINUTE;
 
+export const serverSideSetting: Setting<boolean> = {
+  name: 'server-side',
+  summary: "Whether Helm applies on the server's side, as Helm 4 does. False for Helm 3, and for a release that it installed.",
+  default: 'true',
+  type: booleanType,
+};
+
 export interface HelmFlags {
+  /** By default, as the setting says. */
+  readonly serverSide?: boolean;
+  readonly forceConflicts?: boolean;
   readonly wait?: boolean;
   /** For each thing that Helm waits for, in milliseconds. */
   readonly timeout?: number;

@@ -1,11 +1,13 @@
-// What Helm asks of the API server. It patches on the client's side, as Helm 3 does and Helm 4 with --server-side=false.
-// Upstream: helm/pkg/kube/client.go.
+// What Helm asks of the API server. Upstream: helm/pkg/kube/client.go.
 import { getObject } from '../../apiserver/store.ts';
 import { send } from '../../client/cluster.ts';
 import { idOf, kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
-import { applyObject } from '../operations/apply.ts';
+import { readSetting } from '../../objects/settings.ts';
+import { applyObject, createObject } from '../operations/apply.ts';
+import { appliedOnServer, withoutApplyNotes } from '../operations/configuration.ts';
 import { USER, type World } from '../world.ts';
+import { type HelmFlags, serverSideSetting } from './release.ts';
 import { isKept } from './stages.ts';
 
 declare module '../../client/facts.ts' {
@@ -19,19 +21,31 @@ export function liveVersionOf({ store }: World, object: ApiObject): ApiObject | 
   return getObject(store, kindOf(object), keyOf(object));
 }
 
-/** Gives the server's refusal, which is Helm's to report and not that of a kubectl line. */
-export function createOrPatch(world: World, object: ApiObject, original?: ApiObject): string | undefined {
-  if (original && original.metadata.uid === undefined) world.applied.set(idOf(object), original);
+const isServerSide = ({ config }: World, flags: HelmFlags): boolean => flags.serverSide ?? readSetting(config.settings, serverSideSetting);
+
+/** A refusal is Helm's to report, and not that of a kubectl line. */
+function refusalOf(world: World, request: () => void): string | undefined {
   const before = world.facts.length;
-  applyObject(world, object);
+  request();
   const last = world.facts.length > before ? world.facts.at(-1) : undefined;
   if (last?.type !== 'operation-failed' || last.refusal.reason !== 'server') return undefined;
   world.facts.pop();
   return last.refusal.message;
 }
 
-export function createHook(world: World, hook: ApiObject): string | undefined {
-  const refusal = createOrPatch(world, hook);
+/** Gives the server's refusal. `original` is the object as the release had it. */
+export function createOrPatch(world: World, object: ApiObject, flags: HelmFlags, original?: ApiObject): string | undefined {
+  // A run starts with the objects of its install in place.
+  if (!original && world.applied.get(idOf(object)) === object && liveVersionOf(world, object)) return undefined;
+  if (original && original.metadata.uid === undefined) world.applied.set(idOf(object), original);
+  const sent = isServerSide(world, flags) ? appliedOnServer(object, 'helm', flags.forceConflicts ?? false) : object;
+  return refusalOf(world, () => applyObject(world, sent));
+}
+
+/** On the client's side a hook is only ever created, so one that is left from the last time is in its way. */
+export function createHook(world: World, hook: ApiObject, flags: HelmFlags): string | undefined {
+  if (!isServerSide(world, flags)) return refusalOf(world, () => createObject(world, withoutApplyNotes(hook)));
+  const refusal = createOrPatch(world, hook, flags);
   // No pipeline applies a hook again by itself.
   world.applied.delete(idOf(hook));
   return refusal;
