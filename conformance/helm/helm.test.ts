@@ -14,7 +14,9 @@ test.each(Object.entries(helmCases))('as with the real Helm, %s', async (name, h
     Object.entries(helmCase.charts).map(([chart, objects]) => [chart, file(`${chart}.yaml`, textOf(objects))]),
   );
   const steps = (helmCase.commands ?? []).map((command) => ({
-    do: lineOf(command).map((word) => files.get(word) ?? word).join(' '),
+    do: lineOf(command)
+      .map((word) => files.get(word) ?? word)
+      .join(' '),
   }));
   const { scenario } = loadScenario([...files.values()].slice(0, 1), {
     steps,

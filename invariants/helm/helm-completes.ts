@@ -64,7 +64,10 @@ function explain(world: World, failure: HelmFailure, history: History): Why {
         '--force-conflicts. For Helm 3, which has no conflicts, add --set server-side=false.',
     };
   if (failure.reason === 'refused' && failure.event)
-    return { remedy: "If the hook is left from an earlier command, add before-hook-creation to its helm.sh/hook-delete-policy." };
+    return {
+      remedy:
+        'If the hook is left from an earlier command, add before-hook-creation to its helm.sh/hook-delete-policy.',
+    };
   if (failure.reason === 'refused')
     return { remedy: 'Change the object so that the API server takes it. For an immutable field, rename the object.' };
   if (failure.reason === 'not-owned')

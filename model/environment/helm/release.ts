@@ -8,7 +8,8 @@ export const DEFAULT_TIMEOUT = 5 * MINUTE;
 
 export const serverSideSetting: Setting<boolean> = {
   name: 'server-side',
-  summary: "Whether Helm applies on the server's side, as Helm 4 does. False for Helm 3, and for a release that it installed.",
+  summary:
+    "Whether Helm applies on the server's side, as Helm 4 does. False for Helm 3, and for a release that it installed.",
   default: 'true',
   type: booleanType,
 };

@@ -21,7 +21,8 @@ export function liveVersionOf({ store }: World, object: ApiObject): ApiObject | 
   return getObject(store, kindOf(object), keyOf(object));
 }
 
-const isServerSide = ({ config }: World, flags: HelmFlags): boolean => flags.serverSide ?? readSetting(config.settings, serverSideSetting);
+const isServerSide = ({ config }: World, flags: HelmFlags): boolean =>
+  flags.serverSide ?? readSetting(config.settings, serverSideSetting);
 
 /** A refusal is Helm's to report, and not that of a kubectl line. */
 function refusalOf(world: World, request: () => void): string | undefined {
@@ -34,7 +35,12 @@ function refusalOf(world: World, request: () => void): string | undefined {
 }
 
 /** Gives the server's refusal. `original` is the object as the release had it. */
-export function createOrPatch(world: World, object: ApiObject, flags: HelmFlags, original?: ApiObject): string | undefined {
+export function createOrPatch(
+  world: World,
+  object: ApiObject,
+  flags: HelmFlags,
+  original?: ApiObject,
+): string | undefined {
   // A run starts with the objects of its install in place.
   if (!original && world.applied.get(idOf(object)) === object && liveVersionOf(world, object)) return undefined;
   if (original && original.metadata.uid === undefined) world.applied.set(idOf(object), original);
