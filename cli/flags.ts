@@ -28,7 +28,7 @@ export function addScenarioFlags(command: Command): Command {
     .option('--upgrade <file>', 'a chart or its output, later, as helm upgrade does it (repeats)', addStep('upgrade'))
     .option(
       '--do <line>',
-      'a kubectl line without "kubectl", helm upgrade|rollback|uninstall, or: pressure NODE disk|memory|pid|off, poweroff NODE, poweron NODE, wait 6m, settle (repeats)',
+      'a kubectl line without "kubectl", helm upgrade|rollback|uninstall, or: pressure NODE disk|memory|pid|off, poweroff NODE, poweron NODE, shutdown NODE, restart-kubelet NODE, wait 6m, settle (repeats)',
       addStep('do'),
     )
     .option('--nodes <count>', 'nodes for an input that has none (default: enough, at least 3)', wholeNumber(0))

@@ -34,6 +34,7 @@ import { deletesHitIntendedUid } from './control-plane/deletes-hit-intended-uid.
 import { unpromisedProperties } from './unpromised/index.ts';
 import { deletionsFinish } from './user-controller/deletions-finish.ts';
 import { restartKeepsRunningPods, scheduledPodsAreAdmitted } from './kubelet/admission.ts';
+import { prestopFinishes } from './kubelet/prestop-finishes.ts';
 import { liveOwnerKeepsChildren } from './user-controller/live-owner-keeps-children.ts';
 import { noExcessReplicas } from './workloads/no-excess-replicas.ts';
 import { schedulablePodsGetScheduled } from './scheduler/schedulable-pods-get-scheduled.ts';
@@ -88,6 +89,7 @@ export const clusterProperties: readonly Property[] = [
   deletedPodsReleased,
   scheduledPodsAreAdmitted,
   restartKeepsRunningPods,
+  prestopFinishes,
   noExcessReplicas,
   statusTracksChildren,
   untoleratedPodsLeave,

@@ -22,6 +22,7 @@ import { electionSettings } from './environment/election/settings.ts';
 import { faults } from './environment/faults/index.ts';
 import { apiServerCount } from './environment/faults/stale-apiserver.ts';
 import { heldBackByHelm, installReleases } from './environment/helm/commands.ts';
+import { kubelets } from './environment/kubelets.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
 import { kindsTouchedBy } from './environment/operations/operation.ts';
@@ -30,7 +31,7 @@ import { allObjects, type Scenario } from './environment/scenario.ts';
 import { STORAGE_KINDS, usesStorage } from './environment/storage.ts';
 import { watchBackends } from './environment/webhooks.ts';
 import type { Config, World } from './environment/world.ts';
-import { kubelet, kubeletSettings } from './kubelet/kubelet.ts';
+import { kubeletSettings } from './kubelet/kubelet.ts';
 import { DEFINITION, kindsWith } from './objects/definitions.ts';
 import { isKind, kindOf, podTemplateOf } from './objects/kinds.ts';
 import type { ApiObject } from './objects/meta.ts';
@@ -84,7 +85,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
         : []),
       ...installed.map((addon) => [addon.name, addon.create(surroundings)] as const),
     ]),
-    kubelet: kubelet(policies.kubelet, settings, kinds),
+    kubelet: kubelets(policies.kubelet, { settings, kinds, objects }),
     faults: faults.filter((fault) => scenario.faults.includes(fault.id)),
   });
 }

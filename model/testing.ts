@@ -7,7 +7,7 @@ import { Sync } from './client/sync.ts';
 import { actionOf } from './client/tasks.ts';
 import { isApiObject } from './objects/meta.ts';
 import { DEFAULT_START } from './objects/time.ts';
-import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from './transitions.ts';
+import { ADVANCE, apply, isDue, SETTLE_HORIZON } from './transitions.ts';
 
 export function node(
   name,
@@ -65,8 +65,7 @@ export function settle(world, { horizon = SETTLE_HORIZON, hold = [] as string[],
   const facts: any[] = [];
   for (let steps = 0; steps < limit; steps++) {
     const task = fairTask(world.agenda, ({ lane }) => !hold.includes(lane));
-    const due = nextDeadline(world);
-    if (!task && (due === Infinity || due - world.now > horizon)) return facts;
+    if (!task && !isDue(world, horizon)) return facts;
     apply(world, task ? actionOf(task) : ADVANCE);
     facts.push(...world.facts);
   }

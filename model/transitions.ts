@@ -15,6 +15,7 @@ import { advanceClock, nextTimer } from './client/timers.ts';
 import { beginWindDown, hasDeadline } from './client/wind-down.ts';
 import { SCHEDULER } from './scheduler/scheduler.ts';
 import type { Fault } from './environment/faults/fault.ts';
+import { wakeDependents } from './environment/dependencies.ts';
 import { discountLag, helmIsRunning } from './environment/helm/process.ts';
 import type { Operation } from './environment/operations/operation.ts';
 import { nextOperation, perform } from './environment/operations/perform.ts';
@@ -38,11 +39,25 @@ export const HOLD: Action = { actor: 'ending', verb: 'hold' };
 export const HEAL: Action = { actor: 'ending', verb: 'heal' };
 
 const RESYNC_PERIOD = 12 * HOUR;
-/** To settle is to run until nothing is due within this time. */
+/** To settle is to run until nothing is due within this time, and containers have finished starting and stopping. */
 export const SETTLE_HORIZON = 5 * SECOND;
 
 export function nextDeadline(world: World): number {
   return Math.min(nextTimer(world), world.waitUntil ?? Infinity);
+}
+
+/** A `wait` before or after the present moment says how much time is to pass, and `settle` that enough is. */
+function userKeepsTime({ config, operationsBegun, injected }: World): boolean {
+  const [last, next] = [-1, 0].map((offset) => config.scenario.operations[operationsBegun + offset]?.verb);
+  return next === 'wait' || (last === 'wait' && next !== 'settle' && injected.length === 0);
+}
+
+/** Whether the clock has to move on before the cluster has settled. With a `horizon` of 0 it stands still. */
+export function isDue(world: World, horizon = SETTLE_HORIZON): boolean {
+  const gap = nextDeadline(world) - world.now;
+  if (gap === Infinity) return false;
+  const isChanging = horizon > 0 && horizon < Infinity && world.timers.some(({ settles }) => settles);
+  return isChanging ? !userKeepsTime(world) : gap <= horizon;
 }
 
 /** The next step of a cluster without lag or faults; none if nothing is due within `horizon`, and Helm has ended. */
@@ -50,7 +65,7 @@ export function fairAction(world: World, horizon = Infinity, allowed?: (task: Ta
   const task = fairTask(world.agenda, allowed);
   if (task) return actionOf(task);
   const waiting = world.waitUntil !== undefined || hasDeadline(world);
-  return waiting && (nextDeadline(world) - world.now <= horizon || helmIsRunning(world)) ? ADVANCE : undefined;
+  return waiting && (isDue(world, horizon) || helmIsRunning(world)) ? ADVANCE : undefined;
 }
 
 export function operationAction(world: World): Action | undefined {
@@ -167,6 +182,7 @@ export function applyWith(world: World, action: Action, choice: Choice): Action 
   world.facts = [];
   if (task) runTask(world, task, action.verb, choice);
   else effect?.();
+  if (world.awaiting.size > 0) wakeDependents(world);
   if (choice.made === action.choice) return action;
   // Spelt out, so that every action in a history has one shape, which V8 reads faster.
   const { actor, verb, kind, subject } = action;

@@ -14,6 +14,7 @@ import { podsWanted } from '../model/environment/size.ts';
 import { withDefaults } from '../model/kinds/defaults/index.ts';
 import { kindDefinitions } from '../model/kinds/index.ts';
 import { formatPath, validate } from '../model/kinds/validation/index.ts';
+import { kubeletDelays } from '../model/kubelet/settings.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { typeOfKind } from '../model/objects/schema/types.ts';
@@ -119,6 +120,13 @@ function isTooDeep(value: unknown, depth = 0): boolean {
   return depth > 2 * MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
+/** Before model version 3 kubelets read no probes and lost no races, and a trace's steps hold only with such kubelets. */
+function withKubeletOfItsTime(trace: Trace): Trace {
+  if (trace.modelVersion >= 3) return trace;
+  const settings = { [kubeletDelays.name]: 'false', ...trace.scenario.settings };
+  return { ...trace, scenario: { ...trace.scenario, settings } };
+}
+
 /** Throws an InputError that names `file`. `own` names the user's properties that are at hand. */
 export function parseTrace(text: string, file: string, own: readonly string[] = []): Trace {
   const refuse: Refuse = (cause) => {
@@ -132,5 +140,5 @@ export function parseTrace(text: string, file: string, own: readonly string[] = 
   const trace = value as Trace;
   checkNames(trace, own, refuse);
   checkScenario(trace, refuse);
-  return trace.modelVersion < 3 ? withSecretKeys(trace) : trace;
+  return withKubeletOfItsTime(trace.modelVersion < 3 ? withSecretKeys(trace) : trace);
 }

@@ -78,6 +78,8 @@ const deed = variants<Deed['verb']>('verb', {
   pressure: { node: text, pressure: z.enum(['memory', 'disk', 'pid', 'off']) },
   poweroff: { node: text },
   poweron: { node: text },
+  shutdown: { node: text },
+  kubelet: { node: text, command: z.enum(['stop', 'start', 'restart']) },
   power: { targets, on: flag },
 });
 

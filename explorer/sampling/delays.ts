@@ -3,7 +3,7 @@
 import type { Action, FaultId, SyncAction } from '../../model/client/actions.ts';
 import { fairTask, type Task } from '../../model/client/agenda.ts';
 import { actionOf, taskOf } from '../../model/client/tasks.ts';
-import { ADVANCE, faultOptions, nextDeadline, operationAction, SETTLE_HORIZON } from '../../model/transitions.ts';
+import { ADVANCE, faultOptions, isDue, nextDeadline, operationAction } from '../../model/transitions.ts';
 import type { Launcher, Run } from '../../run/run.ts';
 import { followLoosely, play } from '../../run/schedule.ts';
 import { lazyTask } from './strategies/lazy.ts';
@@ -31,8 +31,8 @@ async function carryOn(
     const task = order(world.agenda, allowed);
     if (task) onTask?.(task);
     const mayJump = nextDeadline(world) < Infinity && jumps < JUMPS;
-    const isDue = mayJump && nextDeadline(world) - world.now <= SETTLE_HORIZON;
-    const action = task ? actionOf(task) : ((isDue ? undefined : operationAction(world)) ?? (mayJump && ADVANCE));
+    const isUnsettled = mayJump && isDue(world);
+    const action = task ? actionOf(task) : ((isUnsettled ? undefined : operationAction(world)) ?? (mayJump && ADVANCE));
     if (!action) return;
     if (!task) jumps = action === ADVANCE ? jumps + 1 : 0;
     const pending = task ? run.apply(action) : play(run, action);

@@ -11,7 +11,7 @@ import {
   resourceSourceOf,
   scaleTargetOf,
 } from '../../model/objects/autoscaling.ts';
-import { statedUsage } from '../../model/objects/behaviour.ts';
+import { statedUsage } from '../../model/objects/usage.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { findCondition } from '../../model/objects/meta.ts';
 import { amountOf } from '../../model/objects/quantity.ts';

@@ -4,7 +4,7 @@ import { autoscalerFor } from '../../model/addons/keda.ts';
 import { lineageOf, podsOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { World } from '../../model/environment/world.ts';
-import { sandboxId } from '../../model/kubelet/machine.ts';
+import { serves as podServes } from '../../model/kubelet/machine.ts';
 import { SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../model/objects/autoscaling.ts';
@@ -49,8 +49,7 @@ export const isJobPod = (pod: Pod): boolean => controllerOf(pod)?.kind === 'Job'
 
 /** Whether it would answer a request now, whatever the API says of it. */
 export function canServe({ machines }: World, pod: Pod): boolean {
-  const sandbox = machines.get(pod.spec.nodeName ?? '')?.sandboxes.get(sandboxId(pod));
-  return sandbox !== undefined && !sandbox.exit;
+  return podServes(machines.get(pod.spec.nodeName ?? ''), pod);
 }
 
 /** Whether the Service sends the pod new requests. Those that a terminating pod gets as a last resort do not count. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { findings, listening, service, web } from './testing.ts';
 
 const causes = async (objects) =>
-  (await findings(objects, { properties: ['stops-gracefully'] })).map(({ cause }) => cause);
+  (await findings(objects, { properties: ['stops-gracefully'], runs: 20 })).map(({ cause }) => cause);
 
 test.each([
   ['may exit on SIGTERM', [web(2), service()], ['stops-early']],

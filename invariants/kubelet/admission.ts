@@ -8,6 +8,7 @@ import type { KubeletMemory } from '../../model/kubelet/memory.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { uidOf } from '../../model/objects/meta.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
+import { plainRejection } from '../diagnosis/kubelet-refusals.ts';
 import type { Property, Violation } from '../property.ts';
 import { podName } from '../scheduler/scheduler-view.ts';
 
@@ -89,7 +90,7 @@ export const restartKeepsRunningPods: Property = {
       return (
         blameFinished(world, rejection, what) ?? {
           cause: rejection.reason,
-          message: `${what}: ${rejection.message.replace(/^Pod was rejected: /, '')}.`,
+          message: `${what}: ${plainRejection(rejection.message)}.`,
           involved: [idOf(pod), `Node/${node}`],
           witness: kubeletName(node),
         }

@@ -31,7 +31,11 @@ function canEnd(job: Job): boolean {
   if (suspend || isManagedElsewhere(job) || isTerminating(job)) return false;
   if (activeDeadlineSeconds !== undefined) return true;
   const run = template.metadata?.annotations?.[Annotation.run];
-  const endless = (run === 'forever' || run === 'never-ready') && template.spec.activeDeadlineSeconds === undefined;
+  const isSaidOfAll = !Object.keys(template.metadata?.annotations ?? {}).some((key) =>
+    key.startsWith(`${Annotation.run}.`),
+  );
+  const endless =
+    isSaidOfAll && (run === 'forever' || run === 'never-ready') && template.spec.activeDeadlineSeconds === undefined;
   return parallelism !== 0 && !endless && !needsOutsider(template);
 }
 

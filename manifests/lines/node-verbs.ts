@@ -67,6 +67,10 @@ function powerVerb(verb: 'poweroff' | 'poweron'): Verb {
   };
 }
 
+function kubeletVerb(command: 'stop' | 'start' | 'restart'): Verb {
+  return (args, context) => ({ verb: 'kubelet', node: takeNode(args, context), command });
+}
+
 export const nodeVerbs: Readonly<Record<string, Verb>> = {
   cordon: cordonVerb('cordon'),
   uncordon: cordonVerb('uncordon'),
@@ -74,6 +78,10 @@ export const nodeVerbs: Readonly<Record<string, Verb>> = {
   pressure,
   poweroff: powerVerb('poweroff'),
   poweron: powerVerb('poweron'),
+  shutdown: (args, context) => ({ verb: 'shutdown', node: takeNode(args, context) }),
+  'restart-kubelet': kubeletVerb('restart'),
+  'stop-kubelet': kubeletVerb('stop'),
+  'start-kubelet': kubeletVerb('start'),
   wait: (args) => ({ verb: 'wait', duration: duration(args.words.shift()) }),
   settle: () => ({ verb: 'settle' }),
 };

@@ -3,13 +3,14 @@ import { properties } from '../../invariants/index.ts';
 import { type FieldError, type Path, quote } from '../../model/kinds/validation/errors.ts';
 import { ARGO_ROLLOUT } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
+import { parseNeed } from '../../model/objects/behaviour.ts';
 import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
 import { parseAmounts } from '../amounts.ts';
 import { nearest, unknown } from '../nearest.ts';
 import { valueAt } from '../reading/document.ts';
 
-const RUNS = ['succeed', 'fail', 'crash', 'never-ready', 'forever'];
+const RUNS = ['succeed', 'fail', 'crash', 'never-ready', 'pull-fails', 'forever'];
 const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet', ARGO_ROLLOUT];
 
 interface Rule {
@@ -24,6 +25,19 @@ function count(value: string): string | undefined {
 function usage(value: string): string | undefined {
   const parsed = parseAmounts(value, ['cpu', 'memory', 'ephemeral-storage']);
   return typeof parsed === 'string' ? parsed : undefined;
+}
+
+function exitCode(value: string): string | undefined {
+  return /^\d{1,3}$/.test(value) && Number(value) < 256 ? undefined : `expected 0 to 255, not ${quote(value)}`;
+}
+
+function stopSeconds(value: string): string | undefined {
+  return value === 'never' || !count(value) ? undefined : `expected a whole number or never, not ${quote(value)}`;
+}
+
+function needs(value: string): string | undefined {
+  const wrong = value.split(',').find((need) => need.trim() !== '' && !parseNeed(need.trim()));
+  return wrong && `expected svc/NAME, job/NAME or peers=N, not ${quote(wrong.trim())}`;
 }
 
 function propertyList(value: string): string | undefined {
@@ -45,6 +59,9 @@ const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
   [Annotation.usage, { on: ON_POD, problem: usage }],
   [Annotation.startupUsage, { on: ON_POD, problem: usage }],
   [Annotation.startupSeconds, { on: ON_POD, problem: count }],
+  [Annotation.stopSeconds, { on: ON_POD, problem: stopSeconds }],
+  [Annotation.stopCode, { on: ON_POD, problem: exitCode }],
+  [Annotation.needs, { on: ON_POD, problem: needs }],
   [Annotation.minAvailable, { on: 'a workload with replicas', problem: count }],
   [Annotation.accept, { on: 'a workload', problem: propertyList }],
   [Annotation.failingTemplate, { on: 'any object', problem: () => undefined }],
@@ -56,6 +73,18 @@ export function templatePath(object: ApiObject): Path | undefined {
   if (!podTemplateOf(object)) return undefined;
   if (object.kind === 'Pod') return [];
   return object.kind === 'CronJob' ? ['spec', 'jobTemplate', 'spec', 'template'] : ['spec', 'template'];
+}
+
+/** An annotation of a pod may have a container's name appended: `kubeweave/run.proxy`. */
+export function ruleFor(key: string): Readonly<{ rule: Rule | undefined; container?: string }> {
+  const [, base = '', container] = /^(kubeweave\/[^.]+)\.(.+)$/.exec(key) ?? [];
+  const rule = RULES.get(base);
+  return rule?.on === ON_POD ? { rule, container } : { rule: RULES.get(key) };
+}
+
+export function containerNames(object: ApiObject): string[] {
+  const spec = podTemplateOf(object)?.spec;
+  return [spec?.initContainers, spec?.containers].flatMap((list) => list?.map(({ name }) => name) ?? []);
 }
 
 export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldError[]; warnings: FieldError[] }> {
@@ -78,7 +107,7 @@ export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldErr
       for (const [key, value] of Object.entries(entries ?? {})) {
         if (!/^kubeweave[./]/i.test(key)) continue;
         const path = [...holder, 'metadata', field, key];
-        const rule = RULES.get(key);
+        const { rule, container } = ruleFor(key);
         const problem = rule?.problem(value);
         if (field === 'labels') {
           if (rule) warnings.push({ path, message: 'has no effect as a label; make it an annotation' });
@@ -87,6 +116,8 @@ export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldErr
           warnings.push({ path, message: `unknown annotation${guess ? `; did you mean ${guess}?` : ''}` });
         } else if (problem) errors.push({ path, message: problem });
         else if (!belongs(rule)) warnings.push({ path, message: `has no effect here; it belongs on ${rule.on}` });
+        else if (container !== undefined && !containerNames(object).includes(container))
+          warnings.push({ path, message: `has no effect: ${unknown('container', container, containerNames(object))}` });
       }
     }
   }

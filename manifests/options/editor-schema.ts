@@ -58,7 +58,8 @@ function setting({ name, summary, default: value, type }: Setting<unknown>): [st
 /** The loader's shape says "one of the two" with a function, which JSON Schema cannot hold. */
 function steps({ items }: Schema): Schema {
   const step = items as Readonly<{ properties: Record<string, Schema> }>;
-  const line = 'A kubectl line without "kubectl", a helm line, or: pressure, poweroff, poweron, wait, settle.';
+  const line =
+    'A kubectl line without "kubectl", a helm line, or: pressure, poweroff, poweron, shutdown, restart-kubelet, wait, settle.';
   const later = 'A file to apply, as kubectl apply does; or a manifest, or a list of them, in place.';
   const described = {
     do: { description: line, ...step.properties.do },

@@ -36,6 +36,8 @@ export interface Cluster extends ApiServer {
   readonly cloud: Cloud;
   /** The CPU, in millicores, that clients ask of each workload, by id. Only the metrics API shows it. */
   readonly loads: Map<string, number>;
+  /** Keys that wait for something which no watch of theirs shows. See environment/dependencies.ts. */
+  readonly awaiting: Map<string, Readonly<{ actor: string; key: string }>>;
   /** Set while a run is ending. */
   windDown: WindDown | undefined;
   /** What the last step did. */
@@ -59,6 +61,7 @@ export function createCluster<C extends ClusterConfig>(config: C, now: number): 
     backends: new Map(),
     cloud: new Map(),
     loads: new Map(),
+    awaiting: new Map(),
     windDown: undefined,
     facts: [],
     agenda: createAgenda(),

@@ -1,12 +1,17 @@
 // All that a controller may touch: its own memory, its process's caches, its work queue and the time.
+import { getObject } from '../apiserver/store.ts';
 import type { ObjectOf } from '../objects/kinds.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import { type Query, select } from '../objects/table.ts';
+import { HOUR } from '../objects/time.ts';
 import type { Cluster } from './cluster.ts';
 import type { Fact } from './facts.ts';
 import { cancelTimer, setTimer } from './timers.ts';
 import { anotherRound } from './wind-down.ts';
 import { dequeue, enqueue, type WorkQueue } from './work-queue.ts';
+
+/** A grace period of days would otherwise have `settle` sit through every CronJob's runs. */
+const LONGEST_SETTLING = HOUR;
 
 /** Valid for one step. Never keep one in memory. */
 export class Context<Memory> {
@@ -46,6 +51,19 @@ export class Context<Memory> {
     return this.cluster.loads.get(id);
   }
 
+  /** For a kubelet's watch on one ConfigMap or Secret, which is taken not to lag. */
+  lookUp(kind: string, key: string): ApiObject | 'assumed' | undefined {
+    const { store, config } = this.cluster;
+    const isAssumed = config.serve !== undefined || (config.assumes?.(kind, key) ?? true);
+    return isAssumed ? 'assumed' : getObject(store, kind, key);
+  }
+
+  /** For a kubelet: queues the pod's key once what its containers wait for may have come about. */
+  awaitChange(key: string): void {
+    const { actor } = this.workQueue;
+    this.cluster.awaiting.set(`${actor} ${key}`, Object.freeze({ actor, key }));
+  }
+
   enqueue(key: string): void {
     enqueue(this.cluster, this.workQueue, key);
   }
@@ -55,9 +73,10 @@ export class Context<Memory> {
   }
 
   /** A key has one timer, and the earlier deadline wins, as in upstream's delaying queue. */
-  enqueueAfter(key: string, delay: number): void {
-    if (delay <= 0) this.enqueue(key);
-    else setTimer(this.cluster, this.workQueue, key, this.cluster.now + Math.ceil(delay));
+  enqueueAfter(key: string, delay: number, settles = false): void {
+    if (delay <= 0) return this.enqueue(key);
+    const timer = setTimer(this.cluster, this.workQueue, key, this.cluster.now + Math.ceil(delay));
+    if (timer) timer.settles = settles && delay <= LONGEST_SETTLING;
   }
 
   /** Drops a timer whose sync would change nothing, so that it takes no steps. */

@@ -10,6 +10,8 @@ export interface Timer {
   readonly key: string;
   /** The store revision at which this retry is known to fail again. See wind-down.ts. */
   futileAt: number | undefined;
+  /** Containers are starting or stopping, so the cluster has not settled before this fires. */
+  settles: boolean;
 }
 
 /** The first place in the latest-first list whose timer is due by `at`. */
@@ -27,7 +29,7 @@ function firstDueBy(timers: readonly Timer[], at: number): number {
 export function setTimer(cluster: Cluster, workQueue: WorkQueue, key: string, at: number): Timer | undefined {
   if (at > END_OF_TIME || (workQueue.timers.get(key)?.at ?? Infinity) <= at) return undefined;
   cancelTimer(cluster, workQueue, key);
-  const timer: Timer = { at, workQueue, key, futileAt: undefined };
+  const timer: Timer = { at, workQueue, key, futileAt: undefined, settles: false };
   workQueue.timers.set(key, timer);
   cluster.timers.splice(firstDueBy(cluster.timers, at), 0, timer);
   return timer;

@@ -1,4 +1,4 @@
-// Which namespaces, ServiceAccounts and RuntimeClasses admission takes to exist although the store lacks them.
+// Which objects admission and the kubelets take to exist although the store lacks them.
 import { isRecord } from '../objects/edit.ts';
 import { idOf } from '../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../objects/meta.ts';
@@ -12,7 +12,7 @@ export const assumeMissingSetting: Setting<boolean> = {
   type: booleanType,
 };
 
-const ASSUMED = ['Namespace', 'ServiceAccount', 'RuntimeClass'];
+const ASSUMED = ['Namespace', 'ServiceAccount', 'RuntimeClass', 'ConfigMap', 'Secret', 'Service', 'Job'];
 const DEFAULT_SUFFIX = `/${DEFAULT_ACCOUNT}`;
 
 /** The values of all fields with `namespace` in their names. */

@@ -1,20 +1,14 @@
 // What happens to the machines under the nodes.
 import { getObject, listObjects } from '../apiserver/store.ts';
 import { send } from '../client/cluster.ts';
-import { startProcess, stopProcess } from '../client/process.ts';
+import { restartProcess, startProcess, stopProcess } from '../client/process.ts';
 import { enqueue } from '../client/work-queue.ts';
 import { conditionTaints, hasTaint } from '../controllers/node-lifecycle/taints.ts';
 import { kubeletName } from '../kubelet/kubelet.ts';
-import {
-  createMachine,
-  endContainers,
-  ExitCode,
-  isUnder,
-  type Machine,
-  restoreContainers,
-} from '../kubelet/machine.ts';
-import { EVICTION } from '../kubelet/memory.ts';
+import { createMachine, isUnder, type Machine } from '../kubelet/machine.ts';
+import { EVICTION, SHUTDOWN } from '../kubelet/memory.ts';
 import { completeNode } from '../kubelet/registration.ts';
+import { loseContainers, restoreContainers, type Runtime } from '../kubelet/runtime.ts';
 import { memoize } from '../objects/memo.ts';
 import { findCondition, keyOf } from '../objects/meta.ts';
 import { nodeLease } from '../objects/node-lease.ts';
@@ -25,7 +19,7 @@ import type { Config, World } from './world.ts';
 // Every run of a scenario boots the same nodes.
 const describedNodes = memoize(({ settings, scenario }: Config) =>
   memoize((input: Node): Node => {
-    const node = completeNode(input, settings, scenario.start);
+    const node = completeNode(input, settings, scenario.start, scenario.kubernetes);
     const stated = node.spec?.taints;
     const missing = conditionTaints(node).filter((taint) => !hasTaint(stated, taint));
     const spec = missing.length > 0 ? { ...node.spec, taints: [...(stated ?? []), ...missing] } : node.spec;
@@ -42,6 +36,10 @@ export function registeredNode(world: World, node: Node): Node {
 export function wakeKubelet(world: World, node: string, key: string): void {
   const workQueue = world.workQueues.get(kubeletName(node));
   if (workQueue) enqueue(world, workQueue, key);
+}
+
+export function runtimeOn(world: World, machine: Machine): Runtime {
+  return { machine, now: world.now, record: (fact) => void world.facts.push(fact) };
 }
 
 function startKubelet(world: World, machine: Machine, continuing: boolean): void {
@@ -66,7 +64,7 @@ function disconnect(world: World, { name }: Machine): void {
 }
 
 function connect(world: World, machine: Machine, continuing: boolean): void {
-  if (!machine.poweredOn || machine.partitioned) return;
+  if (!machine.poweredOn || machine.partitioned || machine.kubeletStopped) return;
   renewLease(world, machine.name, 'first');
   startKubelet(world, machine, continuing);
 }
@@ -112,11 +110,10 @@ export function cutPower(world: World, machine: Machine): void {
   if (!machine.poweredOn) return;
   const node = machine.name;
   machine.poweredOn = false;
+  machine.shutdown = undefined;
+  machine.kubeletStopped = false;
   world.facts.push({ type: 'machine-power', node, on: false });
-  for (const [id, { pod }] of machine.sandboxes) {
-    if (endContainers(machine, id, ExitCode.lost, world.now))
-      world.facts.push({ type: 'pod-stopped', node, pod, cause: 'power-off', exitCode: ExitCode.lost });
-  }
+  loseContainers(runtimeOn(world, machine));
   disconnect(world, machine);
 }
 
@@ -125,6 +122,39 @@ export function restorePower(world: World, machine: Machine): void {
   machine.poweredOn = true;
   world.facts.push({ type: 'machine-power', node: machine.name, on: true });
   connect(world, machine, false);
+}
+
+/** Only a kubelet that runs can hold the machine up for its pods. */
+export function beginShutdown(world: World, machine: Machine, kind: 'timed' | 'held'): void {
+  if (!machine.poweredOn) return;
+  if (!world.processes.has(kubeletName(machine.name))) return cutPower(world, machine);
+  machine.shutdown = kind;
+  world.facts.push({ type: 'machine-shutdown', node: machine.name });
+  wakeKubelet(world, machine.name, SHUTDOWN);
+}
+
+/** The machine goes off, and comes back unless it is to be kept off. */
+export function endShutdown(world: World, machine: Machine): void {
+  if (machine.shutdown) cutPower(world, machine);
+  restorePower(world, machine);
+}
+
+export function shutDown(world: World, node: string): void {
+  const machine = world.machines.get(node);
+  if (!machine) return;
+  machine.keptOff = true;
+  beginShutdown(world, machine, 'timed');
+}
+
+/** The containers run on. A kubelet that starts admits every pod again. */
+export function controlKubelet(world: World, node: string, command: 'stop' | 'start' | 'restart'): void {
+  const machine = world.machines.get(node);
+  if (!machine?.poweredOn) return;
+  const name = kubeletName(node);
+  machine.kubeletStopped = command === 'stop';
+  if (command === 'stop') disconnect(world, machine);
+  else if (!world.processes.has(name)) connect(world, machine, false);
+  else if (command === 'restart') restartProcess(world, name);
 }
 
 export function powerOff(world: World, node: string): void {

@@ -53,12 +53,14 @@ function withWhatOldClientsDrop(sent: PodStatus, stored: PodStatus): PodStatus {
 }
 
 function checkPodStatus({ spec, status: next }: Pod, { status: previous }: Pod): Errors {
-  const revived =
-    spec.restartPolicy !== 'Always' &&
-    previous?.containerStatuses?.some(({ name, state }) => {
-      if (!state?.terminated || (spec.restartPolicy === 'OnFailure' && state.terminated.exitCode !== 0)) return false;
-      return next?.containerStatuses?.some((now) => now.name === name && !now.state?.terminated);
-    });
+  const revived = previous?.containerStatuses?.some(({ name, state }) => {
+    const container = spec.containers.find((each) => each.name === name);
+    const policy = container?.restartPolicy ?? spec.restartPolicy;
+    if (!state?.terminated || policy === 'Always' || (policy === 'OnFailure' && state.terminated.exitCode !== 0))
+      return false;
+    if (spec.containers.some(({ restartPolicyRules }) => restartPolicyRules?.length)) return false;
+    return next?.containerStatuses?.some((now) => now.name === name && !now.state?.terminated);
+  });
   return refuse(revived, 'containerStatuses', 'may not be transitioned to non-terminated state');
 }
 
@@ -131,12 +133,8 @@ const ATTACHED = `ephemeral awsElasticBlockStore azureDisk cinder fc gcePersiste
 
 /** Of a pod, and of every template of one. */
 export const POD_GAPS: readonly Gap[] = [
-  // The search already tries every delay before a pod is ready or gone, and `kubeweave/run` says how it behaves.
-  gap('spec containers|initContainers * readinessProbe|livenessProbe|startupProbe|lifecycle', false),
-  gap('spec ephemeralContainers|os', false),
-  gap('spec volumes * emptyDir sizeLimit', false),
+  gap('spec ephemeralContainers', false),
   gap(`spec volumes * ${ATTACHED}`, true),
   gap('spec schedulerName', true, (name) => name !== 'default-scheduler'),
   gap('spec resourceClaims|readinessGates|schedulingGates', true),
-  gap('spec containers|initContainers * restartPolicyRules', true),
 ];

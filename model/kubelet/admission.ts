@@ -1,8 +1,7 @@
 // The kubelet's own check of each pod, whoever bound it. Upstream: pkg/kubelet/lifecycle/predicate.go and
-// eviction/eviction_manager.go (Admit). Leaves out the OS, sysctl, AppArmor and device checks.
-import { type Node, type Pressure, PRESSURE_CONDITIONS } from '../objects/node.ts';
+// eviction/eviction_manager.go (Admit), and sysctl/allowlist.go. Leaves out AppArmor and devices.
+import { type Node, OS_LABEL, type Pressure, PRESSURE_CONDITIONS } from '../objects/node.ts';
 import { type ContainerPort, isMirror, type Pod, priorityOf, SYSTEM_CRITICAL_PRIORITY } from '../objects/pod.ts';
-import { formatAmount } from '../objects/quantity.ts';
 import { addAmounts, allocatableOf, insufficientResources, podRequests, qosClassOf } from '../objects/resources.ts';
 import { matchesNodeAffinity } from '../objects/selectors.ts';
 import { isTolerated, TaintKey } from '../objects/taints.ts';
@@ -13,6 +12,11 @@ export type Rejection = Readonly<{
   /** Set when freeing this much would cure it. */
   shortage?: Readonly<{ resource: string; amount: number }>;
 }>;
+
+const predicate = (reason: string, why: string): Rejection => ({
+  reason,
+  message: `Predicate ${reason} failed: ${why}`,
+});
 
 export function isCritical(pod: Pod): boolean {
   return priorityOf(pod) >= SYSTEM_CRITICAL_PRIORITY || isMirror(pod);
@@ -26,15 +30,51 @@ export function pressureRejection(pod: Pod, conditions: readonly Pressure[]): Re
     if (isTolerated({ key: TaintKey.memoryPressure, effect: 'NoSchedule' }, pod.spec.tolerations)) return undefined;
   }
   const names = conditions.map((pressure) => PRESSURE_CONDITIONS[pressure]);
-  return { reason: 'Evicted', message: `the node has ${names.join(' and ')}` };
+  return { reason: 'Evicted', message: `The node had condition: [${names.join(' ')}]. ` };
 }
 
 export function taintRejection(pod: Pod, node: Node): Rejection | undefined {
-  const taint = node.spec?.taints?.find(
+  const isTainted = node.spec?.taints?.some(
     (each) => each.effect === 'NoExecute' && !isTolerated(each, pod.spec.tolerations),
   );
-  if (!taint || isMirror(pod)) return undefined;
-  return { reason: 'TaintToleration', message: `it does not tolerate ${taint.key}:NoExecute` };
+  if (!isTainted || isMirror(pod)) return undefined;
+  return predicate('TaintToleration', "node(s) had taints that the pod didn't tolerate");
+}
+
+export const SAFE_SYSCTLS: readonly string[] = [
+  'kernel.shm_rmid_forced',
+  ...`ip_local_port_range tcp_syncookies ping_group_range ip_unprivileged_port_start ip_local_reserved_ports
+    tcp_keepalive_time tcp_fin_timeout tcp_keepalive_intvl tcp_keepalive_probes tcp_rmem tcp_wmem`
+    .split(/\s+/)
+    .map((name) => `net.ipv4.${name}`),
+];
+
+/** A name that begins with a slash as its separator has its dots and slashes swapped. */
+function dotted(sysctl: string): string {
+  return /^[^.]*\//.test(sysctl) ? sysctl.replace(/[./]/g, (sign) => (sign === '.' ? '/' : '.')) : sysctl;
+}
+
+/** The place of the pod's first sysctl that is not allowed, or -1. */
+export function forbiddenSysctl({ spec }: Pod, allowed: readonly string[]): number {
+  const covers = (pattern: string, name: string): boolean =>
+    pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
+  const isAllowed = (name: string): boolean => allowed.some((pattern) => covers(dotted(pattern), dotted(name)));
+  return spec.securityContext?.sysctls?.findIndex(({ name }) => !isAllowed(name)) ?? -1;
+}
+
+export function sysctlRejection(pod: Pod, allowed: readonly string[]): Rejection | undefined {
+  const sysctl = pod.spec.securityContext?.sysctls?.[forbiddenSysctl(pod, allowed)];
+  return sysctl && { reason: 'SysctlForbidden', message: `forbidden sysctl: "${dotted(sysctl.name)}" not allowlisted` };
+}
+
+export function osRejection({ metadata, spec }: Pod, node: Node): Rejection | undefined {
+  const os = node.metadata.labels?.[OS_LABEL] ?? 'linux';
+  if ((metadata.labels?.[OS_LABEL] ?? os) !== os) {
+    const message = `Failed to admit pod as the \`${OS_LABEL}\` label doesn't match node label`;
+    return { reason: 'PodOSSelectorNodeLabelDoesNotMatch', message };
+  }
+  if ((spec.os?.name ?? os) === os) return undefined;
+  return { reason: 'PodOSNotSupported', message: "Failed to admit pod as the OS field doesn't match node OS" };
 }
 
 function hostPortsOf({ spec }: Pod): ContainerPort[] {
@@ -61,11 +101,12 @@ function shortages(pod: Pod, others: readonly Pod[], node: Node): Rejection[] {
     (resource) => !resource.includes('/') || resource in allocatable,
   );
   return lacking.map((resource) => {
-    const [wanted, taken, room] = [requests[resource] ?? 1, used[resource] ?? 0, allocatable[resource] ?? 0];
-    const [requested, inUse, capacity] = [wanted, taken, room].map((amount) => formatAmount(resource, amount));
+    const wanted = requests[resource] ?? 1;
+    const taken = used[resource] ?? 0;
+    const room = allocatable[resource] ?? 0;
     return {
       reason: `OutOf${resource}`,
-      message: `not enough ${resource}: requested ${requested}, used ${inUse}, capacity ${capacity}`,
+      message: `Node didn't have enough resource: ${resource}, requested: ${wanted}, used: ${taken}, capacity: ${room}`,
       shortage: { resource, amount: wanted + taken - room },
     };
   });
@@ -75,10 +116,10 @@ function shortages(pod: Pod, others: readonly Pod[], node: Node): Rejection[] {
 export function admissionFailures(pod: Pod, others: readonly Pod[], node: Node): Rejection[] {
   const failures = shortages(pod, others, node);
   if (!matchesNodeAffinity(pod.spec, node))
-    failures.push({ reason: 'NodeAffinity', message: 'the node does not match its selector or affinity' });
-  const taken = hostPortsOf(pod).find((port) =>
+    failures.push(predicate('NodeAffinity', "node(s) didn't match Pod's node affinity/selector"));
+  const taken = hostPortsOf(pod).some((port) =>
     others.some((other) => hostPortsOf(other).some((used) => collide(port, used))),
   );
-  if (taken) failures.push({ reason: 'NodePorts', message: `host port ${taken.hostPort} is in use` });
+  if (taken) failures.push(predicate('NodePorts', "node(s) didn't have free ports for the requested pod ports"));
   return failures;
 }

@@ -1,103 +1,185 @@
-// Starts, restarts and stops a pod's containers. Upstream: pkg/kubelet/kuberuntime and pod_workers.go.
-// Pulling images, init containers, probes and a graceful stop all take no cluster time.
-import { type Behaviour, behaviourOf } from '../objects/behaviour.ts';
-import { controllerOf, isTerminating } from '../objects/meta.ts';
-import { isMirror, type Pod } from '../objects/pod.ts';
-import { MINUTE, SECOND } from '../objects/time.ts';
-import { expectOveruse } from './eviction.ts';
-import { type Exit, ExitCode, startContainers } from './machine.ts';
-import { type Ending, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
-import type { KubeletPolicies } from './policies.ts';
-import { awaitsVolumes } from './volumes.ts';
+// Starts, probes and restarts a pod's containers, in their order. Upstream: computePodActions in pkg/kubelet/kuberuntime.
+// Pulling an image and making a sandbox take no cluster time.
+import { type Behaviour, behavioursOf, ExitCode } from '../objects/behaviour.ts';
+import { environmentReferences, volumeReferences } from '../objects/config-references.ts';
+import { keyOf, uidOf } from '../objects/meta.ts';
+import type { Pod } from '../objects/pod.ts';
+import { formatDuration, SECOND } from '../objects/time.ts';
+import { missingConfig } from './configuration.ts';
+import { type Exit, isRunning, type RuntimeContainer, type Sandbox } from './machine.ts';
+import { backOffOf, type Kubelet, type PodWorker, runtimeOf, sandboxOf, type Waiting } from './memory.ts';
+import { probeResults } from './probes.ts';
+import { backOff, restartsAfter, ruleFor } from './restarts.ts';
+import { createSandbox, exitContainer, killContainers, startContainer, updateContainer } from './runtime.ts';
+import type { KubeletConfig } from './settings.ts';
+import { ABRUPT_STOP, finishesAt, gracePeriodOf, stopContainer } from './termination.ts';
 
-const FIRST_BACK_OFF = 10 * SECOND;
-const LONGEST_BACK_OFF = 5 * MINUTE;
-const BACK_OFF_RESET = 10 * MINUTE;
+/** One pod's sync. */
+export type PodSync = Readonly<{ kubelet: Kubelet; config: KubeletConfig; worker: PodWorker }>;
 
-// A restart loop is rest, so a run's ending cuts it short; but a Job ends its own at backoffLimit, which takes longer.
-const ROUNDS = 2;
-const JOB_ROUNDS = 1000;
-
-function restartsAfter({ spec: { restartPolicy = 'Always' } }: Pod, exitCode: number): boolean {
-  return restartPolicy === 'Always' || (restartPolicy === 'OnFailure' && exitCode !== 0);
+function containerAt({ kubelet, worker }: PodSync, index: number): RuntimeContainer | undefined {
+  return sandboxOf(kubelet.memory, worker)?.containers[index];
 }
 
-function endingBy(exit: Exit | undefined): Ending {
-  return { phase: exit?.code === 0 ? 'Succeeded' : 'Failed' };
+/** Whether the container runs with a spec that can only be changed by starting it again. */
+export function needsRestart({ spec }: Behaviour, container: RuntimeContainer): boolean {
+  return spec.image !== container.spec.image;
 }
 
-/** A server shuts down cleanly on SIGTERM. A task that is cut short has failed. */
-function stopDeleted(kubelet: Kubelet, policies: KubeletPolicies, worker: PodWorker): void {
-  const { pod, sandbox } = worker;
-  stopContainers(kubelet, worker, 'deleted', restartsAfter(pod, 0) ? 0 : ExitCode.terminated);
-  const exit = kubelet.memory.machine.sandboxes.get(sandbox)?.exit;
-  const ends = policies.endsDeletedPods || (exit && !restartsAfter(pod, exit.code));
-  worker.ending = ends ? endingBy(exit) : { phase: undefined };
+/** Whether an init container has done its work in this sandbox. */
+export function hasCompleted({ attempt }: Sandbox, container: RuntimeContainer | undefined): boolean {
+  return container?.exit?.code === 0 && container.exit.cause === 'exited' && container.attempt === attempt;
 }
 
-function start(kubelet: Kubelet, worker: PodWorker): void {
-  const { machine } = kubelet.memory;
-  const { restarts } = startContainers(machine, worker.pod, kubelet.now);
-  worker.restartAt = undefined;
-  kubelet.record({ type: 'pod-started', node: machine.name, pod: worker.pod, restarts });
-  expectOveruse(kubelet);
+/** Whether the next container may start: an init container must have completed, and a sidecar have started. */
+export function letsNextStart(sandbox: Sandbox, { role }: Behaviour, index: number): boolean {
+  const container = sandbox.containers[index];
+  return role === 'app' || (role === 'init' ? hasCompleted(sandbox, container) : container?.started === true);
 }
 
-/** The first restart is immediate. Returns when the next is due. */
-function backOff(worker: PodWorker, exit: Exit): number {
-  if (exit.at - exit.startedAt >= BACK_OFF_RESET) worker.backOff = 0;
-  const restartAt = exit.at + worker.backOff;
-  worker.backOff = Math.min(Math.max(2 * worker.backOff, FIRST_BACK_OFF), LONGEST_BACK_OFF);
-  return restartAt;
+/** Once an app container has started, a sidecar that fails holds nothing up. */
+export function hasInitialized({ pod, containers, attempt }: Sandbox): boolean {
+  const firstApp = pod.spec.initContainers?.length ?? 0;
+  return containers.some((container, index) => index >= firstApp && container?.attempt === attempt);
 }
 
-function wakeForRound(kubelet: Kubelet, key: string, worker: PodWorker, at: number): void {
-  const limit = controllerOf(worker.pod)?.kind === 'Job' ? JOB_ROUNDS : ROUNDS;
-  if (worker.grantedFor !== at && !kubelet.anotherRound(key, limit)) return;
-  worker.grantedFor = at;
-  kubelet.enqueueAfter(key, at - kubelet.now);
-}
-
-/** One change of state at a time, so that each is reported. */
-function run(kubelet: Kubelet, key: string, worker: PodWorker, { duration, exitCode }: Behaviour): void {
-  const { now, memory } = kubelet;
-  const { sandboxes } = memory.machine;
-  const loops = duration < Infinity && restartsAfter(worker.pod, exitCode);
-  const before = sandboxes.get(worker.sandbox);
-  if (!before || (worker.restartAt ?? Infinity) <= now) {
-    start(kubelet, worker);
-    // What fails as it starts is never seen running.
-    if (duration === 0 && (loops || exitCode !== 0)) stopContainers(kubelet, worker, 'exited', exitCode);
-  } else if (before.startedAt + duration <= now) {
-    stopContainers(kubelet, worker, 'exited', exitCode);
+/** Whether the app containers have all exited for good, or an init container has failed for good. */
+export function hasFinished(pod: Pod, sandbox: Sandbox): boolean {
+  let finished = true;
+  for (const [index, behaviour] of behavioursOf(pod).entries()) {
+    const exit = sandbox.containers[index]?.exit;
+    const isFinal = exit !== undefined && !restartsAfter(pod, behaviour, exit);
+    if (behaviour.role === 'init' && isFinal && exit.code !== 0) return true;
+    if (behaviour.role === 'app') finished &&= isFinal;
   }
-
-  const { exit, startedAt = now } = sandboxes.get(worker.sandbox) ?? {};
-  if (!exit) {
-    if (loops) wakeForRound(kubelet, key, worker, startedAt + duration);
-    else if (duration < Infinity) kubelet.enqueueAfter(key, startedAt + duration - now);
-  } else if (restartsAfter(worker.pod, exit.code)) {
-    worker.restartAt ??= backOff(worker, exit);
-    if (loops && duration === 0) wakeForRound(kubelet, key, worker, worker.restartAt);
-    else kubelet.enqueueAfter(key, worker.restartAt - now);
-  } else {
-    worker.ending = endingBy(exit);
-  }
+  return finished;
 }
 
-/** Brings the containers in line with the pod, and sets the timer for their next change. */
-export function syncContainers(kubelet: Kubelet, policies: KubeletPolicies, key: string, worker: PodWorker): void {
-  kubelet.cancelTimer(key);
-  if (worker.ending) return;
+function setWaiting({ kubelet, worker }: PodSync, index: number, waiting: Waiting | undefined): void {
+  if (worker.waiting[index]?.message === waiting?.message) return;
   const { pod } = worker;
-  const deadline = worker.startTime + (pod.spec.activeDeadlineSeconds ?? Infinity) * SECOND;
-  if (isTerminating(pod) && !isMirror(pod)) {
-    stopDeleted(kubelet, policies, worker);
-  } else if (deadline <= kubelet.now) {
-    stopContainers(kubelet, worker, 'deadline', ExitCode.killed);
-    worker.ending = { phase: 'Failed', reason: 'DeadlineExceeded', message: 'Ran past its activeDeadlineSeconds' };
-  } else {
-    if (kubelet.memory.machine.healthy && !awaitsVolumes(worker)) run(kubelet, key, worker, behaviourOf(pod));
-    if (!worker.ending && deadline < Infinity) kubelet.enqueueAfter(key, deadline - kubelet.now);
+  worker.waiting = behavioursOf(pod).map((_, at) => (at === index ? waiting : worker.waiting[at]));
+  if (!waiting || waiting.reason === 'CrashLoopBackOff') return;
+  const { reason, message = '' } = waiting;
+  const container = behavioursOf(pod)[index]?.spec.name ?? '';
+  kubelet.record({ type: 'container-waiting', node: kubelet.memory.machine.name, pod, container, reason, message });
+}
+
+/** Brings a running container's probe results up to the present, and stops one that has failed them or was changed. */
+export function probe(sync: PodSync, behaviour: Behaviour, index: number): void {
+  const { kubelet, config, worker } = sync;
+  const { now } = kubelet;
+  const container = containerAt(sync, index);
+  if (!isRunning(container) || behaviour.role === 'init') return;
+  const { servesAt, startedAt, readyAt, failure } = probeResults(behaviour, container, config.delays);
+  const cause = failure && failure.at <= now ? failure.probe : needsRestart(behaviour, container) && 'changed';
+  if (cause && !worker.termination) {
+    const own = cause === 'changed' ? undefined : behaviour.spec[cause]?.terminationGracePeriodSeconds;
+    const grace = own === undefined ? gracePeriodOf(worker.pod) : own * SECOND;
+    stopContainer(kubelet, config, worker, index, { cause, grace, way: ABRUPT_STOP, notBefore: now });
+  }
+  if (failure && failure.at <= now) return;
+  const serving = servesAt <= now;
+  const started = startedAt <= now;
+  const ready = readyAt <= now;
+  if (serving !== container.serving || started !== container.started || ready !== container.ready)
+    updateContainer(runtimeOf(kubelet), worker.sandbox, index, { serving, started, ready });
+}
+
+/** Ends a container whose time has come. */
+export function noteExit(sync: PodSync, behaviour: Behaviour, index: number): void {
+  const { kubelet, worker } = sync;
+  const container = containerAt(sync, index);
+  if (!isRunning(container)) return;
+  const { stopping } = container;
+  if ((stopping?.at ?? finishesAt(behaviour, container)) > kubelet.now) return;
+  const cause = stopping?.cause ?? (behaviour.outOfMemory ? 'out-of-memory' : 'exited');
+  exitContainer(runtimeOf(kubelet), worker.sandbox, index, cause, stopping?.code ?? behaviour.exitCode);
+}
+
+function obstacleTo({ kubelet, worker: { pod } }: PodSync, { spec, pullFails }: Behaviour): Waiting | undefined {
+  if (pullFails) return { reason: 'ImagePullBackOff', message: `Back-off pulling image "${spec.image}"` };
+  const missing = missingConfig(kubelet, pod, environmentReferences(spec));
+  if (missing) kubelet.awaitChange(keyOf(pod));
+  return missing && { reason: 'CreateContainerConfigError', message: missing.message };
+}
+
+function start(sync: PodSync, behaviour: Behaviour, index: number): void {
+  const { kubelet, worker } = sync;
+  const obstacle = obstacleTo(sync, behaviour);
+  setWaiting(sync, index, obstacle);
+  if (obstacle) return;
+  const state = worker.backOffs[index];
+  if (state) state.restartAt = undefined;
+  startContainer(runtimeOf(kubelet), worker.pod, index, behaviour);
+  // What fails as it starts is never seen running, and nor is an init container that takes no time.
+  const { exitCode: code, role } = behaviour;
+  if (role === 'init' || code !== 0 || restartsAfter(worker.pod, behaviour, { code, cause: 'exited' }))
+    noteExit(sync, behaviour, index);
+}
+
+/** `RestartAllContainers`: the others are killed at once, and the pod begins again with its init containers. */
+function restartAll({ kubelet, worker }: PodSync): void {
+  killContainers(runtimeOf(kubelet), worker.sandbox, 'changed', ExitCode.killed);
+  const { sandboxes } = kubelet.memory.machine;
+  const sandbox = sandboxes.get(worker.sandbox);
+  if (sandbox) sandboxes.set(worker.sandbox, { ...sandbox, attempt: sandbox.attempt + 1 });
+}
+
+function scheduleRestart(sync: PodSync, behaviour: Behaviour, index: number, exit: Exit): void {
+  const { config, worker } = sync;
+  const state = backOffOf(worker, index);
+  if (state.restartAt !== undefined) return;
+  if (exit.cause !== 'changed' && ruleFor(behaviour, exit.code)?.action === 'RestartAllContainers') restartAll(sync);
+  const delay = backOff(state, exit, config.delays);
+  if (delay === 0) return;
+  const { name, namespace } = worker.pod.metadata;
+  // As Go writes a duration.
+  const wait = formatDuration(delay).replace(/m$/, 'm0s');
+  const message = `back-off ${wait} restarting failed container=${behaviour.spec.name} pod=${name}_${namespace}(${uidOf(worker.pod)})`;
+  setWaiting(sync, index, { reason: 'CrashLoopBackOff', message });
+}
+
+/** An exit and the restart after it take a sync each, so that both are reported. */
+function advance(sync: PodSync, behaviour: Behaviour, index: number): void {
+  const { kubelet, worker } = sync;
+  const before = containerAt(sync, index);
+  const restartAt = worker.backOffs[index]?.restartAt ?? Infinity;
+  const runsAgain = behaviour.role === 'init' && before?.exit?.code === 0;
+  if (!before || (before.exit && (restartAt <= kubelet.now || runsAgain))) start(sync, behaviour, index);
+  else noteExit(sync, behaviour, index);
+  probe(sync, behaviour, index);
+  if (containerAt(sync, index)?.stopping) noteExit(sync, behaviour, index);
+  const exit = containerAt(sync, index)?.exit;
+  if (exit && restartsAfter(worker.pod, behaviour, exit)) scheduleRestart(sync, behaviour, index, exit);
+}
+
+/** No sandbox is made before the volumes that hold a ConfigMap or a Secret are set up. */
+function awaitsConfigVolume(sync: PodSync): boolean {
+  const { kubelet, worker } = sync;
+  const missing = missingConfig(kubelet, worker.pod, volumeReferences(worker.pod.spec));
+  if (missing) kubelet.awaitChange(keyOf(worker.pod));
+  if (missing ?? worker.waiting[0]?.reason === 'ContainerCreating')
+    setWaiting(sync, 0, missing && { reason: 'ContainerCreating', message: missing.message });
+  return missing !== undefined;
+}
+
+/** Takes each container as far as it can go at present. */
+export function runContainers(sync: PodSync): void {
+  const { kubelet, worker } = sync;
+  const { machine } = kubelet.memory;
+  if (!machine.sandboxes.has(worker.sandbox) && awaitsConfigVolume(sync)) return;
+  const current = (): Sandbox => createSandbox(machine, worker.pod);
+  if (hasFinished(worker.pod, current())) return;
+  const initialized = hasInitialized(current());
+  let blocked = false;
+  for (const [index, behaviour] of behavioursOf(worker.pod).entries()) {
+    const container = containerAt(sync, index);
+    if (behaviour.role === 'init' && (initialized || hasCompleted(current(), container))) continue;
+    const state = worker.backOffs[index];
+    // A sidecar that runs goes on when an earlier one fails.
+    if (!blocked || isRunning(container)) advance(sync, behaviour, index);
+    else if (state) state.restartAt = undefined;
+    blocked ||= !initialized && !letsNextStart(current(), behaviour, index);
   }
 }

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { restartProcess } from '../client/process.ts';
 import { setPressure } from '../environment/machines.ts';
 import { MINUTE, SECOND } from '../objects/time.ts';
+import { apply } from '../transitions.ts';
 import { all, boot, node, pod, settle, wait, workload } from '../testing.ts';
 import { condition, create, getNode, getPod, ofType, remove, states, taints, timers } from './testing.ts';
 
@@ -38,16 +39,15 @@ describe('eviction', () => {
       here('greatly', { memory: '1Gi', ...uses('cpu=1, memory=2Gi') }),
       here('vip', critical),
     ]);
-    expect(evicted(settle(world))).toEqual(['greatly']);
-    expect(evicted(wait(world, 10 * SECOND - 1))).toEqual([]);
-    expect(evicted(wait(world, 20 * SECOND + 1))).toEqual(['slightly', 'important', 'within']);
+    expect(evicted(wait(world, 2 * SECOND - 1))).toEqual(['greatly']);
+    expect(evicted(wait(world, 6 * SECOND + 1))).toEqual(['slightly', 'important', 'within']);
     expect([states(world).vip, timers(world)]).toEqual(['Running', []]);
     expect(condition(getPod(world, 'within'), 'DisruptionTarget').reason).toBe('TerminationByKubelet');
   });
 
   it('ranks by priority first under PID pressure', () => {
     const world = under('pid', [here('a', { priorityClassName: 'high', ...uses('pids=900') }), here('b')]);
-    expect(evicted(settle(world))).toEqual(['b']);
+    expect(evicted(settle(world))).toEqual(['b', 'a']);
   });
 
   it('raises the condition and its taint at once, and clears them 5 minutes after', () => {
@@ -74,12 +74,82 @@ describe('eviction', () => {
     expect(Object.values(states(world))).toEqual(['Evicted', 'Evicted', 'Evicted', 'Running']);
   });
 
-  it('rejects no running pod when the kubelet restarts under pressure, and goes on evicting', () => {
-    const world = under('disk', [here('a'), here('b'), here('c')]);
-    settle(world);
+  it.each([
+    ['admission-first', [], ['a', 'b']],
+    ['pressure-first', ['a', 'b'], []],
+  ])('at a start under pressure, with %s, rejects %j and evicts %j', (choice, rejections, evictions) => {
+    const world = under('disk', [here('a'), here('b')]);
     restartProcess(world, 'kubelet/n1');
-    const facts = settle(world);
-    expect([ofType(facts, 'pod-rejected'), evicted(facts)]).toEqual([[], ['b']]);
+    apply(world, { actor: 'kubelet/n1', verb: 'sync', subject: 'admission', choice });
+    const facts = [...world.facts, ...settle(world)];
+    const rejected = ofType(facts, 'pod-rejected').map((fact) => fact.pod.metadata.name);
+    expect([rejected, evicted(facts), states(world)]).toEqual([rejections, evictions, { a: 'Evicted', b: 'Evicted' }]);
+  });
+
+  it('gives a victim 1 s for its hook and 2 s more, and ends it as Succeeded if it exits with 0', () => {
+    const hook = { name: 'main', image: 'app:1', lifecycle: { preStop: { sleep: { seconds: 20 } } } };
+    const deaf = here('a', { containers: [hook], annotations: { 'kubeweave/stop-seconds': 'never' } });
+    const world = under('memory', [deaf, here('b', { memory: '1Gi', annotations: { 'kubeweave/stop-code': '0' } })]);
+    wait(world, 3 * SECOND - 1);
+    expect([states(world).a, condition(getPod(world, 'a'), 'Ready').status]).toEqual(['Running', 'False']);
+    wait(world, 2 * SECOND + 1);
+    expect(states(world)).toEqual({ a: 'Evicted', b: 'Succeeded' });
+    expect(getPod(world, 'a').status.message).toMatch(
+      /^The node was low on resource: memory. Threshold quantity: 100Mi/,
+    );
+    expect(condition(getPod(world, 'b'), 'DisruptionTarget').reason).toBe('TerminationByKubelet');
+  });
+
+  it('waits out the grace period of a soft threshold, and gives the victim what the flag allows', () => {
+    const settings = {
+      'eviction-soft': 'memory.available<1Gi',
+      'eviction-soft-grace-period': 'memory.available=90s',
+      'eviction-max-pod-grace-period': '20',
+    };
+    const annotations = { 'kubeweave/usage': 'memory=3500Mi', 'kubeweave/stop-seconds': 'never' };
+    const world = boot([node('n1', { memory: '4Gi' }), here('a', { annotations })], { settings });
+    expect([evicted(wait(world, 99 * SECOND)), taints(world, 'n1')]).toEqual([[], ['memory-pressure:NoSchedule']]);
+    expect([evicted(wait(world, 20 * SECOND)), states(world).a]).toEqual([['a'], 'Running']);
+    wait(world, SECOND);
+    expect(states(world).a).toBe('Evicted');
+  });
+
+  it.each([
+    ['', ['big']],
+    ['memory.available=2Gi', ['big', 'middle']],
+  ])('with a minimum reclaim of "%s" evicts %j', (reclaim, victims) => {
+    const pods = [
+      here('big', uses('memory=2Gi')),
+      here('middle', uses('memory=1500Mi')),
+      here('small', uses('memory=1Gi')),
+    ];
+    const world = boot([node('n1', { memory: '4Gi' }), ...pods], { settings: { 'eviction-minimum-reclaim': reclaim } });
+    expect(evicted(wait(world, MINUTE))).toEqual(victims);
+  });
+
+  it.each([
+    [{ limits: { 'ephemeral-storage': '1Gi' } }, undefined, 10, 'exceeds the total limit of containers 1Gi'],
+    [{}, { sizeLimit: '1Gi' }, 60, 'Usage of EmptyDir volume "data" exceeds the limit "1Gi"'],
+  ])('evicts a pod that writes more than its own limit', (resources, emptyDir, seconds, message) => {
+    const volumeMounts = emptyDir && [{ name: 'data', mountPath: '/data' }];
+    const containers = [{ name: 'main', image: 'app:1', resources, volumeMounts }];
+    const options = { containers, volumes: emptyDir && [{ name: 'data', emptyDir }] };
+    const pods = [
+      here('a', { ...options, ...uses('ephemeral-storage=2Gi') }),
+      here('b', { ...options, ...uses('ephemeral-storage=1Gi') }),
+    ];
+    const world = boot([node('n1', { 'ephemeral-storage': '100Gi' }), ...pods]);
+    wait(world, seconds * SECOND - 1);
+    expect(states(world).a).toBe('Running');
+    wait(world, 1);
+    expect([states(world), taints(world, 'n1')]).toEqual([{ a: 'Evicted', b: 'Running' }, []]);
+    expect(getPod(world, 'a').status.message).toContain(message);
+    expect(condition(getPod(world, 'a'), 'DisruptionTarget')).toBeUndefined();
+  });
+
+  it('publishes the condition after the first eviction, so a replacement can still be sent to the node', () => {
+    const facts = settle(under('disk', [workload('Deployment', 'web')]));
+    expect(ofType(facts, 'pod-rejected').length).toBeGreaterThan(0);
   });
 
   it('takes a pressure condition in the input as lasting', () => {
@@ -103,7 +173,7 @@ describe('the release of resources', () => {
 
   it('is immediate when a pod is evicted, although it stays in the store', () => {
     const world = under('memory', [pod('a', { cpu: '1' }), pod('b', { cpu: '1', ...tolerateAll })]);
-    settle(world);
+    wait(world, SECOND);
     expect(states(world)).toEqual({ a: 'Evicted', b: 'Running' });
   });
 

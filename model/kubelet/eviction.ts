@@ -1,123 +1,146 @@
-// Node-pressure eviction. Upstream: pkg/kubelet/eviction. Pressure is the machine's state, which no eviction relieves,
-// or comes from pods that say that they use more memory than the node has.
-// Leaves out soft thresholds and the limits on a pod's own storage.
+// Node-pressure eviction: one pod at a time, for as long as a threshold is met. Upstream: pkg/kubelet/eviction.
+// Leaves out inodes, a separate image disk, and the reclaim of images that comes before an eviction.
 import type { Sync } from '../client/sync.ts';
-import { Annotation } from '../objects/annotations.ts';
-import { statedUsage, usageOf } from '../objects/behaviour.ts';
 import { keyOf } from '../objects/meta.ts';
-import { type Pressure, PRESSURES } from '../objects/node.ts';
-import { type Pod, priorityOf } from '../objects/pod.ts';
-import { allocatableOf, podRequests } from '../objects/resources.ts';
+import { PRESSURES } from '../objects/node.ts';
+import type { Pod } from '../objects/pod.ts';
+import { formatAmount } from '../objects/quantity.ts';
+import { amountsOf } from '../objects/resources.ts';
 import { SECOND } from '../objects/time.ts';
+import { containerUsage, statedUsage } from '../objects/usage.ts';
 import { isCritical } from './admission.ts';
-import { ExitCode, isUnder, type Machine, runningPods } from './machine.ts';
-import { activeWorkers, EVICTION, killPod, type Kubelet, type KubeletMemory, type PodWorker } from './memory.ts';
+import { compareRanks } from './eviction-rank.ts';
+import { activeWorkers, EVICTION, type Kubelet, type KubeletMemory, NODE_STATUS, type PodWorker } from './memory.ts';
 import { checkNodeStatus } from './node-status.ts';
-import type { KubeletPolicies } from './policies.ts';
+import type { KubeletConfig } from './settings.ts';
+import { gracePeriodOf, IMMEDIATE, killPod } from './termination.ts';
+import { RESOURCES, type Threshold, thresholdsMet } from './thresholds.ts';
 
+/** Between two checks that evict nothing. */
 const INTERVAL = 10 * SECOND;
-const RESOURCES: Readonly<Record<Pressure, string>> = { memory: 'memory', disk: 'ephemeral-storage', pid: 'pids' };
+/** From a victim's exit to the next check, which waits for its clean-up. */
+const CLEAN_UP = 2 * SECOND;
+/** The Node's status is sent by a loop of its own, so the first eviction is ahead of the condition. */
+const STATUS_LAG = SECOND;
 
-/** Never on a node that the loader made up: its size must not be the cause of a failure. */
-function isOverused(machine: Machine): boolean {
-  if (!machine.hasStatedMemory || machine.node.metadata.annotations?.[Annotation.assumed]) return false;
-  const pods = runningPods(machine);
-  const used = pods.reduce((sum, pod) => sum + (statedUsage(pod, 'memory') ?? podRequests(pod.spec).memory ?? 0), 0);
-  return used > (allocatableOf(machine.node).memory ?? Infinity) && !pods.every(isCritical);
-}
-
-function isShort(machine: Machine, pressure: Pressure): boolean {
-  return isUnder(machine, pressure) || (pressure === 'memory' && isOverused(machine));
-}
-
-/** Containers that have just started may have used up the node's memory, which the next periodic check then finds. */
-export function expectOveruse(kubelet: Kubelet): void {
-  if (isOverused(kubelet.memory.machine)) kubelet.enqueueAfter(EVICTION, INTERVAL);
-}
-
-/** Memory is reclaimed first. */
-function starved({ machine }: KubeletMemory): Pressure | undefined {
-  return PRESSURES.find((pressure) => isShort(machine, pressure));
+/** Containers that have just started may have used up a resource, which the next periodic check then finds. */
+export function expectOveruse(kubelet: Kubelet, config: KubeletConfig): void {
+  const { memory } = kubelet;
+  if (memory.machine.hasStatedUsage && thresholdsMet(memory, config).some(({ id }) => !memory.metSince.has(id)))
+    kubelet.enqueueAfter(EVICTION, INTERVAL);
 }
 
 function candidates(memory: KubeletMemory): PodWorker[] {
   return activeWorkers(memory).filter(({ pod }) => !isCritical(pod));
 }
 
-/** Lowest goes first: no statistics yet, then over its request, then lower priority, then further over. Not QoS. */
-function rankOf({ machine }: KubeletMemory, { pod, sandbox }: PodWorker, pressure: Pressure): number[] {
-  const resource = RESOURCES[pressure];
-  const excess = usageOf(pod, resource) - (podRequests(pod.spec)[resource] ?? 0);
-  const measured = Number(machine.sandboxes.has(sandbox));
-  if (pressure === 'pid') return [priorityOf(pod), measured, -excess * measured];
-  return [measured, Number(excess <= 0) * measured, priorityOf(pod), -excess * measured];
-}
-
-function compare(a: readonly number[], b: readonly number[]): number {
-  return a.reduce((order, value, index) => order || value - (b[index] ?? 0), 0);
+/** When a threshold that is met may evict. */
+function ripeAt({ metSince }: KubeletMemory, { id, gracePeriod = 0 }: Threshold, now: number): number {
+  return (metSince.get(id) ?? now) + gracePeriod;
 }
 
 /** The keys of the pods that tie for first place. */
-function firstToGo(memory: KubeletMemory, pressure: Pressure): string[] {
+function firstToGo(memory: KubeletMemory, config: KubeletConfig, { pressure }: Threshold): string[] {
   const ranked = candidates(memory)
-    .map((worker) => ({ key: keyOf(worker.pod), rank: rankOf(memory, worker, pressure) }))
-    .sort((a, b) => compare(a.rank, b.rank));
-  return ranked.filter(({ rank }) => compare(rank, ranked[0]?.rank ?? rank) === 0).map(({ key }) => key);
+    .map(({ pod, sandbox }) => ({
+      key: keyOf(pod),
+      rank: config.evictionRank(pod, RESOURCES[pressure], memory.machine.sandboxes.has(sandbox)),
+    }))
+    .sort((a, b) => compareRanks(a.rank, b.rank));
+  return ranked.filter(({ rank }) => compareRanks(rank, ranked[0]?.rank ?? rank) === 0).map(({ key }) => key);
 }
 
-/** A condition rises at once, and clears `transition` after its pressure has gone. */
-export function observePressure(kubelet: Kubelet, transition: number): void {
-  const { now } = kubelet;
-  const { machine, conditions } = kubelet.memory;
+/** A condition rises at once, and clears a transition period after its pressure has gone. Returns whether one rose. */
+export function observePressure(kubelet: Kubelet, config: KubeletConfig): boolean {
+  const { now, memory } = kubelet;
+  const { machine, conditions, metSince } = memory;
+  const met = thresholdsMet(memory, config);
+  for (const id of metSince.keys()) if (!met.some((each) => each.id === id)) metSince.delete(id);
+  for (const { id } of met) if (!metSince.has(id)) metSince.set(id, now);
+  let rose = false;
   for (const pressure of PRESSURES) {
     const was = conditions.get(pressure);
-    const clearsAt = isShort(machine, pressure) ? Infinity : Math.min(was ?? now, now + transition);
+    const isShort = met.some((each) => each.pressure === pressure);
+    const clearsAt = isShort ? Infinity : Math.min(was ?? now, now + config.eviction.transitionPeriod);
     const on = clearsAt > now;
     if (on) conditions.set(pressure, clearsAt);
     else conditions.delete(pressure);
-    if (on !== (was !== undefined)) kubelet.record({ type: 'pressure-noticed', node: machine.name, pressure, on });
+    if (on === (was !== undefined)) continue;
+    kubelet.record({ type: 'pressure-noticed', node: machine.name, pressure, on });
+    rose ||= on;
   }
-  checkNodeStatus(kubelet);
+  return rose;
 }
 
 /** Sets the one timer, if there is a pod to evict or a condition to clear. */
-export function scheduleEviction(kubelet: Kubelet): void {
+export function scheduleEviction(kubelet: Kubelet, config: KubeletConfig): void {
   const { memory, now } = kubelet;
   if (memory.conditions.size === 0) return;
-  const isRelieved = memory.conditions.get('memory') === Infinity && !isShort(memory.machine, 'memory');
-  const evictAt = isRelieved || (starved(memory) && candidates(memory).length > 0) ? memory.evictAt : Infinity;
-  const due = Math.min(evictAt, ...memory.conditions.values());
+  const mayEvict = memory.victim === undefined && candidates(memory).length > 0;
+  const ripe = mayEvict ? thresholdsMet(memory, config).map((each) => ripeAt(memory, each, now)) : [];
+  const due = Math.min(Math.max(memory.evictAt, Math.min(...ripe)), ...memory.conditions.values());
   if (due < Infinity) kubelet.enqueueAfter(EVICTION, due - now);
 }
 
 /** A pod that is admitted under pressure meets the next of the periodic checks. */
 export function expectEviction(kubelet: Kubelet, pod: Pod): void {
   const { memory, now } = kubelet;
-  if (memory.conditions.size === 0 || !starved(memory) || isCritical(pod)) return;
+  if (memory.metSince.size === 0 || memory.victim !== undefined || isCritical(pod)) return;
   kubelet.enqueueAfter(EVICTION, INTERVAL - ((now - memory.evictAt + INTERVAL) % INTERVAL));
 }
 
-export function syncEviction(sync: Sync<KubeletMemory>, policies: KubeletPolicies, transition: number): void {
-  const tied = sync.use((kubelet) => {
+export function victimHasStopped(kubelet: Kubelet): void {
+  const { memory, now } = kubelet;
+  memory.victim = undefined;
+  memory.evictAt = now + CLEAN_UP;
+  kubelet.enqueueAfter(EVICTION, CLEAN_UP);
+}
+
+function evictionMessage(pod: Pod, { pressure, quantity, available }: Threshold): string {
+  const resource = RESOURCES[pressure];
+  const format = (amount: number): string => formatAmount(resource, amount);
+  const { containers } = pod.spec;
+  const over = containers.map((container) => {
+    const used = containers.length === 1 ? statedUsage(pod, resource) : containerUsage(pod, container, resource);
+    const request = amountsOf(container.resources?.requests)[resource] ?? 0;
+    if (used === undefined || used <= request || pressure === 'pid') return '';
+    return `Container ${container.name} was using ${format(used)}, request is ${format(request)}, has larger consumption of ${resource}. `;
+  });
+  const amounts = quantity > 0 ? `Threshold quantity: ${format(quantity)}, available: ${format(available)}. ` : '';
+  return `The node was low on resource: ${resource}. ${amounts}${over.join('')}`;
+}
+
+function evict(kubelet: Kubelet, config: KubeletConfig, victim: PodWorker, threshold: Threshold): void {
+  const { memory } = kubelet;
+  const { pod } = victim;
+  const isSoft = threshold.gracePeriod !== undefined;
+  kubelet.record({ type: 'pod-evicted', node: memory.machine.name, pod, pressure: threshold.pressure });
+  memory.victim = keyOf(pod);
+  killPod(kubelet, victim, {
+    cause: 'evicted',
+    grace: isSoft ? Math.min(config.eviction.maxPodGracePeriod, gracePeriodOf(pod)) : IMMEDIATE,
+    reason: 'Evicted',
+    message: evictionMessage(pod, threshold),
+    disrupted: true,
+  });
+}
+
+export function syncEviction(sync: Sync<KubeletMemory>, config: KubeletConfig): void {
+  const { threshold, tied } = sync.use((kubelet) => {
+    const { memory, now } = kubelet;
     kubelet.cancelTimer(EVICTION);
-    observePressure(kubelet, transition);
-    const pressure = starved(kubelet.memory);
-    return pressure && kubelet.memory.evictAt <= kubelet.now ? firstToGo(kubelet.memory, pressure) : [];
+    const rose = observePressure(kubelet, config);
+    const mayEvict = memory.victim === undefined && memory.evictAt <= now;
+    const ripe = thresholdsMet(memory, config).find((each) => mayEvict && ripeAt(memory, each, now) <= now);
+    const first = ripe ? firstToGo(memory, config, ripe) : [];
+    if (rose && first.length > 0 && config.delays) kubelet.enqueueAfter(NODE_STATUS, STATUS_LAG);
+    else checkNodeStatus(kubelet);
+    return { threshold: ripe, tied: first };
   });
   const key = tied.length > 1 ? sync.choose(tied) : tied[0];
   sync.use((kubelet) => {
-    const { memory } = kubelet;
-    const [victim, pressure] = [memory.workers.get(key ?? ''), starved(memory)];
-    if (victim && pressure) {
-      kubelet.record({ type: 'pod-evicted', node: memory.machine.name, pod: victim.pod, pressure });
-      killPod(kubelet, victim, 'evicted', ExitCode.killed, {
-        phase: 'Failed',
-        reason: 'Evicted',
-        message: `The node ran short of ${RESOURCES[pressure]}`,
-        disrupted: policies.setsDisruptionTarget,
-      });
-      memory.evictAt = kubelet.now + INTERVAL;
-    }
-    scheduleEviction(kubelet);
+    const victim = kubelet.memory.workers.get(key ?? '');
+    if (victim && threshold) evict(kubelet, config, victim, threshold);
+    scheduleEviction(kubelet, config);
   });
 }

@@ -51,6 +51,17 @@ describe('registration', () => {
     expect(status.allocatable).toEqual({ cpu: '0', memory: '7580Mi', 'ephemeral-storage': '89Gi', pods: '110' });
   });
 
+  it('gives each node an address and a description, unless it has them', () => {
+    const addresses = [{ type: 'InternalIP', address: '192.0.2.7' }];
+    const world = boot([bareNode({ addresses }), node('n2'), here('a')], { kubernetes: '1.31' });
+    settle(world);
+    expect(getNode(world, 'n2').status).toMatchObject({
+      addresses: [{ type: 'InternalIP' }, { type: 'Hostname', address: 'n2' }],
+      nodeInfo: { kubeletVersion: 'v1.31.0', operatingSystem: 'linux', architecture: 'amd64' },
+    });
+    expect(getPod(world, 'a').status).toMatchObject({ hostIP: '192.0.2.7', podIPs: [{ ip: '10.128.0.2' }] });
+  });
+
   it('keeps a stated allocatable', () => {
     const world = boot([bareNode({ allocatable: { cpu: '1' } })], { settings: { 'kube-reserved': 'cpu=500m' } });
     expect(getNode(world, 'n1').status.allocatable.cpu).toBe('1');
@@ -83,15 +94,18 @@ describe('admission', () => {
     ['OutOfmemory', {}, { memory: '17Gi' }],
     ['NodeAffinity', {}, { nodeSelector: { disk: 'ssd' } }],
     ['NodePorts', port, port],
+    ['PodOSNotSupported', {}, { os: { name: 'windows' } }],
+    ['SysctlForbidden', {}, { securityContext: { sysctls: [{ name: 'net/core/somaxconn', value: '1' }] } }],
+    ['Running', {}, { securityContext: { sysctls: [{ name: 'net/ipv4/tcp_syncookies', value: '1' }] } }],
     ['Running', {}, asks('example.com/unlisted')],
   ])('gives %s', (reason, first, second) => {
     expect(states(settled([here('a', first), here('b', second)]))).toEqual({ a: 'Running', b: reason });
   });
 
   it.each([
-    [{ cpu: '1500m' }, { cpu: '1' }, 'cpu: requested 1, used 1500m, capacity 2'],
-    [{ memory: '512Mi' }, { memory: '17Gi' }, 'memory: requested 17Gi, used 512Mi'],
-  ])('words a shortage in quantities', (first, second, text) => {
+    [{ cpu: '1500m' }, { cpu: '1' }, 'cpu, requested: 1000, used: 1500, capacity: 2000'],
+    [{ memory: '512Mi' }, { memory: '17Gi' }, 'memory, requested: 18253611008, used: 536870912'],
+  ])('words a shortage as upstream does', (first, second, text) => {
     expect(all(settled([here('a', first), here('b', second)]), 'Pod')[1].status.message).toContain(text);
   });
 
@@ -111,6 +125,30 @@ describe('admission', () => {
     create(world, critical);
     settle(world);
     expect(states(world)).toEqual({ idle: 'Running', big: 'Running', small: 'Preempting', vip: 'Running' });
+  });
+
+  it('allows the unsafe sysctls of its flag, and those of a pod that a dump shows running', () => {
+    const sets = (name) => ({ securityContext: { sysctls: [{ name, value: '1' }] } });
+    const pods = [
+      dumped('old', sets('kernel.msgmax')),
+      here('a', sets('kernel.msgmax')),
+      here('b', sets('net.core.x')),
+    ];
+    const world = settled([...pods, here('c', sets('kernel.sem'))], {
+      settings: { 'allowed-unsafe-sysctls': 'net.*' },
+    });
+    expect(states(world)).toEqual({ old: 'Running', a: 'Running', b: 'Running', c: 'SysctlForbidden' });
+  });
+
+  it('gives the victim of a critical pod its grace period, and starts no other pod meanwhile', () => {
+    const annotations = { 'kubeweave/stop-seconds': '6', 'kubeweave/stop-code': '0' };
+    const world = settled([here('big', { cpu: '2', annotations })]);
+    create(world, here('vip', { cpu: '1', priorityClassName: 'system-node-critical' }));
+    create(world, here('other'));
+    wait(world, 5 * SECOND);
+    expect(states(world)).toEqual({ big: 'Running', vip: 'Pending', other: 'Pending' });
+    wait(world, SECOND);
+    expect(states(world)).toEqual({ big: 'Succeeded', vip: 'Running', other: 'Running' });
   });
 
   it('counts a Terminating pod until its containers have stopped', () => {
@@ -158,7 +196,7 @@ describe('a pod', () => {
 
   it.each([
     ['1.34', 'Always', 'Succeeded'],
-    ['1.34', 'Never', 'Failed'],
+    ['1.34', 'Never', 'Succeeded'],
     ['1.25', 'Always', 'Running'],
   ])('deleted in %s with restartPolicy %s is %s before the final delete', (kubernetes, restartPolicy, phase) => {
     const world = settled([here('a', { restartPolicy })], { kubernetes });
@@ -230,14 +268,14 @@ describe('containers', () => {
     expect(states(world).a).toBe('Succeeded');
   });
 
-  it('restart at once, then after 10 s, doubling up to 5 minutes', () => {
+  it('restart at once, then at the first sync after a back-off that doubles from 10 s to 5 minutes', () => {
     const world = settled([here('a', runs('crash'))]);
     expect([restarts(world), getPod(world, 'a').status.containerStatuses[0].state]).toEqual([
       1,
-      { waiting: { reason: 'CrashLoopBackOff' } },
+      { waiting: { reason: 'CrashLoopBackOff', message: expect.stringMatching(/^back-off 10s restarting failed/) } },
     ]);
-    const gaps = ofType(wait(world, 910 * SECOND), 'advanced').map(({ from, to }) => (to - from) / SECOND);
-    expect([gaps, restarts(world)]).toEqual([[10, 20, 40, 80, 160, 300, 300], 8]);
+    const gaps = ofType(wait(world, 975 * SECOND), 'advanced').map(({ from, to }) => (to - from) / SECOND);
+    expect([gaps, restarts(world)]).toEqual([[13, 26, 52, 91, 169, 312, 312], 8]);
   });
 
   it.each([

@@ -1,99 +1,115 @@
 // The kubelet: admits the pods bound to its node, runs them, reports them and evicts them. Upstream: pkg/kubelet.
-// Leaves out probes, images, limits and graceful node shutdown.
+// Leaves out images, devices, CPU and memory managers, and events.
 import type { Filter } from '../apiserver/requests.ts';
 import { type Component, type Controller, watch } from '../client/controller.ts';
+import type { Sync } from '../client/sync.ts';
 import { keyOf, uidOf } from '../objects/meta.ts';
-import { durationType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
 import { observePressure, scheduleEviction, syncEviction } from './eviction.ts';
 import type { Machine } from './machine.ts';
-import { createMemory, EVICTION, type Kubelet, type KubeletMemory, NODE_STATUS } from './memory.ts';
+import {
+  ADMISSION,
+  createMemory,
+  EVICTION,
+  type Kubelet,
+  type KubeletMemory,
+  NODE_STATUS,
+  SHUTDOWN,
+} from './memory.ts';
 import { checkNodeStatus, syncNodeStatus } from './node-status.ts';
-import { admitFirstList, podChanged, podRemoved } from './pod-events.ts';
+import { admitFirstList, podChanged, podRemoved, resumeAdmission } from './pod-events.ts';
 import { syncPod, syncPodWithVolumes } from './pod-worker.ts';
-import type { KubeletPolicies } from './policies.ts';
-import { allocatableSettings } from './registration.ts';
+import type { KubeletConfig } from './settings.ts';
+import { syncShutdown } from './shutdown.ts';
+import { thresholdsMet } from './thresholds.ts';
 import { type StorageUse, wakeMountable } from './volumes.ts';
 
 export { type KubeletPolicies, kubeletPolicies } from './policies.ts';
-
-const transitionPeriod: Setting<number> = {
-  name: 'eviction-pressure-transition-period',
-  summary: 'How long a pressure condition outlasts the pressure.',
-  default: '5m',
-  type: durationType,
-};
-
-export const kubeletSettings: readonly Setting<unknown>[] = [...allocatableSettings, transitionPeriod];
+export { kubeletSettings } from './settings.ts';
 
 /** A kubelet's process and actor. */
 export function kubeletName(node: string): string {
   return `kubelet/${node}`;
 }
 
-function nodeAdded(context: Kubelet): void {
-  const { memory } = context;
+function nodeAdded(kubelet: Kubelet): void {
+  const { memory } = kubelet;
   memory.registered = true;
   if (!memory.started) return;
-  checkNodeStatus(context);
-  for (const key of memory.machine.staticPods.keys()) if (!context.get('Pod', key)) context.enqueue(key);
+  checkNodeStatus(kubelet);
+  for (const key of memory.machine.staticPods.keys()) if (!kubelet.get('Pod', key)) kubelet.enqueue(key);
 }
 
-function kubeletController(
-  policies: KubeletPolicies,
-  transition: number,
-  storage: StorageUse,
-): Controller<KubeletMemory, Machine> {
+function startUp(kubelet: Kubelet, config: KubeletConfig, seesPressureFirst: boolean): void {
+  const { memory } = kubelet;
+  memory.started = true;
+  if (seesPressureFirst) observePressure(kubelet, config);
+  admitFirstList(kubelet, config);
+  observePressure(kubelet, config);
+  checkNodeStatus(kubelet);
+  scheduleEviction(kubelet, config);
+  if (memory.machine.shutdown) kubelet.enqueue(SHUTDOWN);
+}
+
+/** A new kubelet's first look at pressure races with its admission of the pods. If it wins, they are rejected. */
+function startUnderPressure(sync: Sync<KubeletMemory>, config: KubeletConfig): void {
+  const winner = sync.choose(['admission-first', 'pressure-first']);
+  sync.use((kubelet) => startUp(kubelet, config, winner === 'pressure-first'));
+}
+
+function kubeletController(config: KubeletConfig, storage: StorageUse): Controller<KubeletMemory, Machine> {
   return {
     name: 'kubelet',
     memory: (machine) => createMemory(machine, storage),
     watches: [
       watch<'Pod', KubeletMemory>('Pod', {
-        add(pod, context) {
-          if (context.memory.started) podChanged(context, policies, pod);
+        add(pod, kubelet) {
+          if (kubelet.memory.started) podChanged(kubelet, config, pod);
         },
-        update: (_previous, pod, context) => podChanged(context, policies, pod),
-        delete: (pod, context) => podRemoved(context, pod),
+        update(_previous, pod, kubelet) {
+          if (kubelet.memory.started) podChanged(kubelet, config, pod);
+        },
+        delete: (pod, kubelet) => podRemoved(kubelet, pod),
       }),
       watch<'Node', KubeletMemory>('Node', {
-        add(node, context) {
-          nodeAdded(context);
-          wakeMountable(context, node);
+        add(node, kubelet) {
+          nodeAdded(kubelet);
+          wakeMountable(kubelet, node);
         },
-        update(_previous, node, context) {
-          checkNodeStatus(context);
-          wakeMountable(context, node);
+        update(_previous, node, kubelet) {
+          if (kubelet.memory.started) checkNodeStatus(kubelet);
+          wakeMountable(kubelet, node);
         },
       }),
     ],
-    start(context) {
-      const { memory } = context;
-      memory.started = true;
-      memory.registered ||= memory.machine.continuing;
-      if (!memory.registered) context.enqueue(NODE_STATUS);
-      // Upstream's first look at pressure races with this admission. It needs statistics, so it is taken to lose.
-      admitFirstList(context, policies);
-      if (storage !== 'none' && context.get('Node', memory.machine.name)?.status?.volumesInUse)
-        checkNodeStatus(context);
-      observePressure(context, transition);
-      scheduleEviction(context);
+    start(kubelet) {
+      const { memory } = kubelet;
+      const { continuing } = memory.machine;
+      memory.registered ||= continuing;
+      if (!memory.registered) kubelet.enqueue(NODE_STATUS);
+      const races =
+        config.delays && !continuing && kubelet.count('Pod') > 0 && thresholdsMet(memory, config).length > 0;
+      if (races) kubelet.enqueue(ADMISSION);
+      else startUp(kubelet, config, false);
     },
     *sync(key, sync) {
-      if (key === NODE_STATUS) yield* syncNodeStatus(sync);
-      else if (key === EVICTION) syncEviction(sync, policies, transition);
-      else yield* (storage === 'none' ? syncPod : syncPodWithVolumes)(key, sync, policies);
+      if (key === NODE_STATUS) return yield* syncNodeStatus(sync);
+      if (key.includes('/')) return yield* (storage === 'none' ? syncPod : syncPodWithVolumes)(key, sync, config);
+      if (!sync.use(({ memory }) => memory.started)) startUnderPressure(sync, config);
+      else if (key === EVICTION) syncEviction(sync, config);
+      else sync.use((kubelet) => (key === SHUTDOWN ? syncShutdown : resumeAdmission)(kubelet, config));
     },
     holds: ({ workers }, object) => workers.get(keyOf(object))?.sandbox === uidOf(object),
   };
 }
 
-/** Returns the component for each node. Its host is the node's `Machine`. */
+/** Returns the component for each node. Its host is the node's `Machine`, on which `afterSync` may act. */
 export function kubelet(
-  policies: KubeletPolicies,
-  settings: Settings,
-  kinds: readonly string[] = [],
+  config: KubeletConfig,
+  kinds: readonly string[],
+  afterSync: Controller<KubeletMemory>['afterSync'],
 ): (node: string) => Component {
   const storage = !kinds.includes('PersistentVolume') ? 'none' : kinds.includes('CSIDriver') ? 'drivers' : 'claims';
-  const controllers = [kubeletController(policies, readSetting(settings, transitionPeriod), storage)];
+  const controllers = [{ ...kubeletController(config, storage), afterSync }];
   const where = (field: string, value: string): Filter => ({ fieldSelector: [{ field, operator: '=', value }] });
   return (node) => ({
     controllers,

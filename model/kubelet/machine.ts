@@ -1,22 +1,47 @@
 // What exists on a node outside the kubelet's memory, and so outlives a kubelet restart.
-import { statedUsage } from '../objects/behaviour.ts';
 import { findCondition, keyOf, uidOf } from '../objects/meta.ts';
 import { type Node, type Pressure, PRESSURE_CONDITIONS, PRESSURES } from '../objects/node.ts';
-import { isMirror, type Pod } from '../objects/pod.ts';
-import { fromTimestamp } from '../objects/time.ts';
+import { type Container, isMirror, type Pod } from '../objects/pod.ts';
+import type { StopCause } from './facts.ts';
 
-export type Exit = Readonly<{ code: number; startedAt: number; at: number }>;
+export type Exit = Readonly<{ code: number; cause: StopCause; startedAt: number; at: number }>;
 
-/** A pod's containers, which start and end together. Replaced whole, never edited. */
+/** One run of a container. Replaced whole, never edited. */
+export type RuntimeContainer = Readonly<{
+  /** As it was when the container started. */
+  spec: Container;
+  /** That of its sandbox. */
+  attempt: number;
+  startedAt: number;
+  restarts: number;
+  /** When all of its `kubeweave/needs` first held. Infinity until then. */
+  needsMetAt: number;
+  /** It was ready before the run began, so its start-up is over. */
+  readyAtBoot: boolean;
+  /** Whether its startup and readiness probes have passed, and whether it really answers requests. */
+  started: boolean;
+  ready: boolean;
+  serving: boolean;
+  /** How it is going to exit, once it has been told to stop. */
+  stopping: Exit | undefined;
+  /** Absent while it runs. */
+  exit: Exit | undefined;
+  previousExit: Exit | undefined;
+}>;
+
+/** A pod's network and containers. Replaced whole, never edited. */
 export type Sandbox = Readonly<{
   pod: Pod;
   /** The last part of its IP address. */
   address: number;
-  startedAt: number;
-  restarts: number;
-  /** Absent while the containers run. */
-  exit: Exit | undefined;
-  previousExit: Exit | undefined;
+  /** Rises with each reboot, after which the init containers run again. */
+  attempt: number;
+  /** In the order of `behavioursOf`. One that has never started is absent. */
+  containers: readonly (RuntimeContainer | undefined)[];
+  /** From the start of its first container to the exit of its last, with the gaps between init containers. */
+  running: boolean;
+  /** Whether every app container serves. */
+  serving: boolean;
 }>;
 
 export interface Machine {
@@ -28,8 +53,12 @@ export interface Machine {
   poweredOn: boolean;
   /** The user or the input switched it off, so no fault's healing switches it on. */
   keptOff: boolean;
+  /** Set during a graceful shutdown. A `timed` one ends with its grace period, and a `held` one when it is undone. */
+  shutdown: 'timed' | 'held' | undefined;
   /** Cut off from the API server. */
   partitioned: boolean;
+  /** The user has stopped its kubelet. */
+  kubeletStopped: boolean;
   /** Set while a kubelet process starts that stands for one which was running all along: at boot, after a partition. */
   continuing: boolean;
   /** False if the input says Ready=False: the kubelet runs, but can start nothing. */
@@ -37,15 +66,13 @@ export interface Machine {
   /** What the input and the user's lines brought about. */
   readonly pressure: Set<Pressure>;
   injectedPressure: Pressure | undefined;
-  /** Whether a pod that says how much memory it uses has ever started here. */
-  hasStatedMemory: boolean;
+  /** Whether a pod that says what it uses has ever started here. */
+  hasStatedUsage: boolean;
   /** By `sandboxId`. */
   readonly sandboxes: Map<string, Sandbox>;
   /** The manifests on its disk, known from their mirror pods, by key. */
   readonly staticPods: Map<string, Pod>;
 }
-
-export const ExitCode = { error: 1, killed: 137, terminated: 143, lost: 255 } as const;
 
 /** `node` has its status filled in, as `completeNode` does. */
 export function createMachine(node: Node, subnet = 0): Machine {
@@ -56,12 +83,14 @@ export function createMachine(node: Node, subnet = 0): Machine {
     node,
     poweredOn: true,
     keptOff: false,
+    shutdown: undefined,
     partitioned: false,
+    kubeletStopped: false,
     continuing: false,
     healthy: statusOf('Ready') !== 'False',
     pressure: new Set(PRESSURES.filter((pressure) => statusOf(PRESSURE_CONDITIONS[pressure]) === 'True')),
     injectedPressure: undefined,
-    hasStatedMemory: false,
+    hasStatedUsage: false,
     sandboxes: new Map(),
     staticPods: new Map(),
   };
@@ -76,45 +105,23 @@ export function sandboxId(pod: Pod): string {
   return isMirror(pod) ? keyOf(pod) : uidOf(pod);
 }
 
-/** What really runs, whatever the API says. Each pod is as the kubelet knew it when it started the containers. */
+export function isRunning(
+  container: RuntimeContainer | undefined,
+): container is RuntimeContainer & { exit: undefined } {
+  return container !== undefined && container.exit === undefined;
+}
+
+/** What really runs, whatever the API says. Each pod is as the kubelet knew it when it last started a container. */
 export function runningPods(machine: Machine): Pod[] {
   const pods: Pod[] = [];
-  for (const { pod, exit } of machine.sandboxes.values()) if (!exit) pods.push(pod);
+  for (const { pod, running } of machine.sandboxes.values()) if (running) pods.push(pod);
   return pods;
 }
 
-function freeAddress({ sandboxes }: Machine): number {
-  const taken = new Set<number>();
-  for (const { address } of sandboxes.values()) taken.add(address);
-  let address = 2;
-  while (taken.has(address)) address++;
-  return address;
-}
-
-export function startContainers(machine: Machine, pod: Pod, now: number): Sandbox {
-  const id = sandboxId(pod);
-  const old = machine.sandboxes.get(id);
-  const address = old?.address ?? freeAddress(machine);
-  const restarts = old ? old.restarts + 1 : 0;
-  const sandbox = { pod, address, startedAt: now, restarts, exit: undefined, previousExit: old?.exit };
-  machine.hasStatedMemory ||= statedUsage(pod, 'memory') !== undefined;
-  machine.sandboxes.set(id, sandbox);
-  return sandbox;
-}
-
-/** Gives a pod that was Running before the run began its containers. */
-export function restoreContainers(machine: Machine, pod: Pod, now: number): void {
-  const status = pod.status?.containerStatuses?.[0];
-  const startedAt = fromTimestamp(status?.state?.running?.startedAt) || now;
-  const sandbox = { ...startContainers(machine, pod, startedAt), restarts: status?.restartCount ?? 0 };
-  machine.sandboxes.set(sandboxId(pod), sandbox);
-  if (isMirror(pod)) machine.staticPods.set(keyOf(pod), pod);
-}
-
-/** Returns whether they were running. */
-export function endContainers(machine: Machine, id: string, code: number, at: number): boolean {
-  const sandbox = machine.sandboxes.get(id);
-  if (!sandbox || sandbox.exit) return false;
-  machine.sandboxes.set(id, { ...sandbox, exit: { code, startedAt: sandbox.startedAt, at } });
-  return true;
+/**
+ * Whether the pod really answers requests, whatever the API says: each app container runs, is past its start-up and
+ * has what it needs. A container that was told to stop serves until it exits.
+ */
+export function serves(machine: Machine | undefined, pod: Pod): boolean {
+  return machine?.sandboxes.get(sandboxId(pod))?.serving ?? false;
 }

@@ -1,40 +1,65 @@
 // What a kubelet knows, and loses when it restarts.
 import type { Context } from '../client/context.ts';
-import { keyOf } from '../objects/meta.ts';
 import type { Pressure } from '../objects/node.ts';
 import type { Pod } from '../objects/pod.ts';
 import type { StopCause } from './facts.ts';
-import { endContainers, type Machine } from './machine.ts';
+import type { Machine, Sandbox } from './machine.ts';
+import type { Runtime } from './runtime.ts';
 import type { Mounts, StorageUse } from './volumes.ts';
 
 /** The work queue's keys beside those of pods, which hold a slash. */
 export const NODE_STATUS = 'node-status';
 export const EVICTION = 'eviction';
+export const ADMISSION = 'admission';
+export const SHUTDOWN = 'shutdown';
 
-/** Why a pod will never run again. */
+/** Why the kubelet is stopping a pod for good. */
+export type Termination = Readonly<{
+  cause: StopCause;
+  grace: number;
+  /** For the pod's status, unless its containers exit with 0. */
+  reason?: string;
+  message?: string;
+  /** Gets the DisruptionTarget condition. */
+  disrupted?: boolean;
+}>;
+
+/** How a pod has ended. */
 export type Ending = Readonly<{
   /** Before 1.27 a deleted pod could keep its phase. */
   phase: 'Succeeded' | 'Failed' | undefined;
   reason?: string;
   message?: string;
-  /** Gets the DisruptionTarget condition. */
-  disrupted?: boolean;
+  /** The message of its DisruptionTarget condition, if it gets one. */
+  disruption?: string;
   rejected?: boolean;
 }>;
+
+/** Why a container is not started, as its status gives it. */
+export type Waiting = Readonly<{ reason: string; message?: string }>;
+
+export interface BackOff {
+  /** Set once the kubelet has seen the container exit. */
+  restartAt: number | undefined;
+  /** The wait before the next restart. */
+  delay: number;
+  /** The moment for which the last round of a restart loop was granted. */
+  grantedFor: number | undefined;
+}
 
 export interface PodWorker {
   /** The latest that the watch has shown. */
   pod: Pod;
   readonly sandbox: string;
   readonly startTime: number;
+  termination: Termination | undefined;
   /** A pod holds its resources until this is set, which is never before its containers have stopped. */
   ending: Ending | undefined;
-  /** Set once the kubelet has seen the containers exit. */
-  restartAt: number | undefined;
-  /** The wait before the next restart. */
-  backOff: number;
-  /** The moment for which the last round of a restart loop was granted. */
-  grantedFor: number | undefined;
+  /** Both are by a container's place in `behavioursOf`. `waiting` is replaced whole. */
+  readonly backOffs: (BackOff | undefined)[];
+  waiting: readonly (Waiting | undefined)[];
+  /** A new kubelet takes a container for unready until it has probed it. */
+  unprobedUntil: number | undefined;
   /** The final delete went through. */
   deleted: boolean;
   mounts: Mounts | undefined;
@@ -43,17 +68,25 @@ export interface PodWorker {
 export interface KubeletMemory {
   readonly machine: Machine;
   readonly storage: StorageUse;
-  /** False while the first list is handed over, which is admitted as one batch. */
+  /** False until the first list has been admitted, as one batch. */
   started: boolean;
   registered: boolean;
   /** By key. A pod that the watch shows as terminal needs none. */
   readonly workers: Map<string, PodWorker>;
+  /** The keys of a critical pod whose victim is still stopping, and of the pods that have arrived since. */
+  readonly unadmitted: string[];
   /** Terminal pods that admission counts until their next sync, by key. Empty in 1.34. */
   readonly lingering: Map<string, Pod>;
   /** The conditions that are raised, and when each clears: never, while the pressure lasts. */
   readonly conditions: Map<Pressure, number>;
+  /** Since when each eviction threshold has been met, by its id. */
+  readonly metSince: Map<string, number>;
+  /** The key of the pod that is being evicted. No other is until it has stopped. */
+  victim: string | undefined;
   /** The earliest moment for the next eviction. */
   evictAt: number;
+  /** When the machine's graceful shutdown is over, once the kubelet knows of it. */
+  shutdownAt: number | undefined;
 }
 
 export type Kubelet = Context<KubeletMemory>;
@@ -65,32 +98,31 @@ export function createMemory(machine: Machine, storage: StorageUse): KubeletMemo
     started: false,
     registered: false,
     workers: new Map(),
+    unadmitted: [],
     lingering: new Map(),
     conditions: new Map(),
+    metSince: new Map(),
+    victim: undefined,
     evictAt: 0,
+    shutdownAt: undefined,
   };
 }
 
+/** The pods that admission counts: also those that are still stopping. */
 export function activeWorkers({ workers }: KubeletMemory): PodWorker[] {
   const active: PodWorker[] = [];
   for (const worker of workers.values()) if (!worker.ending) active.push(worker);
   return active;
 }
 
-export function stopContainers(
-  kubelet: Kubelet,
-  { pod, sandbox }: Pick<PodWorker, 'pod' | 'sandbox'>,
-  cause: StopCause,
-  exitCode: number,
-): void {
-  const { machine } = kubelet.memory;
-  if (endContainers(machine, sandbox, exitCode, kubelet.now))
-    kubelet.record({ type: 'pod-stopped', node: machine.name, pod, cause, exitCode });
+export function sandboxOf({ machine }: KubeletMemory, worker: PodWorker): Sandbox | undefined {
+  return machine.sandboxes.get(worker.sandbox);
 }
 
-/** Fails a pod from outside its own sync, which then reports it. */
-export function killPod(kubelet: Kubelet, worker: PodWorker, cause: StopCause, code: number, ending: Ending): void {
-  stopContainers(kubelet, worker, cause, code);
-  worker.ending = ending;
-  kubelet.enqueue(keyOf(worker.pod));
+export function backOffOf(worker: PodWorker, index: number): BackOff {
+  return (worker.backOffs[index] ??= { restartAt: undefined, delay: 0, grantedFor: undefined });
+}
+
+export function runtimeOf(kubelet: Kubelet): Runtime {
+  return { machine: kubelet.memory.machine, now: kubelet.now, record: (fact) => kubelet.record(fact) };
 }

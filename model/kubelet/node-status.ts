@@ -10,23 +10,53 @@ import { toTimestamp } from '../objects/time.ts';
 import { type Kubelet, type KubeletMemory, NODE_STATUS } from './memory.ts';
 import { volumesInUse } from './volumes.ts';
 
-const REASONS: Readonly<Record<Pressure, readonly [clear: string, raised: string]>> = {
-  memory: ['KubeletHasSufficientMemory', 'KubeletHasInsufficientMemory'],
-  disk: ['KubeletHasNoDiskPressure', 'KubeletHasDiskPressure'],
-  pid: ['KubeletHasSufficientPID', 'KubeletHasInsufficientPID'],
+type Wording = readonly [reason: string, message: string];
+
+const WORDINGS: Readonly<Record<Pressure, readonly [clear: Wording, raised: Wording]>> = {
+  memory: [
+    ['KubeletHasSufficientMemory', 'kubelet has sufficient memory available'],
+    ['KubeletHasInsufficientMemory', 'kubelet has insufficient memory available'],
+  ],
+  disk: [
+    ['KubeletHasNoDiskPressure', 'kubelet has no disk pressure'],
+    ['KubeletHasDiskPressure', 'kubelet has disk pressure'],
+  ],
+  pid: [
+    ['KubeletHasSufficientPID', 'kubelet has sufficient PID available'],
+    ['KubeletHasInsufficientPID', 'kubelet has insufficient PID available'],
+  ],
 };
 
-export function nodeConditions(healthy: boolean, raised: Pick<ReadonlySet<Pressure>, 'has'>, now: number): Condition[] {
+/** `unready` says why the node is not ready, if it is not. */
+export function nodeConditions(
+  unready: string | undefined,
+  raised: Pick<ReadonlySet<Pressure>, 'has'>,
+  now: number,
+): Condition[] {
   const time = toTimestamp(now);
-  const condition = (type: string, holds: boolean, reason: string): Condition => {
-    return { type, status: holds ? 'True' : 'False', reason, lastHeartbeatTime: time, lastTransitionTime: time };
+  const condition = (type: string, holds: boolean, [reason, message]: Wording): Condition => {
+    return {
+      type,
+      status: holds ? 'True' : 'False',
+      reason,
+      message,
+      lastHeartbeatTime: time,
+      lastTransitionTime: time,
+    };
   };
   return [
     ...PRESSURES.map((each) =>
-      condition(PRESSURE_CONDITIONS[each], raised.has(each), REASONS[each][raised.has(each) ? 1 : 0]),
+      condition(PRESSURE_CONDITIONS[each], raised.has(each), WORDINGS[each][raised.has(each) ? 1 : 0]),
     ),
-    condition('Ready', healthy, healthy ? 'KubeletReady' : 'KubeletNotReady'),
+    unready === undefined
+      ? condition('Ready', true, ['KubeletReady', 'kubelet is posting ready status'])
+      : condition('Ready', false, ['KubeletNotReady', unready]),
   ];
+}
+
+function whyUnready({ machine, shutdownAt }: KubeletMemory): string | undefined {
+  if (shutdownAt !== undefined) return 'node is shutting down';
+  return machine.healthy ? undefined : 'container runtime is down';
 }
 
 function says(node: Node, type: string, holds: boolean): boolean {
@@ -40,15 +70,19 @@ export function checkNodeStatus(kubelet: Kubelet): void {
   if (!node) return;
   const current =
     node.status?.allocatable !== undefined &&
-    says(node, 'Ready', machine.healthy) &&
+    says(node, 'Ready', whyUnready(kubelet.memory) === undefined) &&
     PRESSURES.every((pressure) => says(node, PRESSURE_CONDITIONS[pressure], conditions.has(pressure)));
   if (!current || volumesInUse(kubelet.memory, node)) kubelet.enqueue(NODE_STATUS);
 }
 
 function withStatus(node: Node, own: Node, conditions: readonly Condition[]): Node {
   const { capacity = own.status?.capacity, allocatable = own.status?.allocatable } = node.status ?? {};
+  const { addresses, daemonEndpoints, nodeInfo } = own.status ?? {};
   const merged = conditions.reduce<readonly Condition[] | undefined>(withCondition, node.status?.conditions);
-  return { ...node, status: { ...node.status, capacity, allocatable, conditions: merged } };
+  return {
+    ...node,
+    status: { addresses, daemonEndpoints, nodeInfo, ...node.status, capacity, allocatable, conditions: merged },
+  };
 }
 
 /** A Node as it can be created, without what the server gave it before. */
@@ -61,7 +95,7 @@ export function registrationOf({ apiVersion, kind, metadata, spec, status }: Nod
 export function* syncNodeStatus(sync: Sync<KubeletMemory>): Reconcile {
   const { own, cached, registered, conditions } = sync.use((kubelet) => {
     const { machine, registered, conditions } = kubelet.memory;
-    const report = nodeConditions(machine.healthy, conditions, kubelet.now);
+    const report = nodeConditions(whyUnready(kubelet.memory), conditions, kubelet.now);
     return { own: machine.node, cached: kubelet.get('Node', machine.name), registered, conditions: report };
   });
   if (cached) {

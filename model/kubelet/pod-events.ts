@@ -1,76 +1,146 @@
 // What the kubelet does as its watch shows pods coming, changing and going.
 // Upstream: pkg/kubelet/kubelet.go (HandlePodAdditions and its siblings).
+import { behavioursOf, ExitCode } from '../objects/behaviour.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { isTerminating, keyOf } from '../objects/meta.ts';
 import { isMirror, isTerminal, type Pod } from '../objects/pod.ts';
 import { fromTimestamp } from '../objects/time.ts';
-import { isCritical, pressureRejection, type Rejection, taintRejection } from './admission.ts';
+import {
+  isCritical,
+  osRejection,
+  pressureRejection,
+  type Rejection,
+  sysctlRejection,
+  taintRejection,
+} from './admission.ts';
 import { expectEviction } from './eviction.ts';
-import { ExitCode, sandboxId } from './machine.ts';
-import { activeWorkers, killPod, type Kubelet, type PodWorker, stopContainers } from './memory.ts';
-import { isReported, reportOf } from './pod-status.ts';
-import { awaitsFinalDelete, isSettled } from './pod-worker.ts';
-import type { KubeletPolicies } from './policies.ts';
-import { victimsFor } from './preemption.ts';
+import { isRunning, sandboxId } from './machine.ts';
+import { activeWorkers, type Kubelet, type PodWorker, runtimeOf, sandboxOf } from './memory.ts';
 import { checkNodeStatus } from './node-status.ts';
+import { endingOf, isSettled, release } from './pod-lifecycle.ts';
+import { isReported, reportOf } from './pod-status.ts';
+import { awaitsFinalDelete } from './pod-worker.ts';
+import { victimsFor } from './preemption.ts';
+import { exitContainer, killContainers } from './runtime.ts';
+import type { KubeletConfig } from './settings.ts';
+import { SHUTTING_DOWN } from './shutdown.ts';
+import { gracePeriodOf, killPod } from './termination.ts';
 import { mountsOf } from './volumes.ts';
 
-function rejectionOf(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod): Rejection | undefined {
-  const { machine, conditions, lingering } = kubelet.memory;
-  const pressed = conditions.size > 0 ? pressureRejection(pod, [...conditions.keys()]) : undefined;
-  if (pressed) return pressed;
+/** How long a new kubelet takes to probe a container that was ready. */
+const FIRST_PROBE = 500;
+
+/** Why the pod cannot run; or for a critical pod, the next one that must stop to make room for it. */
+function judge(kubelet: Kubelet, config: KubeletConfig, pod: Pod): Rejection | PodWorker | undefined {
+  const { machine, conditions, lingering, shutdownAt } = kubelet.memory;
   const node = kubelet.get('Node', machine.name) ?? machine.node;
+  const refused =
+    (conditions.size > 0 ? pressureRejection(pod, [...conditions.keys()]) : undefined) ??
+    sysctlRejection(pod, config.allowedSysctls) ??
+    osRejection(pod, node);
+  if (refused) return refused;
   const workers = activeWorkers(kubelet.memory);
   const others = workers.map((worker) => worker.pod);
   if (lingering.size > 0) others.push(...lingering.values());
-  const failures = policies.admissionFailures(pod, others, node);
-  const tainted = policies.checksTaints ? taintRejection(pod, node) : undefined;
-  if (failures.length === 0 || !isCritical(pod)) return failures[0] ?? tainted;
+  const failures = config.admissionFailures(pod, others, node);
+  const tainted = config.checksTaints ? taintRejection(pod, node) : undefined;
+  if (failures.length === 0 || !isCritical(pod))
+    return failures[0] ?? tainted ?? (shutdownAt === undefined ? undefined : SHUTTING_DOWN);
 
   const incurable = failures.find((failure) => !failure.shortage) ?? tainted;
   if (incurable) return incurable;
   const shortages = failures.flatMap((failure) => failure.shortage ?? []);
   const victims = victimsFor(pod, others, shortages);
-  if (!victims) return { reason: 'UnexpectedAdmissionError', message: 'no set of running pods would make room' };
-  for (const worker of workers.filter((each) => victims.includes(each.pod))) {
-    kubelet.record({ type: 'pod-displaced', node: machine.name, pod: worker.pod, by: pod });
-    killPod(kubelet, worker, 'preempted', ExitCode.killed, {
-      phase: 'Failed',
-      reason: 'Preempting',
-      message: 'Killed to make room for a critical pod',
-      disrupted: policies.setsDisruptionTarget,
-    });
-  }
-  return undefined;
+  if (victims) return victims.flatMap((victim) => workers.find((each) => each.pod === victim) ?? [])[0];
+  const lacking = shortages.map(({ resource, amount }) => `(res: ${resource}, q: ${amount}), `).join('');
+  return {
+    reason: 'UnexpectedAdmissionError',
+    message: `Unexpected error while attempting to recover from admission failure: preemption: error finding a set of pods to preempt: no set of running pods found to reclaim resources: [${lacking}]`,
+  };
 }
 
-function admit(kubelet: Kubelet, policies: KubeletPolicies, key: string, pod: Pod): void {
+function preempt(kubelet: Kubelet, victim: PodWorker, by: Pod): void {
+  if (victim.termination?.cause === 'preempted') return;
+  kubelet.record({ type: 'pod-displaced', node: kubelet.memory.machine.name, pod: victim.pod, by });
+  killPod(kubelet, victim, {
+    cause: 'preempted',
+    grace: gracePeriodOf(victim.pod),
+    reason: 'Preempting',
+    message: 'Preempted in order to admit critical pod',
+    disrupted: true,
+  });
+}
+
+/** A pod that was running is no longer counted, so its containers are taken to stop at once. */
+function reject(kubelet: Kubelet, config: KubeletConfig, worker: PodWorker, { reason, message: why }: Rejection): void {
+  const { pod, sandbox } = worker;
+  const message = `Pod was rejected: ${why}`;
+  kubelet.record({ type: 'pod-rejected', node: kubelet.memory.machine.name, pod, reason, message });
+  behavioursOf(pod).forEach(({ stopCode = ExitCode.terminated }, index) => {
+    if (isRunning(sandboxOf(kubelet.memory, worker)?.containers[index]))
+      exitContainer(runtimeOf(kubelet), sandbox, index, 'rejected', stopCode);
+  });
+  killContainers(runtimeOf(kubelet), sandbox, 'rejected', ExitCode.killed);
+  const ending = endingOf({ kubelet, config, worker }, { cause: 'rejected', grace: 0, reason, message });
+  worker.ending = { ...ending, rejected: ending.phase === 'Failed' };
+  kubelet.enqueueObject(pod);
+  // A condition that trails its first eviction is sent now at the latest, which keeps such a run of rejections short.
+  checkNodeStatus(kubelet);
+}
+
+/** Returns false if the pod has to wait for a victim to stop. */
+function admit(kubelet: Kubelet, config: KubeletConfig, key: string, pod: Pod): boolean {
   const { machine, workers } = kubelet.memory;
   const sandbox = sandboxId(pod);
-  const known = machine.sandboxes.has(sandbox);
-  const rejection = known && machine.continuing ? undefined : rejectionOf(kubelet, policies, pod);
+  const known = machine.sandboxes.get(sandbox);
+  const verdict = known && machine.continuing ? undefined : judge(kubelet, config, pod);
+  if (verdict && 'pod' in verdict) {
+    preempt(kubelet, verdict, pod);
+    return false;
+  }
+  const isUnprobed =
+    config.delays &&
+    config.forgetsReadiness &&
+    !machine.continuing &&
+    known?.containers.some((each) => each?.ready && each.spec.readinessProbe);
   const worker: PodWorker = {
     pod,
     sandbox,
     startTime: fromTimestamp(pod.status?.startTime) || kubelet.now,
+    termination: undefined,
     ending: undefined,
-    restartAt: undefined,
-    backOff: 0,
-    grantedFor: undefined,
+    backOffs: [],
+    waiting: [],
+    unprobedUntil: isUnprobed ? kubelet.now + FIRST_PROBE : undefined,
     deleted: false,
     mounts: mountsOf(kubelet.memory, pod, sandbox),
   };
   workers.set(key, worker);
   if (isMirror(pod)) machine.staticPods.set(key, pod);
-  if (rejection) {
-    const { reason } = rejection;
-    const message = `Pod was rejected: ${rejection.message}`;
-    kubelet.record({ type: 'pod-rejected', node: machine.name, pod, reason, message });
-    return killPod(kubelet, worker, 'rejected', ExitCode.killed, { phase: 'Failed', reason, message, rejected: true });
+  if (verdict) {
+    reject(kubelet, config, worker, verdict);
+    return true;
   }
   if (!known) kubelet.record({ type: 'pod-admitted', node: machine.name, pod });
-  if (!isSettled(kubelet.memory, worker)) kubelet.enqueue(key);
+  if (!isSettled({ kubelet, config, worker })) kubelet.enqueue(key);
   expectEviction(kubelet, pod);
+  return true;
+}
+
+/** Upstream's handler waits for each victim of a critical pod, and no other pod is admitted meanwhile. */
+function admitInTurn(kubelet: Kubelet, config: KubeletConfig, key: string, pod: Pod): void {
+  const { unadmitted } = kubelet.memory;
+  if (unadmitted.includes(key)) return;
+  if (unadmitted.length > 0 || !admit(kubelet, config, key, pod)) unadmitted.push(key);
+}
+
+/** Goes on with the pods that were held up. */
+export function resumeAdmission(kubelet: Kubelet, config: KubeletConfig): void {
+  const { unadmitted, machine } = kubelet.memory;
+  for (const key of unadmitted.splice(0)) {
+    const pod = kubelet.get('Pod', key) ?? machine.staticPods.get(key);
+    if (pod) podChanged(kubelet, config, pod);
+  }
 }
 
 /** Upstream stops counting such a pod at once, and kills it in the background. */
@@ -78,17 +148,17 @@ function forget(kubelet: Kubelet, key: string): void {
   const { machine, workers } = kubelet.memory;
   const worker = workers.get(key);
   if (!worker) return;
-  stopContainers(kubelet, worker, 'removed', ExitCode.killed);
+  killContainers(runtimeOf(kubelet), worker.sandbox, 'removed', ExitCode.killed);
   machine.sandboxes.delete(worker.sandbox);
   workers.delete(key);
   kubelet.cancelTimer(key);
   kubelet.dequeue(key);
+  if (!worker.ending) release(kubelet, key);
   if (worker.mounts) checkNodeStatus(kubelet);
 }
 
-/** What the kubelet ends has a reason, or is being deleted. */
-function endedByItself({ ending, pod }: PodWorker): boolean {
-  return ending !== undefined && ending.reason === undefined && !isTerminating(pod);
+function endedByItself({ ending, termination, pod }: PodWorker): boolean {
+  return ending !== undefined && termination?.cause === 'exited' && !isTerminating(pod);
 }
 
 function linger(kubelet: Kubelet, pod: Pod): void {
@@ -96,7 +166,7 @@ function linger(kubelet: Kubelet, pod: Pod): void {
   kubelet.enqueueObject(pod);
 }
 
-export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod): void {
+export function podChanged(kubelet: Kubelet, config: KubeletConfig, pod: Pod): void {
   const { memory } = kubelet;
   const key = keyOf(pod);
   let worker = memory.workers.get(key);
@@ -105,11 +175,11 @@ export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod
   if (worker?.deleted && !replaced) return;
   if (replaced || (isTerminal(pod) && !isMirror(pod))) {
     forget(kubelet, key);
-    if (worker && !replaced && !policies.tearsDownFirst && endedByItself(worker)) linger(kubelet, pod);
+    if (worker && !replaced && !config.tearsDownFirst && endedByItself(worker)) linger(kubelet, pod);
     worker = undefined;
   }
   if (!worker) {
-    if (!isTerminal(pod)) admit(kubelet, policies, key, pod);
+    if (!isTerminal(pod)) admitInTurn(kubelet, config, key, pod);
     else if (awaitsFinalDelete(pod)) kubelet.enqueue(key);
     return;
   }
@@ -117,8 +187,8 @@ export function podChanged(kubelet: Kubelet, policies: KubeletPolicies, pod: Pod
   worker.pod = pod;
   if (
     isTerminating(pod) ||
-    (policies.reconcilesStatus && !isReported(pod, reportOf(memory, worker))) ||
-    previous.spec.activeDeadlineSeconds !== pod.spec.activeDeadlineSeconds ||
+    (config.reconcilesStatus && !isReported(pod, reportOf(memory, worker))) ||
+    (previous.spec !== pod.spec && !deepEqual(previous.spec, pod.spec)) ||
     !deepEqual(previous.metadata.annotations, pod.metadata.annotations)
   ) {
     kubelet.enqueue(key);
@@ -133,8 +203,8 @@ export function podRemoved(kubelet: Kubelet, pod: Pod): void {
 }
 
 /** A new process admits every pod again, oldest first, and kills the containers that belong to none. */
-export function admitFirstList(kubelet: Kubelet, policies: KubeletPolicies): void {
-  const { machine, workers } = kubelet.memory;
+export function admitFirstList(kubelet: Kubelet, config: KubeletConfig): void {
+  const { machine, workers, unadmitted } = kubelet.memory;
   if (kubelet.count('Pod') + machine.sandboxes.size === 0) return;
   const unmirrored = [...machine.staticPods.values()].filter((pod) => !kubelet.get('Pod', keyOf(pod)));
   const isNew = (pod: Pod): number => Number(!machine.sandboxes.has(sandboxId(pod)));
@@ -143,13 +213,18 @@ export function admitFirstList(kubelet: Kubelet, policies: KubeletPolicies): voi
     (a, b) => (machine.continuing ? isNew(a) - isNew(b) : 0) || created(a) - created(b) || isNew(a) - isNew(b),
   );
   for (const pod of pods) {
-    podChanged(kubelet, policies, pod);
-    if (!policies.recognisesFinished && isTerminal(pod)) linger(kubelet, pod);
+    podChanged(kubelet, config, pod);
+    if (!config.recognisesFinished && isTerminal(pod)) linger(kubelet, pod);
   }
   for (const pod of unmirrored) kubelet.enqueueObject(pod);
+  const isWanted = (pod: Pod): boolean => {
+    const key = keyOf(pod);
+    const listed = unadmitted.includes(key) ? kubelet.get('Pod', key) : workers.get(key)?.pod;
+    return listed !== undefined && sandboxId(listed) === sandboxId(pod);
+  };
   for (const [sandbox, { pod }] of machine.sandboxes) {
-    if (isMirror(pod) || workers.get(keyOf(pod))?.sandbox === sandbox) continue;
-    stopContainers(kubelet, { pod, sandbox }, 'removed', ExitCode.killed);
+    if (isMirror(pod) || isWanted(pod)) continue;
+    killContainers(runtimeOf(kubelet), sandbox, 'removed', ExitCode.killed);
     machine.sandboxes.delete(sandbox);
   }
 }

@@ -1,47 +1,69 @@
 // A pod's status as its kubelet would write it. Upstream: pkg/kubelet/kubelet_pods.go (generateAPIPodStatus).
-// A pod goes from Pending to Running and Ready in one write. Restarts are counted on its first container.
-import { behaviourOf } from '../objects/behaviour.ts';
+// States that last no time are not written: a pod that starts at once goes from Pending to Ready in one write.
+import { behavioursOf } from '../objects/behaviour.ts';
 import { type Condition, findCondition, withCondition } from '../objects/meta.ts';
-import {
-  type Container,
-  type ContainerState,
-  type ContainerStatus,
-  isReady,
-  isTerminal,
-  type Pod,
-  type PodPhase,
-  type PodStatus,
-} from '../objects/pod.ts';
+import { type ContainerStatus, isReady, isTerminal, type Pod, type PodPhase, type PodStatus } from '../objects/pod.ts';
 import { toTimestamp } from '../objects/time.ts';
-import { type Exit, ExitCode, type Sandbox } from './machine.ts';
-import type { Ending, KubeletMemory, PodWorker } from './memory.ts';
+import { type ContainerReport, containerStatus, isContainerReported } from './container-status.ts';
+import { hasCompleted, hasInitialized, letsNextStart } from './containers.ts';
+import type { Sandbox } from './machine.ts';
+import type { Ending, KubeletMemory, PodWorker, Waiting } from './memory.ts';
 import { awaitsVolumes } from './volumes.ts';
 
 /** What the kubelet has to say about a pod. */
 export type Report = Readonly<{
   ending: Ending | undefined;
+  /** It is bound to end as Failed, and is unready while it stops. */
+  failing: boolean;
   sandbox: Sandbox | undefined;
-  containersReady: boolean;
-  backingOff: boolean;
-  /** Its containers wait for their volumes. */
-  creating: boolean;
+  /** Undefined if there is nothing to say of them. */
+  waiting: readonly (Waiting | undefined)[] | undefined;
+  unprobed: boolean;
   startTime: number;
   subnet: number;
+  hostIP: string | undefined;
 }>;
 
 export function reportOf({ machine }: KubeletMemory, worker: PodWorker): Report {
-  const { ending, startTime, restartAt = 0 } = worker;
+  const { ending, startTime } = worker;
   // A node that is not ready has no runtime to ask.
   const sandbox = machine.healthy || ending ? machine.sandboxes.get(worker.sandbox) : undefined;
-  const containersReady = sandbox !== undefined && !sandbox.exit && behaviourOf(worker.pod).becomesReady;
-  const backingOff = !ending && restartAt > (sandbox?.exit?.at ?? Infinity);
-  const creating = !ending && !sandbox && awaitsVolumes(worker);
-  return { ending, sandbox, containersReady, backingOff, creating, startTime, subnet: machine.subnet };
+  const isKnown = sandbox ?? (ending ? ending.phase && !ending.rejected : awaitsVolumes(worker) || worker.waiting[0]);
+  return {
+    ending,
+    failing: worker.termination?.reason !== undefined,
+    sandbox,
+    waiting: isKnown ? worker.waiting : undefined,
+    unprobed: worker.unprobedUntil !== undefined,
+    startTime,
+    subnet: machine.subnet,
+    hostIP: machine.node.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
+  };
 }
 
-function phaseOf({ ending, sandbox }: Report): PodPhase {
-  return ending?.phase ?? (sandbox ? 'Running' : 'Pending');
+const CREATING: Waiting = { reason: 'ContainerCreating' };
+const INITIALIZING: Waiting = { reason: 'PodInitializing' };
+
+function containersOf(pod: Pod, { ending, sandbox, waiting, unprobed }: Report): ContainerReport[] {
+  const unstarted = pod.spec.initContainers?.length ? INITIALIZING : CREATING;
+  return behavioursOf(pod).map((behaviour, index) => {
+    const container = sandbox?.containers[index];
+    const why = (sandbox && waiting?.[index]) ?? (container ? undefined : unstarted);
+    const ready =
+      behaviour.role === 'init'
+        ? sandbox !== undefined && hasCompleted(sandbox, container)
+        : container?.ready === true && !(unprobed && behaviour.spec.readinessProbe);
+    return { behaviour, container, waiting: ending?.phase ? undefined : why, ready };
+  });
 }
+
+function phaseOf(pod: Pod, { ending, sandbox }: Report): PodPhase {
+  return (
+    ending?.phase ?? (sandbox?.containers.slice(-pod.spec.containers.length).every(Boolean) ? 'Running' : 'Pending')
+  );
+}
+
+const isUnready = ({ behaviour, ready }: ContainerReport): boolean => behaviour.role !== 'init' && !ready;
 
 /** Whatever sets a gate's condition is rarely in the input, so a gate blocks only once its condition is there. */
 function passesGates({ spec, status }: Pod): boolean {
@@ -51,93 +73,98 @@ function passesGates({ spec, status }: Pod): boolean {
 
 /** Compares only what components act on, so that a pod from a dump needs no write. A terminal phase is final. */
 export function isReported(pod: Pod, report: Report): boolean {
-  const phase = phaseOf(report);
-  if (report.creating && !isTerminal(pod)) return pod.status?.containerStatuses !== undefined;
-  if (phase === 'Pending' || isTerminal(pod)) return true;
-  if (pod.status?.phase !== phase || isReady(pod) !== (report.containersReady && passesGates(pod))) return false;
-  const first = pod.status.containerStatuses?.[0];
-  if (!first) return report.containersReady && report.sandbox?.restarts === 0;
-  const stopped = (first.state?.terminated ?? first.state?.waiting) !== undefined;
-  return first.restartCount === report.sandbox?.restarts && stopped === (report.sandbox.exit !== undefined);
+  if (isTerminal(pod) || !(report.waiting ?? report.ending?.phase)) return true;
+  const { status } = pod;
+  if (status?.phase !== phaseOf(pod, report)) return false;
+  const containers = containersOf(pod, report);
+  if (isReady(pod) !== (!report.failing && !containers.some(isUnready) && passesGates(pod))) return false;
+  return containers.every((each) => {
+    const { role, spec } = each.behaviour;
+    const statuses = role === 'app' ? status.containerStatuses : status.initContainerStatuses;
+    return isContainerReported(
+      statuses?.find(({ name }) => name === spec.name),
+      each,
+    );
+  });
 }
 
-function terminated({ code, startedAt, at }: Exit): ContainerState {
-  const reason = code === 0 ? 'Completed' : code === ExitCode.lost ? 'Unknown' : 'Error';
-  return { terminated: { exitCode: code, reason, startedAt: toTimestamp(startedAt), finishedAt: toTimestamp(at) } };
-}
+const OWN_CONDITIONS = ['PodReadyToStartContainers', 'Initialized', 'Ready', 'ContainersReady', 'PodScheduled'];
 
-function containerStatus(
-  { name, image }: Container,
-  first: boolean,
+const namesOf = (containers: readonly ContainerReport[]): string =>
+  `[${containers.map(({ behaviour }) => behaviour.spec.name).join(' ')}]`;
+
+function conditionsOf(
+  pod: Pod,
   report: Report,
-  sandbox: Sandbox,
-): ContainerStatus {
-  const { exit, startedAt, restarts, previousExit } = sandbox;
-  const last = report.backingOff ? exit : previousExit;
-  let state: ContainerState = { waiting: { reason: 'CrashLoopBackOff' } };
-  if (!report.backingOff) state = exit ? terminated(exit) : { running: { startedAt: toTimestamp(startedAt) } };
-  const restartCount = first ? restarts : 0;
-  return { name, image, ready: report.containersReady, restartCount, state, lastState: last && terminated(last) };
-}
-
-function creatingStatus({ name, image }: Container): ContainerStatus {
-  return { name, image, ready: false, restartCount: 0, state: { waiting: { reason: 'ContainerCreating' } } };
-}
-
-function initContainerStatus(container: Container, report: Report, sandbox: Sandbox): ContainerStatus {
-  if (container.restartPolicy === 'Always') return containerStatus(container, false, report, sandbox);
-  const state = terminated({ code: 0, startedAt: report.startTime, at: report.startTime });
-  return { name: container.name, image: container.image, ready: true, restartCount: 0, state };
-}
-
-const OWN_CONDITIONS = ['Initialized', 'Ready', 'ContainersReady', 'PodScheduled', 'PodReadyToStartContainers'];
-
-function conditionsOf(pod: Pod, report: Report, now: number): readonly Condition[] {
-  const { ending, containersReady } = report;
+  containers: readonly ContainerReport[],
+  now: number,
+): readonly Condition[] {
+  const { ending, sandbox, failing } = report;
   const old = pod.status?.conditions;
   let conditions: Condition[] = old?.filter((condition) => !OWN_CONDITIONS.includes(condition.type)) ?? [];
   if (ending?.rejected) return conditions;
   const lastTransitionTime = toTimestamp(now);
-  const set = (type: string, holds: boolean, whyNot?: string): void => {
-    const [status, reason] = holds ? (['True', undefined] as const) : (['False', whyNot] as const);
+  const set = (type: string, holds: boolean, reason?: string, message?: string): void => {
+    const status = holds ? 'True' : 'False';
     const known = findCondition(old, type);
-    if (known?.status !== status) conditions.push({ type, status, reason, lastTransitionTime });
-    else conditions.push(known.reason === reason ? known : { ...known, reason });
+    if (known?.status !== status) conditions.push({ type, status, reason, message, lastTransitionTime });
+    else conditions.push(known.reason === reason && known.message === message ? known : { ...known, reason, message });
   };
-  if (ending?.disrupted) {
+  if (ending?.disruption !== undefined) {
     const reason = 'TerminationByKubelet';
-    conditions = [
-      ...withCondition(conditions, { type: 'DisruptionTarget', status: 'True', reason, lastTransitionTime }),
-    ];
+    const message = ending.disruption;
+    const target = { type: 'DisruptionTarget', status: 'True', reason, message, lastTransitionTime } as const;
+    conditions = [...withCondition(conditions, target)];
   }
-  let whyNot = containersReady ? 'ReadinessGatesNotReady' : 'ContainersNotReady';
-  if (ending?.phase) whyNot = ending.phase === 'Failed' ? 'PodFailed' : 'PodCompleted';
-  set('Initialized', report.sandbox !== undefined || !pod.spec.initContainers?.length, 'ContainersNotInitialized');
-  set('Ready', containersReady && passesGates(pod), whyNot);
-  set('ContainersReady', containersReady, whyNot);
+  set('PodReadyToStartContainers', sandbox !== undefined && !ending);
+
+  const isInitialized = sandbox !== undefined && hasInitialized(sandbox);
+  const incomplete = containers.filter(
+    ({ behaviour }, index) =>
+      behaviour.role !== 'app' && !isInitialized && !(sandbox && letsNextStart(sandbox, behaviour, index)),
+  );
+  if (incomplete.length === 0) set('Initialized', true, ending?.phase === 'Succeeded' ? 'PodCompleted' : undefined);
+  else
+    set('Initialized', false, 'ContainersNotInitialized', `containers with incomplete status: ${namesOf(incomplete)}`);
+
+  const unready = containers.filter(isUnready);
+  for (const type of ['Ready', 'ContainersReady']) {
+    if (ending?.phase === 'Succeeded') set(type, false, 'PodCompleted');
+    else if (ending?.phase ?? failing) set(type, false, 'PodFailed');
+    else if (unready.length > 0)
+      set(type, false, 'ContainersNotReady', `containers with unready status: ${namesOf(unready)}`);
+    else if (type === 'Ready' && !passesGates(pod)) set(type, false, 'ReadinessGatesNotReady');
+    else set(type, true);
+  }
   set('PodScheduled', true);
   return conditions;
 }
+
+const byName = (a: ContainerStatus, b: ContainerStatus): number => (a.name < b.name ? -1 : 1);
 
 /** The pod with the report in its status; nothing if it is there already. */
 export function withReport(pod: Pod, report: Report, now: number): Pod | undefined {
   if (isReported(pod, report)) return undefined;
   const { ending, sandbox, subnet } = report;
-  const { spec } = pod;
-  const address =
-    sandbox && `10.${128 + (subnet >> 8)}.${subnet & 255}.${spec.hostNetwork ? 1 : sandbox.address % 256}`;
+  const hostIP = pod.status?.hostIP ?? (ending?.rejected ? undefined : report.hostIP);
+  const own = sandbox && `10.${128 + (subnet >> 8)}.${subnet & 255}.${sandbox.address % 256}`;
+  const podIP = pod.status?.podIP ?? (pod.spec.hostNetwork ? hostIP : own);
+  const containers = containersOf(pod, report);
+  const statuses = report.waiting && containers.map((each) => containerStatus(pod, each));
+  const firstApp = pod.spec.initContainers?.length ?? 0;
   const status: PodStatus = {
     ...pod.status,
-    phase: phaseOf(report),
+    phase: phaseOf(pod, report),
     reason: ending?.reason,
     message: ending?.message,
-    conditions: conditionsOf(pod, report, now),
+    conditions: conditionsOf(pod, report, containers, now),
     startTime: pod.status?.startTime ?? toTimestamp(report.startTime),
-    podIP: pod.status?.podIP ?? address,
-    initContainerStatuses: sandbox && spec.initContainers?.map((each) => initContainerStatus(each, report, sandbox)),
-    containerStatuses: report.creating
-      ? spec.containers.map(creatingStatus)
-      : sandbox && spec.containers.map((each, index) => containerStatus(each, index === 0, report, sandbox)),
+    hostIP,
+    hostIPs: pod.status?.hostIPs ?? (hostIP === undefined ? undefined : [{ ip: hostIP }]),
+    podIP,
+    podIPs: pod.status?.podIPs ?? (podIP === undefined ? undefined : [{ ip: podIP }]),
+    initContainerStatuses: firstApp > 0 ? statuses?.slice(0, firstApp) : undefined,
+    containerStatuses: statuses?.slice(firstApp).sort(byName),
   };
   return { ...pod, status };
 }

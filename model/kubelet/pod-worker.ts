@@ -4,30 +4,20 @@ import { api } from '../client/api.ts';
 import type { Reconcile } from '../client/controller.ts';
 import { isGone, rewrite } from '../client/rewrite.ts';
 import { orRetry, Retry, type Sync } from '../client/sync.ts';
-import { behaviourOf } from '../objects/behaviour.ts';
+import { caught } from '../controllers/shared/caught.ts';
 import { isTerminating, uidOf } from '../objects/meta.ts';
 import type { Node } from '../objects/node.ts';
 import { isMirror, isTerminal, type Pod } from '../objects/pod.ts';
-import { syncContainers } from './containers.ts';
-import type { KubeletMemory, PodWorker } from './memory.ts';
-import { isReported, reportOf, withReport } from './pod-status.ts';
-import type { KubeletPolicies } from './policies.ts';
+import type { Kubelet, KubeletMemory } from './memory.ts';
 import { checkNodeStatus } from './node-status.ts';
+import { syncContainers, waysToSync } from './pod-lifecycle.ts';
+import { type Report, reportOf, withReport } from './pod-status.ts';
+import type { KubeletConfig } from './settings.ts';
 import { syncVolumes } from './volumes.ts';
-import { caught } from '../controllers/shared/caught.ts';
 
 /** With a grace period of 0, only finalizers keep it. */
 export function awaitsFinalDelete(pod: Pod): boolean {
   return isTerminating(pod) && pod.metadata.deletionGracePeriodSeconds !== 0;
-}
-
-/** Whether a sync would change nothing and set no timer. */
-export function isSettled(memory: KubeletMemory, worker: PodWorker): boolean {
-  const { pod } = worker;
-  const sandbox = memory.machine.sandboxes.get(worker.sandbox);
-  if (worker.mounts && !worker.mounts.names) return false;
-  if (!sandbox || sandbox.exit || isTerminating(pod) || pod.spec.activeDeadlineSeconds !== undefined) return false;
-  return behaviourOf(pod).duration === Infinity && isReported(pod, reportOf(memory, worker));
 }
 
 function mirrorOf({ apiVersion, kind, metadata, spec }: Pod, node: Node): Pod {
@@ -39,7 +29,8 @@ function mirrorOf({ apiVersion, kind, metadata, spec }: Pod, node: Node): Pod {
 function* restoreMirror(key: string, sync: Sync<KubeletMemory>): Reconcile {
   const mirror = sync.use((kubelet) => {
     const { staticPods, name } = kubelet.memory.machine;
-    const [pod, node] = [staticPods.get(key), kubelet.get('Node', name)];
+    const pod = staticPods.get(key);
+    const node = kubelet.get('Node', name);
     return pod && node && mirrorOf(pod, node);
   });
   const reply = mirror && (yield* api.create(mirror));
@@ -47,20 +38,31 @@ function* restoreMirror(key: string, sync: Sync<KubeletMemory>): Reconcile {
 }
 
 /** A pod whose volumes cannot be read is reported all the same. */
-export function* syncPodWithVolumes(key: string, sync: Sync<KubeletMemory>, policies: KubeletPolicies): Reconcile {
+export function* syncPodWithVolumes(key: string, sync: Sync<KubeletMemory>, config: KubeletConfig): Reconcile {
   const failed = yield* caught(syncVolumes(key, sync));
-  yield* syncPod(key, sync, policies);
+  yield* syncPod(key, sync, config);
   if (failed) throw failed;
 }
 
-export function* syncPod(key: string, sync: Sync<KubeletMemory>, policies: KubeletPolicies): Reconcile {
-  const { cached, report, now } = sync.use((kubelet) => {
+type Synced = Readonly<{ cached: Pod | undefined; report: Report | undefined; now: number }>;
+
+function syncWorker(kubelet: Kubelet, config: KubeletConfig, key: string, way: string | undefined): Synced {
+  const worker = kubelet.memory.workers.get(key);
+  kubelet.memory.lingering.delete(key);
+  if (worker) syncContainers({ kubelet, config, worker }, way);
+  if (worker?.mounts) checkNodeStatus(kubelet);
+  return { cached: kubelet.get('Pod', key), report: worker && reportOf(kubelet.memory, worker), now: kubelet.now };
+}
+
+export function* syncPod(key: string, sync: Sync<KubeletMemory>, config: KubeletConfig): Reconcile {
+  const first = sync.use((kubelet) => {
     const worker = kubelet.memory.workers.get(key);
-    kubelet.memory.lingering.delete(key);
-    if (worker) syncContainers(kubelet, policies, key, worker);
-    if (worker?.mounts) checkNodeStatus(kubelet);
-    return { cached: kubelet.get('Pod', key), report: worker && reportOf(kubelet.memory, worker), now: kubelet.now };
+    const ways = worker ? waysToSync({ kubelet, config, worker }) : [];
+    return ways.length > 1 ? { ways } : syncWorker(kubelet, config, key, ways[0]);
   });
+  const way = 'ways' in first ? sync.choose(first.ways) : undefined;
+  const { cached, report, now } =
+    'ways' in first ? sync.use((kubelet) => syncWorker(kubelet, config, key, way)) : first;
   if (!cached) return yield* restoreMirror(key, sync);
 
   let pod = cached;
@@ -71,7 +73,7 @@ export function* syncPod(key: string, sync: Sync<KubeletMemory>, policies: Kubel
   }
   const stopped = report ? report.ending !== undefined : isTerminal(pod);
   if (!awaitsFinalDelete(pod) || !(stopped || isMirror(pod))) return;
-  const reply = yield* api.delete(pod, policies.deleteOptions(pod));
+  const reply = yield* api.delete(pod, config.deleteOptions(pod));
   if (!reply.ok && reply.code !== 404 && reply.code !== 409) throw new Retry(reply);
   sync.use(({ memory }) => {
     const worker = memory.workers.get(key);

@@ -2,7 +2,8 @@
 import type { DeleteOptions } from '../apiserver/requests.ts';
 import { uidOf } from '../objects/meta.ts';
 import type { Pod } from '../objects/pod.ts';
-import { admissionFailures } from './admission.ts';
+import { admissionFailures, SAFE_SYSCTLS } from './admission.ts';
+import { evictionRank } from './eviction-rank.ts';
 
 export const kubeletPolicies = {
   /** Why a pod cannot run on a node beside the active pods; nothing if it can. */
@@ -11,6 +12,14 @@ export const kubeletPolicies = {
   checksTaints: true,
   /** Whether a deleted pod gets a terminal phase even if its restartPolicy would run it again. From 1.27. */
   endsDeletedPods: true,
+  /** Whether an evicted or preempted pod is Succeeded if its containers exit with 0. */
+  phaseFollowsExitCodes: true,
+  /** Whether a kubelet that restarts reports containers as unready until it has probed them again. */
+  forgetsReadiness: true,
+  /** The sysctls that any pod may set. */
+  safeSysctls: SAFE_SYSCTLS,
+  /** Among the pods that may be evicted, the lowest goes first. */
+  evictionRank,
   /** From 1.26. */
   setsDisruptionTarget: true,
   /** Whether a pod whose containers have exited is torn down before its terminal phase is published. */

@@ -24,7 +24,7 @@ export type Mounts = Readonly<{
 export function mountsOf({ storage, machine }: KubeletMemory, pod: Pod, sandbox: string): Mounts | undefined {
   if (storage === 'none' || claimKeysOf(pod).length === 0) return undefined;
   const containers = machine.sandboxes.get(sandbox);
-  return { names: undefined, mounted: containers !== undefined && !containers.exit };
+  return { names: undefined, mounted: containers?.running ?? false };
 }
 
 export const awaitsVolumes = ({ mounts }: PodWorker): boolean => mounts?.mounted === false;
@@ -74,7 +74,7 @@ function* resolve(pod: Pod, storage: StorageUse, hasRun: boolean): Reconcile<str
 export function* syncVolumes(key: string, sync: Sync<KubeletMemory>): Reconcile {
   const work = sync.use(({ memory: { workers, machine, storage } }) => {
     const worker = workers.get(key);
-    if (!worker?.mounts || worker.ending || isTerminating(worker.pod)) return undefined;
+    if (!worker?.mounts || worker.ending || worker.termination || isTerminating(worker.pod)) return undefined;
     const { pod, mounts, sandbox } = worker;
     return { pod, mounts, storage, node: machine.name, hasRun: machine.sandboxes.has(sandbox) };
   });

@@ -5,6 +5,9 @@ export const Annotation = {
   usage: 'kubeweave/usage',
   startupUsage: 'kubeweave/startup-usage',
   startupSeconds: 'kubeweave/startup-seconds',
+  stopSeconds: 'kubeweave/stop-seconds',
+  stopCode: 'kubeweave/stop-code',
+  needs: 'kubeweave/needs',
   minAvailable: 'kubeweave/min-available',
   accept: 'kubeweave/accept',
   /** Set by the loader on a dump's workload whose pods all crash or cannot pull their image. */

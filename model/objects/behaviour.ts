@@ -1,69 +1,115 @@
-// What a pod's containers do, which a manifest cannot say: the `kubeweave/run` and `kubeweave/usage` annotations.
+// What each of a pod's containers does, which a manifest cannot say: the `kubeweave/` annotations, and their defaults.
+// An annotation speaks of the app containers, or with `.NAME` appended of one container of any role.
 import { Annotation } from './annotations.ts';
-import { memoize } from './memo.ts';
-import { controllerOf, type Labels } from './meta.ts';
-import type { Pod } from './pod.ts';
-import { amountOf, type Amounts } from './quantity.ts';
-import { podRequests } from './resources.ts';
+import { deepEqual } from './equality.ts';
+import { hookLength } from './hooks.ts';
+import { controllerOf } from './meta.ts';
+import type { Container, Pod } from './pod.ts';
 import { SECOND } from './time.ts';
+import { type Excess, memoryExcess } from './usage.ts';
 
+export const ExitCode = { error: 1, killed: 137, terminated: 143, lost: 255 } as const;
+
+/** One entry of `kubeweave/needs`. A Service or a Job is in the pod's namespace unless it names another. */
+export type Need = Readonly<
+  { kind: 'Service' | 'Job'; name: string; namespace?: string } | { kind: 'peers'; count: number }
+>;
+
+/** Times are in milliseconds. What is undefined was not stated. */
 export interface Behaviour {
-  /** From a container's start to its exit; Infinity if it never ends by itself. */
+  readonly spec: Container;
+  readonly role: 'init' | 'sidecar' | 'app';
+  /** From its start to its exit; Infinity if it never ends by itself. */
   readonly duration: number;
   readonly exitCode: number;
+  /** Set if it is killed for its memory as it starts. */
+  readonly outOfMemory: Excess | undefined;
+  readonly pullFails: boolean;
   readonly becomesReady: boolean;
+  readonly startup: number | undefined;
+  readonly needs: readonly Need[];
+  /** How long it runs on after SIGTERM, and its exit code then. */
+  readonly stop: number | undefined;
+  readonly stopCode: number | undefined;
+  /** The lengths of its hooks. */
+  readonly postStart: number | undefined;
+  readonly preStop: number | undefined;
 }
 
-const FOREVER: Behaviour = Object.freeze({ duration: Infinity, exitCode: 0, becomesReady: true });
-
 /** The label outlasts the owner reference when a Job is deleted with its pods orphaned. */
-function belongsToJob(pod: Pod): boolean {
+export function belongsToJob(pod: Pod): boolean {
   const owner = controllerOf(pod);
   return owner ? owner.kind === 'Job' : pod.metadata.labels?.['batch.kubernetes.io/job-name'] !== undefined;
 }
 
-export function behaviourOf(pod: Pod): Behaviour {
-  const seconds = pod.metadata.annotations?.[Annotation.runSeconds];
-  const run =
-    pod.metadata.annotations?.[Annotation.run] ?? (seconds !== undefined || belongsToJob(pod) ? 'succeed' : 'forever');
-  if (run === 'never-ready') return { ...FOREVER, becomesReady: false };
-  if (run !== 'succeed' && run !== 'fail' && run !== 'crash') return FOREVER;
-  const duration = Math.max(0, Math.round(Number(seconds) * SECOND) || 0);
-  return { duration, exitCode: run === 'succeed' ? 0 : 1, becomesReady: true };
+/** Undefined if the text is no need. */
+export function parseNeed(text: string): Need | undefined {
+  const [, count] = /^peers=(\d{1,6})$/.exec(text) ?? [];
+  if (count !== undefined) return { kind: 'peers', count: Number(count) };
+  const [, kind, namespace, name] = /^(svc|service|job)\/(?:([-a-z\d]+)\/)?([-.a-z\d]+)$/.exec(text) ?? [];
+  return name === undefined ? undefined : { kind: kind === 'job' ? 'Job' : 'Service', name, namespace };
 }
 
-function amountsIn(text: string | undefined): Amounts {
-  const pairs = text?.split(',').map((entry) => entry.split('=').map((part) => part.trim())) ?? [];
-  return Object.fromEntries(pairs.map(([name = '', quantity]) => [name, amountOf(name, quantity)]));
+export function formatNeed(need: Need): string {
+  if (need.kind === 'peers') return `peers=${need.count}`;
+  return `${need.kind === 'Job' ? 'job' : 'svc'}/${need.namespace ? `${need.namespace}/` : ''}${need.name}`;
 }
 
-const DEFAULT_STARTUP_SECONDS = 30;
-
-interface Startup {
-  readonly usage: Amounts;
-  readonly duration: number;
+function milliseconds(seconds: string | undefined): number | undefined {
+  if (seconds === undefined) return undefined;
+  return seconds === 'never' ? Infinity : Math.max(0, Math.round(Number(seconds) * SECOND) || 0);
 }
 
-const stated = memoize((annotations: Labels): { usage: Amounts; startup: Startup | undefined } => {
-  const early = annotations[Annotation.startupUsage];
-  const duration = Number(annotations[Annotation.startupSeconds] ?? DEFAULT_STARTUP_SECONDS) * SECOND;
+function behaviourOf(pod: Pod, spec: Container, role: Behaviour['role']): Behaviour {
+  const { annotations } = pod.metadata;
+  const stated = (key: string): string | undefined =>
+    annotations && (annotations[`${key}.${spec.name}`] ?? (role === 'app' ? annotations[key] : undefined));
+  const seconds = milliseconds(stated(Annotation.runSeconds));
+  const isTask = seconds !== undefined || role === 'init' || (role === 'app' && belongsToJob(pod));
+  const run = stated(Annotation.run) ?? (isTask ? 'succeed' : 'forever');
+  const fails = run === 'fail' || run === 'crash';
+  const outOfMemory = memoryExcess(pod, spec);
+  const stopCode = stated(Annotation.stopCode);
   return {
-    usage: amountsIn(annotations[Annotation.usage]),
-    startup: early === undefined ? undefined : { usage: amountsIn(early), duration },
+    spec,
+    role,
+    duration: outOfMemory ? 0 : fails || run === 'succeed' ? (seconds ?? 0) : Infinity,
+    exitCode: outOfMemory ? ExitCode.killed : fails ? ExitCode.error : 0,
+    outOfMemory,
+    pullFails: run === 'pull-fails',
+    becomesReady: run !== 'never-ready',
+    startup: milliseconds(stated(Annotation.startupSeconds)),
+    needs: (stated(Annotation.needs)?.split(',') ?? []).flatMap((text) => parseNeed(text.trim()) ?? []),
+    stop: milliseconds(stated(Annotation.stopSeconds)),
+    stopCode: stopCode === undefined ? undefined : Number(stopCode),
+    postStart: hookLength(spec.lifecycle?.postStart),
+    preStop: hookLength(spec.lifecycle?.preStop),
   };
-});
-
-/** What the pod's annotation says that it uses, if it does. */
-export function statedUsage({ metadata: { annotations } }: Pod, resource: string): number | undefined {
-  return annotations && stated(annotations).usage[resource];
 }
 
-/** What it uses instead just after its containers start. Only autoscalers see that. */
-export function startupOf({ metadata: { annotations } }: Pod): Startup | undefined {
-  return annotations && stated(annotations).startup;
+/** The pods of one template share their list of containers. */
+const known = new WeakMap<readonly Container[], { pod: Pod; behaviours: readonly Behaviour[] }>();
+
+function behaveAlike(a: Pod, b: Pod): boolean {
+  return (
+    a.spec.initContainers === b.spec.initContainers &&
+    a.spec.resources === b.spec.resources &&
+    belongsToJob(a) === belongsToJob(b) &&
+    deepEqual(a.metadata.annotations, b.metadata.annotations)
+  );
 }
 
-/** By default its request. No process uses nothing, so a pod that requests nothing is over its request. */
-export function usageOf(pod: Pod, resource: string): number {
-  return statedUsage(pod, resource) ?? (podRequests(pod.spec)[resource] || 1);
+/** In the order in which they start: the init containers and sidecars, and then the app containers. */
+export function behavioursOf(pod: Pod): readonly Behaviour[] {
+  const { containers, initContainers = [] } = pod.spec;
+  const last = known.get(containers);
+  if (last && (last.pod === pod || behaveAlike(last.pod, pod))) return last.behaviours;
+  const behaviours = [
+    ...initContainers.map((spec) => behaviourOf(pod, spec, spec.restartPolicy === 'Always' ? 'sidecar' : 'init')),
+    ...containers.map((spec) => behaviourOf(pod, spec, 'app')),
+  ];
+  known.set(containers, { pod, behaviours });
+  return behaviours;
 }
+
+export { statedUsage } from './usage.ts';

@@ -7,6 +7,9 @@ export type NodeStatus = Readonly<{
   capacity?: ResourceList;
   allocatable?: ResourceList;
   conditions?: readonly Condition[];
+  addresses?: readonly Readonly<{ type: string; address: string }>[];
+  nodeInfo?: Readonly<Record<string, unknown>>;
+  daemonEndpoints?: object;
   volumesAttached?: readonly Readonly<{ name: string; devicePath?: string }>[];
   volumesInUse?: readonly string[];
 }>;
@@ -19,6 +22,7 @@ export type Node = Readonly<{
 }>;
 
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+export const OS_LABEL = 'kubernetes.io/os';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 export type Pressure = 'memory' | 'disk' | 'pid';

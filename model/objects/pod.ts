@@ -1,6 +1,6 @@
 // The fields of a Pod that the model reads. Others are carried along untouched.
 import { type Condition, findCondition, type Labels, type ObjectMeta, type Timestamp } from './meta.ts';
-import type { ResourceList } from './quantity.ts';
+import type { Quantity, ResourceList } from './quantity.ts';
 import type { QosClass } from './resources.ts';
 import type { LabelSelector, NodeSelector, NodeSelectorTerm } from './selectors.ts';
 import type { Toleration } from './taints.ts';
@@ -14,6 +14,33 @@ export type ContainerPort = Readonly<{
   hostIP?: string;
   protocol?: string;
 }>;
+export type Probe = Readonly<{
+  initialDelaySeconds?: number;
+  periodSeconds?: number;
+  successThreshold?: number;
+  failureThreshold?: number;
+  terminationGracePeriodSeconds?: number;
+}>;
+export type LifecycleHandler = Readonly<{
+  exec?: Readonly<{ command?: readonly string[] }>;
+  sleep?: Readonly<{ seconds: number }>;
+}>;
+/** Names a ConfigMap or a Secret, and perhaps some of its keys. */
+export type ConfigSource = Readonly<{
+  name?: string;
+  secretName?: string;
+  key?: string;
+  items?: readonly Readonly<{ key: string }>[];
+  optional?: boolean;
+}>;
+export type EnvVar = Readonly<{
+  name: string;
+  valueFrom?: Readonly<{ configMapKeyRef?: ConfigSource; secretKeyRef?: ConfigSource; fieldRef?: object }>;
+}>;
+export type RestartRule = Readonly<{
+  action: string;
+  exitCodes?: Readonly<{ operator: string; values?: readonly number[] }>;
+}>;
 export type Container = Readonly<{
   name: string;
   image?: string;
@@ -21,6 +48,15 @@ export type Container = Readonly<{
   ports?: readonly ContainerPort[];
   /** `Always` makes an init container a sidecar. */
   restartPolicy?: string;
+  restartPolicyRules?: readonly RestartRule[];
+  startupProbe?: Probe;
+  livenessProbe?: Probe;
+  readinessProbe?: Probe;
+  lifecycle?: Readonly<{ postStart?: LifecycleHandler; preStop?: LifecycleHandler }>;
+  env?: readonly EnvVar[];
+  envFrom?: readonly Readonly<{ configMapRef?: ConfigSource; secretRef?: ConfigSource }>[];
+  volumeMounts?: readonly Readonly<{ name: string }>[];
+  volumeDevices?: readonly Readonly<{ name: string }>[];
 }>;
 
 export type PodAffinityTerm = Readonly<{
@@ -51,7 +87,10 @@ export type TopologySpreadConstraint = Readonly<{
 }>;
 export type Volume = Readonly<{
   name: string;
-  emptyDir?: object;
+  emptyDir?: Readonly<{ medium?: string; sizeLimit?: Quantity }>;
+  configMap?: ConfigSource;
+  secret?: ConfigSource;
+  projected?: Readonly<{ sources?: readonly Readonly<{ configMap?: ConfigSource; secret?: ConfigSource }>[] }>;
   persistentVolumeClaim?: Readonly<{ claimName: string }>;
 }>;
 
@@ -74,6 +113,8 @@ export type PodSpec = Readonly<{
   restartPolicy?: 'Always' | 'OnFailure' | 'Never';
   terminationGracePeriodSeconds?: number;
   activeDeadlineSeconds?: number;
+  os?: Readonly<{ name: string }>;
+  securityContext?: Readonly<{ sysctls?: readonly Readonly<{ name: string }>[] }>;
   hostNetwork?: boolean;
   hostname?: string;
   subdomain?: string;
@@ -82,13 +123,22 @@ export type PodSpec = Readonly<{
 }>;
 
 export type ContainerState = Readonly<{
-  waiting?: Readonly<{ reason?: string }>;
+  waiting?: Readonly<{ reason?: string; message?: string }>;
   running?: Readonly<{ startedAt?: Timestamp }>;
-  terminated?: Readonly<{ exitCode: number; reason?: string; startedAt?: Timestamp; finishedAt?: Timestamp }>;
+  terminated?: Readonly<{
+    exitCode: number;
+    reason?: string;
+    message?: string;
+    startedAt?: Timestamp;
+    finishedAt?: Timestamp;
+  }>;
 }>;
 export type ContainerStatus = Readonly<{
   name: string;
   image?: string;
+  imageID?: string;
+  containerID?: string;
+  started?: boolean;
   ready: boolean;
   restartCount: number;
   state?: ContainerState;
@@ -104,7 +154,10 @@ export type PodStatus = Readonly<{
   startTime?: Timestamp;
   qosClass?: QosClass;
   nominatedNodeName?: string;
+  hostIP?: string;
+  hostIPs?: readonly Readonly<{ ip: string }>[];
   podIP?: string;
+  podIPs?: readonly Readonly<{ ip: string }>[];
   initContainerStatuses?: readonly ContainerStatus[];
   containerStatuses?: readonly ContainerStatus[];
 }>;

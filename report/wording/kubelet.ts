@@ -1,10 +1,14 @@
 // Kubelets, and the machines under them.
+import { plainRejection } from '../../invariants/diagnosis/kubelet-refusals.ts';
 import { getObject } from '../../model/apiserver/store.ts';
+import type { FactOf } from '../../model/client/facts.ts';
 import { USER } from '../../model/environment/world.ts';
 import type { StopCause } from '../../model/kubelet/facts.ts';
+import { ExitCode } from '../../model/objects/behaviour.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { keyOf } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
+import { formatDuration } from '../../model/objects/time.ts';
 import { nameOf, type Remark, Weight, withoutPeriod, type Wording } from './remark.ts';
 
 function onPod(pod: Pod, text: string, weight: Weight): Remark {
@@ -23,17 +27,45 @@ function stopped(pod: Pod, cause: StopCause, exitCode: number): Remark {
   if (cause === 'deadline') return onPod(pod, `stops ${name}, which is past its activeDeadlineSeconds`, Weight.key);
   if (cause === 'rejected') return onPod(pod, `kills the running containers of ${name}`, Weight.key);
   if (cause === 'removed') return onPod(pod, `stops ${name}, which the API no longer shows as live`, Weight.notable);
+  if (exitCode === 0 && ['evicted', 'preempted', 'shutdown'].includes(cause))
+    return onPod(pod, `sees ${name} exit with code 0, so it ends as Succeeded`, Weight.notable);
   return onPod(pod, `stops the containers of ${name}`, Weight.routine);
+}
+
+const containerOf = ({ pod, container }: { pod: Pod; container: string }): string =>
+  `container ${container} of ${nameOf(pod)}`;
+
+function stopping(fact: FactOf<'container-stopping'>): Remark | undefined {
+  const { pod, cause, grace, hook = 0, takes, exitCode } = fact;
+  const subject = containerOf(fact);
+  if (cause === 'livenessProbe' || cause === 'startupProbe')
+    return onPod(pod, `kills ${subject}, which fails its ${cause}`, Weight.key);
+  if (cause === 'changed') return onPod(pod, `stops ${subject} to start it with its new spec`, Weight.notable);
+  if (hook > grace && cause === 'deleted') {
+    const text = `gives ${subject} ${formatDuration(grace)} to stop, and its preStop hook takes ${formatDuration(hook)}`;
+    return onPod(pod, text, Weight.key);
+  }
+  if (takes === 0) return undefined;
+  const end = exitCode === ExitCode.killed ? 'until it is killed' : 'to exit';
+  const why = hook > 0 ? `runs the preStop hook of ${subject}` : `sends SIGTERM to ${subject}`;
+  return onPod(pod, `${why}, which takes ${formatDuration(takes)} ${end}`, Weight.notable);
 }
 
 export const kubeletWording: Wording = {
   'pod-admitted': ({ pod }) => onPod(pod, `admits ${nameOf(pod)}`, Weight.routine),
   'pod-rejected': ({ pod, reason, message }) =>
-    onPod(
-      pod,
-      `rejects ${nameOf(pod)} as ${reason}: ${withoutPeriod(message.replace(/^Pod was rejected: /, ''))}`,
-      Weight.key,
-    ),
+    onPod(pod, `rejects ${nameOf(pod)} as ${reason}: ${plainRejection(message)}`, Weight.key),
+  'container-waiting': (fact) =>
+    onPod(fact.pod, `cannot start ${containerOf(fact)} (${fact.reason}): ${fact.message}`, Weight.key),
+  'container-stopping': stopping,
+  'container-exited': (fact) =>
+    fact.cause === 'out-of-memory'
+      ? onPod(fact.pod, `sees ${containerOf(fact)} killed at its memory limit (OOMKilled)`, Weight.key)
+      : undefined,
+  'pod-over-limit': ({ pod, message }) =>
+    onPod(pod, `evicts ${nameOf(pod)}: ${withoutPeriod(message.trim())}`, Weight.key),
+  'machine-shutdown': ({ node }, { action }) =>
+    onNode(node, `${node} begins to shut down`, action.verb === 'do' ? Weight.routine : Weight.key),
   'pod-started'({ pod, restarts }, { world }) {
     if (restarts > 0) return onPod(pod, `starts ${nameOf(pod)} again (restart ${restarts})`, Weight.minor);
     const stored = getObject(world.store, 'Pod', keyOf(pod));

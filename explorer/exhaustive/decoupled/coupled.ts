@@ -3,6 +3,7 @@ import type { Property } from '../../../invariants/property.ts';
 import { compactionInterval } from '../../../model/apiserver/compaction.ts';
 import type { Fault } from '../../../model/environment/faults/fault.ts';
 import type { World } from '../../../model/environment/world.ts';
+import { Annotation } from '../../../model/objects/annotations.ts';
 import { type Bounds, faultsWithin } from '../moves.ts';
 import type { FaultId } from '../../../model/client/actions.ts';
 import { isSeparable } from './separable.ts';
@@ -38,6 +39,7 @@ export function requireDecoupled(world: World, checked: readonly Property[], bou
   const { operations, focus, ownProperties = [], ownWebhooks = [] } = scenario;
   if (operations.length + focus.length > 0) throw new Coupled('lines of the user, or a focus');
   if (ownProperties.length + ownWebhooks.length > 0) throw new Coupled('code of the user, which may read anything');
+  if (JSON.stringify(scenario.objects).includes(Annotation.needs)) throw new Coupled('pods that need others');
   if (world.elections?.size || compactionInterval(settings) > 0) throw new Coupled('elections or compaction');
   const fault = bounds.faults > 0 && faultsWithin(world, bounds).find(({ id }) => !TARGETS.has(id));
   if (fault) throw new Coupled(fault.id);

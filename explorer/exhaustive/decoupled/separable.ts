@@ -1,6 +1,7 @@
 // Which properties can be judged while the processes are searched apart.
 import { drainCompletes } from '../../../invariants/availability/drain-completes.ts';
 import { noLostDelete } from '../../../invariants/control-plane/no-lost-delete.ts';
+import { prestopFinishes } from '../../../invariants/kubelet/prestop-finishes.ts';
 import type { Property } from '../../../invariants/property.ts';
 import { deletedPodsReleased } from '../../../invariants/scheduler/deleted-pods-released.ts';
 import { noDoubleCount } from '../../../invariants/scheduler/no-double-count.ts';
@@ -24,6 +25,7 @@ const BY_PROCESS = new Map<string, (process: string) => boolean>([
   [drainCompletes.id, isAny],
   [noLostDelete.id, isAny],
   [noChurn.id, isAny],
+  [prestopFinishes.id, isAny],
   [rolloutBounds.id, isAny],
   [deletedPodsReleased.id, isScheduler],
   [noDoubleCount.id, isScheduler],

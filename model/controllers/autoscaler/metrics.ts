@@ -1,6 +1,6 @@
 // What a metrics server would say of a workload's pods. It scrapes every 15 s, and only nodes that it can reach.
 import type { ResourceSource } from '../../objects/autoscaling.ts';
-import { startupOf, statedUsage } from '../../objects/behaviour.ts';
+import { startupOf, statedUsage } from '../../objects/usage.ts';
 import { type Container, isActive, isReady, type Pod } from '../../objects/pod.ts';
 import { amountOf } from '../../objects/quantity.ts';
 import { amountsOf, podRequests } from '../../objects/resources.ts';

@@ -51,7 +51,8 @@ export function hasRestartedTooOften(job: Job, pods: readonly Pod[], limit: numb
   let restarts = 0;
   for (const pod of pods) {
     if (isTerminal(pod)) continue;
-    for (const { restartCount } of pod.status?.containerStatuses ?? []) restarts += restartCount;
+    const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+    for (const { restartCount } of [...initContainerStatuses, ...containerStatuses]) restarts += restartCount;
   }
   return restarts >= Math.max(1, limit);
 }

@@ -89,7 +89,7 @@ const INDEX_VARIABLE = {
   valueFrom: { fieldRef: { fieldPath: `metadata.labels['${COMPLETION_INDEX}']` } },
 };
 
-function withVariable(container: Container & { readonly env?: readonly { name: string }[] }): typeof container {
+function withVariable(container: Container): Container {
   const { env = [] } = container;
   return env.some(({ name }) => name === INDEX_VARIABLE.name)
     ? container

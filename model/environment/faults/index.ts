@@ -3,7 +3,7 @@ import { clusterRestart } from './cluster-restart.ts';
 import { replyLost, requestFails, restart, watchBreak } from './control-plane.ts';
 import type { Fault } from './fault.ts';
 import { leaderPause } from './leader-pause.ts';
-import { nodeDelete, nodeLoss, nodePartition, nodePressure, podCrash } from './nodes.ts';
+import { nodeDelete, nodeLoss, nodePartition, nodePressure, nodeShutdown, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
 import { staleApiServer } from './stale-apiserver.ts';
 import { zoneLoss } from './zones.ts';
@@ -27,6 +27,7 @@ const listed = [
   nodePartition,
   forceDelete,
   leaderPause,
+  nodeShutdown,
 ] as const;
 
 declare module '../../client/actions.ts' {

@@ -4,14 +4,25 @@ import type { FaultAction, FaultId } from '../../client/actions.ts';
 import { send } from '../../client/cluster.ts';
 import { hasTaint, readinessTaints } from '../../controllers/node-lifecycle/taints.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
-import { endContainers, ExitCode, type Machine, runningPods, sandboxId } from '../../kubelet/machine.ts';
+import { type Machine, runningPods, sandboxId } from '../../kubelet/machine.ts';
 import { registrationOf } from '../../kubelet/node-status.ts';
+import { killContainers } from '../../kubelet/runtime.ts';
+import { ExitCode } from '../../objects/behaviour.ts';
 import { present } from '../../objects/assert.ts';
 import { keyOf } from '../../objects/meta.ts';
 import { type Node, PRESSURES } from '../../objects/node.ts';
 import { isTerminal } from '../../objects/pod.ts';
 import { inFocus } from '../focus.ts';
-import { changePressure, cutPower, restorePower, setPartitioned, wakeKubelet } from '../machines.ts';
+import {
+  beginShutdown,
+  changePressure,
+  endShutdown,
+  runtimeOn,
+  cutPower,
+  restorePower,
+  setPartitioned,
+  wakeKubelet,
+} from '../machines.ts';
 import { commands } from '../operations/kubectl.ts';
 import type { Operation } from '../operations/operation.ts';
 import { USER, type World } from '../world.ts';
@@ -56,7 +67,7 @@ export const nodePressure: Fault<'node-pressure'> = {
   id: 'node-pressure',
   summary: 'A node runs short of disk, memory or process ids.',
   explanation:
-    'The kubelet raises the condition, refuses the pods that it should, and evicts one pod every 10 s for as long as the ' +
+    'The kubelet raises the condition, refuses the pods that it should, and evicts one pod every 2 s for as long as the ' +
     'pressure lasts. The condition, and with it the taint, clears 5 minutes after the pressure has gone.',
   strikes: 'cluster',
   breaks: ['nodes-stay-up'],
@@ -91,6 +102,25 @@ export const nodeLoss: Fault<'node-loss'> = {
   canHeal: (world, { subject = '' }) => getObject(world.store, 'Node', subject) !== undefined,
   heal: onMachine((world, machine) => {
     if (getObject(world.store, 'Node', machine.name)) restorePower(world, machine);
+  }),
+};
+
+export const nodeShutdown: Fault<'node-shutdown'> = {
+  id: 'node-shutdown',
+  summary: 'A node shuts down gracefully, and later comes back.',
+  explanation:
+    'The node turns NotReady, and its kubelet stops every pod, the critical ones last, within shutdown-grace-period. ' +
+    'They end as Failed, or as Succeeded if they exit with 0, and stay so. It rejects each pod that is sent to it. ' +
+    'A real node may take seconds or minutes to go off, so the search holds it there until the fault is undone.',
+  strikes: 'cluster',
+  breaks: ['nodes-stay-up'],
+  options: (world) => spareNodes(world).map((node) => aimAt(node, 'node-shutdown')),
+  inject: onMachine((world, machine) => beginShutdown(world, machine, 'held')),
+  lasts: () => true,
+  canHeal: nodeLoss.canHeal,
+  heal: onMachine((world, machine) => {
+    if (getObject(world.store, 'Node', machine.name)) endShutdown(world, machine);
+    else cutPower(world, machine);
   }),
 };
 
@@ -164,8 +194,8 @@ export const podCrash: Fault<'pod-crash'> = {
   id: 'pod-crash',
   summary: "A running pod's containers exit with an error, once.",
   explanation:
-    'The kubelet reports the pod unready and restarts it by its restartPolicy: at once the first time, then after 10 s, ' +
-    'doubling. With restartPolicy Never the pod has failed.',
+    'The kubelet reports the pod unready and restarts it by its restartPolicy: at once the first time, then after a ' +
+    'back-off that doubles from 10 s. With restartPolicy Never the pod has failed.',
   strikes: 'cluster',
   breaks: [],
   options: (world) =>
@@ -177,8 +207,7 @@ export const podCrash: Fault<'pod-crash'> = {
     for (const machine of world.machines.values()) {
       const pod = runningPods(machine).find((each) => keyOf(each) === key);
       if (!pod) continue;
-      endContainers(machine, sandboxId(pod), ExitCode.error, world.now);
-      world.facts.push({ type: 'pod-stopped', node: machine.name, pod, cause: 'crashed', exitCode: ExitCode.error });
+      killContainers(runtimeOn(world, machine), sandboxId(pod), 'crashed', ExitCode.error);
       return wakeKubelet(world, machine.name, key);
     }
   },

@@ -51,7 +51,7 @@ export type Operation = Readonly<{ line: string }> & Deed;
 
 export type Deed = Readonly<
   | { verb: 'wait'; duration: number }
-  /** The next operation waits until nothing is due within 5 s. */
+  /** The next operation waits until containers have started and stopped, and nothing is due within 5 s. */
   | { verb: 'settle' }
   | { verb: 'apply'; objects: readonly ApiObject[] }
   | { verb: 'create'; objects: readonly ApiObject[] }
@@ -67,7 +67,8 @@ export type Deed = Readonly<
   | { verb: 'load'; targets: readonly Target[]; millicores: number }
   | { verb: 'pressure'; node: string; pressure: Pressure | 'off' }
   /** By name, a machine is reached even when its Node is gone. */
-  | { verb: 'poweroff' | 'poweron'; node: string }
+  | { verb: 'poweroff' | 'poweron' | 'shutdown'; node: string }
+  | { verb: 'kubelet'; node: string; command: 'stop' | 'start' | 'restart' }
   /** The machines of all these Nodes, at one instant. */
   | { verb: 'power'; targets: readonly Target[]; on: boolean }
 >;

@@ -9,7 +9,7 @@ import { type ApiObject, controllerReference, keyOf, makeKey } from '../../objec
 import type { Node } from '../../objects/node.ts';
 import { performHelm } from '../helm/commands.ts';
 import { helmIsRunning } from '../helm/process.ts';
-import { powerOff, powerOn, setPressure } from '../machines.ts';
+import { controlKubelet, powerOff, powerOn, setPressure, shutDown } from '../machines.ts';
 import type { World } from '../world.ts';
 import { applyObject, asManifest, createObject } from './apply.ts';
 import { injectedDrain, startDrain } from './drain.ts';
@@ -111,6 +111,10 @@ export function perform(world: World, operation: Operation, choice: Choice): voi
       return powerOff(world, operation.node);
     case 'poweron':
       return powerOn(world, operation.node);
+    case 'shutdown':
+      return shutDown(world, operation.node);
+    case 'kubelet':
+      return controlKubelet(world, operation.node, operation.command);
     case 'power':
       for (const node of resolve(world, operation.targets, choice))
         (operation.on ? powerOn : powerOff)(world, keyOf(node));

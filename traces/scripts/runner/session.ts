@@ -13,7 +13,7 @@ import { objectsOf, type Operation } from '../../../model/environment/operations
 import { perform } from '../../../model/environment/operations/perform.ts';
 import { USER, type World } from '../../../model/environment/world.ts';
 import type { ApiObject } from '../../../model/objects/meta.ts';
-import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from '../../../model/transitions.ts';
+import { ADVANCE, apply, isDue, SETTLE_HORIZON } from '../../../model/transitions.ts';
 import { remarksOn } from '../../../report/wording/index.ts';
 import { describeFailedOperation } from '../../../report/wording/kubectl.ts';
 import type { Remark } from '../../../report/wording/remark.ts';
@@ -95,7 +95,7 @@ export class Session {
     let [watch, looping] = [new LoopWatch(), false];
     for (let steps = 0; steps < MOST_STEPS; steps++) {
       const task = looping ? undefined : fairTask(world.agenda, isFree);
-      if (!task && world.waitUntil === undefined && (looping || nextDeadline(world) - world.now > horizon))
+      if (!task && world.waitUntil === undefined && (looping || !isDue(world, horizon)))
         return [...this.said.splice(0), ...(looping ? ['(still looping)'] : [])];
       const action = task ? actionOf(task) : ADVANCE;
       apply(world, action);
