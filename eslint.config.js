@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 // Each folder imports only from those before it.
 const layers = [
   'model/objects',
+  'model/cel',
   'model/kinds',
   'model/apiserver',
   'model/client',

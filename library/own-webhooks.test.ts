@@ -51,8 +51,17 @@ describe('a webhook in a manifest', () => {
     );
   });
 
+  it('refuses what its conditions match', async () => {
+    const matchConditions = [{ name: 'a', expression: "request.operation == 'CREATE' && has(object.spec.containers)" }];
+    const objects = [...app, configuration('Mutating', { matchConditions }), ...backend(0)];
+    await expect(check({ objects, runs: 1, out: false })).rejects.toThrow('pods.example.com');
+  });
+
   it.each([
-    ['has matchConditions', configuration('Validating', { matchConditions: [{ name: 'a', expression: 'false' }] })],
+    [
+      'has a condition that is false',
+      configuration('Validating', { matchConditions: [{ name: 'a', expression: 'false' }] }),
+    ],
     ['has the default of v1beta1', configuration('Validating', {}, 'admissionregistration.k8s.io/v1beta1')],
   ])('refuses nothing if it %s', async (_name, given) => {
     expect(await webPods([given, ...backend(0)])).toHaveLength(1);

@@ -16,7 +16,7 @@ import { Intake } from './intake.ts';
 import { withNodes } from './nodes/generate.ts';
 import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
-import { checkCustomResources } from './objects/custom.ts';
+import { checkCustomResources, unmodelledRules } from './objects/custom.ts';
 import { holdsPolicy, readDescheduler } from './objects/descheduler.ts';
 import { noticeGapsInDump } from './objects/dump.ts';
 import { withFailingPods } from './objects/failing-pods.ts';
@@ -180,7 +180,7 @@ function completeCluster(
   const { notices } = context.reader;
   const { places, entries } = context.intake;
   const later = operations.flatMap(objectsOf);
-  checkCustomResources(entries, notices);
+  checkCustomResources(entries, context.kubernetes, notices);
   notices.push(...webhookNotices([...admitted.given, ...later], places));
   const assumeMissing = readSetting(context.settings, assumeMissingSetting);
   return resolveOwners(withAssumed(admitted, operations, context, notices), later, { assumeMissing, places, notices });
@@ -193,8 +193,9 @@ function isCustom(object: ApiObject): boolean {
 
 function unmodelledIn(objects: readonly ApiObject[], { kubernetes, hasController }: Context): Unmodelled[] {
   const own = objects.filter((object) => !object.metadata.annotations?.[Annotation.assumed] && !holdsPolicy(object));
-  const judged = hasController ? own.filter((object) => !isCustom(object)) : own;
-  return findUnmodelled(judged.map((object) => asHeldBy(kubernetes, object)));
+  const held = own.map((object) => asHeldBy(kubernetes, object));
+  const judged = hasController ? held.filter((object) => !isCustom(object)) : held;
+  return [...findUnmodelled(judged), ...unmodelledRules(held, hasController)];
 }
 
 /** Throws an `InputError` for whatever is wrong with the inputs or the options. */

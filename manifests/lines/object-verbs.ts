@@ -49,7 +49,8 @@ const apply: Verb = (args, context) => {
   const objects = readObjects(args, context).filter(({ metadata }) => matchesSelector(selector, metadata.labels));
   if (objects.length === 0) throw new LineError('its selector matches nothing in its files');
   args.ignore('wait', 'validate');
-  const [manager = 'kubectl', force] = [args.text('field-manager'), args.isOn('force-conflicts')];
+  const manager = args.text('field-manager') || 'kubectl';
+  const force = args.isOn('force-conflicts');
   if (args.isOn('server-side'))
     return { verb: 'apply', objects: objects.map((object) => appliedOnServer(object, manager, force)) };
   if (force) throw new LineError('--force-conflicts only works with --server-side');

@@ -50,6 +50,22 @@ test('a version that is not served is refused, and an unknown field is warned of
   ]);
 });
 
+const ruled = (spec: string, rule: string) =>
+  input(spec).replace('required: [size]', `x-kubernetes-validations: [{rule: "${rule}"}]`);
+
+test('a CEL rule is enforced from 1.25', () => {
+  expect(refusal(ruled('size: 2', 'self.size == 1'))).toMatch(/in.yaml:4.*spec: failed rule: self.size == 1/);
+  expect(() => load(ruled('size: 2', 'self.size == 1'), { kubernetes: '1.24' })).not.toThrow();
+});
+
+test('a rule with a function that the model lacks refuses nothing, and is listed', () => {
+  const listed = (rule) => load(ruled('size: 2', rule)).unmodelled.flatMap(({ field }) => field ?? []);
+  expect(listed('self.size == 2')).toEqual([]);
+  expect(listed('isSemver(self.mode)')).toEqual([
+    'spec.versions[0].schema.openAPIV3Schema.properties.spec[x-kubernetes-validations][0]',
+  ]);
+});
+
 function after(line: string) {
   const world = createWorld(assemble(load(input('size: 1'), { steps: [{ do: line }] }).scenario));
   settle(world);

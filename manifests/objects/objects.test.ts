@@ -49,8 +49,10 @@ it('leaves out Helm test hooks, and no other hook', () => {
 
 it('gives a namespace only to what can have one', () => {
   const custom = (kind) => ({ apiVersion: 'example.com/v1', kind, metadata: { name: 'a' } });
-  const spec = { group: 'example.com', scope: 'Cluster', names: { kind: 'Planet', plural: 'planets' } };
-  const definition = { ...custom('CustomResourceDefinition'), apiVersion: 'apiextensions.k8s.io/v1', spec };
+  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+  const spec = { group: 'example.com', scope: 'Cluster', names: { kind: 'Planet', plural: 'planets' }, versions };
+  const metadata = { name: 'planets.example.com' };
+  const definition = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', metadata, spec };
   const loaded = load([custom('Planet'), custom('Moon'), definition, pod('p')], { namespace: 'shop' });
   const namespaces = ['Planet', 'Moon', 'Pod'].map((kind) => ofKind(loaded, kind)[0].metadata.namespace);
   expect(namespaces).toEqual([undefined, 'shop', 'default']);

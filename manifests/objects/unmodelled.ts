@@ -15,16 +15,13 @@ import { templatePath } from './annotations.ts';
 const BUILT_IN_FINALIZERS = ['orphan', 'foregroundDeletion', 'batch.kubernetes.io/job-tracking'];
 const FOREIGN_FINALIZER = gap('metadata finalizers *', true, (name) => !BUILT_IN_FINALIZERS.includes(String(name)));
 
-/** Built-in kinds that can refuse, change, hold back or scale pods. */
-const ACTING_KINDS = ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding'];
 /** A custom resource is there for some controller to act on. These are known to leave pods alone. */
 const PASSIVE_GROUPS =
   /^(policy|extensions|(networking|security|telemetry)\.istio\.io|cert-manager\.io|traefik\.io|(events|certificates|flowcontrol\.apiserver)\.k8s\.io)$/;
 const PASSIVE_KINDS = /^(ServiceMonitor|PodMonitor|PrometheusRule|\w+Route|ReferenceGrant|GatewayClass)$/;
 
 function actsOnPods(object: ApiObject): boolean {
-  const kind = kindOf(object);
-  if (builtInKinds.has(kind)) return ACTING_KINDS.includes(kind);
+  if (builtInKinds.has(kindOf(object))) return false;
   return !PASSIVE_GROUPS.test(apiGroup(object.apiVersion)) && !PASSIVE_KINDS.test(object.kind);
 }
 

@@ -1,4 +1,5 @@
 // Every built-in kind that is more than stored.
+import { admissionPolicyBindingKind, admissionPolicyKind } from './admission-policy.ts';
 import { configMapKind } from './config-map.ts';
 import { controllerRevisionKind } from './controller-revision.ts';
 import { cronJobKind } from './cron-job.ts';
@@ -66,6 +67,8 @@ const definitions = [
   csiNodeKind,
   mutatingWebhookConfigurationKind,
   validatingWebhookConfigurationKind,
+  admissionPolicyKind,
+  admissionPolicyBindingKind,
   customResourceDefinitionKind,
   leaseKind,
   eventKind,

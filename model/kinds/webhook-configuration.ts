@@ -1,4 +1,5 @@
 // Webhook configurations. Upstream: pkg/apis/admissionregistration/validation. CEL expressions are not compiled.
+import { isUnsupported } from '../cel/expression.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Webhook, WebhookConfiguration, WebhookRule } from '../objects/webhook.ts';
 import { gap, type KindDefinition } from './kind.ts';
@@ -82,7 +83,7 @@ function checkWebhooks(configuration: ApiObject): Errors {
 const WEBHOOK_GAPS = [
   // What the server behind it would change or refuse.
   gap('webhooks * clientConfig', true),
-  gap('webhooks * matchConditions', true),
+  gap('webhooks * matchConditions * expression', true, isUnsupported),
   gap('webhooks * reinvocationPolicy', false, (policy) => policy !== 'Never'),
 ];
 

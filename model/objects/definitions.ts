@@ -3,6 +3,14 @@ import { builtInKinds, type KindInfo } from './kinds.ts';
 import { memoize } from './memo.ts';
 import type { ApiObject } from './meta.ts';
 
+export type SchemaRule = Readonly<{
+  rule: string;
+  message?: string;
+  messageExpression?: string;
+  fieldPath?: string;
+  optionalOldSelf?: boolean;
+}>;
+
 /** The part of OpenAPI v3 that the model reads. */
 export interface Schema {
   readonly type?: string;
@@ -21,6 +29,17 @@ export interface Schema {
   readonly maxLength?: number;
   readonly minItems?: number;
   readonly maxItems?: number;
+  readonly minProperties?: number;
+  readonly maxProperties?: number;
+  readonly multipleOf?: number;
+  readonly pattern?: string;
+  readonly format?: string;
+  readonly uniqueItems?: boolean;
+  readonly allOf?: readonly Schema[];
+  readonly anyOf?: readonly Schema[];
+  readonly oneOf?: readonly Schema[];
+  readonly not?: Schema;
+  readonly 'x-kubernetes-validations'?: readonly SchemaRule[];
   readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
   readonly 'x-kubernetes-embedded-resource'?: boolean;
   readonly 'x-kubernetes-int-or-string'?: boolean;
@@ -95,4 +114,15 @@ export function kindsWith(objects: Iterable<ApiObject>): ReadonlyMap<string, Kin
 export function versionOf(info: CustomKind, { apiVersion }: ApiObject): DefinitionVersion {
   if (apiVersion === info.apiVersion) return info.stored;
   return info.versions.find(({ name }) => apiVersion?.endsWith(`/${name}`)) ?? info.stored;
+}
+
+/** The schemas of a value's fields and items, each with the keywords that lead to it. */
+export function innerSchemas({ properties, additionalProperties, items }: Schema): [readonly string[], Schema][] {
+  const inner = Object.entries(properties ?? {}).map(([name, each]): [string[], Schema] => [
+    ['properties', name],
+    each,
+  ]);
+  if (typeof additionalProperties === 'object') inner.push([['additionalProperties'], additionalProperties]);
+  if (items) inner.push([['items'], items]);
+  return inner;
 }

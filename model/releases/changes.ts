@@ -96,6 +96,12 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.25',
+    gate: 'CustomResourceValidationExpressions',
+    summary: 'A schema can have CEL rules.',
+    before: { edits: { 'CustomResourceDefinition.spec.versions.schema.openAPIV3Schema': rules.withoutCelRules } },
+  },
+  {
+    release: '1.25',
     gate: 'CronJobTimeZone',
     summary: 'A CronJob can have a time zone.',
     fields: ['CronJob.spec.timeZone'],

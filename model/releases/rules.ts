@@ -1,7 +1,7 @@
 // The defaults and the rules of validation that differ between releases.
 import { all, at, each, type Errors, type FieldError, refuse } from '../kinds/validation/errors.ts';
 import { dnsLabel } from '../kinds/validation/names.ts';
-import { fill, type Json, withFields, withinEach } from '../objects/edit.ts';
+import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { HorizontalPodAutoscaler } from '../objects/autoscaling.ts';
 import type { Job } from '../objects/batch.ts';
@@ -40,6 +40,13 @@ export function withHostPorts(spec: Json): Json {
 
 export const withoutDefaultManualSelector = (spec: Json): Json =>
   spec.manualSelector ? spec : withFields(spec, { manualSelector: undefined });
+
+export function withoutCelRules(schema: Json): Json {
+  const inEach = (properties: Json): Json =>
+    Object.keys(properties).reduce((all, name) => within(all, name, withoutCelRules), properties);
+  const own = within(withFields(schema, { 'x-kubernetes-validations': undefined }), 'properties', inEach);
+  return within(within(own, 'items', withoutCelRules), 'additionalProperties', withoutCelRules);
+}
 
 export const withoutRestartPolicy = (container: Json): Json => withFields(container, { restartPolicy: undefined });
 

@@ -16,6 +16,7 @@ import { runtimeClass } from './runtime-class.ts';
 import { serviceAccount } from './service-account.ts';
 import { taintNodesByCondition } from './taint-nodes-by-condition.ts';
 import { defaultStorageClass, storageObjectInUseProtection } from './storage.ts';
+import { validatingPolicies } from './validating-policies.ts';
 import { mutatingWebhooks, validatingWebhooks } from './webhooks.ts';
 
 /** In upstream's order (pkg/kubeapiserver/options/plugins.go). */
@@ -33,6 +34,7 @@ const admissionPlugins: readonly AdmissionPlugin[] = [
   runtimeClass,
 
   mutatingWebhooks,
+  validatingPolicies,
   validatingWebhooks,
 
   // Last, so that no plugin refuses what it has charged for.

@@ -1,15 +1,18 @@
 // MutatingAdmissionWebhook and ValidatingAdmissionWebhook. Upstream: apiserver/pkg/admission/plugin/webhook.
 // No address is ever called: a webhook that is up admits everything, unless the user gave its logic as a function.
-// Leaves out matchConditions, reinvocation, and the delay before a server sees a new configuration.
+// Leaves out reinvocation, and the delay before a server sees a new configuration.
+import { expressionOf } from '../../cel/expression.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { MUTATING, VALIDATING, type Webhook, webhooksOf } from '../../objects/webhook.ts';
 import { withDefaults } from '../../kinds/defaults/index.ts';
 import { type Failure, failure } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
-import { listObjects } from '../store.ts';
+import { servedKind } from '../served-kinds.ts';
+import { listObjects, type Store } from '../store.ts';
+import { requestVariables } from './cel-variables.ts';
 import { type AdmissionPlugin, type Attempt, isRefusal } from './plugin.ts';
 import { isDown } from './webhook-backends.ts';
-import { matchOf } from './webhook-match.ts';
+import { type Match, matchOf } from './webhook-match.ts';
 
 export type Review = Readonly<{
   attempt: Attempt;
@@ -32,10 +35,22 @@ export function isFailedCall({ message }: Failure): boolean {
   return message.startsWith(CALL_FAILED);
 }
 
+/** A condition that fails or is not modelled leaves the match unsure. So does a subresource's own kind of object. */
+function matchWithConditions(store: Store, { matchConditions = [], ...webhook }: Webhook, review: Review): Match {
+  const match = matchOf(store, webhook, review);
+  if (match === 'no' || matchConditions.length === 0) return match;
+  const { attempt, object, previous } = review;
+  const info = servedKind(store, attempt.kind);
+  if (!info || (attempt.subresource ?? 'status') !== 'status') return 'unsure';
+  const variables = requestVariables(store, attempt, info, object, previous);
+  const values = matchConditions.map(({ expression = '' }) => expressionOf(expression).evaluate(variables).value);
+  return values.includes(false) ? 'no' : values.every((value) => value === true) ? match : 'unsure';
+}
+
 function ask(server: ApiServer, webhook: Webhook, review: Review): Answer {
   const logic = server.config.policies.apiServer.webhooks.get(webhook.name);
   if (!logic && !server.backends?.size) return undefined;
-  const match = matchOf(server.store, webhook, review);
+  const match = matchWithConditions(server.store, webhook, review);
   if (match === 'yes' && isDown(server, webhook))
     return { error: `no endpoints available for service "${webhook.clientConfig?.service?.name}"` };
   return match === 'no' ? undefined : logic?.(review);

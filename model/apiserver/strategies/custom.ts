@@ -4,7 +4,9 @@ import { deepEqual } from '../../objects/equality.ts';
 import { memoize } from '../../objects/memo.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { resourceLayout } from '../apply/layout.ts';
-import { ANYTHING, checkValue, conformed } from '../custom/schema.ts';
+import { checkAgainstRules } from '../custom/rules.ts';
+import { ANYTHING, conformed } from '../custom/schema.ts';
+import { checkValue } from '../custom/validation.ts';
 import { customKind } from '../served-kinds.ts';
 import type { Store } from '../store.ts';
 import { all, at } from '../../kinds/validation/errors.ts';
@@ -32,8 +34,11 @@ export const definedStrategy = memoize((info: CustomKind): Strategy => {
     schema,
     layout: (object) => resourceLayout(schema(object)),
     decode: (object) => conformed(schema(object), object, true) as ApiObject,
-    validate: (object) =>
-      all(at('metadata.name', dnsSubdomain(object.metadata.name)), checkValue(schema(object), object, false, true)),
+    validate(object, previous) {
+      const name = at('metadata.name', dnsSubdomain(object.metadata.name));
+      const errors = all(name, checkValue(schema(object), object, previous, true));
+      return errors.length > 0 ? errors : checkAgainstRules(schema(object), object, previous);
+    },
     scalable: scale !== undefined,
     scalePaths: scale,
   };

@@ -104,7 +104,10 @@ test('a custom resource has a status subresource if its definition says so, and 
   const spec = {
     group: 'example.com',
     names: { kind: 'Widget', plural: 'widgets' },
-    versions: [{ name: 'v1', storage: true, subresources: { status: {} } }],
+    scope: 'Cluster',
+    versions: [
+      { name: 'v1', storage: true, subresources: { status: {} }, schema: { openAPIV3Schema: { type: 'object' } } },
+    ],
   };
   api.create({
     apiVersion: 'apiextensions.k8s.io/v1',

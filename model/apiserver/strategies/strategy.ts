@@ -11,7 +11,7 @@ export interface Strategy<T extends ApiObject = ApiObject> extends KindStrategy<
   layout?(object: T): Layout;
   /** Prunes, and fills in defaults. */
   decode?(object: T): T;
-  validate?(object: T): Errors;
+  validate?(object: T, previous?: T): Errors;
   readonly scalePaths?: ScalePaths;
 }
 

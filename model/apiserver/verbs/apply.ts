@@ -7,7 +7,8 @@ import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../objects/meta.ts';
 import { isRefusal } from '../admission/plugin.ts';
 import { applyConfiguration } from '../apply/managers.ts';
-import { checkValue, strayNulls, unknownFields } from '../custom/schema.ts';
+import { strayNulls, unknownFields } from '../custom/schema.ts';
+import { checkTypes as typeErrors } from '../custom/validation.ts';
 import { isRecord, withoutNulls } from '../../objects/edit.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
 import { PatchError } from '../patch.ts';
@@ -48,7 +49,7 @@ function checkTypes(kind: string, strategy: Strategy, config: ApiObject): void {
   const schema = strategy.schema?.(config);
   if (!schema) return;
   const unknown = unknownFields(schema, config).map((path) => ({ path, message: 'field not declared in schema' }));
-  const [error] = [...unknown, ...checkValue(schema, config, true, true)];
+  const [error] = [...unknown, ...typeErrors(schema, config, true)];
   if (error) throw new PatchError(`failed to create typed patch object: .${formatPath(error.path)}: ${error.message}`);
 }
 

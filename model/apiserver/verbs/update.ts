@@ -118,7 +118,7 @@ export function replace(
   let next = prepare(server, kind, strategy, admitted, stored, subresource);
   const refusal =
     ifInvalid(kind, key, amendErrors(errorsOf(kind, next, stored, toStatus), kind, next, stored)) ??
-    (strategy.validate && ifInvalid(kind, key, strategy.validate(next))) ??
+    (strategy.validate && ifInvalid(kind, key, strategy.validate(next, stored))) ??
     refusalOf(server, attempt, next, stored);
   if (refusal) return refusal;
   if (applied ?? stored.metadata.managedFields) {
