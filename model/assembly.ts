@@ -23,6 +23,7 @@ import { faults } from './environment/faults/index.ts';
 import { apiServerCount } from './environment/faults/stale-apiserver.ts';
 import { heldBackByHelm, installReleases } from './environment/helm/commands.ts';
 import { kubelets } from './environment/kubelets.ts';
+import { serverSideSetting } from './environment/helm/release.ts';
 import { addMachine, registeredNode } from './environment/machines.ts';
 import { applyObject } from './environment/operations/apply.ts';
 import { kindsTouchedBy } from './environment/operations/operation.ts';
@@ -51,6 +52,7 @@ export const componentSettings: readonly Setting<unknown>[] = [
   apiServerCount,
   compactionSetting,
   ...electionSettings,
+  serverSideSetting,
 ];
 
 /** `broken` replaces policies after the release and the defects have; tests break components with it. */

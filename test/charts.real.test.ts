@@ -69,12 +69,10 @@ test('a removed API version is refused, unless the chart would have seen that th
   const { kubeweave, write } = project();
   const policy = 'apiVersion: policy/v1beta1\nkind: PodSecurityPolicy\nmetadata: { name: shop }\n';
   write('shop-1/templates/policy.yaml', policy);
-  expect((await kubeweave(['simulate', 'shop-1'])).stderr).toMatch(
-    /policy.yaml:1: Helm cannot install this: .*removed in 1.25/,
-  );
-  expect((await kubeweave(['simulate', 'shop-1', '--kubernetes', '1.24'])).status).toBe(0);
+  const check = ['check', 'shop-1', '--property', 'input-admitted', ...ONE_CALM_RUN];
+  expect((await kubeweave(check)).stdout).toMatch(/removed in 1.25[^]*In: shop-1\/templates\/policy.yaml:1/);
   write('shop-1/templates/policy.yaml', `{{ if .Capabilities.APIVersions.Has "policy/v1beta1" }}\n${policy}{{ end }}`);
-  expect((await kubeweave(['simulate', 'shop-1'])).status).toBe(0);
+  expect((await kubeweave(check)).status).toBe(0);
 });
 
 test("a kustomization's finding stands in its base, and a remote base is refused", async () => {

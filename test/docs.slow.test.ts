@@ -13,14 +13,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createProgram } from '../cli/program.ts';
 import { splitWords } from '../manifests/lines/words.ts';
 import { shellQuote } from '../report/terminal.ts';
 
 const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`), 'traces/scripts/README.md'];
-/** All that a command can start besides kubeweave, so none can reach a cluster. */
+/** All that a line can begin with besides kubeweave, so none can reach a cluster. */
 const TOOLS = ['cp', 'mkdir', 'sed'];
 const FENCE = /^```(\w*)\n([^]*?)^```$/gm;
 const INVOCATION = /(?<![\w/.=-])kubeweave((?: +(?:'[^']*'|"[^"]*"|[^\s'"|>&;#])+)+)/g;
@@ -75,8 +75,14 @@ const program = (name: string, line: string) =>
   writeFileSync(join(bin, name), `#!/bin/sh\nexec ${line} "$@"\n`, { mode: 0o755 });
 program('kubeweave', [process.execPath, resolve('bin/kubeweave.js')].map(shellQuote).join(' '));
 program('npx', '');
-const pathOf = (name: string) => execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
-for (const tool of TOOLS) symlinkSync(pathOf(tool), join(bin, tool));
+// .ci/run puts helm beside the Kubernetes binaries.
+const PATH = [process.env.KUBEWEAVE_BIN ?? resolve('.cache/kubernetes/bin'), process.env.PATH].join(delimiter);
+const pathOf = (name: string) =>
+  execFileSync('sh', ['-c', `command -v ${name} || { echo 'needs ${name}' >&2; exit 1; }`], {
+    encoding: 'utf8',
+    env: { PATH },
+  }).trim();
+for (const tool of [...TOOLS, 'helm']) symlinkSync(pathOf(tool), join(bin, tool));
 const bash = pathOf('bash');
 
 /** It has a checkout's inputs, and the package where a project that installed it would. */
@@ -92,7 +98,7 @@ function workingFolder(): string {
 async function run(line: string, cwd: string) {
   const child = spawn(bash, ['--norc', '-o', 'pipefail', '-c', line], {
     cwd,
-    env: { PATH: bin },
+    env: { PATH: bin, HOME: cwd },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = { stdout: '', stderr: '' };

@@ -10,6 +10,7 @@ import { finishedCondition, isManagedElsewhere, type Job, uncountedPods } from '
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import { isActive } from '../../model/objects/pod.ts';
+import { hookNotAbandoned } from '../assumptions/helm.ts';
 import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
 import { whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
@@ -111,6 +112,7 @@ export const jobCompletes: Property<State> = {
     'an end too. A Job cannot end, and is not judged, while it is suspended or managed by another controller; nor, ' +
     'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model.',
   remedy: 'Give the Job an activeDeadlineSeconds, so that it ends whatever becomes of its pods.',
+  assumes: [hookNotAbandoned],
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Job') || isKind(object, 'CronJob')),
   state: (world) => ({ ...keepsHistory.state(world), noted: new Map() }),
   on: {

@@ -106,7 +106,7 @@ function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest
   const files = filesUnder(folder);
   const kustomization = files.find((file) => /(^|[\\/])kustomization\.ya?ml$/.test(file));
   if (kustomization) {
-    const message = 'not applied: the files beside it are read as they are. `kubectl kustomize` prints the result';
+    const message = 'not applied: the files beside it are read as they are. Name its folder to have it built';
     reader.notices.push({ level: 'warning', message, place: { file: kustomization } });
   }
   const passedOver: string[] = [];

@@ -93,7 +93,7 @@ describe('a folder', () => {
     symlinkSync(join(root, 'nowhere'), join(root, 'dead.yaml'));
     const loaded = load([root]);
     expect(loaded.scenario.objects.filter(({ kind }) => kind !== 'Node')).toEqual(web);
-    expect(said(loaded, 'warning')).toEqual([expect.stringContaining('kubectl kustomize')]);
+    expect(said(loaded, 'warning')).toEqual([expect.stringContaining('Name its folder')]);
     expect(said(loaded, 'note')).toEqual([expect.stringMatching(/passed over.* and 3 more/)]);
   });
 

@@ -1,10 +1,11 @@
 // A chart or a kustomization as documents, each of which stands in the file that it was made from.
 import { readFileSync } from 'node:fs';
 import { produce } from 'immer';
-import { HOOK } from '../../model/environment/helm/hooks.ts';
-import { whyNotServed } from '../../model/releases/api-versions.ts';
+import { isRecord } from '../../model/objects/edit.ts';
+import { servedVersions, whyNotServed } from '../../model/releases/api-versions.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
+import { toCurrentVersion } from '../objects/versions.ts';
 import { type Document, valueAt } from '../reading/document.ts';
 import { type Allowance, spend, textOf } from '../reading/files.ts';
 import { parseYaml } from '../reading/yaml.ts';
@@ -40,13 +41,21 @@ function chartText(chart: string, options: ChartOptions, { notices }: Reading): 
   }
 }
 
-/** Helm sends nothing if the cluster lacks one of the release's API versions. A test hook is read only by `helm test`. */
-function refuseUnserved({ value, placeOf }: Document, chart: string, { kubernetes }: ChartOptions): void {
-  const [apiVersion, kind] = [String(valueAt(value, ['apiVersion'])), String(valueAt(value, ['kind']))];
-  const why = whyNotServed(kubernetes, apiVersion, kind);
-  const isTest = String(valueAt(value, ['metadata', 'annotations', HOOK])).startsWith('test');
-  if (why && !isTest && !asksForVersion(chart, apiVersion))
-    throw new InputError(`Helm cannot install this: ${why}`, placeOf(['apiVersion']));
+/** With a cluster, a chart that asks for a removed API version is told no, and writes the current one or nothing. */
+function asOnCluster(
+  document: Document,
+  chart: string,
+  { kubernetes }: ChartOptions,
+  { notices }: Reading,
+): Document[] {
+  const { value, placeOf } = document;
+  if (!isRecord(value) || typeof value.apiVersion !== 'string' || typeof value.kind !== 'string') return [document];
+  const { apiVersion, kind } = value;
+  if (!whyNotServed(kubernetes, apiVersion, kind) || !asksForVersion(chart, apiVersion)) return [document];
+  const [current] = servedVersions(kubernetes, kind);
+  const message = `the chart asks whether the cluster has ${apiVersion}, which it has not; ${current ? `read as ${current}` : 'left out'}`;
+  notices.push({ level: 'note', message, place: placeOf(['apiVersion']) });
+  return current ? [{ value: toCurrentVersion({ ...value, apiVersion, kind }).object, placeOf }] : [];
 }
 
 function chartDocuments(chart: string, options: ChartOptions, reading: Reading): Document[] {
@@ -64,8 +73,7 @@ function chartDocuments(chart: string, options: ChartOptions, reading: Reading):
     const place = unrendered(placeOf([]));
     return place.file === chart ? { value, placeOf: () => place } : placedIn(place.file, value, place.template);
   });
-  for (const document of placed) refuseUnserved(document, chart, options);
-  return placed;
+  return placed.flatMap((document) => asOnCluster(document, chart, options, reading));
 }
 
 const withoutOrigin = produce(({ metadata }: { metadata: { annotations?: Record<string, unknown> } }) => {
