@@ -10,6 +10,7 @@ import { modelLauncher } from '../run/run.ts';
 import { runSimulation } from '../run/simulate.ts';
 import { timeInTurns, timeNode } from './command.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
+import { hidden } from './hidden.ts';
 import { real } from './real.ts';
 
 const { values, positionals } = parseArgs({
@@ -152,6 +153,6 @@ function memory(): void {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-for (const [name, section] of Object.entries({ step, growth, large, rest, workers, memory, million, real })) {
+for (const [name, section] of Object.entries({ step, growth, large, rest, workers, memory, hidden, million, real })) {
   if (positionals.length === 0 ? section !== million : positionals.includes(name)) await section();
 }

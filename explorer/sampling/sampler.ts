@@ -8,10 +8,11 @@ import type { Counterexample } from '../../traces/trace.ts';
 import { delays } from './delays.ts';
 import { explore } from './explore.ts';
 import { outages } from './outages.ts';
-import { planner } from './plan.ts';
+import { type Plan, planner } from './plan.ts';
 import { slicesOf } from './slices.ts';
 import { endAndSummarize, type Recording, type RunSummary } from './summary.ts';
 import { type Drive, inTurns, planSweep, type Sweep, type Turn } from './sweep.ts';
+import { dependsOnPlacement, rollOutAtRandom } from './ties.ts';
 
 export type Sampler = (index: number) => Promise<RunSummary>;
 
@@ -46,13 +47,14 @@ class Runs {
   readonly sweep: () => Promise<Sweep>;
   private readonly start: ReturnType<Launcher>;
   private readonly delayed = once(() => delays(this.start));
-  private readonly explore: (index: number) => Drive;
+  private readonly planOf: (index: number) => Plan;
+  private readonly pods: number;
 
   constructor(launcher: Launcher, scenario: Scenario, seed: number) {
     this.start = launcher(scenario);
     const planOf = planner(scenario);
-    const pods = podsWanted(scenario.objects) + (scenario.controller ? CONTROLLER_PODS : 0);
-    this.explore = (index) => (run) => explore(run, planOf(seed, index), pods);
+    this.planOf = (index) => planOf(seed, index);
+    this.pods = podsWanted(scenario.objects) + (scenario.controller ? CONTROLLER_PODS : 0);
     this.sweep = once(async () => {
       const sweep = await planSweep((each) => (each === scenario ? this.start : launcher(each)), scenario);
       const drives = scenario.controller ? await outages(this.start) : [];
@@ -66,7 +68,11 @@ class Runs {
   }
 
   random(index: number): Promise<RunSummary> {
-    return this.drive(this.explore(index));
+    return this.drive((run) => explore(run, this.planOf(index), this.pods));
+  }
+
+  rollout(index: number): Promise<RunSummary> {
+    return this.drive((run) => rollOutAtRandom(run, this.planOf(index).random, this.pods));
   }
 
   /** Planned and random runs take turns, so that a short search has some of each. */
@@ -93,6 +99,7 @@ export function sampler(launcher: Launcher, scenario: Scenario, seed: number): S
   const whole = new Runs(launcher, scenario, seed);
   const slices = slicesOf(scenario).map((slice) => ({
     scenario: slice,
+    hasTies: dependsOnPlacement(slice),
     // One that goes wrong undisturbed where the whole does not has lost something that it needs.
     runs: once(async () => {
       const runs = new Runs(launcher, slice, seed);
@@ -112,7 +119,9 @@ export function sampler(launcher: Launcher, scenario: Scenario, seed: number): S
     const slice = later % cycle === cycle - 1 ? undefined : slices[slot];
     const runs = await slice?.runs();
     if (!slice || !runs) return whole.random(index);
-    const summary = await runs.random(slot + Math.floor(turn / slices.length));
+    const round = Math.floor(turn / slices.length);
+    const isRollout = round % 2 === 1 && round < SLICE_RUNS && slice.hasTies;
+    const summary = await (isRollout ? runs.rollout(slot + round) : runs.random(slot + round));
     return { ...summary, failures: summary.failures.map((failure) => ({ ...failure, scenario: slice.scenario })) };
   };
 
