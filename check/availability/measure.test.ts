@@ -48,6 +48,12 @@ test("a Deployment's lost pod is replaced once it is evicted, and a StatefulSet'
   });
 });
 
+test('an outage lasts for the slowest stop and the stated start-up', async () => {
+  const slow = { terminationGracePeriodSeconds: 40, annotations: { 'kubeweave/startup-seconds': '20' } };
+  expect((await table([workload('StatefulSet', 'web', {}, slow)])).rollout).toMatchObject({ least: 0, seconds: 61 });
+  expect((await table([web(1, {}, slow)])).drain).toMatchObject({ least: 0, seconds: 21 });
+});
+
 test('a drain that a budget blocks leaves the endpoint, and one of the only node leaves none', async () => {
   expect((await table([web(1), budget({ minAvailable: 1 })])).drain).toMatchObject({ least: 1, blocked: true });
   expect((await table([web(2)], { nodes: 1 })).drain).toMatchObject({ least: 0, recovers: false, blocked: false });

@@ -54,7 +54,7 @@ export class Meter {
   /** Takes in what the last step did. */
   read(): void {
     for (const fact of this.world.facts) {
-      if (fact.type === 'pod-stopped' || fact.type === 'pod-started') this.podChanged(keyOf(fact.pod));
+      if (fact.type === 'pod-serving') this.podChanged(keyOf(fact.pod));
       if (fact.type !== 'write') continue;
       const { kind, key, next } = fact.change;
       if (kind === 'Pod') this.podChanged(key);

@@ -17,6 +17,7 @@ import { type Hit, hitsOf } from '../../run/victims.ts';
 import { type Origin, settledStates } from './settled.ts';
 import { type Strike, strikeAll } from './strikes.ts';
 import type { RunSummary } from './summary.ts';
+import { worstCaseTurns } from './worst-cases.ts';
 
 /** Drives a fresh run, and gives the schedule that it took. */
 export type Drive = (run: Run) => Promise<Action[]>;
@@ -95,15 +96,18 @@ function turnsOf(options: readonly Option[], isLarge: boolean): Turn[] {
 }
 
 export async function planSweep(launcher: Launcher, scenario: Scenario): Promise<Sweep> {
-  if (scenario.maxFaults === 0 || scenario.faults.length === 0) return { hits: [], required: [], further: [] };
+  const isFaultless = scenario.maxFaults === 0 || scenario.faults.length === 0;
+  if (isFaultless && !scenario.survive) return { hits: [], required: [], further: [] };
   const isLarge = topWorkloads(scenario).length > FEW_WORKLOADS;
   const start = launcher(isLarge ? { ...scenario, maxFaults: Number.MAX_SAFE_INTEGER } : scenario);
 
   // For each state, the options of each fault. The control plane's faults seldom matter at rest, and so come last.
   const ofCluster: Option[][][] = [];
   const ofControlPlane: Option[][] = [];
+  const worstCases: Turn[] = [];
   for await (const [world, origin] of settledStates(start)) {
-    const { faults } = world.config;
+    if (ofCluster.length <= Math.min(1, scenario.operations.length)) worstCases.push(...worstCaseTurns(world, origin));
+    const faults = isFaultless ? [] : world.config.faults;
     if (ofCluster.length === 0) {
       for (const fault of faults.filter(({ strikes }) => strikes === 'request'))
         ofControlPlane.push(requestOptions(world, { schedule: [], start }, fault));
@@ -123,7 +127,10 @@ export async function planSweep(launcher: Launcher, scenario: Scenario): Promise
   const others = ofCluster.flat().map((options) => options.filter((option) => !taken.has(option)));
   return {
     hits: [...new Set([...chosen, ...last].flat().flatMap(({ hits }) => hits))],
-    required: [chosen, last].flatMap((lists) => inTurns(lists.map((options) => turnsOf(options, isLarge)))),
+    required: [
+      ...worstCases,
+      ...[chosen, last].flatMap((lists) => inTurns(lists.map((options) => turnsOf(options, isLarge)))),
+    ],
     further: inTurns(others.map((options) => turnsOf(options, false))),
   };
 }

@@ -37,3 +37,10 @@ test.each([
 ])('a Job that %s is not', async (_name, objects) => {
   expect(await check(objects)).toEqual([]);
 });
+
+test('a pod that takes time to start needs a probe', async () => {
+  const slow = (more) =>
+    web(1, {}, { ...listening({ containerPort: 80 }, more), annotations: { 'kubeweave/startup-seconds': '20' } });
+  expect(await check([slow({}), service()])).toMatchObject([{ cause: 'ready-too-soon' }]);
+  expect(await check([slow({ readinessProbe: { tcpSocket: { port: 80 } } }), service()])).toEqual([]);
+});

@@ -1,27 +1,32 @@
 import { workloadOf } from '../../model/apiserver/ownership.ts';
 import type { World } from '../../model/environment/world.ts';
+import { isRunning, sandboxId } from '../../model/kubelet/machine.ts';
+import { behavioursOf } from '../../model/objects/behaviour.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import type { PodTemplate } from '../../model/objects/pod.ts';
+import type { Pod, PodTemplate } from '../../model/objects/pod.ts';
+import { SECOND } from '../../model/objects/time.ts';
 import type { Judge, Property, Violation } from '../property.ts';
-import { inPodMetadata } from '../site.ts';
+import { inPodMetadata, inPodSpec } from '../site.ts';
 import { describeId } from '../wording.ts';
+import { isServing } from '../workloads/survey.ts';
 import {
   backendsOf,
   blamed,
   bringsService,
+  canServe,
   declaresPortOf,
   hasPortFor,
   isJobPod,
   keeperOf,
+  routesTo,
   selectingServices,
   selects,
 } from './serving.ts';
 
 const ID = 'endpoints-can-serve';
 
-export const hasReadinessProbe = ({ spec }: PodTemplate): boolean =>
-  spec.containers.some((each) => 'readinessProbe' in each);
+const hasReadinessProbe = ({ spec }: PodTemplate): boolean => spec.containers.some((each) => each.readinessProbe);
 
 /** A task's pod that has a probe, or that declares the Service's port, may well be meant to serve. */
 function judgeTask(
@@ -50,6 +55,32 @@ function judgeTask(
   });
 }
 
+/** A pod that has just become ready, while one of its containers is within its stated start-up time. */
+function judgeEarly(world: World, pod: Pod): Violation[] {
+  const containers = world.machines.get(pod.spec.nodeName ?? '')?.sandboxes.get(sandboxId(pod))?.containers ?? [];
+  const early = behavioursOf(pod).find(({ role, startup = 0 }, index) => {
+    const container = containers[index];
+    return role === 'app' && isRunning(container) && !container.serving && world.now < container.startedAt + startup;
+  });
+  const service = early && selectingServices(world).find((each) => routesTo(each, pod));
+  if (!early || !service) return [];
+  const { name } = early.spec;
+  return [
+    {
+      cause: 'ready-too-soon',
+      message: `${describeId(idOf(pod))} is a ready endpoint of ${describeId(idOf(service))} while its container ${name}, which takes ${(early.startup ?? 0) / SECOND} s to start, cannot serve yet.`,
+      remedy: `Give container ${name} a readinessProbe.`,
+      site: inPodSpec(
+        'containers',
+        pod.spec.containers.findIndex((each) => each.name === name),
+        'readinessProbe',
+      ),
+      object: blamed(service, keeperOf(world, pod), ID),
+      involved: [idOf(service), idOf(pod)],
+    },
+  ];
+}
+
 /** The hooks of an upgrade are judged even if no step runs them: every later upgrade will. */
 function judgeIdleHooks({ world, exercised }: Judge<unknown>): Violation[] {
   if (selectingServices(world).some((service) => backendsOf(world, service).length > 0)) exercised();
@@ -64,10 +95,15 @@ export const endpointsCanServe: Property = {
   summary: 'No ready endpoint is a pod that cannot serve.',
   explanation:
     "That is a Job's pod which a workload's Service selects too, unless it has a readiness probe or declares the " +
-    "Service's port. Helm's upgrade hooks are judged even when no step runs them.",
+    "Service's port. Helm's upgrade hooks are judged even when no step runs them. It is also a pod that is ready " +
+    'within its kubeweave/startup-seconds, for want of a probe.',
   remedy: 'Let a Service select only the pods that answer on its ports, and give those a readiness probe.',
   applies: bringsService,
   on: {
+    write({ change: { kind, previous, next } }, { world }) {
+      const turnsReady = kind === 'Pod' && next && isServing(next as Pod) && !(previous && isServing(previous as Pod));
+      return turnsReady && !canServe(world, next as Pod) ? judgeEarly(world, next as Pod) : undefined;
+    },
     'pod-started'({ pod }, { world }) {
       if (!isJobPod(pod)) return undefined;
       const owner = workloadOf(world.store, pod);

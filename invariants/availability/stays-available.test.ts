@@ -66,6 +66,20 @@ test.each([
     'single-replica',
     /never could survive a rollout/,
   ],
+  [
+    'rollout',
+    'one replica that may be unavailable',
+    [web(1, { strategy: { rollingUpdate: { maxUnavailable: 1 } } })],
+    'rollout',
+    /maxUnavailable 0/,
+  ],
+  [
+    'rollout',
+    'a slow start without a probe',
+    [web(2, {}, { annotations: { 'kubeweave/startup-seconds': '20' } })],
+    'no-probe',
+    /readinessProbe/,
+  ],
 ])('%s is not survived by %s', async (hazard, _name, objects, cause, text) => {
   const found = await survive(hazard, objects);
   expect(found.map((each) => each.cause)).toEqual([cause]);
@@ -95,6 +109,13 @@ test("the user's steps are judged only when asked for", async () => {
     { message: expect.stringContaining('lost power') },
   ]);
   expect(await survive('rollout', [web(3)], { steps })).toEqual([]);
+});
+
+test('draining one node after the other needs a budget', async () => {
+  const objects = [web(2, {}, preferring(ZONE, 'a')), ...zoned('a1', 'a2', 'b1')];
+  const options = { steps: ['drain a1 a2'], runs: 4 };
+  expect(await survive('steps', objects, options)).toMatchObject([{ cause: 'eviction' }]);
+  expect(await survive('steps', [...objects, budget({ minAvailable: 1 })], options)).toEqual([]);
 });
 
 test("a workload's Services are one finding", async () => {

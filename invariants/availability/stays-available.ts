@@ -223,10 +223,10 @@ export const staysAvailable: Property<State> = {
   },
   on: {
     write: judgeWrite,
-    'pod-stopped'({ pod, cause }, judge) {
+    'pod-serving'({ pod, on, cause }, judge) {
       const services = selecting(judge.world, pod);
       refresh(judge, services);
-      return judgeEvent({ type: 'stopped', pod, cause }, services, judge);
+      return on ? undefined : judgeEvent({ type: 'stopped', pod, cause }, services, judge);
     },
     fault: judgeFault,
     operation({ operation: { verb } }, judge) {

@@ -62,7 +62,8 @@ export const stopsGracefully: Property<Leaving> = {
         });
       return undefined;
     },
-    'pod-stopped'({ pod, cause }, judge) {
+    'pod-serving'({ pod, on, cause }, judge) {
+      if (on) return undefined;
       if (cause === 'deleted' || cause === 'removed') return judgeStop(pod, judge);
       judge.state.delete(uidOf(pod));
       return undefined;

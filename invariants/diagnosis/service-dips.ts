@@ -30,7 +30,7 @@ export interface Standing {
 export type Event = Readonly<
   | { type: 'service-changed' }
   | { type: 'lost'; pod: Pod; by: string | undefined; actor: string }
-  | { type: 'stopped'; pod: Pod; cause: StopCause }
+  | { type: 'stopped'; pod: Pod; cause: StopCause | undefined }
 >;
 
 interface Case {

@@ -15,6 +15,8 @@ const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'Statef
 
 interface Rule {
   readonly on: 'a pod or a pod template' | 'a workload' | 'a workload with replicas' | 'any object';
+  /** Other kinds that it bears on. */
+  readonly also?: readonly string[];
   problem(value: string): string | undefined;
 }
 
@@ -62,8 +64,8 @@ const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
   [Annotation.stopSeconds, { on: ON_POD, problem: stopSeconds }],
   [Annotation.stopCode, { on: ON_POD, problem: exitCode }],
   [Annotation.needs, { on: ON_POD, problem: needs }],
-  [Annotation.minAvailable, { on: 'a workload with replicas', problem: count }],
-  [Annotation.accept, { on: 'a workload', problem: propertyList }],
+  [Annotation.minAvailable, { on: 'a workload with replicas', also: ['Service'], problem: count }],
+  [Annotation.accept, { on: 'a workload', also: ['Service', 'PersistentVolumeClaim'], problem: propertyList }],
   [Annotation.failingTemplate, { on: 'any object', problem: () => undefined }],
   [Annotation.assumed, { on: 'any object', problem: () => undefined }],
 ]);
@@ -95,7 +97,9 @@ export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldErr
     'a workload with replicas': REPLICATED.includes(kindOf(object)),
     'any object': true,
   };
-  const holders: [Path, (rule: Rule) => boolean][] = [[[], ({ on }) => roles[on]]];
+  const holders: [Path, (rule: Rule) => boolean][] = [
+    [[], ({ on, also = [] }) => roles[on] || also.includes(kindOf(object))],
+  ];
   if (template?.length) holders.push([template, ({ on }) => on === ON_POD]);
   if (template && template.length > 2) holders.push([['spec', 'jobTemplate'], ({ on }) => on === 'a workload']);
 
