@@ -38,6 +38,7 @@ export class Driver {
   async run(): Promise<void> {
     const { stage } = this;
     if (this.options.force) stage.shut();
+    stage.isExact = this.plan.cues.some(({ type }) => type === 'loop');
     stage.live.applyWorkloads();
     for (const cue of this.plan.cues) {
       if (stage.judge.found) return;
@@ -67,6 +68,9 @@ export class Driver {
         return lockstep.restart(cue);
       case 'stand-in':
         return lockstep.standIn(cue);
+      case 'loop':
+        this.stage.writers = cue.writers;
+        return lockstep.showing.catchUp();
       case 'act':
         return lockstep.act(cue, true);
     }
@@ -158,5 +162,5 @@ export class Driver {
 
 /** Whether a fair ending would not have come to this by itself. */
 function isChosen(cue: Cue): boolean {
-  return cue.type === 'act' ? cue.action.actor !== 'ending' : cue.type !== 'settle' && cue.type !== 'wait';
+  return cue.type === 'act' ? cue.action.actor !== 'ending' : !['settle', 'wait', 'loop'].includes(cue.type);
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { pod, workload } from '../../model/testing.ts';
+import { parseTrace } from '../../traces/read-trace.ts';
 import { liveReleases } from '../testing.ts';
 import { replayOnReal } from './replay-real.ts';
 import { findTrace, nodes, watchGapTrace, withScenario } from './testing.ts';
@@ -48,5 +49,13 @@ test.runIf(liveReleases.includes('1.20'))('the real 1.20 scheduler overfills a n
   expect(await replayOnReal(trace)).toMatchObject({
     verdict: 'reproduced',
     violation: { cause: 'scheduler-overcommits' },
+  });
+});
+
+onDefault('a real StatefulSet without a rollingUpdate block makes and deletes its pod without end', async () => {
+  const path = new URL('../../traces/saved/statefulset-remakes-old-pod.json', import.meta.url);
+  expect(await replayOnReal(parseTrace(readFileSync(path, 'utf8'), 'trace'))).toMatchObject({
+    verdict: 'reproduced',
+    violation: { cause: 'deleted:statefulset-controller', remedy: expect.stringContaining('partition') },
   });
 });

@@ -5,6 +5,7 @@ import { Driver } from './driver.ts';
 import type { RealViolation } from './judge.ts';
 import { Obstacle } from './obstacle.ts';
 import { type Plan, planReplay } from './plan.ts';
+import { writeScript } from './script.ts';
 import { type Stage, withStage } from './stage.ts';
 
 export interface RealReplayOptions {
@@ -69,13 +70,11 @@ async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean
   };
 }
 
-async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclusion> {
+async function follow(plan: Plan, options: RealReplayOptions): Promise<Conclusion> {
   const { bin, maxWait = DEFAULT_MAX_WAIT, force = true, onProgress } = options;
-  const plan = await planReplay(trace, maxWait).catch(asObstacle);
-  if (plan instanceof Obstacle) return { obstacle: plan, others: [], notWaitedFor: [], notes: [] };
   for (let count = 1; ; count++) {
     onProgress?.(
-      `Starting Kubernetes ${trace.scenario.kubernetes}${count > 1 ? ' again, for another draw of a tie' : ''}`,
+      `Starting Kubernetes ${plan.trace.scenario.kubernetes}${count > 1 ? ' again, for another draw of a tie' : ''}`,
     );
     const outcome = await withStage(plan.trace, bin, (stage) => {
       onProgress?.(`Following ${plan.replay.steps.length - 1} steps`);
@@ -84,6 +83,16 @@ async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclus
     if (outcome.obstacle?.byChance && count < ATTEMPTS) continue;
     return count === 1 ? outcome : { ...outcome, notes: [...outcome.notes, `Ties took ${count} attempts.`] };
   }
+}
+
+async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclusion> {
+  const plan = await planReplay(trace, options.maxWait ?? DEFAULT_MAX_WAIT).catch(asObstacle);
+  if (plan instanceof Obstacle) return { obstacle: plan, others: [], notWaitedFor: [], notes: [] };
+  const outcome = await follow(plan, options);
+  const missesLoop = plan.replay.finding?.kind === 'livelock' && !outcome.violation && !outcome.obstacle;
+  if (!missesLoop || options.force === false) return outcome;
+  const notes = [...plan.notes, 'Left to themselves, the components did not loop. So the steps before the loop were forced too, and a component that writes nothing in its lap was held back.'];
+  return follow({ ...plan, ...(await writeScript(plan.trace, true, true)), notes }, options);
 }
 
 /** Throws an `InputError` if the binaries are needed and missing. */

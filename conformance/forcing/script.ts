@@ -40,6 +40,8 @@ type Deed =
   /** A fault on the cluster, a line of the user's, or a turn of the ending. */
   | Readonly<{ type: 'act'; action: Action; effects: readonly Sight[] }>
   | Wait
+  /** The loop runs freely, but only the components that write in its lap get their requests through. */
+  | Readonly<{ type: 'loop'; writers: readonly string[] }>
   /** `rest` is the model's cluster afterwards, unless it never came to rest. */
   | Readonly<{ type: 'settle'; rest?: Readonly<{ census: string; objects: readonly ApiObject[] }> }>;
 
@@ -118,6 +120,14 @@ class Writer {
     }
   }
 
+  /** Ends the last stretch at a loop. The steps before it are followed one by one, as a race among them may start it. */
+  enterLoop(loopsFrom: number): void {
+    const { cues, steps } = this.stretch;
+    if (steps <= LONGEST_FOLLOWED) this.cues.push(...cues.filter(({ step }) => step <= loopsFrom));
+    const writers = cues.flatMap((cue) => (cue.type === 'write' && cue.step > loopsFrom ? cue.process : []));
+    this.cues.push({ type: 'loop', step: loopsFrom + 1, writers });
+  }
+
   /** Ends a stretch that did not come to rest. */
   interrupt(free: boolean): void {
     const { cues, steps } = this.stretch;
@@ -189,7 +199,7 @@ function doubtWaits(cues: readonly Cue[]): void {
   });
 }
 
-export async function writeScript(trace: Trace, loose = false): Promise<Script> {
+export async function writeScript(trace: Trace, loose = false, intoLoop = false): Promise<Script> {
   // The first replay tells where the failure is, and the second stops writing there.
   const replay = await replayTrace(trace, { loose });
   const isSafety = replay.finding?.kind === 'safety';
@@ -199,7 +209,8 @@ export async function writeScript(trace: Trace, loose = false): Promise<Script> 
     loose,
     observer: (world, action) => void (left-- > 0 && writer.observe(world, action, isSafety && left === 0)),
   });
-  writer.interrupt(!isSafety);
+  if (intoLoop) writer.enterLoop(replay.finding?.loopsFrom ?? 0);
+  else writer.interrupt(!isSafety);
   doubtWaits(writer.cues);
   return { cues: writer.cues, replay };
 }

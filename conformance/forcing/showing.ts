@@ -75,7 +75,11 @@ export class Showing {
     const key = stage.names.real(sight.key);
     const wanted = outline(sight.object);
     if (this.early.delete(`${process} ${key} ${wanted}`)) return 0;
-    const count = (): number => pending().findIndex((each) => each.key === key && outline(each.object) === wanted) + 1;
+    // An outline says nothing of a workload's template.
+    const generation = (stage.isExact && sight.kind !== 'Pod' && sight.object?.metadata.generation) || 0;
+    const isWanted = ({ object }: State): boolean =>
+      outline(object) === wanted && (object?.metadata.generation ?? 0) >= generation;
+    const count = (): number => pending().findIndex((each) => each.key === key && isWanted(each)) + 1;
     const isLost = stage.hasMissed(sight);
     if (count() === 0 && !isLost) await stage.within(SHOULD, () => count() > 0);
     if (count() > 0 || outline(seen.get(key)) === wanted) return count();

@@ -35,6 +35,10 @@ export class Stage {
   readonly forced = { events: 0, lost: 0, writes: 0, failed: 0, restarts: 0 };
   /** Where the real run strayed from the trace and went on. After that, a pass proves nothing. */
   readonly deviations: Obstacle[] = [];
+  /** Whether a request that the model's controller did not make at that point fails, in place of passing. */
+  isExact = false;
+  /** If set, the only components whose requests `passWrites` lets through. */
+  writers: readonly string[] | undefined;
   private readonly rig: Rig;
   private readonly proxies: ReadonlyMap<string, Proxy>;
   private readonly missed = new Set<string>();
@@ -94,7 +98,7 @@ export class Stage {
   }
 
   async passWrites(): Promise<void> {
-    for (const proxy of this.proxies.values()) await proxy.passWrites();
+    for (const [process, proxy] of this.proxies) if (this.writers?.includes(process) ?? true) await proxy.passWrites();
     this.stir();
   }
 
@@ -107,6 +111,8 @@ export class Stage {
   /** Whether the cluster stays quiet while each component does some work elsewhere, and so was not merely starved. */
   async staysQuiet(): Promise<boolean> {
     const { revision } = this.live.world.store;
+    this.writers = undefined;
+    await this.passWrites();
     await this.rig.probe();
     return this.live.world.store.revision === revision;
   }

@@ -19,8 +19,11 @@ function deedOf(request: Write): string {
 
 function matches(names: Names, real: Write, model: Write): boolean {
   if (real.kind !== model.kind || deedOf(real) !== deedOf(model)) return false;
-  if (real.verb === 'create' && model.verb === 'create') return names.plays(real.object, model.object);
-  return targetOf(real) === names.real(targetOf(model));
+  if (real.verb !== 'create' || model.verb !== 'create') return targetOf(real) === names.real(targetOf(model));
+  // A real controller that has yet to see its last revision gives the next one the same number.
+  const isNewRevision = real.kind === 'ControllerRevision' && !names.isCast(real.object);
+  const { revision } = real.object as { revision?: number };
+  return names.plays(real.object, isNewRevision ? ({ ...model.object, revision } as ApiObject) : model.object);
 }
 
 /** A real controller may sync between two events that the model's took together, and write what it saw then. */
@@ -33,6 +36,12 @@ function isIncidental({ live }: Stage, request: Write): boolean {
   return (
     isEdit(request) || (request.verb === 'create' && !!getObject(live.world.store, request.kind, targetOf(request)))
   );
+}
+
+/** Whether the request would change an object's counts. */
+function changesStatus({ live }: Stage, request: Write): boolean {
+  if (request.verb !== 'update' || request.subresource !== 'status') return false;
+  return outline(request.object) !== outline(getObject(live.world.store, request.kind, request.key));
 }
 
 function castNode({ names }: Stage, step: number, model: Write, real: Write): void {
@@ -64,13 +73,16 @@ function castVictim(stage: Stage, { step, process, actor, request }: CueOf<'writ
 async function letThrough(stage: Stage, showing: Showing, cue: CueOf<'write'>, patience: number): Promise<boolean> {
   const { step, process, actor, request, fate, effect } = cue;
   const isDone = (): boolean => !fate && isEdit(request) && effect !== undefined && stage.shows(effect);
+  const { isExact } = stage;
   const isSought = ({ request: real }: Parked): boolean =>
-    matches(stage.names, real, request) && !(fate && isPremature(real, request));
+    matches(stage.names, real, request) &&
+    !((fate ?? isExact) && isPremature(real, request)) &&
+    !(isExact && effect && real.verb === 'create' && isIncidental(stage, real));
   const next = (): Parked | undefined => {
     castVictim(stage, cue);
     const parked = stage.parkedBy(process, actor);
     // A request that the model made earlier, later or never may be keeping the controller from this one.
-    return parked.find(isSought) ?? ((effect ?? fate) && parked.find((each) => isIncidental(stage, each.request)));
+    return parked.find(isSought) ?? ((effect ?? fate) && parked.find((each) => isExact || isIncidental(stage, each.request)));
   };
   const deadline = Date.now() + patience;
   while (Date.now() < deadline && (await stage.within(deadline - Date.now(), () => isDone() || !!next()))) {
@@ -78,8 +90,13 @@ async function letThrough(stage: Stage, showing: Showing, cue: CueOf<'write'>, p
     if (isDone() || !parked) return true;
     const sought = isSought(parked);
     if (sought) castNode(stage, step, request, parked.request);
-    const reply = await parked.release(sought ? fate : undefined);
-    stage.forced[sought && fate ? 'failed' : 'writes']++;
+    // A real controller starts a sync or retries a status at once, on an older view than the model's. To fail such a
+    // request makes it start again.
+    const isHarmless = !isEdit(parked.request) && isIncidental(stage, parked.request);
+    const strays = isExact && (sought ? !effect && changesStatus(stage, parked.request) : !isHarmless);
+    const given = (sought ? fate : undefined) ?? (strays ? 'request-fails' : undefined);
+    const reply = await parked.release(given);
+    stage.forced[given ? 'failed' : 'writes']++;
     if (sought && !effect) return true;
     if (reply.code === 409) await showing.refresh(process, parked.request.kind, targetOf(parked.request));
     if (!sought || !reply.ok || !effect) continue;
