@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { saveTraces } from '../check/trace-files.ts';
+import type { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { checkJson } from '../report/check-json.ts';
 import { type CheckReport, type Failure, replayCommand } from '../report/check-report.ts';
@@ -9,9 +10,10 @@ import { checkText } from '../report/check-text.ts';
 import type { CheckResult } from '../report/result.ts';
 import type { Story } from '../report/story.ts';
 import { jsonText, printable } from '../report/terminal.ts';
+import type { Launcher } from '../run/run.ts';
 import type { CHECK_FORMATS, ReportFile } from './flags.ts';
 import { Exit, type Io, type Output, print, reasonOf, warn } from './io.ts';
-import { packageVersion } from './package.ts';
+import { packagePath, packageVersion } from './package.ts';
 
 export interface ReportFlags {
   readonly format: (typeof CHECK_FORMATS)[number];
@@ -24,6 +26,8 @@ export interface Delivery extends ReportFlags {
   readonly result: CheckResult;
   /** The folder for traces. */
   readonly out: string;
+  /** Replays the traces, for a page. */
+  readonly launcher: Launcher | undefined;
   stories(): Promise<readonly Story[]>;
 }
 
@@ -33,17 +37,30 @@ async function writeReport(
   format: ReportFlags['format'],
   output: Output,
   report: CheckReport,
-  { stories: tell, verbose = false }: Pick<Delivery, 'stories' | 'verbose'>,
+  { stories: tell, launcher, verbose = false }: Delivery,
 ): Promise<void> {
   if (format === 'json') return output.write(jsonText(checkJson(report)));
   const stories = await tell();
   if (format === 'text') return print(output, (terminal) => checkText(terminal, report, stories, verbose));
   if (format === 'markdown')
     return output.write((await import('../report/markdown/check.ts')).checkMarkdown(report, stories, verbose));
+  if (format === 'html')
+    return output.write(await (await import('../report/html/index.ts')).checkPage(report, stories, packagePath, launcher));
   if (format === 'junit')
     return output.write((await import('../report/junit.ts')).checkJunit(report, stories, verbose));
   const { checkSarif } = await import('../report/sarif.ts');
   output.write(jsonText(checkSarif(report, stories, { version: packageVersion(), root: process.cwd() })));
+}
+
+function saveReport(file: string, text: string, io: Io): boolean {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+    return true;
+  } catch (error) {
+    warn(io, `${file} cannot be written: ${reasonOf(error)}`);
+    return false;
+  }
 }
 
 /** Gives whether all were written. */
@@ -52,15 +69,20 @@ async function saveReports(report: CheckReport, delivery: Delivery, io: Io): Pro
   for (const { format, file } of delivery.report ?? []) {
     let text = '';
     await writeReport(format, { write: (part) => (text += part), color: false, columns: undefined }, report, delivery);
-    try {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, text);
-    } catch (error) {
-      warn(io, `${file} cannot be written: ${reasonOf(error)}`);
-      areSaved = false;
-    }
+    if (!saveReport(file, text, io)) areSaved = false;
   }
   return areSaved;
+}
+
+/** In each format that was asked for, so that no report of an earlier check stays in its place. Text goes to standard error. */
+export async function deliverRefusal(error: InputError, { format, report = [] }: ReportFlags, io: Io): Promise<void> {
+  const documentIn = async (wanted: ReportFlags['format']): Promise<string> => {
+    if (wanted === 'html') return (await import('../report/html/index.ts')).errorsPage(error.all, packagePath);
+    const { refusalDocument } = await import('../report/refused-input.ts');
+    return refusalDocument(wanted, error, { version: packageVersion(), root: process.cwd() });
+  };
+  if (format !== 'text') io.stdout.write(await documentIn(format));
+  for (const each of report) saveReport(each.file, await documentIn(each.format), io);
 }
 
 /** A line for each finding, and one for its trace. */

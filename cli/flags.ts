@@ -111,7 +111,7 @@ export function addConformFlags(command: Command): Command {
 const FORMATS = ['text', 'json'] as const;
 export type Format = (typeof FORMATS)[number];
 
-export const CHECK_FORMATS = [...FORMATS, 'markdown', 'junit', 'sarif'] as const;
+export const CHECK_FORMATS = [...FORMATS, 'markdown', 'junit', 'sarif', 'html'] as const;
 export const REPLAY_FORMATS = [...FORMATS, 'markdown', 'html'] as const;
 
 export type ReportFile = Readonly<{ format: (typeof CHECK_FORMATS)[number]; file: string }>;

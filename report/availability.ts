@@ -31,7 +31,7 @@ function timeText(seconds: number): string {
   return seconds < 120 ? `${seconds} s` : `${Math.ceil(seconds / 60)} min`;
 }
 
-function cell(entry: Availability | undefined): string {
+export function availabilityCell(entry: Availability | undefined): string {
   if (!entry) return '-';
   const { during, least, seconds, recovers, blocked } = entry;
   if (least > 0) return blocked ? `${least}, never ends` : String(least);
@@ -39,13 +39,28 @@ function cell(entry: Availability | undefined): string {
   return during === 'rollout' || during === 'steps' ? '0 for good' : '0 until it is back';
 }
 
-function unbacked({ objects, focus }: Scenario, measured: readonly Availability[]): string[] {
+export function unbacked({ objects, focus }: Scenario, measured: readonly Availability[]): string[] {
   const known = new Set(measured.map(({ service }) => service));
   const services = focus.length > 0 ? [] : objects.filter((each) => isKind(each, 'Service') && selectorOf(each));
   return services.map(idOf).filter((id) => !known.has(id));
 }
 
-/** The Services that go dark come first, where no cap hides them. */
+export const AVAILABILITY_LEGEND =
+  'the fewest endpoints that served, under one thing at a time. Add image pulls and unstated start-up to each time.';
+
+const outages = (entries: readonly Availability[]): number => entries.filter(({ least }) => least === 0).length;
+
+/** The columns and rows. The Services that go dark come first, where no cap hides them. */
+export function availabilityTable(measured: readonly Availability[]): {
+  hazards: Hazard[];
+  services: [service: string, entries: Availability[]][];
+} {
+  return {
+    hazards: HAZARDS.filter((hazard) => measured.some(({ during }) => during === hazard)),
+    services: [...groupBy(measured, ({ service }) => service)].sort(([, a], [, b]) => outages(b) - outages(a)),
+  };
+}
+
 export function availabilityText(
   terminal: Terminal,
   scenario: Scenario,
@@ -53,16 +68,14 @@ export function availabilityText(
   verbose: boolean,
 ): string[] {
   if (!measured) return [];
-  const hazards = HAZARDS.filter((hazard) => measured.some(({ during }) => during === hazard));
-  const outages = (entries: readonly Availability[]): number => entries.filter(({ least }) => least === 0).length;
-  const services = [...groupBy(measured, ({ service }) => service)].sort(([, a], [, b]) => outages(b) - outages(a));
+  const { hazards, services } = availabilityTable(measured);
   const shown = verbose || services.length <= MOST_ROWS + 1 ? services : services.slice(0, MOST_ROWS);
   const table = terminal.table(
     ['SERVICE', 'PODS', ...hazards.map((hazard) => hazard.toUpperCase())],
     shown.map(([service, entries]) => [
       shortKey(splitId(service).key),
       String(entries[0]?.desired),
-      ...hazards.map((hazard) => cell(entries.find(({ during }) => during === hazard))),
+      ...hazards.map((hazard) => availabilityCell(entries.find(({ during }) => during === hazard))),
     ]),
   );
   const hint = scenario.survive || outages(measured) === 0 ? '' : ' To fail on a 0, pass --survive.';
@@ -70,7 +83,7 @@ export function availabilityText(
   const lines = [
     ...(services.length > 0
       ? labelled(terminal, 'Availability', [
-          `the fewest endpoints that served, under one thing at a time. Add image pulls and unstated start-up to each time.${hint}`,
+          AVAILABILITY_LEGEND + hint,
         ])
       : []),
     ...(services.length > 0 ? table.map((line) => `  ${line}`) : []),

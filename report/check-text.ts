@@ -12,7 +12,7 @@ import type { Story } from './story.ts';
 import type { Terminal } from './terminal.ts';
 import { storyText } from './text.ts';
 
-function coverageText(terminal: Terminal, { loaded: { scenario }, result }: CheckReport): string[] {
+export function coverageText(terminal: Terminal, { loaded: { scenario }, result }: CheckReport): string[] {
   const { kubernetes, bugs, faults, maxFaults, operations, focus } = scenario;
   const row = (label: string, text: string | false): string[] => labelled(terminal, label, text ? [text] : []);
   const cluster = [
@@ -45,7 +45,7 @@ function coverageText(terminal: Terminal, { loaded: { scenario }, result }: Chec
   ];
 }
 
-function verdictText(terminal: Terminal, { loaded: { search }, result, failures }: CheckReport): string[] {
+export function verdictText(terminal: Terminal, { loaded: { search }, result, failures }: CheckReport): string[] {
   const { style } = terminal;
   const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
   const effort = [

@@ -30,6 +30,8 @@ export interface MergeHooks {
 export interface Merged {
   readonly loaded: Loaded;
   readonly result: CheckResult;
+  /** Absent when the failures cannot be replayed here. */
+  readonly launcher: Launcher | undefined;
   stories(): Promise<readonly Story[]>;
 }
 
@@ -107,6 +109,7 @@ export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merg
   return {
     loaded,
     result: launcher ? await withAvailability(result, loaded.scenario, launcher, hooks) : result,
+    launcher,
     async stories() {
       const told = launcher ? await tellStories(traces, launcher, hooks.onWarning) : [];
       // Another release's model may take other steps, but the shards did see the failure.

@@ -4,25 +4,21 @@ import { tellStories } from '../../check/stories.ts';
 import { DEFAULT_OUT } from '../../check/trace-files.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import type { Loaded } from '../../manifests/input.ts';
-import { deliver, type Delivery, type ReportFlags } from '../deliver.ts';
+import { deliver, deliverRefusal, type Delivery, type ReportFlags } from '../deliver.ts';
 import type { ScenarioFlags } from '../flags.ts';
 import { loadInput } from '../input.ts';
 import { InterimTraces } from '../interim.ts';
 import type { Exit, Io } from '../io.ts';
-import { packageVersion } from '../package.ts';
 import type { ShardFlags } from '../shard-flags.ts';
 import { watchCheck } from '../watch-check.ts';
 
 export interface CheckFlags extends ScenarioFlags, ReportFlags, ShardFlags {}
 
-/** Standard error names the cause in any format. */
 async function load(inputs: readonly string[], flags: CheckFlags, io: Io): Promise<Loaded> {
   try {
     return loadInput(inputs, flags);
   } catch (error) {
-    if (!(error instanceof InputError) || flags.format === 'text') throw error;
-    const { refusalDocument } = await import('../../report/refused-input.ts');
-    io.stdout.write(refusalDocument(flags.format, error, { version: packageVersion(), root: process.cwd() }));
+    if (error instanceof InputError) await deliverRefusal(error, flags, io);
     throw error;
   }
 }
@@ -46,5 +42,5 @@ export async function check(inputs: readonly string[], flags: CheckFlags, io: Io
   // First, since the shrunk traces may need the room.
   interim.remove();
   const stories: Delivery['stories'] = () => tellStories(result.traces, launcher, onWarning);
-  return deliver({ ...flags, loaded, result, out, stories }, io);
+  return deliver({ ...flags, loaded, result, out, launcher, stories }, io);
 }

@@ -11,8 +11,8 @@ import type { PageData } from './page/data.ts';
 function policyFor({ script, style }: Assets): string {
   const hash = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
   return [
-    ...["default-src 'none'", `script-src ${hash(script)}`, `style-src ${hash(style)}`],
-    ...["base-uri 'none'", "form-action 'none'", "require-trusted-types-for 'script'"],
+    "default-src 'none'", `script-src ${hash(script)}`, `style-src ${hash(style)}`,
+    "base-uri 'none'", "form-action 'none'", "require-trusted-types-for 'script'",
   ].join('; ');
 }
 
@@ -54,6 +54,7 @@ const TOOLBAR = `<nav aria-label="Steps">
 <div id="scrubber"><div id="marks"></div><input id="slider" type="range" min="0" aria-label="Step"></div>
 <button id="failure" title="Key: f"></button>
 <button id="unfold" title="Key: a"></button>
+<button id="copy" title="The link to this step. Key: l">Copy link</button>
 </nav>`;
 
 const PANES = `<main>
@@ -61,38 +62,31 @@ const PANES = `<main>
 <div id="timeline"><div id="lanes"></div><div id="canvas" role="listbox" tabindex="0" aria-label="Steps"></div></div>
 <p class="legend"><span><i class="request"></i>request</span><span><i class="event"></i>watch event</span>
 <span><i class="reply"></i>reply</span><span><b>⚡︎</b> fault or user's line</span>
-<span class="keys"><kbd>↑</kbd><kbd>↓</kbd> rows <kbd>←</kbd><kbd>→</kbd> every step <kbd>Enter</kbd> unfold</span></p>
+<span class="keys"><kbd>↑</kbd><kbd>↓</kbd> rows <kbd>←</kbd><kbd>→</kbd> every step <kbd>Enter</kbd> unfold
+<kbd>Shift</kbd><kbd>↓</kbd> scroll the details</span></p>
 </section>
 <div id="inspector">
 <section id="step" aria-live="polite"></section>
-<section><div class="heading"><h2>Who sees what</h2>
+<section id="diff"></section>
+<section id="seen"><div class="heading"><h2>Who sees what</h2>
 <input id="find" type="search" placeholder="Find an object" aria-label="Find an object"><button id="all-objects" class="link"></button></div>
 <div class="wide"><table id="views"></table></div></section>
 <section id="unseen" hidden></section>
 <section id="counts"><div class="heading"><h2>What each counts on a node</h2>
 <select id="resource" aria-label="Resource"></select><button id="all-nodes" class="link"></button></div><div id="bars"></div></section>
-<section id="diff"></section>
 </div>
 </main>`;
 
-export function htmlDocument(story: Story, data: PageData, assets: Assets): string {
-  const { finding, headline, shrinking, firstFound } = story;
+export const BRAND = `<span class="brand">kubeweave's model of Kubernetes</span><button class="link theme">Light or dark</button>`;
+
+/** `isInCheck` adds the way back to the overview. */
+export function traceMarkup(story: Story, data: PageData, isInCheck = false): string {
+  const { finding, headline, shrinking, asShrunk } = story;
   const [tone, outcome] = outcomeOf(story);
-  const title = `${finding.property}${finding.object ? ` in ${describeId(finding.object)}` : ''} · kubeweave`;
-  const footnote = [shrinking, firstFound && `As first found: ${firstFound}`].filter(Boolean).join(' ');
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policyFor(assets)}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${text(title)}</title>
-<style>${assets.style}</style>
-</head>
-<body>
-<header>
-<p class="verdict"><strong class="badge ${tone}">${text(finding.property)}</strong><span>${text(outcome)}</span>
-<span class="brand">a run of kubeweave's model of Kubernetes</span><button id="theme" class="link">Light or dark</button></p>
+  const footnote = [shrinking, asShrunk && `In the smaller cluster: ${asShrunk}`].filter(Boolean).join(' ');
+  return `<header>
+<p class="verdict">${isInCheck ? '<a id="up" href="#">← The whole check</a>' : ''}
+<strong class="badge ${tone}">${text(finding.property)}</strong><span>${text(outcome)}</span>${BRAND}</p>
 <h1>${text(headline)}</h1>
 <div class="cards">${cards(story)}</div>
 <noscript><p>The steps need JavaScript. <code>kubeweave replay</code> prints them as text.</p></noscript>
@@ -100,7 +94,22 @@ export function htmlDocument(story: Story, data: PageData, assets: Assets): stri
 ${TOOLBAR}
 ${PANES}
 <footer>${text(footnote)}</footer>
-<script type="application/json" id="data">${embedded(data)}</script>
+<script type="application/json" id="data">${embedded(data)}</script>`;
+}
+
+/** `body` is markup already. */
+export function htmlDocument(title: string, body: string, assets: Assets): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policyFor(assets)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${text(title)} · kubeweave</title>
+<style>${assets.style}</style>
+</head>
+<body>
+${body}
 <script>${assets.script}</script>
 </body>
 </html>

@@ -9,14 +9,15 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Finding } from '../../run/finding.ts';
 import { TABLED_KINDS } from '../../model/kinds/columns/index.ts';
-import { count, groupBy } from '../phrases.ts';
+import { count, groupBy, series } from '../phrases.ts';
 import { type Cache, HeldCaches } from './held.ts';
-import { ABSENT, type FieldChange, type PageData, type Touch, type Version, type View } from './page/data.ts';
+import { ABSENT, type FieldChange, type PageData, type Refresh, type Touch, type Version, type View } from './page/data.ts';
 import { firstOf, note, type OpenTrack, Pool } from './recording.ts';
 import { changedFields, summaryOf } from './versions.ts';
 
 const MOST_SHOWN = 8;
 const MOST_TOUCHES = 4;
+const KUBELET = 'kubelet/';
 
 interface Entry {
   readonly index: number;
@@ -47,6 +48,7 @@ function lagOf(informers: readonly Cache[]): string {
 export class ObjectLog {
   /** By step. */
   readonly touches: Touch[][] = [];
+  readonly refreshes: Refresh[][] = [];
   private readonly entries = new Map<string, Entry>();
   /** In the store or in some cache. */
   private readonly present = new Set<Entry>();
@@ -83,12 +85,12 @@ export class ObjectLog {
 
     const rewired = this.caches.observe(world);
     for (const entry of new Set(rewired || step === 0 ? [...this.present, ...touched] : touched))
-      this.look(world, step, entry);
+      this.look(world, step, entry, step > 0 && !touched.includes(entry));
     const watching = groupBy(this.caches.all, ({ process }) => viewerOf(process));
     for (const name of watching.keys()) this.viewers.indexOf(name);
     this.viewers.values.forEach((name, index) => {
       const own = watching.get(name);
-      note((this.lags[index] ??= []), step, name === 'kubelet' ? '' : own ? lagOf(own) : 'not watching');
+      note((this.lags[index] ??= []), step, name === 'kubelet' ? this.staleKubelets(index) : own ? lagOf(own) : 'not watching');
     });
     this.choose(step, touched);
   }
@@ -115,6 +117,12 @@ export class ObjectLog {
       fields: this.fields.values,
       objectSpotlight: this.spotlight,
     };
+  }
+
+  private staleKubelets(viewer: number): string {
+    const views = firstOf(MOST_SHOWN, this.stale).map((entry) => entry.views[viewer]?.at(-1)?.[1]);
+    const nodes = new Set(views.flatMap((view) => (view?.[1] ? (view[2]?.split(' and ') ?? []) : [])));
+    return nodes.size > 0 ? `behind on ${series([...nodes], 2)}` : '';
   }
 
   private boot({ store }: World): void {
@@ -155,7 +163,7 @@ export class ObjectLog {
     return entry.versions.push({ summary: summaryOf(object), life, changes }) - 1;
   }
 
-  private look({ store, watchers }: World, step: number, entry: Entry): void {
+  private look({ store, watchers }: World, step: number, entry: Entry, isUntouched: boolean): void {
     const { kind, key } = entry;
     const stored = getObject(store, kind, key);
     const current = this.version(entry, stored);
@@ -168,10 +176,19 @@ export class ObjectLog {
       const held = this.version(entry, cache.objects.get(key));
       const due = stored && matchesFilter(filter, stored) ? current : ABSENT;
       const viewer = this.viewers.indexOf(viewerOf(process));
-      if (held !== due) views.set(viewer, [held, 1]);
-      else if (held !== ABSENT && !views.get(viewer)) views.set(viewer, [held, 0]);
+      const other = views.get(viewer);
+      const node = process.startsWith(KUBELET) ? [process.slice(KUBELET.length)] : [];
+      const nodes = [...(other?.[1] && other[2] ? [other[2]] : []), ...node].join(' and ');
+      const whose = node.length > 0 ? ([nodes] as const) : ([] as const);
+      if (held !== due) views.set(viewer, [held, 1, ...whose]);
+      else if (held !== ABSENT && !other) views.set(viewer, [held, 0, ...whose]);
     }
-    for (const [viewer, view] of views) note((entry.views[viewer] ??= []), step, view);
+    for (const [viewer, view] of views) {
+      const track = (entry.views[viewer] ??= []);
+      const [before = ABSENT] = track.at(-1)?.[1] ?? [];
+      note(track, step, view);
+      if (isUntouched && before !== (view?.[0] ?? ABSENT)) (this.refreshes[step] ??= []).push([entry.index, viewer]);
+    }
 
     const held = [...views.values()].filter((view) => view !== null);
     this.present[stored || held.length > 0 ? 'add' : 'delete'](entry);

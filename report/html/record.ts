@@ -16,6 +16,7 @@ import type { Fold, PageData, StepData } from './page/data.ts';
 
 const MOST_LANES = 7;
 const MOST_REQUESTS = 4;
+const MOST_REFRESHES = 20;
 const SHARED_LANES: Readonly<Record<string, string>> = { kubectl: 'user', clock: 'cluster' };
 
 function foldsOf({ passages, steps, lap }: Story): Fold[] {
@@ -51,6 +52,17 @@ function requestsIn(facts: readonly Fact[]): string[] {
   });
   const more = lines.length - MOST_REQUESTS;
   return more > 1 ? [...lines.slice(0, MOST_REQUESTS), `and ${count(more, 'more request')}`] : lines;
+}
+
+function cacheNews(facts: readonly Fact[]): string | undefined {
+  const sentences = facts.flatMap((fact) => {
+    if (fact.type === 'stopped') return `The ${actorName(fact.process)} loses its caches and all that it remembered.`;
+    if (fact.type === 'started') return `The ${actorName(fact.process)} lists again, and its caches start from that.`;
+    if (fact.type !== 'relisted') return [];
+    const { process, kind, deltas } = fact;
+    return `The ${actorName(process)} lists every ${kind} again, which queues ${count(deltas.length, 'change')} for its cache.`;
+  });
+  return sentences.slice(0, MOST_REQUESTS).join(' ') || undefined;
 }
 
 /** Each step's lane. When there are too many, those with the least part in the story share one. */
@@ -97,6 +109,8 @@ export async function record(trace: Trace, options: ReplayOptions = {}): Promise
       disturbs: disturbs || undefined,
       requests: requests.length > 0 ? requests : undefined,
       touches: touches.length > 0 ? touches : undefined,
+      caches: cacheNews(facts),
+      refreshes: objects.refreshes[number]?.slice(0, MOST_REFRESHES),
     };
   });
   const { lap, failingStep, ending, setting } = story;

@@ -8,6 +8,21 @@ const MEANINGS: Readonly<Record<Counter, string>> = {
   kubelet: 'Pods that the kubelet has admitted and not yet stopped',
 };
 
+/** A block is too narrow for a name when its pod asks for little, and a pod that asks for nothing has none. */
+function podNames(tallies: readonly (Tally | undefined)[]): Child {
+  const listed = COUNTERS.flatMap((counter, index) => {
+    const pods = tallies[index]?.pods;
+    return pods ? { counter, pods } : [];
+  });
+  const names = new Map(listed.flatMap(({ pods }) => pods.map(({ uid, name }) => [uid, name] as const)));
+  const items = [...names].flatMap(([uid, name], index): Child[] => {
+    const counting = listed.filter(({ pods }) => pods.some((pod) => pod.uid === uid)).map(({ counter }) => counter);
+    const only = counting.length < listed.length && element('b', '', ` (only ${counting.join(' and ')})`);
+    return [index > 0 && ', ', name, only];
+  });
+  return items.length > 0 && element('p', 'pods', ...items);
+}
+
 export function nodeBars({ tallies }: PageData, node: NodeData, step: number, resource: string): HTMLElement {
   const amountOf = (tally: Tally | undefined): readonly [number, string] => tally?.total[resource] ?? [0, '0'];
   const counted = (counter: Counter): Tally | undefined => tallies[valueAt(node.counts[counter], step) ?? ABSENT];
@@ -56,5 +71,5 @@ export function nodeBars({ tallies }: PageData, node: NodeData, step: number, re
     ];
   };
   const name = element('h3', '', node.name, element('small', '', valueAt(node.state, step) ?? ''));
-  return element('div', 'node', name, ...COUNTERS.flatMap(bar));
+  return element('div', 'node', name, ...COUNTERS.flatMap(bar), podNames(COUNTERS.map(counted)));
 }

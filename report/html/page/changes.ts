@@ -1,5 +1,5 @@
 // Objects' diffs: what a step wrote or delivered, and what a stale copy lacks.
-import { ABSENT, type FieldChange, type ObjectData, type PageData, type Touch, valueAt } from './data.ts';
+import { ABSENT, type FieldChange, type ObjectData, type PageData, type Refresh, type Touch, valueAt } from './data.ts';
 import { type Child, element } from './dom.ts';
 
 /** Versions `from` to `to` as one change. */
@@ -37,23 +37,37 @@ function touchDiff(data: PageData, [index, version, how]: Touch): Child[] {
   return [title(what), listed(combined(data, object, version, version))];
 }
 
-export function stepDiff(data: PageData, step: number): Child[] {
-  const diffs = data.steps[step]?.touches?.flatMap((touch) => touchDiff(data, touch));
-  return [
-    element('h2', '', 'What this step changes'),
-    ...(diffs ?? [element('p', 'none', 'No object in the store or in a cache.')]),
+/** What a cache holds now that it has listed again, been emptied or been filled anew. */
+function refreshed({ objects, viewers }: PageData, step: number, [index, viewer]: Refresh): Child {
+  const object = objects[index];
+  const [was, is] = [step - 1, step].map((at) => object?.versions[valueAt(object.views[viewer], at)?.[0] ?? ABSENT]);
+  const change: FieldChange = [
+    `${object?.kind} ${object?.name} in the ${viewers[viewer]?.name}'s cache`,
+    was?.summary ?? null,
+    is?.summary ?? null,
   ];
+  return listed([change]);
+}
+
+export function stepDiff(data: PageData, step: number): Child[] {
+  const { touches = [], caches, refreshes = [] } = data.steps[step] ?? {};
+  const diffs = [
+    ...touches.flatMap((touch) => touchDiff(data, touch)),
+    ...(caches === undefined ? [] : [element('p', '', caches)]),
+    ...refreshes.map((refresh) => refreshed(data, step, refresh)),
+  ];
+  return diffs.length > 0 ? diffs : [element('p', 'none', 'No object in the store or in a cache.')];
 }
 
 export function unseenDiff(data: PageData, step: number, object: ObjectData, viewer: number): Child[] {
-  const [held = ABSENT] = valueAt(object.views[viewer], step) ?? [];
+  const [held = ABSENT, , nodes] = valueAt(object.views[viewer], step) ?? [];
   const stored = valueAt(object.store, step) ?? ABSENT;
   const copy = object.versions[held];
   const truth = object.versions[stored];
   const title = element(
     'h2',
     '',
-    `What the ${data.viewers[viewer]?.name} has not seen of ${object.kind} ${object.name}`,
+    `What the ${data.viewers[viewer]?.name}${nodes ? ` on ${nodes}` : ''} has not seen of ${object.kind} ${object.name}`,
   );
   if (!truth) return [title, element('p', '', 'It has left the store.')];
   if (!copy) return [title, element('p', '', `All of it. In the store it is: ${truth.summary}.`)];

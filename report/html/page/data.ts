@@ -18,8 +18,8 @@ export interface Version {
   readonly changes: readonly number[];
 }
 
-/** What a component's cache holds of an object. Null if it holds nothing, and rightly so. */
-export type View = readonly [version: number, stale: 0 | 1] | null;
+/** What a component's cache holds of an object. Null if it holds nothing, and rightly so. `nodes` says which kubelets. */
+export type View = readonly [version: number, stale: 0 | 1, nodes?: string] | null;
 
 export interface ObjectData {
   readonly kind: string;
@@ -32,7 +32,7 @@ export interface ObjectData {
   readonly views: Readonly<Record<number, Track<View>>>;
 }
 
-/** A component with caches. All kubelets are one, as each watches only its own node and pods. */
+/** A component with caches. All kubelets are one, as each watches only its own node and pods; a view names the node. */
 export interface Viewer {
   readonly name: string;
   /** Its view is the one that mattered. */
@@ -72,6 +72,9 @@ export interface Spotlight {
 /** A version that a step wrote, or that a watch delivered in it. */
 export type Touch = readonly [object: number, version: number, how: 'wrote' | 'saw'];
 
+/** An entry of a cache that changed with no watch event. */
+export type Refresh = readonly [object: number, viewer: number];
+
 export interface StepData {
   readonly actor: string;
   readonly text: string;
@@ -83,6 +86,9 @@ export interface StepData {
   readonly disturbs?: boolean;
   readonly requests?: readonly string[];
   readonly touches?: readonly Touch[];
+  /** What became of whole caches, at a restart or a relist. */
+  readonly caches?: string;
+  readonly refreshes?: readonly Refresh[];
 }
 
 export type Stretch = Readonly<{ from: number; to: number }>;

@@ -13,6 +13,7 @@ export class Inspector {
   private readonly find = byId('find') as HTMLInputElement;
   private readonly resource = byId('resource') as HTMLSelectElement;
   private readonly opened = { objects: false, nodes: false };
+  private readonly more = element('button', 'link');
   private step = 0;
 
   constructor(data: PageData) {
@@ -21,6 +22,11 @@ export class Inspector {
     placed(byId('views'), { viewers: data.viewers.filter(({ idle }) => !idle).length });
     // A user's controller may deal in no pods at all.
     byId('counts').hidden = data.nodes.length === 0 || !data.objects.some(({ kind }) => kind === 'Pod');
+    this.more.id = 'whole-diff';
+    this.more.addEventListener('click', () => {
+      byId('diff').classList.toggle('whole');
+      this.showDiff();
+    });
     for (const input of [this.find, this.resource]) input.addEventListener('input', () => this.showCluster());
     for (const list of ['objects', 'nodes'] as const) {
       byId(`all-${list}`).addEventListener('click', () => {
@@ -36,7 +42,16 @@ export class Inspector {
     this.showStep(words);
     this.showCluster();
     byId('diff').hidden = words !== undefined || step === 0;
-    fill(byId('diff'), ...stepDiff(this.data, step));
+    this.showDiff();
+  }
+
+  private showDiff(): void {
+    const diff = byId('diff');
+    fill(diff, element('h2', '', 'What this step changes', this.more), ...stepDiff(this.data, this.step));
+    const isWhole = diff.classList.contains('whole');
+    this.more.textContent = isWhole ? 'Show less' : 'Show all';
+    this.more.hidden = !isWhole && diff.scrollHeight <= diff.clientHeight;
+    diff.scrollTop = 0;
   }
 
   private showCluster(): void {

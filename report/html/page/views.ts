@@ -16,6 +16,12 @@ function staleText({ versions }: ObjectData, held: number, stored: number): stri
   return (parts.length > 2 && parts.filter((part) => !known.includes(part)).join(', ')) || copy.summary;
 }
 
+/** On a phone a cell stands under no column, and shows this instead. */
+function labelled(viewer: string, cell: HTMLElement): HTMLElement {
+  cell.dataset.viewer = viewer;
+  return cell;
+}
+
 export function isPresent({ store, views }: ObjectData, step: number): boolean {
   return (valueAt(store, step) ?? ABSENT) !== ABSENT || Object.values(views).some((track) => valueAt(track, step));
 }
@@ -32,13 +38,14 @@ export function viewRows(
     .sort(([, a], [, b]) => Number(b.witness) - Number(a.witness));
 
   const head = ({ name, lag, witness }: Viewer): HTMLElement =>
-    element('th', classes({ witness }), name, element('small', '', valueAt(lag, step) ?? ''));
+    element('th', classes({ witness }), name, element('small', valueAt(lag, step) ? 'lag' : '', valueAt(lag, step) ?? ''));
 
   const cell = (object: ObjectData, viewer: number, { name, witness }: Viewer, stored: number): HTMLElement => {
     const view = valueAt(object.views[viewer], step);
-    if (!view) return titled(element('td', 'none', '–'), `Not in the ${name}'s watches`);
-    if (!view[1]) return titled(element('td', 'fresh', '✓ same'), object.versions[view[0]]?.summary ?? '');
-    const button = element('button', '', element('b', '', 'stale: '), staleText(object, view[0], stored));
+    if (!view) return titled(element('td', 'none unwatched', '–'), `Not in the ${name}'s watches`);
+    const where = view[2] === undefined ? '' : ` on ${view[2]}`;
+    if (!view[1]) return titled(element('td', 'fresh', `✓ same${where}`), object.versions[view[0]]?.summary ?? '');
+    const button = element('button', '', element('b', '', `stale${where}: `), staleText(object, view[0], stored));
     button.addEventListener('click', () => onStale(object, viewer));
     return element('td', classes({ stale: true, witness }), titled(button, 'Show what it has not seen'));
   };
@@ -51,8 +58,8 @@ export function viewRows(
       'tr',
       classes({ touched: touched.includes(index), involved: object.involved }),
       element('th', '', element('small', '', object.kind), object.name),
-      element('td', classes({ none: stored === ABSENT }), object.versions[stored]?.summary ?? 'gone'),
-      ...viewers.map(([viewer, each]) => cell(object, viewer, each, stored)),
+      labelled('the store', element('td', classes({ none: stored === ABSENT }), object.versions[stored]?.summary ?? 'gone')),
+      ...viewers.map(([viewer, each]) => labelled(each.name, cell(object, viewer, each, stored))),
     );
   };
 
