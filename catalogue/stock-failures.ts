@@ -3,7 +3,7 @@ import { unpromisedFailures } from './unpromised.ts';
 
 export interface StockFailure {
   readonly id: string;
-  /** `open`: upstream has a report of it and no fix. `unpromised`: Kubernetes is not meant to prevent it. */
+  /** `open`: a bug that upstream has not fixed. `unpromised`: Kubernetes is not meant to prevent it. */
   readonly status: 'open' | 'unpromised';
   /** One sentence of what goes wrong. */
   readonly summary: string;
@@ -41,6 +41,13 @@ export const stockFailures: readonly StockFailure[] = [
     summary: 'After a bad template is reverted, a StatefulSet still waits for the pod that never became ready.',
     breaks: 'rollout-completes',
     report: 'https://github.com/kubernetes/kubernetes/issues/67250',
+  },
+  {
+    id: 'statefulset-remakes-old-pod',
+    status: 'open',
+    summary:
+      'A Parallel StatefulSet with `type: RollingUpdate` and no `rollingUpdate` block creates and deletes a pod for as long as no bind gets in between.',
+    breaks: 'no-churn',
   },
   {
     id: 'recount-undoes-quota-charge',

@@ -2,12 +2,14 @@
 import { setImmediate } from 'node:timers/promises';
 import { inSlice } from '../explorer/sampling/sampler.ts';
 import type { Recording } from '../explorer/sampling/summary.ts';
+import { inWholeCluster } from '../explorer/shrinking/likeness.ts';
 import { shrink } from '../explorer/shrinking/shrink.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
+import { figuresOf, type Finding } from '../run/finding.ts';
 import { Stopped, withPauses } from '../run/pauses.ts';
 import type { Launcher } from '../run/run.ts';
-import { createTrace, type Trace } from '../traces/trace.ts';
+import { type Counterexample, createTrace, type Trace } from '../traces/trace.ts';
 import { requireMemory } from './memory.ts';
 import { describeError } from './errors.ts';
 
@@ -56,13 +58,21 @@ export async function shrunkTrace(found: Trace, { launcher, among, mustStop, onW
   const stoppable = withPauses(launcher, async () => {
     if (await mustStop()) throw new Stopped();
   });
+  let shrunk: Counterexample | undefined;
+  let whole: Finding | undefined;
   try {
     if (await mustStop()) return found;
     const narrowed = (await inSlice(stoppable, found)) ?? found;
-    return createTrace(await shrink(stoppable, narrowed, mustStop, among), found.origin);
+    shrunk = await shrink(stoppable, narrowed, mustStop, among);
+    whole = await inWholeCluster(stoppable, narrowed, shrunk);
   } catch (error) {
     if (!(error instanceof Stopped))
       onWarning?.(`the trace of ${found.finding.property} is not shrunk: ${describeError(error)}`);
-    return found;
+    if (!shrunk) return found;
+    if (figuresOf(shrunk.finding.message) !== figuresOf(found.finding.message)) whole = found.finding;
   }
+  if (!whole) return createTrace(shrunk, found.origin);
+  // Every report speaks of the user's cluster. Only the story's steps are the smaller one's.
+  const { message, remedy } = whole;
+  return createTrace({ ...shrunk, finding: { ...shrunk.finding, message, remedy } }, { ...found.origin, message });
 }

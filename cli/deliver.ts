@@ -45,7 +45,9 @@ async function writeReport(
   if (format === 'markdown')
     return output.write((await import('../report/markdown/check.ts')).checkMarkdown(report, stories, verbose));
   if (format === 'html')
-    return output.write(await (await import('../report/html/index.ts')).checkPage(report, stories, packagePath, launcher));
+    return output.write(
+      await (await import('../report/html/index.ts')).checkPage(report, stories, packagePath, launcher),
+    );
   if (format === 'junit')
     return output.write((await import('../report/junit.ts')).checkJunit(report, stories, verbose));
   const { checkSarif } = await import('../report/sarif.ts');

@@ -81,11 +81,7 @@ export function availabilityText(
   const hint = scenario.survive || outages(measured) === 0 ? '' : ' To fail on a 0, pass --survive.';
   const empty = unbacked(scenario, measured).map(describeId);
   const lines = [
-    ...(services.length > 0
-      ? labelled(terminal, 'Availability', [
-          AVAILABILITY_LEGEND + hint,
-        ])
-      : []),
+    ...(services.length > 0 ? labelled(terminal, 'Availability', [AVAILABILITY_LEGEND + hint]) : []),
     ...(services.length > 0 ? table.map((line) => `  ${line}`) : []),
     ...(shown.length < services.length
       ? [`  and ${count(services.length - shown.length, 'other')} (--verbose shows them)`]

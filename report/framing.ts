@@ -10,7 +10,7 @@ import { builtInKinds, idOf, isKind, kindOf, podTemplateOf } from '../model/obje
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Node } from '../model/objects/node.ts';
 import { allocatableOf } from '../model/objects/resources.ts';
-import type { Finding } from '../run/finding.ts';
+import { figuresOf, type Finding } from '../run/finding.ts';
 import type { Trace } from '../traces/trace.ts';
 import { count, series } from './phrases.ts';
 
@@ -64,11 +64,7 @@ export function describeShrinking({ origin, scenario }: Trace, { length }: Findi
   return `Shrunk from ${before} to ${after}.`;
 }
 
-/** Numbers that stand alone, and so are no part of a name. */
-function figuresOf(message: string): string {
-  return message.match(/(?<![\w-])\d[\d.]*(?:m|[KMGT]i?)?(?![\w-])/g)?.join(' ') ?? '';
-}
-
-export function describeFirstFound({ origin }: Trace, { message }: Finding): string | undefined {
-  return figuresOf(origin.message) === figuresOf(message) ? undefined : origin.message;
+/** Whether the trace speaks of the user's whole cluster, in other numbers than its replay of the smaller one. */
+export function isRestated({ origin, finding }: Trace, { message }: Finding): boolean {
+  return finding.message === origin.message && figuresOf(origin.message) !== figuresOf(message);
 }

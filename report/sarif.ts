@@ -97,8 +97,6 @@ function failureResult(loaded: Loaded, { trace, path }: Failure, story: Story | 
       ...(story?.staleViews ?? []).map((view) => `Stale view: ${view}`),
       ...(finding.remedy ? [`Change: ${finding.remedy}`] : []),
       ...(field ? [`In: ${field.path} of ${describeId(field.object)}`] : []),
-      // The numbers above are the shrunk cluster's, and the line beside them has the user's.
-      ...(story?.firstFound ? [`${story.shrinking ?? ''} As first found: ${story.firstFound}`.trim()] : []),
       ...(path === undefined ? [] : [`Replay: ${replayCommand(path, trace.scenario.controller)}`]),
     ],
     place,

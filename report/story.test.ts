@@ -39,21 +39,6 @@ describe('a story', () => {
     expect(story.staleViews).toEqual([]);
   });
 
-  it('says what was shrunk, and repeats the first message only if its numbers were others', async () => {
-    const options = { runs: 1, nodes: 1, nodeSize: 'cpu=1', faults: ['none'] };
-    const [trace] = (await checkLoaded(loadScenario([{ objects: [STORM] }], options))).traces;
-    const { length, message } = trace!.finding;
-    const from = (origin: object) => tellStory({ ...trace!, origin: { ...trace!.origin, length, ...origin } });
-    expect(await from({ nodes: 5, pods: 9, message: `${message} 9 times` })).toMatchObject({
-      shrinking: 'Shrunk from 5 nodes and 9 pods to 1 node and 2 pods.',
-      firstFound: `${message} 9 times`,
-    });
-    expect(await from({ message: message.replaceAll('node-1', 'node-3') })).toMatchObject({
-      shrinking: undefined,
-      firstFound: undefined,
-    });
-  });
-
   it('says what the scheduler failed to do', async () => {
     const story = await ofBug('failed-bind-stays-assumed', 'no-double-count', 'request-fails');
     expect(text(story)).toMatch(/tries to bind web to node-\d, but the request fails \(503\); goes on counting it/);

@@ -14,7 +14,7 @@ import { modelLauncher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
 import type { Account } from './account.ts';
 import { fold, type Passage } from './folding.ts';
-import { describeFirstFound, describeSetting, describeShrinking } from './framing.ts';
+import { describeSetting, describeShrinking, isRestated } from './framing.ts';
 import { type Field, fieldOf } from './location.ts';
 import { type Moment, Narrator } from './narrator.ts';
 import { series } from './phrases.ts';
@@ -63,8 +63,8 @@ export interface Story {
   /** What the remedy is about. */
   readonly field?: Field;
   readonly shrinking?: string;
-  /** The message before shrinking, when its numbers were others. */
-  readonly firstFound?: string;
+  /** The message in the shrunk cluster, when its numbers differ from the headline's. */
+  readonly asShrunk?: string;
   readonly divergence?: Divergence;
   /** What broke instead, when the trace's own failure did not happen. */
   readonly others: readonly Finding[];
@@ -143,8 +143,9 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
   const moments = told.map((moment) => withStaleCaches(moment, reads));
   const lap = failure?.loopsFrom === undefined ? undefined : { from: failure.loopsFrom + 1, to: failure.length };
   const failingStep = failure?.kind === 'safety' ? failure.length : undefined;
+  const restated = failure && isRestated(trace, failure) ? trace.finding : undefined;
   const words = {
-    headline: headlineOf(replay, trace),
+    headline: restated?.message ?? headlineOf(replay, trace),
     setting: describeSetting(scenario, finding),
     steps: moments.map(({ step }) => step),
     passages: fold(moments, {
@@ -159,10 +160,10 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     ending: endingOf(replay),
     staleViews: failure && scenario.controller ? witnessedViews(moments, failure) : reads.map(describeStaleRead),
     bugs: defects.filter(({ id }) => scenario.bugs.includes(id)).map(withHistory),
-    remedy: failure?.remedy,
+    remedy: (restated ?? failure)?.remedy,
     field: failure && fieldOf(scenario, failure),
     shrinking: failure && describeShrinking(trace, failure),
-    firstFound: failure && describeFirstFound(trace, failure),
+    asShrunk: restated && failure?.message,
     divergence,
     others: failure ? [] : replay.others,
   };

@@ -23,7 +23,7 @@ export function withText(story: Story, text: string): Story {
   const retold = (step: Story['steps'][number]) => ({ ...step, actor: text, text });
   return {
     ...story,
-    ...{ headline: text, setting: text, remedy: text, staleViews: [text], firstFound: text },
+    ...{ headline: text, setting: text, remedy: text, staleViews: [text], asShrunk: text },
     field: { object: `Deployment/default/${text}`, path: text },
     finding: { ...story.finding, property: text, object: `Deployment/default/${text}`, message: text, stack: [text] },
     others: [{ ...story.finding, property: text, message: text }],

@@ -112,7 +112,7 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     ...note('In', place && formatPlace(place)),
     ...story.others.flatMap(({ property, message }) => note(`Also breaks ${printable(property)}`, message)),
     ...aside([story.shrinking, foldNote].filter(Boolean).join(' ')),
-    ...aside(story.firstFound && `As first found: ${story.firstFound}`),
+    ...aside(story.asShrunk && `In the smaller cluster: ${story.asShrunk}`),
     ...replay,
   ];
 }

@@ -22,3 +22,8 @@ export function findingKey({ property, cause, object }: Pick<Finding, 'property'
 export function isInBaseline(finding: Parameters<typeof findingKey>[0], { baseline }: Scenario): boolean {
   return baseline?.some((known) => findingKey(known) === findingKey(finding)) ?? false;
 }
+
+/** The numbers of a message that stand alone, and so are no part of a name. */
+export function figuresOf(message: string): string {
+  return message.match(/(?<![\w-])\d[\d.]*(?:m|[KMGT]i?)?(?![\w-])/g)?.join(' ') ?? '';
+}

@@ -91,7 +91,10 @@ async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclus
   const outcome = await follow(plan, options);
   const missesLoop = plan.replay.finding?.kind === 'livelock' && !outcome.violation && !outcome.obstacle;
   if (!missesLoop || options.force === false) return outcome;
-  const notes = [...plan.notes, 'Left to themselves, the components did not loop. So the steps before the loop were forced too, and a component that writes nothing in its lap was held back.'];
+  const notes = [
+    ...plan.notes,
+    'Left to themselves, the components did not loop. So the steps before the loop were forced too, and a component that writes nothing in its lap was held back.',
+  ];
   return follow({ ...plan, ...(await writeScript(plan.trace, true, true)), notes }, options);
 }
 

@@ -82,7 +82,9 @@ async function letThrough(stage: Stage, showing: Showing, cue: CueOf<'write'>, p
     castVictim(stage, cue);
     const parked = stage.parkedBy(process, actor);
     // A request that the model made earlier, later or never may be keeping the controller from this one.
-    return parked.find(isSought) ?? ((effect ?? fate) && parked.find((each) => isExact || isIncidental(stage, each.request)));
+    return (
+      parked.find(isSought) ?? ((effect ?? fate) && parked.find((each) => isExact || isIncidental(stage, each.request)))
+    );
   };
   const deadline = Date.now() + patience;
   while (Date.now() < deadline && (await stage.within(deadline - Date.now(), () => isDone() || !!next()))) {

@@ -54,7 +54,8 @@ describe.each(Object.entries(failing))('a %s failure', (kind, [objects, options]
       const shrunk = await shrink(modelLauncher(), found);
       expect(findingKey(shrunk.finding)).toBe(findingKey(found.finding));
       expect(scenarioSize(shrunk.scenario)).toBeLessThan(scenarioSize(found.scenario));
-      expect(nodesOf(shrunk.scenario)).toHaveLength(1);
+      // The stuck rollout's message counts the nodes.
+      expect(nodesOf(shrunk.scenario)).toHaveLength(kind === 'stuck' ? 3 : 1);
       expect(shrunk.actions.filter(isDisturbance)).toHaveLength(1);
 
       const replay = await replayTrace(traceOf(shrunk));

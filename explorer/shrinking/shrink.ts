@@ -49,7 +49,9 @@ async function searchAfresh(
     const { steps, failures } = await sample(index);
     trials.stepsLeft -= steps;
     const failure = failures.find(({ finding }) => findingKey(finding) === trials.key);
-    if (failure) return trials.detour({ scenario, ...failure }, () => drive(trials, passes));
+    const other = failure && { scenario, ...failure };
+    if (other && (scenario === trials.best.scenario || trials.keepsCause(other)))
+      return trials.detour(other, () => drive(trials, passes));
   }
 }
 

@@ -8,6 +8,7 @@ import { followLoosely, isDisturbance } from '../../run/schedule.ts';
 import type { Counterexample } from '../../traces/trace.ts';
 import { recordingOf } from '../sampling/summary.ts';
 import { distinct, type Link, Recorder } from './causes.ts';
+import { isAlike } from './likeness.ts';
 import { scenarioSize } from './smaller.ts';
 
 export interface Candidate {
@@ -112,11 +113,16 @@ export class Trials {
     const isSameScenario = scenario === this.best.scenario;
     const isFirst = !this.links && isSameScenario && !isSmaller(this.best, shrunk);
     if (!isFirst && !isSmaller(shrunk, this.best)) return false;
+    if (!isSameScenario && !this.keepsCause(shrunk)) return false;
     if (!isSameScenario && !isPlainLoop(shrunk) && !(await this.isFairCluster(scenario, run))) return false;
     if (actions.length === 0) this.isPlain = true;
     this.links = recorder.links(shrunk.actions);
     this.best = { ...shrunk, actions: this.links.map(({ action }) => action) };
     return true;
+  }
+
+  keepsCause(smaller: Counterexample): boolean {
+    return isAlike(this.best, smaller, this.original);
   }
 
   /** Has another failure shrunk, and keeps the result only if it is smaller. */

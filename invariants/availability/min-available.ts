@@ -19,6 +19,7 @@ import {
 } from '../assumptions/disturbances.ts';
 import { ownWritesSeen } from '../assumptions/own-writes.ts';
 import { explain, minimumOf } from '../diagnosis/min-available-causes.ts';
+import { overuseBehind } from '../diagnosis/overuse.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
 import { describeId, plural } from '../wording.ts';
 import { workloadRules } from '../workloads/index.ts';
@@ -60,11 +61,16 @@ function judgeLoss(fact: FactOf<'write'>, loss: Loss, judge: Judge<Reached>): Ve
   const left = readyCount(world, workload);
   if (left >= minimum) return undefined;
   state.delete(object);
+  const overuse = overuseBehind(world, (fact.change.next as Pod | undefined) ?? loss.pod);
+  const how = overuse
+    ? `its kubelet evicted ${describeId(idOf(loss.pod))}, as ${overuse.clause}`
+    : whatHappened(fact, loss);
   return {
     ...explain(world, workload, loss.pod, loss.by),
-    message: `${describeId(object)} fell to ${plural(left, 'ready pod')}, below its minimum of ${minimum}, when ${whatHappened(fact, loss)}.`,
+    ...(overuse && { remedy: overuse.remedy, site: overuse.site }),
+    message: `${describeId(object)} fell to ${plural(left, 'ready pod')}, below its minimum of ${minimum}, when ${how}.`,
     object,
-    involved: [object, idOf(loss.pod)],
+    involved: [object, idOf(loss.pod), ...(overuse ? [overuse.pod] : [])],
   };
 }
 

@@ -125,7 +125,7 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
       assumes: [controlPlaneSteady],
       message: `${opening} allows no disruption, because it cannot tell how many pods there should be${condition.message ? ` (${condition.message})` : ''}.`,
       remedy:
-        'Give the budget minAvailable as a whole number; its other forms need pods whose controller has replicas.',
+        'Give the budget minAvailable as a whole number, and no maxUnavailable; its other forms need pods whose controller has replicas.',
       site,
     };
   }
@@ -136,13 +136,15 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   if (unready.length === 0 && currentHealthy >= Math.min(expectedPods, pods.length)) {
     const isShort = pods.length < expectedPods || pods.some((each) => awaitsPods(world, each));
     const assumes = isShort ? undefined : mayShrink(world, budget) ? [drainAlone] : [];
+    const allowOne = `maxUnavailable: 1${minAvailable === undefined ? '' : ' in place of minAvailable'} in the budget.`;
     const remedy =
       typeof minAvailable === 'number'
-        ? `Run at least ${minAvailable + 1} replicas, or use maxUnavailable: 1 in the budget.`
-        : 'Use maxUnavailable: 1 in the budget.';
+        ? `Run at least ${minAvailable + 1} replicas, or use ${allowOne}`
+        : `Use ${allowOne}`;
+    const isRounded = typeof minAvailable === 'string' && minAvailable !== '100%';
     return {
       cause: 'budget-allows-none',
-      message: `${numbers}, so it never allows a disruption.`,
+      message: `${numbers}${isRounded ? ', as a percentage rounds up' : ''}, so it never allows a disruption.`,
       remedy,
       site,
       assumes,

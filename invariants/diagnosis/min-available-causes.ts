@@ -85,7 +85,7 @@ export function explain(
     return {
       cause: 'parallel-rollout',
       remedy:
-        'With podManagementPolicy Parallel, a rollout does not wait for lower ordinals. Start one only when every pod is ready, or use OrderedReady.',
+        'With podManagementPolicy Parallel, a rollout does not wait for lower ordinals. Start one only when every pod is ready, or make the StatefulSet anew with OrderedReady, which cannot be set in place.',
       site: inSpec('podManagementPolicy'),
     };
   }

@@ -7,6 +7,7 @@ import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
 import { inPodSpec, inSpec, type Site } from '../site.ts';
 import { describeId } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
+import { finishedPodsIn } from './finished-pods.ts';
 
 interface Refuser {
   /** The start of its refusal, which names the object behind it. */
@@ -57,13 +58,21 @@ const KNOWN: readonly Refuser[] = [
   },
 ];
 
-export function whyRefused({ store }: World, workload: ApiObject, refusal: string): Diagnosis {
+export function whyRefused(world: World, workload: ApiObject, refusal: string): Diagnosis {
+  const { store } = world;
   const diagnosis = { cause: 'create-refused', message: `the API server refuses the create (${refusal})` };
   for (const { pattern, kind, remedy, site } of KNOWN) {
     const name = pattern.exec(refusal)?.[1];
     if (name === undefined) continue;
     const id = `${kind}/${makeKey(workload.metadata.namespace, name)}`;
-    return { ...diagnosis, remedy: remedy(describeId(id)), site: site(id, refusal, workload), involved: [id] };
+    const finished = finishedPodsIn(world, workload.metadata.namespace, refusal, describeId(id));
+    return {
+      ...diagnosis,
+      ...(finished && { message: `${diagnosis.message}, and ${finished.clause}` }),
+      remedy: finished?.remedy ?? remedy(describeId(id)),
+      site: site(id, refusal, workload),
+      involved: [id],
+    };
   }
   // The template was valid, so the limit that its request exceeds is a default.
   const range = limitRangesOf(store, workload).find(({ spec }) => spec?.limits?.some((item) => item.default));

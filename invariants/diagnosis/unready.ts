@@ -1,4 +1,5 @@
 // Says why a workload at rest lacks ready pods: a stable cause, a clause for the message, and what to change.
+import { lineageOf } from '../../model/apiserver/ownership.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import type { World } from '../../model/environment/world.ts';
@@ -17,6 +18,8 @@ import type { History } from '../workloads/history.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
 import type { Standing } from '../workloads/survey.ts';
 import { whyNoVolumes } from './storage.ts';
+
+const RUN_KEY = new RegExp(`^${Annotation.run}(\\.|$)`);
 
 function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
   const { nodeName } = pod.spec;
@@ -48,16 +51,22 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
   }
   const volumes = whyNoVolumes(world, pod);
   if (volumes) return volumes;
-  const run = pod.metadata.annotations?.[Annotation.run];
-  const annotated = run && `The pod is annotated ${Annotation.run}: ${run}.`;
+  const [key, run] = Object.entries(pod.metadata.annotations ?? {}).find(([each]) => RUN_KEY.test(each)) ?? [];
+  // The loader annotates a dump's pods as their status shows them.
+  const isDumped = lineageOf(world.store, pod).some(
+    ({ metadata }) => metadata.annotations?.[Annotation.failingTemplate],
+  );
+  const annotated = isDumped
+    ? 'Its pods fail so in the dump, and are taken to until their template changes. Mend that first.'
+    : run && `The pod is annotated ${key}: ${run}.`;
   if (run === 'never-ready') return about(pod, 'never-ready', 'runs but never becomes ready', annotated);
-  const containers = pod.status?.containerStatuses ?? [];
+  const containers = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
   if (containers.some(({ restartCount, state }) => restartCount > 1 || state?.waiting?.reason === 'CrashLoopBackOff')) {
     return about(pod, 'crash-looping', 'keeps exiting and being restarted', annotated);
   }
   const waiting = containers.find(({ state }) => state?.waiting?.reason)?.state?.waiting?.reason;
   const phase = `${pod.status?.phase ?? 'Pending'}${waiting ? ` (${waiting})` : ''}`;
-  return about(pod, 'not-ready', `stays ${phase} on ${pod.spec.nodeName} and is not ready`);
+  return about(pod, 'not-ready', `stays ${phase} on ${pod.spec.nodeName} and is not ready`, annotated);
 }
 
 export function whyTerminating(world: World, pod: Pod): Diagnosis {

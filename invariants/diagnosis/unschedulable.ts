@@ -59,7 +59,7 @@ const ADVICE: Readonly<Record<string, { cause: string; remedy: string | Remedy }
     remedy: (_pod, { others }) =>
       others?.ofEveryNode
         ? 'Create the claim, or correct its name.'
-        : 'A ReadWriteOncePod claim serves one pod at a time: run one replica, with the strategy Recreate.',
+        : 'A ReadWriteOncePod claim serves one pod at a time: run one replica, with strategy.type Recreate and no strategy.rollingUpdate.',
   },
   NodeVolumeLimits: { cause: 'volume-limit', remedy: 'Add a node, or use fewer volumes.' },
   VolumeBinding: { cause: 'volume', remedy: (pod, _diagnosis, _snapshot, store) => lackOfVolume({ store }, pod) },

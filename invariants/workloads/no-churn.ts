@@ -1,16 +1,15 @@
 import { workloadIdOf } from '../../model/apiserver/ownership.ts';
-import { getObject } from '../../model/apiserver/store.ts';
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { DESCHEDULER } from '../../model/descheduler/policy.ts';
 import type { World } from '../../model/environment/world.ts';
-import { statedUsage } from '../../model/objects/behaviour.ts';
 import { idOf, isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
-import { formatAmount } from '../../model/objects/quantity.ts';
-import { podRequests } from '../../model/objects/resources.ts';
+import { matchesNodeAffinity } from '../../model/objects/selectors.ts';
 import { type Taint, tolerates } from '../../model/objects/taints.ts';
 import { deschedulerLoop } from '../diagnosis/descheduler-loop.ts';
+import { overuseBehind } from '../diagnosis/overuse.ts';
 import type { Property, Violation } from '../property.ts';
 import { inPodSpec, inSpec } from '../site.ts';
 import { describeId } from '../wording.ts';
@@ -51,7 +50,8 @@ export interface Loop {
 type Advice = Pick<Violation, 'remedy' | 'site'>;
 
 function tolerationAdvice(pod: Pod, taints: readonly Taint[]): Advice | undefined {
-  for (const taint of taints.filter(({ key }) => key.endsWith('-pressure'))) {
+  // A node that shuts down is not ready.
+  for (const taint of taints.filter(({ key }) => /-pressure$|\/not-ready$/.test(key))) {
     const index = pod.spec.tolerations?.findIndex((each) => tolerates(each, taint)) ?? -1;
     const toleration = pod.spec.tolerations?.[index];
     if (!toleration) continue;
@@ -67,12 +67,31 @@ function tolerationAdvice(pod: Pod, taints: readonly Taint[]): Advice | undefine
   return undefined;
 }
 
-function overuseAdvice(pod: Pod): Advice | undefined {
-  const used = statedUsage(pod, 'memory') ?? 0;
-  if (pod.status?.reason !== 'Evicted' || used <= (podRequests(pod.spec).memory ?? 0)) return undefined;
+/** Whether the pod's own selector or affinity leaves it no other node. */
+function isPinned({ store }: World, pod: Pod): boolean {
+  const nodes = listObjects(store, 'Node');
+  return nodes.filter((node) => matchesNodeAffinity(pod.spec, node)).length === 1 && namesNodes(pod);
+}
+
+const namesNodes = ({ spec }: Pod): boolean =>
+  Object.keys(spec.nodeSelector ?? {}).some((key) => !/kubernetes\.io\/(os|arch)$/.test(key)) ||
+  spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution !== undefined;
+
+/** Upstream makes a missing pod from the old revision while `status.currentReplicas` counts it, and rolls it at once. */
+function outdatedPodLoop({ subject }: Loop, actor: string): Violation | undefined {
+  if (!isKind(subject, 'StatefulSet') || actor !== 'statefulset-controller') return undefined;
+  const { type, rollingUpdate } = subject.spec.updateStrategy;
+  if (type !== 'RollingUpdate' || rollingUpdate) return undefined;
+  const object = idOf(subject);
   return {
-    remedy: `Request the ${formatAmount('memory', used)} of memory that each pod uses, and add nodes if they then lack room: the scheduler counts requests, the kubelet use.`,
-    site: inPodSpec('containers', 0, 'resources'),
+    cause: `deleted:${actor}`,
+    message:
+      `${describeId(object)} replaces pods without end: with no rollingUpdate block, its controller makes a missing pod ` +
+      'from the old template and deletes it at once as outdated, and the status that would end this is refused.',
+    remedy: 'Set updateStrategy.rollingUpdate.partition to 0. The loop is a bug of Kubernetes, which that avoids.',
+    site: inSpec('updateStrategy', 'rollingUpdate', 'partition'),
+    object,
+    involved: [object],
   };
 }
 
@@ -91,14 +110,15 @@ function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): Advi
     return {
       route: `it is made again for ${node}${surges ? ', with no back-off because of maxSurge' : ''}`,
       remedy: surges
-        ? 'Set maxSurge to 0, which brings the back-off for failed pods back, or give the pods priorityClassName system-node-critical, which the kubelet admits under pressure.'
+        ? 'Set maxSurge to 0 and maxUnavailable to 1, which brings the back-off for failed pods back, or give the pods priorityClassName system-node-critical, which the kubelet admits under pressure.'
         : undefined,
       site: surges ? inSpec('updateStrategy', 'rollingUpdate', 'maxSurge') : undefined,
     };
   }
   return {
-    route: `the scheduler picks ${node} again for as long as it scores highest`,
-    ...overuseAdvice(pod),
+    route: isPinned(world, pod)
+      ? `its ${pod.spec.nodeSelector ? 'nodeSelector' : 'node affinity'} leaves the scheduler no node but ${node}`
+      : `the scheduler picks ${node} again for as long as it scores highest`,
     ...tolerationAdvice(pod, getObject(world.store, 'Node', node)?.spec?.taints ?? []),
   };
 }
@@ -107,26 +127,31 @@ function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNul
   const node = pod.spec.nodeName;
   const reason = pod.status?.reason ?? pod.status?.phase;
   const byKubelet = actor.startsWith('kubelet');
-  const detail = pod.status?.message ? ` (${pod.status.message.trim().replace(/\.$/, '')})` : '';
+  const detail = pod.status?.message
+    ? ` (${pod.status.message.trim().replace(/^Pod was rejected: (?=Pod was rejected)|\.$/g, '')})`
+    : '';
   const descheduled = actor === DESCHEDULER ? deschedulerLoop(world, pod) : undefined;
   const fate = byKubelet
     ? `the kubelet on ${node} fails each one as ${reason}${detail}`
     : (descheduled?.fate ?? `the ${actor} deletes each one`);
+  const overuse = overuseBehind(world, pod);
   const next = node === undefined ? undefined : routeOf(world, subject, pod, node);
   return {
     cause: byKubelet ? `failed:${reason}` : `deleted:${actor}`,
-    message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${next ? `, and ${next.route}` : ''}.`,
-    remedy: descheduled?.remedy ?? next?.remedy,
-    site: descheduled?.site ?? next?.site,
+    message: `${describeId(idOf(subject))} replaces pods without end: ${fate}${overuse ? `, as ${overuse.clause}` : ''}${next ? `, and ${next.route}` : ''}.`,
+    remedy: descheduled?.remedy ?? overuse?.remedy ?? next?.remedy,
+    site: descheduled?.site ?? overuse?.site ?? next?.site,
     object: idOf(subject),
-    involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`])],
+    involved: [idOf(subject), ...(node === undefined ? [] : [`Node/${node}`]), ...(overuse ? [overuse.pod] : [])],
   };
 }
 
 /** The violations for confirmed loops. Replacing pods rewrites other objects too, which is then no finding of its own. */
 export function churnViolations(world: World, loops: readonly Loop[]): { violation: Violation; loop: Loop }[] {
   const replacing = loops.flatMap((loop) =>
-    loop.lost ? { loop, violation: replacementLoop(world, loop, loop.lost) } : [],
+    loop.lost
+      ? { loop, violation: outdatedPodLoop(loop, loop.lost.actor) ?? replacementLoop(world, loop, loop.lost) }
+      : [],
   );
   if (replacing.length > 0) return replacing;
   return loops.map((loop) => ({

@@ -20,7 +20,7 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
   const violation = { cause, message: `${text}.`, remedy, site, object, involved: [object, ...involved], witness };
 
   const quota = message.includes('exceeded quota') ? involved[0] : undefined;
-  const lacksRoom = cause.startsWith('unschedulable') || quota !== undefined;
+  const lacksRoom = cause.startsWith('unschedulable') || (quota !== undefined && !message.includes('finished pod'));
   if (
     cause === 'multi-attach' &&
     workload.kind === 'Deployment' &&
@@ -31,7 +31,7 @@ function stuck(standing: Standing, { updated, bounds }: Rollout, history: Histor
       ...violation,
       message: `${text}, and that pod goes only once a new one is ready.`,
       remedy:
-        'Set strategy.type to Recreate, so that the old pod lets go of the volume first, or use a ReadWriteMany volume.',
+        'Set strategy.type to Recreate and remove strategy.rollingUpdate, so that the old pod lets go of the volume first. Or use a ReadWriteMany volume.',
       site: inSpec('strategy', 'type'),
     };
   }

@@ -53,7 +53,7 @@ function diagnose(set: StatefulSet, pods: readonly Pod[], world: World): Diagnos
     message:
       `${describeId(idOf(first))} was made from an earlier template and is not ready, ` +
       'and with OrderedReady no pod is replaced until all are ready',
-    remedy: `Delete ${first.metadata.name} by hand after mending the template, or use podManagementPolicy: Parallel.`,
+    remedy: `Delete ${first.metadata.name} by hand after mending the template, or make the StatefulSet anew (delete --cascade=orphan) with podManagementPolicy: Parallel, which cannot be changed in place.`,
     site: inSpec('podManagementPolicy'),
     involved: [idOf(first)],
   };

@@ -14,10 +14,10 @@ import { asHeldBy } from './release.ts';
 const WAITING: Readonly<Record<string, string>> = {
   CrashLoopBackOff: 'crash',
   RunContainerError: 'crash',
-  ImagePullBackOff: 'never-ready',
-  ErrImagePull: 'never-ready',
-  ErrImageNeverPull: 'never-ready',
-  InvalidImageName: 'never-ready',
+  ImagePullBackOff: 'pull-fails',
+  ErrImagePull: 'pull-fails',
+  ErrImageNeverPull: 'pull-fails',
+  InvalidImageName: 'pull-fails',
 };
 /** A dump may catch a crash loop between two back-offs. */
 const LOOPING_RESTARTS = 3;
@@ -45,8 +45,13 @@ interface Failing {
 function failingOf(pod: Pod): Failing[] {
   if (pod.metadata.uid === undefined || !isActive(pod) || pod.metadata.annotations?.[Annotation.run]) return [];
   const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  const [first] = [...initContainerStatuses, ...containerStatuses].flatMap((status) => failureOf(status) ?? []);
-  return first ? [{ pod, behaviour: { [Annotation.run]: first.run }, reason: first.reason }] : [];
+  const failures = [...initContainerStatuses, ...containerStatuses].flatMap((status) => {
+    const failure = failureOf(status);
+    return failure ? { ...failure, key: `${Annotation.run}.${status.name}` } : [];
+  });
+  const [first] = failures;
+  const behaviour = Object.fromEntries(failures.map(({ key, run }) => [key, run]));
+  return first ? [{ pod, behaviour, reason: first.reason }] : [];
 }
 
 /** By the template's containers, since admission may have added others to the pod. */
@@ -60,7 +65,7 @@ function runsImagesOf(template: PodSpec, { spec }: Pod): boolean {
 
 function annotated(object: ApiObject, added: Labels | undefined): ApiObject {
   const { metadata } = object;
-  return added ? { ...object, metadata: { ...metadata, annotations: { ...metadata.annotations, ...added } } } : object;
+  return added ? { ...object, metadata: { ...metadata, annotations: { ...added, ...metadata.annotations } } } : object;
 }
 
 interface Context {

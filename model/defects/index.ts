@@ -10,6 +10,7 @@ import { kubeletDefects } from './kubelet.ts';
 import { podGcDeletesByName } from './pod-garbage-collector.ts';
 import { replicaSetDefects } from './replicaset.ts';
 import { schedulerDefects } from './scheduler.ts';
+import { statusLandsOnNamesake } from './statefulset.ts';
 import { taintEvictionSkipsNamesake } from './taint-eviction.ts';
 
 export const defects: readonly Defect[] = [
@@ -19,6 +20,7 @@ export const defects: readonly Defect[] = [
   scaleStallsRollout,
   endpointsTrustStaleCache,
   podGcDeletesByName,
+  statusLandsOnNamesake,
   ...replicaSetDefects,
   ...kubeletDefects,
   ...jobDefects,

@@ -11,8 +11,12 @@ import type { PageData } from './page/data.ts';
 function policyFor({ script, style }: Assets): string {
   const hash = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
   return [
-    "default-src 'none'", `script-src ${hash(script)}`, `style-src ${hash(style)}`,
-    "base-uri 'none'", "form-action 'none'", "require-trusted-types-for 'script'",
+    "default-src 'none'",
+    `script-src ${hash(script)}`,
+    `style-src ${hash(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
   ].join('; ');
 }
 

@@ -11,7 +11,15 @@ import type { Finding } from '../../run/finding.ts';
 import { TABLED_KINDS } from '../../model/kinds/columns/index.ts';
 import { count, groupBy, series } from '../phrases.ts';
 import { type Cache, HeldCaches } from './held.ts';
-import { ABSENT, type FieldChange, type PageData, type Refresh, type Touch, type Version, type View } from './page/data.ts';
+import {
+  ABSENT,
+  type FieldChange,
+  type PageData,
+  type Refresh,
+  type Touch,
+  type Version,
+  type View,
+} from './page/data.ts';
 import { firstOf, note, type OpenTrack, Pool } from './recording.ts';
 import { changedFields, summaryOf } from './versions.ts';
 
@@ -90,7 +98,11 @@ export class ObjectLog {
     for (const name of watching.keys()) this.viewers.indexOf(name);
     this.viewers.values.forEach((name, index) => {
       const own = watching.get(name);
-      note((this.lags[index] ??= []), step, name === 'kubelet' ? this.staleKubelets(index) : own ? lagOf(own) : 'not watching');
+      note(
+        (this.lags[index] ??= []),
+        step,
+        name === 'kubelet' ? this.staleKubelets(index) : own ? lagOf(own) : 'not watching',
+      );
     });
     this.choose(step, touched);
   }

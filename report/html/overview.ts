@@ -47,7 +47,8 @@ function findingCard({ loaded }: CheckReport, { trace, path }: Failure, story: S
     place && `<p><b>In:</b> <code>${text(formatPlace(place))}</code></p>`,
     path !== undefined && `<p><b>Replay:</b> <code>${text(replayCommand(path, story.controller))}</code></p>`,
     story.steps.length > 0 && `<details><summary>The story in short</summary>${listing(steps)}</details>`,
-    number && `<p><a id="open-${number}" href="#finding=${number}">Step through its ${count(story.steps.length, 'step')}</a></p>`,
+    number &&
+      `<p><a id="open-${number}" href="#finding=${number}">Step through its ${count(story.steps.length, 'step')}</a></p>`,
     '</article>',
   ]
     .filter(Boolean)
@@ -68,7 +69,9 @@ function availabilitySection({ loaded, result: { availability } }: CheckReport):
   ]);
   const empty = unbacked(loaded.scenario, availability).map(describeId);
   const parts = [
-    ...(rows.length > 0 ? [`<p>These are ${AVAILABILITY_LEGEND}</p>`, table(['Service', 'pods', ...hazards], rows)] : []),
+    ...(rows.length > 0
+      ? [`<p>These are ${AVAILABILITY_LEGEND}</p>`, table(['Service', 'pods', ...hazards], rows)]
+      : []),
     ...(empty.length > 0 ? [`<p>No pod stands behind ${text(series(empty, Infinity))}.</p>`] : []),
   ];
   return parts.length > 0 ? [section('availability', 'Availability', ...parts)] : [];

@@ -95,7 +95,10 @@ describe("the page's data", () => {
 
   it("cannot be left by users' text", async () => {
     const { story, data } = await record(saved('assumed-pod-expiry'));
-    const html = htmlDocument(MARKUP, traceMarkup(withText(story, MARKUP), { ...data, lanes: [MARKUP] }), { script: '', style: '' });
+    const html = htmlDocument(MARKUP, traceMarkup(withText(story, MARKUP), { ...data, lanes: [MARKUP] }), {
+      script: '',
+      style: '',
+    });
     expect(html.match(/<\/script>/g)).toHaveLength(2);
     expect(html).not.toMatch(/<img|\u202e|\0/);
   });

@@ -44,7 +44,7 @@ function notes(story: Story, { place, path }: StoryTextOptions): string {
     ...note('Change', story.remedy && inline(story.remedy)),
     ...note('In', where.filter(Boolean).join(', ')),
     ...story.others.flatMap(({ property, message }) => note(`Also breaks ${inline(property)}`, inline(message))),
-    ...note('As first found', story.firstFound && inline(story.firstFound)),
+    ...note('In the smaller cluster', story.asShrunk && inline(story.asShrunk)),
     ...note('Replay', path && code(replayCommand(path, story.controller))),
   ].join('\n');
 }

@@ -36,6 +36,8 @@ export const statefulSetPolicies = {
   /** Whether the pods after this one may be started, or those before it be updated. */
   mayPass: isHealthy,
   labelsIndex: true,
+  /** Whether a status that met a conflict is written again on another StatefulSet of the same name. */
+  retriesOnNamesake: false,
 };
 export type StatefulSetPolicies = typeof statefulSetPolicies;
 

@@ -68,7 +68,7 @@ const COMPARED = [
 ] as const;
 const STATUS_ATTEMPTS = 5;
 
-function* updateStatus(sync: Sync<unknown>, set: StatefulSet, status: Status): Reconcile {
+function* updateStatus({ sync, set, policies }: Pass, status: Status): Reconcile {
   const observed = (set.status?.observedGeneration ?? 0) >= (status.observedGeneration ?? 0);
   if (observed && COMPARED.every((field) => (status[field] ?? 0) === (set.status?.[field] ?? 0))) return;
   for (let base = set, attempt = 1; ; attempt++) {
@@ -78,6 +78,7 @@ function* updateStatus(sync: Sync<unknown>, set: StatefulSet, status: Status): R
     const cached = sync.get('StatefulSet', keyOf(set));
     if (reply.reason !== 'Conflict' || !cached || cached === base || attempt === STATUS_ATTEMPTS)
       throw new Retry(reply);
+    if (cached.metadata.uid !== set.metadata.uid && !policies.retriesOnNamesake) throw new Retry(reply);
     base = cached;
   }
 }
@@ -92,7 +93,7 @@ function* syncStatefulSet(key: string, sync: Sync<unknown>, policies: StatefulSe
   const pass: Pass = { sync, policies, set, revisions, pods, now: sync.now() };
 
   const rolled = isTerminating(set) ? false : yield* caught(manageReplicas(pass));
-  const written = yield* caught(updateStatus(sync, set, statusOf(pass, rolled === true)));
+  const written = yield* caught(updateStatus(pass, statusOf(pass, rolled === true)));
   yield* truncateHistory(set, revisions, pods);
   if (rolled instanceof Retry) throw rolled;
   if (written instanceof Retry) throw written;

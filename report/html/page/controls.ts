@@ -90,7 +90,13 @@ export function mountTrace(finding: number | undefined, signal: AbortSignal): Po
   };
   const focusSteps = (): void => byId('canvas').focus({ preventScroll: true });
 
-  for (const [id, key] of Object.entries({ back: 'ArrowLeft', forth: 'ArrowRight', failure: 'f', unfold: 'a', copy: 'l' }))
+  for (const [id, key] of Object.entries({
+    back: 'ArrowLeft',
+    forth: 'ArrowRight',
+    failure: 'f',
+    unfold: 'a',
+    copy: 'l',
+  }))
     byId(id).addEventListener('click', () => keys[key] && use(keys[key]));
   slider.max = String(data.last);
   slider.addEventListener('input', () => use(['sweep', () => position.lookAt(slider.valueAsNumber)]));

@@ -38,7 +38,12 @@ export function viewRows(
     .sort(([, a], [, b]) => Number(b.witness) - Number(a.witness));
 
   const head = ({ name, lag, witness }: Viewer): HTMLElement =>
-    element('th', classes({ witness }), name, element('small', valueAt(lag, step) ? 'lag' : '', valueAt(lag, step) ?? ''));
+    element(
+      'th',
+      classes({ witness }),
+      name,
+      element('small', valueAt(lag, step) ? 'lag' : '', valueAt(lag, step) ?? ''),
+    );
 
   const cell = (object: ObjectData, viewer: number, { name, witness }: Viewer, stored: number): HTMLElement => {
     const view = valueAt(object.views[viewer], step);
@@ -58,7 +63,10 @@ export function viewRows(
       'tr',
       classes({ touched: touched.includes(index), involved: object.involved }),
       element('th', '', element('small', '', object.kind), object.name),
-      labelled('the store', element('td', classes({ none: stored === ABSENT }), object.versions[stored]?.summary ?? 'gone')),
+      labelled(
+        'the store',
+        element('td', classes({ none: stored === ABSENT }), object.versions[stored]?.summary ?? 'gone'),
+      ),
       ...viewers.map(([viewer, each]) => labelled(each.name, cell(object, viewer, each, stored))),
     );
   };
