@@ -55,6 +55,36 @@ test('a chart that reads its password back is upgraded, and one that forbids upg
   expect(await kubeweave(flags)).toMatchObject({ status: 2, stderr: expect.stringContaining('install it afresh') });
 });
 
+test('a Job that is named after the revision is a new one at each upgrade, also in a subchart', async () => {
+  const { kubeweave, write, run } = project();
+  const job = (name, image) => ({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: `${name}-{{ .Release.Revision }}` },
+    spec: { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'main', image }] } } },
+  });
+  for (const chart of ['shop-1', 'shop-2']) {
+    write(`${chart}/templates/seed.yaml`, job('seed', chart));
+    write(`${chart}/charts/db/Chart.yaml`, { apiVersion: 'v2', name: 'db', version: '1.0.0' });
+    write(`${chart}/charts/db/templates/init.yaml`, job('init', chart));
+  }
+  run('helm', ['package', 'shop-1']);
+  const jobs = async (...steps) =>
+    (await kubeweave(['simulate', 'shop-1', '-f', 'fixed.yaml', ...steps])).stdout
+      .match(/(?<=job.batch\/)\w+-\d/g)
+      ?.sort();
+  expect(await jobs('--upgrade', 'shop-2')).toEqual(['init-2', 'seed-2']);
+  expect(await jobs('--upgrade', 'shop-2', '--upgrade', 'shop-1.0.0.tgz')).toEqual(['init-3', 'seed-3']);
+});
+
+test('a chart inside a folder, and a value given with --set, get advice', async () => {
+  const { kubeweave } = project();
+  expect((await kubeweave(['check', '.'])).stderr).toContain('shop-1: is a chart inside an input folder');
+  expect((await kubeweave(['check', 'shop-1', '--set', 'image.tag=2'])).stderr).toContain(
+    "a chart's values go in a file",
+  );
+});
+
 test('a chart sees the API versions of the chosen release', async () => {
   const { kubeweave, write } = project();
   write(

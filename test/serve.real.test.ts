@@ -16,7 +16,10 @@ async function served() {
   await once(server.child.stdout, 'data');
   const run = (line, wanted = 0) => {
     const [program, ...args] = line.split(' ');
-    const { status, stdout, stderr } = spawnSync(program, args, { env: { PATH, HOME: folder, KUBECONFIG }, encoding: 'utf8' });
+    const { status, stdout, stderr } = spawnSync(program, args, {
+      env: { PATH, HOME: folder, KUBECONFIG },
+      encoding: 'utf8',
+    });
     expect(status, `${line}\n${stderr}`).toBe(wanted);
     return stdout + stderr;
   };

@@ -77,8 +77,17 @@ test('what a real server refuses is refused, and the cluster goes on', async () 
 test('--exec gets a kubeconfig that only its user can read, and gives the exit status', async () => {
   const { file, folder } = scratch();
   const [kubeconfig, copy] = [join(folder, 'kubeconfig'), join(folder, 'copy')];
-  const script = file('copy.cjs', 'require("fs").copyFileSync(process.env.KUBECONFIG, process.argv[2]); process.exit(7)');
-  const { status } = await kubeweave(['serve', '--kubeconfig', kubeconfig, '--exec', `'${process.execPath}' ${script} ${copy}`]);
+  const script = file(
+    'copy.cjs',
+    'require("fs").copyFileSync(process.env.KUBECONFIG, process.argv[2]); process.exit(7)',
+  );
+  const { status } = await kubeweave([
+    'serve',
+    '--kubeconfig',
+    kubeconfig,
+    '--exec',
+    `'${process.execPath}' ${script} ${copy}`,
+  ]);
   expect(status).toBe(7);
   expect(readFileSync(copy, 'utf8')).toContain('server: https://127.0.0.1:');
   expect(statSync(copy).mode & 0o077).toBe(0);
@@ -89,5 +98,9 @@ test("another cluster's kubeconfig is left as it is", async () => {
   const text = 'clusters: [{ name: production }]';
   const kubeconfig = scratch().file('config', text);
   const { status, stderr } = await kubeweave(['serve', '--kubeconfig', kubeconfig]);
-  expect([status, stderr, readFileSync(kubeconfig, 'utf8')]).toEqual([2, expect.stringContaining('is not replaced'), text]);
+  expect([status, stderr, readFileSync(kubeconfig, 'utf8')]).toEqual([
+    2,
+    expect.stringContaining('is not replaced'),
+    text,
+  ]);
 });

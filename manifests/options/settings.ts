@@ -57,6 +57,9 @@ export function settingsOf(options: Options, notices: Notice[]): Settings {
       throw new InputError(cause, place);
     };
     const setting = allSettings.find((each) => each.name === name);
+    // No setting has a dot or a capital, and most of a chart's values have.
+    if (!setting && /[.A-Z]/.test(name))
+      return refuse(`${quote(name)} is no component's flag; a chart's values go in a file, with -f`);
     if (!setting) return refuse(unknown('setting', name, [...new Set(allSettings.map((each) => each.name))]));
     const text = String(value);
     if (setting.type.parse(text) === undefined)

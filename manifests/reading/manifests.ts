@@ -1,5 +1,5 @@
 // From inputs to manifests: documents that have a kind, with lists opened and a folder's other files passed over.
-import { dirname } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { isRecord } from '../../model/objects/edit.ts';
 import { present } from '../../model/objects/assert.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
@@ -38,10 +38,12 @@ export interface Reader extends Allowance {
   usedStdin: boolean;
   /** How to render a chart. It is set once the Scenario document has been found. */
   chartOptions?: ChartOptions;
+  /** That of the latest upgrade whose chart was rendered. */
+  revision: number;
 }
 
 export function createReader(): Reader {
-  return { notices: [], bytes: MAX_BYTES, usedStdin: false };
+  return { notices: [], bytes: MAX_BYTES, usedStdin: false, revision: 1 };
 }
 
 function parseText(written: string, file: string, { notices }: Reader): Document[] {
@@ -109,11 +111,17 @@ function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest
     const message = 'not applied: the files beside it are read as they are. Name its folder to have it built';
     reader.notices.push({ level: 'warning', message, place: { file: kustomization } });
   }
+  const charts = files.filter((file) => basename(file) === 'Chart.yaml').map((file) => dirname(file));
   const passedOver: string[] = [];
   const manifests = files.flatMap((file) => {
     const found = identityOf(file);
     if (seen.size === seen.add(found).size) return [];
     const text = readText(file, file, reader);
+    const chart = charts.find((each) => file.startsWith(join(each, 'templates', sep)));
+    if (chart !== undefined && text.includes('{{'))
+      throw new InputError('is a chart inside an input folder; name the chart itself, and the other files beside it', {
+        file: chart,
+      });
     // What never mentions a kind need not even be valid.
     const documents =
       /\b(kind|metadata)\b/.test(text) && /apiVersion|\bmetadata\b/.test(text) ? parseText(text, file, reader) : [];

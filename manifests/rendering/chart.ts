@@ -7,7 +7,8 @@ import { servedVersions } from '../../model/releases/api-versions.ts';
 import { InputError } from '../input-error.ts';
 import { MAX_BYTES } from '../limits.ts';
 import { filesUnder, isFile } from '../reading/files.ts';
-import { outputOf } from './program.ts';
+import { helm } from './program.ts';
+import { atRevision } from './revision.ts';
 
 export interface ChartOptions {
   readonly release: string;
@@ -40,22 +41,24 @@ function capabilities(kubernetes: string): string {
 }
 
 /** The paths are absolute, so that Helm takes none for a repository's chart, a URL or a flag. */
-export function renderChart(chart: string, options: ChartOptions): string {
+export function renderChart(chart: string, options: ChartOptions, revision = 1): string {
   const { release, namespace, kubernetes, values, overrides = [], isUpgrade } = options;
   const missing = values.find((file) => !isFile(file));
   if (missing !== undefined) throw new InputError('no such file of values', { file: missing });
-  const args = [
-    ...['template', release, resolve(chart), '--include-crds'],
-    ...[`--namespace=${namespace}`, `--kube-version=${kubernetes}.0`, `--api-versions=${capabilities(kubernetes)}`],
+  const flags = [
+    '--include-crds',
+    `--namespace=${namespace}`,
+    `--kube-version=${kubernetes}.0`,
+    `--api-versions=${capabilities(kubernetes)}`,
     // Helm reads this flag as a line of CSV.
     ...values.map((file) => `--values="${resolve(file).replaceAll('"', '""')}"`),
     ...overrides,
     ...(isUpgrade ? ['--is-upgrade'] : []),
   ];
-  // Helm tells its plugins where it is.
-  const output = outputOf(process.env.HELM_BIN ?? 'helm', args, chart);
-  if (output !== undefined) return output;
-  throw new InputError('is a chart, which needs helm on PATH; or give the output of `helm template`', { file: chart });
+  const render = (path: string): string => helm(['template', release, path, ...flags], chart);
+  // First as it is, so that an error speaks of the user's own files.
+  const text = render(resolve(chart));
+  return revision > 1 && mentions(chart, /\.Release\.Revision\b/) ? atRevision(chart, revision, render) : text;
 }
 
 function mentions(chart: string, pattern: RegExp): boolean {

@@ -40,3 +40,10 @@ export function outputOf(program: string, args: readonly string[], file: string)
     file,
   });
 }
+
+export function helm(args: readonly string[], chart: string): string {
+  // Helm tells its plugins where it is.
+  const output = outputOf(process.env.HELM_BIN ?? 'helm', args, chart);
+  if (output !== undefined) return output;
+  throw new InputError('is a chart, which needs helm on PATH; or give the output of `helm template`', { file: chart });
+}

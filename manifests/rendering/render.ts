@@ -13,7 +13,7 @@ import { asksForVersion, chartAt, type ChartOptions, renderChart, templateFile, 
 import { buildKustomization, kustomizationAt, ORIGIN } from './kustomization.ts';
 import { lineInSource } from './source-lines.ts';
 
-type Reading = Allowance & Readonly<{ notices: Notice[] }>;
+type Reading = Allowance & { readonly notices: Notice[]; revision: number };
 
 function placedIn(file: string, value: unknown, template?: string): Document {
   const [kind, name] = [String(valueAt(value, ['kind'])), String(valueAt(value, ['metadata', 'name']))];
@@ -28,15 +28,16 @@ function placedIn(file: string, value: unknown, template?: string): Document {
 }
 
 /** A chart that reads its own password back with `lookup` refuses an upgrade in which it finds none. */
-function chartText(chart: string, options: ChartOptions, { notices }: Reading): string {
+function chartText(chart: string, options: ChartOptions, reading: Reading): string {
+  const revision = options.isUpgrade ? ++reading.revision : 1;
   try {
-    return renderChart(chart, options);
+    return renderChart(chart, options, revision);
   } catch (error) {
     if (!(error instanceof InputError) || !options.isUpgrade) throw error;
-    const text = renderChart(chart, { ...options, isUpgrade: false });
+    const text = renderChart(chart, { ...options, isUpgrade: false }, revision);
     if (!usesLookup(chart)) throw error;
     const message = `rendered as for an install, as \`lookup\` finds nothing without a cluster. As an upgrade: ${error.message.slice(0, 300)}`;
-    notices.push({ level: 'warning', message, place: { file: chart } });
+    reading.notices.push({ level: 'warning', message, place: { file: chart } });
     return text;
   }
 }
