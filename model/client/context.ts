@@ -46,6 +46,15 @@ export class Context<Memory> {
     return this.workQueue.process.informers.get(kind)?.cache.objects.size ?? 0;
   }
 
+  /** Whether the cache is at least as new as this version of an object. */
+  hasReached(kind: string, { metadata }: ApiObject): boolean {
+    const informer = this.workQueue.process.informers.get(kind);
+    const ahead = (object: ApiObject): number => Number(object.metadata.resourceVersion) - Number(metadata.resourceVersion);
+    // A broken watch has forgotten what it lost.
+    if (informer?.broken) return this.list(kind).some((object) => ahead(object) >= 0);
+    return !informer?.pending.some(({ object }) => ahead(object) <= 0);
+  }
+
   /** For the metrics API: what the last `load` line asked of this workload. */
   loadOn(id: string): number | undefined {
     return this.cluster.loads.get(id);

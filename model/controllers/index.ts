@@ -22,6 +22,7 @@ import { nodeLifecycleController } from './node-lifecycle/node-lifecycle.ts';
 import { podGarbageCollector, podGcPolicies } from './pod-garbage-collector.ts';
 import { replicaSetController, replicaSetPolicies, replicationController } from './replicaset.ts';
 import { quotaPolicies, resourceQuotaController } from './resource-quota.ts';
+import { ownWritesPolicies } from './shared/own-writes.ts';
 import { statefulSetController, statefulSetPolicies } from './statefulset/statefulset.ts';
 import { taintEvictionController, taintEvictionPolicies } from './taint-eviction.ts';
 import { ttlAfterFinishedController } from './ttl-after-finished.ts';
@@ -38,6 +39,7 @@ import {
 } from './volume/protection.ts';
 
 export const controllerPolicies = {
+  ownWrites: ownWritesPolicies,
   deployment: deploymentPolicies,
   daemonSet: daemonSetPolicies,
   statefulSet: statefulSetPolicies,

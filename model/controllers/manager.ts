@@ -3,6 +3,7 @@ import type { Component } from '../client/controller.ts';
 import { listType, readSetting, type Setting, type Settings } from '../objects/settings.ts';
 import type { ControllerDefinition, ManagerOptions } from './definition.ts';
 import { type ControllerPolicies, controllers } from './index.ts';
+import { awaitingOwnWrites } from './shared/own-writes.ts';
 
 export const CONTROLLER_MANAGER = 'controller-manager';
 
@@ -44,7 +45,11 @@ export function controllerManager(policies: ControllerPolicies, surroundings: Ma
   const complete = { ...surroundings, kinds: [...kinds] };
   const started = enabled.filter((definition) => hasWork(definition, kinds));
   return {
-    controllers: started.map((definition) => definition.create(policies, complete)),
+    controllers: started.map((definition) => {
+      const controller = definition.create(policies, complete);
+      const awaited = policies.ownWrites.awaited[definition.name];
+      return awaited ? awaitingOwnWrites(controller, awaited) : controller;
+    }),
     atBoot: (server) => started.forEach((definition) => definition.atBoot?.(server, complete, policies)),
   };
 }

@@ -24,7 +24,7 @@ export type PolicyChanges = { readonly [Component in keyof Policies]?: Partial<P
 export function withChanges(policies: Policies, changes: PolicyChanges): Policies {
   const entries = Object.entries(policies).map(([name, stock]) => [
     name,
-    { ...stock, ...changes[name as keyof Policies] },
+    { ...(stock as object), ...(changes[name as keyof Policies] as object | undefined) },
   ]);
   return Object.fromEntries(entries) as Policies;
 }

@@ -27,6 +27,7 @@ export type MetricStatus = Readonly<{ type: string; resource?: ResourceStatus; c
 export type ScalingPolicy = Readonly<{ type: 'Pods' | 'Percent'; value: number; periodSeconds: number }>;
 export type ScalingRules = Readonly<{
   stabilizationWindowSeconds?: number;
+  tolerance?: Quantity;
   selectPolicy: 'Max' | 'Min' | 'Disabled';
   policies: readonly ScalingPolicy[];
 }>;

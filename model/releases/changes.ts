@@ -322,7 +322,10 @@ export const changes: readonly Change[] = [
     release: '1.33',
     gate: 'InPlacePodVerticalScaling',
     summary: 'A running pod can be resized.',
-    fields: ['Container.resizePolicy'],
+    fields: [
+      'Container.resizePolicy',
+      ...['containerStatuses', 'initContainerStatuses'].flatMap((list) => [`Pod.status.${list}.resources`, `Pod.status.${list}.allocatedResources`]),
+    ],
   },
   {
     release: '1.33',
@@ -419,6 +422,11 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.35',
+    summary: 'The scheduler forgets at once a pod that is deleted during its bind.',
+    since: { policies: { scheduler: { forgetsDeletedAtOnce: true } } },
+  },
+  {
+    release: '1.35',
     gate: 'EnvFiles',
     summary: 'A variable can come from a file.',
     fields: ['Container.env.valueFrom.fileKeyRef'],
@@ -436,6 +444,23 @@ export const changes: readonly Change[] = [
     gate: 'RestartAllContainersOnContainerExits',
     summary: "A container's rule can restart its whole pod.",
     before: { validation: rules.restartsOneContainer },
+  },
+  {
+    release: '1.36',
+    gate: 'StaleControllerConsistency*',
+    summary: 'The ReplicaSet, StatefulSet, DaemonSet and Job controllers wait until their caches show their own writes.',
+    since: {
+      policies: {
+        ownWrites: {
+          awaited: {
+            'replicaset-controller': ['Pod', 'ReplicaSet'],
+            'statefulset-controller': ['Pod', 'PersistentVolumeClaim', 'StatefulSet'],
+            'daemonset-controller': ['Pod', 'DaemonSet'],
+            'job-controller': ['Pod', 'Job'],
+          },
+        },
+      },
+    },
   },
   {
     release: '1.36',

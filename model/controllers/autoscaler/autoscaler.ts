@@ -100,7 +100,7 @@ export const autoscalerController: ControllerDefinition<{ autoscaler: Autoscaler
   summary:
     "Sets a workload's replicas from the CPU and memory that its pods use, within a range and at a bounded rate.",
   omits:
-    "Pods, Object and External metrics, which are taken to be on target; a tolerance for each direction, which is alpha; Events, and the conditions' messages.",
+    "Pods, Object and External metrics, which are taken to be on target; Events, and the conditions' messages.",
   settings: autoscalerSettings,
   needs: [AUTOSCALER],
   create({ autoscaler: policies }, { settings, kinds }) {

@@ -40,6 +40,15 @@ describe('a proposal', () => {
     const seen = { now, pods, silentNodes: new Set(['silent']), load: undefined };
     expect(propose(seen, source, pods.length, tuningOf({}))).toMatchObject({ replicas });
   });
+
+  it('keeps to the tolerance of its direction', () => {
+    const proposed = (cpu, behavior) => {
+      const seen = { now, pods: [running(cpu), running(cpu)], silentNodes: new Set<string>(), load: undefined };
+      return (propose(seen, average as any, 2, tuningOf({}), behavior) as any).replicas;
+    };
+    expect([proposed(105, undefined), proposed(105, { scaleUp: { tolerance: '10m' } })]).toEqual([2, 3]);
+    expect([proposed(50, { scaleUp: { tolerance: 0.6 } }), proposed(50, { scaleDown: { tolerance: 0.6 } })]).toEqual([1, 2]);
+  });
 });
 
 describe('scaling policies', () => {

@@ -1,8 +1,8 @@
 // From one metric to a number of replicas. Upstream: pkg/controller/podautoscaler/replica_calculator.go.
-import type { MetricValue, ResourceSource } from '../../objects/autoscaling.ts';
+import type { HorizontalPodAutoscaler, MetricValue, ResourceSource, ScalingRules } from '../../objects/autoscaling.ts';
 import { findCondition, isTerminating } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
-import { amountOf, formatAmount } from '../../objects/quantity.ts';
+import { amountOf, formatAmount, parseQuantity } from '../../objects/quantity.ts';
 import { fromTimestamp } from '../../objects/time.ts';
 import { coolsAt, measuredContainers, METRIC_WINDOW, type Observation, requestOf, samplesOf } from './metrics.ts';
 import type { Tuning } from './settings.ts';
@@ -86,6 +86,7 @@ export function propose(
   source: ResourceSource,
   replicas: number,
   tuning: Tuning,
+  behavior?: HorizontalPodAutoscaler['spec']['behavior'],
 ): Proposal | MetricProblem {
   const { name, container } = source;
   if (name !== 'cpu' && name !== 'memory') return { cause: 'not-measured', resource: name };
@@ -109,7 +110,10 @@ export function propose(
   const problem = source.target.averageValue === undefined ? requestProblem(seen.pods, source) : undefined;
   if (problem) return problem;
 
-  const isTolerable = (ratio: number): boolean => ratio >= 1 - tuning.tolerance && ratio <= 1 + tuning.tolerance;
+  const toleranceOf = ({ tolerance }: Partial<ScalingRules> = {}): number =>
+    tolerance === undefined ? tuning.tolerance : Number(parseQuantity(tolerance, 9)) / 1e9;
+  const isTolerable = (ratio: number): boolean =>
+    ratio >= 1 - toleranceOf(behavior?.scaleDown) && ratio <= 1 + toleranceOf(behavior?.scaleUp);
   const { ratio, current } = measure(samples, source);
   const doubtful = ratio > 1 ? [...missing, ...unready] : missing;
   if (doubtful.length === 0)

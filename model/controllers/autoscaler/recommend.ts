@@ -69,7 +69,7 @@ function combine(
     const source = resourceSourceOf(metric);
     const result = !tuning.hasMetrics
       ? ({ cause: 'no-metrics-server' } as const)
-      : source && propose(seen, source, current, tuning);
+      : source && propose(seen, source, current, tuning, autoscaler.spec.behavior);
     if (result && 'cause' in result) {
       failed ??= { obstacle: result, reason: `FailedGet${metric.type}Metric` };
       metrics.push({ type: '' });
