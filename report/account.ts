@@ -6,6 +6,7 @@ import { keyOf, uidOf } from '../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../model/objects/pod.ts';
 import { formatAmount } from '../model/objects/quantity.ts';
 import { allocatableOf, podRequests } from '../model/objects/resources.ts';
+import { heldRequests } from '../model/objects/resize.ts';
 
 /** Of one resource. Amounts are spelt as in a manifest. */
 export interface Account {
@@ -41,7 +42,7 @@ export function accountOf(world: World, node: string, pod: Pod): Account | undef
     .filter((name) => share(name) > 0)
     .sort((a, b) => share(b) - share(a));
   const total = (pods: readonly Pod[]): number =>
-    pods.reduce((sum, { spec }) => sum + (resource === 'pods' ? 1 : (podRequests(spec)[resource] ?? 0)), 0);
+    pods.reduce((sum, each) => sum + (resource === 'pods' ? 1 : (heldRequests(each)[resource] ?? 0)), 0);
   const entry = memory.snapshot.nodes.get(node);
   const counted = resource === 'pods' ? entry?.pods.length : entry?.requested[resource];
   const live = listObjects(world.store, 'Pod', { node }).filter((each) => !isTerminal(each));

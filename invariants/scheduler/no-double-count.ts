@@ -1,6 +1,7 @@
 import type { World } from '../../model/environment/world.ts';
 import { uidOf } from '../../model/objects/meta.ts';
-import { addAmounts, podRequests } from '../../model/objects/resources.ts';
+import { heldRequests } from '../../model/objects/resize.ts';
+import { addAmounts } from '../../model/objects/resources.ts';
 import type { Charge } from '../../model/scheduler/facts.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeAmount, isChargedTo, podName, schedulerFault, schedulerMemory } from './scheduler-view.ts';
@@ -12,7 +13,7 @@ function judgeTotals(world: World, node: string): Violation | undefined {
   const info = schedulerMemory(world)?.snapshot.nodes.get(node);
   if (!info) return undefined;
   const sums: Record<string, number> = { cpu: 0, memory: 0 };
-  for (const pod of info.pods) addAmounts(sums, podRequests(pod.spec));
+  for (const pod of info.pods) addAmounts(sums, heldRequests(pod));
   for (const resource in { ...sums, ...info.requested }) {
     const total = info.requested[resource] ?? 0;
     const sum = sums[resource] ?? 0;

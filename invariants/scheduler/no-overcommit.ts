@@ -3,6 +3,7 @@ import type { World } from '../../model/environment/world.ts';
 import { keyOf, uidOf } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
+import { heldRequests, mayBeResized } from '../../model/objects/resize.ts';
 import { addAmounts, allocatableOf, podRequests } from '../../model/objects/resources.ts';
 import type { Charge } from '../../model/scheduler/facts.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
@@ -31,6 +32,12 @@ function livePods({ store }: World, known: Map<string, string> | undefined): Pod
   return live;
 }
 
+/** The scheduler learns of a resize only through its watch. */
+function asSeen(world: World, pod: Pod): Pod {
+  const seen = mayBeResized(pod) && (schedulerInformer(world, 'Pod')?.cache.objects.get(keyOf(pod)) as Pod | undefined);
+  return seen && uidOf(seen) === uidOf(pod) ? seen : pod;
+}
+
 function judgeAssumption({ pod, node }: Charge, judge: Judge<State>): Violation | undefined {
   const { world, state } = judge;
   const seen = schedulerInformer(world, 'Node')?.cache.objects.get(node) as Node | undefined;
@@ -40,7 +47,7 @@ function judgeAssumption({ pod, node }: Charge, judge: Judge<State>): Violation 
   const requests = podRequests(pod.spec);
   const totals: Record<string, number> = { cpu: 0, memory: 0, pods: others.length + 1 };
   addAmounts(totals, requests);
-  for (const other of others) addAmounts(totals, podRequests(other.spec));
+  for (const other of others) addAmounts(totals, heldRequests(asSeen(world, other)));
   for (const resource in totals) {
     const [total = 0, room = 0] = [totals[resource], allocatableOf(seen)[resource]];
     if (total <= room || (resource !== 'pods' && !requests[resource])) continue;

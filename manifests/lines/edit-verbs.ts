@@ -1,4 +1,6 @@
 // The verbs that change objects in place.
+import { FIRST_TO_RESIZE } from '../../model/apiserver/verbs/resize.ts';
+import { DEFAULT_RELEASE, minorOf, otherReleases } from '../../model/releases/numbers.ts';
 import { parse as parseYaml } from 'yaml';
 import type { ContainerChange, Deed, Edit } from '../../model/environment/operations/operation.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
@@ -130,7 +132,13 @@ const patch: Verb = (args, context) => {
   const custom = targets.find(({ kind }) => !builtInKinds.has(kind));
   if (custom && patchType === 'strategic')
     throw new LineError(`${custom.kind} takes no strategic patch; add --type=merge`);
-  const subresource = args.oneOf('subresource', ['status', 'scale']);
+  const subresource = args.oneOf('subresource', ['status', 'scale', 'resize']);
+  if (subresource === 'resize') requireKinds(targets, ['Pod'], '--subresource resize');
+  const { kubernetes = DEFAULT_RELEASE } = context;
+  if (subresource === 'resize' && minorOf(kubernetes) < FIRST_TO_RESIZE) {
+    const others = otherReleases(kubernetes, 'serve', (other) => minorOf(other) >= FIRST_TO_RESIZE);
+    throw new LineError(`Kubernetes ${kubernetes} has no resize subresource; ${others}`);
+  }
   return {
     verb: 'edit',
     targets,

@@ -17,7 +17,7 @@ export interface DeleteOptions {
   readonly preconditions?: Readonly<{ uid?: string; resourceVersion?: string }>;
 }
 
-export type Subresource = 'status' | 'scale' | 'finalize';
+export type Subresource = 'status' | 'scale' | 'finalize' | 'resize';
 export type PatchType = 'json' | 'merge' | 'strategic' | 'apply';
 
 /** Who writes, for server-side apply. Built-in components name nobody. Only an apply takes `force`. */

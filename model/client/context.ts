@@ -49,7 +49,8 @@ export class Context<Memory> {
   /** Whether the cache is at least as new as this version of an object. */
   hasReached(kind: string, { metadata }: ApiObject): boolean {
     const informer = this.workQueue.process.informers.get(kind);
-    const ahead = (object: ApiObject): number => Number(object.metadata.resourceVersion) - Number(metadata.resourceVersion);
+    const ahead = (object: ApiObject): number =>
+      Number(object.metadata.resourceVersion) - Number(metadata.resourceVersion);
     // A broken watch has forgotten what it lost.
     if (informer?.broken) return this.list(kind).some((object) => ahead(object) >= 0);
     return !informer?.pending.some(({ object }) => ahead(object) <= 0);

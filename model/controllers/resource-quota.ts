@@ -23,6 +23,7 @@ import {
   usageOf,
 } from '../objects/quota.ts';
 import { durationType, readSetting, type Setting } from '../objects/settings.ts';
+import { containerNamed, withResources } from '../objects/resize.ts';
 import type { ResourceQuota } from '../objects/tenancy.ts';
 import type { ControllerDefinition, ManagerOptions } from './definition.ts';
 
@@ -104,7 +105,10 @@ function createController(
       );
     const old = previous as Pod;
     const rescoped = (old.spec.activeDeadlineSeconds === undefined) !== (next.spec.activeDeadlineSeconds === undefined);
-    return rescoped || (holdsQuota(old, now) && !holdsQuota(next, now));
+    const resized =
+      old.spec !== next.spec &&
+      withResources(old.spec, ({ name }) => containerNamed(next.spec, name)?.resources) !== old.spec;
+    return rescoped || resized || (holdsQuota(old, now) && !holdsQuota(next, now));
   }
 
   function monitor(info: KindInfo): Handlers<ApiObject, Memory> {
@@ -174,7 +178,7 @@ function createController(
 export const resourceQuotaController: ControllerDefinition<Policies> = {
   name: QUOTA_CONTROLLER,
   summary: "Recounts a namespace's use into each ResourceQuota, when something frees quota and every five minutes.",
-  omits: 'In-place resize, resource claims and the VolumeAttributesClass scope.',
+  omits: 'Resource claims and the VolumeAttributesClass scope.',
   settings: [syncPeriod],
   needs: ['ResourceQuota'],
   atBoot({ store, now }, { objects }, { quota: policies }) {

@@ -23,6 +23,8 @@ const NEVER_STARTED: ContainerState = {
   },
 };
 
+const NO_RESOURCES = Object.freeze({});
+
 function terminated({ code, cause, startedAt, at }: Exit): ContainerState {
   let reason = code === 0 ? 'Completed' : 'Error';
   if (cause === 'power-off') reason = 'Unknown';
@@ -48,6 +50,8 @@ export function containerStatus(pod: Pod, { behaviour, container, waiting, ready
     restartCount: restarts,
     state: shown ?? (exit ? terminated(exit) : { running: { startedAt: toTimestamp(startedAt) } }),
     lastState: last && terminated(last),
+    resources: container.spec.resources ?? NO_RESOURCES,
+    allocatedResources: container.spec.resources?.requests,
   };
 }
 

@@ -9,6 +9,7 @@ import { missingConfig } from './configuration.ts';
 import { type Exit, isRunning, type RuntimeContainer, type Sandbox } from './machine.ts';
 import { backOffOf, type Kubelet, type PodWorker, runtimeOf, sandboxOf, type Waiting } from './memory.ts';
 import { probeResults } from './probes.ts';
+import { restartsToResize } from './resize.ts';
 import { backOff, restartsAfter, ruleFor } from './restarts.ts';
 import { createSandbox, exitContainer, killContainers, startContainer, updateContainer } from './runtime.ts';
 import type { KubeletConfig } from './settings.ts';
@@ -23,7 +24,7 @@ function containerAt({ kubelet, worker }: PodSync, index: number): RuntimeContai
 
 /** Whether the container runs with a spec that can only be changed by starting it again. */
 export function needsRestart({ spec }: Behaviour, container: RuntimeContainer): boolean {
-  return spec.image !== container.spec.image;
+  return spec.image !== container.spec.image || restartsToResize(spec, container.spec);
 }
 
 /** Whether an init container has done its work in this sandbox. */

@@ -38,6 +38,9 @@ export type Ending = Readonly<{
 /** Why a container is not started, as its status gives it. */
 export type Waiting = Readonly<{ reason: string; message?: string }>;
 
+/** Why a pod does not have the size that its spec wants. */
+export type PendingResize = Readonly<{ reason: 'Deferred' | 'Infeasible'; message: string }>;
+
 export interface BackOff {
   /** Set once the kubelet has seen the container exit. */
   restartAt: number | undefined;
@@ -48,8 +51,9 @@ export interface BackOff {
 }
 
 export interface PodWorker {
-  /** The latest that the watch has shown. */
+  /** The latest that the watch has shown, at the size that it was granted. */
   pod: Pod;
+  resize: PendingResize | undefined;
   readonly sandbox: string;
   readonly startTime: number;
   termination: Termination | undefined;

@@ -21,6 +21,7 @@ import { endingOf, isSettled, release } from './pod-lifecycle.ts';
 import { isReported, reportOf } from './pod-status.ts';
 import { awaitsFinalDelete } from './pod-worker.ts';
 import { victimsFor } from './preemption.ts';
+import { withAllocation } from './resize.ts';
 import { exitContainer, killContainers } from './runtime.ts';
 import type { KubeletConfig } from './settings.ts';
 import { SHUTTING_DOWN } from './shutdown.ts';
@@ -89,10 +90,12 @@ function reject(kubelet: Kubelet, config: KubeletConfig, worker: PodWorker, { re
 }
 
 /** Returns false if the pod has to wait for a victim to stop. */
-function admit(kubelet: Kubelet, config: KubeletConfig, key: string, pod: Pod): boolean {
+function admit(kubelet: Kubelet, config: KubeletConfig, key: string, wanted: Pod): boolean {
   const { machine, workers } = kubelet.memory;
-  const sandbox = sandboxId(pod);
+  const sandbox = sandboxId(wanted);
   const known = machine.sandboxes.get(sandbox);
+  // Upstream keeps its allocations on disk.
+  const pod = known ? withAllocation(wanted, known.pod) : wanted;
   const verdict = known && machine.continuing ? undefined : judge(kubelet, config, pod);
   if (verdict && 'pod' in verdict) {
     preempt(kubelet, verdict, pod);
@@ -105,6 +108,7 @@ function admit(kubelet: Kubelet, config: KubeletConfig, key: string, pod: Pod): 
     known?.containers.some((each) => each?.ready && each.spec.readinessProbe);
   const worker: PodWorker = {
     pod,
+    resize: undefined,
     sandbox,
     startTime: fromTimestamp(pod.status?.startTime) || kubelet.now,
     termination: undefined,
@@ -122,7 +126,7 @@ function admit(kubelet: Kubelet, config: KubeletConfig, key: string, pod: Pod): 
     return true;
   }
   if (!known) kubelet.record({ type: 'pod-admitted', node: machine.name, pod });
-  if (!isSettled({ kubelet, config, worker })) kubelet.enqueue(key);
+  if (pod !== wanted || !isSettled({ kubelet, config, worker })) kubelet.enqueue(key);
   expectEviction(kubelet, pod);
   return true;
 }
@@ -184,8 +188,9 @@ export function podChanged(kubelet: Kubelet, config: KubeletConfig, pod: Pod): v
     return;
   }
   const previous = worker.pod;
-  worker.pod = pod;
+  worker.pod = withAllocation(pod, previous);
   if (
+    worker.resize ||
     isTerminating(pod) ||
     (config.reconcilesStatus && !isReported(pod, reportOf(memory, worker))) ||
     (previous.spec !== pod.spec && !deepEqual(previous.spec, pod.spec)) ||

@@ -11,6 +11,7 @@ import { ADMISSION, type Ending, type Kubelet, type PodWorker, runtimeOf, sandbo
 import type { Termination } from './memory.ts';
 import { isReported, reportOf } from './pod-status.ts';
 import { setPodTimer } from './pod-timer.ts';
+import { resizePod, retryDeferred } from './resize.ts';
 import { stopSandbox } from './runtime.ts';
 import { storageExcess } from './storage-limits.ts';
 import { gracePeriodOf, IMMEDIATE, markForTermination, stopContainers, waysToStop } from './termination.ts';
@@ -74,6 +75,7 @@ export function endingOf({ kubelet, config, worker }: PodSync, termination: Term
 export function release(kubelet: Kubelet, key: string): void {
   const { victim, unadmitted, shutdownAt } = kubelet.memory;
   if (victim === key) victimHasStopped(kubelet);
+  retryDeferred(kubelet);
   if (unadmitted.length > 0) kubelet.enqueue(ADMISSION);
   if (shutdownAt !== undefined) kubelet.enqueue(SHUTDOWN);
 }
@@ -96,6 +98,7 @@ export function syncContainers(sync: PodSync, way: string | undefined): void {
   const { kubelet, config, worker } = sync;
   kubelet.cancelTimer(keyOf(worker.pod));
   if (worker.ending) return;
+  resizePod(kubelet, config, worker);
   if ((worker.unprobedUntil ?? Infinity) <= kubelet.now) worker.unprobedUntil = undefined;
   if (!worker.termination && kubelet.memory.machine.healthy && !awaitsVolumes(worker)) {
     runContainers(sync);

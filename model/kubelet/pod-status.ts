@@ -2,12 +2,21 @@
 // States that last no time are not written: a pod that starts at once goes from Pending to Ready in one write.
 import { behavioursOf } from '../objects/behaviour.ts';
 import { type Condition, findCondition, withCondition } from '../objects/meta.ts';
-import { type ContainerStatus, isReady, isTerminal, type Pod, type PodPhase, type PodStatus } from '../objects/pod.ts';
+import {
+  type Container,
+  type ContainerStatus,
+  isReady,
+  isTerminal,
+  type Pod,
+  type PodPhase,
+  type PodStatus,
+} from '../objects/pod.ts';
+import { asGranted, containerNamed, mayBeResized, RESIZE_PENDING, resizedResources } from '../objects/resize.ts';
 import { toTimestamp } from '../objects/time.ts';
 import { type ContainerReport, containerStatus, isContainerReported } from './container-status.ts';
 import { hasCompleted, hasInitialized, letsNextStart } from './containers.ts';
 import type { Sandbox } from './machine.ts';
-import type { Ending, KubeletMemory, PodWorker, Waiting } from './memory.ts';
+import type { Ending, KubeletMemory, PendingResize, PodWorker, Waiting } from './memory.ts';
 import { awaitsVolumes } from './volumes.ts';
 
 /** What the kubelet has to say about a pod. */
@@ -19,6 +28,7 @@ export type Report = Readonly<{
   /** Undefined if there is nothing to say of them. */
   waiting: readonly (Waiting | undefined)[] | undefined;
   unprobed: boolean;
+  resize: PendingResize | undefined;
   startTime: number;
   subnet: number;
   hostIP: string | undefined;
@@ -35,6 +45,7 @@ export function reportOf({ machine }: KubeletMemory, worker: PodWorker): Report 
     sandbox,
     waiting: isKnown ? worker.waiting : undefined,
     unprobed: worker.unprobedUntil !== undefined,
+    resize: worker.resize,
     startTime,
     subnet: machine.subnet,
     hostIP: machine.node.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
@@ -71,12 +82,21 @@ function passesGates({ spec, status }: Pod): boolean {
   return spec.readinessGates?.every((gate) => isOpen(gate.conditionType)) ?? true;
 }
 
+function isSizeReported(pod: Pod, { resize }: Report, containers: readonly ContainerReport[]): boolean {
+  if (findCondition(pod.status?.conditions, RESIZE_PENDING)?.reason !== resize?.reason) return false;
+  const { spec } = asGranted(pod);
+  const isShown = ({ name, resources }: Container): boolean =>
+    resizedResources(resources, containerNamed(spec, name)?.resources).length === 0;
+  return containers.every(({ container }) => !container || isShown(container.spec));
+}
+
 /** Compares only what components act on, so that a pod from a dump needs no write. A terminal phase is final. */
 export function isReported(pod: Pod, report: Report): boolean {
   if (isTerminal(pod) || !(report.waiting ?? report.ending?.phase)) return true;
   const { status } = pod;
   if (status?.phase !== phaseOf(pod, report)) return false;
   const containers = containersOf(pod, report);
+  if (mayBeResized(pod) && !isSizeReported(pod, report, containers)) return false;
   if (isReady(pod) !== (!report.failing && !containers.some(isUnready) && passesGates(pod))) return false;
   return containers.every((each) => {
     const { role, spec } = each.behaviour;
@@ -88,7 +108,14 @@ export function isReported(pod: Pod, report: Report): boolean {
   });
 }
 
-const OWN_CONDITIONS = ['PodReadyToStartContainers', 'Initialized', 'Ready', 'ContainersReady', 'PodScheduled'];
+const OWN_CONDITIONS = [
+  'PodReadyToStartContainers',
+  'Initialized',
+  'Ready',
+  'ContainersReady',
+  'PodScheduled',
+  RESIZE_PENDING,
+];
 
 const namesOf = (containers: readonly ContainerReport[]): string =>
   `[${containers.map(({ behaviour }) => behaviour.spec.name).join(' ')}]`;
@@ -116,6 +143,7 @@ function conditionsOf(
     const target = { type: 'DisruptionTarget', status: 'True', reason, message, lastTransitionTime } as const;
     conditions = [...withCondition(conditions, target)];
   }
+  if (report.resize) set(RESIZE_PENDING, true, report.resize.reason, report.resize.message);
   set('PodReadyToStartContainers', sandbox !== undefined && !ending);
 
   const isInitialized = sandbox !== undefined && hasInitialized(sandbox);

@@ -4,6 +4,7 @@ import { present } from '../objects/assert.ts';
 import { type Behaviour, behavioursOf, ExitCode } from '../objects/behaviour.ts';
 import { keyOf } from '../objects/meta.ts';
 import { type ContainerState, type ContainerStatus, isMirror, type Pod } from '../objects/pod.ts';
+import { asGranted } from '../objects/resize.ts';
 import { fromTimestamp } from '../objects/time.ts';
 import { statesUsage } from '../objects/usage.ts';
 import type { StopCause } from './facts.ts';
@@ -161,7 +162,8 @@ function restoredContainer(
 }
 
 /** Gives a pod that was Running before the run began the containers that its status shows. */
-export function restoreContainers(machine: Machine, pod: Pod, now: number): void {
+export function restoreContainers(machine: Machine, dumped: Pod, now: number): void {
+  const pod = asGranted(dumped);
   const statuses = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
   const statusOf = ({ spec }: Behaviour): ContainerStatus | undefined =>
     statuses.find(({ name }) => name === spec.name);

@@ -45,6 +45,7 @@ export type Container = Readonly<{
   name: string;
   image?: string;
   resources?: ResourceRequirements;
+  resizePolicy?: readonly Readonly<{ resourceName: string; restartPolicy: string }>[];
   ports?: readonly ContainerPort[];
   /** `Always` makes an init container a sidecar. */
   restartPolicy?: string;
@@ -143,6 +144,8 @@ export type ContainerStatus = Readonly<{
   restartCount: number;
   state?: ContainerState;
   lastState?: ContainerState;
+  resources?: ResourceRequirements;
+  allocatedResources?: ResourceList;
 }>;
 
 export type PodPhase = 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';

@@ -1,5 +1,5 @@
 // What an object counts for in a ResourceQuota. Upstream: pkg/quota/v1/evaluator/core.
-// Leaves out in-place resize, resource claims and volume attributes classes.
+// A pod that is being resized counts by its spec. Leaves out resource claims and volume attributes classes.
 import { apiGroup, builtInKinds, isKind, type KindInfo } from './kinds.ts';
 import { memoize } from './memo.ts';
 import type { ApiObject } from './meta.ts';

@@ -1,4 +1,4 @@
-// What a pod requests and a node offers. Upstream: component-helpers/resource/helpers.go. In-place resize is left out.
+// What a pod requests and a node offers. Upstream: component-helpers/resource/helpers.go.
 import { memoize } from './memo.ts';
 import type { Node } from './node.ts';
 import type { Container, PodSpec } from './pod.ts';

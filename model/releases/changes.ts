@@ -324,7 +324,10 @@ export const changes: readonly Change[] = [
     summary: 'A running pod can be resized.',
     fields: [
       'Container.resizePolicy',
-      ...['containerStatuses', 'initContainerStatuses'].flatMap((list) => [`Pod.status.${list}.resources`, `Pod.status.${list}.allocatedResources`]),
+      ...['containerStatuses', 'initContainerStatuses'].flatMap((list) => [
+        `Pod.status.${list}.resources`,
+        `Pod.status.${list}.allocatedResources`,
+      ]),
     ],
   },
   {
@@ -448,7 +451,8 @@ export const changes: readonly Change[] = [
   {
     release: '1.36',
     gate: 'StaleControllerConsistency*',
-    summary: 'The ReplicaSet, StatefulSet, DaemonSet and Job controllers wait until their caches show their own writes.',
+    summary:
+      'The ReplicaSet, StatefulSet, DaemonSet and Job controllers wait until their caches show their own writes.',
     since: {
       policies: {
         ownWrites: {

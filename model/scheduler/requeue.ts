@@ -3,6 +3,7 @@
 import { deepEqual } from '../objects/equality.ts';
 import type { Node } from '../objects/node.ts';
 import { type Pod, priorityOf } from '../objects/pod.ts';
+import { hasShrunk } from '../objects/resize.ts';
 import type { FilterPlugin } from './filters/filter.ts';
 import { filters } from './filters/index.ts';
 import type { QueuedPod, Scheduler } from './memory.ts';
@@ -54,7 +55,7 @@ export function placedPodChanged(
 ): void {
   const { memory, policies } = scheduler;
   if (memory.unschedulable.size === 0) return;
-  if (previous && next) {
+  if (previous && next && !hasShrunk(previous, next)) {
     const { labels, deletionTimestamp } = previous.metadata;
     if (deletionTimestamp === next.metadata.deletionTimestamp && deepEqual(labels, next.metadata.labels)) return;
   }

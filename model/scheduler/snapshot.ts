@@ -11,6 +11,7 @@ import {
   podRequests,
   totalRequests,
 } from '../objects/resources.ts';
+import { heldRequests, mayBeResized } from '../objects/resize.ts';
 import { countPod, createGroups, type Groups } from './groups.ts';
 import type { Storage } from './storage.ts';
 
@@ -116,7 +117,7 @@ export function listNodes(snapshot: Snapshot): readonly KnownNode[] {
 
 function adjust(snapshot: Snapshot, info: NodeInfo, pod: Pod, sign: 1 | -1): void {
   const requested = { ...info.requested };
-  addAmounts(requested, podRequests(pod.spec), sign);
+  addAmounts(requested, heldRequests(pod), sign);
   info.requested = requested;
   const { cpu = 0, memory = 0 } = nonZeroRequests(pod.spec);
   info.nonZeroCpu += sign * cpu;
@@ -155,7 +156,7 @@ function countsAlike({ metadata: a, spec: left }: Pod, { metadata: b, spec: righ
 export function recharge(snapshot: Snapshot, previous: Pod, next: Pod, node: string): void {
   const pods = snapshot.nodes.get(node)?.pods ?? [];
   const place = pods.indexOf(previous);
-  if (place >= 0 && countsAlike(previous, next)) {
+  if (place >= 0 && countsAlike(previous, next) && !mayBeResized(next) && !mayBeResized(previous)) {
     pods[place] = next;
     return;
   }

@@ -107,3 +107,44 @@ export const runtimeClasses: Script = [
   [sandboxed({ overhead: { cpu: '1' } }), 403, "doesn't match"],
   [create(pod('default', {}, { overhead: { cpu: '1' } })), 403, 'without corresponding RuntimeClass'],
 ];
+
+const sized = (requests, limits?) => ({ resources: { requests, limits } });
+const burstable = pod('sized', sized({ cpu: '1', memory: '1Gi' }, { memory: '2Gi' }), {
+  initContainers: [
+    { name: 'first', image: 'app:1', ...sized({ cpu: '1' }) },
+    { name: 'side', image: 'app:1', restartPolicy: 'Always', ...sized({ cpu: '1' }) },
+  ],
+});
+const guaranteed = pod('sized', sized(undefined, { cpu: '1', memory: '1Gi' }));
+const resize = (target, container, list = 'containers') =>
+  patch(target, { spec: { [list]: [{ name: 'main', ...container }] } }, 'resize', 'strategic');
+const inSized = (kind, spec) => ({ apiVersion: 'v1', kind, metadata: { name: 'most', namespace: 'sized' }, spec });
+const QUOTA = { hard: { 'requests.cpu': '6' } };
+
+export const resizes: Script = [
+  [create(namespace('sized')), 201],
+  [create(burstable), 201],
+  [create(guaranteed), 201],
+  [patch(burstable, { spec: { containers: [{ name: 'main', ...sized({ cpu: '2' }) }] } }, undefined, 'strategic'), 422],
+  [
+    resize(burstable, { image: 'app:2', ...sized({ cpu: '2' }, { memory: '1Gi' }) }),
+    200,
+    {
+      metadata: { generation: 2 },
+      spec: { containers: [{ image: 'app:1', ...sized({ cpu: '2' }, { memory: '1Gi' }) }] },
+    },
+  ],
+  [resize(burstable, { name: 'side', ...sized({ cpu: '2' }) }, 'initContainers'), 200],
+  [resize(burstable, { name: 'first', ...sized({ cpu: '2' }) }, 'initContainers'), 422, 'non-sidecar'],
+  [resize(burstable, sized({ memory: '3Gi' })), 422],
+  [resize(burstable, sized({ cpu: null })), 422, 'cannot be removed'],
+  [resize(burstable, sized({ 'ephemeral-storage': '1Gi' })), 422, 'only cpu and memory'],
+  [resize(burstable, { name: 'other', image: 'app:1' }), 422],
+  [resize(guaranteed, sized({ cpu: '500m' })), 422, 'QOS'],
+  [resize(guaranteed, sized({ cpu: '2' }, { cpu: '2' })), 200],
+  [create(inSized('ResourceQuota', QUOTA)), 201],
+  [patch(inSized('ResourceQuota', {}), { status: { ...QUOTA, used: { 'requests.cpu': '6' } } }, 'status'), 200],
+  [resize(guaranteed, sized({ cpu: '3' }, { cpu: '3' })), 403, 'exceeded quota: most, requested: requests.cpu=1'],
+  [create(inSized('LimitRange', { limits: [{ type: 'Container', min: { cpu: '1' } }] })), 201],
+  [resize(guaranteed, sized({ cpu: '500m' }, { cpu: '500m' })), 403, 'minimum cpu usage'],
+];

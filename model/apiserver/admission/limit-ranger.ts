@@ -84,6 +84,7 @@ const podBreaches = memoize((range: LimitRange) =>
 export const limitRanger: AdmissionPlugin = {
   name: 'LimitRanger',
   kinds: ['Pod', CLAIM],
+  subresources: ['resize'],
   needs: 'LimitRange',
   mutate(object, previous, { store }, { kind }) {
     if (kind !== 'Pod' || previous) return object;
@@ -91,8 +92,8 @@ export const limitRanger: AdmissionPlugin = {
     for (const range of limitRangesOf(store, object)) spec = withLimitDefaults(range)(spec);
     return spec === object.spec ? object : withParts(kind, object, object.metadata, spec, object.status);
   },
-  validate(object, previous, { store }, { kind }) {
-    if (previous && (kind === 'Pod' || previous.metadata.deletionTimestamp)) return undefined;
+  validate(object, previous, { store }, { kind, subresource }) {
+    if (previous && !subresource && (kind === 'Pod' || previous.metadata.deletionTimestamp)) return undefined;
     for (const range of limitRangesOf(store, object)) {
       const found =
         kind === 'Pod'

@@ -64,12 +64,13 @@ function charged(
 export const resourceQuota: AdmissionPlugin = {
   name: 'ResourceQuota',
   kinds: 'all',
+  subresources: ['resize'],
   needs: 'ResourceQuota',
-  validate(object, previous, { store, now }, { kind }) {
+  validate(object, previous, { store, now }, { kind, subresource }) {
     if (previous && (!GROWING.includes(kind) || previous.spec === object.spec)) return undefined;
-    // A pod is charged again only when it changes scope.
+    // A pod is charged again only when it changes scope or size.
     const hasDeadline = (pod: ApiObject): boolean => (pod as Pod).spec.activeDeadlineSeconds !== undefined;
-    if (previous && kind === 'Pod' && hasDeadline(previous) === hasDeadline(object)) return undefined;
+    if (previous && kind === 'Pod' && !subresource && hasDeadline(previous) === hasDeadline(object)) return undefined;
     const info = servedKind(store, kind);
     if (!info?.namespaced) return undefined;
     const writes: ResourceQuota[] = [];

@@ -112,7 +112,7 @@ export const validatingPolicies: AdmissionPlugin = {
   name: POLICY,
   kinds: 'all',
   verbs: ['create', 'update', 'delete'],
-  subresources: ['status'],
+  subresources: ['status', 'resize'],
   needs: POLICY_BINDING,
   validate(object, previous, { store }, attempt) {
     const admitted = { attempt, object, previous };

@@ -4,6 +4,7 @@ import { type FieldError, validateStatusUpdate, validateUpdate } from '../../kin
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
+import type { Pod } from '../../objects/pod.ts';
 import { atVersion, withParts } from '../../objects/shapes.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { type Attempt, isRefusal } from '../admission/plugin.ts';
@@ -18,6 +19,7 @@ import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
 import { create } from './create.ts';
 import { blame, ifInvalid } from './refusals.ts';
+import { checkResize, FIRST_TO_RESIZE, onlyResized } from './resize.ts';
 import { fromScale, scaleOf, wantedReplicas } from './scale.ts';
 
 type Write = Extract<Request, { verb: 'update' | 'patch' }>;
@@ -54,11 +56,12 @@ function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: numb
 
 const IMMUTABLE = ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
 
-function errorsOf(kind: string, next: ApiObject, stored: ApiObject, toStatus: boolean): readonly FieldError[] {
+function errorsOf(kind: string, next: ApiObject, stored: ApiObject, subresource?: Subresource): readonly FieldError[] {
   const changed =
     next.metadata !== stored.metadata && IMMUTABLE.find((field) => next.metadata[field] !== stored.metadata[field]);
   if (changed) return [{ path: ['metadata', changed], message: 'field is immutable' }];
-  return (toStatus ? validateStatusUpdate : validateUpdate)(kind, next, stored);
+  if (subresource === 'resize') return checkResize(next as Pod, stored as Pod);
+  return (subresource === 'status' ? validateStatusUpdate : validateUpdate)(kind, next, stored);
 }
 
 /** A write to the status leaves the spec alone, and any other write the status. */
@@ -70,7 +73,7 @@ function prepare(
   stored: ApiObject,
   subresource: Subresource | undefined,
 ): ApiObject {
-  let next = sent;
+  let next = subresource === 'resize' ? onlyResized(sent as Pod, stored as Pod) : sent;
   let { generation } = stored.metadata;
   if (subresource === 'status') {
     if (next.spec !== stored.spec) next = { ...next, spec: stored.spec };
@@ -117,7 +120,7 @@ export function replace(
 
   let next = prepare(server, kind, strategy, admitted, stored, subresource);
   const refusal =
-    ifInvalid(kind, key, amendErrors(errorsOf(kind, next, stored, toStatus), kind, next, stored)) ??
+    ifInvalid(kind, key, amendErrors(errorsOf(kind, next, stored, subresource), kind, next, stored)) ??
     (strategy.validate && ifInvalid(kind, key, strategy.validate(next, stored))) ??
     refusalOf(server, attempt, next, stored);
   if (refusal) return refusal;
@@ -197,6 +200,7 @@ function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: Ap
 export function update(server: ApiServer, request: Write): Reply {
   const { kind, key, subresource } = request;
   if (subresource && !serves(strategyOf(server, kind), subresource)) return notFound(kind, key);
+  if (subresource === 'resize' && server.config.policies.apiServer.minor < FIRST_TO_RESIZE) return notFound(kind, key);
   if (request.verb === 'patch' && request.patchType === 'strategic' && !builtInKinds.has(kind)) {
     return failure(415, 'UnsupportedMediaType', 'a custom resource takes no strategic merge patch');
   }

@@ -99,8 +99,7 @@ export const autoscalerController: ControllerDefinition<{ autoscaler: Autoscaler
   aliases: ['horizontalpodautoscaling'],
   summary:
     "Sets a workload's replicas from the CPU and memory that its pods use, within a range and at a bounded rate.",
-  omits:
-    "Pods, Object and External metrics, which are taken to be on target; Events, and the conditions' messages.",
+  omits: "Pods, Object and External metrics, which are taken to be on target; Events, and the conditions' messages.",
   settings: autoscalerSettings,
   needs: [AUTOSCALER],
   create({ autoscaler: policies }, { settings, kinds }) {

@@ -47,7 +47,9 @@ describe('a proposal', () => {
       return (propose(seen, average as any, 2, tuningOf({}), behavior) as any).replicas;
     };
     expect([proposed(105, undefined), proposed(105, { scaleUp: { tolerance: '10m' } })]).toEqual([2, 3]);
-    expect([proposed(50, { scaleUp: { tolerance: 0.6 } }), proposed(50, { scaleDown: { tolerance: 0.6 } })]).toEqual([1, 2]);
+    expect([proposed(50, { scaleUp: { tolerance: 0.6 } }), proposed(50, { scaleDown: { tolerance: 0.6 } })]).toEqual([
+      1, 2,
+    ]);
   });
 });
 

@@ -28,7 +28,7 @@ export function awaitingOwnWrites(controller: Controller, kinds: readonly string
   function* sync(key: string, own: Sync<Memory>): Reconcile {
     if (!own.use((context) => hasCaughtUp(context, key, kinds))) throw new Retry();
     const inner = controller.sync(key, own as Sync<unknown>);
-    for (let next = inner.next(); !next.done; ) {
+    for (let next = inner.next(); !next.done;) {
       const { verb, kind } = next.value;
       const reply = yield next.value;
       if (reply.ok && kinds.includes(kind) && ['create', 'update', 'patch'].includes(verb))
@@ -36,6 +36,9 @@ export function awaitingOwnWrites(controller: Controller, kinds: readonly string
       next = inner.next(reply);
     }
   }
-  const memory = (host: unknown): Memory => ({ ...(controller.memory(host) as object | undefined), written: new Map() });
+  const memory = (host: unknown): Memory => ({
+    ...(controller.memory(host) as object | undefined),
+    written: new Map(),
+  });
   return { ...controller, memory, sync } as Controller;
 }

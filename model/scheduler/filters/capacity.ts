@@ -2,6 +2,7 @@
 import type { ContainerPort, Pod } from '../../objects/pod.ts';
 import type { Amounts } from '../../objects/quantity.ts';
 import { allocatableOf, insufficientResources, memoizeByResources, podRequests } from '../../objects/resources.ts';
+import { hasShrunk } from '../../objects/resize.ts';
 import { type FilterPlugin, type Rejection, rejection } from './filter.ts';
 
 const ANY_ADDRESS = '0.0.0.0';
@@ -71,5 +72,5 @@ export const nodeResourcesFit: FilterPlugin = {
     const grew = (name: string): boolean => (allocatableOf(next)[name] ?? 0) > (allocatableOf(previous)[name] ?? 0);
     return grew('pods') || Object.keys(requests).some((name) => requests[name] && grew(name));
   },
-  afterPodChange: (_pod, _previous, next) => next === undefined,
+  afterPodChange: (_pod, previous, next) => !next || (!!previous && hasShrunk(previous, next)),
 };
