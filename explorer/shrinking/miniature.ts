@@ -1,5 +1,6 @@
 // A large cluster scaled down as a whole: a few of its nodes, and every count of replicas in proportion.
 // Many failures need the two in step, and a miniature that shows one spares shrinking all its long replays.
+import { produce } from 'immer';
 import { AUTOSCALER } from '../../model/objects/autoscaling.ts';
 import { hashValue } from '../../model/objects/equality.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
@@ -35,12 +36,13 @@ function scaled(object: ApiObject, ratio: number): ApiObject {
     : podTemplateOf(object)
       ? ['replicas']
       : [];
-  const spec = object.spec as Record<string, unknown>;
-  const counts = fields.flatMap((field) => {
-    const count = spec[field];
-    return typeof count === 'number' ? [[field, Math.ceil(count * ratio - 1e-9)] as const] : [];
+  return produce(object, (draft) => {
+    const spec = draft.spec as Record<string, unknown>;
+    for (const field of fields) {
+      const count = spec[field];
+      if (typeof count === 'number') spec[field] = Math.ceil(count * ratio - 1e-9);
+    }
   });
-  return counts.length === 0 ? object : { ...object, spec: { ...spec, ...Object.fromEntries(counts) } };
 }
 
 function namesNode(operation: Operation, nodes: ReadonlySet<string | undefined>): boolean {

@@ -1,4 +1,5 @@
 // The smaller scenarios that shrinking may try.
+import { produce } from 'immer';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { countOf, COUNTS, nodesOf } from '../../model/environment/size.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
@@ -45,7 +46,7 @@ function* withFewerReplicas(scenario: Scenario): Generator<Scenario> {
       const count = countOf(object, field);
       for (const fewer of new Set([1, 2, Math.ceil(count / 2), count - 1])) {
         if (fewer < 1 || fewer >= count) continue;
-        const smaller = { ...object, spec: { ...(object.spec as object), [field]: fewer } };
+        const smaller = produce(object, ({ spec }) => void Object.assign(spec as object, { [field]: fewer }));
         yield { ...scenario, objects: scenario.objects.map((each) => (each === object ? smaller : each)) };
       }
     }

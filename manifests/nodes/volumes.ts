@@ -1,4 +1,6 @@
 // Where volumes let pods run, said as node affinity, so that made-up nodes get the names and labels that it takes.
+import { produce } from 'immer';
+import { present } from '../../model/objects/assert.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { ZONE_LABEL } from '../../model/objects/node.ts';
@@ -51,13 +53,9 @@ function within(spec: PodSpec, terms: Terms): PodSpec {
 
 function withPodSpec(object: ApiObject, spec: PodSpec): ApiObject {
   if (isKind(object, 'Pod')) return { ...object, spec };
-  const template = { ...podTemplateOf(object), spec };
-  if (!isKind(object, 'CronJob')) return { ...object, spec: { ...(object.spec as object), template } };
-  const { jobTemplate } = object.spec;
-  return {
-    ...object,
-    spec: { ...object.spec, jobTemplate: { ...jobTemplate, spec: { ...jobTemplate.spec, template } } },
-  };
+  return produce(object, (draft) => {
+    Object.assign(present(podTemplateOf(draft), "a workload's pod template"), { spec });
+  });
 }
 
 /** The workloads, each held to where its volumes can be, and an empty pod for each volume that is tied to some nodes. */

@@ -1,4 +1,5 @@
 // From a manifest to an object of the scenario, or to the error that the API server would give.
+import { produce } from 'immer';
 import { kindDefinitions } from '../../model/kinds/index.ts';
 import { type FieldError, formatPath } from '../../model/kinds/validation/index.ts';
 import { hashValue, nameToken } from '../../model/objects/equality.ts';
@@ -68,8 +69,9 @@ function isHelmTest({ value }: Manifest): boolean {
 /** Helm waits for a hook's pod to end, so that is what its program is written to do. */
 function withHookBehaviour(object: ApiObject): ApiObject {
   if (!isHook(object) || !isKind(object, 'Pod') || (object.spec.restartPolicy ?? 'Always') === 'Always') return object;
-  const annotations = { [Annotation.run]: 'succeed', ...object.metadata.annotations };
-  return { ...object, metadata: { ...object.metadata, annotations } };
+  return produce(object, ({ metadata }) => {
+    (metadata.annotations ??= {})[Annotation.run] ??= 'succeed';
+  });
 }
 
 function placed(object: ApiObject, admission: Admission): ApiObject {

@@ -1,4 +1,5 @@
 // What the input refers to but does not hold. It usually lives elsewhere in the user's cluster, so it is made up.
+import { produce } from 'immer';
 import { builtInPriorityClasses } from '../../model/apiserver/admission/priority.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { AUTOSCALER, scaleTargetOf } from '../../model/objects/autoscaling.ts';
@@ -114,9 +115,10 @@ export function resolveOwners(
   const resolved = objects.map((object) => {
     const owners = object.metadata.ownerReferences ?? [];
     const ownerReferences = owners.filter((owner) => keeps(object, owner));
-    return ownerReferences.length === owners.length
-      ? object
-      : { ...object, metadata: { ...object.metadata, ownerReferences } };
+    if (ownerReferences.length === owners.length) return object;
+    return produce(object, ({ metadata }) => {
+      metadata.ownerReferences = ownerReferences;
+    });
   });
   for (const object of later) object.metadata.ownerReferences?.forEach((owner) => keeps(object, owner));
   return { objects: resolved, assumedOwners: surroundings.assumeMissing ? [...assumed] : [] };

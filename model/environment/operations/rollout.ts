@@ -1,4 +1,5 @@
 // `rollout restart` and `rollout undo`. Upstream: kubectl/pkg/polymorphichelpers/{objectrestarter,rollback}.go.
+import { produce } from 'immer';
 import type { ControllerRevision, Deployment, ReplicaSet } from '../../objects/apps.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds, kindOf, podTemplateOf } from '../../objects/kinds.ts';
@@ -54,9 +55,9 @@ function annotationsOf({ metadata }: ApiObject, bookkeeping: boolean): Labels {
 }
 
 function backToReplicaSet(deployment: Deployment, replicaSet: ReplicaSet): Plan {
-  const { metadata, spec } = replicaSet.spec.template;
-  const { 'pod-template-hash': _hash, ...labels } = metadata?.labels ?? {};
-  const template = { metadata: { ...metadata, labels }, spec };
+  const template = produce(replicaSet.spec.template, ({ metadata }) => {
+    delete metadata?.labels?.['pod-template-hash'];
+  });
   if (deepEqual(template, deployment.spec.template)) return undefined;
   const annotations = { ...annotationsOf(deployment, true), ...annotationsOf(replicaSet, false) };
   const patch = [
