@@ -118,6 +118,7 @@ describe("a webhook's function", () => {
     [{ [NAME]: async () => true }, /must not be async/],
     [{ [NAME]: () => ({ allowed: true }) }, /or the whole Pod/],
     [{ [NAME]: sidecar }, /validating webhook cannot change/],
+    [{ [NAME]: ({ object }) => ({ ...object, spec: { containers: 7 } }) }, /cannot be decoded.*spec.containers/],
   ])('is bad input when it is misnamed or misbehaves (%#)', async (webhooks, cause) => {
     await expect(webPods([configuration('Validating')], { webhooks })).rejects.toThrow(cause);
   });

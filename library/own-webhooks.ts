@@ -4,11 +4,14 @@ import { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
 import { unknown } from '../manifests/nearest.ts';
 import type { Answer, Review, WebhookLogic } from '../model/apiserver/admission/webhooks.ts';
+import { describeMismatch } from '../model/apiserver/codec.ts';
 import { isRecord } from '../model/objects/edit.ts';
 import { allObjects } from '../model/environment/scenario.ts';
 import { deepEqual } from '../model/objects/equality.ts';
-import { idOf } from '../model/objects/kinds.ts';
+import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
+import { decode } from '../model/objects/schema/decode.ts';
+import { typeOfKind } from '../model/objects/schema/types.ts';
 import { addIfNew } from '../model/objects/sets.ts';
 import { webhooksOf } from '../model/objects/webhook.ts';
 import type { AdmissionRequest, Webhook, Webhooks } from './types.ts';
@@ -51,6 +54,8 @@ function answerOf(name: string, webhook: Webhook, review: Review, warn: (message
     refuse(`expected nothing, a boolean, a text, or the whole ${kind}`);
   const object = copyOf<ApiObject>(outcome);
   if (deepEqual(object, review.object)) return undefined;
+  const [mismatch] = decode(object, typeOfKind(kindOf(object))).mismatches;
+  if (mismatch) refuse(`the changed ${kind} cannot be decoded: ${describeMismatch(mismatch)}`);
   return review.mutating ? { object } : refuse('a validating webhook cannot change the object');
 }
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { kindOf } from '../objects/kinds.ts';
 import { keyOf } from '../objects/meta.ts';
+import { typeOfKind } from '../objects/schema/types.ts';
 import { node, pod, template, workload } from '../testing.ts';
 import { apiServer } from './testing.ts';
 
@@ -78,4 +79,36 @@ test('a body with a field of the wrong type gets an answer, never an exception',
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+/** The value with one field removed, or one struct emptied, at every place that its type has. */
+function* withHoles(value, type, within: string[] = []) {
+  if (type.shape === 'list') for (const item of withHoles(value?.[0], type.item(), within)) yield [item];
+  if (type.shape !== 'struct' || within.includes(type.type)) return;
+  yield {};
+  for (const [name, field] of type.fields()) {
+    if (value?.[name] !== undefined) yield { ...value, [name]: undefined };
+    for (const inner of withHoles(value?.[name], field, [...within, type.type])) yield { ...value, [name]: inner };
+  }
+}
+
+test('a body that lacks any field gets an answer, never an exception', () => {
+  const codes = new Set();
+  for (const sample of samples) {
+    const { apiVersion, kind } = sample;
+    for (const body of withHoles(sample, typeOfKind(kindOf(sample)))) {
+      const object = JSON.parse(JSON.stringify({ ...body, apiVersion, kind }));
+      codes.add(apiServer().send({ verb: 'create', kind: kindOf(sample), object, fieldManager: 'test' }).code);
+    }
+  }
+  expect([...codes]).toEqual(expect.arrayContaining([201, 422]));
+});
+
+test.each(['decode', 'amendErrors'])("a TypeError in the model's %s is never passed off as the client's", (policy) => {
+  const broken = () => {
+    throw new TypeError('a bug of the model');
+  };
+  const object = JSON.parse(JSON.stringify(pod('a')));
+  const api = apiServer({ policies: { [policy]: broken } });
+  expect(() => api.send({ verb: 'create', kind: 'Pod', object, fieldManager: 'test' })).toThrow('a bug of the model');
 });
