@@ -34,6 +34,7 @@ const workload = fc.record({
   millicores: one(100, 0, 250, 500),
   isGuaranteed: sometimes(4, true),
   helpers: sometimes(3, 'init', 'sidecar', 'both', 'second'),
+  habit: sometimes(2, 'probed', 'slow-start', 'pre-stop', 'slow-stop'),
   gracePeriod: sometimes(4, 0, 5, 120),
   priority: sometimes(5, 'low', 'high', 'system-node-critical'),
   tolerates: sometimes(4, 'dedicated', 'brief-outage'),

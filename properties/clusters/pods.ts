@@ -75,22 +75,46 @@ function volumesOf(workload: Workload): object[] | undefined {
   return [{ name: 'data', persistentVolumeClaim: { claimName: name } }];
 }
 
+const PROBE = { httpGet: { port: 'http' }, periodSeconds: 5 };
+
+/** The main container's probes and hooks, and what its annotations say of it. All fit within the shortest grace period. */
+function habitOf({ habit, gracePeriod }: Workload): Readonly<{ fields?: object; annotations?: object }> {
+  switch (habit) {
+    case 'probed':
+      return { fields: { readinessProbe: { ...PROBE, initialDelaySeconds: 7 }, livenessProbe: PROBE } };
+    case 'slow-start':
+      return {
+        fields: { startupProbe: { ...PROBE, failureThreshold: 12 }, readinessProbe: PROBE, livenessProbe: PROBE },
+        annotations: { [`${Annotation.startupSeconds}.main`]: '25' },
+      };
+    case 'pre-stop':
+      return gracePeriod === 0 ? {} : { fields: { lifecycle: { preStop: { sleep: { seconds: 3 } } } } };
+    case 'slow-stop':
+      return { annotations: { [`${Annotation.stopSeconds}.main`]: '4' } };
+    default:
+      return {};
+  }
+}
+
 export function templateOf(workload: Workload, version: number): { metadata: object; spec: object } {
   const { name, helpers, job } = workload;
   const helper = (role: string): object => container(workload, role, `${role}:1`, HELPER_MILLICORES);
   const hostPort = workload.placement === 'host-port' ? 10_000 + (Math.abs(hashText(name)) % 20_000) : undefined;
+  const habit = habitOf(workload);
   const main = {
     ...container(workload, 'main', `${name}:${version}`, workload.millicores),
     ports: [{ name: 'http', containerPort: 8080, hostPort }],
     volumeMounts: workload.storage && [{ name: 'data', mountPath: '/data' }],
+    ...habit.fields,
   };
   const initContainers = [
     ...(helpers === 'sidecar' || helpers === 'both' ? [{ ...helper('sidecar'), restartPolicy: 'Always' }] : []),
     ...(helpers === 'init' || helpers === 'both' ? [helper('init')] : []),
   ];
   const seconds = isBatch(workload) ? job.seconds : undefined;
+  const annotations = { ...habit.annotations, [Annotation.runSeconds]: seconds?.toString() };
   return {
-    metadata: { labels: labelsOf(workload), annotations: seconds && { [Annotation.runSeconds]: String(seconds) } },
+    metadata: { labels: labelsOf(workload), annotations },
     spec: {
       restartPolicy: isBatch(workload) ? job.restartPolicy : undefined,
       terminationGracePeriodSeconds: gracePeriodOf(workload),
