@@ -22,7 +22,7 @@ import { errorsIn, releaseHint } from './objects/release.ts';
 /** What these allow depends on what runs at the moment. */
 const STATEFUL = /^(Node|ResourceQuota|\w+WebhookConfiguration)$/;
 
-export interface Surroundings {
+export interface StartingPoint {
   /** The cluster before the first step. */
   readonly objects: readonly ApiObject[];
   readonly kubernetes: string;
@@ -60,7 +60,7 @@ export class StepTrial {
   private readonly certain: readonly number[];
 
   /** `later` is what the steps are known to bring. */
-  constructor({ objects: given, kubernetes, settings, anythingMayExist }: Surroundings, later: readonly ApiObject[]) {
+  constructor({ objects: given, kubernetes, settings, anythingMayExist }: StartingPoint, later: readonly ApiObject[]) {
     const objects = given.filter(({ kind }) => !STATEFUL.test(kind));
     const nothing = { assumedOwners: [], bugs: [], faults: [], maxFaults: 0, properties: [], focus: [] };
     const operations = [{ line: '', verb: 'apply', objects: later } as const];

@@ -17,7 +17,7 @@ import {
   readManifests,
   withChartOptions,
 } from './reading/manifests.ts';
-import { StepTrial, type Surroundings } from './refused-steps.ts';
+import { StepTrial, type StartingPoint } from './refused-steps.ts';
 
 export type Line = Readonly<{ line: string; place: Place; folder: string }>;
 export type UserStep<Contents> = Line | FileStep<Contents>;
@@ -52,7 +52,7 @@ export function readSteps(
   });
 }
 
-export interface StepContext extends Surroundings {
+export interface StepContext extends StartingPoint {
   readonly namespace: string;
   readFile(path: string, namespace: string, namedAt: Place): readonly ApiObject[];
   readChart(path: string, request: ChartRequest, namedAt: Place): readonly ApiObject[];

@@ -19,7 +19,7 @@ import { concerns } from './local.ts';
 /** Each is the most in one run. */
 export interface Bounds {
   readonly faults: number;
-  /** Departures from the prompt order. Infinity allows every order. */
+  /** Departures from the default order. Infinity allows every order. */
   readonly delays: number;
   /** Of the clock. The fair ending fires the timers that are left. */
   readonly jumps: number;
@@ -64,16 +64,16 @@ function urgency({ informer, verb }: Task): number {
 }
 
 /** As in a fair run: requests, then events, then syncs. Names break ties, so the order is no part of the state. */
-function isPrompter(a: Task, b: Task): boolean {
+function comesFirst(a: Task, b: Task): boolean {
   const difference = urgency(a) - urgency(b);
   if (difference !== 0) return difference < 0;
   return a.lane === b.lane ? idOf(a) < idOf(b) : a.lane < b.lane;
 }
 
-function promptTask({ agenda }: World, held: readonly string[]): Task | undefined {
+function defaultTask({ agenda }: World, held: readonly string[]): Task | undefined {
   let first: Task | undefined;
   for (const task of agenda.tasks) {
-    if ((!first || isPrompter(task, first)) && !isHeld(task, held)) first = task;
+    if ((!first || comesFirst(task, first)) && !isHeld(task, held)) first = task;
   }
   return first;
 }
@@ -107,7 +107,7 @@ function jump(world: World, bounds: Bounds, spent: Spent): Move[] {
 /** Every step; or with `only`, those that may depend on that process's last. */
 function everyMove(world: World, bounds: Bounds, spent: Spent, only: string | undefined): Move[] {
   const tasks = world.agenda.tasks.filter(({ process }) => only === undefined || process === only);
-  const steps = tasks.sort((a, b) => (isPrompter(a, b) ? -1 : 1)).map((task) => actionOf(task));
+  const steps = tasks.sort((a, b) => (comesFirst(a, b) ? -1 : 1)).map((task) => actionOf(task));
   const commits = steps.filter(({ verb }) => verb === 'send').map(commitOf);
   const actions = [...steps, ...commits, ...disturbances(world, bounds, only), ...undoActions(world)];
   const moves = actions.map((action): Move => ({ actions: [action], spent }));
@@ -118,18 +118,18 @@ function everyMove(world: World, bounds: Bounds, spent: Spent, only: string | un
 function delayedMoves(world: World, bounds: Bounds, spent: Spent, justHeld: readonly Task[] = []): Move[] {
   const moves: Move[] = [];
   const add = (action: Action, after: Spent): void => void moves.push({ actions: [action], spent: after });
-  const prompt = promptTask(world, spent.held);
+  const byDefault = defaultTask(world, spent.held);
   const mayDelay = spent.delays < bounds.delays;
-  if (prompt) add(actionOf(prompt), spent);
-  if (prompt && mayDelay) {
-    const holding = { ...spent, delays: spent.delays + 1, held: [...spent.held, idOf(prompt)].sort() };
-    if (prompt.verb === 'send') add(commitOf(actionOf(prompt)), holding);
-    moves.push(...delayedMoves(world, bounds, holding, [...justHeld, prompt]));
+  if (byDefault) add(actionOf(byDefault), spent);
+  if (byDefault && mayDelay) {
+    const holding = { ...spent, delays: spent.delays + 1, held: [...spent.held, idOf(byDefault)].sort() };
+    if (byDefault.verb === 'send') add(commitOf(actionOf(byDefault)), holding);
+    moves.push(...delayedMoves(world, bounds, holding, [...justHeld, byDefault]));
   }
   // While a task could go, anything else is out of turn, and the task need not be held back for that.
-  if (prompt && justHeld.length > 0) return moves;
-  if (!prompt || mayDelay) {
-    const after = prompt ? { ...spent, delays: spent.delays + 1 } : spent;
+  if (byDefault && justHeld.length > 0) return moves;
+  if (!byDefault || mayDelay) {
+    const after = byDefault ? { ...spent, delays: spent.delays + 1 } : spent;
     for (const task of spent.held.length > 0 ? world.agenda.tasks : []) {
       const id = idOf(task);
       if (spent.held.includes(id) && !justHeld.includes(task))
@@ -142,7 +142,7 @@ function delayedMoves(world: World, bounds: Bounds, spent: Spent, justHeld: read
   return moves;
 }
 
-/** The prompt step comes first. */
+/** The default step comes first. */
 export function movesFrom(world: World, bounds: Bounds, spent: Spent, only?: string): Move[] {
   return bounds.delays === Infinity ? everyMove(world, bounds, spent, only) : delayedMoves(world, bounds, spent);
 }

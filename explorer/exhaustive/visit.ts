@@ -60,8 +60,8 @@ export class Visit {
   private readonly breadthFirst: boolean;
   /** The fewest delays with which each state was reached. */
   private readonly seen = new Map<number, number>();
-  /** Where each busy state's prompt step leads. */
-  private readonly promptly = new Map<number, number>();
+  /** Where each busy state's default step leads. */
+  private readonly defaultSuccessors = new Map<number, number>();
   /** The actors that have met a tie. */
   private readonly choosers = new Set<string>();
   private root!: Branch;
@@ -129,7 +129,7 @@ export class Visit {
   }
 
   /** Gives the state that the move leads to, if that is still to be visited. */
-  private async take(from: State, move: Move, isPrompt: boolean): Promise<State | undefined> {
+  private async take(from: State, move: Move, isDefault: boolean): Promise<State | undefined> {
     const { options, breadthFirst } = this;
     const moves = from.moves ?? [];
     const isBusy = this.runOf(from).world.agenda.tasks.length > 0;
@@ -163,10 +163,10 @@ export class Visit {
     else this.census.count(run);
 
     const state = this.enter(from, run, spent, only);
-    const isPlain = isPrompt && move.spent === from.spent && spent.delays === this.bounds.delays && !options.without;
+    const isPlain = isDefault && move.spent === from.spent && spent.delays === this.bounds.delays && !options.without;
     if (isPlain && actions.length === 1 && state.monitors === from.monitors)
       state.tried = commutesWith(run.world, actions[0] as Action, this.bounds.faults);
-    const loops = isPrompt && isBusy && !options.shorter && this.closesLoop(from.key, state.key);
+    const loops = isDefault && isBusy && !options.shorter && this.closesLoop(from.key, state.key);
     const isNew = this.isNew(state);
     return (isNew || loops) && (await this.judge(state, loops)) && isNew ? state : undefined;
   }
@@ -213,9 +213,9 @@ export class Visit {
 
   /** A loop that does return to a state would otherwise pass for one that was seen to its end. */
   private closesLoop(from: number, to: number): boolean {
-    for (let key: number | undefined = to; key !== undefined; key = this.promptly.get(key))
+    for (let key: number | undefined = to; key !== undefined; key = this.defaultSuccessors.get(key))
       if (key === from) return true;
-    this.promptly.set(from, to);
+    this.defaultSuccessors.set(from, to);
     return false;
   }
 

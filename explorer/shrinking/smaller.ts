@@ -6,7 +6,7 @@ import { DEFINITION } from '../../model/objects/definitions.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 
-/** Falls with every reduction below. */
+/** A measure that every reduction in this file lowers, so that shrinking ends. */
 export function scenarioSize({ objects, operations }: Scenario): number {
   return objects.reduce(
     (size, object) => COUNTS.reduce((sum, field) => sum + countOf(object, field), size + 1),

@@ -15,7 +15,7 @@ export type LoadBalancer = ApiObject &
   Readonly<{ spec: Readonly<{ service: string; ports: readonly number[]; nodes: readonly string[] }> }>;
 export type Route = ApiObject & Readonly<{ spec: Readonly<{ node: string; range: string }> }>;
 
-/** By id. */
+/** The cloud provider's objects, by id. */
 export type Cloud = Map<string, ApiObject>;
 
 declare module './facts.ts' {

@@ -26,7 +26,7 @@ export const EXPECTATIONS_TIMEOUT = 5 * MINUTE;
 
 type Holder = Context<{ readonly expectations: Expectations }>;
 
-/** Set before the requests are sent. */
+/** Notes the creates and deletes that the owner will wait to see. Call it before sending them. */
 export function expectChanges(context: Holder, key: string, creates: number, deletes: readonly string[] = []): void {
   context.memory.expectations.set(key, { creates, deletes: new Set(deletes), setAt: context.now });
 }

@@ -2,7 +2,7 @@
 import { hashText, nameToken } from '../objects/equality.ts';
 import type { Choice } from './actions.ts';
 
-/** The tokens in use, by prefix. */
+/** The random suffixes that generated names have taken, by their prefix. */
 export type Names = Map<string, Set<string>>;
 
 const TOKENS = 27 ** 5;

@@ -61,7 +61,7 @@ export function startProcess(
   for (const workQueue of running.workQueues) workQueue.controller.start?.(new Context(cluster, workQueue));
 }
 
-/** Requests that were not yet sent never are. */
+/** Stops its watches, timers and syncs. A request that a sync had yet to send is never sent. */
 export function stopProcess(cluster: Cluster, name: string): void {
   const running = cluster.processes.get(name);
   if (!running) return;

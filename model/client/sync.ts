@@ -53,7 +53,10 @@ export class Sync<Memory> {
     while (this.position < this.log.length) this.generator.next(this.log[this.position++] as Reply);
   }
 
-  /** The only way to memory. `read` must return values and API objects, never a part of memory that changes. */
+  /**
+   * Reads or changes the controller's memory and caches. The result is logged, so that a fork can rebuild the generator
+   * without running `read` again. So it must be a value or an API object, never a part of memory that changes.
+   */
   use<T>(read: (context: Context<Memory>) => T): T {
     if (this.position < this.log.length) return this.log[this.position++] as T;
     return this.keep(read(this.context));

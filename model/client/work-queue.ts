@@ -30,7 +30,7 @@ export interface WorkItem {
   readonly log: unknown[];
   request: Request | undefined;
   reply: Reply | undefined;
-  /** A cache of the log, which a fork drops. */
+  /** The running generator. A fork drops it, and rebuilds it from `log`. */
   live: Sync<unknown> | undefined;
 }
 

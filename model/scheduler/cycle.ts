@@ -17,7 +17,7 @@ import { bestNodes } from './scores.ts';
 import { listNodes } from './snapshot.ts';
 import { assumeVolumes, bindVolumes, endVolumeWait } from './volume-binding.ts';
 
-/** A sync's way to the scheduler's state, and to a free choice. */
+/** How a sync reads and changes the scheduler's state, and breaks a tie. */
 export interface Turn {
   use<T>(act: (scheduler: Scheduler) => T): T;
   choose(options: readonly string[]): string;

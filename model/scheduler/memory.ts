@@ -44,7 +44,7 @@ export interface SchedulerMemory {
   readonly active: QueuedPod[];
   readonly backoff: QueuedPod[];
   readonly unschedulable: Set<QueuedPod>;
-  /** The one pod key that is on the work queue. */
+  /** The pod whose cycle comes next. Only it is on the work queue, since cycles run one at a time. */
   head: string | undefined;
   /** The keys whose sync still waits for a request. */
   readonly busy: Set<string>;

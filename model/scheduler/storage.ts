@@ -38,7 +38,7 @@ export function createStorage(): Storage {
   return { PersistentVolumeClaim: new Map(), PersistentVolume: new Map(), StorageClass: new Map(), CSINode: new Map() };
 }
 
-/** Without those that are missing or assumed. */
+/** The pod's claims, without those that are missing or assumed. */
 export function claimsOf(storage: Storage, pod: Pod): PersistentVolumeClaim[] {
   return claimKeysOf(pod).flatMap((key) => {
     const claim = storage.PersistentVolumeClaim.get(key);

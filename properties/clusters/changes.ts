@@ -1,11 +1,11 @@
 // What the user does to a generated cluster. Whatever is broken on purpose is put right by the same change.
 import type { ChangePlan } from './plan.ts';
-import { type Cluster, isScalable, rolls, type Workload } from './sound.ts';
+import { type SoundCluster, isScalable, rolls, type Workload } from './sound.ts';
 import { nodeName } from './surroundings.ts';
 import { companionsOf, type Manifest, workloadManifest } from './workloads.ts';
 
 /** As a Scenario document has them. */
-export type Step = Readonly<{ do: string }> | Readonly<{ then: readonly Manifest[] }>;
+export type ScenarioStep = Readonly<{ do: string }> | Readonly<{ then: readonly Manifest[] }>;
 
 const CASCADES = ['background', 'foreground'];
 
@@ -62,9 +62,9 @@ function workloadCommands({ what, amount }: ChangePlan, workload: Workload, vers
   }
 }
 
-export function stepsOf(cluster: Cluster): Step[] {
+export function stepsOf(cluster: SoundCluster): ScenarioStep[] {
   let left = cluster.workloads;
-  const stepsFor = (change: ChangePlan, version: number): Step[] => {
+  const stepsFor = (change: ChangePlan, version: number): ScenarioStep[] => {
     const onNode = nodeCommands(change, nodeName(change.target % cluster.nodeCount));
     if (onNode) return onNode.map((command) => ({ do: command }));
     const workload = left[change.target % left.length];

@@ -4,7 +4,7 @@ import type { Arbitrary } from 'fast-check';
 import { stringify } from 'yaml';
 import { stepsOf } from './changes.ts';
 import { type ClusterPlan, clusterPlans } from './plan.ts';
-import { type Cluster, soundCluster } from './sound.ts';
+import { type SoundCluster, soundCluster } from './sound.ts';
 import { nodesOf, prerequisitesOf } from './surroundings.ts';
 import { companionsOf, type Manifest, workloadManifest } from './workloads.ts';
 
@@ -15,7 +15,7 @@ function asWritten(manifests: readonly Manifest[]): Manifest[] {
   return JSON.parse(JSON.stringify(manifests)) as Manifest[];
 }
 
-function objectsOf(cluster: Cluster): Manifest[] {
+function objectsOf(cluster: SoundCluster): Manifest[] {
   const workloads = cluster.workloads.flatMap((workload) => [...companionsOf(workload), workloadManifest(workload)]);
   return [...nodesOf(cluster), ...prerequisitesOf(cluster), ...workloads];
 }

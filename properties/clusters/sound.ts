@@ -12,7 +12,7 @@ export interface Workload extends WorkloadPlan {
   readonly minimum: number | undefined;
 }
 
-export interface Cluster extends Omit<ClusterPlan, 'workloads'> {
+export interface SoundCluster extends Omit<ClusterPlan, 'workloads'> {
   readonly workloads: readonly Workload[];
 }
 
@@ -96,7 +96,7 @@ function soundWorkload(drawn: WorkloadPlan, index: number, cluster: ClusterPlan)
   };
 }
 
-export function soundCluster(drawn: ClusterPlan): Cluster {
+export function soundCluster(drawn: ClusterPlan): SoundCluster {
   const plan = drawn.nodes === 'assumed' ? { ...drawn, nodeCount: ASSUMED_NODES, hasDedicatedNode: undefined } : drawn;
   const workloads = plan.workloads.map((each, index) => soundWorkload(each, index, plan));
   const hasDisks = workloads.some(hasClaim);

@@ -1,7 +1,7 @@
 // What generated workloads run in: nodes, the tenant's namespace and quota, and the classes that they name.
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/objects/node.ts';
 import { DEDICATED, HELPER_MILLICORES, millicoresOf } from './pods.ts';
-import { type Cluster, TENANT, type Workload } from './sound.ts';
+import { type SoundCluster, TENANT, type Workload } from './sound.ts';
 import type { Manifest } from './workloads.ts';
 
 /** The loader may make up more nodes than a plan counts on. */
@@ -17,7 +17,7 @@ const costOf = (workload: Workload): number => millicoresOf(workload) + HELPER_M
 
 export const nodeName = (index: number): string => `node-${index + 1}`;
 
-function millicoresPerNode({ nodes, nodeCount, workloads, changes }: Cluster): number {
+function millicoresPerNode({ nodes, nodeCount, workloads, changes }: SoundCluster): number {
   const daemons = sum(workloads.filter(isDaemon).map((each) => 2 * costOf(each)));
   const others = workloads.filter((each) => !isDaemon(each));
   if (nodes !== 'snug') return 1000 + daemons + sum(others.map((each) => mostPods(each) * costOf(each)));
@@ -27,7 +27,7 @@ function millicoresPerNode({ nodes, nodeCount, workloads, changes }: Cluster): n
   return daemons + Math.ceil(share) + Math.max(0, ...others.map(costOf));
 }
 
-export function nodesOf(cluster: Cluster): Manifest[] {
+export function nodesOf(cluster: SoundCluster): Manifest[] {
   if (cluster.nodes === 'assumed') return [];
   const room = { cpu: `${millicoresPerNode(cluster)}m`, memory: '16Gi', pods: '110' };
   const node = (index: number, taints?: object[]): Manifest => {
@@ -45,7 +45,7 @@ export function nodesOf(cluster: Cluster): Manifest[] {
   return cluster.hasDedicatedNode ? [...ordinary, node(cluster.nodeCount, [DEDICATED])] : ordinary;
 }
 
-function tenancyOf({ quota, workloads }: Cluster): Manifest[] {
+function tenancyOf({ quota, workloads }: SoundCluster): Manifest[] {
   const tenants = workloads.filter(({ namespace }) => namespace === TENANT);
   if (tenants.length === 0) return [];
   const metadata = { name: TENANT, namespace: TENANT };
@@ -63,7 +63,7 @@ function tenancyOf({ quota, workloads }: Cluster): Manifest[] {
 }
 
 /** All but the nodes. */
-export function prerequisitesOf(cluster: Cluster): Manifest[] {
+export function prerequisitesOf(cluster: SoundCluster): Manifest[] {
   const isNamed = ([name]: [string, unknown]): boolean =>
     cluster.workloads.some(({ priority, storage }) => priority === name || storage === name);
   const priorityClasses = Object.entries(PRIORITIES)

@@ -10,7 +10,7 @@ import { createTable, shareTable, type Table } from '../../../model/objects/tabl
 import { pair } from '../digest.ts';
 import { Coupled } from './coupled.ts';
 import type { Shared } from './shared.ts';
-import type { Mind } from './spread.ts';
+import type { MonitoredCore } from './state-set.ts';
 import type { LocalTransition } from './steps.ts';
 import { entry } from './values.ts';
 
@@ -33,8 +33,8 @@ export interface Core {
   readonly parts: readonly number[];
   /** By what sets them off, or by what else they read. */
   readonly steps: Map<unknown, readonly LocalTransition[]>;
-  /** The latest of its minds. */
-  mind: Mind | undefined;
+  /** The head of the list of monitored cores that have this core. */
+  monitored: MonitoredCore | undefined;
 }
 
 interface Successor {
@@ -158,6 +158,6 @@ export class Cores {
 
   private coreOf(frame: Frame, parts: readonly number[]): Core {
     const hash = parts.reduce((sum, part) => pair(sum, part), frame.id);
-    return entry(this.cores, hash, () => ({ id: this.cores.size, frame, parts, steps: new Map(), mind: undefined }));
+    return entry(this.cores, hash, () => ({ id: this.cores.size, frame, parts, steps: new Map(), monitored: undefined }));
   }
 }

@@ -8,7 +8,7 @@ import { copy } from '../../../model/fork.ts';
 import { findingKey } from '../../../run/finding.ts';
 import type { Census } from '../census.ts';
 import { informersOf } from './cores.ts';
-import type { Hub } from './hub.ts';
+import type { Center } from './center.ts';
 import type { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
 import { entry, type Values } from './values.ts';
@@ -40,10 +40,10 @@ const NONE: never[] = [];
 
 export const emptyTree = (): Tree => ({ question: undefined, answers: NONE, branches: NONE, judgement: undefined });
 
-function answerTo(question: Question, hub: Hub, lag: Lag): unknown {
+function answerTo(question: Question, center: Center, lag: Lag): unknown {
   if (typeof question === 'number') return (lag.counts[question] ?? 0) > 0;
-  if (question.kind === undefined) return hub;
-  const objects = hub.world.store.tables.get(question.kind)?.objects;
+  if (question.kind === undefined) return center;
+  const objects = center.world.store.tables.get(question.kind)?.objects;
   return question.key === undefined ? objects : objects?.get(question.key);
 }
 
@@ -88,28 +88,28 @@ export class ProcessJudge {
   }
 
   /** The judgement that `tree` has for these circumstances, if it has one yet. */
-  recall(tree: Tree | undefined, hub: Hub, lag: Lag): Judgement | undefined {
-    while (tree?.question !== undefined) tree = tree.branches[tree.answers.indexOf(answerTo(tree.question, hub, lag))];
+  recall(tree: Tree | undefined, center: Center, lag: Lag): Judgement | undefined {
+    while (tree?.question !== undefined) tree = tree.branches[tree.answers.indexOf(answerTo(tree.question, center, lag))];
     return tree?.judgement;
   }
 
   /** `world` holds the process after the step. Adds the judgement to `tree`. */
-  decide(tree: Tree, world: World, facts: readonly Fact[], notes: Notes, hub: Hub, lag: Lag): Judgement {
+  decide(tree: Tree, world: World, facts: readonly Fact[], notes: Notes, center: Center, lag: Lag): Judgement {
     const asked = new Set<Question>();
     const monitors = copy(notes.monitors);
     const informers = informersOf(world);
     const queues = informers.map(({ pending }) => pending);
     informers.forEach((informer, place) => {
-      const pending = new Counted(() => (queues[place]?.length || Number(answerTo(ask(place), hub, lag))) as number);
+      const pending = new Counted(() => (queues[place]?.length || Number(answerTo(ask(place), center, lag))) as number);
       Object.assign(informer, { pending });
     });
     const ask = (question: Question): Question => (asked.add(question), question);
-    const store = this.watched(hub.world.store, ask);
+    const store = this.watched(center.world.store, ask);
     const alarms = judgeFacts(this.checked, { ...world, store, monitors }, facts, this.census);
     informers.forEach((informer, place) => Object.assign(informer, { pending: queues[place] }));
 
     for (const question of asked) {
-      const answer = answerTo(question, hub, lag);
+      const answer = answerTo(question, center, lag);
       if (tree.question === undefined) Object.assign(tree, { question, answers: [answer], branches: [emptyTree()] });
       else if (!tree.answers.includes(answer)) tree.branches[tree.answers.push(answer) - 1] = emptyTree();
       tree = tree.branches[tree.answers.indexOf(answer)] as Tree;

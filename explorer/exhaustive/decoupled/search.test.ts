@@ -43,7 +43,7 @@ test('a property can tell by its revision that a write came after the boot', asy
   expect(early).toEqual(atBoot);
 });
 
-/** With a process that is queued by a bind. Its sync goes wrong if the pod runs by then, which no prompt run shows. */
+/** With a process that is queued by a bind. Its sync goes wrong if the pod runs by then, which no default run shows. */
 function spinner(sync) {
   const config = assemble(scenario(ONE_POD));
   const update = (_previous, next, context) => next.status.phase === 'Running' || context.enqueue('key');
@@ -60,7 +60,7 @@ test('syncs that queue each other without end are no pass', async () => {
   await expect(search(start)).rejects.toThrow('a process may never rest');
 });
 
-test('it can be stopped inside a spread that has no end', async () => {
+test('it can be stopped inside a state set that has no end', async () => {
   const start = spinner(function* (key, sync) {
     if (!isOvertaken(sync)) return;
     sync.use(({ memory }) => void (memory.rounds = (memory.rounds ?? 0) + 1));

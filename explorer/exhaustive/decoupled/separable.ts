@@ -53,7 +53,7 @@ export function judgesStore(property: Property): boolean {
   return !!on && !processesOf(property) && Object.keys(on).every((type) => type === 'write' || type === 'request');
 }
 
-/** A process hears nothing of requests and faults, which happen at the hub. */
+/** A process hears nothing of requests and faults, which happen at the center. */
 export function isSeparable(property: Property): boolean {
   const { on } = property;
   return !on || (processesOf(property) ? !on.request && !on.fault : judgesStore(property));

@@ -1,4 +1,4 @@
-// What the hub and the spokes of one search have in common.
+// What the center and the leaves of one search have in common.
 import type { Property } from '../../../invariants/property.ts';
 import type { World } from '../../../model/environment/world.ts';
 import type { Census } from '../census.ts';

@@ -1,4 +1,4 @@
-// A process whose syncs keep queueing each other, and write nothing, would fill its spread and never be seen to hang.
+// A process whose syncs queue each other and write nothing would fill its state set and never be seen to hang.
 import type { Core } from './cores.ts';
 
 function successors(core: Core): Core[] {

@@ -13,7 +13,7 @@ import type { World } from '../../../model/environment/world.ts';
 import { fork } from '../../../model/fork.ts';
 import { apply } from '../../../model/transitions.ts';
 import { type Core, Cores, informersOf } from './cores.ts';
-import type { Hub, Hubs, Writes } from './hub.ts';
+import type { Center, Centers, Writes } from './center.ts';
 import type { Notes, ProcessJudge, Tree } from './judging.ts';
 import type { Shared } from './shared.ts';
 import { type OpenSync, type Served, SyncPool } from './syncs.ts';
@@ -70,7 +70,7 @@ export class Steps {
   readonly cores: Cores;
   readonly syncs: SyncPool;
   private readonly name: string;
-  private readonly hubs: Hubs;
+  private readonly centers: Centers;
   private readonly judge: ProcessJudge;
   private readonly values: Values;
   private readonly events = new Map<number, WatchEvent>();
@@ -78,9 +78,9 @@ export class Steps {
   /** The waiting syncs whose reply leads straight to the next request. */
   private readonly goesOn = new Set<OpenSync>();
 
-  constructor(name: string, hubs: Hubs, judge: ProcessJudge, shared: Shared) {
+  constructor(name: string, centers: Centers, judge: ProcessJudge, shared: Shared) {
     this.name = name;
-    this.hubs = hubs;
+    this.centers = centers;
     this.judge = judge;
     this.values = shared.values;
     this.syncs = new SyncPool(shared.values);
@@ -118,7 +118,7 @@ export class Steps {
     );
   }
 
-  relist(core: Core, place: number, { world: { store } }: Hub): readonly LocalTransition[] {
+  relist(core: Core, place: number, { world: { store } }: Center): readonly LocalTransition[] {
     const { kind } = core.frame.informers[place] as Informer;
     const table = store.tables.get(kind);
     return this.learn(core, `relist ${place} ${table && this.cores.idOf(table)}`, (world) => {
@@ -175,14 +175,14 @@ export class Steps {
   strike(
     core: Core,
     fault: Fault,
-    hub: Hub,
+    center: Center,
     place?: number,
     events: readonly WatchEvent[] = [],
   ): readonly LocalTransition[] {
-    const cause = `${fault.id} ${place ?? `@${hub.id}`} ${events.map(({ hash }) => hash).join()}`;
+    const cause = `${fault.id} ${place ?? `@${center.id}`} ${events.map(({ hash }) => hash).join()}`;
     const prepare = (world: World): World => {
       informersOf(world)[place ?? -1]?.pending.push(...events.map(({ delta }) => delta));
-      return Object.assign(world, { store: hub.world.store });
+      return Object.assign(world, { store: center.world.store });
     };
     const options = (world: World): Action[] => {
       const all = fault.options(prepare(world));
@@ -207,7 +207,7 @@ export class Steps {
       advance(world, item, choice);
       let next: OpenSync | undefined;
       if (item.stage === 'send' && item.request) {
-        next = this.syncs.sync(key, item.log, this.hubs.call(actor, item.request));
+        next = this.syncs.sync(key, item.log, this.centers.call(actor, item.request));
         if (sync && item.log.slice(sync.log.length + 1).every(isNarrowing)) this.goesOn.add(sync);
         moveTo(world, item, 'running');
         Object.assign(item, { log: [], request: undefined, live: undefined });

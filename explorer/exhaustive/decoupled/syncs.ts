@@ -4,7 +4,7 @@ import type { Reply } from '../../../model/apiserver/requests.ts';
 import type { Action } from '../../../model/client/actions.ts';
 import { liveLog } from '../fingerprint.ts';
 import { pair } from '../digest.ts';
-import type { Answer, Call, Hub } from './hub.ts';
+import type { Answer, Call, Center } from './center.ts';
 import { entry, type Values } from './values.ts';
 
 export interface OpenSync {
@@ -17,7 +17,7 @@ export interface OpenSync {
   /** What each reply makes of it. */
   readonly served: Map<Reply, Served>;
   /** The last answer to `call`, which saves a look-up. */
-  askedAt: Hub | undefined;
+  askedAt: Center | undefined;
   answer: Answer | undefined;
 }
 

@@ -1,5 +1,5 @@
 // Versions that count the writes to each object. Only the order of one object's versions matters, and so the order of
-// writes to different objects leaves no mark on a hub.
+// writes to different objects does not change the center.
 import type { Change } from '../../../model/apiserver/store.ts';
 import type { Fact } from '../../../model/client/facts.ts';
 import type { World } from '../../../model/environment/world.ts';

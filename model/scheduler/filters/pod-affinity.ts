@@ -21,7 +21,7 @@ function allSelect(terms: Terms, pod: Pod, other: Pod | undefined, snapshot?: Sn
   return other !== undefined && terms.length > 0 && terms.every((term) => termSelects(term, pod, other, snapshot));
 }
 
-/** Only a pod that meets every term counts as company. */
+/** Required affinity counts only the pods that match all of its terms at once. */
 function affinityTest(pod: Pod, terms: Terms, snapshot: Snapshot): (node: Node) => boolean {
   const company: DomainTally = new Map();
   for (const group of terms[0] ? termGroups(snapshot, terms[0], pod) : []) {

@@ -18,7 +18,7 @@ export interface Spread {
   readonly constraint: TopologySpreadConstraint;
   /** The selected pods that are not terminating, in every eligible domain. */
   readonly counts: ReadonlyMap<string, number>;
-  /** What skew is measured from. */
+  /** The fewest matching pods in any domain, from which skew is measured. */
   readonly minimum: number;
 }
 

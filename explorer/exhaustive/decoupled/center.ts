@@ -19,7 +19,7 @@ import { entry, type Values } from './values.ts';
 import { type Gone, renumber, REVISION } from './versions.ts';
 import { judgesStore } from './separable.ts';
 
-export interface Hub {
+export interface Center {
   readonly id: number;
   /** It has no process and no machine. */
   readonly world: World;
@@ -31,7 +31,7 @@ export interface Hub {
   readonly gone: Gone;
   readonly answers: Map<Call, Answer>;
   /** Those that are known so far. */
-  readonly moves: HubMove[];
+  readonly moves: CenterMove[];
 }
 
 /** What one move wrote. There is one for each distinct list. */
@@ -39,8 +39,8 @@ export interface Writes {
   readonly facts: readonly FactOf<'write'>[];
 }
 
-export interface HubMove {
-  readonly to: Hub;
+export interface CenterMove {
+  readonly to: Center;
   readonly writes: Writes;
   /** The keys of the failures that it shows. */
   readonly alarms: readonly string[];
@@ -59,7 +59,7 @@ export interface Answer {
   /** One for each distinct reply. */
   readonly reply: Reply;
   /** Absent if it changed nothing, and so is a step of the sender alone. */
-  readonly move: HubMove | undefined;
+  readonly move: CenterMove | undefined;
   /** It binds a pod to a node that has an earlier twin. */
   readonly isMirrored: boolean;
 }
@@ -71,16 +71,16 @@ const HIDDEN: PropertyDescriptor = {
 };
 const NO_PROCESSES = { processes: HIDDEN, workQueues: HIDDEN, machines: HIDDEN, timers: HIDDEN, agenda: HIDDEN };
 
-export class Hubs {
-  readonly first: Hub;
+export class Centers {
+  readonly first: Center;
   private readonly values: Values;
   private readonly shared: Shared;
   private readonly checked: readonly Property[];
-  private readonly hubs = new Map<number, Hub>();
+  private readonly centers = new Map<number, Center>();
   private readonly writes = new Map<number, Writes>();
   private readonly replies = new Map<number, Reply>();
   private readonly calls = new Map<number, Call>();
-  private readonly strikes = new Map<Hub, Map<Action, HubMove>>();
+  private readonly strikes = new Map<Center, Map<Action, CenterMove>>();
 
   constructor(shared: Shared, twins: Twins) {
     const { booted, checked, values } = (this.shared = shared);
@@ -91,90 +91,90 @@ export class Hubs {
     for (const map of [world.machines, world.watchers]) map.clear();
     for (const id of world.monitors.keys()) if (!this.checked.some((each) => each.id === id)) world.monitors.delete(id);
     for (const { objects } of world.store.tables.values()) for (const object of objects.values()) values.adopt(object);
-    this.first = this.hubOf(world, { depth: 0, jumps: 0, twins, gone: new Map() });
+    this.first = this.centerOf(world, { depth: 0, jumps: 0, twins, gone: new Map() });
   }
 
   call(actor: string, request: Request, fate?: Fate): Call {
     return entry(this.calls, this.values.hash([actor, request, fate]), () => ({ actor, request, fate }));
   }
 
-  answer(hub: Hub, call: Call): Answer {
-    return hub.answers.get(call) ?? entry(hub.answers, call, () => this.serve(hub, call));
+  answer(center: Center, call: Call): Answer {
+    return center.answers.get(call) ?? entry(center.answers, call, () => this.serve(center, call));
   }
 
   /** The faults that only send requests. */
-  faults(hub: Hub): ReadonlyMap<Action, HubMove> {
-    return entry(this.strikes, hub, () => {
-      const faults = faultsOn('store', hub.world, this.shared.bounds);
-      const actions = faults.flatMap((fault) => faultOptions(hub.world, fault));
-      return new Map(actions.map((action) => [action, this.move(hub, (world) => void apply(world, action))]));
+  faults(center: Center): ReadonlyMap<Action, CenterMove> {
+    return entry(this.strikes, center, () => {
+      const faults = faultsOn('store', center.world, this.shared.bounds);
+      const actions = faults.flatMap((fault) => faultOptions(center.world, fault));
+      return new Map(actions.map((action) => [action, this.move(center, (world) => void apply(world, action))]));
     });
   }
 
   /** Counts a fault that struck a process. */
-  count(hub: Hub, fault: FaultAction): HubMove {
-    return this.move(hub, (world) => void world.injected.push(fault), twinsAfter(hub.twins, [fault], []));
+  count(center: Center, fault: FaultAction): CenterMove {
+    return this.move(center, (world) => void world.injected.push(fault), twinsAfter(center.twins, [fault], []));
   }
 
-  jump(hub: Hub, to: number): HubMove {
-    const known = hub.moves.find((move) => move.to.jumps > hub.jumps && move.to.world.now === to);
-    return known ?? this.move(hub, (world) => void (world.now = to), hub.twins, hub.jumps + 1);
+  jump(center: Center, to: number): CenterMove {
+    const known = center.moves.find((move) => move.to.jumps > center.jumps && move.to.world.now === to);
+    return known ?? this.move(center, (world) => void (world.now = to), center.twins, center.jumps + 1);
   }
 
-  private serve(hub: Hub, { actor, request, fate }: Call): Answer {
-    const world = this.open(hub);
+  private serve(center: Center, { actor, request, fate }: Call): Answer {
+    const world = this.open(center);
     if (fate) world.injected.push({ actor, verb: fate });
     if (fate === 'request-fails') world.facts.push({ type: 'request', actor, request, reply: UNAVAILABLE, fate });
     else send(world, actor, request, undefined, fate);
-    const gone = renumber(world, hub.gone, this.shared);
+    const gone = renumber(world, center.gone, this.shared);
     const alarms = this.judge(world);
     const served = world.facts.find((fact) => fact.type === 'request')?.reply ?? UNAVAILABLE;
     const told = fate === 'reply-lost' ? TIMED_OUT : served;
     const reply = entry(this.replies, this.values.hash(told), () => told);
     const isQuiet = !fate && alarms.length === 0 && !world.facts.some(({ type }) => type === 'write');
-    if (isQuiet && this.hash(world) === this.hash(hub.world)) return { reply, move: undefined, isMirrored: false };
+    if (isQuiet && this.hash(world) === this.hash(center.world)) return { reply, move: undefined, isMirrored: false };
     const named = { actor, choice: request.verb === 'bind' ? request.node : undefined };
-    const twins = twinsAfter(hub.twins, [named], []);
-    const move = this.close(hub, world, { twins, gone, jumps: hub.jumps }, alarms);
-    return { reply, move, isMirrored: isMirrored(hub.twins, named) };
+    const twins = twinsAfter(center.twins, [named], []);
+    const move = this.close(center, world, { twins, gone, jumps: center.jumps }, alarms);
+    return { reply, move, isMirrored: isMirrored(center.twins, named) };
   }
 
-  private move(hub: Hub, act: (world: World) => void, twins = hub.twins, jumps = hub.jumps): HubMove {
-    const world = this.open(hub);
+  private move(center: Center, act: (world: World) => void, twins = center.twins, jumps = center.jumps): CenterMove {
+    const world = this.open(center);
     act(world);
-    const gone = renumber(world, hub.gone, this.shared);
-    return this.close(hub, world, { twins, gone, jumps }, this.judge(world));
+    const gone = renumber(world, center.gone, this.shared);
+    return this.close(center, world, { twins, gone, jumps }, this.judge(world));
   }
 
-  private open(hub: Hub): World {
+  private open(center: Center): World {
     this.shared.census.steps++;
-    return fork(hub.world);
+    return fork(center.world);
   }
 
-  private close(hub: Hub, world: World, rest: Pick<Hub, 'twins' | 'gone' | 'jumps'>, alarms: string[]): HubMove {
+  private close(center: Center, world: World, rest: Pick<Center, 'twins' | 'gone' | 'jumps'>, alarms: string[]): CenterMove {
     if (world.processes.size + world.machines.size > 0) throw new Coupled('a fault starts a process');
     const facts = world.facts.filter((fact) => fact.type === 'write');
     const writes = entry(this.writes, this.values.hash(facts), () => ({ facts }));
-    const to = this.hubOf(world, { ...rest, depth: hub.depth + 1 });
-    const isSame = (move: HubMove): boolean =>
+    const to = this.centerOf(world, { ...rest, depth: center.depth + 1 });
+    const isSame = (move: CenterMove): boolean =>
       move.to === to && move.writes === writes && move.alarms.join() === alarms.join();
-    const known = hub.moves.find(isSame);
-    if (!known) hub.moves.push({ to, writes, alarms });
-    return known ?? (hub.moves.at(-1) as HubMove);
+    const known = center.moves.find(isSame);
+    if (!known) center.moves.push({ to, writes, alarms });
+    return known ?? (center.moves.at(-1) as CenterMove);
   }
 
   private hash(world: World): number {
     return pair(this.values.hashWorld(world), this.values.hashMonitors(this.checked, world.monitors));
   }
 
-  private hubOf(world: World, rest: Pick<Hub, 'depth' | 'twins' | 'gone' | 'jumps'>): Hub {
+  private centerOf(world: World, rest: Pick<Center, 'depth' | 'twins' | 'gone' | 'jumps'>): Center {
     world.facts = [];
     world.store.history.length = 0;
     world.store.revision = REVISION;
     const { depth, jumps, twins, gone } = rest;
     const hash = pair(this.hash(world), this.values.hash([depth, jumps, twins.join(' '), [...gone].sort().join()]));
-    return entry(this.hubs, hash, () => ({
-      id: this.hubs.size,
+    return entry(this.centers, hash, () => ({
+      id: this.centers.size,
       world,
       depth,
       jumps,
