@@ -17,6 +17,8 @@ import { type RuntimeClass, runtimeClassNameOf } from '../../model/objects/node.
 import { isTerminal, type Pod, type PodSpec, type PodTemplate } from '../../model/objects/pod.ts';
 import type { Amounts } from '../../model/objects/quantity.ts';
 import { amountsOf, podRequests } from '../../model/objects/resources.ts';
+import { decode } from '../../model/objects/schema/decode.ts';
+import { typeOfKind } from '../../model/objects/schema/types.ts';
 import type { LimitRange } from '../../model/objects/tenancy.ts';
 import { parseAmounts } from '../amounts.ts';
 
@@ -56,6 +58,7 @@ function edited(object: ApiObject, edit: Edit): ApiObject {
     if (edit.type === 'patch') next = applyPatch(object, edit.patchType, edit.patch);
     if (edit.type === 'containers' && object.kind !== 'Pod')
       next = applyPatch(object, 'strategic', containersPatch(object, edit));
+    if (decode(next, typeOfKind(object.kind)).mismatches.length > 0) return object;
     next = withDefaults(object.kind, next);
     return validate(object.kind, next).length === 0 ? next : object;
   } catch (error) {

@@ -151,7 +151,12 @@ export class Centers {
     return fork(center.world);
   }
 
-  private close(center: Center, world: World, rest: Pick<Center, 'twins' | 'gone' | 'jumps'>, alarms: string[]): CenterMove {
+  private close(
+    center: Center,
+    world: World,
+    rest: Pick<Center, 'twins' | 'gone' | 'jumps'>,
+    alarms: string[],
+  ): CenterMove {
     if (world.processes.size + world.machines.size > 0) throw new Coupled('a fault starts a process');
     const facts = world.facts.filter((fact) => fact.type === 'write');
     const writes = entry(this.writes, this.values.hash(facts), () => ({ facts }));

@@ -158,6 +158,12 @@ export class Cores {
 
   private coreOf(frame: Frame, parts: readonly number[]): Core {
     const hash = parts.reduce((sum, part) => pair(sum, part), frame.id);
-    return entry(this.cores, hash, () => ({ id: this.cores.size, frame, parts, steps: new Map(), monitored: undefined }));
+    return entry(this.cores, hash, () => ({
+      id: this.cores.size,
+      frame,
+      parts,
+      steps: new Map(),
+      monitored: undefined,
+    }));
   }
 }

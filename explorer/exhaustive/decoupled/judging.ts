@@ -89,7 +89,8 @@ export class ProcessJudge {
 
   /** The judgement that `tree` has for these circumstances, if it has one yet. */
   recall(tree: Tree | undefined, center: Center, lag: Lag): Judgement | undefined {
-    while (tree?.question !== undefined) tree = tree.branches[tree.answers.indexOf(answerTo(tree.question, center, lag))];
+    while (tree?.question !== undefined)
+      tree = tree.branches[tree.answers.indexOf(answerTo(tree.question, center, lag))];
     return tree?.judgement;
   }
 

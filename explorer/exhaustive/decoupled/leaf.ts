@@ -8,7 +8,15 @@ import type { Answer, Fate, Center, CenterMove, Centers } from './center.ts';
 import { ProcessJudge, emptyTree, type Notes } from './judging.ts';
 import { Lag } from './lag.ts';
 import type { Shared } from './shared.ts';
-import { StateSetBuilder, type Logs, type MonitoredCore, type Arrival, type StateGroup, type StateSet, type Backtrace } from './state-set.ts';
+import {
+  StateSetBuilder,
+  type Logs,
+  type MonitoredCore,
+  type Arrival,
+  type StateGroup,
+  type StateSet,
+  type Backtrace,
+} from './state-set.ts';
 import { type LocalTransition, Steps, type WatchEvent } from './steps.ts';
 import type { OpenSync, OpenSyncs } from './syncs.ts';
 import { entry } from './values.ts';
@@ -16,7 +24,12 @@ import { entry } from './values.ts';
 const TURNS_PER_PAUSE = 256;
 const NO_ALARMS: readonly string[] = [];
 
-const extend = (builder: StateSetBuilder, before: Backtrace | undefined, action: Action | undefined, back = 0): Backtrace | undefined =>
+const extend = (
+  builder: StateSetBuilder,
+  before: Backtrace | undefined,
+  action: Action | undefined,
+  back = 0,
+): Backtrace | undefined =>
   builder.isTraced && action ? { before, action, turn: 2 * builder.center.depth - back } : before;
 
 export class Leaf {
@@ -49,7 +62,11 @@ export class Leaf {
   first(isTraced: boolean): Promise<StateSet> {
     const builder = new StateSetBuilder(this.centers.first, this.booted, isTraced);
     const lag = this.lag.like(this.booted.map(({ length }) => length));
-    builder.add(builder.group(this.monitored(this.steps.first, this.judge.first), lag), this.steps.syncs.none, undefined);
+    builder.add(
+      builder.group(this.monitored(this.steps.first, this.judge.first), lag),
+      this.steps.syncs.none,
+      undefined,
+    );
     return this.close(builder);
   }
 
@@ -116,7 +133,14 @@ export class Leaf {
     group.syncs.forEach((syncs, index) => builder.add(next, syncs, group.backtraces?.[index]));
   }
 
-  private send(builder: StateSetBuilder, group: StateGroup, index: number, sync: OpenSync, { move, reply }: Answer, fate?: Fate): void {
+  private send(
+    builder: StateSetBuilder,
+    group: StateGroup,
+    index: number,
+    sync: OpenSync,
+    { move, reply }: Answer,
+    fate?: Fate,
+  ): void {
     const { steps } = this;
     const syncs = group.syncs[index] as OpenSyncs;
     const before = group.backtraces?.[index];
@@ -136,7 +160,12 @@ export class Leaf {
     }
   }
 
-  private strike({ center, logs }: StateSet, group: StateGroup, fault: Fault, addArrival: (move: CenterMove, arrival: Arrival) => void): void {
+  private strike(
+    { center, logs }: StateSet,
+    group: StateGroup,
+    fault: Fault,
+    addArrival: (move: CenterMove, arrival: Arrival) => void,
+  ): void {
     const { monitored, lag } = group;
     const isWiped = fault.strikes === 'process';
     for (const place of fault.strikes === 'watch' ? logs.keys() : [undefined]) {
@@ -250,7 +279,15 @@ export class Leaf {
     let monitored = core.monitored;
     while (monitored && monitored.notes !== notes) monitored = monitored.next;
     return (
-      monitored ?? (core.monitored = { id: this.monitoredCount++, core, notes, next: core.monitored, builder: undefined, group: undefined })
+      monitored ??
+      (core.monitored = {
+        id: this.monitoredCount++,
+        core,
+        notes,
+        next: core.monitored,
+        builder: undefined,
+        group: undefined,
+      })
     );
   }
 }

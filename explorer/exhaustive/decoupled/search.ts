@@ -154,7 +154,9 @@ export class DecoupledSearch {
     for (const key of path?.move.alarms ?? []) await this.confirm(key, path, anyState);
     for (const [place, { alarms }] of stateSets.entries()) {
       for (const key of alarms.keys())
-        await this.confirm(key, path, (stateSet, at) => (at === place ? stateSet.alarms.get(key) : anyState(stateSet, at)));
+        await this.confirm(key, path, (stateSet, at) =>
+          at === place ? stateSet.alarms.get(key) : anyState(stateSet, at),
+        );
     }
     return state;
   }
@@ -173,14 +175,17 @@ export class DecoupledSearch {
     for (const { groups } of stateSets) {
       const idle = groups.filter(isIdle);
       if (idle.length === 0) return;
-      combinations = combinations.flatMap((monitoredCores) => idle.map(({ monitored }) => [...monitoredCores, monitored]));
+      combinations = combinations.flatMap((monitoredCores) =>
+        idle.map(({ monitored }) => [...monitoredCores, monitored]),
+      );
     }
     for (const monitoredCores of combinations) {
       const hash = monitoredCores.reduce((sum, { id }) => pair(sum, id), center.id);
       if (this.ended.has(hash)) continue;
       this.ended.add(hash);
       await this.pause();
-      const pick: Pick = ({ groups }, at) => groups.find((group) => group.monitored === monitoredCores[at] && isIdle(group))?.backtraces?.[0];
+      const pick: Pick = ({ groups }, at) =>
+        groups.find((group) => group.monitored === monitoredCores[at] && isIdle(group))?.backtraces?.[0];
       const actions = await trace(this.leaves, path, pick);
       const run = this.replay(actions);
       if (run.world.agenda.tasks.length > 0) throw new Coupled('the processes were idle apart, and are not together');

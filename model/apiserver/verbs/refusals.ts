@@ -1,5 +1,5 @@
 // Turns what validation finds into a 422.
-import { type ApiObject, keyOf } from '../../objects/meta.ts';
+import { type ApiObject, makeKey } from '../../objects/meta.ts';
 import { invalid } from '../errors.ts';
 import type { Failure } from '../requests.ts';
 import { type FieldError, validate } from '../../kinds/validation/index.ts';
@@ -15,5 +15,5 @@ export function ifInvalid(kind: string, key: string, errors: readonly FieldError
 export function blame(kind: string, object: ApiObject, error: unknown): Failure {
   const errors = error instanceof TypeError ? validate(kind, object) : [];
   if (errors.length === 0) throw error;
-  return invalid(kind, keyOf(object), errors);
+  return invalid(kind, makeKey(object.metadata.namespace, object.metadata.name || ''), errors);
 }

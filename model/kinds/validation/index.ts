@@ -12,14 +12,14 @@ export { type FieldError, formatPath } from './errors.ts';
 export function validate(kind: string, object: ApiObject): Errors {
   const definition = kindDefinitions.get(kind);
   const checkName = definition?.checkName ?? (builtInKinds.has(kind) ? dnsSubdomain : pathSegment);
-    return all(at('metadata', checkMetadata(object.metadata, checkName)), definition?.check?.(object) ?? NONE);
+  return all(at('metadata', checkMetadata(object.metadata, checkName)), definition?.check?.(object) ?? NONE);
 }
 
 /** `previous` is taken to be valid: only what differs from it is looked at. */
 export function validateUpdate(kind: string, next: ApiObject, previous: ApiObject): Errors {
   const definition = kindDefinitions.get(kind);
-    const errors = at('metadata', checkMetadataUpdate(next.metadata, previous.metadata));
-    return all(errors, definition?.checkUpdate?.(next, previous) ?? definition?.check?.(next) ?? NONE);
+  const errors = at('metadata', checkMetadataUpdate(next.metadata, previous.metadata));
+  return all(errors, definition?.checkUpdate?.(next, previous) ?? definition?.check?.(next) ?? NONE);
 }
 
 export function validateStatusUpdate(kind: string, next: ApiObject, previous: ApiObject): Errors {

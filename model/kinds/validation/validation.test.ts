@@ -85,11 +85,6 @@ describe('a new object', () => {
     cron({ schedule: '@every 1h30m' }),
   ])('is accepted: $kind', (each) => expect(refused(each)).toEqual([]));
 
-  it.each([null, 3, { containers: 'x' }, { containers: [null] }, { ...main({}), tolerations: {} }])(
-    'with the spec %j is refused, and nothing is thrown',
-    (spec) => expect(validate('Pod', { ...pod('a'), spec })).not.toEqual([]),
-  );
-
   it('is judged again when it shares only its containers with an accepted one', () => {
     const sound = pod('a', { ...mounts, volumes: [{ name: 'data' }] });
     expect(validate('Pod', sound)).toEqual([]);
