@@ -34,6 +34,7 @@ export const stockFailures: readonly StockFailure[] = [
     breaks: 'no-excess-replicas',
     holds: 'The surplus is deleted, and at rest the count is right (`replicas-converge`).',
     report: 'https://github.com/kubernetes/kubernetes/issues/129795',
+    fixedIn: '1.36',
   },
   {
     id: 'statefulset-cannot-roll-back',

@@ -1,4 +1,5 @@
 // Why a workload fell below its minimum, and what to change.
+import { maxUnavailableOf } from '../../model/controllers/statefulset/rolling-update.ts';
 import { podsOf } from '../../model/apiserver/ownership.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import type { World } from '../../model/environment/world.ts';
@@ -81,6 +82,12 @@ export function explain(
   const rollout = rules?.rollout?.(workload, podsOf(world.store, workload), world);
   if (!rollout) return { cause: 'deleted' };
   const room = desired - minimum;
+  const { honoursMaxUnavailable } = world.config.policies.statefulSet;
+  if (room > 0 && isKind(workload, 'StatefulSet') && honoursMaxUnavailable) {
+    if (maxUnavailableOf(workload) <= room) return { cause: 'rollout' };
+    const remedy = `Use a maxUnavailable of at most ${room}, or add replicas.`;
+    return { cause: 'rollout', remedy, site: maxUnavailableSite(workload) };
+  }
   if (room > 0 && isKind(workload, 'StatefulSet') && workload.spec.podManagementPolicy === 'Parallel') {
     return {
       cause: 'parallel-rollout',

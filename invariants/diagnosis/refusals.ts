@@ -58,6 +58,22 @@ const KNOWN: readonly Refuser[] = [
   },
 ];
 
+/** These refusers stand outside the namespace. */
+function policyDenial(workload: ApiObject, refusal: string): Omit<Diagnosis, 'cause' | 'message'> | undefined {
+  const level = /violates PodSecurity "(\w+)/.exec(refusal)?.[1];
+  const namespace = `Namespace/${workload.metadata.namespace}`;
+  if (level) {
+    const remedy = `Change the pod as the message asks, or let ${describeId(namespace)} enforce a lower level than ${level}.`;
+    return { remedy, site: inPodOf(workload, 'containers'), involved: [namespace] };
+  }
+  const [, policy, binding] = /ValidatingAdmissionPolicy '(.+?)' with binding '(.+?)'/.exec(refusal) ?? [];
+  if (!policy) return undefined;
+  return {
+    remedy: `Change it as ValidatingAdmissionPolicy ${policy} asks, or leave it out of the binding ${binding}.`,
+    involved: [`ValidatingAdmissionPolicy/${policy}`, `ValidatingAdmissionPolicyBinding/${binding}`],
+  };
+}
+
 export function whyRefused(world: World, workload: ApiObject, refusal: string): Diagnosis {
   const { store } = world;
   const diagnosis = { cause: 'create-refused', message: `the API server refuses the create (${refusal})` };
@@ -74,6 +90,8 @@ export function whyRefused(world: World, workload: ApiObject, refusal: string): 
       involved: [id],
     };
   }
+  const denial = policyDenial(workload, refusal);
+  if (denial) return { ...diagnosis, ...denial };
   // The template was valid, so the limit that its request exceeds is a default.
   const range = limitRangesOf(store, workload).find(({ spec }) => spec?.limits?.some((item) => item.default));
   if (range && refusal.includes('is more than the limit of')) {

@@ -34,6 +34,17 @@ describe('a StatefulSet', () => {
     expect(await causes(db(), { broken, runs: 200, failFast: true })).toEqual(['rollout-bounds max-unavailable']);
   });
 
+  it.each(['OrderedReady', 'Parallel'])(
+    'keeps to maxUnavailable from 1.37 with %s, unless it is broken',
+    async (podManagementPolicy) => {
+      const set = db({ replicas: 3, podManagementPolicy, updateStrategy: { rollingUpdate: { maxUnavailable: 2 } } });
+      expect(await causes(set, { kubernetes: '1.37', runs: 8 })).toEqual([]);
+      const broken = { statefulSet: { mayPass: () => true } };
+      const found = await causes(set, { kubernetes: '1.37', broken, runs: 200, failFast: true });
+      expect(found).toEqual(['rollout-bounds max-unavailable']);
+    },
+  );
+
   it('does not converge when its first pod is never ready', async () => {
     expect(await causes(db({}, NEVER_READY), { runs: 10 })).toEqual(['replicas-converge never-ready']);
   });

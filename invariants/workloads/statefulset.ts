@@ -4,6 +4,7 @@ import type { FactOf } from '../../model/client/facts.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { revisionLabelOf, templateIn } from '../../model/controllers/shared/history.ts';
 import { isInRange, ordinalOf, startOrdinal } from '../../model/controllers/statefulset/identity.ts';
+import { maxUnavailableOf } from '../../model/controllers/statefulset/rolling-update.ts';
 import { inFocus } from '../../model/environment/focus.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { StatefulSet } from '../../model/objects/apps.ts';
@@ -59,12 +60,24 @@ function diagnose(set: StatefulSet, pods: readonly Pod[], world: World): Diagnos
   };
 }
 
-/** Parallel waits only for the pods above the one that it replaces; OrderedReady waits for all. */
-function breachOf({ set, pods, pod, now }: FactOf<'statefulset-rolled'>): readonly [string, string] | undefined {
+/** Before 1.37, Parallel waits only for the pods above the one that it replaces; OrderedReady waits for all. */
+function breachOf(
+  { set, pods, pod, now }: FactOf<'statefulset-rolled'>,
+  { config }: World,
+): readonly [string, string] | undefined {
   const ordinal = ordinalOf(pod);
   if (ordinal < partitionOf(set)) return ['partition', 'although it is below the partition'];
   const serving = pods.filter((each) => !isTerminating(each) && isAvailable(each, set.spec.minReadySeconds, now));
   const ordinals = new Set(serving.map(ordinalOf));
+  if (config.policies.statefulSet.honoursMaxUnavailable) {
+    const down = set.spec.replicas - serving.filter((each) => isInRange(set, each)).length;
+    const most = maxUnavailableOf(set);
+    if (!ordinals.has(ordinal) || down < most) return undefined;
+    return [
+      'max-unavailable',
+      `although by its own view ${down} of its pods were not available, with maxUnavailable ${most}`,
+    ];
+  }
   const from = set.spec.podManagementPolicy === 'Parallel' ? ordinal + 1 : startOrdinal(set);
   for (let other = from; other < startOrdinal(set) + set.spec.replicas; other++) {
     if (other === ordinal || ordinals.has(other)) continue;
@@ -76,7 +89,7 @@ function breachOf({ set, pods, pod, now }: FactOf<'statefulset-rolled'>): readon
 function judgeRoll(fact: FactOf<'statefulset-rolled'>, judge: Judge<unknown>): Verdict {
   if (!inFocus(judge.world, fact.set)) return undefined;
   judge.exercised();
-  const breach = breachOf(fact);
+  const breach = breachOf(fact, judge.world);
   if (!breach) return undefined;
   const object = idOf(fact.set);
   return {

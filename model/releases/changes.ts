@@ -375,6 +375,11 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.34',
+    summary: "A resize can lower a container's memory limit without a restart.",
+    before: { validation: rules.memoryLimitsOnlyRise },
+  },
+  {
+    release: '1.34',
     gate: 'PodObservedGenerationTracking',
     summary: "A pod's status names the generation that it is of.",
     fields: ['Pod.status.observedGeneration'],
@@ -482,8 +487,13 @@ export const changes: readonly Change[] = [
   {
     release: '1.37',
     gate: 'MaxUnavailableStatefulSet',
-    summary: 'A StatefulSet can roll several pods at once.',
+    summary: 'A StatefulSet rolls as many pods at once as `maxUnavailable` allows, with `Parallel` too.',
     fields: ['StatefulSet.spec.updateStrategy.rollingUpdate.maxUnavailable'],
+    since: {
+      policies: { statefulSet: { honoursMaxUnavailable: true } },
+      edits: { 'StatefulSet.spec.updateStrategy.rollingUpdate': rules.withDefaultMaxUnavailable },
+      validation: rules.statefulMaxUnavailable,
+    },
   },
   {
     release: '1.37',

@@ -1,12 +1,15 @@
 // The defaults and the rules of validation that differ between releases.
-import { all, at, each, type Errors, type FieldError, refuse } from '../kinds/validation/errors.ts';
+import { all, at, countOrPercent, each, type Errors, type FieldError, refuse } from '../kinds/validation/errors.ts';
 import { dnsLabel } from '../kinds/validation/names.ts';
+import { isZero } from '../kinds/validation/workloads.ts';
 import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { HorizontalPodAutoscaler } from '../objects/autoscaling.ts';
 import type { Job } from '../objects/batch.ts';
-import type { ApiObject } from '../objects/meta.ts';
-import type { Container } from '../objects/pod.ts';
+import type { ApiObject, IntOrString } from '../objects/meta.ts';
+import type { Container, Pod } from '../objects/pod.ts';
+import { containerNamed } from '../objects/resize.ts';
+import { amountsOf } from '../objects/resources.ts';
 import type { Amendment } from './change.ts';
 import { occurrences } from './fields.ts';
 
@@ -133,3 +136,29 @@ export const restartsOneContainer = refuses(
   (action) => action === 'RestartAllContainers',
   'must be Restart',
 );
+
+export const withDefaultMaxUnavailable = (rollingUpdate: Json): Json => fill(rollingUpdate, { maxUnavailable: 1 });
+
+export const statefulMaxUnavailable = refuses(
+  'StatefulSet.spec.updateStrategy.rollingUpdate.maxUnavailable',
+  (value) => isZero(value as IntOrString) || countOrPercent(value as IntOrString).length > 0,
+  'must be a number or a percentage, from 1 to 100%',
+);
+
+export const memoryLimitsOnlyRise: Amendment = (errors, kind, next, previous) => {
+  if (kind !== 'Pod' || !previous || next.spec === previous.spec || errors.length > 0) return errors;
+  const limitOf = (container: Container | undefined): number =>
+    amountsOf(container?.resources?.limits).memory ?? Infinity;
+  const check = (container: Container): Errors => {
+    const restarts = container.resizePolicy?.some(
+      (each) => each.resourceName === 'memory' && each.restartPolicy === 'RestartContainer',
+    );
+    const isLowered = limitOf(container) < limitOf(containerNamed((previous as Pod).spec, container.name));
+    return refuse(
+      isLowered && !restarts,
+      'resources.limits.memory',
+      'cannot be lowered unless resizePolicy is RestartContainer',
+    );
+  };
+  return at('spec.containers', each((next as Pod).spec.containers, check));
+};

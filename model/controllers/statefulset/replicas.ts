@@ -7,7 +7,7 @@ import type { StatefulSet } from '../../objects/apps.ts';
 import { isTerminating } from '../../objects/meta.ts';
 import { isAvailable, isTerminal, type Pod } from '../../objects/pod.ts';
 import { caught } from '../shared/caught.ts';
-import { revisionLabelOf, templateIn } from '../shared/history.ts';
+import { templateIn } from '../shared/history.ts';
 import { anyOrder, type BatchOrder, slowStart } from '../shared/pod-control.ts';
 import { applyRetentionPolicy, createClaims, hasStaleClaim } from './claims.ts';
 import {
@@ -22,6 +22,7 @@ import {
   withStorage,
 } from './identity.ts';
 import type { Revisions } from './revisions.ts';
+import { oneAtATime, withinMaxUnavailable } from './rolling-update.ts';
 
 declare module '../../client/facts.ts' {
   interface FactTypes {
@@ -36,6 +37,8 @@ export const statefulSetPolicies = {
   /** Whether the pods after this one may be started, or those before it be updated. */
   mayPass: isHealthy,
   labelsIndex: true,
+  /** Whether a rollout goes by how many pods are unavailable, and not by the next one down. From 1.37. */
+  honoursMaxUnavailable: false,
   /** Whether a status that met a conflict is written again on another StatefulSet of the same name. */
   retriesOnNamesake: false,
 };
@@ -132,8 +135,8 @@ function* scaleDown({ sync, set, policies, pods, now }: Pass, ordered: boolean):
   });
 }
 
-/** Returns whether it deleted a pod to update it. */
-export function* manageReplicas(pass: Pass): Reconcile<boolean> {
+/** Returns how many pods it deleted to update them. */
+export function* manageReplicas(pass: Pass): Reconcile<number> {
   const { sync, set, policies, pods, now } = pass;
   const { replicas, podManagementPolicy, updateStrategy } = set.spec;
   const ordered = podManagementPolicy !== 'Parallel';
@@ -150,18 +153,17 @@ export function* manageReplicas(pass: Pass): Reconcile<boolean> {
     start,
     byIndex.size < replicas ? anyOrder(sync, missing) : undefined,
   );
-  if (started === 'stop' || (yield* scaleDown(pass, ordered)) === 'stop') return false;
-  if (updateStrategy.type === 'OnDelete') return false;
+  if (started === 'stop' || (yield* scaleDown(pass, ordered)) === 'stop') return 0;
+  if (updateStrategy.type === 'OnDelete') return 0;
 
-  for (let index = replicas - 1; index >= (updateStrategy.rollingUpdate?.partition ?? 0); index--) {
-    const pod = byIndex.get(index) ?? newPod(pass, index);
-    if (revisionLabelOf(pod) !== pass.revisions.update.metadata.name && !isTerminating(pod)) {
-      sync.record({ type: 'statefulset-rolled', set, pods, pod, now });
-      const reply = yield* policies.deletePod(pod);
-      if (!reply.ok && reply.reason !== 'NotFound') throw new Retry(reply);
-      return true;
-    }
-    if (!policies.mayPass(pod, set, now)) break;
+  let remaining = pods;
+  const wanted = Array.from({ length: replicas }, (_, index) => byIndex.get(index) ?? newPod(pass, index));
+  const victims = (policies.honoursMaxUnavailable ? withinMaxUnavailable : oneAtATime)(pass, wanted);
+  for (const pod of victims) {
+    sync.record({ type: 'statefulset-rolled', set, pods: remaining, pod, now });
+    const reply = yield* policies.deletePod(pod);
+    if (!reply.ok && reply.reason !== 'NotFound') throw new Retry(reply);
+    remaining = remaining.filter((other) => other !== pod);
   }
-  return false;
+  return victims.length;
 }

@@ -179,3 +179,27 @@ describe('claim retention', () => {
     expect(writes(rest(world), 'PersistentVolumeClaim')).toEqual([]);
   });
 });
+
+describe('maxUnavailable', () => {
+  /** What the controller does up to its first create, after a new image. */
+  function firstMoves(kubernetes, spec, before = (_world) => {}) {
+    const world = boot([...nodes(2), db({ replicas: 4, ...spec })], { kubernetes });
+    rest(world);
+    before(world);
+    patch(world, 'StatefulSet', 'db', withImage('app:2'));
+    return changes(settle(world, { hold: ['kubelet/node-1', 'kubelet/node-2'] }));
+  }
+  const allowing = (maxUnavailable) => ({ updateStrategy: { rollingUpdate: { maxUnavailable } } });
+
+  it('takes as many pods at once from 1.37, and rounds a percentage down', () => {
+    expect(firstMoves('1.36', allowing(2))).toBe('-db-3');
+    expect(firstMoves('1.37', allowing(2))).toBe('-db-3 -db-2');
+    expect(firstMoves('1.37', allowing('49%'))).toBe('-db-3');
+  });
+
+  it('makes a Parallel rollout count a lower pod that is down', () => {
+    const lose = (world) => remove(world, 'Pod', 'db-0');
+    expect(firstMoves('1.36', { podManagementPolicy: 'Parallel' }, lose)).toBe('-db-3');
+    expect(firstMoves('1.37', { podManagementPolicy: 'Parallel' }, lose)).toBe('');
+  });
+});

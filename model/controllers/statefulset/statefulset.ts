@@ -1,5 +1,5 @@
 // Gives each StatefulSet its numbered pods and their claims, and rolls them from the top down.
-// Upstream: pkg/controller/statefulset/stateful_set.go. Leaves out Events, and maxUnavailable, which is off in 1.34.
+// Upstream: pkg/controller/statefulset/stateful_set.go. Leaves out Events.
 import { api } from '../../client/api.ts';
 import { enqueueSelf, type Reconcile, watch } from '../../client/controller.ts';
 import { Retry, type Sync } from '../../client/sync.ts';
@@ -21,11 +21,11 @@ export { statefulSetPolicies } from './replicas.ts';
 
 type Status = NonNullable<StatefulSet['status']>;
 
-/** Pods made in this sync are not counted yet. `rolled` says that it deleted one of the current revision. */
-function statusOf({ set, revisions, pods, now }: Pass, rolled: boolean): Status {
+/** Pods made in this sync are not counted yet. `rolled` is how many it deleted of the current revision. */
+function statusOf({ set, revisions, pods, now }: Pass, rolled: number): Status {
   const updateRevision = revisions.update.metadata.name;
   let currentRevision = revisions.current.metadata.name;
-  let [ready, available, current, updated] = [0, 0, rolled ? -1 : 0, 0];
+  let [ready, available, current, updated] = [0, 0, 0 - rolled, 0];
   for (const pod of pods) {
     if (pod.status?.phase === 'Running' && isReady(pod)) {
       ready++;
@@ -92,8 +92,8 @@ function* syncStatefulSet(key: string, sync: Sync<unknown>, policies: StatefulSe
   const revisions = yield* resolveRevisions(set, history);
   const pass: Pass = { sync, policies, set, revisions, pods, now: sync.now() };
 
-  const rolled = isTerminating(set) ? false : yield* caught(manageReplicas(pass));
-  const written = yield* caught(updateStatus(pass, statusOf(pass, rolled === true)));
+  const rolled = isTerminating(set) ? 0 : yield* caught(manageReplicas(pass));
+  const written = yield* caught(updateStatus(pass, statusOf(pass, rolled instanceof Retry ? 0 : rolled)));
   yield* truncateHistory(set, revisions, pods);
   if (rolled instanceof Retry) throw rolled;
   if (written instanceof Retry) throw written;
@@ -117,7 +117,7 @@ const statefulPodHandlers = dependentHandlers<'StatefulSet', Pod, unknown>('Stat
 export const statefulSetController: ControllerDefinition<{ readonly statefulSet: StatefulSetPolicies }> = {
   name: 'statefulset-controller',
   summary: 'Gives each StatefulSet its numbered pods and their claims, and rolls them from the top down.',
-  omits: 'rollingUpdate.maxUnavailable, whose feature gate is off in 1.34.',
+  omits: 'Events.',
   needs: ['StatefulSet'],
   makes: ['ControllerRevision', 'PersistentVolumeClaim'],
   create: ({ statefulSet: policies }) => ({
