@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { checkLoaded } from '../../check/check.ts';
 import { launcherFor } from '../../check/launcher.ts';
 import { packagePath } from '../../cli/package.ts';
-import { scratch, web } from '../../cli/testing.ts';
+import { kubeweave, scratch, web } from '../../cli/testing.ts';
 import { loadScenario } from '../../manifests/load.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
 import type { Trace } from '../../traces/trace.ts';
@@ -33,15 +33,19 @@ afterAll(() => browser.close());
 
 const saved = (name: string) => parseTrace(readFileSync(packagePath(`traces/saved/${name}.json`), 'utf8'), name);
 
-/** The test fails if the page logs an error, a CSP violation among them, or asks for anything. */
 async function open(trace: Trace, options: BrowserContextOptions = {}) {
   const { story, html } = await tracePage(trace, packagePath, { launcher: await launcherFor(trace.scenario) });
+  return { story, ...(await visit(html, options)) };
+}
+
+/** The test fails if the page logs an error, a CSP violation among them, or asks for anything. */
+async function visit(html: string, options: BrowserContextOptions = {}) {
   const url = pathToFileURL(scratch().file('trace.html', html)).href;
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...options });
   const problems: string[] = [];
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => problems.push(message.text()));
-  page.on('request', (request) => request.url() === url || problems.push(request.url()));
+  page.on('request', (request) => request.url().startsWith(url) || problems.push(request.url()));
   onTestFinished(async () => {
     await page.close();
     expect(problems).toEqual([]);
@@ -52,7 +56,8 @@ async function open(trace: Trace, options: BrowserContextOptions = {}) {
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  return { page, story, html, url, problems, text, press };
+  const hash = () => page.evaluate('location.hash');
+  return { page, html, url, problems, text, press, hash };
 }
 
 /** The functions and blocks that one key press runs, as V8 counts them, and the size of the document after it. */
@@ -148,7 +153,7 @@ describe('the page', { timeout: 300_000 }, () => {
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(380);
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
     expect(await background()).toBe('rgb(14, 17, 22)');
-    await page.click('#theme');
+    await page.click('.theme');
     expect(await background()).toBe('rgb(246, 247, 249)');
   });
 
@@ -209,5 +214,147 @@ describe('the page', { timeout: 300_000 }, () => {
     expect(small.blocks).toBeGreaterThan(100);
     expect(large.blocks).toBeLessThan(1.5 * small.blocks);
     expect(large.bytes / large.steps).toBeLessThan(500);
+  });
+});
+
+describe("the page, for a pull request's reader", { timeout: 300_000 }, () => {
+  it('has an address that follows the step, which a reload, Back and the clipboard keep', async () => {
+    const { page, story, url, text, press, hash } = await open(saved('eviction-storm'), {
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    const heading = () => text('#step h2');
+    const row = page.locator('.row.step:not(.start)').filter({ hasText: 'binds' }).last();
+    const clicked = Number(await row.locator('.number').innerText());
+    await row.click();
+    expect(await hash()).toBe(`#step=${clicked}`);
+    await page.reload();
+    expect(await heading()).toContain(`Step ${clicked} of ${story.steps.length}`);
+
+    await page.goto(`${url}#step=20`);
+    await expect.poll(heading).toContain('Step 20 of');
+    await press('ArrowRight', 'ArrowRight');
+    expect(await hash()).toBe('#step=22');
+    await page.click('#copy');
+    await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe(`${url}#step=22`);
+    for (const step of [20, clicked]) {
+      await page.goBack();
+      await expect.poll(heading).toContain(`Step ${step} of`);
+    }
+    await page.goForward();
+    await expect.poll(heading).toContain('Step 20 of');
+  });
+
+  it('keeps its keys after a click on the slider or a button', async () => {
+    const { page, text, press, hash } = await open(saved('eviction-storm'));
+    const step = async () => Number(/step (\d+)/i.exec(await text('#step h2'))![1]);
+    await page.click('#unfold');
+    await page.click('#slider');
+    const middle = await step();
+    expect(await hash()).toBe(`#step=${middle}`);
+    await press('ArrowDown', 'ArrowDown', 'ArrowDown');
+    expect(await step()).toBeGreaterThan(middle);
+    await page.click('#failure');
+    await press('Home');
+    await page.click('#forth');
+    // It folds or unfolds, and does not press the button again.
+    await press('Enter');
+    expect(await hash()).not.toBe('#step=2');
+    await page.focus('#slider');
+    await press('End', 'ArrowUp', 'ArrowUp');
+    expect(await step()).toBeLessThan(Number(await page.getAttribute('#slider', 'max')));
+  });
+
+  it.each(['eviction-storm', 'assumed-pod-expiry'])('shows what each step of %s changes at 1280x720', async (name) => {
+    const { page, press } = await open(saved(name), { viewport: { width: 1280, height: 720 } });
+    await press('Home');
+    for (let step = 1; step <= 7; step++) {
+      await press('ArrowRight');
+      const box = (await page.locator('#diff').boundingBox())!;
+      expect(box.y + box.height).toBeLessThan(720);
+    }
+    await press('n');
+    expect((await page.locator('.node').first().boundingBox())!.y).toBeLessThan(700);
+    const scrolled = () => page.evaluate<number>('document.getElementById("inspector").scrollTop');
+    const before = await scrolled();
+    await press('Shift+ArrowUp');
+    expect(await scrolled()).toBeLessThan(before);
+  });
+
+  it('says what a restarted component now holds', async () => {
+    const { page, story, url, text } = await open(saved('restart-counts-finished-pods'));
+    const { number } = story.steps.find(({ facts }) => facts.some(({ type }) => type === 'started'))!;
+    await page.goto(`${url}#step=${number}`);
+    await expect.poll(() => text('#diff')).toContain('lists again');
+    expect(await text('#diff')).not.toContain('No object');
+  });
+
+  it('says which kubelet is stale, and names the pods on each node', async () => {
+    const { page, story, url, text } = await open(saved('eviction-storm'));
+    const { number, text: told } = story.steps.find((step) => step.text.startsWith('binds'))!;
+    const [, pod, node] = /^binds (\S+) to ([\w-]+)/.exec(told)!;
+    await page.goto(`${url}#step=${number}`);
+    await expect.poll(() => text('#views')).toContain(`stale on ${node}: not seen yet`);
+    expect(await text('#views thead')).toContain(`behind on ${node}`);
+    expect(await text('.node .pods')).toContain(`${pod} (only store and scheduler)`);
+  });
+
+  it('hides no column on a phone', async () => {
+    const { page } = await open(saved('assumed-pod-expiry'), { viewport: { width: 360, height: 700 } });
+    const cells = await page.locator('#views td:visible').all();
+    expect(cells.length).toBeGreaterThan(3);
+    for (const cell of cells) {
+      const { x, width } = (await cell.boundingBox())!;
+      expect(x + width).toBeLessThanOrEqual(360);
+    }
+    const label = 'getComputedStyle(document.querySelector("td.stale.witness"), "::before").content';
+    expect(await page.evaluate(label)).toBe('"scheduler"');
+  });
+});
+
+describe("a check's page", { timeout: 300_000 }, () => {
+  const selector = { app: 'web' };
+  const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { selector, ports: [{ port: 80 }] } };
+  const spec = { minAvailable: 1, selector: { matchLabels: selector } };
+  const budget = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: { name: 'web' }, spec };
+  const check = (name: string, ...objects: object[]) => {
+    const { file, out } = scratch();
+    const flags = ['--faults', 'drain,node-pressure', '--runs', '30', '--workers', '1', '--out', out];
+    return kubeweave(['check', file(name, ...objects), ...flags, '--format', 'html']);
+  };
+
+  it('has the availability, the coverage, and each finding with its trace', async () => {
+    const tolerant = web(1, { tolerations: [{ operator: 'Exists' }] });
+    const { status, stdout } = await check('<img src=x>.yaml', tolerant, service, budget);
+    expect(status).toBe(1);
+    const { page, text, press, hash } = await visit(stdout);
+    expect(await text('h1')).toContain('2 violations');
+    expect(await text('#availability tbody')).toMatch(/^web 1 .*never ends/);
+    expect(await text('#coverage tbody')).toMatch(/Deployment web .*drain/);
+    expect(await text('#findings')).toContain('<img src=x>.yaml:');
+    expect(await page.locator('img').count()).toBe(0);
+
+    const headlines = await page.locator('#findings h3').allInnerTexts();
+    for (const number of [1, 2]) {
+      await page.click(`#open-${number}`);
+      await page.waitForSelector('#canvas');
+      expect(headlines[number - 1]).toContain(await text('h1:visible'));
+      await press('Home', 'ArrowRight');
+      expect(await hash()).toBe(`#finding=${number}&step=1`);
+      await page.reload();
+      expect(await text('#step h2')).toContain('Step 1 of');
+      await page.click('#up');
+      await expect.poll(() => page.locator('#overview').isVisible()).toBe(true);
+    }
+    await page.goBack();
+    await expect.poll(() => text('#step h2')).toContain('Step 1 of');
+  });
+
+  it('tells a pass and a refusal, without a script and on a phone', async () => {
+    const options = { javaScriptEnabled: false, viewport: { width: 360, height: 700 } };
+    const passed = await visit((await check('web.yaml', web(2), service)).stdout, options);
+    expect(await passed.text('h1')).toContain('No violation found');
+    expect((await passed.page.locator('#overview').boundingBox())!.width).toBeLessThanOrEqual(360);
+    const refused = await visit((await check('web.yaml', web(-1))).stdout);
+    expect(await refused.text('#errors')).toContain('web.yaml:1: Deployment web: spec.replicas');
   });
 });
