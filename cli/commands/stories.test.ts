@@ -48,6 +48,16 @@ describe('shrinking keeps', () => {
     const { story } = await findingIn([web(3, { affinity }), ...nodes], 'rollout-completes', '--faults', 'rollout');
     expect(story).toContain('Deployment web (2 replicas) on 2 nodes');
   });
+
+  it("the user's settle before a step", async () => {
+    const steps = ['settle', 'label deploy/web a=b', 'settle', 'drain -l kubernetes.io/os=linux'].flatMap((line) => [
+      '--do',
+      line,
+    ]);
+    const { story } = await findingIn([web(1), budget('100%')], 'drain-completes', ...ONE_CALM_RUN, ...steps);
+    expect(story).toMatch(/waits until the cluster is at rest\n.*runs "drain/);
+    expect(story).not.toContain('label deploy');
+  });
 });
 
 it('a full quota says which finished pods hold it', async () => {

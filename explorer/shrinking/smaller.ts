@@ -1,5 +1,6 @@
 // The smaller scenarios that shrinking may try.
 import { produce } from 'immer';
+import type { Operation } from '../../model/environment/operations/operation.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { countOf, COUNTS, nodesOf } from '../../model/environment/size.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
@@ -27,6 +28,16 @@ function without(scenario: Scenario, removed: readonly unknown[]): Scenario {
   return { ...scenario, objects: kept(scenario.objects), operations: kept(scenario.operations) };
 }
 
+/** A step that the user begins at rest must stay one, or its story would show a race that they have ruled out. */
+function keepsSettling(operations: readonly Operation[], removed: readonly Operation[]): boolean {
+  const isSettle = (operation: Operation | undefined): boolean => operation?.verb === 'settle';
+  const kept = operations.filter((operation) => !removed.includes(operation));
+  return kept.every(
+    (operation, index) =>
+      isSettle(operation) || !isSettle(operations[operations.indexOf(operation) - 1]) || isSettle(kept[index - 1]),
+  );
+}
+
 /** The scenario without some of its objects or operations. Nodes stay. */
 export function* withFewerObjects(scenario: Scenario): Generator<Scenario> {
   // Without its definitions, a user's controller fails for a reason that it does not really have.
@@ -35,9 +46,9 @@ export function* withFewerObjects(scenario: Scenario): Generator<Scenario> {
   const others = scenario.objects.filter((object) => !stays(object));
   const passive = others.filter((object) => !podTemplateOf(object));
   const workloads = others.filter((object) => podTemplateOf(object));
-  for (const group of [passive, workloads, scenario.operations]) {
-    for (const slice of slicesOf<unknown>(group)) yield without(scenario, slice);
-  }
+  for (const group of [passive, workloads]) for (const slice of slicesOf(group)) yield without(scenario, slice);
+  for (const slice of slicesOf(scenario.operations))
+    if (keepsSettling(scenario.operations, slice)) yield without(scenario, slice);
 }
 
 function* withFewerReplicas(scenario: Scenario): Generator<Scenario> {

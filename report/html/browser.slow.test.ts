@@ -313,7 +313,12 @@ describe("the page, for a pull request's reader", { timeout: 300_000 }, () => {
 
 describe("a check's page", { timeout: 300_000 }, () => {
   const selector = { app: 'web' };
-  const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { selector, ports: [{ port: 80 }] } };
+  const service = {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: 'web' },
+    spec: { selector, ports: [{ port: 80 }] },
+  };
   const spec = { minAvailable: 1, selector: { matchLabels: selector } };
   const budget = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: { name: 'web' }, spec };
   const check = (name: string, ...objects: object[]) => {

@@ -21,9 +21,9 @@ function policyFor({ script, style }: Assets): string {
 }
 
 /** Without a `<`, nothing in it can end its element. */
-function embedded(data: PageData): string {
+export function dataMarkup(data: PageData, id = 'data'): string {
   const json = JSON.stringify(data, (_key, value: unknown) => (typeof value === 'string' ? printable(value) : value));
-  return json.replaceAll('<', '\\u003c');
+  return `<script type="application/json" id="${id}">${json.replaceAll('<', '\\u003c')}</script>`;
 }
 
 function outcomeOf({ verdict, finding, steps, lap }: Story): readonly [tone: string, words: string] {
@@ -84,7 +84,7 @@ const PANES = `<main>
 export const BRAND = `<span class="brand">kubeweave's model of Kubernetes</span><button class="link theme">Light or dark</button>`;
 
 /** `isInCheck` adds the way back to the overview. */
-export function traceMarkup(story: Story, data: PageData, isInCheck = false): string {
+export function traceMarkup(story: Story, isInCheck = false): string {
   const { finding, headline, shrinking, asShrunk } = story;
   const [tone, outcome] = outcomeOf(story);
   const footnote = [shrinking, asShrunk && `In the smaller cluster: ${asShrunk}`].filter(Boolean).join(' ');
@@ -97,8 +97,7 @@ export function traceMarkup(story: Story, data: PageData, isInCheck = false): st
 </header>
 ${TOOLBAR}
 ${PANES}
-<footer>${text(footnote)}</footer>
-<script type="application/json" id="data">${embedded(data)}</script>`;
+<footer>${text(footnote)}</footer>`;
 }
 
 /** `body` is markup already. */

@@ -7,7 +7,7 @@ import type { Trace } from '../../traces/trace.ts';
 import type { CheckReport } from '../check-report.ts';
 import type { Story } from '../story.ts';
 import { buildAssets, PAGE_SOURCES } from './assets.ts';
-import { htmlDocument, traceMarkup } from './document.ts';
+import { dataMarkup, htmlDocument, traceMarkup } from './document.ts';
 import { checkOverview, errorsSection, overviewOf } from './overview.ts';
 import { record } from './record.ts';
 
@@ -26,7 +26,7 @@ export async function tracePage(
   const { story, data } = await record(trace, options);
   const { property, object } = story.finding;
   const title = `${property}${object ? ` in ${describeId(object)}` : ''}`;
-  return { story, html: htmlDocument(title, traceMarkup(story, data), assets) };
+  return { story, html: htmlDocument(title, traceMarkup(story) + dataMarkup(data), assets) };
 }
 
 /** `stories` are those of the report's failures. Without a `launcher`, the page cannot step through them. */
@@ -41,7 +41,8 @@ export async function checkPage(
   for (const [index, { trace }] of report.failures.entries()) {
     if (!launcher || !stories[index]?.steps.length || templates.length > LARGEST_PAGE) continue;
     const { story, data } = await record(trace, { launcher });
-    templates += `<template id="finding-${index + 1}">${traceMarkup(story, data, true)}</template>\n`;
+    templates += `<template id="finding-${index + 1}">${traceMarkup(story, true)}</template>\n`;
+    templates += dataMarkup(data, `data-${index + 1}`);
     hasTrace[index] = true;
   }
   const body = `${checkOverview(report, stories, hasTrace)}\n<div id="trace"></div>\n${templates}`;

@@ -11,7 +11,7 @@ import { isTerminal } from '../../model/objects/pod.ts';
 import { parseTrace } from '../../traces/read-trace.ts';
 import { replayTrace } from '../../traces/replay.ts';
 import { MARKUP, withText } from '../testing.ts';
-import { htmlDocument, traceMarkup } from './document.ts';
+import { dataMarkup, htmlDocument, traceMarkup } from './document.ts';
 import { HeldCaches } from './held.ts';
 import { type PageData, valueAt } from './page/data.ts';
 import { record } from './record.ts';
@@ -95,7 +95,7 @@ describe("the page's data", () => {
 
   it("cannot be left by users' text", async () => {
     const { story, data } = await record(saved('assumed-pod-expiry'));
-    const html = htmlDocument(MARKUP, traceMarkup(withText(story, MARKUP), { ...data, lanes: [MARKUP] }), {
+    const html = htmlDocument(MARKUP, traceMarkup(withText(story, MARKUP)) + dataMarkup({ ...data, lanes: [MARKUP] }), {
       script: '',
       style: '',
     });

@@ -77,7 +77,7 @@ function keepsKey({ key, target }: KeyboardEvent): boolean {
 
 /** Wires up the trace that the document now holds. `signal` ends its hold on the keyboard. */
 export function mountTrace(finding: number | undefined, signal: AbortSignal): Position {
-  const data = JSON.parse(byId('data').textContent) as PageData;
+  const data = JSON.parse(byId(finding === undefined ? 'data' : `data-${finding}`).textContent) as PageData;
   const slider = byId('slider') as HTMLInputElement;
   const position: Position = new Position(data, () => noteMove({ finding, step: position.step }, 'jump'));
   const use = ([move, act]: Control, isHeld = false): void => {
