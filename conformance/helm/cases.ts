@@ -41,6 +41,11 @@ const deployment = (name: string, { run = 'forever', app = name, replicas = 1 } 
 });
 const service = (name: string): object => plain('Service', name, undefined, { spec: { ports: [{ port: 80 }] } });
 const account = (name: string, annotations?: object): object => plain('ServiceAccount', name, annotations);
+/** Its list of rules is owned whole, and the server gives each port a protocol. */
+const policy = (ports: object[]): object => ({
+  ...plain('NetworkPolicy', 'web', undefined, { spec: { podSelector: {}, ingress: [{ ports }] } }),
+  apiVersion: 'networking.k8s.io/v1',
+});
 const KEEP = { 'helm.sh/resource-policy': 'keep' };
 
 export interface HelmCase {
@@ -132,6 +137,10 @@ export const helmCases: Record<string, HelmCase> = {
       'kubectl scale deploy/web --replicas=3',
       'upgrade demo v1 --server-side=false',
     ],
+  },
+  'a field that the server has filled in is no conflict': {
+    charts: { v1: [policy([{ port: 80 }])], v2: [policy([{ port: 81 }])] },
+    commands: ['upgrade demo v2'],
   },
   'the first upgrade meets such a conflict too': {
     charts: { v1: [deployment('web')] },

@@ -35,10 +35,10 @@ test.each(Object.entries(helmCases))('as with the real Helm, %s', async (name, h
     }
   });
   await runSimulation(run);
-  // The model starts with the install's objects in place, unless a hook must run before them.
+  // The model starts with the install's objects in place, unless a hook runs before them or a command follows.
   const real = recorded[name];
   const modelled = outcome.map(({ writes, hasFailed }) => [...writes, hasFailed ? 'fails' : 'succeeds']);
-  const isHeldBack = textOf(Object.values(helmCase.charts)[0]).toLowerCase().includes('pre-install');
+  const isHeldBack = helmCase.commands || /pre-install/i.test(textOf(Object.values(helmCase.charts)[0]));
   const inOrder = ([install, ...later]) => [isHeldBack ? install : install.toSorted(), ...later];
   expect(inOrder(modelled)).toEqual(inOrder(real));
 });

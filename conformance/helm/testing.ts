@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 export const TIMEOUT = '10s';
 export const RECORDING = join(import.meta.dirname, '../recordings/helm.json');
-export const KINDS = ['ConfigMap', 'ServiceAccount', 'Service', 'Deployment', 'Job'];
+export const KINDS = ['ConfigMap', 'ServiceAccount', 'Service', 'Deployment', 'Job', 'NetworkPolicy'];
 
 /** By case, for each command: its creates and deletes in order, and last whether it succeeded. */
 export const readOutcomes = () => JSON.parse(readFileSync(RECORDING, 'utf8'));

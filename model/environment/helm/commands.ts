@@ -17,16 +17,22 @@ function releasesOf({ helm, objects }: Scenario): (readonly [name: string, objec
   });
 }
 
-/** What is not there at the start: hooks, and what has to wait for a pre-install hook. */
+/**
+ * What is not there at the start: hooks, and all of a release that Helm must make itself. It must after a pre-install
+ * hook, and before an upgrade, which conflicts on any field that Helm does not own.
+ */
 export function heldBackByHelm(scenario: Scenario): Set<ApiObject> {
   return new Set(
-    releasesOf(scenario).flatMap(([, objects]) =>
-      objects.some((object) => runsAt(object, 'pre-install'))
-        ? objects.filter(({ kind }) => kind !== 'Namespace')
-        : objects.filter(isHook),
-    ),
+    releasesOf(scenario).flatMap(([release, objects]) => {
+      if (isDumped(objects)) return objects.filter(isHook);
+      const isUpgraded = scenario.operations.some((each) => each.verb === 'helm' && each.release === release);
+      const isMadeByHelm = isUpgraded || objects.some((object) => runsAt(object, 'pre-install'));
+      return objects.filter((object) => (isMadeByHelm ? object.kind !== 'Namespace' : isHook(object)));
+    }),
   );
 }
+
+const isDumped = (objects: readonly ApiObject[]): boolean => objects.some(({ metadata }) => metadata.uid !== undefined);
 
 const onEnd: Ending = (world, { command, release, flags }, succeeded) => {
   const history = world.helm?.get(release) ?? [];
@@ -59,8 +65,7 @@ function begin(
 export function installReleases(world: World): void {
   const { scenario } = world.config;
   for (const [release, objects] of releasesOf(scenario)) {
-    if (objects.some(({ metadata }) => metadata.uid !== undefined))
-      (world.helm ??= new Map()).set(release, [{ objects, deployed: true }]);
+    if (isDumped(objects)) (world.helm ??= new Map()).set(release, [{ objects, deployed: true }]);
     else begin(world, 'install', release, undefined, objects, scenario.helm?.flags ?? {});
   }
 }

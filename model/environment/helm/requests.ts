@@ -45,7 +45,10 @@ export function createOrPatch(
   if (!original && world.applied.get(idOf(object)) === object && liveVersionOf(world, object)) return undefined;
   if (original && original.metadata.uid === undefined) world.applied.set(idOf(object), original);
   const sent = isServerSide(world, flags) ? appliedOnServer(object, 'helm', flags.forceConflicts ?? false) : object;
-  return refusalOf(world, () => applyObject(world, sent));
+  const refusal = refusalOf(world, () => applyObject(world, sent));
+  // The `reapply` fault asks what a pipeline that overwrites would do, whichever way Helm applies.
+  if (refusal === undefined) world.applied.set(idOf(object), object);
+  return refusal;
 }
 
 /** On the client's side a hook is only ever created, so one that is left from the last time is in its way. */
