@@ -62,19 +62,20 @@ const isChart = (input: Input): boolean => typeof input === 'string' && chartAt(
 
 function readAll(inputs: readonly Input[], flags: ScenarioOptions, reader: Reader): Written {
   const seen = new Set<string>();
-  const read = (input: Input, namedAt?: Place): Manifest[] =>
-    readManifests(input, reader, namedAt, seen).map((each) => ({
-      ...each,
-      origin: { ...each.origin, input: nameOf(input) },
-    }));
+  const read = (input: Input, namedAt?: Place): Manifest[] => {
+    const known = seen.size;
+    const manifests = readManifests(input, reader, namedAt, seen);
+    // A file that was named before gives nothing the second time.
+    if (manifests.length === 0 && (known === 0 || seen.size > known))
+      reader.notices.push({ level: 'warning', message: 'holds no objects', place: { file: nameOf(input) } });
+    return manifests.map((each) => ({ ...each, origin: { ...each.origin, input: nameOf(input) } }));
+  };
   // Charts come second, as a Scenario document among the other inputs may say how to render them.
   const plain = inputs.map((input) => (isChart(input) ? undefined : read(input)));
   const document = findScenarioDocument(plain.flatMap((each) => each ?? []));
   const options = joinOptions(flags, document);
   reader.chartOptions = chartOptionsOf(options);
   const given = inputs.flatMap((input, index) => plain[index] ?? read(input));
-  if (given.length === 0 && inputs[0] !== undefined)
-    reader.notices.push({ level: 'warning', message: 'holds no objects', place: { file: nameOf(inputs[0]) } });
   const listed = document?.files.flatMap((file, index) =>
     read(file, document.manifest.placeOf(['spec', 'files', index])),
   );

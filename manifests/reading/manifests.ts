@@ -12,9 +12,13 @@ import type { ChartOptions } from '../rendering/chart.ts';
 import { render } from '../rendering/render.ts';
 import { type Document, type Fields, partOf, plainCopy } from './document.ts';
 import { type Allowance, filesUnder, identityOf, inspect, readText, spend, STDIN } from './files.ts';
+import { hintsFor } from './hints.ts';
 import { parseJson } from './json.ts';
 import { withNullsOf } from './nulls.ts';
 import { parseYaml } from './yaml.ts';
+
+/** How far from an error its cause is looked for. */
+const HINT_LINES = 5;
 
 export interface Origin {
   /** What relative paths in it start from. */
@@ -153,11 +157,23 @@ export function nameOf(input: Input): string {
   return 'text' in input ? (input.name ?? '<text>') : '<objects>';
 }
 
+/** Text that is no manifest is often valid YAML. */
+function withHints(text: string, read: () => Manifest[]): Manifest[] {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError) || !error.reason.startsWith('not a Kubernetes object')) throw error;
+    // The objects further on may hold any text.
+    const lines = text.split('\n', (error.place?.line ?? 1) + HINT_LINES).slice(-2 * HINT_LINES);
+    throw new InputError(error.reason + hintsFor(lines.join('\n')), error.place);
+  }
+}
+
 /** `seen` holds the files read so far: one that is named twice, or named and also in a folder, counts once. */
 export function readManifests(input: Input, reader: Reader, namedAt?: Place, seen = new Set<string>()): Manifest[] {
   const name = nameOf(input);
   const fromText = (text: string, folder: string): Manifest[] =>
-    parseText(text, name, reader).flatMap((document) => manifestsIn(document, { folder }));
+    parseText(text, name, reader).flatMap((document) => withHints(text, () => manifestsIn(document, { folder })));
   if (typeof input !== 'string') {
     if ('text' in input) {
       spend(reader, input.text.length, name);

@@ -10,6 +10,8 @@ import { repeatedKey } from './json.ts';
 import { noteNull } from './nulls.ts';
 import { resolvePlain } from './scalars.ts';
 
+const JOINED = 'if another object begins here, it replaces the one before it; put --- between them';
+
 export interface YamlFile {
   readonly notices: Notice[];
   aliasBytes: number;
@@ -72,7 +74,11 @@ export function toDocument(root: ParsedNode, placeAt: (offset: number) => Place,
         continue;
       }
       const name = String(key);
-      if (written.has(name) && !via) file.notices.push(repeatedKey(placeAt(pair.key.range[0])));
+      if (written.has(name) && !via) {
+        const notice = repeatedKey(placeAt(pair.key.range[0]));
+        const joinsObjects = name === 'kind' && written.has('metadata') && written.has('apiVersion');
+        file.notices.push(joinsObjects ? { ...notice, message: JOINED } : notice);
+      }
       written.add(name);
       fields.set(name, value);
     }

@@ -4,7 +4,8 @@ import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_DEPTH, MAX_PODS, overLimit, TOO_DEEP } from '../limits.ts';
 import { type Document, lineFinder } from './document.ts';
-import { TEMPLATE_HINT, toDocument, type YamlFile } from './yaml-values.ts';
+import { hintsFor } from './hints.ts';
+import { toDocument, type YamlFile } from './yaml-values.ts';
 
 // The library's own messages can quote the text, which may be a Secret's.
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -16,14 +17,10 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: 'a key lacks its colon or the space after it, or the indentation is wrong',
   TAB_AS_INDENT: 'tabs cannot indent; use spaces',
 };
-const HINTS: readonly (readonly [RegExp, string])[] = [
-  [/\{\{|\{%|<%/, TEMPLATE_HINT],
-  [/^\s*\/\/ /m, 'JSON has no comments, and those of YAML start with #'],
-  [/^```/m, 'remove the Markdown fences (```)'],
-  [/(^ *|:|-)\u00A0/m, 'the text has no-break spaces (U+00A0) where plain ones belong'],
-];
 const MAX_REPAIRS = 200;
 const SOURCE = /^(?:---\n)?# Source: ([^/\n]+\/(?:[^\n]+\/)?(?:templates|crds)\/[^\n]+)/;
+/** Helm prints this before a chart that it has fetched from a registry. */
+const PULLED = /^Pulled: \S+\nDigest: \S+\s*$/;
 const DEFINES = /^kind: *["']?CustomResourceDefinition/m;
 
 /** The tokens, or the offset of a bracket or quote that seems never to be closed. */
@@ -78,7 +75,7 @@ function indentContinuation(text: string, start: number): string | undefined {
 }
 
 function parseOne(written: string, source: Place, firstLine: number, file: YamlFile): Document[] {
-  const hint = (): string => HINTS.map(([sign, advice]) => (sign.test(written) ? `; ${advice}` : '')).join('');
+  const hint = (): string => hintsFor(written);
   let unclosed: InputError | undefined;
   for (let text: string | undefined = written, repairs = 0; text !== undefined && repairs < MAX_REPAIRS; repairs++) {
     const lineAt = lineFinder(text, firstLine);
@@ -110,6 +107,7 @@ export function parseYaml(text: string, name: string, notices: Notice[]): Docume
   return text.split(/(?<=\n)(?=---(?:\s|$))/).flatMap((written) => {
     const firstLine = lineAt(offset);
     offset += written.length;
+    if (PULLED.test(written)) return [];
     // Helm names a file of crds/ once, however many documents it has.
     template =
       SOURCE.exec(written)?.[1] ?? (template?.includes('/crds/') && DEFINES.test(written) ? template : undefined);
