@@ -19,6 +19,9 @@ const BUDGET_SELECTOR = /"PodDisruptionBudget".*"selector"/;
 const CREATED_WITH_TIMES = /"update","kind":"Lease".*Timestamp":"/;
 
 export const NOT_FOLLOWED: Readonly<Record<string, readonly RegExp[]>> = {
+  ...Object.fromEntries(
+    ['1.21', '1.22', '1.23', '1.24'].map((release) => [release, [STRAY_DIRECTIVE, CREATED_WITH_TIMES]]),
+  ),
   '1.25': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, CRON_FAILURE_POLICY],
   '1.20': [STRAY_DIRECTIVE, CREATED_WITH_TIMES, STRAY_NULL, NEGATIVE, BUDGET_SELECTOR],
 };

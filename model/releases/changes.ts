@@ -250,10 +250,9 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.29',
-    summary: "A Job's `manualSelector` defaults to false, and a pod's status keeps its QoS class.",
+    summary: "A Job's `manualSelector` defaults to false.",
     before: {
       edits: { JobSpec: rules.withoutDefaultManualSelector },
-      policies: { apiServer: { keepsQosClass: false } },
     },
   },
 
@@ -311,6 +310,11 @@ export const changes: readonly Change[] = [
     gate: 'SchedulerQueueingHints',
     summary: 'The scheduler retries a waiting pod only after an event that may help it.',
     before: { policies: { scheduler: { queueingHints: false } } },
+  },
+  {
+    release: '1.32',
+    summary: "A pod's status keeps its QoS class when a write leaves it out.",
+    before: { policies: { apiServer: { keepsQosClass: false } } },
   },
   {
     release: '1.32',
