@@ -1,6 +1,7 @@
 // The availability table against the EndpointSlices of a real control plane, under a drain and a rollout.
 import { expect, test } from 'vitest';
 import { measureAvailability } from '../check/availability/measure.ts';
+import { isWhole, selectingServices } from '../invariants/availability/serving.ts';
 import { budget, preferring, scenarioOf, service, web } from '../invariants/availability/testing.ts';
 import { listObjects } from '../model/apiserver/store.ts';
 import { undoActions } from '../model/transitions.ts';
@@ -23,8 +24,7 @@ const INPUTS = {
   'a StatefulSet of two': [workload('StatefulSet', 'web', { replicas: 2 }, probed)],
   'a StatefulSet of one': [workload('StatefulSet', 'web', {}, probed)],
 };
-/** Longer than a probe's delay, and than the 5 s after which kubectl asks again for an eviction. */
-const QUIET = 7000;
+const QUIET = 1500;
 
 async function observe(rig, scenario) {
   const live = new LiveCluster(rig.plane, scenario, rig.blocking);
@@ -35,8 +35,14 @@ async function observe(rig, scenario) {
       .filter(({ metadata }) => metadata.labels?.['kubernetes.io/service-name'] === 'web')
       .flatMap(({ endpoints }) => endpoints ?? [])
       .filter(({ conditions }) => conditions?.ready);
-  const rest = () =>
-    live.until('rest', 180_000, () => (live.work(), ready().length === (spec.replicas ?? 1) && live.quietFor > QUIET));
+  const isAtRest = () => {
+    const { world } = live;
+    live.work();
+    const hasDrained = undoActions(world).length === world.unhealed.length;
+    const isUp = ready().length === (spec.replicas ?? 1) && selectingServices(world).every((each) => isWhole(world, each));
+    return hasDrained && isUp && live.quietFor > QUIET;
+  };
+  const rest = () => live.until('rest', 180_000, isAtRest);
   const during = async (action) => {
     const seen = { least: ready().length, seconds: 0 };
     let darkSince;
