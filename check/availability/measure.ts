@@ -4,6 +4,7 @@ import { type Census, censusOf, stopsFor, targetOf, worstTargets } from '../../e
 import { STOPS, WorstOrder } from '../../explorer/sampling/worst-order.ts';
 import { backendsOf, bringsService, isWhole, selectingServices } from '../../invariants/availability/serving.ts';
 import { type FaultAction, openChoice } from '../../model/client/actions.ts';
+import { zoneOf } from '../../model/environment/faults/zones.ts';
 import { FAULT_HAZARDS, type Hazard } from '../../model/environment/hazards.ts';
 import { injectedDrain } from '../../model/environment/operations/drain.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
@@ -123,6 +124,13 @@ async function measure(run: Run, census: Census, { hazard, strikes, stop }: Tria
   return entriesOf(world, meter, census, hazard, held);
 }
 
+/** A zone of one node is lost as that node is, unless an autoscaler could add another node to it. */
+function sameAsNodeLoss({ config, machines }: World, { hazard, strikes: [action] }: Trial): string | undefined {
+  if (hazard !== 'zone-loss' || [...config.components.values()].some(({ addsNodes }) => addsNodes)) return undefined;
+  const [only, ...others] = [...machines.values()].filter(({ node }) => zoneOf(node) === action?.subject);
+  return others.length === 0 ? only?.name : undefined;
+}
+
 function worstOf(entries: readonly Availability[]): Availability[] {
   return [...groupBy(entries, ({ service }) => service).values()].flatMap((ofService) =>
     [...groupBy(ofService, ({ during }) => during).values()].map((alike) =>
@@ -159,9 +167,14 @@ export async function measureAvailability(
     return run;
   };
   const entries: Availability[] = [];
+  const nodeLosses = new Map<string | undefined, Availability[]>();
   for (const trial of census.backends.size > 0 ? trialsFor(world, census) : []) {
     if (signal?.aborted) return undefined;
-    entries.push(...(await measure(await atRest(), census, trial)));
+    const known = nodeLosses.get(sameAsNodeLoss(world, trial));
+    const measured = known?.map((each) => ({ ...each, during: trial.hazard })) ?? (await measure(await atRest(), census, trial));
+    const [action] = trial.strikes;
+    if (action?.verb === 'node-loss') nodeLosses.set(action.subject, measured);
+    entries.push(...measured);
   }
   const withFastStops = duringSteps.length > 0 ? await prepare(await start(), STOPS[1]) : [];
   return worstOf([...entries, ...duringSteps, ...(withFastStops ?? [])]);

@@ -19,6 +19,7 @@ import {
   declaredPorts,
   declaresPortOf,
   hasPortFor,
+  isForTrials,
   isJobPod,
   keeperOf,
   routesTo,
@@ -48,7 +49,7 @@ function judgeChange(before: Service, after: Service, { world, exercised }: Judg
   if (!selectorOf(after) || (isSameSelector && deepEqual(before.spec.ports, after.spec.ports))) return undefined;
   const pods = listObjects(world.store, 'Pod').filter((pod) => !isJobPod(pod));
   const old = pods.find((pod) => routesTo(before, pod));
-  if (!old) return undefined;
+  if (!old || isForTrials(world, after)) return undefined;
   exercised();
   if (pods.some((pod) => routesTo(after, pod) && !listensElsewhere(world, pod, before, after))) return undefined;
   const workload = keeperOf(world, old);

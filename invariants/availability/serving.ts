@@ -5,7 +5,7 @@ import { lineageOf, podsOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { World } from '../../model/environment/world.ts';
 import { serves as podServes } from '../../model/kubelet/machine.ts';
-import { SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
+import { ARGO_ROLLOUT, type ArgoRollout, SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
@@ -22,6 +22,14 @@ export const bringsService: NonNullable<Property['applies']> = (scenario) =>
 /** Those whose endpoints are Kubernetes' to keep. */
 export function selectingServices({ store }: World): Service[] {
   return listObjects(store, 'Service').filter((each) => selectorOf(each) !== undefined && !isTerminating(each));
+}
+
+/** Argo Rollouts points these at pods that are yet to start, or at a few. Only those who try a new version use them. */
+export function isForTrials({ store }: World, { metadata: { name, namespace } }: Service): boolean {
+  return (listObjects(store, ARGO_ROLLOUT) as ArgoRollout[]).some(({ metadata, spec: { strategy } }) => {
+    const trial = strategy.blueGreen?.previewService ?? strategy.canary?.canaryService;
+    return metadata.namespace === namespace && trial === name;
+  });
 }
 
 export function selects(service: Service, { metadata }: PodTemplate, namespace = metadata?.namespace): boolean {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { explore } from '../../catalogue/testing.ts';
+import { argoRollout, nodePool } from '../../model/addons/testing.ts';
 import { node, workload } from '../../model/testing.ts';
 import { annotated, budget, findings, preferring, scenarioOf, service, web, ZONE, zoned } from './testing.ts';
 
@@ -147,4 +148,17 @@ test.each([
   [{ survive: ['all'], maxFaults: 0 }, /--max-faults 0/],
 ])('%j could judge nothing, and is refused', (options, message) => {
   expect(() => scenarioOf([web(1), service(), node('bare')], options)).toThrow(message);
+});
+
+test('the only node can be drained if Karpenter adds another in time', async () => {
+  const objects = [web(2), nodePool(), ...zoned('a1')];
+  expect(await survive('drain', objects, { runs: 4 })).toMatchObject([{ cause: 'eviction' }]);
+  expect(await survive('drain', [...objects, budget({ minAvailable: 1 })], { runs: 4 })).toEqual([]);
+});
+
+test("a blue-green Rollout's preview Service is meant to be empty for a while", async () => {
+  const rollout = argoRollout({ blueGreen: { activeService: 'web', previewService: 'next' } }, { replicas: 2 });
+  const next = { ...rollout, spec: { ...rollout.spec, template: web(2, {}, { annotations: { version: '2' } }).spec.template } };
+  const options = { steps: ['settle', [next]], properties: ['service-has-endpoints'], runs: 4 };
+  expect(await survive('steps', [rollout, service('next')], options)).toEqual([]);
 });

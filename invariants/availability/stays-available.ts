@@ -23,6 +23,7 @@ import {
   blamed,
   bringsService,
   hasPortFor,
+  isForTrials,
   isWhole,
   keepersOf,
   selectingServices,
@@ -55,10 +56,10 @@ function namesOnePod(service: Service, keepers: readonly ApiObject[]): boolean {
 
 function standingOf(world: World, service: Service): Standing | undefined {
   const backends = backendsOf(world, service).filter((pod) => hasPortFor(service, pod));
-  if (!isWhole(world, service, backends)) return undefined;
+  if (isForTrials(world, service) || !isWhole(world, service, backends)) return undefined;
   const keepers = keepersOf(world, backends);
   if (namesOnePod(service, keepers) || ![service, ...keepers].some((each) => inFocus(world, each))) return undefined;
-  // Argo Rollouts points such a Service at a part of the pods.
+  // Argo Rollouts points a stable Service at a part of the pods.
   const stated = selectorOf(service)?.[ROLLOUT_HASH] ? [] : keepers.flatMap((each) => minimumOf(each) ?? []);
   const minimum = minimumOf(service) ?? (stated.length > 0 ? Math.max(...stated) : 1);
   return minimum > 0 ? { backends, keepers, minimum } : undefined;
@@ -206,8 +207,8 @@ export const staysAvailable: Property<State> = {
   explanation:
     'An endpoint serves if its pod is ready, is not terminating, and really runs. A Service is judged from the moment ' +
     'that a rollout, a drain, the loss of a node or zone, or one of your steps finds all its pods serving. The minimum ' +
-    'is the annotation kubeweave/min-available, of the Service or else of its workload; 0 leaves the Service out. So ' +
-    'is one left out that names a single pod of a larger StatefulSet.',
+    'is the annotation kubeweave/min-available, of the Service or else of its workload; 0 leaves the Service out. Also ' +
+    'left out are one that names a single pod of a larger StatefulSet, and the preview or canary one of an Argo Rollout.',
   remedy:
     'Run a spare replica, cover the pods with a PodDisruptionBudget, spread them, and give them a readiness probe.',
   offByDefault: true,

@@ -56,6 +56,8 @@ export interface Component {
   atBoot?(cluster: Cluster): void;
   /** The selectors of its watches, by kind. */
   readonly filters?: Readonly<Record<string, Filter | undefined>>;
+  /** Whether it gives a pod that fits nowhere a new node. */
+  readonly addsNodes?: boolean;
 }
 
 /** Handlers that queue the object's own key on every event. */

@@ -219,5 +219,5 @@ export function nodeAutoscaler(provider: Provider, kinds: readonly string[], del
     },
     afterSync: (cluster, memory) => runMachines(cluster as World, memory),
   };
-  return { controllers: [controller as Controller] };
+  return { controllers: [controller as Controller], addsNodes: true };
 }

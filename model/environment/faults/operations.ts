@@ -133,16 +133,17 @@ export const drain: Fault<'drain'> = {
   explanation:
     '`kubectl drain --ignore-daemonsets --delete-emptydir-data --force` on a ready node that has pods to evict. The ' +
     'evictions respect disruption budgets. The node is uncordoned only after the drain has ended, or has been judged. ' +
-    'The last usable node is never drained, nor one that you cordoned.',
+    'A node that you cordoned is never drained, nor the last usable one unless a node autoscaler runs.',
   strikes: 'cluster',
   breaks: [],
   options(world) {
     const usable = listObjects(world.store, 'Node').filter((node) => isUsable(world, node));
+    const canGrow = [...world.config.components.values()].some(({ addsNodes }) => addsNodes);
     const wouldLeave = (pod: Pod): boolean =>
       isActive(pod) && !isDaemonPod(pod) && !isMirror(pod) && inFocus(world, pod);
     return usable
       .filter((node) => !world.processes.has(kubectlName(keyOf(node))))
-      .filter((node) => usable.some((other) => canStandIn(other, node)))
+      .filter((node) => canGrow || usable.some((other) => canStandIn(other, node)))
       .filter((node) => listObjects(world.store, 'Pod', { node: keyOf(node) }).some(wouldLeave))
       .map((node) => aimedAt('drain', node));
   },
