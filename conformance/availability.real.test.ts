@@ -39,7 +39,8 @@ async function observe(rig, scenario) {
     const { world } = live;
     live.work();
     const hasDrained = undoActions(world).length === world.unhealed.length;
-    const isUp = ready().length === (spec.replicas ?? 1) && selectingServices(world).every((each) => isWhole(world, each));
+    const isUp =
+      ready().length === (spec.replicas ?? 1) && selectingServices(world).every((each) => isWhole(world, each));
     return hasDrained && isUp && live.quietFor > QUIET;
   };
   const rest = () => live.until('rest', 180_000, isAtRest);

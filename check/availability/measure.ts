@@ -171,7 +171,8 @@ export async function measureAvailability(
   for (const trial of census.backends.size > 0 ? trialsFor(world, census) : []) {
     if (signal?.aborted) return undefined;
     const known = nodeLosses.get(sameAsNodeLoss(world, trial));
-    const measured = known?.map((each) => ({ ...each, during: trial.hazard })) ?? (await measure(await atRest(), census, trial));
+    const measured =
+      known?.map((each) => ({ ...each, during: trial.hazard })) ?? (await measure(await atRest(), census, trial));
     const [action] = trial.strikes;
     if (action?.verb === 'node-loss') nodeLosses.set(action.subject, measured);
     entries.push(...measured);

@@ -158,7 +158,10 @@ test('the only node can be drained if Karpenter adds another in time', async () 
 
 test("a blue-green Rollout's preview Service is meant to be empty for a while", async () => {
   const rollout = argoRollout({ blueGreen: { activeService: 'web', previewService: 'next' } }, { replicas: 2 });
-  const next = { ...rollout, spec: { ...rollout.spec, template: web(2, {}, { annotations: { version: '2' } }).spec.template } };
+  const next = {
+    ...rollout,
+    spec: { ...rollout.spec, template: web(2, {}, { annotations: { version: '2' } }).spec.template },
+  };
   const options = { steps: ['settle', [next]], properties: ['service-has-endpoints'], runs: 4 };
   expect(await survive('steps', [rollout, service('next')], options)).toEqual([]);
 });
