@@ -72,3 +72,5 @@ export const freshLists = ofCluster(
   'fresh-lists',
   'No component starts from an old list, or acts after it has lost its lease.',
 );
+
+export const specsAsGiven = ofCluster('specs-as-given', 'No spec is one that the search made up.');

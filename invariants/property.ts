@@ -10,6 +10,8 @@ export interface Violation {
   readonly cause: string;
   /** One sentence of what broke, with the names and numbers. */
   readonly message: string;
+  /** More that a reader needs, a sentence each. */
+  readonly notes?: readonly string[];
   /** What to change, when the state shows it. */
   readonly remedy?: string;
   /** The field that the remedy is about. Without one, reports point at `object`. */

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { selected } from '../hosts/in-process/client.ts';
 import type { KubeObject } from '../hosts/in-process/define.ts';
-import { resolveKind } from '../hosts/in-process/kind-names.ts';
+import { resolveKind } from '../hosts/controller/kind-names.ts';
 import { properties } from '../invariants/index.ts';
 import type { Judge, Property as ModelProperty, Violation } from '../invariants/property.ts';
 import { InputError } from '../manifests/input-error.ts';

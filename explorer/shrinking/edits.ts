@@ -2,6 +2,8 @@
 import type { Action } from '../../model/client/actions.ts';
 import { watchBreak } from '../../model/environment/faults/control-plane.ts';
 import { podDelete } from '../../model/environment/faults/operations.ts';
+import { resourceEdit } from '../../model/environment/faults/resources.ts';
+import { formatEdit, parseEdit, simplerEdits } from '../../model/environment/faults/spec-edits.ts';
 import { USER } from '../../model/environment/world.ts';
 import { isDisturbance, SETTLE } from '../../run/schedule.ts';
 import { slicesOf } from './smaller.ts';
@@ -64,6 +66,14 @@ export function* faultEdits(schedule: Schedule, faults: readonly string[]): Gene
     if (action.verb === watchBreak.id) yield* withOtherVictims(schedule, action);
     else if (action.kind === 'Node' && subject !== undefined && faults.includes(podDelete.id))
       yield schedule.with(at, { actor: USER, verb: podDelete.id, kind: 'Pod', subject });
+  }
+}
+
+/** An edit of a custom resource with a simpler value. */
+export function* valueEdits(schedule: Schedule): Generator<Schedule> {
+  for (const [at, action] of schedule.entries()) {
+    const edit = action.verb === resourceEdit.id ? parseEdit(action.choice ?? '') : undefined;
+    for (const simpler of edit ? simplerEdits(edit) : []) yield schedule.with(at, { ...action, choice: formatEdit(simpler) });
   }
 }
 

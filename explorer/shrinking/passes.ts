@@ -4,7 +4,7 @@ import { miniatures } from './miniature.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { nodesOf } from '../../model/environment/size.ts';
 import { deletions, slices } from './deletions.ts';
-import { blindEdits, coarseEdits, faultEdits, movedEdits, tidyEdits } from './edits.ts';
+import { blindEdits, coarseEdits, faultEdits, movedEdits, tidyEdits, valueEdits } from './edits.ts';
 import type { Candidate, Trials } from './trials.ts';
 import { withFewerObjects, withSmallerCluster } from './smaller.ts';
 
@@ -105,6 +105,7 @@ export function* schedulePasses(trials: Trials): Candidates {
 
 export function* allPasses(trials: Trials): Candidates {
   yield* schedulePasses(trials);
+  yield* schedules(trials, valueEdits, true);
   for (;;) {
     const before = trials.best;
     if (before.finding.kind === 'safety') {

@@ -6,9 +6,10 @@ import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf, makeKey } from '../../model/objects/meta.ts';
 import type { Table } from '../../model/objects/table.ts';
 import { ApiError, type Client, type Key, type ListOptions, type Manifest, type Reader } from './define.ts';
-import { resolveKind } from './kind-names.ts';
-import type { Link } from './program.ts';
-import { kindsServedBy } from './server.ts';
+import { resolveKind } from '../controller/kind-names.ts';
+import type { Link } from '../host.ts';
+import { accessOf } from '../controller/access.ts';
+import { kindsServedBy } from '../controller/server.ts';
 
 /** As over the wire: neither side can reach the other's objects. */
 export function copy<T>(value: unknown): T {
@@ -31,6 +32,7 @@ export function createClient<State>(link: Link, state: State): Client<State> {
 
   const send = <T>(request: Request): Promise<T> =>
     new Promise((resolve, reject) => {
+      link.authorize(accessOf(world, request));
       link.send({
         request: { fieldManager: USER_CONTROLLER, ...request },
         answered: (reply) => (reply.ok ? resolve(copy(reply.value)) : reject(new ApiError(reply))),
@@ -66,7 +68,7 @@ export function createClient<State>(link: Link, state: State): Client<State> {
     },
   };
   const cacheOf = (name: string): Table | undefined =>
-    world.processes.get(USER_CONTROLLER)?.informers.get(kindNamed(name))?.cache;
+    world.processes.get(link.replicaName)?.informers.get(kindNamed(name))?.cache;
   return {
     live,
     state,

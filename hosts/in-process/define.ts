@@ -153,3 +153,56 @@ export class ApiError extends Error {
     this.reason = reason;
   }
 }
+
+/** An HTTP request to a mock. */
+export interface MockRequest {
+  readonly method: string;
+  readonly host: string;
+  /** Without the query. */
+  readonly path: string;
+  readonly query: Readonly<Record<string, string>>;
+  /** By their names in lower case. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** Parsed JSON or form data, or else the text. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any
+  readonly body: any;
+}
+
+/** A `body` that is no text is sent as JSON. The status is 200 by default. */
+export interface MockResponse {
+  readonly status?: number;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+}
+
+/** Makes one call to a mocked package a step. If it arrives, `effect` runs and gives the result; what it throws rejects. */
+export type MockCall<State> = <T>(name: string, effect: (state: State) => T) => Promise<T>;
+
+/** A service outside the cluster: an HTTP API at `host`, or the package `module` that speaks to one in another way. */
+export interface MockSpec<State = undefined> {
+  /** Such as `db.example.com`, `localhost:8200` or `*.amazonaws.com`. */
+  readonly host?: string;
+  /** Answers a request to `host`, and must not be async. Nothing is a 404. */
+  handle?(request: MockRequest, state: State): MockResponse | undefined;
+  /** Such as `pg`. It needs a controller in a file. */
+  readonly module?: string;
+  /** What the controller gets for `module`, made afresh at each start. */
+  exports?(call: MockCall<State>): object;
+  /** Made once for each run. It outlasts the controller's restarts. */
+  state?(): State;
+}
+
+/** What {@link defineMock} gives. */
+export interface Mock<State = unknown> {
+  /** For kubeweave alone to read. */
+  readonly kubeweaveMock: MockSpec<State>;
+}
+
+/** Makes a mock for `check`, or for an export of a `--mock` file. Each call to it can be late, fail or lose its reply. */
+export function defineMock<State = undefined>(spec: MockSpec<State>): Mock<State> {
+  const isApi = typeof spec.host === 'string' && typeof spec.handle === 'function';
+  if (isApi === (typeof spec.module === 'string' && typeof spec.exports === 'function'))
+    throw new TypeError('defineMock needs `host` and `handle`, or else `module` and `exports`');
+  if (spec.host?.includes('/')) throw new TypeError(`defineMock: expected a host, and no URL: ${spec.host}`);
+  return { kubeweaveMock: spec };
+}

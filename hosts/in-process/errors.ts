@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
-import type { Program } from './program.ts';
+import type { Program } from './programs.ts';
 
 const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
 const FOREIGN = /node_modules|kubeweave\.cjs|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;

@@ -3,7 +3,7 @@
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type * as ClientNode from '@kubernetes/client-node';
-import { API_HOST } from './sandbox/environment.ts';
+import { API_HOST } from '../host.ts';
 import { patch } from './sandbox/guest.ts';
 
 export const CLIENT_NODE = '@kubernetes/client-node';

@@ -4,10 +4,10 @@ import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, keyOf, makeKey, splitKey } from '../../model/objects/meta.ts';
 import { copy, createClient } from './client.ts';
 import { ApiError, type Client, type ControllerSpec, type ReconcileResult } from './define.ts';
-import { resolveKind } from './kind-names.ts';
-import type { CacheEvent } from './mailbox.ts';
-import type { Link, Reconciler } from './program.ts';
-import { kindsServedBy } from './server.ts';
+import { resolveKind } from '../controller/kind-names.ts';
+import type { CacheEvent, Link, Reconciler } from '../host.ts';
+import type { Launch } from './programs.ts';
+import { kindsServedBy } from '../controller/server.ts';
 
 const TURN = 'reconcile ';
 
@@ -18,13 +18,15 @@ export function cachedKinds(spec: ControllerSpec<unknown>): string[] {
 export class WorkQueue implements Reconciler {
   private readonly spec: ControllerSpec<unknown>;
   private readonly link: Link;
+  private readonly threw: Launch['threw'];
   private readonly client: Client<unknown>;
   /** The keys being reconciled, and whether each was queued again meanwhile. */
   private readonly active = new Map<string, boolean>();
   private readonly failures = new Map<string, number>();
   private readonly timers = new Map<string, { at: number; timeout: NodeJS.Timeout }>();
 
-  constructor(spec: ControllerSpec<unknown>, link: Link) {
+  constructor(spec: ControllerSpec<unknown>, { link, threw }: Launch) {
+    this.threw = threw;
     this.spec = spec;
     this.link = link;
     this.client = createClient(link, spec.state?.());
@@ -83,7 +85,7 @@ export class WorkQueue implements Reconciler {
     try {
       result = ((await this.spec.reconcile(splitKey(key), this.client)) as ReconcileResult | undefined) ?? {};
     } catch (error) {
-      if (!(error instanceof ApiError)) this.link.threw(error);
+      if (!(error instanceof ApiError)) this.threw(error);
       result = { requeue: true };
     }
     const failures = this.failures.get(key) ?? 0;

@@ -1,6 +1,6 @@
 import { storedControllerOf } from '../../model/apiserver/ownership.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
-import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { isUserController, USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { isTracked, TRACKING_FINALIZER } from '../../model/controllers/job/pass.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { inFocus } from '../../model/environment/focus.ts';
@@ -37,8 +37,8 @@ export const deletionsFinish: Property<Set<string>> = {
   id: 'deletions-finish',
   summary: 'At rest, no deleted object still waits for a finalizer of your controller, or of the Job controller.',
   explanation:
-    "A finalizer is your controller's if it has added or removed it anywhere in the run. The search deletes no custom " +
-    "resource by itself, so give it a step such as `--do 'delete web/shop'`. Without a controller it is off unless you name it, " +
+    "A finalizer is your controller's if it has added or removed it anywhere in the run. " +
+    "Without a controller it is off unless you name it, " +
     'and then judges the pods of Jobs that are gone.',
   remedy: 'Make each step of the clean-up safe to repeat, take 404 for done, and retry when a request fails.',
   applies: hasController,
@@ -48,7 +48,7 @@ export const deletionsFinish: Property<Set<string>> = {
       const before = previous?.metadata.finalizers ?? [];
       if (next && isTerminating(next) && before.some((name) => state.has(name))) exercised();
       // Kubernetes adds finalizers of its own to what is created or deleted, and they carry its names.
-      if (actor !== USER_CONTROLLER) return undefined;
+      if (!isUserController(actor)) return undefined;
       const after = next?.metadata.finalizers ?? [];
       for (const name of [...before, ...after])
         if (before.includes(name) !== after.includes(name) && !BUILT_IN.test(name)) state.add(name);

@@ -1,5 +1,6 @@
 // What a run left behind, with all that may rightly differ between runs taken out.
 import { storedControllerOf } from '../../model/apiserver/ownership.ts';
+import { lastingOf } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
 import { builtInKinds, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating, makeKey } from '../../model/objects/meta.ts';
@@ -15,10 +16,10 @@ const WORD = /[a-z0-9][a-z0-9.-]*/g;
 const UNSTABLE_FIELD = /^(generation|observedGeneration|resourceVersion|nodeName|nodePort|volumeName)$|Revision$/;
 /** What Kubernetes and kubectl write down for themselves. */
 const BOOKKEEPING =
-  /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$/;
+  /^([\w.-]+\.)?kubernetes\.io\/(revision|restartedAt|last-applied|change-cause|bind|bound|selected|storage-prov)|\.template\.generation$|^kubeweave\/touched$/;
 const TOKEN = 5;
 
-function isCustom(object: ApiObject): boolean {
+export function isCustom(object: ApiObject): boolean {
   return !builtInKinds.has(kindOf(object));
 }
 
@@ -43,20 +44,58 @@ export function ownerOfEndedPod({ store }: World, previous?: ApiObject, next?: A
   return owner && isCustom(owner) ? owner : undefined;
 }
 
-function stableText({ names, machines }: World, text: string): string {
+/** Replaces in a text what is made up anew in each run. */
+export type Stable = (text: string) => string;
+
+export function stableTexts(world: World): Stable {
+  const { names, machines } = world;
+  const ids = new Set([...lastingOf(world).mocks.values()].flatMap(idsIn));
   const stable = (word: string): string => {
     if (machines.has(word)) return '<node>';
     const prefix = word.slice(0, -TOKEN);
     return names.get(prefix)?.has(word.slice(-TOKEN)) ? `${prefix}*` : word;
   };
-  return text.replace(UID, '<uid>').replace(TIME_IN_TEXT, '<time>').replace(ADDRESS, '<ip>').replace(WORD, stable);
+  return (text) => {
+    const plain = text.replace(UID, '<uid>').replace(TIME_IN_TEXT, '<time>').replace(ADDRESS, '<ip>').replace(WORD, stable);
+    return ids.size === 0 ? plain : plain.replace(/[\w-]+/g, (word) => (ids.has(word) ? '<id>' : word));
+  };
 }
 
-export function fieldsOf(world: World, object: ApiObject): Fields {
+/** The lists, Maps, Sets and records at the top of a mock's state, with the key of each item. */
+function collectionsIn(state: unknown): [name: string, items: [key: unknown, item: unknown][]][] {
+  const entriesOf = (value: object): [unknown, unknown][] =>
+    value instanceof Map ? [...value] : Array.isArray(value) || value instanceof Set ? [...value].map((item) => [undefined, item]) : Object.entries(value);
+  const parts = Array.isArray(state) || state instanceof Map || state instanceof Set ? { state } : (state ?? {});
+  return Object.entries(parts).flatMap(([name, value]: [string, unknown]) =>
+    typeof value === 'object' && value !== null ? [[name, entriesOf(value)]] : [],
+  );
+}
+
+/** Which resource got `db-1` and which `db-2` tells only which came first. */
+function idsIn(state: unknown): string[] {
+  return collectionsIn(state)
+    .flatMap(([, items]) => items.flatMap(([key, item]) => [key, (item as { id?: unknown } | null)?.id]))
+    .filter((id): id is string => typeof id === 'string' && /\d/.test(id) && /\D/.test(id));
+}
+
+export const outsideText = (state: unknown): string => JSON.stringify(collectionsIn(state).map(([, items]) => items));
+
+/** How many items each collection has, and what they hold in any order. Counters are left out. */
+export function outsideFields(state: unknown, stable: Stable): Fields {
+  const withoutIds = (name: string, value: unknown): unknown => (name === 'id' ? undefined : value);
+  return new Map(
+    collectionsIn(state).flatMap(([name, items]) => [
+      [`${name}.length`, String(items.length)],
+      [`${name}.items`, `[${items.map(([, item]) => stable(JSON.stringify(item ?? null, withoutIds))).sort().join()}]`],
+    ]),
+  );
+}
+
+export function fieldsOf(object: ApiObject, stable: Stable): Fields {
   const fields = new Map<string, string>();
   const visit = (value: unknown, path: string, into: Map<string, string>): void => {
     if (value === undefined || value === null) return;
-    if (typeof value !== 'object') return void into.set(path, stableText(world, JSON.stringify(value)));
+    if (typeof value !== 'object') return void into.set(path, stable(JSON.stringify(value)));
     if (!Array.isArray(value)) {
       for (const [name, inner] of Object.entries(value))
         if (!UNSTABLE_FIELD.test(name) && !BOOKKEEPING.test(name)) visit(inner, path ? `${path}.${name}` : name, into);
@@ -82,6 +121,8 @@ export function fieldsOf(world: World, object: ApiObject): Fields {
   const owners = ownerReferences?.map((owner) => `${owner.kind} ${owner.name}`);
   const kept = { labels, annotations, finalizers, ownerReferences: owners, deletionTimestamp };
   visit({ metadata: kept, ...content, status: isCustom(object) ? status : undefined }, '', fields);
+  const observed = isCustom(object) ? (status as { observedGeneration?: unknown } | undefined)?.observedGeneration : undefined;
+  if (observed !== undefined) fields.set('status.observedGeneration', observed === metadata.generation ? '"current"' : '"behind"');
   return fields;
 }
 

@@ -1,10 +1,10 @@
 import { storedControllerOf } from '../../model/apiserver/ownership.ts';
-import { getObject } from '../../model/apiserver/store.ts';
-import { isUserController, USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { listObjects } from '../../model/apiserver/store.ts';
+import { isUserController, USER_CONTROLLER, lastingOf } from '../../model/client/user-controller.ts';
 import { GARBAGE_COLLECTOR } from '../../model/controllers/garbage-collector.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, isTerminating, makeKey, uidOf } from '../../model/objects/meta.ts';
+import { type ApiObject, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { hasController } from './process.ts';
@@ -24,14 +24,14 @@ function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefin
   exercised();
   for (const reference of child.metadata.ownerReferences ?? []) {
     const kind = kindOf(reference);
-    const owner =
-      getObject(world.store, kind, makeKey(child.metadata.namespace, reference.name)) ??
-      getObject(world.store, kind, reference.name);
-    if (owner?.metadata.uid !== reference.uid || isTerminating(owner)) continue;
+    // Also where the reference gives the wrong kind or name, or crosses namespaces.
+    const kinds = [kind, ...lastingOf(world).kindsRead];
+    const owner = kinds.flatMap((each) => listObjects(world.store, each)).find((each) => uidOf(each) === reference.uid);
+    if (!owner || isTerminating(owner)) continue;
     return {
       cause: 'collected',
-      message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looked for that owner's UID in another place, and holds it to be gone.`,
-      remedy: 'Remove owner references that cross namespaces or name the wrong object, as a copied manifest has.',
+      message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looks for the owner by the reference's kind and name, in the child's namespace, and holds it to be gone.`,
+      remedy: 'Remove owner references that cross namespaces or name the wrong object. Across namespaces, clean up with a finalizer.',
       involved: [idOf(child), idOf(owner)],
       witness: CONTROLLER_MANAGER,
     };
@@ -60,7 +60,7 @@ export const liveOwnerKeepsChildren: Property<Seen> = {
     },
     delivered: ({ process, delta }, { state }) => (isUserController(process) ? see(state, delta.object) : undefined),
     told({ actor, reply }, { state }) {
-      if (actor === USER_CONTROLLER && reply.ok)
+      if (isUserController(actor) && reply.ok)
         for (const object of [reply.value ?? []].flat()) see(state, object as ApiObject);
       return undefined;
     },
@@ -68,7 +68,7 @@ export const liveOwnerKeepsChildren: Property<Seen> = {
       if (actor === GARBAGE_COLLECTOR && request.verb === 'delete') return judgeCollection(judge);
       const { world, state, exercised } = judge;
       // Judged ahead of the step's `told`, which would count the reply as seen.
-      if (actor !== USER_CONTROLLER || (request.verb !== 'delete' && request.verb !== 'evict')) return undefined;
+      if (!isUserController(actor) || (request.verb !== 'delete' && request.verb !== 'evict')) return undefined;
       const child = world.facts.find((fact) => fact.type === 'write')?.change.previous;
       const owner = child && !isTerminating(child) ? storedControllerOf(world.store, child) : undefined;
       if (child) exercised();

@@ -1,5 +1,5 @@
 // The user's controller as a process: it stays up, and can be woken.
-import { type ProcessEnd, USER_CONTROLLER, userControllerState } from '../../model/client/user-controller.ts';
+import { isUserController, type ProcessEnd, USER_CONTROLLER, userControllerState } from '../../model/client/user-controller.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { Property, Violation } from '../property.ts';
 import { shortKey } from '../wording.ts';
@@ -10,7 +10,7 @@ export function hasController({ controller }: Pick<Scenario, 'controller'>): boo
   return controller !== undefined;
 }
 
-function thrown(end: ProcessEnd, what: string): Violation | undefined {
+function thrown(end: ProcessEnd, what: string, failed: string | undefined): Violation | undefined {
   if (end.how !== 'threw') return undefined;
   const { name, message, stack } = end;
   // One missing handler fails in the same way for any status, and a cause must outlast an edit that moves lines.
@@ -22,10 +22,12 @@ function thrown(end: ProcessEnd, what: string): Violation | undefined {
     involved: [],
     witness: USER_CONTROLLER,
     stack,
+    notes: failed === undefined ? undefined : [failed],
   };
 }
 
-export const noCrash: Property = {
+/** The state is the last of its requests, if that failed. */
+export const noCrash: Property<{ failed?: string }> = {
   id: 'no-crash',
   summary: 'Your controller leaves no error or rejection uncaught, and does not fail again and again.',
   explanation:
@@ -34,11 +36,18 @@ export const noCrash: Property = {
     `not 0 ${CRASH_LOOP} times with no fault or edit between them.`,
   remedy: 'Catch the error, and queue the key again with a back-off.',
   applies: hasController,
+  state: () => ({}),
   on: {
+    told({ actor, request, reply }, { state }) {
+      if (!isUserController(actor)) return undefined;
+      const name = 'key' in request ? shortKey(request.key) : 'object' in request ? request.object.metadata.name : 'objects';
+      state.failed = reply.ok ? undefined : `Its last request, to ${request.verb} ${request.kind} ${name}, got ${reply.code} ${reply.reason}.`;
+      return undefined;
+    },
     'controller-ran': (_fact, judge) => void judge.exercised(),
-    'reconcile-threw': ({ end }) => thrown(end, "The controller's reconcile throws"),
-    'controller-ended'({ end, inARow, output }, { world }) {
-      if (end.how !== 'exited') return thrown(end, 'The controller dies of an uncaught');
+    'reconcile-threw': ({ end }, { state }) => thrown(end, "The controller's reconcile throws", state.failed),
+    'controller-ended'({ end, inARow, output }, { world, state }) {
+      if (end.how !== 'exited') return thrown(end, 'The controller dies of an uncaught', state.failed);
       // Before the ending, it may be waiting for a component that the search holds back.
       if (end.code === 0 || inARow < CRASH_LOOP || world.agenda.tasks.length > 0) return undefined;
       return {

@@ -8,7 +8,7 @@ import { inRange, type Path, quote } from '../../model/kinds/validation/errors.t
 import { dnsLabel } from '../../model/kinds/validation/names.ts';
 import { defects } from '../../model/defects/index.ts';
 import { DEFAULT_RELEASE, RELEASES } from '../../model/releases/index.ts';
-import { defaultFaults, faults } from '../../model/environment/faults/index.ts';
+import { defaultFaults, defaultFaultsWithController, faults } from '../../model/environment/faults/index.ts';
 import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { ResourceList } from '../../model/objects/quantity.ts';
 import { parseDuration } from '../../model/objects/time.ts';
@@ -123,7 +123,7 @@ function faultsOf(options: Options): string[] {
   const all = faults.map(({ id }) => id);
   const groups = new Map([
     ['none', []],
-    ['default', defaultFaults],
+    ['default', options.controller === undefined ? defaultFaults : defaultFaultsWithController],
     ['all', all],
   ]);
   const asked = knownIds(options, 'faults', 'fault', [...all, ...groups.keys()]) ?? ['default'];

@@ -5,7 +5,8 @@ import { type ApiObject, keyOf } from '../objects/meta.ts';
 import type { Settings } from '../objects/settings.ts';
 import { isRefusal } from './admission/plugin.ts';
 import type { Backends } from './admission/webhook-backends.ts';
-import type { WebhookLogic } from './admission/webhooks.ts';
+import type { Webhook } from '../objects/webhook.ts';
+import type { Answer, Review, WebhookLogic } from './admission/webhooks.ts';
 import { decodeObject } from './codec.ts';
 import { expired, isExpired } from './compaction.ts';
 import { notFound, tooLargeVersion } from './errors.ts';
@@ -65,6 +66,8 @@ export interface ApiServer {
   readonly now: number;
   /** Absent if every webhook is up. */
   readonly backends?: Backends;
+  /** Asks the user's controller, which may serve the webhook. */
+  callWebhook?: (webhook: Webhook, review: Review) => Answer;
   /** Who sent the request that is being served, as a trace names it. Absent for an administrator. */
   readonly actor?: string | undefined;
   readonly config: Readonly<{

@@ -1,6 +1,6 @@
 // Requests, and what they write.
-import type { Failure, Request } from '../../model/apiserver/requests.ts';
-import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import type { Failure, Reply, Request } from '../../model/apiserver/requests.ts';
+import { CONNECTION_RESET, isUserController, MOCK_CALL } from '../../model/client/user-controller.ts';
 import { controllerOf, isTerminating, keyOf, makeKey } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { objectNews } from './object-news.ts';
@@ -23,10 +23,14 @@ function aboutRequest(request: Request): string[] {
 function attempt(request: Request): string {
   const id = idOfRequest(request);
   if (id === undefined) return `list ${request.kind} objects`;
+  if (request.kind === MOCK_CALL && 'key' in request) return `call ${request.key}`;
   if (request.verb === 'bind') return `bind ${nameOfId(id)} to ${request.node}`;
   const part = 'subresource' in request && request.subresource ? `the ${request.subresource} of ` : '';
   return `${request.verb === 'get' ? 'read' : request.verb} ${part}${nameOfId(id)}`;
 }
+
+const failureText = (reply: Reply): string =>
+  !reply.ok && reply.reason === CONNECTION_RESET ? 'its connection is reset' : `the request fails (${reply.code})`;
 
 function refused(request: Request, { code, reason, message }: Failure): Remark {
   // Controllers meet these all the time, and simply try again.
@@ -72,7 +76,7 @@ function doerOf(actor: string, kind: string, { action, facts }: Scene): string {
 
 /** `scale deploy/web --replicas=1` says all that its write would. */
 function isSpeltOut({ facts: [first] }: Scene): boolean {
-  if (first?.type === 'fault') return first.action.verb === 'rollout' || first.action.verb === 'force-delete';
+  if (first?.type === 'fault') return /^(rollout|force-delete|resource-edit|child-edit)$/.test(first.action.verb);
   return (
     first?.type === 'operation' && first.operation.verb === 'edit' && first.operation.targets.every(({ name }) => name)
   );
@@ -82,8 +86,12 @@ export const apiServerWording: Wording = {
   request({ request, reply, fate, actor }, { facts }) {
     const about = aboutRequest(request);
     const wrote = facts.some(({ type }) => type === 'write' || type === 'cloud-changed');
+    if (request.kind === MOCK_CALL && 'key' in request && fate !== 'request-fails') {
+      const weight = fate || facts.some(({ type }) => type === 'mock-changed') ? Weight.key : Weight.routine;
+      return { text: `calls ${request.key}${fate ? ', but the reply is lost' : ''}`, weight, about };
+    }
     if (fate === 'request-fails')
-      return { text: `tries to ${attempt(request)}, but the request fails (503)`, weight: Weight.key, about };
+      return { text: `tries to ${attempt(request)}, but ${failureText(reply)}`, weight: Weight.key, about };
     if (fate === 'reply-lost')
       return {
         text: wrote ? 'the reply is lost, so it sees a timeout' : `tries to ${attempt(request)}, and sees a timeout`,
@@ -91,7 +99,11 @@ export const apiServerWording: Wording = {
         about,
       };
     // The user's failures are worded as kubectl's.
-    if (!reply.ok) return actor === 'user' ? undefined : refused(request, reply);
+    if (!reply.ok && actor === 'user') return undefined;
+    if (!reply.ok) {
+      const isFatal = facts.some(({ type }) => type === 'controller-ended' || type === 'reconcile-threw');
+      return { ...refused(request, reply), ...(isFatal && { weight: Weight.key }) };
+    }
     if (hitsNamesake(request, facts))
       return { text: 'it meant the earlier one of that name', weight: Weight.key, about };
     if (wrote || actor === 'user') return undefined;
@@ -104,6 +116,8 @@ export const apiServerWording: Wording = {
   },
 
   write({ actor, change: { kind, key, previous, next } }, scene) {
+    if (actor === 'user' && scene.action.choice === 'conflict')
+      return { text: `is just behind someone who annotates ${nameOfId(`${kind}/${key}`)}`, weight: Weight.key, about: [] };
     // A delete without a grace period marks the object and removes it, which is one deed to a reader.
     const writes = scene.facts.flatMap((fact) =>
       fact.type === 'write' && fact.change.kind === kind && fact.change.key === key ? fact.change : [],
@@ -123,7 +137,7 @@ export const apiServerWording: Wording = {
       // Nothing that the user's own controller writes is routine to them.
       weight: isSpeltOut(scene)
         ? Weight.routine
-        : actor === USER_CONTROLLER && weight < Weight.notable
+        : isUserController(actor) && weight < Weight.notable
           ? Weight.notable
           : weight,
       about,

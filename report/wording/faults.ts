@@ -4,6 +4,12 @@ import { nameOfId, type Remark, Weight, type Wording } from './remark.ts';
 
 type Phrase = (subject: string, choice?: string) => string;
 
+const editPhrase: Phrase = (object, choice = '') => {
+  const [pointer = '', value] = choice.split(/=(.*)/s);
+  const field = pointer.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
+  return value === undefined ? `removes ${field} of ${object}` : `sets ${field} of ${object} to ${value}`;
+};
+
 /** By fault id. One that maps to nothing is told by the facts that follow it. */
 const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'watch-break': undefined,
@@ -24,6 +30,10 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'force-delete': (pod) => `force-deletes ${pod}, without waiting for its kubelet`,
   rollout: (workload) => `starts a rollout of ${workload} (kubectl rollout restart)`,
   reapply: (object) => `applies the manifest of ${object} again`,
+  'resource-edit': editPhrase,
+  'child-edit': editPhrase,
+  'resource-delete': undefined,
+  'child-delete': undefined,
   drain: (node) => `starts to drain ${node}`,
 };
 

@@ -22,6 +22,9 @@ interface Loaded {
   pending?: Promise<void>;
 }
 
+/** The packages that the host stands in for, by name. `load` gives the exports of the real one. */
+export type Provided = ReadonlyMap<string, (load: () => unknown) => unknown>;
+
 const moduleExports = new WeakSet<object>();
 const commonJsNamespaces = new WeakMap<object, object>();
 
@@ -46,12 +49,11 @@ function namespaceOf(exports: unknown, asNode: boolean): object {
 
 export class Registry {
   private readonly code: Code;
-  private readonly provided: (specifier: string) => unknown;
+  private readonly provided: Provided;
   private readonly mainFile: string | undefined;
   private readonly cache: Record<string, Loaded | undefined> = Object.create(null);
 
-  /** `provided` gives the exports of a package that is not to be looked for. */
-  constructor(code: Code, provided: (specifier: string) => unknown, mainFile?: string) {
+  constructor(code: Code, provided: Provided, mainFile?: string) {
     this.code = code;
     this.provided = provided;
     this.mainFile = mainFile;
@@ -64,8 +66,13 @@ export class Registry {
   }
 
   private load(specifier: string, from: string, condition: Condition): Loaded {
-    const given = this.provided(specifier) ?? (isBuiltin(specifier) ? this.builtIn(specifier) : undefined);
-    if (given) return { exports: given };
+    if (isBuiltin(specifier)) return { exports: this.builtIn(specifier) };
+    const provide = this.provided.get(specifier);
+    if (!provide) return this.loadFile(specifier, from, condition);
+    return (this.cache[specifier] ??= { exports: provide(() => this.loadFile(specifier, from, condition).exports) });
+  }
+
+  private loadFile(specifier: string, from: string, condition: Condition): Loaded {
     const file = this.code.resolve(specifier, from, condition);
     const known = this.cache[file];
     if (known) return known;
@@ -172,6 +179,6 @@ export class Registry {
   }
 
   private isLoaded(specifier: string, from: string, condition: Condition): boolean {
-    return !this.provided(specifier) && this.cache[this.code.resolve(specifier, from, condition)] !== undefined;
+    return !this.provided.has(specifier) && this.cache[this.code.resolve(specifier, from, condition)] !== undefined;
   }
 }

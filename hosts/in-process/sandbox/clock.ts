@@ -2,7 +2,8 @@
 import crypto from 'node:crypto';
 import timers from 'node:timers';
 import promises from 'node:timers/promises';
-import { type Alarm, type Callable, type Guest, patch } from './guest.ts';
+import type { Alarm } from '../../host.ts';
+import { type Callable, type Guest, patch } from './guest.ts';
 
 const LONGEST_DELAY = 2 ** 31 - 1;
 const numbered = new WeakMap<Guest, Timeout[]>();

@@ -5,7 +5,8 @@ import http2 from 'node:http2';
 import type net from 'node:net';
 import { Duplex } from 'node:stream';
 import { connectionReset } from './fetch.ts';
-import type { Guest, Handler, Response } from './guest.ts';
+import type { Handler, RawResponse } from '../../host.ts';
+import type { Guest } from './guest.ts';
 
 const HTTP2_PREFACE = 'PRI * HTTP/2.0';
 /** Node's HTTP/2 sessions send in later turns of the event loop, and give no sign that they are about to. */
@@ -43,7 +44,7 @@ function onRequest(
   response: http.ServerResponse,
 ): void {
   const chunks: Buffer[] = [];
-  const answer: Response = {
+  const answer: RawResponse = {
     respond(code, headers) {
       response.sendDate = false;
       // A connection that is never reused is in no pool, and has no timer that would be a step.

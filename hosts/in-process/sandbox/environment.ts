@@ -1,9 +1,8 @@
 // What a guest learns of where it runs: it is in a pod, and what it writes to `process.env` ends with it.
 import os from 'node:os';
+import { API_HOST } from '../../host.ts';
 import { currentGuest, type Guest, patch } from './guest.ts';
 
-/** A name that can never resolve, should a request ever get past the patches. */
-export const API_HOST = 'kubeweave.invalid';
 /** These would send its requests elsewhere. */
 const HIDDEN = /^(KUBECONFIG|(https?|all)_proxy)$/i;
 

@@ -1,6 +1,7 @@
 // Node's own `fetch` keeps one pool of connections for the whole process, and works through it in no particular
 // asynchronous context. So it alone is joined to the model above the socket.
-import { type Guest, patch, type Response as Answer } from './guest.ts';
+import type { RawResponse } from '../../host.ts';
+import { type Guest, patch } from './guest.ts';
 import { refusal } from './refusal.ts';
 
 const WITHOUT_BODY = [204, 205, 304];
@@ -24,7 +25,7 @@ async function fetchFromModel(guest: Guest, request: Request): Promise<Response>
       hangUp();
     };
     const stream = new ReadableStream<Uint8Array>({ start: (controller) => void (body = controller), cancel: hangUp });
-    const answer: Answer = {
+    const answer: RawResponse = {
       respond: (status, headers) =>
         resolve(
           new Response(WITHOUT_BODY.includes(status) ? null : stream, {

@@ -10,6 +10,9 @@ import { type Callable, patch, type Stand } from './guest.ts';
 import { print } from './process.ts';
 
 const SERVICE_ACCOUNT = /^(?:\/var)?\/run\/secrets\/kubernetes\.io\/serviceaccount\/(namespace|token|ca\.crt)$/;
+/** A webhook server's certificate, which is mounted in its pod. No guest's TLS reads it. */
+const CERTIFICATE = /^\/.*\.(crt|key|pem)$/;
+const { statSync } = fs;
 const READING = /^(readFile|open|access|stat|exists)(Sync)?$/;
 /** These call back any number of times. */
 const ENDLESS = /^(watch|unwatch|create|glob|[A-Z_])/;
@@ -22,7 +25,8 @@ function isKubeconfig(path: string): boolean {
 /** What a call gives for a path that holds credentials; nothing for any other. */
 function credentials(name: string, [path, options]: unknown[]): (() => unknown) | undefined {
   if (typeof path !== 'string' || !READING.test(name)) return undefined;
-  const file = SERVICE_ACCOUNT.exec(path)?.[1];
+  const isMounted = name.startsWith('readFile') && CERTIFICATE.test(path) && !statSync(path, { throwIfNoEntry: false });
+  const file = isMounted ? 'certificate' : SERVICE_ACCOUNT.exec(path)?.[1];
   if (!file && !isKubeconfig(path)) return undefined;
   return () => {
     if (name.startsWith('exists')) return file !== undefined;

@@ -4,48 +4,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { EventEmitter } from 'node:events';
 import type { Server } from 'node:net';
 import { hashText } from '../../../model/objects/equality.ts';
+import type { System } from '../../host.ts';
 import type { Connection } from './connection.ts';
-
-export interface Alarm {
-  readonly delay: number;
-  readonly repeats: boolean;
-  /** Whether it keeps the process alive. */
-  ref: boolean;
-  fire(): void;
-}
-
-export interface Request {
-  readonly method: string;
-  /** With its query. */
-  readonly path: string;
-  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
-  readonly text: string;
-}
-
-/** The way back to the client of one HTTP request. */
-export interface Response {
-  respond(code: number, headers?: Readonly<Record<string, string>>): void;
-  write(text: string): void;
-  end(): void;
-  /** Breaks the connection. */
-  reset(): void;
-  /** Set by the server, and called when the client hangs up. */
-  onAbort?: () => void;
-}
-
-export type Handler = (request: Request, response: Response) => void;
-
-/** What a guest has in place of the operating system. */
-export interface System {
-  readonly hostname: string;
-  now(): number;
-  setAlarm(alarm: Alarm): void;
-  clearAlarm(alarm: Alarm): void;
-  /** What serves this address in the model, if anything does. */
-  handlerAt(host: string, port: number): Handler | undefined;
-  print(values: readonly unknown[]): void;
-  refused(target: string): void;
-}
 
 export type Fate = Readonly<{ how: 'threw'; error: unknown } | { how: 'exited'; code: number } | { how: 'killed' }>;
 
@@ -64,10 +24,13 @@ export class Guest {
   readonly connections = new Set<Connection>();
   /** Its listeners on `process`. */
   readonly signals = new EventEmitter().setMaxListeners(0);
+  /** Rewrites the places in a stack as they are in the user's source. */
+  readonly locate: (text: string) => string;
   private readonly seed: number;
   private draws = 0;
 
-  constructor(system: System, seed: string) {
+  constructor(system: System, seed: string, locate = (text: string) => text) {
+    this.locate = locate;
     this.system = system;
     this.seed = hashText(seed);
   }

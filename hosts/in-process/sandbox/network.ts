@@ -8,7 +8,7 @@ import net from 'node:net';
 import tls from 'node:tls';
 import workerThreads from 'node:worker_threads';
 import { Connection } from './connection.ts';
-import { API_HOST } from './environment.ts';
+import { API_HOST } from '../../host.ts';
 import { patchFetch } from './fetch.ts';
 import { type Callable, type Guest, patch } from './guest.ts';
 import { refusal } from './refusal.ts';

@@ -1,5 +1,6 @@
 // A guest's own process: its exit, its signal handlers, its uncaught errors and its output.
 import perfHooks, { PerformanceObserver } from 'node:perf_hooks';
+import { format, stripVTControlCharacters } from 'node:util';
 import { type Callable, type Guest, patch } from './guest.ts';
 import { takeVerdict } from './watchdog.ts';
 
@@ -15,7 +16,7 @@ function exit(guest: Guest, code: number): never {
 }
 
 export function print(guest: Guest, values: readonly unknown[]): void {
-  if (!guest.fate) guest.system.print(values);
+  if (!guest.fate) guest.system.print(() => guest.locate(stripVTControlCharacters(format(...values))));
 }
 
 export function patchProcess(): void {

@@ -3,7 +3,7 @@ import type { World } from '../world.ts';
 
 /** The assumptions that a fault breaks by its kind. invariants/assumptions.ts says for which objects, and how long. */
 export type Breakable =
-  'nodes-stay-up' | 'control-plane-steady' | 'fresh-lists' | 'requests-succeed' | 'replies-arrive';
+  'nodes-stay-up' | 'control-plane-steady' | 'fresh-lists' | 'requests-succeed' | 'replies-arrive' | 'specs-as-given';
 
 /** Declare each with its own id, as in `const drain: Fault<'drain'>`: `FaultId` is derived from those. */
 export interface Fault<Id extends string = FaultId> {
@@ -13,11 +13,15 @@ export interface Fault<Id extends string = FaultId> {
   readonly explanation: string;
   /** Off unless asked for, because stock Kubernetes makes no promise under it. */
   readonly offByDefault?: boolean;
+  /** It is on by default only with a controller of the user's. */
+  readonly needsController?: boolean;
   /** What it strikes: a watch, a request in flight, a process, or the cluster's objects and machines. */
   readonly strikes: 'watch' | 'request' | 'process' | 'cluster';
   readonly breaks: readonly Breakable[];
   /** Every way in which it could happen now, leaving out those that would change nothing. Each has `verb: id`. */
   options(world: World): FaultAction[];
+  /** Whether an action that is not among the options could happen all the same, as a shrunk one may. */
+  allows?(world: World, action: FaultAction): boolean;
   inject(world: World, action: FaultAction, choice: Choice): void;
   /** Whether this action leaves a node disturbed until `heal`. The search disturbs one node at a time. */
   lasts?(action: FaultAction): boolean;

@@ -8,8 +8,7 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Backend } from '../http/backend.ts';
 import type { Exchange, HttpRequest, ServedKinds } from '../http/http.ts';
 import { serveHttp } from '../http/serve.ts';
-import type { Link } from './program.ts';
-import type { System } from './sandbox/guest.ts';
+import type { ProcessLink } from './link.ts';
 import type { Streams } from './streams.ts';
 
 function assumedKind({ apiVersion, kind, metadata }: ApiObject): KindInfo {
@@ -32,22 +31,27 @@ export function kindsServedBy(world: World): ServedKinds {
   return kinds;
 }
 
-export function serve(life: Link & System, streams: Streams, http: HttpRequest, exchange: Exchange): void {
-  const { world } = life;
+export function serve(link: ProcessLink, streams: Streams, http: HttpRequest, exchange: Exchange, send: Backend['send']): void {
+  const { world } = link;
   const backend: Backend = {
     cluster: world,
     kinds: kindsServedBy(world),
     release: world.config.scenario.kubernetes,
-    send: (call, verb) => life.send(call, verb),
+    send,
+    // A request that the roles forbid is a finding, and is served all the same, so that one check shows them all.
+    allows(attributes, isReview) {
+      if (!isReview) link.authorize(attributes);
+      return true;
+    },
     follow: (watch, sink) => streams.start(watch, sink),
     after(delay, fire) {
       const alarm = { delay, repeats: false, ref: false, fire };
-      life.setAlarm(alarm);
-      return () => life.clearAlarm(alarm);
+      link.setAlarm(alarm);
+      return () => link.clearAlarm(alarm);
     },
     soon: (answer) => process.nextTick(answer),
-    pastOf: (kind) => life.pastOf(kind),
-    notModelled: (what) => life.refused(`a request to ${what}`),
+    pastOf: (kind) => link.pastOf(kind),
+    notModelled: (what) => link.refused(`a request to ${what}`),
   };
   serveHttp(backend, http, exchange);
 }

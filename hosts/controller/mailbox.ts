@@ -2,18 +2,13 @@
 // Each of its requests is a work item that waits to be sent, so strategies, faults and traces treat it like any other.
 import type { Reply, Request } from '../../model/apiserver/requests.ts';
 import { type Component, type Controller, watch } from '../../model/client/controller.ts';
-import { USER_CONTROLLER, type UserControllerState } from '../../model/client/user-controller.ts';
+import { NOTHING_YET, type UserControllerState } from '../../model/client/user-controller.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import type { CacheEvent } from '../host.ts';
 import type { Call } from '../http/backend.ts';
 
 export const START = 'start';
 export const TIMERS = 'timers';
-
-export interface CacheEvent {
-  readonly kind: string;
-  readonly previous?: ApiObject;
-  readonly next?: ApiObject;
-}
 
 export type Mail = Readonly<{ turn: string } | { call: Call; reply: Reply } | { event: CacheEvent }>;
 
@@ -24,9 +19,9 @@ export interface Mailbox extends UserControllerState {
 }
 
 /** `cached` are the kinds for which it has ordinary informers. */
-export function mailboxComponent(cached: readonly string[]): Component {
+export function mailboxComponent(name: string, cached: readonly string[]): Component {
   const controller: Controller<Mailbox> = {
-    name: USER_CONTROLLER,
+    name,
     watches: cached.map((kind) =>
       watch<string, Mailbox>(kind, {
         add: (next, { memory }) => void memory.inbox.push({ event: { kind, next } }),
@@ -34,16 +29,15 @@ export function mailboxComponent(cached: readonly string[]): Component {
         delete: (previous, { memory }) => void memory.inbox.push({ event: { kind, previous } }),
       }),
     ),
-    memory: () => ({ inbox: [], calls: new Map(), rounds: 0, deaf: false, blocked: [] }),
+    memory: () => ({ inbox: [], calls: new Map(), rounds: 0, deaf: false, blocked: [], lasting: NOTHING_YET }),
     start: (context) => context.enqueue(START),
-    // No world with this process is ever forked, so the sync need not be pure.
     *sync(key, sync) {
-      const { inbox, calls } = sync.use(({ memory }) => memory);
-      const call = calls.get(key);
-      if (!call) return void inbox.push({ turn: key });
-      const reply = yield call.request;
-      calls.delete(key);
-      inbox.push({ call, reply });
+      const call = sync.use(({ memory }) => memory.calls.get(key));
+      const mail = call ? { call, reply: yield call.request } : { turn: key };
+      sync.use(({ memory }) => {
+        memory.calls.delete(key);
+        memory.inbox.push(mail);
+      });
     },
   };
   return { controllers: [controller as Controller] };

@@ -1,7 +1,7 @@
 // The user's timers. One that keeps coming round to no effect falls asleep until something changes: so a poll, a
 // heartbeat or a refused retry is rest, and takes no steps.
 import { MINUTE, SECOND } from '../../model/objects/time.ts';
-import type { Alarm } from './sandbox/guest.ts';
+import type { Alarm } from '../host.ts';
 
 /** A loop through shorter timers than this is a hot one. */
 const SLOW = SECOND;
@@ -39,7 +39,7 @@ export class Timetable {
   }
 
   /** Whether news could make any difference to it. */
-  get isDrowsy(): boolean {
+  get hasIdleTimers(): boolean {
     return this.entries.size > 0 || this.idle.slow + this.idle.fast > 0;
   }
 
@@ -98,6 +98,11 @@ export class Timetable {
     this.stir();
     this.age = this.nudges = 0;
     for (const entry of this.entries.values()) entry.age = 0;
+  }
+
+  /** Wakes all sleepers then. */
+  renewAfter(delay: number, now: number): void {
+    this.entries.set({ delay, repeats: false, ref: false, fire: () => this.renew() }, { at: now + delay, idle: 0, age: 0 });
   }
 
   private isAwake(alarm: Alarm, { idle, age }: Entry): boolean {

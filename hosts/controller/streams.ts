@@ -6,7 +6,6 @@ import { matchesFilter, type WatchEvent } from '../../model/apiserver/watch.ts';
 import { enable } from '../../model/client/agenda.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { type Informer, startInformer, stopInformer } from '../../model/client/informer.ts';
-import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
 import { keyOf } from '../../model/objects/meta.ts';
 import { put } from '../../model/objects/table.ts';
@@ -19,11 +18,13 @@ const tooOld = (version: unknown): Failure => failure(410, 'Expired', `too old r
 
 export class Streams {
   private readonly world: World;
+  private readonly replica: string;
   private readonly open = new Map<Informer, WatchSink>();
   /** By kind: a watch broke because its history was compacted up to here. */
   private readonly compacted = new Map<string, number>();
 
-  constructor(world: World) {
+  constructor(world: World, replica: string) {
+    this.replica = replica;
     this.world = world;
   }
 
@@ -38,8 +39,8 @@ export class Streams {
     const events = isCompacted ? tooOld(from) : watchFrom(world, kind, filter, resourceVersion);
     if (!events.ok) return void sink.end(events);
 
-    let name = USER_CONTROLLER;
-    for (let twin = 2; world.processes.get(name)?.informers.has(kind); twin++) name = `${USER_CONTROLLER}/${twin}`;
+    let name = this.replica;
+    for (let twin = 2; world.processes.get(name)?.informers.has(kind); twin++) name = `${this.replica}/${twin}`;
     const process = world.processes.get(name) ?? {
       name,
       component: NO_CONTROLLERS,
@@ -94,6 +95,6 @@ export class Streams {
       stopInformer(this.world, informer);
       process.informers.delete(informer.kind);
     }
-    if (process.name !== USER_CONTROLLER && process.informers.size === 0) processes.delete(process.name);
+    if (process.name !== this.replica && process.informers.size === 0) processes.delete(process.name);
   }
 }

@@ -5,12 +5,32 @@ import { pathToFileURL } from 'node:url';
 import type * as ClientNode from '@kubernetes/client-node';
 import { InputError } from '../../manifests/input-error.ts';
 import { DEFAULT_START } from '../../model/objects/time.ts';
-import { Guest, type System } from './sandbox/guest.ts';
+import type { Link, Reconciler, System } from '../host.ts';
+import { Guest } from './sandbox/guest.ts';
 import { runUntilParked } from './sandbox/index.ts';
 import { loadClientNode, modelConfig } from './libraries.ts';
 import * as library from './define.ts';
-import type { Program } from './program.ts';
+import { installedPepr, PEPR } from './pepr.ts';
 import { cachedKinds, WorkQueue } from './reconciler.ts';
+
+/** What one start of a program is given. */
+export interface Launch {
+  readonly link: Link;
+  /** For an error that is a finding, but does not end the process. */
+  threw(error: unknown): void;
+  adopt(reconciler: Reconciler): void;
+}
+
+export interface Program {
+  /** For messages. */
+  readonly name: string;
+  /** The kinds that the model caches for it, as the user named them. */
+  readonly cached: readonly string[];
+  /** Called in a guest, at each start. */
+  start(launch: Launch): unknown;
+  /** Rewrites the places in a stack as they are in the user's source. */
+  readonly locate?: (text: string) => string;
+}
 
 const specOf = (code: unknown): library.ControllerSpec<unknown> | undefined =>
   (code as Partial<library.Controller> | undefined)?.kubeweaveController;
@@ -19,9 +39,9 @@ const specOf = (code: unknown): library.ControllerSpec<unknown> | undefined =>
 const isFunction = (code: unknown): boolean => typeof code === 'function' && !/^class\b/.test(String(code));
 
 function starter(code: unknown, client: typeof ClientNode | undefined): Program['start'] {
-  return (link, adopt) => {
+  return (launch) => {
     const spec = specOf(code);
-    if (spec) return adopt(new WorkQueue(spec, link));
+    if (spec) return launch.adopt(new WorkQueue(spec, launch));
     return client ? (code as (config: unknown) => unknown)(modelConfig(client)) : undefined;
   };
 }
@@ -37,7 +57,7 @@ export async function programOf(code: library.ControllerCode): Promise<Program> 
 }
 
 const nothing = (): void => {};
-const NOWHERE: System = {
+export const NOWHERE: System = {
   hostname: 'controller',
   now: () => DEFAULT_START,
   setAlarm: nothing,
@@ -59,14 +79,35 @@ async function peek(evaluate: () => Promise<unknown>, patience: number): Promise
   return code;
 }
 
-export async function programInFile(name: string, patience: number): Promise<Program> {
+/** What an effect throws is the service's answer, and no fault of the mock. */
+function exportsOf(mock: library.MockSpec<unknown>, link: Link | undefined): object {
+  const call = async <T>(name: string, effect: (state: unknown) => T): Promise<T> => {
+    const attempt = (state: unknown): object => {
+      try {
+        return { value: structuredClone(effect(state)) };
+      } catch (error) {
+        return { error };
+      }
+    };
+    const result = (await (link?.callMock(mock.module ?? '', name, attempt) ?? new Promise(nothing))) as { value: T } | { error: unknown };
+    if ('error' in result) throw result.error;
+    return result.value;
+  };
+  return mock.exports?.(call) ?? {};
+}
+
+export async function programInFile(name: string, mocks: readonly library.Mock[], patience: number): Promise<Program> {
   if (!statSync(name, { throwIfNoEntry: false })?.isFile())
     throw new InputError('there is no such controller file; name another with --controller', { file: name });
   const file = realpathSync(name);
   const [{ Code }, { Registry }] = await Promise.all([import('./modules/code.ts'), import('./modules/registry.ts')]);
   const files = new Code();
-  const provided = (specifier: string): unknown => (specifier === 'kubeweave' ? library : undefined);
-  const evaluate = async (isMain: boolean): Promise<unknown> => {
+  const evaluate = async (isMain: boolean, link?: Link): Promise<unknown> => {
+    const provided = new Map<string, (load: () => unknown) => unknown>([
+      ['kubeweave', () => library],
+      [PEPR, (load) => installedPepr(load, link)],
+    ]);
+    for (const { kubeweaveMock: mock } of mocks) if (mock.module) provided.set(mock.module, () => exportsOf(mock, link));
     if (isMain) process.argv[1] = file;
     const exports = await new Registry(files, provided, isMain ? file : undefined).import(
       pathToFileURL(file).href,
@@ -83,7 +124,7 @@ export async function programInFile(name: string, patience: number): Promise<Pro
   return {
     name,
     cached: spec ? cachedKinds(spec) : [],
-    start: async (link, adopt) => starter(await evaluate(!spec && !client), client)(link, adopt),
+    start: async (launch) => starter(await evaluate(!spec && !client, launch.link), client)(launch),
     locate: (text) => files.maps.locate(text),
   };
 }

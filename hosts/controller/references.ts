@@ -1,0 +1,112 @@
+// The runs that the end of a run is compared with. Each is made when it is first needed, and kept for the next run
+// that needs the same.
+import {
+  type Comparison,
+  differences,
+  type EndState,
+  endStateOf,
+  type Reference,
+  setComparison,
+} from '../../invariants/user-controller/comparison.ts';
+import { intentOf } from '../../invariants/user-controller/intent.ts';
+import type { Action } from '../../model/client/actions.ts';
+import type { Scenario } from '../../model/environment/scenario.ts';
+import type { World } from '../../model/environment/world.ts';
+import { idOf } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { SECOND } from '../../model/objects/time.ts';
+import { RESYNC } from '../../model/transitions.ts';
+import { endRun } from '../../run/ending.ts';
+import { runOut, settle } from '../../run/fair.ts';
+import { play } from '../../run/schedule.ts';
+import type { ControllerRun } from './run.ts';
+
+/** `seed` is that of the controller's random numbers. */
+export type Start = (scenario: Scenario, seed: number) => ControllerRun;
+
+const MOST_KEPT = 400;
+/** It comes first in the store, and so moves the UID and the resourceVersion of all that follow. */
+const SPACER: ApiObject = {
+  apiVersion: 'coordination.k8s.io/v1',
+  kind: 'Lease',
+  metadata: { name: 'kubeweave', namespace: 'default' },
+};
+
+function shifted(scenario: Scenario): Scenario {
+  return { ...scenario, start: scenario.start + 7 * SECOND, objects: [SPACER, ...scenario.objects] };
+}
+
+/** The input as the user now wants it, with nothing left to do. */
+function freshScenario(scenario: Scenario, wanted: ReadonlyMap<string, ApiObject | null>): Scenario {
+  const objects = new Map<string, ApiObject | null>([...scenario.objects.map((each) => [idOf(each), each] as const), ...wanted]);
+  return { ...scenario, operations: [], objects: [...objects.values()].filter((each) => each !== null) };
+}
+
+export class References {
+  private readonly scenario: Scenario;
+  private readonly start: Start;
+  private readonly kept = new Map<string, Reference | undefined>();
+
+  constructor(scenario: Scenario, start: Start) {
+    this.scenario = scenario;
+    this.start = start;
+  }
+
+  /** Leaves in the world what its properties compare. */
+  async compare(world: World): Promise<void> {
+    const { scenario } = this;
+    const { acts, wanted, struck, isUnrepeatable } = intentOf(world);
+    const actual = endStateOf(world);
+    const comparison: Comparison = { actual };
+    const differs = (reference: Reference | undefined): boolean => !reference || differences(world, actual, reference).length > 0;
+    if (wanted.size + struck.size > 0 && !isUnrepeatable) {
+      const key = JSON.stringify([...wanted].sort(([a], [b]) => (a < b ? -1 : 1)));
+      comparison.fresh = await this.reference(`fresh ${key}`, freshScenario(scenario, wanted), [], differs);
+    }
+    if (differs(comparison.fresh)) comparison.undisturbed = await this.reference(JSON.stringify(acts), scenario, acts, differs);
+    setComparison(world, Object.freeze(comparison));
+  }
+
+  private async reference(
+    key: string,
+    scenario: Scenario,
+    acts: readonly Action[],
+    differs: (reference: Reference) => boolean,
+  ): Promise<Reference | undefined> {
+    const { kept } = this;
+    if (!kept.has(key)) {
+      if (kept.size >= MOST_KEPT) kept.delete(kept.keys().next().value as string);
+      const [end] = await this.endStates(scenario, acts, 0, 1);
+      kept.set(key, end && { end });
+    }
+    const reference = kept.get(key);
+    // The ones in use stay longest.
+    kept.delete(key);
+    kept.set(key, reference);
+    if (!reference || reference.other || !differs(reference)) return reference;
+    const [other = reference.end, resynced] = await this.endStates(shifted(scenario), acts, 1, 2);
+    return Object.assign(reference, { other, resynced });
+  }
+
+  /** After each of so many resyncs. The first gives it all the time that a run gets before it is called stuck. */
+  private async endStates(scenario: Scenario, acts: readonly Action[], seed: number, resyncs: number): Promise<EndState[]> {
+    const run = this.start(scenario, seed);
+    const states: EndState[] = [];
+    try {
+      for (const act of acts.some(({ verb }) => verb !== 'do') ? acts : []) {
+        await settle(run);
+        // A line may be a wait, and a resource may take a slow timer to go.
+        if (!(await play(run, act)) && (await runOut(run)) === 'rest') await play(run, act);
+      }
+      let outcome = await endRun(run);
+      while (outcome === 'rest' && states.length < resyncs) {
+        await run.apply(RESYNC);
+        outcome = await runOut(run);
+        if (outcome === 'rest') states.push(endStateOf(run.world));
+      }
+      return states;
+    } finally {
+      run.close();
+    }
+  }
+}

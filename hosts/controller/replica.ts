@@ -1,0 +1,245 @@
+// One replica of the user's controller, through all its restarts. After each step of the model it hands the process what
+// that step brought (a reply, an event, a timer), and waits until it is parked again.
+import { InputError } from '../../manifests/input-error.ts';
+import type { Fact } from '../../model/client/facts.ts';
+import { isRemoval } from '../../model/client/informer.ts';
+import { restartProcess } from '../../model/client/process.ts';
+import { cancelTimer, setTimer } from '../../model/client/timers.ts';
+import { type Lasting, type ProcessEnd, replicaOf, USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { dequeue, enqueue } from '../../model/client/work-queue.ts';
+import type { World } from '../../model/environment/world.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import { MINUTE, SECOND } from '../../model/objects/time.ts';
+import type { Host } from '../host.ts';
+import { accessOf } from './access.ts';
+import type { Leases } from './leases.ts';
+import { ProcessLink } from './link.ts';
+import { callFor, type Mail, START, TIMERS } from './mailbox.ts';
+import type { MockService, Mocks } from './mocks.ts';
+import { newsIn } from './news.ts';
+import { Pacing } from './pacing.ts';
+import { Streams } from './streams.ts';
+import { Timetable } from './timetable.ts';
+
+export interface Hosting {
+  readonly host: Host;
+  readonly mocks: readonly MockService[];
+  readonly warn: (message: string) => void;
+  /** Of the code's random numbers. */
+  readonly seed: number;
+}
+
+/** What the replicas of a run have in common. */
+export interface Shared {
+  readonly world: World;
+  readonly hosting: Hosting;
+  readonly lasting: Lasting;
+  readonly mocks: Mocks;
+  readonly leases: Leases;
+  readonly replicas: Replica[];
+  /** Whether anyone reads what it prints. */
+  readonly isObserved: boolean;
+  hasAsked: boolean;
+  /** How often slow timers have fired. */
+  rounds: number;
+}
+
+export class Replica {
+  readonly name: string;
+  readonly shared: Shared;
+  readonly timetable = new Timetable();
+  readonly pacing = new Pacing();
+  readonly streams: Streams;
+  /** The subjects of its requests since the last change. A new one is progress. */
+  readonly asked = new Set<string>();
+  /** Its clock gains a millisecond with each reply, as a hot loop's timestamps would differ in real life. */
+  drift = 0;
+  link: ProcessLink;
+  private starts = 0;
+  private endsInARow = 0;
+  private resyncs = 0;
+  /** To deliver before this step ends. */
+  private readonly callbacks: (() => void)[] = [];
+
+  constructor(name: string, shared: Shared) {
+    this.name = name;
+    this.shared = shared;
+    this.streams = new Streams(shared.world, name);
+    this.link = this.newLink();
+  }
+
+  get hasMail(): boolean {
+    return this.callbacks.length > 0 || this.nextMail() !== undefined;
+  }
+
+  /** Takes in what a step did. */
+  note(facts: readonly Fact[]): void {
+    const { world } = this.shared;
+    // Any of its watches' processes stands for the whole.
+    if (facts.some((fact) => fact.type === 'stopped' && replicaOf(fact.process) === this.name))
+      this.kill(world.workQueues.get(this.name) === this.link.workQueue);
+    for (const fact of facts) this.noteFact(fact);
+  }
+
+  async handOver(): Promise<void> {
+    const { link, shared } = this;
+    const { process, mailbox } = link;
+    for (const callback of this.callbacks.splice(0)) await process.deliver(callback);
+    for (let mail; !link.isDead && (mail = this.nextMail()); ) {
+      mailbox.inbox.splice(mailbox.inbox.indexOf(mail), 1);
+      if ('call' in mail) {
+        const { call, reply } = mail;
+        this.drift++;
+        await process.deliver(() => call.answered(reply));
+      } else if ('event' in mail) {
+        const { event } = mail;
+        // The first resync is for the built-in controllers alone.
+        const isHeld = this.resyncs === 1 && shared.world.facts[0]?.type === 'resynced';
+        if (!isHeld) await process.deliver(() => process.reconciler?.observe(event));
+      } else await this.takeTurn(mail.turn);
+    }
+    if (this.link === link && link.hasStarted) this.examine();
+  }
+
+  /** All its timers share one of the world's, at the earliest deadline. */
+  setNextTimer(): void {
+    const { timetable, streams } = this;
+    const { world, workQueue } = this.link;
+    if (timetable.size === 0 && workQueue.timers.size === 0) return;
+    timetable.holdsResync = world.phase !== 'explore' && this.resyncs < 2 && streams.size > 0;
+    const at = timetable.next();
+    if (workQueue.timers.get(TIMERS)?.at !== at) cancelTimer(world, workQueue, TIMERS);
+    if (at <= world.now) enqueue(world, workQueue, TIMERS);
+    else if (at < Infinity) setTimer(world, workQueue, TIMERS, at);
+  }
+
+  private newLink(): ProcessLink {
+    const { hosting, rounds } = this.shared;
+    const seed = `${hosting.seed} ${this.starts++}${this.name === USER_CONTROLLER ? '' : this.name}`;
+    const link = new ProcessLink(this, seed);
+    link.mailbox.rounds = rounds;
+    return link;
+  }
+
+  private kill(restart: boolean): void {
+    const { world, leases, replicas } = this.shared;
+    const ended = this.link;
+    ended.kill();
+    this.streams.closeAll();
+    this.timetable.clear();
+    this.callbacks.length = 0;
+    if (restart) restartProcess(world, this.name);
+    this.link = this.newLink();
+    // Whoever waits for its Lease polls to no effect, and would be asleep when that runs out.
+    for (const lasts of leases.ended(ended)) {
+      for (const { timetable } of replicas)
+        for (const delay of [lasts + SECOND, 2 * lasts + SECOND]) timetable.renewAfter(delay, world.now);
+    }
+  }
+
+  private noteFact(fact: Fact): void {
+    const { timetable, pacing } = this;
+    const callback = this.streams.react(fact);
+    if (callback) this.callbacks.push(callback);
+    switch (fact.type) {
+      case 'request':
+        return fact.actor === this.name ? callFor(this.link.mailbox, fact.request)?.committed?.(fact.reply) : undefined;
+      case 'write':
+        return this.changed(fact.change.previous, fact.change.next);
+      case 'mock-changed':
+        return this.changed(undefined, undefined);
+      case 'delivered':
+        if (replicaOf(fact.process) !== this.name) return;
+        return this.changed(fact.previous, isRemoval(fact.delta) ? undefined : fact.delta.object);
+      case 'advanced':
+        return fact.fired.some(({ actor }) => replicaOf(actor)) ? undefined : timetable.nudge();
+      case 'resynced':
+        this.resyncs++;
+        return timetable.renew('patient');
+      case 'fault':
+      case 'healed':
+      case 'operation':
+      case 'phase':
+        this.endsInARow = 0;
+        if (fact.type !== 'phase') this.asked.clear();
+        pacing.paused();
+        return timetable.renew();
+    }
+  }
+
+  private changed(previous: ApiObject | undefined, next: ApiObject | undefined): void {
+    const { timetable, pacing, asked } = this;
+    pacing.changed();
+    const news = timetable.hasIdleTimers ? newsIn(previous, next) : 'real';
+    if (news === 'real' && asked.size > 0) asked.clear();
+    if (news !== 'none') timetable.stir(news === 'times');
+  }
+
+  /** Events wait until the code has started. */
+  private nextMail(): Mail | undefined {
+    const { mailbox, hasStarted } = this.link;
+    return hasStarted ? mailbox.inbox[0] : mailbox.inbox.find((mail) => 'turn' in mail);
+  }
+
+  private async takeTurn(turn: string): Promise<void> {
+    const { link, shared } = this;
+    const { world, process } = link;
+    if (turn !== START && turn !== TIMERS) return process.deliver(() => process.reconciler?.takeTurn(turn));
+    world.facts.push({ type: 'controller-ran', occasion: turn });
+    if (turn === START) {
+      link.hasStarted = true;
+      for (const kind of link.workQueue.controller.watches.map((each) => each.kind))
+        for (const verb of ['list', 'watch']) link.authorize({ ...accessOf(world, { verb: 'list', kind }), verb });
+      return process.deliver(() => process.start());
+    }
+    this.pacing.changed();
+    for (const { alarm, slow } of this.timetable.due(world.now)) {
+      if (slow) {
+        shared.rounds++;
+        for (const replica of shared.replicas) replica.link.mailbox.rounds = shared.rounds;
+        this.pacing.paused();
+      }
+      // A process that is down has only the timer that restarts it.
+      if (link.hasStarted) await process.deliver(() => alarm.fire());
+      else alarm.fire();
+    }
+  }
+
+  /** Ends the process if it has, or if it has nothing left to wait for. */
+  private examine(): void {
+    const { timetable, streams, link } = this;
+    const { mailbox, process } = link;
+    const { end, reconciler } = process;
+    const isIdle = mailbox.calls.size === 0 && !timetable.keepsAlive();
+    const isSpent = isIdle && streams.size === 0 && !reconciler;
+    mailbox.blocked = isIdle ? (reconciler?.running() ?? []) : [];
+    mailbox.deaf = isSpent && timetable.size === 0;
+    if (!end && !isSpent) return;
+    // A server that only answers, such as a webhook, has nothing to ask.
+    const serves = !end && [...this.shared.world.store.tables.keys()].some((kind) => kind.endsWith('WebhookConfiguration')) && process.ports.length > 0;
+    if (serves && !this.shared.hasAsked) mailbox.deaf = false;
+    else if (!this.shared.hasAsked && !reconciler) throw this.neverAsked(end);
+    if (end || process.ports.length === 0) this.end(end ?? { how: 'drained' });
+  }
+
+  private neverAsked(end: ProcessEnd | undefined): InputError {
+    const { lastOutput } = this.link;
+    const output = lastOutput === undefined ? '' : `; it last printed: ${lastOutput}`;
+    const cause =
+      end?.how === 'threw'
+        ? `throws before it has sent any request: ${end.name}: ${end.message}${end.stack.map((frame) => `\n  at ${frame}`).join('')}`
+        : `${end?.how === 'exited' ? `exits with status ${end.code}` : 'ends, or waits on something outside the model,'} before it has sent any request${output}`;
+    return new InputError(`the controller ${cause}`, { file: this.shared.hosting.host.name });
+  }
+
+  /** The kubelet would start it again, after a growing back-off. */
+  private end(end: ProcessEnd): void {
+    const { world, lastOutput: output } = this.link;
+    this.kill(true);
+    dequeue(world, this.link.workQueue, START);
+    const inARow = ++this.endsInARow;
+    world.facts.push({ type: 'controller-ended', end, inARow, output });
+    const delay = inARow === 1 ? SECOND : Math.min(10 * SECOND * 2 ** (inARow - 2), 5 * MINUTE);
+    this.timetable.set({ delay, repeats: false, ref: true, fire: () => this.kill(true) }, world.now);
+  }
+}

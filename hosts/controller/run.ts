@@ -1,0 +1,80 @@
+// A run with the user's controller, whose replicas hear of each step before the properties do.
+import type { Property } from '../../invariants/property.ts';
+import type { Action, Random } from '../../model/client/actions.ts';
+import type { Fact } from '../../model/client/facts.ts';
+import { replicaNames } from '../../model/client/user-controller.ts';
+import type { World } from '../../model/environment/world.ts';
+import { apply, fairAction } from '../../model/transitions.ts';
+import { type Observer, Run } from '../../run/run.ts';
+import { Leases } from './leases.ts';
+import { Mocks } from './mocks.ts';
+import { type Hosting, Replica, type Shared } from './replica.ts';
+import { Webhooks } from './webhooks.ts';
+
+const STEPS_PER_PAUSE = 128;
+
+type Taken = Action | undefined | Promise<Action | undefined>;
+
+export class ControllerRun extends Run {
+  /** Awaited whenever the healed run is at rest, before its goals are judged. */
+  atRest: (() => Promise<void>) | undefined;
+  private readonly replicas: readonly Replica[];
+  private readonly webhooks: Webhooks;
+
+  constructor(world: World, checked: readonly Property[], hosting: Hosting, observer?: Observer) {
+    super(world, checked, observer);
+    const mocks = new Mocks(world, hosting.mocks, hosting.seed);
+    const names = replicaNames(world.config.settings);
+    const cached = world.workQueues.get(names[0] ?? '')?.controller.watches.map(({ kind }) => kind);
+    const shared: Shared = {
+      world,
+      hosting,
+      mocks,
+      lasting: Object.freeze({ kindsRead: new Set(cached), accesses: new Set<string>(), mocks: mocks.states }),
+      leases: new Leases(),
+      replicas: [],
+      isObserved: observer !== undefined,
+      hasAsked: false,
+      rounds: 0,
+    };
+    shared.replicas.push(...names.map((name) => new Replica(name, shared)));
+    this.replicas = shared.replicas;
+    this.webhooks = new Webhooks(shared);
+  }
+
+  override apply(action: Action, random?: Random): Taken {
+    if (this.webhooks.mayMeet(action))
+      return this.webhooks.apply(action, random).then(({ taken, extra }) => taken && this.follow(taken, extra));
+    const taken = apply(this.world, action, random);
+    return taken && this.follow(taken);
+  }
+
+  /** Ends its processes. Nothing can be applied after. */
+  close(): void {
+    for (const { link } of this.replicas) link.kill();
+  }
+
+  private follow(taken: Action, extra?: readonly Fact[]): Taken {
+    const { world, replicas } = this;
+    if (extra) world.facts.push(...extra);
+    for (const replica of replicas) {
+      if (taken.verb === 'sync') replica.pacing.streak = 0;
+      replica.note(world.facts);
+    }
+    if (!extra && !replicas.some(({ hasMail }) => hasMail)) return this.conclude(taken);
+    return this.handOver().then(() => this.conclude(taken));
+  }
+
+  private async handOver(): Promise<void> {
+    for (const replica of this.replicas) await replica.handOver();
+    if (this.webhooks.mustAdmitInput) await this.webhooks.admitInput();
+  }
+
+  private conclude(taken: Action): Taken {
+    const { world, pause, atRest } = this;
+    for (const replica of this.replicas) replica.setNextTimer();
+    this.afterStep(taken);
+    if (atRest && world.phase === 'heal' && !fairAction(world)) return atRest().then(() => taken);
+    return pause && this.history.length % STEPS_PER_PAUSE === 0 ? pause().then(() => taken) : taken;
+  }
+}

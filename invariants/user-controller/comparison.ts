@@ -1,0 +1,153 @@
+// How the end of a run differs from that of other runs, which the host makes as they are needed.
+import { lastingOf } from '../../model/client/user-controller.ts';
+import type { World } from '../../model/environment/world.ts';
+import { splitId } from '../../model/objects/kinds.ts';
+import { describeId } from '../wording.ts';
+import { type Fields, fieldsOf, isManaged, objectsAtRest, outsideFields, stableTexts } from './end-state.ts';
+import { intentOf } from './intent.ts';
+
+/** All ids are stable ids. */
+export interface EndState {
+  readonly objects: ReadonlyMap<string, readonly Fields[]>;
+  readonly compared: ReadonlySet<string>;
+  readonly logs: ReadonlyMap<string, readonly string[]>;
+  readonly effects: string;
+  readonly wasRefused: boolean;
+}
+
+/** One run to compare with. All but `end` are there only once it differs. */
+export interface Reference {
+  readonly end: EndState;
+  /** With other random numbers, times, UIDs and resourceVersions. Any value is right where the two differ. */
+  other?: EndState;
+  /** After the controller's own resync, which may take it further. */
+  resynced?: EndState;
+}
+
+export interface Comparison {
+  readonly actual: EndState;
+  /** A run with the same edits, each made at rest, and no fault. */
+  undisturbed?: Reference;
+  /** A run that has from its start the objects as the user now wants them. */
+  fresh?: Reference;
+}
+
+export interface Difference {
+  readonly id: string;
+  /** `extra`, `missing`, or the top field that differs. */
+  readonly cause: string;
+  readonly path?: string;
+  /** In this run and in the other, as they may be shown. */
+  readonly is: string;
+  readonly was: string;
+  /** For matching: this run's value, or its count. */
+  readonly value: string | undefined;
+}
+
+const KEY = 'comparison';
+
+export const comparisonOf = (world: World): Comparison | undefined => world.monitors.get(KEY) as Comparison | undefined;
+
+export function setComparison(world: World, comparison: Comparison): void {
+  world.monitors.set(KEY, comparison);
+}
+
+export const shortKind = (id: string): string => splitId(id).kind.replace(/\..*/, '');
+
+/** The fields of an object are worked out when they are first asked for. */
+export function endStateOf(world: World): EndState {
+  const { written, effects, wasRefused } = intentOf(world);
+  const groups = objectsAtRest(world);
+  const stable = stableTexts(world);
+  const compared = new Set(written.keys());
+  const objects = new Map<string, Fields[]>();
+  for (const [id, group] of groups) {
+    if (group.some((object) => isManaged(world, object))) compared.add(id);
+    // What the built-in controllers own is theirs to answer for.
+    if (!compared.has(id) && group.every(({ metadata }) => metadata.ownerReferences?.length)) {
+      objects.set(id, group.map(() => new Map()));
+      continue;
+    }
+    const all = group.map((object) => fieldsOf(object, stable));
+    objects.set(id, all.length > 1 ? all.sort((a, b) => ([...a].join() < [...b].join() ? -1 : 1)) : all);
+  }
+  for (const [name, state] of lastingOf(world).mocks) {
+    compared.add(`Mock/${name}`);
+    objects.set(`Mock/${name}`, [outsideFields(state, stable)]);
+  }
+  const logs = new Map([...written].map(([id, entries]) => [id, [...entries]]));
+  return { objects, compared, logs, effects: [...effects].sort().join(), wasRefused };
+}
+
+function isIgnored(ignore: readonly string[], id: string, path: string): boolean {
+  const kind = shortKind(id);
+  return ignore.some((entry) => {
+    const [, scope = kind, prefix = ''] = /^(?:([A-Z]\w*)(?::|$))?(.*)$/.exec(entry) ?? [];
+    return scope === kind && (prefix === '' || `${path}.`.startsWith(`${prefix}.`));
+  });
+}
+
+const groupOf = ({ objects }: EndState, id: string): readonly Fields[] => objects.get(id) ?? [];
+
+/** The kinds whose names are drawn at random, so that no two runs share them. */
+function randomlyNamed(first: EndState, second: EndState): Set<string> {
+  const ids = [...first.compared, ...second.compared];
+  return new Set(ids.filter((id) => first.objects.has(id) !== second.objects.has(id)).map((id) => splitId(id).kind));
+}
+
+/** `Kind/*` counts all that the controller has of a kind. */
+function countOf(state: EndState, id: string): number {
+  if (splitId(id).key !== '*') return groupOf(state, id).length;
+  const ids = [...state.compared].filter((each) => each.startsWith(id.slice(0, -1)));
+  return ids.reduce((sum, each) => sum + groupOf(state, each).length, 0);
+}
+
+/** Whether another run has, at this place, what this run has. */
+export function agrees(state: EndState, { id, path, value }: Difference): boolean {
+  if (path === undefined) return String(countOf(state, id)) === value;
+  return groupOf(state, id).some((fields) => fields.get(path) === value);
+}
+
+function* differencesIn(id: string, actual: EndState, end: EndState, other: EndState): Generator<Difference> {
+  const [here, there, again] = [countOf(actual, id), countOf(end, id), countOf(other, id)];
+  if (there !== again) return;
+  if (here !== there) {
+    const [is, was] = id.endsWith('*')
+      ? [`there are ${here} of ${describeId(id)}`, String(there)]
+      : [`${describeId(id)} ${here > 0 ? 'exists' : 'is missing'}`, here > 0 ? 'it does not' : 'it exists'];
+    return yield { id, cause: here > there ? 'extra' : 'missing', is, was, value: String(here) };
+  }
+  for (const [index, fields] of groupOf(actual, id).entries()) {
+    const [wanted, chance] = [groupOf(end, id)[index], groupOf(other, id)[index]];
+    for (const path of new Set([...(wanted?.keys() ?? []), ...fields.keys()])) {
+      const [value, expected] = [fields.get(path), wanted?.get(path)];
+      if (value === expected || expected !== chance?.get(path)) continue;
+      const isSecret = id.startsWith('Secret/') && !path.startsWith('metadata.labels.');
+      const [is, was] = isSecret ? [value && 'set', expected && (value ? 'set otherwise' : 'set')] : [value, expected];
+      const cause = id.startsWith('Mock/') ? 'outside' : (path.split('.')[0] ?? '');
+      yield { id, cause, path, value, is: `${path} of ${describeId(id)} is ${is ?? 'unset'}`, was: was ?? 'unset' };
+    }
+  }
+}
+
+/** What is missing or left over explains a status, and seldom the other way round. */
+const ORDER = ['missing', 'extra', 'outside', 'spec', 'data', 'metadata', 'status'];
+
+export function differences(world: World, actual: EndState, { end, other = end, resynced }: Reference): Difference[] {
+  const { disturbed } = intentOf(world);
+  const { ignore = [] } = world.config.scenario;
+  const random = randomlyNamed(end, other);
+  const ids = [...end.compared, ...actual.compared].filter((id) => !disturbed.has(id));
+  const disturbedKinds = new Set([...disturbed].map((id) => splitId(id).kind));
+  return [...new Set(ids.map((id) => (random.has(splitId(id).kind) ? `${splitId(id).kind}/*` : id)))]
+    .filter((id) => !isIgnored(ignore, id, '') && !(id.endsWith('/*') && disturbedKinds.has(splitId(id).kind)))
+    .flatMap((id) => [...differencesIn(id, actual, end, other)])
+    .filter((each) => !isIgnored(ignore, each.id, each.path ?? '') && !(resynced && agrees(resynced, each)))
+    .sort((a, b) => ORDER.indexOf(a.cause) - ORDER.indexOf(b.cause));
+}
+
+/** Who did what to the object, in each of two runs. */
+export function bothRuns({ id }: Difference, actual: EndState, name: string, end: EndState): string[] {
+  const told = ({ logs }: EndState): string => logs.get(id)?.join(', ') || 'the controller never writes it';
+  return id.startsWith('Mock/') || id.endsWith('/*') ? [] : [`This run: ${told(actual)}.`, `${name}: ${told(end)}.`];
+}
