@@ -41,6 +41,8 @@ import { schedulablePodsGetScheduled } from './scheduler/schedulable-pods-get-sc
 import { statusTracksChildren } from './workloads/status-tracks-children.ts';
 import { untoleratedPodsLeave } from './workloads/untolerated-pods-leave.ts';
 import { noCrash, noHang } from './user-controller/process.ts';
+import { childrenMatchSpec, nothingOutlivesOwner } from './user-controller/children.ts';
+import { rbacAllows } from './user-controller/rbac-allows.ts';
 import { sameEndState } from './user-controller/same-end-state.ts';
 import { volumeAttachedOnce } from './storage/attachment.ts';
 import { claimsBind, volumeBoundOnce, volumesReclaimed } from './storage/binding.ts';
@@ -102,6 +104,9 @@ export const properties: readonly Property[] = [
   noCrash,
   noHang,
   sameEndState,
+  childrenMatchSpec,
+  nothingOutlivesOwner,
+  rbacAllows,
   deletionsFinish,
   liveOwnerKeepsChildren,
 ];

@@ -161,7 +161,8 @@ function environmentStep(world: World, action: Action, choice: Choice): (() => v
       // A fault that has no variants leaves the choice to what it sets off, such as a create's name.
       const named = (option: Action): boolean =>
         sameAction(option, option.choice ? action : { ...action, choice: undefined });
-      const option = fault && faultOptions(world, fault).find(named);
+      const options = fault ? faultOptions(world, fault) : [];
+      const option = options.find(named) ?? (options.length > 0 && fault?.allows?.(world, action) ? action : undefined);
       if (!fault || !option) return undefined;
       return () => {
         choice.made = option.choice;

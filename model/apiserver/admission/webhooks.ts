@@ -1,6 +1,6 @@
 // MutatingAdmissionWebhook and ValidatingAdmissionWebhook. Upstream: apiserver/pkg/admission/plugin/webhook.
-// No address is ever called: a webhook that is up admits everything, unless the user gave its logic as a function.
-// Leaves out reinvocation, and the delay before a server sees a new configuration.
+// No address is ever called: a webhook that is up admits everything, unless the user's function or controller has its
+// logic. Leaves out reinvocation, and the delay before a server sees a new configuration.
 import { expressionOf } from '../../cel/expression.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { MUTATING, VALIDATING, type Webhook, webhooksOf } from '../../objects/webhook.ts';
@@ -48,7 +48,9 @@ function matchWithConditions(store: Store, { matchConditions = [], ...webhook }:
 }
 
 function ask(server: ApiServer, webhook: Webhook, review: Review): Answer {
-  const logic = server.config.policies.apiServer.webhooks.get(webhook.name);
+  const { callWebhook } = server;
+  const logic =
+    server.config.policies.apiServer.webhooks.get(webhook.name) ?? (callWebhook && (() => callWebhook(webhook, review)));
   if (!logic && !server.backends?.size) return undefined;
   const match = matchWithConditions(server.store, webhook, review);
   if (match === 'yes' && isDown(server, webhook))

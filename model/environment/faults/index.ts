@@ -5,6 +5,7 @@ import type { Fault } from './fault.ts';
 import { leaderPause } from './leader-pause.ts';
 import { nodeDelete, nodeLoss, nodePartition, nodePressure, nodeShutdown, podCrash } from './nodes.ts';
 import { drain, forceDelete, podDelete, reapply, rollout } from './operations.ts';
+import { childDelete, childEdit, resourceDelete, resourceEdit } from './resources.ts';
 import { staleApiServer } from './stale-apiserver.ts';
 import { zoneLoss } from './zones.ts';
 
@@ -22,6 +23,10 @@ const listed = [
   drain,
   reapply,
   clusterRestart,
+  resourceEdit,
+  resourceDelete,
+  childDelete,
+  childEdit,
   staleApiServer,
   zoneLoss,
   nodePartition,
@@ -37,4 +42,7 @@ declare module '../../client/actions.ts' {
 
 export const faults: readonly Fault[] = listed;
 
-export const defaultFaults: readonly string[] = faults.filter((fault) => !fault.offByDefault).map((fault) => fault.id);
+const byDefault = faults.filter((fault) => !fault.offByDefault);
+
+export const defaultFaults: readonly string[] = byDefault.filter((fault) => !fault.needsController).map(({ id }) => id);
+export const defaultFaultsWithController: readonly string[] = byDefault.map(({ id }) => id);
