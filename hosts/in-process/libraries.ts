@@ -3,11 +3,13 @@
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type * as ClientNode from '@kubernetes/client-node';
-import { API_HOST } from '../host.ts';
+import { API_HOST, type RawResponse } from '../host.ts';
+import { connectionReset } from './sandbox/fetch.ts';
 import { patch } from './sandbox/guest.ts';
 
 export const CLIENT_NODE = '@kubernetes/client-node';
 const NAME = 'kubeweave';
+const SERVER = `https://${API_HOST}`;
 const LOADERS = ['Default', 'Cluster', 'File', 'String', 'Options', 'ClusterAndUser'].map(
   (source) => `loadFrom${source}`,
 );
@@ -17,7 +19,7 @@ const require = createRequire(import.meta.url);
 
 export const isShared = (file: string): boolean => SHARED.test(file);
 
-const cluster = (): ClientNode.Cluster => ({ name: NAME, server: `https://${API_HOST}`, skipTLSVerify: false });
+const cluster = (): ClientNode.Cluster => ({ name: NAME, server: SERVER, skipTLSVerify: false });
 
 function adaptKubeConfig({ prototype }: typeof ClientNode.KubeConfig): void {
   for (const name of LOADERS) {
@@ -38,6 +40,35 @@ function adaptKubeConfig({ prototype }: typeof ClientNode.KubeConfig): void {
   patch(prototype, 'createAgent', () => undefined);
 }
 
+/**
+ * Only for speed: the typed APIs' requests skip the HTTP library and the socket, which cost more than all the rest. One
+ * that can be aborted, has a form for a body or goes elsewhere takes the usual way.
+ */
+function adaptTransport({ IsomorphicFetchHttpLibrary, Observable, ResponseContext }: typeof ClientNode): void {
+  patch(IsomorphicFetchHttpLibrary.prototype, 'send', (guest, [given], original) => {
+    const request = given as ClientNode.RequestContext;
+    const url = request.getUrl();
+    const text = request.getBody() ?? '';
+    const handler = url.startsWith(`${SERVER}/`) ? guest.system.handlerAt(API_HOST, 443) : undefined;
+    if (!handler || typeof text !== 'string' || request.getSignal?.()) return original();
+    const headers: Record<string, string> = { 'user-agent': 'node-fetch' };
+    for (const [name, value] of Object.entries(request.getHeaders())) headers[name.toLowerCase()] = value;
+    const reply = new Promise<ClientNode.ResponseContext>((resolve, reject) => {
+      let head: [code: number, headers: Record<string, string>];
+      let answer = '';
+      const body = { text: async () => answer, binary: async () => Buffer.from(answer) };
+      const response: RawResponse = {
+        respond: (code, more) => void (head = [code, { 'content-type': 'application/json', ...more }]),
+        write: (chunk) => void (answer += chunk),
+        end: () => resolve(new ResponseContext(...head, body)),
+        reset: () => reject(connectionReset()),
+      };
+      if (!guest.fate) handler({ method: request.getHttpMethod(), path: url.slice(SERVER.length), headers, text }, response);
+    });
+    return new Observable(reply);
+  });
+}
+
 /** undici times its sockets by one ticking timer for the whole process. No socket of the model falls idle. */
 function adaptUndici(timers: object): void {
   const never = { refresh: () => never, unref: () => never, clear: () => {} };
@@ -48,7 +79,8 @@ function adaptUndici(timers: object): void {
 
 /** Called with the exports of each shared file, once it is loaded. */
 export function adaptLibraries(exports: object): void {
-  const { KubeConfig } = exports as Partial<typeof ClientNode>;
+  const { KubeConfig, IsomorphicFetchHttpLibrary, Observable, ResponseContext } = exports as Partial<typeof ClientNode>;
+  if (IsomorphicFetchHttpLibrary && Observable && ResponseContext) adaptTransport(exports as typeof ClientNode);
   if (KubeConfig) adaptKubeConfig(KubeConfig);
   for (const file of Object.keys(require.cache))
     if (UNDICI_TIMERS.test(file)) adaptUndici(require.cache[file]?.exports as object);

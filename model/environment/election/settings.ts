@@ -1,4 +1,5 @@
 // The flags of leader election, which the controller manager and the scheduler share.
+import { controllerReplicas } from '../../client/user-controller.ts';
 import { booleanType, durationType, readSetting, type Setting, type Settings } from '../../objects/settings.ts';
 import type { Scenario } from '../scenario.ts';
 
@@ -23,7 +24,7 @@ const lease = duration('lease-duration', '15s', 'How long a standby waits for a 
 const renew = duration('renew-deadline', '10s', 'How long a leader goes on without a renewal before it exits.');
 const retry = duration('retry-period', '2s', 'How long a candidate waits after a failed request for the Lease.');
 
-export const electionSettings: readonly Setting<unknown>[] = [leaderElect, lease, renew, retry];
+export const electionSettings: readonly Setting<unknown>[] = [controllerReplicas, leaderElect, lease, renew, retry];
 
 export type Durations = Readonly<{ lease: number; renew: number; retry: number }>;
 
