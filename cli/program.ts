@@ -118,6 +118,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .description('run a saved trace again, and tell it step by step')
     .argument('<trace>', 'a file that check saved, or - for standard input')
     .option('--controller <file>', 'your controller, for a trace that was made with one')
+    .option('--mock <file>', 'the mocks that it calls')
     .option('-v, --verbose', 'show every step')
     .optionsGroup('On real Kubernetes:')
     .option('--real', "force the trace's order on real binaries, and judge the real objects")

@@ -74,3 +74,8 @@ export const freshLists = ofCluster(
 );
 
 export const specsAsGiven = ofCluster('specs-as-given', 'No spec is one that the search made up.');
+
+export const inputAsGiven = ofCluster(
+  'input-as-given',
+  'Only your own steps edit or delete a custom resource, or a child of one.',
+);

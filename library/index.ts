@@ -1,7 +1,7 @@
 // The library. docs/library.md is its reference.
-import type { Cluster, Property, Write } from './types.ts';
+import type { Cluster, Property, PropertyOptions, Write } from './types.ts';
 
-export { ApiError, defineController, ownedBy } from '../hosts/in-process/define.ts';
+export { ApiError, defineController, defineMock, ownedBy } from '../hosts/in-process/define.ts';
 export type {
   Client,
   Controller,
@@ -12,6 +12,11 @@ export type {
   ListOptions,
   Manifest,
   Metadata,
+  Mock,
+  MockCall,
+  MockRequest,
+  MockResponse,
+  MockSpec,
   OwnerReference,
   Reader,
   ReconcileResult,
@@ -28,6 +33,7 @@ export type {
   Cluster,
   Path,
   Property,
+  PropertyOptions,
   ReplayOptions,
   Scenario,
   Step,
@@ -43,8 +49,12 @@ export type {
  *
  * @example always('one backup at a time', (cluster) => cluster.list('Job').length <= 1)
  */
-export function always(name: string, holds: (cluster: Cluster, write: Write) => unknown): Property {
-  return { name, when: 'always', holds };
+export function always(
+  name: string,
+  holds: (cluster: Cluster, write: Write) => unknown,
+  options: PropertyOptions = {},
+): Property {
+  return { name, when: 'always', holds, ...options };
 }
 
 /**
@@ -52,6 +62,10 @@ export function always(name: string, holds: (cluster: Cluster, write: Write) => 
  *
  * @example eventually('has its Service', (cluster) => cluster.get('Service', 'shop') !== undefined)
  */
-export function eventually(name: string, holds: (cluster: Cluster) => unknown): Property {
-  return { name, when: 'eventually', holds };
+export function eventually(
+  name: string,
+  holds: (cluster: Cluster) => unknown,
+  options: PropertyOptions = {},
+): Property {
+  return { name, when: 'eventually', holds, ...options };
 }

@@ -16,7 +16,7 @@ import { checkLoaded } from '../check/check.ts';
 import { checkGenerated, type Generated } from './generated.ts';
 import { launcherFor } from '../check/launcher.ts';
 import { clusterOf } from './own-properties.ts';
-import { controllerName, hostingOf, load, pathOf } from './prepare.ts';
+import { controllerName, hostingOf, load, mockName, pathOf } from './prepare.ts';
 import { tellStories } from '../check/stories.ts';
 import { DEFAULT_OUT, saveTrace, traceNames } from '../check/trace-files.ts';
 import type { CheckOptions, CheckResult, Cluster, Path, ReplayOptions, Scenario } from './types.ts';
@@ -48,6 +48,7 @@ function save(traces: readonly Trace[], folder: string, warn: (message: string) 
 function needsOf({ scenario, finding }: Trace): string[] {
   const needs = {
     controller: scenario.controller === IN_CODE,
+    mock: scenario.mock === IN_CODE,
     properties: scenario.ownProperties?.includes(finding.property),
     webhooks: scenario.ownWebhooks,
   };
@@ -59,7 +60,7 @@ async function searched(options: CheckOptions): Promise<Generated> {
   if (options.generate) return checkGenerated(options, options.generate, (scenario) => launcherFor(scenario, hosting));
   const loaded = load(options);
   const launcher = await launcherFor(loaded.scenario, hosting);
-  const portable = !hosting.code && !hosting.properties?.length && !hosting.policies;
+  const portable = !hosting.code && !hosting.mocks && !hosting.properties?.length && !hosting.policies;
   return { loaded, launcher, result: await checkLoaded(loaded, { launcher, portable, onWarning: hosting.onWarning }) };
 }
 
@@ -79,7 +80,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   const failures = saved.map(({ trace, path, needs }) => ({ trace, path: needs.length > 0 ? undefined : path }));
   const stories = await tellStories(result.traces, launcher, onWarning);
   const report = [
-    ...checkText(PLAIN, { loaded, result, failures }, stories, false),
+    ...checkText(PLAIN, { loaded, result, failures }, stories, options.verbose ?? false),
     ...(failing ? [printable(`Shrunk case: ${JSON.stringify(failing)}`)] : []),
     ...saved.flatMap(({ path, needs }) =>
       path
@@ -151,8 +152,12 @@ export async function replay(trace: Path, options: ReplayOptions = {}): Promise<
     path,
     options.properties?.map(({ name }) => name),
   );
-  const scenario = { ...saved.scenario, controller: controllerName(options) ?? saved.scenario.controller };
+  const scenario = {
+    ...saved.scenario,
+    controller: controllerName(options) ?? saved.scenario.controller,
+    mock: mockName(options) ?? saved.scenario.mock,
+  };
   const story = await tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hostingOf(options)) });
   if (story.verdict === 'passes' && story.others.every(({ accepted }) => accepted)) return;
-  throw new Error(`\n${storyText(PLAIN, story, { verbose: false }).join('\n')}`);
+  throw new Error(`\n${storyText(PLAIN, story, { verbose: options.verbose ?? false }).join('\n')}`);
 }

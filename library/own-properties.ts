@@ -1,13 +1,14 @@
 // The user's own properties, and the view of the store that they are given.
 import { stripVTControlCharacters } from 'node:util';
 import { selected } from '../hosts/in-process/client.ts';
-import type { KubeObject } from '../hosts/in-process/define.ts';
+import type { KubeObject, Mock } from '../hosts/in-process/define.ts';
 import { resolveKind } from '../hosts/controller/kind-names.ts';
+import { inputAsGiven } from '../invariants/assumptions.ts';
 import { properties } from '../invariants/index.ts';
 import type { Judge, Property as ModelProperty, Violation } from '../invariants/property.ts';
 import { InputError } from '../manifests/input-error.ts';
 import { getObject, listObjects } from '../model/apiserver/store.ts';
-import { USER_CONTROLLER } from '../model/client/user-controller.ts';
+import { lastingOf, USER_CONTROLLER } from '../model/client/user-controller.ts';
 import type { World } from '../model/environment/world.ts';
 import { idOf } from '../model/objects/kinds.ts';
 import { memoize } from '../model/objects/memo.ts';
@@ -32,6 +33,11 @@ export function clusterOf(world: World, read?: Set<string>): Cluster {
   };
   return {
     now,
+    mock<State>({ kubeweaveMock: { host, module } }: Mock<State>) {
+      const { mocks } = lastingOf(world);
+      if (!mocks.has(host ?? module ?? '')) throw new Error(`the check was given no mock of ${host ?? module}`);
+      return mocks.get(host ?? module ?? '') as State;
+    },
     get<T>(kindName: string, key: Parameters<Cluster['get']>[1]) {
       const kind = kindNamed(kindName);
       const { namespace = 'default', name } = typeof key === 'string' ? { name: key } : key;
@@ -79,12 +85,16 @@ export function modelProperties(own: readonly Property[] = []): ModelProperty[] 
         file: 'properties',
       });
     if (!addIfNew(taken, name)) throw new InputError(`the name "${name}" is taken`, { file: 'properties' });
-    const named = { id: name, summary: name, explanation: '' };
+    const named = { id: name, summary: name, explanation: '', assumes: property.anySpec ? [] : [inputAsGiven] };
     if (property.when === 'eventually')
       return { ...named, atRest: (judge) => judged(name, judge, (cluster) => property.holds(cluster)) };
     return {
       ...named,
       on: {
+        'mock-changed': (_fact, judge) =>
+          judged(name, judge, (cluster) =>
+            property.holds(cluster, { actor: USER_CONTROLLER, before: undefined, after: undefined }),
+          ),
         write: ({ actor, change: { previous, next } }, judge) =>
           judged(name, judge, (cluster) =>
             property.holds(cluster, {

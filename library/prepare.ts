@@ -21,6 +21,8 @@ const OTHERS = [
   'objects',
   'steps',
   'controller',
+  'mock',
+  'verbose',
   'properties',
   'webhooks',
   'only',
@@ -38,6 +40,10 @@ export function pathOf(path: Path): string {
 
 export function controllerName({ controller }: ReplayOptions): string | undefined {
   return isPath(controller) ? pathOf(controller) : controller && IN_CODE;
+}
+
+export function mockName({ mock }: ReplayOptions): string | undefined {
+  return isPath(mock) ? pathOf(mock) : mock && IN_CODE;
 }
 
 function stepOf(step: Step): NonNullable<ScenarioOptions['steps']>[number] {
@@ -63,6 +69,7 @@ export function load(options: CheckOptions, drawn: Case = {}): Loaded {
     ...Object.fromEntries(Object.entries(options).filter(([name]) => PASSED_ON.includes(name))),
     steps: steps.length > 0 ? steps.map(stepOf) : undefined,
     controller: controllerName(options),
+    mock: mockName(options),
     properties: options.only,
     out: options.out || undefined,
   });
@@ -82,6 +89,7 @@ export function hostingOf(options: ReplayOptions): ControllerOptions & Required<
   const webhooks = webhookLogic(options.webhooks, onWarning);
   return {
     code,
+    mocks: isPath(options.mock) ? undefined : options.mock && [options.mock].flat(),
     policies: webhooks && { apiServer: { webhooks } },
     properties: modelProperties(options.properties),
     hangAfter,

@@ -1,6 +1,6 @@
 // What the library takes and gives. Nothing here refers to the model's own types, which may change.
 import type { Arbitrary } from 'fast-check';
-import type { ControllerCode, Key, KubeObject, ListOptions } from '../hosts/in-process/define.ts';
+import type { ControllerCode, Key, KubeObject, ListOptions, Mock } from '../hosts/in-process/define.ts';
 import type { ClusterOptions, EffortOptions, ScopeOptions } from '../manifests/plain-options.ts';
 
 /** A path, from the working folder, or a `file:` URL. */
@@ -24,6 +24,8 @@ export interface Scenario extends Case, ClusterOptions {
   readonly files?: Path | readonly Path[];
   /** A file, which is evaluated afresh at each restart, or the controller itself. */
   readonly controller?: Path | ControllerCode;
+  /** The services outside the cluster that it calls: mocks, or a file that exports them. */
+  readonly mock?: Path | Mock | readonly Mock[];
   /** The logic of the input's admission webhooks, by each one's `name`. */
   readonly webhooks?: Webhooks;
   /** Real milliseconds after which code that has not come to wait is said to hang. 10,000 by default. */
@@ -36,6 +38,8 @@ export interface Scenario extends Case, ClusterOptions {
 export interface CheckOptions extends Scenario, ScopeOptions, EffortOptions {
   /** Your own, from `always` and `eventually`. They are checked beside the built-in ones. */
   readonly properties?: readonly Property[];
+  /** Shows every step of a failure, and all that the controller printed. */
+  readonly verbose?: boolean;
   /** The only built-in properties to check. */
   readonly only?: readonly string[];
   /** The folder for traces, `.kubeweave` by default, or `false` to save none. */
@@ -47,7 +51,10 @@ export interface CheckOptions extends Scenario, ScopeOptions, EffortOptions {
 }
 
 /** What a saved trace cannot hold. */
-export type ReplayOptions = Pick<CheckOptions, 'controller' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'>;
+export type ReplayOptions = Pick<
+  CheckOptions,
+  'controller' | 'mock' | 'verbose' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'
+>;
 
 /** The API server's store. Its objects are frozen. */
 export interface Cluster {
@@ -56,6 +63,8 @@ export interface Cluster {
   /** A name alone is looked up in `default`, or among the objects that have no namespace. */
   get<T = KubeObject>(kind: string, key: Key | string): T | undefined;
   list<T = KubeObject>(kind: string, options?: ListOptions): T[];
+  /** The state of one of the check's mocks. It is the mock's own, so leave it as it is. */
+  mock<State>(mock: Mock<State>): Readonly<State>;
 }
 
 /** One change to the store. */
@@ -68,10 +77,17 @@ export interface Write {
   readonly after?: KubeObject;
 }
 
+export interface PropertyOptions {
+  /** It also holds when the search edits or deletes custom resources and their children. By default such runs are excused. */
+  readonly anySpec?: boolean;
+}
+
 /** What `always` and `eventually` give. It fails when `holds` throws, or gives `false` or a text that says why. */
-export type Property =
-  | { readonly name: string; readonly when: 'always'; holds(cluster: Cluster, write: Write): unknown }
-  | { readonly name: string; readonly when: 'eventually'; holds(cluster: Cluster): unknown };
+export type Property = PropertyOptions &
+  (
+    | { readonly name: string; readonly when: 'always'; holds(cluster: Cluster, write: Write): unknown }
+    | { readonly name: string; readonly when: 'eventually'; holds(cluster: Cluster): unknown }
+  );
 
 /** What an admission webhook is asked. The objects are your own copies. */
 export interface AdmissionRequest {

@@ -19,6 +19,8 @@ export interface ScenarioOptions extends ClusterOptions, ScopeOptions, SearchOpt
   readonly properties?: readonly string[];
   /** The file of the user's own controller. */
   readonly controller?: string;
+  /** The file of the mocks that it calls. */
+  readonly mock?: string;
 }
 
 export interface Notice {

@@ -20,6 +20,7 @@ export interface ReplayFlags extends Omit<RealFlags, 'format'> {
   readonly real?: boolean;
   readonly verbose?: boolean;
   readonly controller?: string;
+  readonly mock?: string;
 }
 
 const EXITS = { reproduced: Exit.violation, passes: Exit.ok, diverged: Exit.undecided, undecided: Exit.undecided };
@@ -34,9 +35,14 @@ async function read(path: string): Promise<string> {
 }
 
 /** A trace may come from anyone, so the file that it names is never run on its word. */
-function withController(trace: Trace, controller: string | undefined, path: string): Trace {
+function withController(trace: Trace, { controller, mock }: ReplayFlags, path: string): Trace {
   const named = trace.scenario.controller;
-  if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller } };
+  if (controller !== undefined && mock === undefined && trace.scenario.mock !== undefined)
+    throw new InputError(
+      'the trace needs mocks, and replay runs only code that you name. Name their file with --mock',
+      { file: path },
+    );
+  if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller, mock } };
   if (named === undefined) return trace;
   const advice =
     named === IN_CODE ? 'its file with --controller' : `it, if you trust it: --controller ${shellQuote(named)}`;
@@ -51,7 +57,7 @@ export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<
   const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
   if (real && (controller ?? saved.scenario.controller))
     throw new InputError('--real cannot run a controller of your own');
-  const trace = withController(saved, controller, path);
+  const trace = withController(saved, flags, path);
   if (real && trace.scenario.descheduler) throw new InputError('--real has no descheduler to run');
   if (real) {
     if (format !== 'text' && format !== 'json') throw new InputError(`--real prints text or json, not ${format}`);

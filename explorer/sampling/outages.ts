@@ -69,16 +69,19 @@ async function sendsOf(run: Run): Promise<Send[]> {
   const { world, history } = run;
   const sends: Send[] = [];
   const limit = history.length + LONGEST_STRETCH;
-  for (let jumps = 0; history.length < limit; ) {
-    const action = fairAction(world, SETTLE_HORIZON) ?? operationAction(world) ?? (jumps++ < JUMPS ? fairAction(world) : undefined);
+  for (let jumps = 0; history.length < limit;) {
+    const action =
+      fairAction(world, SETTLE_HORIZON) ?? operationAction(world) ?? (jumps++ < JUMPS ? fairAction(world) : undefined);
     if (!action) break;
-    const request = action.verb === 'send' && isUserController(action.actor) ? taskOf(world, action)?.item?.request : undefined;
+    const request =
+      action.verb === 'send' && isUserController(action.actor) ? taskOf(world, action)?.item?.request : undefined;
     const before = request && [...history];
     if (!(await run.apply(action))) break;
     if (!before || /^(Event|Lease)/.test(request.kind)) continue;
     const isWrite = request.verb !== 'get' && request.verb !== 'list';
     const changes = world.facts.some(({ type }) => type === 'write' || type === 'mock-changed');
-    if (!isWrite || changes) sends.push({ before, action, sort: action.subject ?? '', isWrite, failures: failuresOf(request) });
+    if (!isWrite || changes)
+      sends.push({ before, action, sort: action.subject ?? '', isWrite, failures: failuresOf(request) });
   }
   return sends;
 }
@@ -86,7 +89,8 @@ async function sendsOf(run: Run): Promise<Send[]> {
 /** The last of a sort has nothing after it to make up for its loss, and the first has most that depends on it. */
 function firstAndLast(sends: readonly Send[]): Send[] {
   const isEnd = (send: Send): boolean =>
-    send === sends.findLast(({ sort }) => sort === send.sort) || (send.isWrite && send === sends.find(({ sort }) => sort === send.sort));
+    send === sends.findLast(({ sort }) => sort === send.sort) ||
+    (send.isWrite && send === sends.find(({ sort }) => sort === send.sort));
   return sends.filter(isEnd).reverse();
 }
 
@@ -94,15 +98,20 @@ function strikesOn({ config }: World, sends: readonly Send[]): Drive[] {
   const has = (id: string): boolean => config.faults.some((fault) => fault.id === id);
   const chosen = firstAndLast(sends);
   const writes = chosen.filter(({ isWrite }) => isWrite);
-  const failing = (send: Send, choice: string | undefined): Drive => drive(send.before, { ...send.action, verb: 'request-fails', choice });
+  const failing = (send: Send, choice: string | undefined): Drive =>
+    drive(send.before, { ...send.action, verb: 'request-fails', choice });
   return inTurns([
-    has('restart') ? writes.map(({ before, action }) => drive(before, action, OTHERS, { actor: action.actor, verb: 'restart' })) : [],
+    has('restart')
+      ? writes.map(({ before, action }) => drive(before, action, OTHERS, { actor: action.actor, verb: 'restart' }))
+      : [],
     has('reply-lost') ? writes.map(({ before, action }) => drive(before, { ...action, verb: 'reply-lost' })) : [],
     has('request-fails')
       ? [
           ...writes.map((send) => failing(send, 'unavailable')),
           ...writes.filter(({ failures }) => failures.includes('conflict')).map((send) => failing(send, 'conflict')),
-          ...chosen.map((send, index) => failing(send, send.isWrite ? ['reset', 'throttled'][index % 2] : send.failures[index % 3])),
+          ...chosen.map((send, index) =>
+            failing(send, send.isWrite ? ['reset', 'throttled'][index % 2] : send.failures[index % 3]),
+          ),
         ]
       : [],
   ]);
@@ -111,11 +120,15 @@ function strikesOn({ config }: World, sends: readonly Send[]): Drive[] {
 /** The controller learns of the user's deeds only from a new list, or from a watch that it must open again. */
 function missed(world: World, settled: Schedule, deeds: readonly FaultAction[]): Drive[] {
   const restart = restartsIn(world).find(({ subject }) => subject === undefined);
-  const breaks = optionsOf(world, 'watch-break').filter(({ actor, kind }) => isUserController(actor) && kind === deeds[0]?.kind);
+  const breaks = optionsOf(world, 'watch-break').filter(
+    ({ actor, kind }) => isUserController(actor) && kind === deeds[0]?.kind,
+  );
   const meanwhile = deeds.flatMap((deed) => [deed, OTHERS]);
   return [
     ...(restart ? [drive(settled, ...meanwhile, restart)] : []),
-    ...breaks.map((action) => (action.choice === 'dropped' ? drive(settled, action, SETTLE, ...meanwhile) : drive(settled, ...meanwhile, action))),
+    ...breaks.map((action) =>
+      action.choice === 'dropped' ? drive(settled, action, SETTLE, ...meanwhile) : drive(settled, ...meanwhile, action),
+    ),
   ];
 }
 
@@ -131,10 +144,16 @@ function onePerKind(actions: readonly FaultAction[]): FaultAction[] {
 }
 
 /** Those that set off a write which no earlier one did. */
-async function tellingEdits(start: Start, settled: Schedule, edits: readonly FaultAction[]): Promise<[FaultAction, Send[]][]> {
+async function tellingEdits(
+  start: Start,
+  settled: Schedule,
+  edits: readonly FaultAction[],
+): Promise<[FaultAction, Send[]][]> {
   const seen = new Set<string>();
   const found: [FaultAction, Send[]][] = [];
-  const isFirstOfField = (edit: FaultAction): boolean => edit === edits.find(({ kind, choice }) => kind === edit.kind && choice?.split('=')[0] === edit.choice?.split('=')[0]);
+  const isFirstOfField = (edit: FaultAction): boolean =>
+    edit ===
+    edits.find(({ kind, choice }) => kind === edit.kind && choice?.split('=')[0] === edit.choice?.split('=')[0]);
   for (const edit of edits.filter(isFirstOfField).slice(0, 3 * MOST_EDITS)) {
     const { sends } = await after(start, [...settled, edit]);
     const sorts = sends.filter(({ isWrite }) => isWrite).map(({ sort }) => sort);
@@ -161,24 +180,58 @@ export async function outages(start: Start): Promise<Drive[]> {
   const lists: Drive[][] = [
     restartsIn(world).map((restart) => drive(settled, restart)),
     strikesOn(world, startUp),
-    optionsOf(world, 'watch-break').filter(({ actor }) => isUserController(actor)).map((action) => drive(settled, action)),
+    optionsOf(world, 'watch-break')
+      .filter(({ actor }) => isUserController(actor))
+      .map((action) => drive(settled, action)),
   ];
   if (maxFaults < 2) return inTurns(lists);
 
   // An edit, and its undoing.
   if (mayReapply) lists.push(edits.map((edit) => drive(settled, edit, SETTLE, again(edit))));
   for (const [edit, sends] of await tellingEdits(start, settled, edits))
-    lists.push(inTurns([missed(world, settled, [edit]), strikesOn(world, sends.filter(({ isWrite }) => isWrite))]));
+    lists.push(
+      inTurns([
+        missed(world, settled, [edit]),
+        strikesOn(
+          world,
+          sends.filter(({ isWrite }) => isWrite),
+        ),
+      ]),
+    );
   for (const deletion of deletes) {
     const { sends } = await after(start, [...settled, deletion]);
-    const remade = mayReapply ? [drive(settled, deletion, SETTLE, again(deletion)), drive(settled, deletion, again(deletion)), ...missed(world, settled, [deletion, again(deletion)])] : [];
+    const remade = mayReapply
+      ? [
+          drive(settled, deletion, SETTLE, again(deletion)),
+          drive(settled, deletion, again(deletion)),
+          ...missed(world, settled, [deletion, again(deletion)]),
+        ]
+      : [];
     // Made again just as the controller lets go of it, while its children are still there.
-    const atOnce = mayReapply ? firstAndLast(sends).filter(({ isWrite }) => isWrite).slice(0, 1) : [];
-    const early = firstAndLast(startUp).filter(({ isWrite }) => isWrite).map(({ before }) => drive(before, deletion));
-    lists.push(inTurns([[...remade, ...atOnce.map(({ before, action }) => drive(before, action, again(deletion)))], missed(world, settled, [deletion]), strikesOn(world, sends), early]));
+    const atOnce = mayReapply
+      ? firstAndLast(sends)
+          .filter(({ isWrite }) => isWrite)
+          .slice(0, 1)
+      : [];
+    const early = firstAndLast(startUp)
+      .filter(({ isWrite }) => isWrite)
+      .map(({ before }) => drive(before, deletion));
+    lists.push(
+      inTurns([
+        [...remade, ...atOnce.map(({ before, action }) => drive(before, action, again(deletion)))],
+        missed(world, settled, [deletion]),
+        strikesOn(world, sends),
+        early,
+      ]),
+    );
   }
   const [edit] = edits;
   // An edit that comes in the middle of a reconcile.
-  if (edit) lists.push(firstAndLast(startUp).filter(({ isWrite }) => isWrite).map(({ before }) => drive(before, edit)));
+  if (edit)
+    lists.push(
+      firstAndLast(startUp)
+        .filter(({ isWrite }) => isWrite)
+        .map(({ before }) => drive(before, edit)),
+    );
   return inTurns(lists);
 }

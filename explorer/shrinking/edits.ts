@@ -73,7 +73,8 @@ export function* faultEdits(schedule: Schedule, faults: readonly string[]): Gene
 export function* valueEdits(schedule: Schedule): Generator<Schedule> {
   for (const [at, action] of schedule.entries()) {
     const edit = action.verb === resourceEdit.id ? parseEdit(action.choice ?? '') : undefined;
-    for (const simpler of edit ? simplerEdits(edit) : []) yield schedule.with(at, { ...action, choice: formatEdit(simpler) });
+    for (const simpler of edit ? simplerEdits(edit) : [])
+      yield schedule.with(at, { ...action, choice: formatEdit(simpler) });
   }
 }
 

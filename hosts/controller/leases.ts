@@ -19,7 +19,8 @@ export class Leases {
     const { uid } = lease.metadata;
     if (verb !== 'get') {
       const { holderIdentity, leaseDurationSeconds = USUAL_SECONDS } = lease.spec ?? {};
-      if (holderIdentity && verb !== 'delete') this.held.set(uid, { holder: process, lasts: leaseDurationSeconds * SECOND });
+      if (holderIdentity && verb !== 'delete')
+        this.held.set(uid, { holder: process, lasts: leaseDurationSeconds * SECOND });
       else this.held.delete(uid);
       return reply;
     }

@@ -81,7 +81,9 @@ export class ProcessLink implements Link {
     const { mocks } = this.replica.shared;
     if (isApiHost(host)) {
       return ({ method, path, headers, text }, response) => {
-        const [contentType, userAgent, accept] = ['content-type', 'user-agent', 'accept'].map((name) => headers[name]?.toString());
+        const [contentType, userAgent, accept] = ['content-type', 'user-agent', 'accept'].map((name) =>
+          headers[name]?.toString(),
+        );
         const request = { method, path, contentType, userAgent, accept, body: parsed(text) };
         serve(this, this.replica.streams, request, response, (call, verb) => this.send(orReset(call, response), verb));
       };
@@ -103,7 +105,8 @@ export class ProcessLink implements Link {
   install(objects: readonly ApiObject[]): void {
     for (const object of objects) {
       const kind = kindOf(object);
-      if (!getObject(this.world.store, kind, keyOf(object))) send(this.world, INSTALLER, { verb: 'create', kind, object });
+      if (!getObject(this.world.store, kind, keyOf(object)))
+        send(this.world, INSTALLER, { verb: 'create', kind, object });
     }
   }
 
@@ -114,7 +117,9 @@ export class ProcessLink implements Link {
 
   refused(target: string): void {
     this.world.facts.push({ type: 'connection-refused', target });
-    this.replica.shared.hosting.warn(`the controller was refused ${target}, which is outside the model; mock it if it matters`);
+    this.replica.shared.hosting.warn(
+      `the controller was refused ${target}, which is outside the model; mock it if it matters`,
+    );
   }
 
   authorize(attributes: Attributes): void {
@@ -137,7 +142,11 @@ export class ProcessLink implements Link {
       return process.nextTick(() => call.answered(reply));
     }
     const isEvent = request.kind.startsWith('Event') && request.verb === 'create';
-    const subject = isEvent ? 'create Event' : request.kind === MOCK_CALL && 'key' in request ? request.key : subjectOf(request, verb);
+    const subject = isEvent
+      ? 'create Event'
+      : request.kind === MOCK_CALL && 'key' in request
+        ? request.key
+        : subjectOf(request, verb);
     if (replica.asked.size < replica.asked.add(subject).size) replica.timetable.stir();
     replica.pacing.submit(world, this.workQueue, call, subject);
   }

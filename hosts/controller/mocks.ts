@@ -60,7 +60,12 @@ export class Mocks {
   }
 
   /** `what` names the call in a trace. */
-  call<T>(name: string, what: string, effect: (state: unknown) => T, answer: (result: { value: T } | Failure) => void): Call {
+  call<T>(
+    name: string,
+    what: string,
+    effect: (state: unknown) => T,
+    answer: (result: { value: T } | Failure) => void,
+  ): Call {
     const { state, run } = this.started.get(name) as Started;
     const request: Request = /^(GET|HEAD) /.test(what)
       ? { verb: 'get', kind: MOCK_CALL, key: what }
@@ -91,9 +96,15 @@ export class Mocks {
       return { ...given, text: typeof given.body === 'string' ? given.body : JSON.stringify(given.body) };
     };
     return this.call(name, `${method} ${host}${path}`, effect, (result) => {
-      const { status = 200, headers: own = {}, text: answer } =
-        'value' in result ? result.value : { status: result.code, text: JSON.stringify({ message: result.message }) };
-      response.respond(status, Object.fromEntries(Object.entries(own).map(([key, value]) => [key.toLowerCase(), value])));
+      const {
+        status = 200,
+        headers: own = {},
+        text: answer,
+      } = 'value' in result ? result.value : { status: result.code, text: JSON.stringify({ message: result.message }) };
+      response.respond(
+        status,
+        Object.fromEntries(Object.entries(own).map(([key, value]) => [key.toLowerCase(), value])),
+      );
       if (answer !== undefined) response.write(answer);
       response.end();
     });

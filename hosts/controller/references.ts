@@ -38,7 +38,10 @@ function shifted(scenario: Scenario): Scenario {
 
 /** The input as the user now wants it, with nothing left to do. */
 function freshScenario(scenario: Scenario, wanted: ReadonlyMap<string, ApiObject | null>): Scenario {
-  const objects = new Map<string, ApiObject | null>([...scenario.objects.map((each) => [idOf(each), each] as const), ...wanted]);
+  const objects = new Map<string, ApiObject | null>([
+    ...scenario.objects.map((each) => [idOf(each), each] as const),
+    ...wanted,
+  ]);
   return { ...scenario, operations: [], objects: [...objects.values()].filter((each) => each !== null) };
 }
 
@@ -58,12 +61,14 @@ export class References {
     const { acts, wanted, struck, isUnrepeatable } = intentOf(world);
     const actual = endStateOf(world);
     const comparison: Comparison = { actual };
-    const differs = (reference: Reference | undefined): boolean => !reference || differences(world, actual, reference).length > 0;
+    const differs = (reference: Reference | undefined): boolean =>
+      !reference || differences(world, actual, reference).length > 0;
     if (wanted.size + struck.size > 0 && !isUnrepeatable) {
       const key = JSON.stringify([...wanted].sort(([a], [b]) => (a < b ? -1 : 1)));
       comparison.fresh = await this.reference(`fresh ${key}`, freshScenario(scenario, wanted), [], differs);
     }
-    if (differs(comparison.fresh)) comparison.undisturbed = await this.reference(JSON.stringify(acts), scenario, acts, differs);
+    if (differs(comparison.fresh))
+      comparison.undisturbed = await this.reference(JSON.stringify(acts), scenario, acts, differs);
     setComparison(world, Object.freeze(comparison));
   }
 
@@ -89,7 +94,12 @@ export class References {
   }
 
   /** After each of so many resyncs. The first gives it all the time that a run gets before it is called stuck. */
-  private async endStates(scenario: Scenario, acts: readonly Action[], seed: number, resyncs: number): Promise<EndState[]> {
+  private async endStates(
+    scenario: Scenario,
+    acts: readonly Action[],
+    seed: number,
+    resyncs: number,
+  ): Promise<EndState[]> {
     const run = this.start(scenario, seed);
     const states: EndState[] = [];
     try {

@@ -85,7 +85,7 @@ export class Replica {
     const { link, shared } = this;
     const { process, mailbox } = link;
     for (const callback of this.callbacks.splice(0)) await process.deliver(callback);
-    for (let mail; !link.isDead && (mail = this.nextMail()); ) {
+    for (let mail; !link.isDead && (mail = this.nextMail());) {
       mailbox.inbox.splice(mailbox.inbox.indexOf(mail), 1);
       if ('call' in mail) {
         const { call, reply } = mail;
@@ -216,7 +216,10 @@ export class Replica {
     mailbox.deaf = isSpent && timetable.size === 0;
     if (!end && !isSpent) return;
     // A server that only answers, such as a webhook, has nothing to ask.
-    const serves = !end && [...this.shared.world.store.tables.keys()].some((kind) => kind.endsWith('WebhookConfiguration')) && process.ports.length > 0;
+    const serves =
+      !end &&
+      [...this.shared.world.store.tables.keys()].some((kind) => kind.endsWith('WebhookConfiguration')) &&
+      process.ports.length > 0;
     if (serves && !this.shared.hasAsked) mailbox.deaf = false;
     else if (!this.shared.hasAsked && !reconciler) throw this.neverAsked(end);
     if (end || process.ports.length === 0) this.end(end ?? { how: 'drained' });

@@ -31,7 +31,13 @@ export function kindsServedBy(world: World): ServedKinds {
   return kinds;
 }
 
-export function serve(link: ProcessLink, streams: Streams, http: HttpRequest, exchange: Exchange, send: Backend['send']): void {
+export function serve(
+  link: ProcessLink,
+  streams: Streams,
+  http: HttpRequest,
+  exchange: Exchange,
+  send: Backend['send'],
+): void {
   const { world } = link;
   const backend: Backend = {
     cluster: world,

@@ -102,7 +102,10 @@ export class Timetable {
 
   /** Wakes all sleepers then. */
   renewAfter(delay: number, now: number): void {
-    this.entries.set({ delay, repeats: false, ref: false, fire: () => this.renew() }, { at: now + delay, idle: 0, age: 0 });
+    this.entries.set(
+      { delay, repeats: false, ref: false, fire: () => this.renew() },
+      { at: now + delay, idle: 0, age: 0 },
+    );
   }
 
   private isAwake(alarm: Alarm, { idle, age }: Entry): boolean {

@@ -104,7 +104,11 @@ export class Webhooks {
     if (!request) return true;
     const { plural = '' } = kindsServedBy(world).get(request.kind) ?? {};
     const resources = webhooks.flatMap(({ rules = [] }) => rules.flatMap((rule) => rule.resources ?? []));
-    return request.verb !== 'get' && request.verb !== 'list' && resources.some((each) => each.startsWith('*') || each.startsWith(plural));
+    return (
+      request.verb !== 'get' &&
+      request.verb !== 'list' &&
+      resources.some((each) => each.startsWith('*') || each.startsWith(plural))
+    );
   }
 
   /** Takes the step, with the controller's answers. `extra` is what the controller did while it gave them. */
@@ -147,7 +151,7 @@ export class Webhooks {
   private async gather(attempt: () => void): Promise<Fact[]> {
     const { world } = this.shared;
     const [before, extra] = [world.facts, [] as Fact[]];
-    for (const outcomes: Outcome[] = []; ; ) {
+    for (const outcomes: Outcome[] = []; ;) {
       [this.outcomes, this.asked, this.unanswered] = [outcomes, 0, undefined];
       attempt();
       const question = this.unanswered as Question | undefined;

@@ -5,7 +5,7 @@ import type { Launcher } from '../../run/run.ts';
 import { type HostedOptions, hostedLauncher } from '../controller/launcher.ts';
 import type { ControllerCode, Mock } from './define.ts';
 import { inProcessHost } from './host.ts';
-import { mocksInFile, serviceOf } from './mocks.ts';
+import { isMock, mocksInFile, serviceOf } from './mocks.ts';
 import { outsideGuest } from './sandbox/guest.ts';
 
 export interface ControllerOptions extends Omit<HostedOptions, 'services'> {
@@ -25,6 +25,7 @@ export async function controllerLauncher(file: string, options: ControllerOption
     );
   const mocks: Mock[] = [];
   for (const each of options.mocks ?? []) mocks.push(...(typeof each === 'string' ? await mocksInFile(each) : [each]));
+  if (!mocks.every(isMock)) throw new InputError('expected a file, or what defineMock() gives', { file: 'mock' });
   return hostedLauncher(await inProcessHost(code ?? file, mocks, hangAfter), {
     ...options,
     services: mocks.map(serviceOf),

@@ -63,7 +63,8 @@ function adaptTransport({ IsomorphicFetchHttpLibrary, Observable, ResponseContex
         end: () => resolve(new ResponseContext(...head, body)),
         reset: () => reject(connectionReset()),
       };
-      if (!guest.fate) handler({ method: request.getHttpMethod(), path: url.slice(SERVER.length), headers, text }, response);
+      if (!guest.fate)
+        handler({ method: request.getHttpMethod(), path: url.slice(SERVER.length), headers, text }, response);
     });
     return new Observable(reply);
   });

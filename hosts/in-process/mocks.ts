@@ -12,7 +12,8 @@ export const isMock = (value: unknown): value is library.Mock =>
   typeof (value as Partial<library.Mock> | undefined)?.kubeweaveMock === 'object';
 
 export async function mocksInFile(name: string): Promise<library.Mock[]> {
-  if (!statSync(name, { throwIfNoEntry: false })?.isFile()) throw new InputError('there is no such file of mocks', { file: name });
+  if (!statSync(name, { throwIfNoEntry: false })?.isFile())
+    throw new InputError('there is no such file of mocks', { file: name });
   const file = realpathSync(name);
   const [{ Code }, { Registry }] = await Promise.all([import('./modules/code.ts'), import('./modules/registry.ts')]);
   const registry = new Registry(new Code(), new Map([['kubeweave', () => library]]));
@@ -35,7 +36,10 @@ export function serviceOf({ kubeweaveMock: spec }: library.Mock): MockService {
       const run = <T>(code: () => T): T => {
         let result: T | undefined;
         guest.attempt(() => void (result = code()));
-        const cause = guest.fate?.how === 'threw' ? `it threw ${String(guest.fate.error)}` : result instanceof Promise && 'it must not be async';
+        const cause =
+          guest.fate?.how === 'threw'
+            ? `it threw ${String(guest.fate.error)}`
+            : result instanceof Promise && 'it must not be async';
         if (cause) throw new InputError(cause, { file: `the mock of ${name}` });
         return result as T;
       };

@@ -56,17 +56,26 @@ function configurationOf(kind: string, settings: Settings, bindings: readonly Bi
     clientConfig: { service: { namespace: NAMESPACE, name, path } },
     rules,
     failurePolicy: settings.onError === 'reject' ? 'Fail' : 'Ignore',
-    namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ignored }] },
+    namespaceSelector: {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ignored }],
+    },
     admissionReviewVersions: ['v1'],
     sideEffects: 'None',
   };
-  const configuration = { apiVersion: 'admissionregistration.k8s.io/v1', kind, metadata: { name }, webhooks: [webhook] };
+  const configuration = {
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind,
+    metadata: { name },
+    webhooks: [webhook],
+  };
   return rules.length > 0 ? [configuration] : [];
 }
 
 /** Called in a guest. Gives the package's exports. */
 export function installedPepr(load: () => unknown, link: Link | undefined): object {
-  const given = [MUTATING, VALIDATING].flatMap((kind) => (link ? listObjects(link.world.store, kind) : [])).flatMap(webhooksOf);
+  const given = [MUTATING, VALIDATING]
+    .flatMap((kind) => (link ? listObjects(link.world.store, kind) : []))
+    .flatMap(webhooksOf);
   const path = given.find(({ name }) => name.endsWith('.pepr.dev'))?.clientConfig?.service?.path;
   process.env.PEPR_API_PATH ??= path?.split('/').at(-1) ?? 'kubeweave';
   if (process.env.PEPR_WATCH_MODE === undefined) process.env.PEPR_MODE ??= 'dev';
@@ -78,8 +87,16 @@ export function installedPepr(load: () => unknown, link: Link | undefined): obje
       const bindings = capabilities.flatMap((capability) => capability.bindings);
       const admits = process.env.PEPR_WATCH_MODE !== 'true';
       link?.install([
-        ...configurationOf(MUTATING, pepr, bindings.filter(({ isMutate }) => admits && isMutate)),
-        ...configurationOf(VALIDATING, pepr, bindings.filter(({ isValidate }) => admits && isValidate)),
+        ...configurationOf(
+          MUTATING,
+          pepr,
+          bindings.filter(({ isMutate }) => admits && isMutate),
+        ),
+        ...configurationOf(
+          VALIDATING,
+          pepr,
+          bindings.filter(({ isValidate }) => admits && isValidate),
+        ),
       ]);
       return new target(...values);
     },

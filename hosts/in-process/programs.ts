@@ -89,7 +89,8 @@ function exportsOf(mock: library.MockSpec<unknown>, link: Link | undefined): obj
         return { error };
       }
     };
-    const result = (await (link?.callMock(mock.module ?? '', name, attempt) ?? new Promise(nothing))) as { value: T } | { error: unknown };
+    const result = (await (link?.callMock(mock.module ?? '', name, attempt) ?? new Promise(nothing))) as
+      { value: T } | { error: unknown };
     if ('error' in result) throw result.error;
     return result.value;
   };
@@ -107,7 +108,8 @@ export async function programInFile(name: string, mocks: readonly library.Mock[]
       ['kubeweave', () => library],
       [PEPR, (load) => installedPepr(load, link)],
     ]);
-    for (const { kubeweaveMock: mock } of mocks) if (mock.module) provided.set(mock.module, () => exportsOf(mock, link));
+    for (const { kubeweaveMock: mock } of mocks)
+      if (mock.module) provided.set(mock.module, () => exportsOf(mock, link));
     if (isMain) process.argv[1] = file;
     const exports = await new Registry(files, provided, isMain ? file : undefined).import(
       pathToFileURL(file).href,

@@ -7,7 +7,15 @@ import { idOf, kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Property } from '../property.ts';
 import { describeId } from '../wording.ts';
-import { agrees, bothRuns, comparisonOf, type Difference, differences, type EndState, shortKind } from './comparison.ts';
+import {
+  agrees,
+  bothRuns,
+  comparisonOf,
+  type Difference,
+  differences,
+  type EndState,
+  shortKind,
+} from './comparison.ts';
 import { objectsAtRest, outsideText } from './end-state.ts';
 import { intentOf } from './intent.ts';
 import { hasController } from './process.ts';
@@ -27,14 +35,18 @@ function isRefused(fresh: EndState, wanted: Iterable<string>): boolean {
 function isSuperseded({ id }: Difference, actual: EndState, fresh: EndState): boolean {
   const stem = /^.*[-.](?=[a-z]*\d[a-z\d]*$)/.exec(id)?.[0];
   const order = [...actual.logs.keys()];
-  return stem !== undefined && order.slice(order.indexOf(id) + 1).some((each) => each.startsWith(stem) && fresh.objects.has(each));
+  return (
+    stem !== undefined &&
+    order.slice(order.indexOf(id) + 1).some((each) => each.startsWith(stem) && fresh.objects.has(each))
+  );
 }
 
 function isHistory(world: World, difference: Difference, actual: EndState, fresh: EndState): boolean {
   const { id, cause, path = '', value, was } = difference;
   const { kind, key } = splitId(id);
   if (KEEPS_HISTORY.test(kind) || STAYS.test(path) || cause === 'status' || (kind === 'Pod' && path)) return true;
-  if (kind === 'Mock') return !path.endsWith('.items') || !agrees(fresh, { ...difference, ...countIn(actual, id, path) });
+  if (kind === 'Mock')
+    return !path.endsWith('.items') || !agrees(fresh, { ...difference, ...countIn(actual, id, path) });
   const object = getObject(world.store, kind, key);
   if (object ? isInput(world, object) : intentOf(world).wanted.has(id)) return true;
   // What is left when a resource is deleted is for the next property to judge.
@@ -62,7 +74,8 @@ export const childrenMatchSpec: Property = {
     'What your controller made is compared with a run that starts with the objects as the user last wanted them. What ' +
     'depends on history or chance is left out: claims, Jobs, statuses, old revisions, random values, and all that ' +
     '`same-end-state` leaves out. A spec is not judged if the server refuses a child for it, or its status tells of a failure.',
-  remedy: 'At each reconcile, work out every child from the spec: create what is missing, update what differs, and delete the rest.',
+  remedy:
+    'At each reconcile, work out every child from the spec: create what is missing, update what differs, and delete the rest.',
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, fresh, undisturbed } = comparisonOf(world) ?? {};
@@ -82,7 +95,9 @@ export const childrenMatchSpec: Property = {
       cause: `${first.cause}:${shortKind(first.id)}`,
       message: `At rest ${first.is}, but ${first.was} when the last spec is there from the start.`,
       notes: bothRuns(first, actual, 'From the start', fresh.end),
-      remedy: isStruck ? `Watch the kind ${shortKind(first.id)}, and queue the owner when one changes or is deleted.` : undefined,
+      remedy: isStruck
+        ? `Watch the kind ${shortKind(first.id)}, and queue the owner when one changes or is deleted.`
+        : undefined,
       involved: [...involvedIn(world, first), ...wanted.keys()],
       witness: USER_CONTROLLER,
     };
@@ -101,7 +116,13 @@ function textOf(world: World, { id, cause, path, value }: Difference): string {
   if (cause !== 'extra') return value === undefined ? '' : `${path?.replace(/^.*?\./, '')} ${value}`;
   return (objectsAtRest(world).get(id) ?? [])
     .map(({ metadata: { name, labels, annotations, ownerReferences }, spec, ...rest }) =>
-      JSON.stringify([name, Object.values({ ...labels, ...annotations }), ownerReferences, spec, Reflect.get(rest, 'data')]),
+      JSON.stringify([
+        name,
+        Object.values({ ...labels, ...annotations }),
+        ownerReferences,
+        spec,
+        Reflect.get(rest, 'data'),
+      ]),
     )
     .join();
 }
@@ -120,18 +141,31 @@ export const nothingOutlivesOwner: Property = {
   atRest({ world, exercised }) {
     const { actual, fresh } = comparisonOf(world) ?? {};
     const gone = deletedOf(world).filter(
-      (object) => !getObject(world.store, kindOf(object), keyOf(object)) && !/"(retain|orphan|keep)"/i.test(JSON.stringify(object.spec ?? '')),
+      (object) =>
+        !getObject(world.store, kindOf(object), keyOf(object)) &&
+        !/"(retain|orphan|keep)"/i.test(JSON.stringify(object.spec ?? '')),
     );
     if (!actual || !fresh || gone.length === 0) return undefined;
     exercised();
     for (const difference of differences(world, actual, fresh)) {
       const { id, cause, path } = difference;
       const { kind, key } = splitId(id);
-      if (kind === 'PersistentVolumeClaim' || cause === 'missing' || cause === 'status' || !(actual.logs.has(id) || kind === 'Mock')) continue;
+      if (
+        kind === 'PersistentVolumeClaim' ||
+        cause === 'missing' ||
+        cause === 'status' ||
+        !(actual.logs.has(id) || kind === 'Mock')
+      )
+        continue;
       if (kind === 'Mock' && !path?.endsWith('.length')) continue;
-      const owner = gone.find((object) => idOf(object) !== `${kind}/${key}` && mentions(textOf(world, difference), object));
+      const owner = gone.find(
+        (object) => idOf(object) !== `${kind}/${key}` && mentions(textOf(world, difference), object),
+      );
       if (!owner) continue;
-      const what = path === undefined ? `${describeId(id)}, which was made for it, is still there` : `${difference.is}, where without it that is ${difference.was}`;
+      const what =
+        path === undefined
+          ? `${describeId(id)}, which was made for it, is still there`
+          : `${difference.is}, where without it that is ${difference.was}`;
       return {
         cause: shortKind(id),
         message: `${describeId(idOf(owner))} is deleted, but at rest ${what}.`,

@@ -65,7 +65,10 @@ export function endStateOf(world: World): EndState {
     if (group.some((object) => isManaged(world, object))) compared.add(id);
     // What the built-in controllers own is theirs to answer for.
     if (!compared.has(id) && group.every(({ metadata }) => metadata.ownerReferences?.length)) {
-      objects.set(id, group.map(() => new Map()));
+      objects.set(
+        id,
+        group.map(() => new Map()),
+      );
       continue;
     }
     const all = group.map((object) => fieldsOf(object, stable));

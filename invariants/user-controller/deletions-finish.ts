@@ -38,7 +38,7 @@ export const deletionsFinish: Property<Set<string>> = {
   summary: 'At rest, no deleted object still waits for a finalizer of your controller, or of the Job controller.',
   explanation:
     "A finalizer is your controller's if it has added or removed it anywhere in the run. " +
-    "Without a controller it is off unless you name it, " +
+    'Without a controller it is off unless you name it, ' +
     'and then judges the pods of Jobs that are gone.',
   remedy: 'Make each step of the clean-up safe to repeat, take 404 for done, and retry when a request fails.',
   applies: hasController,

@@ -56,7 +56,11 @@ export function stableTexts(world: World): Stable {
     return names.get(prefix)?.has(word.slice(-TOKEN)) ? `${prefix}*` : word;
   };
   return (text) => {
-    const plain = text.replace(UID, '<uid>').replace(TIME_IN_TEXT, '<time>').replace(ADDRESS, '<ip>').replace(WORD, stable);
+    const plain = text
+      .replace(UID, '<uid>')
+      .replace(TIME_IN_TEXT, '<time>')
+      .replace(ADDRESS, '<ip>')
+      .replace(WORD, stable);
     return ids.size === 0 ? plain : plain.replace(/[\w-]+/g, (word) => (ids.has(word) ? '<id>' : word));
   };
 }
@@ -64,7 +68,11 @@ export function stableTexts(world: World): Stable {
 /** The lists, Maps, Sets and records at the top of a mock's state, with the key of each item. */
 function collectionsIn(state: unknown): [name: string, items: [key: unknown, item: unknown][]][] {
   const entriesOf = (value: object): [unknown, unknown][] =>
-    value instanceof Map ? [...value] : Array.isArray(value) || value instanceof Set ? [...value].map((item) => [undefined, item]) : Object.entries(value);
+    value instanceof Map
+      ? [...value]
+      : Array.isArray(value) || value instanceof Set
+        ? [...value].map((item) => [undefined, item])
+        : Object.entries(value);
   const parts = Array.isArray(state) || state instanceof Map || state instanceof Set ? { state } : (state ?? {});
   return Object.entries(parts).flatMap(([name, value]: [string, unknown]) =>
     typeof value === 'object' && value !== null ? [[name, entriesOf(value)]] : [],
@@ -86,7 +94,13 @@ export function outsideFields(state: unknown, stable: Stable): Fields {
   return new Map(
     collectionsIn(state).flatMap(([name, items]) => [
       [`${name}.length`, String(items.length)],
-      [`${name}.items`, `[${items.map(([, item]) => stable(JSON.stringify(item ?? null, withoutIds))).sort().join()}]`],
+      [
+        `${name}.items`,
+        `[${items
+          .map(([, item]) => stable(JSON.stringify(item ?? null, withoutIds)))
+          .sort()
+          .join()}]`,
+      ],
     ]),
   );
 }
@@ -121,8 +135,11 @@ export function fieldsOf(object: ApiObject, stable: Stable): Fields {
   const owners = ownerReferences?.map((owner) => `${owner.kind} ${owner.name}`);
   const kept = { labels, annotations, finalizers, ownerReferences: owners, deletionTimestamp };
   visit({ metadata: kept, ...content, status: isCustom(object) ? status : undefined }, '', fields);
-  const observed = isCustom(object) ? (status as { observedGeneration?: unknown } | undefined)?.observedGeneration : undefined;
-  if (observed !== undefined) fields.set('status.observedGeneration', observed === metadata.generation ? '"current"' : '"behind"');
+  const observed = isCustom(object)
+    ? (status as { observedGeneration?: unknown } | undefined)?.observedGeneration
+    : undefined;
+  if (observed !== undefined)
+    fields.set('status.observedGeneration', observed === metadata.generation ? '"current"' : '"behind"');
   return fields;
 }
 

@@ -51,7 +51,8 @@ function withChange(base: unknown, before: unknown, after: unknown, depth = 0): 
   if (deepEqual(before, after)) return base;
   if (!isRecord(before) || !isRecord(after)) return after;
   const own = isRecord(base) ? base : {};
-  const isTheServers = (name: string): boolean => depth < 2 && OF_THE_SERVER.test(name) && ('kind' in after || 'uid' in after);
+  const isTheServers = (name: string): boolean =>
+    depth < 2 && OF_THE_SERVER.test(name) && ('kind' in after || 'uid' in after);
   const fields = Object.keys({ ...own, ...after }).map((name) => [
     name,
     isTheServers(name) ? own[name] : withChange(own[name], before[name], after[name], depth + 1),
@@ -70,7 +71,10 @@ function noteWanted(world: World, state: Intent, { previous, next }: FactOf<'wri
     (fact) => fact.type === 'request' && fact.request.verb === 'create' && idOf(fact.request.object) === id,
   ) as { request: { object: ApiObject } } | undefined;
   const base = state.wanted.get(id) ?? world.config.scenario.objects.find((each) => idOf(each) === id) ?? previous;
-  state.wanted.set(id, asManifest(previous ? (withChange(base, previous, next) as ApiObject) : (given?.request.object ?? next)));
+  state.wanted.set(
+    id,
+    asManifest(previous ? (withChange(base, previous, next) as ApiObject) : (given?.request.object ?? next)),
+  );
 }
 
 function noteUser(world: World, state: Intent, { change }: FactOf<'write'>): void {
@@ -88,7 +92,10 @@ function noteUser(world: World, state: Intent, { change }: FactOf<'write'>): voi
   if (/^(Node|CustomResourceDefinition)$/.test(object.kind) || (object.kind === 'Namespace' && effect === 'delete'))
     state.isUnrepeatable = true;
   else if (isInput(world, object) || !previous) noteWanted(world, state, change);
-  else if (verb === 'child-edit' || (effect === 'delete' && isManaged(world, object) && !KEEPS_HISTORY.test(kindOf(object))))
+  else if (
+    verb === 'child-edit' ||
+    (effect === 'delete' && isManaged(world, object) && !KEEPS_HISTORY.test(kindOf(object)))
+  )
     state.struck.add(id);
   else state.overridden.add(id);
 }
@@ -147,7 +154,11 @@ export const intent: Property<Intent> = {
       const isBuiltIns = object.kind === 'Pod' && controllerOf(object) && !isManaged(world, object);
       const id = stableId(object);
       if ((isOwn ? !isBuiltIns : isCustom(object)) && !state.written.has(id)) state.written.set(id, []);
-      const deed = !previous ? 'creates' : !next || (isTerminating(next) && !isTerminating(previous)) ? 'deletes' : 'updates';
+      const deed = !previous
+        ? 'creates'
+        : !next || (isTerminating(next) && !isTerminating(previous))
+          ? 'deletes'
+          : 'updates';
       return void log(state, id, `the ${isOwn ? 'controller' : actor.replaceAll('-', ' ')} ${deed} it`);
     },
   },

@@ -31,7 +31,8 @@ function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefin
     return {
       cause: 'collected',
       message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looks for the owner by the reference's kind and name, in the child's namespace, and holds it to be gone.`,
-      remedy: 'Remove owner references that cross namespaces or name the wrong object. Across namespaces, clean up with a finalizer.',
+      remedy:
+        'Remove owner references that cross namespaces or name the wrong object. Across namespaces, clean up with a finalizer.',
       involved: [idOf(child), idOf(owner)],
       witness: CONTROLLER_MANAGER,
     };

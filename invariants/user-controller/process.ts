@@ -1,5 +1,10 @@
 // The user's controller as a process: it stays up, and can be woken.
-import { isUserController, type ProcessEnd, USER_CONTROLLER, userControllerState } from '../../model/client/user-controller.ts';
+import {
+  isUserController,
+  type ProcessEnd,
+  USER_CONTROLLER,
+  userControllerState,
+} from '../../model/client/user-controller.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { Property, Violation } from '../property.ts';
 import { shortKey } from '../wording.ts';
@@ -40,8 +45,11 @@ export const noCrash: Property<{ failed?: string }> = {
   on: {
     told({ actor, request, reply }, { state }) {
       if (!isUserController(actor)) return undefined;
-      const name = 'key' in request ? shortKey(request.key) : 'object' in request ? request.object.metadata.name : 'objects';
-      state.failed = reply.ok ? undefined : `Its last request, to ${request.verb} ${request.kind} ${name}, got ${reply.code} ${reply.reason}.`;
+      const name =
+        'key' in request ? shortKey(request.key) : 'object' in request ? request.object.metadata.name : 'objects';
+      state.failed = reply.ok
+        ? undefined
+        : `Its last request, to ${request.verb} ${request.kind} ${name}, got ${reply.code} ${reply.reason}.`;
       return undefined;
     },
     'controller-ran': (_fact, judge) => void judge.exercised(),

@@ -28,7 +28,7 @@ describe('same-end-state', () => {
   });
 
   test('fails when work is lost between two writes', async () => {
-    const { violations } = await outcome(marksFirst, { runs: 100, failFast: true });
+    const { violations } = await outcome(marksFirst, { runs: 100, failFast: true, only: ['same-end-state'] });
     expect(violations).toMatchObject([
       { property: 'same-end-state', message: expect.stringContaining('ConfigMap a is missing') },
     ]);

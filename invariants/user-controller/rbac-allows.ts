@@ -12,9 +12,13 @@ import { describeId } from '../wording.ts';
 import { hasController } from './process.ts';
 
 type Rule = Readonly<Partial<Record<'apiGroups' | 'resources' | 'verbs' | 'resourceNames', readonly string[]>>>;
-type Role = ApiObject & Readonly<{ rules?: readonly Rule[]; aggregationRule?: { clusterRoleSelectors?: readonly LabelSelector[] } }>;
+type Role = ApiObject &
+  Readonly<{ rules?: readonly Rule[]; aggregationRule?: { clusterRoleSelectors?: readonly LabelSelector[] } }>;
 type Binding = ApiObject &
-  Readonly<{ roleRef?: { kind: string; name: string }; subjects?: readonly { kind: string; name: string; namespace?: string }[] }>;
+  Readonly<{
+    roleRef?: { kind: string; name: string };
+    subjects?: readonly { kind: string; name: string; namespace?: string }[];
+  }>;
 
 /** Without a namespace it holds everywhere. */
 type Grant = Readonly<{ account: string; role: string; namespace: string | undefined; rules: readonly Rule[] }>;
@@ -26,7 +30,9 @@ const OF_EVERYONE = /^selfsubject/;
 function rulesOf(role: Role, roles: readonly Role[]): readonly Rule[] {
   const selectors = role.aggregationRule?.clusterRoleSelectors;
   if (!selectors) return role.rules ?? [];
-  const parts = roles.filter(({ kind, metadata }) => kind === 'ClusterRole' && selectors.some((each) => matchesSelector(each, metadata.labels)));
+  const parts = roles.filter(
+    ({ kind, metadata }) => kind === 'ClusterRole' && selectors.some((each) => matchesSelector(each, metadata.labels)),
+  );
   return parts.flatMap(({ rules = [] }) => rules ?? []);
 }
 
@@ -42,10 +48,18 @@ function grantsIn(scenario: Pick<Scenario, 'objects' | 'operations'>): Grant[] {
     const rules = role ? rulesOf(role, roles) : [ANYTHING];
     return (subjects ?? [])
       .filter(({ kind }) => kind === 'ServiceAccount')
-      .map((subject) => ({ account: makeKey(subject.namespace ?? namespace, subject.name), role: id, namespace, rules }));
+      .map((subject) => ({
+        account: makeKey(subject.namespace ?? namespace, subject.name),
+        role: id,
+        namespace,
+        rules,
+      }));
   });
-  const groups = [...definedKinds(objects), ...objects.filter((object) => !builtInKinds.has(kindOf(object)))].map(({ apiVersion }) => apiGroup(apiVersion));
-  const isForCustom = ({ apiGroups }: Rule): boolean => apiGroups?.some((group) => group === '*' || groups.includes(group)) ?? false;
+  const groups = [...definedKinds(objects), ...objects.filter((object) => !builtInKinds.has(kindOf(object)))].map(
+    ({ apiVersion }) => apiGroup(apiVersion),
+  );
+  const isForCustom = ({ apiGroups }: Rule): boolean =>
+    apiGroups?.some((group) => group === '*' || groups.includes(group)) ?? false;
   const likely = new Set(grants.filter(({ rules }) => rules.some(isForCustom)).map(({ account }) => account));
   if (likely.size > 0) return grants.filter(({ account }) => likely.has(account));
   // An account that a workload of the input uses may as well be that workload's own.
@@ -54,7 +68,10 @@ function grantsIn(scenario: Pick<Scenario, 'objects' | 'operations'>): Grant[] {
 
 const grantsOf = memoize((scenario: Scenario) => grantsIn(scenario));
 
-function covers({ apiGroups, resources, verbs, resourceNames }: Rule, { verb, group, resource, subresource, name }: Access): boolean {
+function covers(
+  { apiGroups, resources, verbs, resourceNames }: Rule,
+  { verb, group, resource, subresource, name }: Access,
+): boolean {
   const has = (list: readonly string[] | undefined, ...values: string[]): boolean =>
     list?.some((each) => each === '*' || values.includes(each)) ?? false;
   return (
@@ -74,7 +91,8 @@ function judge(access: Access, { world, exercised }: Judge<unknown>): Violation 
   if (inScope.some(({ rules }) => rules.some((rule) => covers(rule, access)))) return undefined;
   const resource = access.subresource ? `${access.resource}/${access.subresource}` : access.resource;
   const { account = '', role = '' } = inScope[0] ?? grants[0] ?? {};
-  const place = inScope.length > 0 ? describeId(role) : namespace ? `a Role in namespace ${namespace}` : 'a ClusterRole';
+  const place =
+    inScope.length > 0 ? describeId(role) : namespace ? `a Role in namespace ${namespace}` : 'a ClusterRole';
   return {
     cause: `${verb} ${resource}${group && `.${group}`}`,
     message: `The controller asks to ${verb} ${resource}${group && ` of ${group}`} ${namespace ? `in namespace ${namespace}` : 'across the cluster'}, which no role of ServiceAccount ${splitKey(account).name} allows.`,
@@ -100,7 +118,13 @@ export const rbacAllows: Property = {
     request({ actor, request, reply }, judged) {
       if (!isUserController(actor) || request.verb !== 'patch' || reply.code !== 201) return undefined;
       const info = servedKind(judged.world.store, request.kind);
-      return info && judge({ verb: 'create', group: apiGroup(info.apiVersion), resource: info.plural, ...splitKey(request.key) }, judged);
+      return (
+        info &&
+        judge(
+          { verb: 'create', group: apiGroup(info.apiVersion), resource: info.plural, ...splitKey(request.key) },
+          judged,
+        )
+      );
     },
   },
 };

@@ -150,11 +150,19 @@ export function modelOptionsOf(
 }
 
 /** The file is named from the working folder, so that a trace still finds it in another checkout. */
-export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'ignore'> {
-  const { controller, ignore } = options;
-  if (controller === undefined || controller === IN_CODE) return defined({ controller, ignore });
-  if (!isFile(controller)) throw new InputError(`there is no file ${controller}`, options.placeOf('controller'));
-  return defined({ controller: relative('.', controller).replaceAll(sep, '/'), ignore });
+export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'mock' | 'ignore'> {
+  const fileOf = (name: 'controller' | 'mock'): string | undefined => {
+    const file = options[name];
+    if (file === undefined || file === IN_CODE) return file;
+    if (!isFile(file)) throw new InputError(`there is no file ${file}`, options.placeOf(name));
+    return relative('.', file).replaceAll(sep, '/');
+  };
+  if (options.mock !== undefined && options.controller === undefined)
+    throw new InputError(
+      'only a controller of your own calls a mock; name it with --controller',
+      options.placeOf('mock'),
+    );
+  return defined({ controller: fileOf('controller'), mock: fileOf('mock'), ignore: options.ignore });
 }
 
 export function propertiesOf(

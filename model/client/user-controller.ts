@@ -67,7 +67,11 @@ export interface Lasting {
   readonly mocks: ReadonlyMap<string, unknown>;
 }
 
-export const NOTHING_YET: Lasting = Object.freeze({ kindsRead: new Set<string>(), accesses: new Set<string>(), mocks: new Map() });
+export const NOTHING_YET: Lasting = Object.freeze({
+  kindsRead: new Set<string>(),
+  accesses: new Set<string>(),
+  mocks: new Map(),
+});
 
 /** The part of its controller's memory that properties read. */
 export interface UserControllerState {

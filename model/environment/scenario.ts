@@ -52,6 +52,8 @@ export interface Scenario {
   readonly survive?: readonly string[];
   /** The file of the user's own controller, or `IN_CODE`. */
   readonly controller?: string;
+  /** The file of the mocks of outside services, or `IN_CODE`. */
+  readonly mock?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */
   readonly ignore?: readonly string[];
   /** Those among `properties` that the user wrote. */

@@ -117,7 +117,11 @@ export const apiServerWording: Wording = {
 
   write({ actor, change: { kind, key, previous, next } }, scene) {
     if (actor === 'user' && scene.action.choice === 'conflict')
-      return { text: `is just behind someone who annotates ${nameOfId(`${kind}/${key}`)}`, weight: Weight.key, about: [] };
+      return {
+        text: `is just behind someone who annotates ${nameOfId(`${kind}/${key}`)}`,
+        weight: Weight.key,
+        about: [],
+      };
     // A delete without a grace period marks the object and removes it, which is one deed to a reader.
     const writes = scene.facts.flatMap((fact) =>
       fact.type === 'write' && fact.change.kind === kind && fact.change.key === key ? fact.change : [],

@@ -16,7 +16,12 @@ function endText(end: ProcessEnd): string {
 
 export const userControllerWording: Wording = {
   'controller-ran': ({ occasion, key = '' }) => ({
-    text: { start: 'starts', timers: 'runs its timers', reconcile: `reconciles ${shortKey(key)}`, review: `is reviewed by webhook ${key}` }[occasion],
+    text: {
+      start: 'starts',
+      timers: 'runs its timers',
+      reconcile: `reconciles ${shortKey(key)}`,
+      review: `is reviewed by webhook ${key}`,
+    }[occasion],
     weight: Weight.routine,
     about: [],
   }),

@@ -32,7 +32,8 @@ const unless = (code: number) => (error: { code?: number }) => {
 
 async function provider<T>(method: string, path: string, body?: object): Promise<T> {
   const response = await fetch(`https://db.example.com/databases${path}`, { method, body: JSON.stringify(body) });
-  if (!response.ok) throw Object.assign(new Error(`the provider answered ${response.status}`), { code: response.status });
+  if (!response.ok)
+    throw Object.assign(new Error(`the provider answered ${response.status}`), { code: response.status });
   return (await response.json()) as T;
 }
 
@@ -63,7 +64,9 @@ async function ensurePassword(shop: Shop): Promise<void> {
   if (secrets.list(namespace).some(({ metadata }) => metadata?.labels?.shop === name)) return;
   const naming = makes('generates-name') ? { name: undefined, generateName: `${name}-` } : {};
   const metadata = { ...metadataOf(shop, !makes('no-owner')), ...naming };
-  await core.createNamespacedSecret({ namespace, body: { metadata, stringData: { password: randomUUID() } } }).catch(unless(409));
+  await core
+    .createNamespacedSecret({ namespace, body: { metadata, stringData: { password: randomUUID() } } })
+    .catch(unless(409));
 }
 
 async function ensureDatabase(shop: Shop): Promise<string> {
@@ -117,7 +120,8 @@ async function setStatus(shop: Shop, status: NonNullable<Shop['status']>): Promi
 const done = new Map<string, number | undefined>();
 
 async function reconcile(namespace: string, name: string): Promise<void> {
-  const shop = (await custom.getNamespacedCustomObject({ ...SHOPS, namespace, name }).catch(unless(404))) as Shop | undefined;
+  const shop = (await custom.getNamespacedCustomObject({ ...SHOPS, namespace, name }).catch(unless(404))) as
+    Shop | undefined;
   if (!shop) return;
   const { deletionTimestamp, finalizers = [], generation } = shop.metadata;
   if (deletionTimestamp) {
@@ -129,7 +133,9 @@ async function reconcile(namespace: string, name: string): Promise<void> {
   // The patch's own event brings the Shop back here.
   if (!finalizers.includes(FINALIZER) && !makes('no-finalizer')) return void (await setFinalizers(shop, [FINALIZER]));
 
-  const isDone = makes('marks-first') ? shop.status?.observedGeneration === generation : makes('remembers-by-name') && done.get(name) === generation;
+  const isDone = makes('marks-first')
+    ? shop.status?.observedGeneration === generation
+    : makes('remembers-by-name') && done.get(name) === generation;
   if (makes('marks-first')) await setStatus(shop, { observedGeneration: generation });
   if (!isDone) await ensureChildren(shop);
   done.set(name, generation);

@@ -9,7 +9,9 @@ const NONE: readonly Port[] = [];
 const ignore = (): void => {};
 
 export function portsOf({ ports }: Guest): readonly Port[] {
-  return ports.size === 0 ? NONE : [...ports].map(([server, number]) => ({ number, isTls: server instanceof tls.Server }));
+  return ports.size === 0
+    ? NONE
+    : [...ports].map(([server, number]) => ({ number, isTls: server instanceof tls.Server }));
 }
 
 function endTo(other: () => Duplex): Duplex {
@@ -31,7 +33,8 @@ export function requestFrom(
     endTo(() => client),
     { encrypted: isTls, remoteAddress: '127.0.0.1', alpnProtocol: 'http/1.1', setTimeout: ignore },
   );
-  for (const [server, port] of guest.ports) if (port === number) server.emit(isTls ? 'secureConnection' : 'connection', socket);
+  for (const [server, port] of guest.ports)
+    if (port === number) server.emit(isTls ? 'secureConnection' : 'connection', socket);
   const all = { ...headers, connection: 'close', 'content-length': Buffer.byteLength(text) };
   const request = http.request({ method, path, headers: all, createConnection: () => client }, (response) => {
     const chunks: Buffer[] = [];

@@ -50,7 +50,8 @@ function matchWithConditions(store: Store, { matchConditions = [], ...webhook }:
 function ask(server: ApiServer, webhook: Webhook, review: Review): Answer {
   const { callWebhook } = server;
   const logic =
-    server.config.policies.apiServer.webhooks.get(webhook.name) ?? (callWebhook && (() => callWebhook(webhook, review)));
+    server.config.policies.apiServer.webhooks.get(webhook.name) ??
+    (callWebhook && (() => callWebhook(webhook, review)));
   if (!logic && !server.backends?.size) return undefined;
   const match = matchWithConditions(server.store, webhook, review);
   if (match === 'yes' && isDown(server, webhook))

@@ -33,7 +33,8 @@ export const watchBreak: Fault<'watch-break'> = {
     for (const { informers } of world.processes.values()) {
       for (const { process: actor, kind, broken, cache, pending, received } of informers.values()) {
         // A client of the user's has to cope with a clean end by itself, even of a watch that has shown nothing.
-        if (!broken && isUserController(actor) && !mayResume) options.push({ actor, verb: this.id, kind, choice: 'dropped' });
+        if (!broken && isUserController(actor) && !mayResume)
+          options.push({ actor, verb: this.id, kind, choice: 'dropped' });
         if (broken || isKubectl(actor) || cache.objects.size + pending.length === 0) continue;
         options.push({ actor, verb: this.id, kind, choice: 'lost' });
         if (pending.length > received) options.push({ actor, verb: this.id, kind, choice: 'queued' });

@@ -3,7 +3,13 @@ import type { World } from '../world.ts';
 
 /** The assumptions that a fault breaks by its kind. invariants/assumptions.ts says for which objects, and how long. */
 export type Breakable =
-  'nodes-stay-up' | 'control-plane-steady' | 'fresh-lists' | 'requests-succeed' | 'replies-arrive' | 'specs-as-given';
+  | 'nodes-stay-up'
+  | 'control-plane-steady'
+  | 'fresh-lists'
+  | 'requests-succeed'
+  | 'replies-arrive'
+  | 'specs-as-given'
+  | 'input-as-given';
 
 /** Declare each with its own id, as in `const drain: Fault<'drain'>`: `FaultId` is derived from those. */
 export interface Fault<Id extends string = FaultId> {

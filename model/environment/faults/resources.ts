@@ -57,7 +57,10 @@ function aimedAt(verb: FaultId, object: ApiObject, choice?: string): FaultAction
 
 function holds(object: ApiObject, path: string): boolean {
   const names = path.split('/').map((name) => name.replaceAll('~1', '/').replaceAll('~0', '~'));
-  return names.slice(1).reduce<unknown>((value, name) => (Object(value) as Record<string, unknown>)[name], object) !== undefined;
+  return (
+    names.slice(1).reduce<unknown>((value, name) => (Object(value) as Record<string, unknown>)[name], object) !==
+    undefined
+  );
 }
 
 function requestFor(object: ApiObject, edit: SpecEdit): Request & { verb: 'patch' } {
@@ -99,7 +102,7 @@ function remove(world: World, { kind = '', subject: key = '' }: FaultAction): vo
   ask(world, { verb: 'delete', kind, key, options: { propagationPolicy: 'Background' } });
 }
 
-const OF_USERS = { strikes: 'cluster', breaks: [], needsController: true } as const;
+const OF_USERS = { strikes: 'cluster', breaks: ['input-as-given'], needsController: true } as const;
 
 export const resourceEdit: Fault<'resource-edit'> = {
   ...OF_USERS,
@@ -108,9 +111,11 @@ export const resourceEdit: Fault<'resource-edit'> = {
   explanation:
     'One field of its spec is changed, removed or added, to a value near the one it has. Only kinds that your ' +
     'controller reads are edited. A text that names another object of the input is left alone, as are `paused` and `suspend`.',
-  breaks: ['specs-as-given'],
+  breaks: ['input-as-given', 'specs-as-given'],
   options: (world) =>
-    resourcesOf(world).flatMap((object) => editsOf(world, object).map((edit) => aimedAt('resource-edit', object, edit))),
+    resourcesOf(world).flatMap((object) =>
+      editsOf(world, object).map((edit) => aimedAt('resource-edit', object, edit)),
+    ),
   allows(world, { kind, subject, choice = '' }) {
     const object = resourcesOf(world).find((each) => kindOf(each) === kind && keyOf(each) === subject);
     const edit = parseEdit(choice);
@@ -145,7 +150,8 @@ function driftOf(child: ApiObject): SpecEdit | undefined {
   const { replicas } = (child.spec ?? {}) as { replicas?: unknown };
   if (typeof replicas === 'number') return { path: '/spec/replicas', value: replicas + 1 };
   const { data } = child as { data?: unknown };
-  const [name] = child.kind === 'ConfigMap' && isRecord(data) ? Object.keys(data).filter((key) => data[key] !== 'edited') : [];
+  const [name] =
+    child.kind === 'ConfigMap' && isRecord(data) ? Object.keys(data).filter((key) => data[key] !== 'edited') : [];
   return name === undefined ? undefined : { path: `/data/${name}`, value: 'edited' };
 }
 
@@ -157,7 +163,7 @@ export const childEdit: Fault<'child-edit'> = {
     "A child's replicas are raised by one, or a value of a ConfigMap is replaced. It is off by default, as many " +
     'controllers leave such an edit alone on purpose.',
   offByDefault: true,
-  breaks: ['specs-as-given'],
+  breaks: ['input-as-given', 'specs-as-given'],
   options: (world) =>
     childrenOf(world).flatMap((child) => {
       const edit = driftOf(child);

@@ -107,7 +107,9 @@ function sibling(item: unknown): unknown {
   if (typeof item === 'number') return item + 1;
   if (!isRecord(item)) return undefined;
   const names = Object.keys(item).filter((name) => /^(name|key|id|host|path|port)$/.test(name));
-  return names.length > 0 ? { ...item, ...Object.fromEntries(names.map((name) => [name, sibling(item[name])])) } : undefined;
+  return names.length > 0
+    ? { ...item, ...Object.fromEntries(names.map((name) => [name, sibling(item[name])])) }
+    : undefined;
 }
 
 /**
