@@ -91,7 +91,7 @@ export async function deliverRefusal(error: InputError, { format, report = [] }:
 export function briefly(failures: readonly Failure[]): string[] {
   return failures.flatMap(({ trace: { finding, scenario }, path }) => [
     printable(`${finding.accepted ? 'Accepted:' : '✗'} ${finding.property}  ${finding.message}`),
-    ...(path === undefined ? [] : [`  Replay: ${replayCommand(path, scenario.controller)}`]),
+    ...(path === undefined ? [] : [`  Replay: ${replayCommand(path, scenario)}`]),
   ]);
 }
 

@@ -52,11 +52,9 @@ export function addScenarioFlags(command: Command): Command {
 }
 
 export function addControllerFlag(command: Command): Command {
-  return command.option(
-    '--controller <file>',
-    'run your own controller, a .ts or .js file, beside the built-in ones',
-    nonEmpty,
-  );
+  return command
+    .option('--controller <file>', 'run your own controller, a .ts or .js file, beside the built-in ones', nonEmpty)
+    .option('--mock <file>', 'a file that exports mocks of the outside services that it calls', nonEmpty);
 }
 
 export function addSearchFlags(command: Command): Command {
@@ -175,6 +173,7 @@ export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
     workers,
     out,
     controller,
+    mock: flags.mock,
     ignore,
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));

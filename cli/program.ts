@@ -146,6 +146,7 @@ export function createProgram(io: Io, finish: (exit: Exit) => void): Command {
     .argument('<result...>', 'files, folders or - for standard input: what the shards printed, or their logs')
     .option('--out <folder>', 'where traces go (default: .kubeweave)', nonEmpty)
     .option('--controller <file>', 'the controller that the shards ran, to tell its failures step by step', nonEmpty)
+    .option('--mock <file>', 'the mocks that it calls', nonEmpty)
     .option('-v, --verbose', 'show every step, and every notice')
     .addHelpText('after', MERGE_STATUS)
     .action(lazily(async () => (await import('./commands/merge.ts')).merge));

@@ -1,5 +1,6 @@
 // What every format of a check's report is made from.
 import type { Loaded } from '../manifests/input.ts';
+import type { Scenario } from '../model/environment/scenario.ts';
 import type { Trace } from '../traces/trace.ts';
 import type { CheckResult, Inconclusive } from './result.ts';
 import { shellQuote } from './terminal.ts';
@@ -40,8 +41,11 @@ function pathWord(path: string): string {
   return shellQuote(path.startsWith('-') ? `./${path}` : path);
 }
 
-export function replayCommand(path: string, controller: string | undefined): string {
+export function replayCommand(path: string, { controller, mock }: Pick<Scenario, 'controller' | 'mock'>): string {
   // A package that npx or an npm script started is seldom on the user's PATH.
   const npx = /^['"]?kubeweave\b/.test(process.env.npm_lifecycle_script ?? '') ? 'npx ' : '';
-  return `${npx}kubeweave replay ${pathWord(path)}${controller === undefined ? '' : ` --controller ${pathWord(controller)}`}`;
+  const flags = Object.entries({ controller, mock }).flatMap(([name, file]) =>
+    file ? ` --${name} ${pathWord(file)}` : [],
+  );
+  return `${npx}kubeweave replay ${pathWord(path)}${flags.join('')}`;
 }

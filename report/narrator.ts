@@ -74,6 +74,7 @@ export class Narrator {
       this.watches(process, remark) ? remark : demoted(remark),
     );
     const load = this.witness === SCHEDULER ? remarks.findLast((remark) => remark.load)?.load : undefined;
+    const output = facts.flatMap((fact) => (fact.type === 'controller-printed' ? fact.text.split('\n') : []));
     this.moments.push({
       step: {
         number: this.moments.length + 1,
@@ -82,6 +83,7 @@ export class Narrator {
         text: textOf(remarks, action),
         disturbs: isDisturbance(action) || facts.some(({ type }) => type === 'healed'),
         account: load && accountOf(world, load.node, load.pod),
+        ...(output.length > 0 && { output }),
         action,
         facts,
       },

@@ -97,7 +97,7 @@ function failureResult(loaded: Loaded, { trace, path }: Failure, story: Story | 
       ...(story?.staleViews ?? []).map((view) => `Stale view: ${view}`),
       ...(finding.remedy ? [`Change: ${finding.remedy}`] : []),
       ...(field ? [`In: ${field.path} of ${describeId(field.object)}`] : []),
-      ...(path === undefined ? [] : [`Replay: ${replayCommand(path, trace.scenario.controller)}`]),
+      ...(path === undefined ? [] : [`Replay: ${replayCommand(path, trace.scenario)}`]),
     ],
     place,
     identity: findingKey(finding),

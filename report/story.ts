@@ -34,6 +34,8 @@ export interface StoryStep {
   readonly disturbs: boolean;
   /** When the scheduler's view matters, and the step changed its count of a node or the store's. */
   readonly account?: Account;
+  /** The lines that the user's controller printed. */
+  readonly output?: readonly string[];
   readonly action: Action;
   readonly facts: readonly Fact[];
 }
@@ -70,6 +72,7 @@ export interface Story {
   readonly others: readonly Finding[];
   /** The file of the user's controller, which a replay must be given. */
   readonly controller?: string;
+  readonly mock?: string;
 }
 
 function headlineOf({ verdict, finding, divergence }: Replay, trace: Trace): string {
@@ -120,6 +123,7 @@ export function untoldStory({ finding, scenario }: Trace): Story {
     remedy: finding.remedy,
     field: fieldOf(scenario, finding),
     controller: scenario.controller,
+    mock: scenario.mock,
   };
 }
 
@@ -167,5 +171,5 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     divergence,
     others: failure ? [] : replay.others,
   };
-  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller };
+  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller, mock: scenario.mock };
 }

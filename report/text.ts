@@ -19,6 +19,8 @@ export interface StoryTextOptions {
 }
 
 const INDENT = '  ';
+/** Of what a controller printed in the step that fails. */
+const LAST_LINES = 12;
 const WIDEST_ACTOR = 32;
 /** Counts stand in a column of their own beside steps up to this long. */
 const WIDEST_TEXT = 72;
@@ -39,7 +41,12 @@ function accountText({ node, unit, scheduler, store, allocatable, onlyScheduler,
   return printable(`${counted} (${series(onlyScheduler, 1)}), store ${store}/${allocatable} (${series(onlyStore, 1)})`);
 }
 
-export function stepsText(terminal: Terminal, story: Story, passages: readonly Passage<StoryStep>[]): string[] {
+export function stepsText(
+  terminal: Terminal,
+  story: Story,
+  passages: readonly Passage<StoryStep>[],
+  verbose = false,
+): string[] {
   const { style } = terminal;
   const shown = passages.flatMap((passage) => ('step' in passage ? passage.step : []));
   const range = (passage: Passage<StoryStep>): string =>
@@ -70,6 +77,10 @@ export function stepsText(terminal: Terminal, story: Story, passages: readonly P
     const { actor, text, disturbs, account } = passage.step;
     const head = `${number}${style.cyan(printable(actor).padEnd(actorWidth))}  `;
     const lines = terminal.hanging(head, text, failing ? style.red : disturbs ? style.yellow : undefined);
+    const output = passage.step.output ?? [];
+    const indent = `${INDENT}${inLap ? margin : ' '}${' '.repeat(numberWidth + 3)}`;
+    for (const line of verbose ? output : failing ? output.slice(-LAST_LINES) : [])
+      lines.push(`${indent}${style.dim(`| ${printable(line)}`)}`);
     if (!account) return [...opening, ...lines];
     const counts = accountText(account);
     const paint = account.store === account.scheduler && account.onlyStore.length === 0 ? style.dim : style.magenta;
@@ -91,8 +102,7 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     text ? terminal.hanging(`${INDENT}${style.bold(`${label}:`)} `, text) : [];
   const aside = (text: string | undefined): string[] => (text ? terminal.hanging(INDENT, text, style.dim) : []);
   // Never wrapped, so that it can be copied.
-  const replay =
-    path === undefined ? [] : [`${INDENT}${style.bold('Replay:')} ${replayCommand(path, story.controller)}`];
+  const replay = path === undefined ? [] : [`${INDENT}${style.bold('Replay:')} ${replayCommand(path, story)}`];
   if (brief) return [...heading(terminal, story), ...replay];
 
   const passages = verbose ? story.steps.map((step) => ({ step })) : story.passages;
@@ -102,10 +112,11 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
     ...heading(terminal, story),
     '',
     ...aside(story.setting),
-    ...stepsText(terminal, story, passages),
+    ...stepsText(terminal, story, passages, verbose),
     ...(story.lap ? [style.red(`${INDENT}└ and again from step ${story.lap.from}`)] : aside(story.ending)),
     '',
     ...(story.finding.stack ?? []).map((frame) => `${INDENT}${style.dim(`at ${printable(frame)}`)}`),
+    ...(story.finding.notes ?? []).flatMap((text) => terminal.hanging(INDENT, text)),
     ...story.staleViews.flatMap((view) => note('Stale view', view)),
     ...story.bugs.flatMap(({ id, summary }) => note(`Bug ${id}`, summary)),
     ...note('Change', story.remedy),

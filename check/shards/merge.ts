@@ -23,6 +23,7 @@ export interface MergeHooks {
   readonly version: string;
   /** The only code that may run: a result may come from anyone. */
   readonly controller?: string;
+  readonly mock?: string;
   readonly signal?: AbortSignal;
   onWarning(message: string): void;
 }
@@ -48,14 +49,19 @@ function lackText({ lacking, count }: Gathered): string[] {
 }
 
 /** Absent when the user's controller is not named, or not here as the shards had it. */
-async function launcherOf(gathered: Gathered, { controller, onWarning }: MergeHooks): Promise<Launcher | undefined> {
+async function launcherOf(
+  gathered: Gathered,
+  { controller, mock, onWarning }: MergeHooks,
+): Promise<Launcher | undefined> {
   const named = gathered.check.scenario.controller;
-  const scenario = { ...gathered.check.scenario, controller: named && controller };
+  const scenario = { ...gathered.check.scenario, controller: named && controller, mock };
   const without = (why: string): undefined =>
     void onWarning(
       `${why}, so the findings are told without their steps; \`kubeweave replay --controller\` tells those`,
     );
   if (named && !controller) return without(`the shards ran ${named}, and merge runs only what --controller names`);
+  if (gathered.check.scenario.mock && !mock)
+    return without('the shards had mocks, and merge runs only what --mock names');
   if (controllerDigest(scenario) !== gathered.controllerDigest)
     return without(`${scenario.controller} is not here as the shards had it`);
   return launcherFor(scenario, { onWarning }).catch((error: unknown) => without(describeError(error)));

@@ -13,6 +13,7 @@ import { packageVersion } from '../package.ts';
 export interface MergeFlags extends ReportFlags {
   readonly out?: string;
   readonly controller?: string;
+  readonly mock?: string;
 }
 
 const TAIL_HINT = '`kubectl logs` with a selector shows only the last 10 lines of each pod: add --tail=-1';
@@ -43,6 +44,7 @@ export async function merge(inputs: readonly string[], flags: MergeFlags, io: Io
   const merged = await mergeShards(gathered, {
     version: packageVersion(),
     controller: flags.controller,
+    mock: flags.mock,
     signal: io.catchInterrupt(),
     onWarning,
   });

@@ -122,6 +122,10 @@ export class ProcessLink implements Link {
     );
   }
 
+  warn(message: string): void {
+    this.replica.shared.hosting.warn(message);
+  }
+
   authorize(attributes: Attributes): void {
     if (this.isDead) return;
     const { verb, group, resource, subresource } = attributes;

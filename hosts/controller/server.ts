@@ -16,6 +16,7 @@ function assumedKind({ apiVersion, kind, metadata }: ApiObject): KindInfo {
   return { kind, apiVersion, plural, namespaced: metadata.namespace !== undefined, shortNames: [] };
 }
 
+const OF_A_GROUP = /^\/apis\/([^/]+)\/([^/]+)\/(?:namespaces\/[^/]+\/)?([^/?]+)/;
 const known = new WeakMap<World, { definitions: unknown[]; kinds: ServedKinds }>();
 
 /** A custom resource whose definition the input lacks is taken to have one. */
@@ -39,6 +40,7 @@ export function serve(
   send: Backend['send'],
 ): void {
   const { world } = link;
+  let isServed = false;
   const backend: Backend = {
     cluster: world,
     kinds: kindsServedBy(world),
@@ -46,6 +48,7 @@ export function serve(
     send,
     // A request that the roles forbid is a finding, and is served all the same, so that one check shows them all.
     allows(attributes, isReview) {
+      isServed = true;
       if (!isReview) link.authorize(attributes);
       return true;
     },
@@ -60,4 +63,9 @@ export function serve(
     notModelled: (what) => link.refused(`a request to ${what}`),
   };
   serveHttp(backend, http, exchange);
+  const [, group, version, plural] = (!isServed && OF_A_GROUP.exec(http.path)) || [];
+  if (plural)
+    link.warn(
+      `the controller asks for ${plural} of ${group}/${version}, and gets 404; add their CustomResourceDefinition if it matters`,
+    );
 }

@@ -47,7 +47,7 @@ function adaptKubeConfig({ prototype }: typeof ClientNode.KubeConfig): void {
 function adaptTransport({ IsomorphicFetchHttpLibrary, Observable, ResponseContext }: typeof ClientNode): void {
   patch(IsomorphicFetchHttpLibrary.prototype, 'send', (guest, [given], original) => {
     const request = given as ClientNode.RequestContext;
-    const url = request.getUrl();
+    const url = request.getUrl().replace(/#.*/, '');
     const text = request.getBody() ?? '';
     const handler = url.startsWith(`${SERVER}/`) ? guest.system.handlerAt(API_HOST, 443) : undefined;
     if (!handler || typeof text !== 'string' || request.getSignal?.()) return original();

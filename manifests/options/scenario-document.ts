@@ -71,7 +71,7 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
       placeOf([value.kind === 'Scenario' ? 'apiVersion' : 'kind']),
     );
   const resolve = (path: string): string => pathFrom(origin.folder, path);
-  const { files = [], steps, out, controller, values, baseline, ...options } = parseSpec(manifest);
+  const { files = [], steps, out, controller, mock, values, baseline, ...options } = parseSpec(manifest);
   const inputOf = (given: unknown): Input => (typeof given === 'string' ? resolve(given) : { objects: [given].flat() });
   const resolved = steps?.map(({ do: line, then, upgrade }) => {
     if (line !== undefined) return { do: line };
@@ -79,6 +79,7 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
   });
   const paths = {
     out: out && resolve(out),
+    mock: mock && resolve(mock),
     controller: controller && resolve(controller),
     baseline: baseline && resolve(baseline),
     values: values?.map(resolve),

@@ -56,6 +56,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     survive: list,
     focus: list,
     controller: path,
+    mock: path,
     ignore: list,
     baseline: path,
     runs: count,

@@ -39,13 +39,14 @@ function notes(story: Story, { place, path }: StoryTextOptions): string {
   ];
   return [
     ...note(story.verdict === 'reproduced' ? 'What broke' : 'Result', inline(story.headline)),
+    ...(story.finding.notes ?? []).flatMap((text) => note('Note', inline(text))),
     ...story.staleViews.flatMap((view) => note('Stale view', inline(view))),
     ...story.bugs.flatMap(({ id, summary }) => note(`Bug ${id}`, inline(summary))),
     ...note('Change', story.remedy && inline(story.remedy)),
     ...note('In', where.filter(Boolean).join(', ')),
     ...story.others.flatMap(({ property, message }) => note(`Also breaks ${inline(property)}`, inline(message))),
     ...note('In the smaller cluster', story.asShrunk && inline(story.asShrunk)),
-    ...note('Replay', path && code(replayCommand(path, story.controller))),
+    ...note('Replay', path && code(replayCommand(path, story))),
   ].join('\n');
 }
 

@@ -3,8 +3,6 @@ import { shortKey } from '../../invariants/wording.ts';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import { type Remark, Weight, withoutPeriod, type Wording } from './remark.ts';
 
-const LONGEST_OUTPUT = 160;
-
 function key(text: string): Remark {
   return { text, weight: Weight.key, about: [] };
 }
@@ -27,11 +25,6 @@ export const userControllerWording: Wording = {
   }),
   'controller-ended': ({ end }) => key(endText(end)),
   'reconcile-threw': ({ end }) => key(endText(end)),
-  'controller-printed': ({ text }) => ({
-    text: `prints "${text.length > LONGEST_OUTPUT ? `${text.slice(0, LONGEST_OUTPUT)}…` : text}"`,
-    weight: Weight.routine,
-    about: [],
-  }),
   'connection-refused': ({ target }) => key(`is refused ${target}`),
   'controller-spun': ({ subject }) => key(`sends "${subject}" yet again`),
 };
