@@ -117,9 +117,7 @@ export class ProcessLink implements Link {
 
   refused(target: string): void {
     this.world.facts.push({ type: 'connection-refused', target });
-    this.replica.shared.hosting.warn(
-      `the controller was refused ${target}, which is outside the model; mock it if it matters`,
-    );
+    this.warn(`the controller was refused ${target}, which is outside the model; mock it if it matters`);
   }
 
   warn(message: string): void {

@@ -5,7 +5,7 @@ import { isInput, KEEPS_HISTORY } from '../../model/environment/faults/resources
 import type { World } from '../../model/environment/world.ts';
 import { idOf, kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
-import type { Property } from '../property.ts';
+import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import {
   agrees,
@@ -14,12 +14,12 @@ import {
   type Difference,
   differences,
   type EndState,
+  involvedIn,
   shortKind,
 } from './comparison.ts';
 import { objectsAtRest, outsideText } from './end-state.ts';
 import { intentOf } from './intent.ts';
 import { hasController } from './process.ts';
-import { involvedIn } from './same-end-state.ts';
 
 /** Fields that cannot follow an edit, or that keep a default which an earlier value brought. */
 const STAYS = /volumeClaimTemplates|imagePullPolicy$|\.serviceAccount$/;
@@ -127,6 +127,46 @@ function textOf(world: World, { id, cause, path, value }: Difference): string {
     .join();
 }
 
+function goneIn(world: World): ApiObject[] {
+  const retains = ({ spec }: ApiObject): boolean => /"(retain|orphan|keep)"/i.test(JSON.stringify(spec ?? ''));
+  return deletedOf(world).filter(
+    (object) => !getObject(world.store, kindOf(object), keyOf(object)) && !retains(object),
+  );
+}
+
+export function leakIn(world: World): Violation | undefined {
+  const { actual, fresh } = comparisonOf(world) ?? {};
+  const gone = goneIn(world);
+  if (!actual || !fresh || gone.length === 0) return undefined;
+  for (const difference of differences(world, actual, fresh)) {
+    const { id, cause, path } = difference;
+    const { kind, key } = splitId(id);
+    if (
+      kind === 'PersistentVolumeClaim' ||
+      cause === 'missing' ||
+      cause === 'status' ||
+      !(actual.logs.has(id) || kind === 'Mock')
+    )
+      continue;
+    if (kind === 'Mock' && !path?.endsWith('.length')) continue;
+    const owner = gone.find(
+      (object) => idOf(object) !== `${kind}/${key}` && mentions(textOf(world, difference), object),
+    );
+    if (!owner) continue;
+    const what =
+      path === undefined
+        ? `${describeId(id)}, which was made for it, is still there`
+        : `${difference.is}, where without it that is ${difference.was}`;
+    return {
+      cause: shortKind(id),
+      message: `${describeId(idOf(owner))} is deleted, but at rest ${what}.`,
+      involved: [...involvedIn(world, difference), idOf(owner)],
+      witness: USER_CONTROLLER,
+    };
+  }
+  return undefined;
+}
+
 export const nothingOutlivesOwner: Property = {
   id: 'nothing-outlives-owner',
   summary: 'At rest, nothing that your controller made for a deleted resource is left.',
@@ -139,40 +179,7 @@ export const nothingOutlivesOwner: Property = {
     'remove that only once it is gone.',
   applies: hasController,
   atRest({ world, exercised }) {
-    const { actual, fresh } = comparisonOf(world) ?? {};
-    const gone = deletedOf(world).filter(
-      (object) =>
-        !getObject(world.store, kindOf(object), keyOf(object)) &&
-        !/"(retain|orphan|keep)"/i.test(JSON.stringify(object.spec ?? '')),
-    );
-    if (!actual || !fresh || gone.length === 0) return undefined;
-    exercised();
-    for (const difference of differences(world, actual, fresh)) {
-      const { id, cause, path } = difference;
-      const { kind, key } = splitId(id);
-      if (
-        kind === 'PersistentVolumeClaim' ||
-        cause === 'missing' ||
-        cause === 'status' ||
-        !(actual.logs.has(id) || kind === 'Mock')
-      )
-        continue;
-      if (kind === 'Mock' && !path?.endsWith('.length')) continue;
-      const owner = gone.find(
-        (object) => idOf(object) !== `${kind}/${key}` && mentions(textOf(world, difference), object),
-      );
-      if (!owner) continue;
-      const what =
-        path === undefined
-          ? `${describeId(id)}, which was made for it, is still there`
-          : `${difference.is}, where without it that is ${difference.was}`;
-      return {
-        cause: shortKind(id),
-        message: `${describeId(idOf(owner))} is deleted, but at rest ${what}.`,
-        involved: [...involvedIn(world, difference), idOf(owner)],
-        witness: USER_CONTROLLER,
-      };
-    }
-    return undefined;
+    if (comparisonOf(world)?.fresh && goneIn(world).length > 0) exercised();
+    return leakIn(world);
   },
 };

@@ -1,7 +1,7 @@
 // How the end of a run differs from that of other runs, which the host makes as they are needed.
 import { lastingOf } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
-import { splitId } from '../../model/objects/kinds.ts';
+import { idOf, splitId } from '../../model/objects/kinds.ts';
 import { describeId } from '../wording.ts';
 import { type Fields, fieldsOf, isManaged, objectsAtRest, outsideFields, stableTexts } from './end-state.ts';
 import { intentOf } from './intent.ts';
@@ -153,4 +153,8 @@ export function differences(world: World, actual: EndState, { end, other = end, 
 export function bothRuns({ id }: Difference, actual: EndState, name: string, end: EndState): string[] {
   const told = ({ logs }: EndState): string => logs.get(id)?.join(', ') || 'the controller never writes it';
   return id.startsWith('Mock/') || id.endsWith('/*') ? [] : [`This run: ${told(actual)}.`, `${name}: ${told(end)}.`];
+}
+
+export function involvedIn(world: World, { id }: Difference): string[] {
+  return [id, ...(objectsAtRest(world).get(id) ?? []).map(idOf)];
 }

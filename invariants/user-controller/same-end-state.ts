@@ -1,10 +1,22 @@
+import { getObject } from '../../model/apiserver/store.ts';
 import { USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { KEEPS_HISTORY } from '../../model/environment/faults/resources.ts';
 import type { World } from '../../model/environment/world.ts';
-import { idOf, splitId } from '../../model/objects/kinds.ts';
+import { kindOf, splitId } from '../../model/objects/kinds.ts';
+import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Property } from '../property.ts';
-import { agrees, bothRuns, comparisonOf, type Difference, differences, shortKind } from './comparison.ts';
-import { objectsAtRest } from './end-state.ts';
+import {
+  agrees,
+  bothRuns,
+  comparisonOf,
+  type Difference,
+  differences,
+  type EndState,
+  involvedIn,
+  shortKind,
+} from './comparison.ts';
+import { leakIn, nothingOutlivesOwner } from './children.ts';
+import { deletionsFinish } from './deletions-finish.ts';
 import { intentOf } from './intent.ts';
 import { hasController } from './process.ts';
 
@@ -15,14 +27,26 @@ const MISSED_EVENT =
   'Watch what the controller makes and reads, and queue the owner at each change: a fault only made it look again.';
 const UNWELL = /^(unset|0|"?false"?|"behind"|"")$|fail|error|pending|progressing|creating|unknown|not ?ready/i;
 
-export function involvedIn(world: World, { id }: Difference): string[] {
-  return [id, ...(objectsAtRest(world).get(id) ?? []).map(idOf)];
+/** A guess, from which of the two lacks something or says that all is not well. */
+function isThisRunWrong({ id, cause, value = 'unset', was }: Difference, undisturbed: EndState): boolean {
+  if (cause === 'extra')
+    return (
+      id.endsWith('*') ||
+      (/^the (controller|garbage)|^$/.test(undisturbed.logs.get(id)?.at(-1) ?? '') &&
+        (undisturbed.logs.has(id) || undisturbed.effects.includes(' delete ')))
+    );
+  return cause === 'missing' || cause === 'outside' || !UNWELL.test(was) || UNWELL.test(value);
 }
 
-/** A guess, from which of the two lacks something or says that all is not well. */
-function wrongRun({ id, cause, value = 'unset', was }: Difference, isDeleted: boolean): 'this' | 'undisturbed' {
-  if (cause === 'extra') return id.endsWith('*') || isDeleted ? 'this' : 'undisturbed';
-  return cause !== 'missing' && UNWELL.test(was) && !UNWELL.test(value) ? 'undisturbed' : 'this';
+/** Another property says more of it. */
+function isToldElsewhere(world: World): boolean {
+  const { properties } = world.config.scenario;
+  const isStuck = (object: ApiObject): boolean =>
+    getObject(world.store, kindOf(object), keyOf(object))?.metadata.uid === object.metadata.uid;
+  return (
+    (properties.includes(deletionsFinish.id) && intentOf(world).deleted.some(isStuck)) ||
+    (properties.includes(nothingOutlivesOwner.id) && leakIn(world) !== undefined)
+  );
 }
 
 export const sameEndState: Property = {
@@ -44,7 +68,7 @@ export const sameEndState: Property = {
     // The host makes no undisturbed run for one that ends as a fresh one does.
     if (actual && fresh && differences(world, actual, fresh).length === 0) return void exercised();
     if (!actual || actual.effects !== undisturbed?.end.effects) return undefined;
-    const { bereft, acts, wanted } = intentOf(world);
+    const { bereft, acts } = intentOf(world);
     const all = differences(world, actual, undisturbed);
     // A status may rightly say that its work failed or was started again, and all else follows from that.
     if (all.some(({ id, cause }) => cause === 'status' && bereft.has(id))) return undefined;
@@ -53,9 +77,9 @@ export const sameEndState: Property = {
     const mayBeKept = ({ id }: Difference): boolean =>
       acts.some(({ verb }) => verb !== 'do') && KEEPS_HISTORY.test(splitId(id).kind) && acts.length > 1;
     const first = all.find((each) => !mayBeKept(each) && !(fresh && agrees(fresh.end, each)));
-    if (!first) return undefined;
+    if (!first || isToldElsewhere(world)) return undefined;
     const kind = shortKind(first.id);
-    const isOwn = wrongRun(first, wanted.size > 0 || undisturbed.end.logs.has(first.id)) === 'this';
+    const isOwn = isThisRunWrong(first, undisturbed.end);
     const ignoring = ` If the difference is harmless, ignore ${kind}${first.path ? `:${first.path}` : ''}.`;
     return {
       cause: `${first.cause}:${kind}`,

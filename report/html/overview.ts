@@ -45,7 +45,7 @@ function findingCard({ loaded }: CheckReport, { trace, path }: Failure, story: S
     `<h3><span class="badge">${text(property)}${accepted ? ' (accepted)' : ''}</span> ${text(story.headline)}</h3>`,
     story.remedy && `<p><b>Change:</b> ${text(story.remedy)}</p>`,
     place && `<p><b>In:</b> <code>${text(formatPlace(place))}</code></p>`,
-    path !== undefined && `<p><b>Replay:</b> <code>${text(replayCommand(path, story.controller))}</code></p>`,
+    path !== undefined && `<p><b>Replay:</b> <code>${text(replayCommand(path, story))}</code></p>`,
     story.steps.length > 0 && `<details><summary>The story in short</summary>${listing(steps)}</details>`,
     number &&
       `<p><a id="open-${number}" href="#finding=${number}">Step through its ${count(story.steps.length, 'step')}</a></p>`,
