@@ -1,5 +1,6 @@
 // The general search, for tests.
 import { expect } from 'vitest';
+import { targetOf } from '../explorer/sampling/budget.ts';
 import { sampler } from '../explorer/sampling/sampler.ts';
 import { shrink } from '../explorer/shrinking/shrink.ts';
 import { Tally } from '../explorer/sampling/tally.ts';
@@ -26,7 +27,8 @@ export async function explore(
   const whole = Array.isArray(input) ? scenario(input, { ...defaults, ...more }) : { ...input, ...more };
   const launcher = modelLauncher(broken);
   const sample = sampler(launcher, whole, seed);
-  const tally = new Tally({ runs: runs === 'default' ? undefined : runs, failFast });
+  const target = Object.keys(broken).length > 0 ? 'races' : targetOf(whole);
+  const tally = new Tally({ runs: runs === 'default' ? undefined : runs, failFast, target });
   while (tally.spent < 1) tally.add(await sample(tally.runs));
   const counterexamples: any[] = [];
   for (const failure of tally.failures.values()) {

@@ -1,4 +1,5 @@
 // A whole check of a loaded scenario: search, shrink each distinct failure, give a verdict.
+import { targetOf } from '../explorer/sampling/budget.ts';
 import { Tally } from '../explorer/sampling/tally.ts';
 import { InputError } from '../manifests/input-error.ts';
 import type { Loaded, SearchOptions } from '../manifests/input.ts';
@@ -79,7 +80,7 @@ class Check {
     this.time = options.time === undefined ? undefined : parseDuration(options.time);
     // With no workload, every run is like the first.
     const runs = holdsWorkloads(scenario) ? (options.runs ?? (this.time === undefined ? undefined : Infinity)) : 1;
-    this.tally = new Tally({ runs: runs && runsOf(this.shard, runs), failFast: options.failFast });
+    this.tally = new Tally({ runs: runs && runsOf(this.shard, runs), failFast: options.failFast, target: targetOf(scenario) });
   }
 
   /** Gives whether it was cut short. */

@@ -36,6 +36,7 @@ export interface Sweep {
 
 /** With more workloads than this, a run strikes many of them. */
 export const FEW_WORKLOADS = 8;
+const FEW_NODES = 12;
 /** How many runs then share one fault's strikes. */
 const BATCHES = 4;
 
@@ -54,10 +55,12 @@ interface Option extends Strike {
 }
 
 function optionsIn(world: World, origin: Origin, fault: Fault): Option[] {
+  // Whether a node's pods fit elsewhere depends on which they are, so a small cluster has each node drained.
+  const sortOf = world.machines.size <= FEW_NODES ? idOf : nodeClassOf;
   return faultOptions(world, fault).map((action) => {
     const hits = hitsOf(world, action);
     const node = action.verb === 'drain' ? getObject(world.store, 'Node', action.subject ?? '') : undefined;
-    const goals = [...hits.map((hit) => `${hit} ${action.choice}`), ...(node ? [`drain ${nodeClassOf(node)}`] : [])];
+    const goals = [...hits.map((hit) => `${hit} ${action.choice}`), ...(node ? [`drain ${sortOf(node)}`] : [])];
     const isLocal = fault.breaks.length === 0 && hits.length === 1 && !fault.lasts?.(action);
     return { fault: fault.id, action, hits, origin, goals, isLocal };
   });

@@ -2,18 +2,16 @@
 // depend on the machine's speed or on how many workers there are.
 import { findingKey } from '../../run/finding.ts';
 import type { Hit } from '../../run/victims.ts';
+import { defaultSpent, type Target } from './budget.ts';
 import type { Recording, RunSummary } from './summary.ts';
 
 export interface Budget {
   /** With none, the default budget applies. Infinity leaves it to the caller's clock. */
   readonly runs?: number;
   readonly failFast?: boolean;
+  /** What the default budget is for; by default races. */
+  readonly target?: Target;
 }
-
-/** About two seconds for a small input. */
-const DEFAULT_STEPS = 160_000;
-/** A big input's runs are long. It gets this many all the same, up to ten times the steps. */
-const FEWEST_RUNS = 200;
 
 export class Tally {
   runs = 0;
@@ -29,13 +27,16 @@ export class Tally {
   /** The lowest failing run of each distinct failure. */
   readonly failures = new Map<string, Recording & { readonly run: number }>();
   private readonly budget: Budget;
-  private failed = false;
+  /** The runs up to the last that had a failure, a property, an excuse or a hit that none before it had. */
+  novelRuns = 0;
+  failed = false;
 
   constructor(budget: Budget) {
     this.budget = budget;
   }
 
   add({ steps, outcome, exercised, excused, hits, needs, controllerConnected, failures }: RunSummary): void {
+    const reached = this.reached;
     for (const failure of failures) {
       const key = findingKey(failure.finding);
       if (this.failures.has(key) || (this.budget.failFast && this.failed)) continue;
@@ -50,6 +51,11 @@ export class Tally {
     if (outcome === 'undecided') this.undecided++;
     this.steps += steps;
     this.runs++;
+    if (this.reached > reached) this.novelRuns = this.runs;
+  }
+
+  private get reached(): number {
+    return this.failures.size + this.exercised.size + this.excused.size + this.hit.size;
   }
 
   /** In steps. Setting a run up costs some too, which also ends the search of an input where nothing happens. */
@@ -65,8 +71,7 @@ export class Tally {
   get spent(): number {
     if (this.budget.failFast && this.failed) return 1;
     if (this.budget.runs !== undefined) return Math.min(1, this.runs / this.budget.runs);
-    const effort = this.effort / DEFAULT_STEPS;
     const planned = this.runs / Math.max(1, this.needs.runs);
-    return Math.min(1, planned, effort, Math.max(this.runs / FEWEST_RUNS, effort / 10));
+    return Math.min(1, planned, defaultSpent(this.budget.target ?? 'races', this));
   }
 }
