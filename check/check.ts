@@ -80,7 +80,11 @@ class Check {
     this.time = options.time === undefined ? undefined : parseDuration(options.time);
     // With no workload, every run is like the first.
     const runs = holdsWorkloads(scenario) ? (options.runs ?? (this.time === undefined ? undefined : Infinity)) : 1;
-    this.tally = new Tally({ runs: runs && runsOf(this.shard, runs), failFast: options.failFast, target: targetOf(scenario) });
+    this.tally = new Tally({
+      runs: runs && runsOf(this.shard, runs),
+      failFast: options.failFast,
+      target: targetOf(scenario),
+    });
   }
 
   /** Gives whether it was cut short. */

@@ -36,7 +36,8 @@ export function targetOf(scenario: Scenario): Target {
   if (controller !== undefined || ownProperties.length + ownWebhooks.length > 0) return 'races';
   const isUnpromised = unpromisedProperties.some(({ id }) => scenario.properties.includes(id));
   if (bugs.length > 0 || isUnpromised) return 'known-race';
-  const isExtra = ({ id, offByDefault }: Property): boolean => offByDefault === true && scenario.properties.includes(id);
+  const isExtra = ({ id, offByDefault }: Property): boolean =>
+    offByDefault === true && scenario.properties.includes(id);
   const isProven = faults.every((id) => defaultFaults.includes(id)) && !properties.some(isExtra);
   return isProven && kubernetes === DEFAULT_RELEASE ? 'mistakes' : 'races';
 }

@@ -15,6 +15,21 @@ import { Trigger } from './trigger.ts';
 /** About what it takes to bring one pod up. */
 const STEPS_PER_POD = 40;
 const MAX_JUMPS_PER_BURST = 8;
+/** A burst that is to last until all is idle may be this many times as long as any other. */
+const UNTIL_IDLE = 4;
+const MOST_TRIES_TO_OPERATE = 8;
+
+/** As `[chances, in]`. */
+const ODDS = {
+  breakBeforeDisturbance: [1, 2],
+  undoEarly: [1, 4],
+  relistWhileBehind: [2, 3],
+  burstUntilIdle: [2, 6],
+  burstUntilIdleInStall: [2, 3],
+  uniformBurst: [1, 3],
+  jumpWhenIdle: [3, 4],
+  aimAtWhatMatters: [1, 2],
+} as const;
 
 class Exploration {
   readonly schedule: Action[] = [];
@@ -62,7 +77,7 @@ class Exploration {
     for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
       const isFault = random(planned.length + operationsLeft) < planned.length;
       if (isFault) stall.beforeFault(run.world);
-      if (breaker && random(2) === 0 && (await this.breakStalled(breaker))) breaker = undefined;
+      if (breaker && this.happens('breakBeforeDisturbance') && (await this.breakStalled(breaker))) breaker = undefined;
       if (isFault) {
         const family = planned.pop();
         await this.inject(candidates.filter(({ strikes }) => strikes === family));
@@ -72,7 +87,7 @@ class Exploration {
       }
       for (const trigger of this.triggers) trigger.disturbed();
       if (!isFault) stall.afterOperation(run.world);
-      if (run.world.unhealed.length > 0 && random(4) === 0) {
+      if (run.world.unhealed.length > 0 && this.happens('undoEarly')) {
         await this.burst();
         await this.take(oneOf(random, undoActions(run.world)));
       }
@@ -82,9 +97,14 @@ class Exploration {
     if (breaker) await this.breakStalled(breaker);
     // A slow consumer can relist while its queue is still full.
     const relist = stall.task?.informer?.relistTask;
-    if (relist && random(3) > 0) await this.take(actionOf(relist));
+    if (relist && this.happens('relistWhileBehind')) await this.take(actionOf(relist));
     stall.end();
     await this.burst();
+  }
+
+  private happens(event: keyof typeof ODDS): boolean {
+    const [chances, among] = ODDS[event];
+    return this.random(among) < chances;
   }
 
   private newTrigger(): Trigger {
@@ -102,8 +122,9 @@ class Exploration {
 
   /** Until all is idle, uniform or log-uniform: a race may need the next fault at once, or much later. */
   private burstLength(): number {
-    if (this.random(this.stall.task ? 3 : 6) < 2) return 4 * this.longestBurst;
-    if (this.random(3) === 0) return this.random(this.longestBurst);
+    if (this.happens(this.stall.task ? 'burstUntilIdleInStall' : 'burstUntilIdle'))
+      return UNTIL_IDLE * this.longestBurst;
+    if (this.happens('uniformBurst')) return this.random(this.longestBurst);
     return Math.floor(this.longestBurst ** (this.random(1024) / 1024)) - 1;
   }
 
@@ -115,7 +136,7 @@ class Exploration {
       const isSpared = task !== undefined && this.spared.has(task.lane);
       const stalls = task !== undefined && !isSpared && stall.beginsAt(task);
       if (stalls && !stall.allows(task)) continue;
-      const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : random(4) > 0;
+      const mayJump = task ? plan.clockEvery > 0 && random(plan.clockEvery) === 0 : this.happens('jumpWhenIdle');
       const action =
         mayJump && nextDeadline(world) < Infinity && jumps++ < MAX_JUMPS_PER_BURST
           ? ADVANCE
@@ -157,7 +178,7 @@ class Exploration {
     const unlocked = this.impossible.flatMap((fault) => options.get(fault) ?? []);
     const unseen = this.stall.concerning(all);
     this.impossible = candidates.filter((fault) => options.get(fault)?.length === 0);
-    const pool = [unlocked, unseen].find((some) => some.length > 0 && random(2) === 0) ?? all;
+    const pool = [unlocked, unseen].find((some) => some.length > 0 && this.happens('aimAtWhatMatters')) ?? all;
     const verb = oneOf(random, [...new Set(pool.map((action) => action.verb))]);
     await this.take(
       oneOfGroups(
@@ -171,7 +192,8 @@ class Exploration {
   private async operate(): Promise<void> {
     const isFree = (): boolean => operationAction(this.run.world) !== undefined;
     // The previous line may be a wait, which only the clock ends.
-    for (let tries = 0; tries < 8 && !isFree(); tries++) await this.burst(4 * this.longestBurst, isFree);
+    for (let tries = 0; tries < MOST_TRIES_TO_OPERATE && !isFree(); tries++)
+      await this.burst(UNTIL_IDLE * this.longestBurst, isFree);
     await this.take(operationAction(this.run.world));
   }
 }

@@ -4,6 +4,7 @@ import type { Random } from '../../model/client/actions.ts';
 import { faults as knownFaults } from '../../model/environment/faults/index.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { hashText } from '../../model/objects/equality.ts';
+import type { Target } from './budget.ts';
 import type { Onset } from './stall.ts';
 import { strategies } from './strategies/index.ts';
 import type { Strategy } from './strategies/strategy.ts';
@@ -25,6 +26,11 @@ export interface Plan {
   readonly random: Random;
 }
 
+/** Against 1: a run has as many faults as it may. */
+const FULL_FAULT_ODDS = 3;
+/** One run in this many also disturbs the controllers that only follow. */
+const FOLLOWERS_EVERY = 4;
+
 /** The run's own randomness. How much it needs is known only as it runs. */
 class RandomArbitrary extends fc.Arbitrary<Random> {
   generate(source: fc.Random): fc.Value<Random> {
@@ -41,14 +47,15 @@ class RandomArbitrary extends fc.Arbitrary<Random> {
   }
 }
 
-export function planner({ faults, maxFaults }: Scenario): (seed: number, run: number) => Plan {
+export function planner({ faults, maxFaults }: Scenario, target: Target): (seed: number, run: number) => Plan {
   const ofCluster = faults.filter((id) => knownFaults.some((fault) => fault.id === id && fault.strikes === 'cluster'));
   const arbitrary = fc.noBias(
     fc.record({
       faults: fc.oneof(fc.constant(faults), fc.subarray([...faults]), fc.subarray(ofCluster)),
-      faultCount: fc.oneof({ weight: 3, arbitrary: fc.constant(maxFaults) }, fc.nat(maxFaults)),
+      faultCount: fc.oneof({ weight: FULL_FAULT_ODDS, arbitrary: fc.constant(maxFaults) }, fc.nat(maxFaults)),
       onset: fc.constantFrom<Onset>('step', 'request', 'request', 'write', 'disturbance'),
-      settleFirst: fc.constantFrom(true, false, false, false),
+      // Start-up is where components race. A mistake in a manifest shows as well after it, where runs are cheap.
+      settleFirst: fc.constantFrom(true, target === 'mistakes', target === 'mistakes', false),
       clockEvery: fc.constantFrom(0, 0, 200, 25),
       splitEvery: fc.constantFrom(0, 0, 8, 2),
       random: new RandomArbitrary(),
@@ -58,6 +65,6 @@ export function planner({ faults, maxFaults }: Scenario): (seed: number, run: nu
     const [drawn] = fc.sample(arbitrary, { seed: hashText(`${seed} ${run}`) | 0, numRuns: 1 });
     const strategy = strategies[run % strategies.length];
     if (!drawn || !strategy) throw new RangeError(`no plan for run ${run}`);
-    return { ...drawn, strategy, hitsFollowers: hashText(`followers ${seed} ${run}`) % 4 === 0 };
+    return { ...drawn, strategy, hitsFollowers: hashText(`followers ${seed} ${run}`) % FOLLOWERS_EVERY === 0 };
   };
 }

@@ -5,7 +5,7 @@ import { taskOf } from '../../model/client/tasks.ts';
 import { fairAction, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Run } from '../../run/run.ts';
-import { play, SETTLE } from '../../run/schedule.ts';
+import { followLoosely, play, SETTLE } from '../../run/schedule.ts';
 import type { Hit } from '../../run/victims.ts';
 import type { Origin } from './settled.ts';
 import { endAndSummarize, joinSummaries, type RunSummary } from './summary.ts';
@@ -45,6 +45,12 @@ async function deliver(origin: Origin, strikes: readonly Strike[]): Promise<RunS
     if (taken) schedule.push(taken);
   }
   return endAndSummarize(run, schedule);
+}
+
+/** Faults with no step between them. */
+export async function strikeAtOnce(origin: Origin, actions: readonly Action[]): Promise<RunSummary> {
+  const run = await origin.start();
+  return endAndSummarize(run, [...origin.schedule, ...(await followLoosely(run, actions))]);
 }
 
 const undisturbed = new WeakMap<Origin, Promise<RunSummary>>();

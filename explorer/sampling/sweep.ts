@@ -13,9 +13,9 @@ import { controllerOf } from '../../model/objects/meta.ts';
 import { addIfNew } from '../../model/objects/sets.ts';
 import { faultOptions } from '../../model/transitions.ts';
 import type { Launcher, Run } from '../../run/run.ts';
-import { type Hit, hitsOf } from '../../run/victims.ts';
+import { type Hit, hitsOf, splitHit } from '../../run/victims.ts';
 import { type Origin, settledStates } from './settled.ts';
-import { type Strike, strikeAll } from './strikes.ts';
+import { type Strike, strikeAll, strikeAtOnce } from './strikes.ts';
 import type { RunSummary } from './summary.ts';
 import { worstCaseTurns } from './worst-cases.ts';
 
@@ -30,6 +30,8 @@ export interface Sweep {
   readonly hits: readonly Hit[];
   /** These hit them all. */
   readonly required: readonly Turn[];
+  /** Each rollout as it begins just after another fault has hit its workload. None for a large input. */
+  readonly pairs: readonly Turn[];
   /** The same faults on the other pods and nodes, for as long as the budget lasts. */
   readonly further: readonly Turn[];
 }
@@ -52,6 +54,7 @@ interface Option extends Strike {
   readonly goals: readonly string[];
   /** Whether it is over once the cluster has settled, and leaves other workloads' properties in force. */
   readonly isLocal: boolean;
+  readonly lasts?: boolean;
 }
 
 function optionsIn(world: World, origin: Origin, fault: Fault): Option[] {
@@ -61,8 +64,9 @@ function optionsIn(world: World, origin: Origin, fault: Fault): Option[] {
     const hits = hitsOf(world, action);
     const node = action.verb === 'drain' ? getObject(world.store, 'Node', action.subject ?? '') : undefined;
     const goals = [...hits.map((hit) => `${hit} ${action.choice}`), ...(node ? [`drain ${sortOf(node)}`] : [])];
-    const isLocal = fault.breaks.length === 0 && hits.length === 1 && !fault.lasts?.(action);
-    return { fault: fault.id, action, hits, origin, goals, isLocal };
+    const lasts = fault.lasts?.(action);
+    const isLocal = fault.breaks.length === 0 && hits.length === 1 && !lasts;
+    return { fault: fault.id, action, hits, origin, goals, isLocal, lasts };
   });
 }
 
@@ -98,9 +102,23 @@ function turnsOf(options: readonly Option[], isLarge: boolean): Turn[] {
   });
 }
 
+function pairsOf(options: readonly Option[]): Turn[] {
+  const workloadsOf = ({ hits }: Option): string[] => hits.map((hit) => splitHit(hit)[1]);
+  const brief = options.filter(({ fault, lasts }) => fault !== 'rollout' && !lasts);
+  return options.flatMap((rollout) => {
+    const [workload] = rollout.fault === 'rollout' ? workloadsOf(rollout) : [];
+    const others = brief.filter((other) => workload !== undefined && workloadsOf(other).includes(workload));
+    return [...new Map(others.map((other) => [other.fault, other])).values()].map(
+      (other): Turn =>
+        () =>
+          strikeAtOnce(rollout.origin, [other.action ?? [], rollout.action ?? []].flat()),
+    );
+  });
+}
+
 export async function planSweep(launcher: Launcher, scenario: Scenario): Promise<Sweep> {
   const isFaultless = scenario.maxFaults === 0 || scenario.faults.length === 0;
-  if (isFaultless && !scenario.survive) return { hits: [], required: [], further: [] };
+  if (isFaultless && !scenario.survive) return { hits: [], required: [], pairs: [], further: [] };
   const isLarge = topWorkloads(scenario).length > FEW_WORKLOADS;
   const start = launcher(isLarge ? { ...scenario, maxFaults: Number.MAX_SAFE_INTEGER } : scenario);
 
@@ -134,6 +152,7 @@ export async function planSweep(launcher: Launcher, scenario: Scenario): Promise
       ...worstCases,
       ...[chosen, last].flatMap((lists) => inTurns(lists.map((options) => turnsOf(options, isLarge)))),
     ],
+    pairs: isLarge || scenario.maxFaults < 2 ? [] : pairsOf(states[0]?.flat() ?? []),
     further: inTurns(others.map((options) => turnsOf(options, false))),
   };
 }

@@ -27,7 +27,7 @@ export class Tally {
   /** The lowest failing run of each distinct failure. */
   readonly failures = new Map<string, Recording & { readonly run: number }>();
   private readonly budget: Budget;
-  /** The runs up to the last that had a failure, a property, an excuse or a hit that none before it had. */
+  /** The runs up to the last that had a failure or exercised a property that none before it had. */
   novelRuns = 0;
   failed = false;
 
@@ -55,7 +55,7 @@ export class Tally {
   }
 
   private get reached(): number {
-    return this.failures.size + this.exercised.size + this.excused.size + this.hit.size;
+    return this.failures.size + this.exercised.size;
   }
 
   /** In steps. Setting a run up costs some too, which also ends the search of an input where nothing happens. */

@@ -13,8 +13,15 @@ const STEPS_PER_POD = 400;
 /** Whether it can matter which node a pod is on, room aside. */
 export function dependsOnPlacement({ objects }: Scenario): boolean {
   return objects.some((object) => {
-    const { topologySpreadConstraints, affinity, volumes = [] } = podTemplateOf(object)?.spec ?? {};
-    return Boolean(topologySpreadConstraints ?? affinity) || volumes.some((volume) => volume.persistentVolumeClaim);
+    const { topologySpreadConstraints = [], affinity, volumes = [] } = podTemplateOf(object)?.spec ?? {};
+    const terms = [affinity?.podAffinity, affinity?.podAntiAffinity].flatMap(
+      (each) => each?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
+    );
+    return (
+      terms.length > 0 ||
+      topologySpreadConstraints.some(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule') ||
+      volumes.some((volume) => volume.persistentVolumeClaim)
+    );
   });
 }
 
