@@ -17,7 +17,7 @@ const HINTS: readonly (readonly [sign: RegExp, advice: string])[] = [
   [/^version https:\/\/git-lfs\./, 'this is a Git LFS pointer; run `git lfs pull`'],
   [/^\s*<(!doctype )?html/i, 'this is a web page; download the raw file'],
   [/^NAME(SPACE)? {2,}[A-Z]/, "this is kubectl's table; add -o yaml"],
-  [/^[—–]+-*$/m, 'documents are parted by three hyphens (---), not by a dash'],
+  [/^[\u2013\u2014]+-*$/m, 'documents are parted by three hyphens (---), not by a dash'],
 ];
 
 /** For the end of an error's message. */
