@@ -1,7 +1,7 @@
 // One replica of the user's controller, through all its restarts. After each step of the model it hands the process what
 // that step brought (a reply, an event, a timer), and waits until it is parked again.
 import { InputError } from '../../manifests/input-error.ts';
-import type { Fact } from '../../model/client/facts.ts';
+import type { Fact, FactOf } from '../../model/client/facts.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import { restartProcess } from '../../model/client/process.ts';
 import { cancelTimer, setTimer } from '../../model/client/timers.ts';
@@ -143,7 +143,7 @@ export class Replica {
     if (callback) this.callbacks.push(callback);
     switch (fact.type) {
       case 'request':
-        return fact.actor === this.name ? callFor(this.link.mailbox, fact.request)?.committed?.(fact.reply) : undefined;
+        return fact.actor === this.name ? this.committed(fact) : undefined;
       case 'write':
         return this.changed(fact.change.previous, fact.change.next);
       case 'mock-changed':
@@ -165,6 +165,14 @@ export class Replica {
         pacing.paused();
         return timetable.renew();
     }
+  }
+
+  private committed({ request, reply }: FactOf<'request'>): void {
+    const { link } = this;
+    callFor(link.mailbox, request)?.committed?.(reply);
+    // An apply that makes the object needs `create` too.
+    if (request.verb === 'patch' && reply.code === 201)
+      link.authorize({ ...accessOf(link.world, request), verb: 'create' });
   }
 
   private changed(previous: ApiObject | undefined, next: ApiObject | undefined): void {

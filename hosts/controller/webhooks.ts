@@ -211,6 +211,12 @@ export class Webhooks {
     this.own.add(webhook.name);
     link.world.facts.push({ type: 'controller-ran', occasion: 'review', key: webhook.name });
     if (response && code === 200) return response;
-    return { error: code === undefined ? 'context deadline exceeded' : `it answered ${code}, and no AdmissionReview` };
+    if (code === undefined && !link.isDead) {
+      link.warn(
+        `webhook ${webhook.name} waits for a timer or an event, which cannot come within a step; it is taken to admit`,
+      );
+      return undefined;
+    }
+    return { error: code === undefined ? 'the connection was reset' : `it answered ${code}, and no AdmissionReview` };
   }
 }

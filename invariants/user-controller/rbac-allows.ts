@@ -1,6 +1,5 @@
 // Upstream: plugin/pkg/auth/authorizer/rbac.
-import { servedKind } from '../../model/apiserver/served-kinds.ts';
-import { type Access, isUserController, USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { type Access, USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { definedKinds } from '../../model/objects/definitions.ts';
 import { apiGroup, builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
@@ -112,19 +111,5 @@ export const rbacAllows: Property = {
     'not allowed is served all the same, so that one check finds every missing verb.',
   remedy: 'Add the verb to a role of its ServiceAccount.',
   applies: (scenario) => hasController(scenario) && grantsIn(scenario).length > 0,
-  on: {
-    'controller-asked': ({ attributes }, judged) => judge(attributes, judged),
-    // An apply that makes the object needs `create` too.
-    request({ actor, request, reply }, judged) {
-      if (!isUserController(actor) || request.verb !== 'patch' || reply.code !== 201) return undefined;
-      const info = servedKind(judged.world.store, request.kind);
-      return (
-        info &&
-        judge(
-          { verb: 'create', group: apiGroup(info.apiVersion), resource: info.plural, ...splitKey(request.key) },
-          judged,
-        )
-      );
-    },
-  },
+  on: { 'controller-asked': ({ attributes }, judged) => judge(attributes, judged) },
 };

@@ -70,6 +70,8 @@ export function transform(given: string, file: string, project: Project): Transf
     transformSync(text, {
       loader: hasDecorators ? 'js' : (LOADERS[extname(file)] ?? 'js'),
       format: 'cjs',
+      // esbuild renames a decorated class, and some libraries go by a class's name.
+      keepNames: true,
       target: `node${process.versions.node}`,
       supported: { 'dynamic-import': false },
       define: { 'import.meta': '__module.meta' },
