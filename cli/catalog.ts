@@ -45,7 +45,17 @@ const descheduler: Entry = {
 };
 
 function addonEntry({ name: id, summary, omits, settings }: Addon): Entry {
-  return { id, type: 'controller', modelled: true, summary, omits, settings: settings?.map(({ name }) => name) };
+  const toggle = settings?.find(({ name }) => name === id);
+  return {
+    id,
+    type: 'controller',
+    modelled: true,
+    summary,
+    explanation: toggle?.summary,
+    omits,
+    settings: settings?.map(({ name }) => name),
+    usage: toggle && `kubeweave check INPUT --set ${id}=true`,
+  };
 }
 
 export const catalog: Readonly<Record<Topic, readonly Entry[]>> = {
