@@ -27,7 +27,8 @@ describe('a check', () => {
       let started = 0;
       return (scenario) => {
         const start = modelLauncher()(scenario);
-        return (observer) => (isBroken(started++) ? Promise.reject(new Error('boom')) : start(observer));
+        // An observed run is never forked, so each one starts here.
+        return (observer = () => {}) => (isBroken(started++) ? Promise.reject(new Error('boom')) : start(observer));
       };
     };
 

@@ -47,7 +47,8 @@ export class References {
   private readonly needs = new Map<ApiObject, Set<ApiObject>>();
   private readonly claimed = new Set<ApiObject>();
 
-  constructor(objects: readonly ApiObject[]) {
+  /** What no component acts on may be needed, and itself needs nothing. */
+  constructor(objects: readonly ApiObject[], isInert: (object: ApiObject) => boolean) {
     const byName = new Map<string, ApiObject[]>();
     const byUid = new Map(objects.map((object) => [object.metadata.uid, object]));
     for (const object of objects) {
@@ -58,6 +59,7 @@ export class References {
     for (const object of objects) {
       const { namespace, name, ownerReferences = [] } = object.metadata;
       for (const { uid } of ownerReferences) this.tie(object, byUid.get(uid));
+      if (isInert(object)) continue;
       for (const other of [...namesIn(object)].flatMap((each) => byName.get(each) ?? [])) {
         if ([undefined, namespace].includes(other.metadata.namespace) || namespace === undefined)
           this.refer(object, other);

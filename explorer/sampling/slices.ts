@@ -58,12 +58,14 @@ export function slicesOf(scenario: Scenario): Scenario[] {
   const inert = new Set(
     findUnmodelled(scenario.objects).flatMap(({ object, field }) => (field === null ? object : [])),
   );
-  const objects = scenario.objects.filter(
-    (object) => !isKind(object, 'Node') && (!inert.has(idOf(object)) || object.kind === DEFINITION),
-  );
-  const references = new References(objects);
+  const isInert = (object: ApiObject): boolean => inert.has(idOf(object)) && object.kind !== DEFINITION;
+  const objects = scenario.objects.filter((object) => !isKind(object, 'Node'));
+  const references = new References(objects, isInert);
   const isOwn = (object: ApiObject): boolean =>
-    podTemplateOf(object) !== undefined || OF_ONE_WORKLOAD.has(object.kind) || references.isClaimed(object);
+    podTemplateOf(object) !== undefined ||
+    OF_ONE_WORKLOAD.has(object.kind) ||
+    isInert(object) ||
+    references.isClaimed(object);
   const shared = objects.filter((object) => !isOwn(object));
   const nodes = nodesOf(scenario) as Node[];
 
