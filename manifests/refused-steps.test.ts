@@ -59,6 +59,12 @@ describe('a step that the API server refuses in every run', () => {
     expect(load([web()], then(pod({ priorityClassName: 'high', serviceAccountName: 'robot' })))).not.toThrow();
   });
 
+  it('is not a manifest with a null in a list, applied again', () => {
+    const spec = { podSelector: {}, ingress: [{ ports: [{ port: null }] }] };
+    const text = JSON.stringify({ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name: 'a' }, spec });
+    expect(() => loadScenario([{ text }], { steps: [{ then: { text } }] })).not.toThrow();
+  });
+
   it('is listed with all the others, in each format', async () => {
     const { file } = scratch();
     const next = file('next.yaml', reselected, headless);

@@ -2,7 +2,7 @@
 // Upstream: CreateThreeWayMergePatch in apimachinery/pkg/util/strategicpatch, and jsonmergepatch for custom kinds.
 import { ownField } from '../../apiserver/patch/merge.ts';
 import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
-import { isEmpty, isRecord, type Json } from '../../objects/edit.ts';
+import { isEmpty, isRecord, type Json, withoutNulls } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds, kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
@@ -35,7 +35,7 @@ function diffList(type: Type, [last, wanted, live]: Versions<readonly Json[]>, f
     // Keys can repeat, as with one port for both TCP and UDP. Such items pair up in order.
     const nth = namesakes(wanted, item).indexOf(item);
     const current = namesakes(live, item)[nth];
-    const patch = current ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current]) : item;
+    const patch = current ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current]) : withoutNulls(item);
     if (patch) items.push({ ...patch, [key]: item[key] });
   }
   for (const item of last) if (namesakes(wanted, item).length === 0) items.push({ [key]: item[key], $patch: 'delete' });
@@ -52,7 +52,11 @@ function diffField(type: Type, [last, wanted, live]: Versions<unknown>, field: s
     return patch ? [[field, patch]] : [];
   }
   const key = Array.isArray(wanted) && Array.isArray(live) ? type.mergeKey : undefined;
-  if (key === undefined) return deepEqual(wanted, live) ? [] : [[field, wanted]];
+  if (key === undefined) {
+    // In a value that is sent whole, a null deletes nothing, and a built-in kind reads it as absent.
+    const whole = type === ANY ? wanted : withoutNulls(wanted);
+    return deepEqual(whole, live) ? [] : [[field, whole]];
+  }
   const lists = [listOf(last), listOf(wanted), listOf(live)] as const;
   if (key === BY_VALUE) return diffSet(lists, field);
   return diffList(type, [lists[0].filter(isRecord), lists[1].filter(isRecord), lists[2].filter(isRecord)], field, key);
