@@ -61,7 +61,12 @@ describe('a step that the API server refuses in every run', () => {
 
   it('is not a manifest with a null in a list, applied again', () => {
     const spec = { podSelector: {}, ingress: [{ ports: [{ port: null }] }] };
-    const text = JSON.stringify({ apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata: { name: 'a' }, spec });
+    const text = JSON.stringify({
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'a' },
+      spec,
+    });
     expect(() => loadScenario([{ text }], { steps: [{ then: { text } }] })).not.toThrow();
   });
 

@@ -11,8 +11,9 @@ import { type Secret, WITHHELD } from '../model/objects/secret.ts';
 const HIDDEN = '(hidden)';
 /** A shorter value, such as a port or `true`, is hidden only in its Secret: elsewhere it is mostly something else. */
 const SHORTEST = 6;
-/** A line of a key or a certificate counts by itself from this length on. */
+/** A line of a key or a certificate, or the beginning of any value, counts by itself from this length on. */
 const SHORTEST_LINE = 20;
+const CLIPPED_AFTER = 100;
 
 /** Each way to spell a value that a run on this thread has seen. One run's message may quote another's value. */
 const spellings = new Set<string>();
@@ -51,14 +52,20 @@ export function noteSecrets({ actor, request }: FactOf<'request'>): void {
 
 const textOf = memoize((scenario: Scenario) => JSON.stringify(scenario));
 
-/** A text that was clipped may end in the beginning of a value. */
-function withoutClipped(text: string, value: string): string {
+/** A text that was clipped, with or without a mark, may hold just the beginning of a value. */
+function withoutValue(text: string, value: string, scenario: Scenario): string {
   const start = value.slice(0, SHORTEST);
-  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
-    const end = text.indexOf('…', at);
-    if (end > 0 && value.startsWith(text.slice(at, end))) return text.slice(0, at) + HIDDEN + text.slice(end);
+  let hidden = text;
+  for (let at = hidden.indexOf(start); at >= 0; at = hidden.indexOf(start, at + 1)) {
+    let length = start.length;
+    while (length < value.length && hidden[at + length] === value[length]) length++;
+    const rest = hidden.slice(at + length);
+    // Only a text that is long enough to have been clipped ends in the middle of a value.
+    const isCut = rest.startsWith('…') || (at > CLIPPED_AFTER && /^\.?$/.test(rest));
+    const isValue = isCut || length >= Math.min(value.length, SHORTEST_LINE);
+    if (isValue && !textOf(scenario).includes(value.slice(0, length))) hidden = hidden.slice(0, at) + HIDDEN + rest;
   }
-  return text;
+  return hidden;
 }
 
 function withoutValues(secret: Secret): Secret {
@@ -81,10 +88,7 @@ function withoutValues(secret: Secret): Secret {
 export function redact<T>(data: T, scenario: Scenario): T {
   if (learnt.size === 0) return data;
   const values = [...spellings].sort((a, b) => b.length - a.length);
-  const hide = (text: string, value: string): string =>
-    text.includes(value.slice(0, SHORTEST)) && !textOf(scenario).includes(value)
-      ? withoutClipped(text.replaceAll(value, HIDDEN), value)
-      : text;
+  const hide = (text: string, value: string): string => withoutValue(text, value, scenario);
   const copies = new Map<object, unknown>();
   const visit = (value: unknown): unknown => {
     if (typeof value === 'string') return values.reduce(hide, value);

@@ -31,6 +31,7 @@ describe("a Secret that the user's controller writes", () => {
       file('in.yaml', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } }),
       ['--controller', file('careless.mjs', CARELESS)],
     ];
+    const page = file('check.html');
     const outputs: string[] = [];
     const run = async (...argv: string[]) => {
       const result = await kubeweave([...argv, ...controller]);
@@ -38,7 +39,8 @@ describe("a Secret that the user's controller writes", () => {
       return result;
     };
     const search = ['--runs', '30', '--faults', 'request-fails', '--workers', '1', '--nodes', '1', '--out', out];
-    await run('check', input, ...search, '--format', 'sarif');
+    await run('check', input, ...search, '--format', 'sarif', '--report', `html=${page}`);
+    outputs.push(readFileSync(page, 'utf8'));
     for (const trace of readdirSync(out).map((name) => join(out, name))) {
       outputs.push(readFileSync(trace, 'utf8'));
       for (const format of ['text', 'json', 'html'])
@@ -59,7 +61,7 @@ describe("a Secret that the user's controller writes", () => {
 describe('replay', () => {
   it('runs only the controller that --controller names, which the Replay line carries', async () => {
     const { file, out, folder } = scratch();
-    const controller = file('my controller.mjs', 'throw new Error("broken");');
+    const controller = file('my controller.mjs', CARELESS);
     const argv = ['check', file('web.yaml', web()), '--runs', '1', '--out', out, '--controller', controller];
     const trace = join(out, 'no-crash.json');
     expect((await kubeweave(argv)).stdout).toContain(`replay ${trace} --controller '${relative('.', controller)}'`);

@@ -35,7 +35,9 @@ function diffList(type: Type, [last, wanted, live]: Versions<readonly Json[]>, f
     // Keys can repeat, as with one port for both TCP and UDP. Such items pair up in order.
     const nth = namesakes(wanted, item).indexOf(item);
     const current = namesakes(live, item)[nth];
-    const patch = current ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current]) : withoutNulls(item);
+    const patch = current
+      ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current])
+      : withoutNulls(item);
     if (patch) items.push({ ...patch, [key]: item[key] });
   }
   for (const item of last) if (namesakes(wanted, item).length === 0) items.push({ [key]: item[key], $patch: 'delete' });
