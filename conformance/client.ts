@@ -11,6 +11,7 @@ import { type Failure, failure, type Filter, type Reply, type Request } from '..
 import type { WatchEvent } from '../model/apiserver/watch.ts';
 import { builtInKinds, type KindInfo, type ObjectOf } from '../model/objects/kinds.ts';
 import { servedVersions } from '../model/releases/api-versions.ts';
+import { minorOf } from '../model/releases/numbers.ts';
 
 export type Endpoint = Readonly<{ server: string; certificate: string; token: string }>;
 
@@ -108,10 +109,17 @@ export async function connect(endpoint: Endpoint, kubernetes: string): Promise<C
     });
   }
 
+  /** 1.21 has budgets in policy/v1, but not yet evictions. */
+  function asHttp(request: Request): HttpRequest {
+    const http = toHttp(request, kinds);
+    if (request.verb !== 'evict' || minorOf(kubernetes) >= 22) return http;
+    return { ...http, body: { ...(http.body as object), apiVersion: 'policy/v1beta1' } };
+  }
+
   const client: Client = {
     kinds,
     http: async (request) => readResponse(await open(request, AbortSignal.timeout(REPLY_TIMEOUT))),
-    send: async (request) => replyFromHttp(request, await client.http(toHttp(request, kinds)), kinds),
+    send: async (request) => replyFromHttp(request, await client.http(asHttp(request)), kinds),
     async list<K extends string>(kind: K, filter?: Filter) {
       const request = { verb: 'list', kind, filter } as const;
       const response = await client.http(toHttp(request, kinds));

@@ -26,6 +26,11 @@ export const changes: readonly Change[] = [
     summary: 'Pod affinity can select namespaces by label.',
     fields: ['PodAffinityTerm.namespaceSelector'],
   },
+  {
+    release: '1.22',
+    summary: 'A StatefulSet counts its available pods.',
+    fields: ['StatefulSet.status.availableReplicas'],
+  },
   { release: '1.22', gate: 'IndexedJob', summary: 'A Job can be indexed.', fields: ['JobSpec.completionMode'] },
   { release: '1.22', gate: 'SuspendJob', summary: 'A Job can be suspended.', fields: ['JobSpec.suspend'] },
   {
@@ -62,7 +67,13 @@ export const changes: readonly Change[] = [
     release: '1.23',
     gate: 'StatefulSetMinReadySeconds',
     summary: 'A StatefulSet can wait for its pods to be available.',
-    fields: ['StatefulSet.spec.minReadySeconds', 'StatefulSet.status.availableReplicas'],
+    fields: ['StatefulSet.spec.minReadySeconds'],
+    before: { edits: { 'StatefulSet.status': rules.withoutZeroAvailable }, validation: rules.availableUnchecked },
+  },
+  {
+    release: '1.23',
+    summary: "A binding's UID is checked.",
+    before: { policies: { apiServer: { bindChecksUid: false } } },
   },
   {
     release: '1.23',
@@ -99,6 +110,12 @@ export const changes: readonly Change[] = [
     gate: 'CustomResourceValidationExpressions',
     summary: 'A schema can have CEL rules.',
     before: { edits: { 'CustomResourceDefinition.spec.versions.schema.openAPIV3Schema': rules.withoutCelRules } },
+  },
+  {
+    release: '1.25',
+    until: '1.27',
+    summary: "A binding's UID is lost before it is checked.",
+    since: { policies: { apiServer: { bindChecksUid: false } } },
   },
   {
     release: '1.25',
@@ -209,8 +226,8 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.27',
-    summary: "A binding's UID is checked, and the reply to a delete has the resourceVersion of the removal.",
-    before: { policies: { apiServer: { bindChecksUid: false, deleteReturnsItsVersion: false } } },
+    summary: 'The reply to a delete has the resourceVersion of the removal.',
+    before: { policies: { apiServer: { deleteReturnsItsVersion: false } } },
   },
 
   {

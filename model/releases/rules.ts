@@ -51,6 +51,11 @@ export function withoutCelRules(schema: Json): Json {
   return within(within(own, 'items', withoutCelRules), 'additionalProperties', withoutCelRules);
 }
 
+export const withoutZeroAvailable = (status: Json): Json =>
+  status.availableReplicas ? status : withFields(status, { availableReplicas: undefined });
+
+export const availableUnchecked = waives(({ path }, kind) => kind === 'StatefulSet' && path[1] === 'availableReplicas');
+
 export const withoutRestartPolicy = (container: Json): Json => withFields(container, { restartPolicy: undefined });
 
 export const withoutRestartPolicyUnlessSidecar = (container: Json): Json =>
