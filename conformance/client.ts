@@ -94,13 +94,14 @@ export async function connect(endpoint: Endpoint, kubernetes: string): Promise<C
     ]),
   );
 
-  function open({ method, path, contentType, body }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  function open({ method, path, contentType, accept, body }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
       ...credentials.headers,
       'user-agent': 'kubeweave',
       'content-length': Buffer.byteLength(payload),
       ...(contentType && { 'content-type': contentType }),
+      ...(accept && { accept }),
     };
     return new Promise((resolve, reject) => {
       httpsRequest(endpoint.server + path, { method, headers, agent, signal }, resolve)

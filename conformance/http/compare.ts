@@ -1,0 +1,75 @@
+// Sends the same requests to the model and to a real API server, and finds where their answers differ.
+import type { HttpRequest, HttpResponse } from '../../hosts/http/http.ts';
+import { storeInitialObjects } from '../../model/apiserver/initial-objects.ts';
+import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
+import { isRecord, type Json } from '../../model/objects/edit.ts';
+import { deepEqual } from '../../model/objects/equality.ts';
+import type { Client } from '../client.ts';
+import { until } from '../patience.ts';
+import { type ModelServer, modelServer } from './model-server.ts';
+import { type Case, json, type Sample } from './requests.ts';
+
+/** What each server makes up for itself is only compared for being there. Requests hold no time after 2020. */
+const MADE_UP = /^(uid|resourceVersion|continue|(batch\.kubernetes\.io\/)?controller-uid|nodePort|healthCheckNodePort)$/;
+const NOW = /^20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z$/;
+const SERVICE_ADDRESS = /^10\.96\.\d+\.\d+$/;
+
+function comparable(value: unknown, field = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => comparable(item, field));
+  if (!isRecord(value)) return value && (MADE_UP.test(field) || NOW.test(String(value)) || SERVICE_ADDRESS.test(String(value))) ? '*' : value;
+  const entries = Object.entries(value).filter(([name]) => name !== 'managedFields');
+  const { generateName, name } = value;
+  const generated = field === 'metadata' && generateName && String(name).length === String(generateName).length + 5 && { name: '*' };
+  return { ...Object.fromEntries(entries.map(([key, inner]) => [key, comparable(inner, key)])), ...generated };
+}
+
+/** Of a refusal: its code, its reason, and whom its details name. */
+export function answerIn({ code, body }: HttpResponse): Json {
+  if (code < 300) return { code, body: comparable(body) };
+  const { reason, details } = (isRecord(body) ? body : { reason: 'NotFound' }) as Readonly<{ reason?: string; details?: Json }>;
+  return { code, reason, ...((code === 404 || code === 409) && { about: [details?.group, details?.kind, details?.name].join(' ') }) };
+}
+
+function differenceAt(path: string, model: unknown, real: unknown): string | undefined {
+  if (deepEqual(model, real)) return undefined;
+  if (typeof model === 'object' && typeof real === 'object' && model && real) {
+    const fields = Object.keys({ ...real, ...model });
+    return fields.map((field) => differenceAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field))).find(Boolean);
+  }
+  const show = (value: unknown): string => JSON.stringify(value)?.slice(0, 100) ?? 'nothing';
+  return `${path.slice(1)}: ${show(model)}, really ${show(real)}`;
+}
+
+/** Such as `code: 201, really 422`. */
+export const disagreement = (model: HttpResponse, real: Json): string | undefined => differenceAt('', answerIn(model), real);
+
+const creation = ({ collection, object }: Sample): HttpRequest => ({ ...json('POST', collection, object), userAgent: 'kubeweave' });
+
+/** As the real server here, it has no controllers, and so does not ask for a pod's ServiceAccount. */
+export function modelWith(kubernetes: string, samples: readonly Sample[], broken?: Partial<ApiServerPolicies>): ModelServer {
+  const server = modelServer(kubernetes, broken, { assumes: (kind) => kind !== 'Namespace' });
+  storeInitialObjects(server.cluster, []);
+  for (const sample of samples) server.http(creation(sample));
+  return server;
+}
+
+/** Stores the samples that the server takes. Returns the others. */
+export async function storeSamples(client: Client, samples: readonly Sample[]): Promise<Sample[]> {
+  const refused: Sample[] = [];
+  for (const sample of samples) {
+    const isServed = async (): Promise<boolean> => (await client.http(json('GET', sample.collection))).code === 200;
+    await until(sample.collection, { timeout: 30_000, poll: 50 }, isServed);
+    if ((await client.http(creation(sample))).code !== 201) refused.push(sample);
+  }
+  return refused;
+}
+
+export async function askAll(client: Client, cases: readonly Case[]): Promise<HttpResponse[]> {
+  const responses: HttpResponse[] = [];
+  const waiting = cases.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, { request }] of waiting) responses[index] = await client.http(request);
+  };
+  await Promise.all(Array.from({ length: 8 }, work));
+  return responses;
+}
