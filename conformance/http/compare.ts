@@ -12,7 +12,7 @@ import { type Case, json, type Sample } from './requests.ts';
 /** What each server makes up for itself is only compared for being there. Requests hold no time after 2020. */
 const MADE_UP = /^(uid|resourceVersion|continue|(batch\.kubernetes\.io\/)?controller-uid|nodePort|healthCheckNodePort)$/;
 const NOW = /^20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z$/;
-const SERVICE_ADDRESS = /^10\.96\.\d+\.\d+$/;
+const SERVICE_ADDRESS = /^10\.(9[6-9]|10\d|11[01])\.\d+\.\d+$/;
 
 function comparable(value: unknown, field = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => comparable(item, field));

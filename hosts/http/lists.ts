@@ -1,6 +1,6 @@
 // Lists, their pages, and the deletion of a whole collection. Upstream: `GetList` in apiserver/pkg/storage/etcd3.
 import { badRequest, tooLargeVersion } from '../../model/apiserver/errors.ts';
-import { type Failure, failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
+import { type Failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { HttpResponse } from './http.ts';
 import { deleteOptions, type ListOptions, listOptions } from './options.ts';
@@ -23,7 +23,7 @@ function readToken(text: string): Token | undefined {
 /** A read waits three seconds for a revision that is yet to come, which it hardly will. */
 export function checkVersion({ backend }: Serving, resourceVersion: string): Failure | undefined {
   const { revision } = backend.cluster.store;
-  if (!/^\d*$/.test(resourceVersion)) return failure(500, '', `invalid resource version: ${resourceVersion}`);
+  if (!/^\d*$/.test(resourceVersion)) return badRequest(`invalid resource version: ${resourceVersion}`);
   return Number(resourceVersion) > revision ? tooLargeVersion(Number(resourceVersion), revision) : undefined;
 }
 

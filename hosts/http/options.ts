@@ -2,7 +2,7 @@
 // internalversion/validation for lists.
 import { describeMismatch } from '../../model/apiserver/codec.ts';
 import { badRequest, invalid } from '../../model/apiserver/errors.ts';
-import type { DeleteOptions, Failure, Filter } from '../../model/apiserver/requests.ts';
+import { type DeleteOptions, type Failure, failure, type Filter } from '../../model/apiserver/requests.ts';
 import { all, among, at, type Errors, oneOf, refuse } from '../../model/kinds/validation/errors.ts';
 import { decode } from '../../model/objects/schema/decode.ts';
 import { typeNamed } from '../../model/objects/schema/types.ts';
@@ -55,7 +55,7 @@ export function deleteOptions(
   query = new URLSearchParams(),
 ): Readonly<{ dryRun: boolean; options: DeleteOptions }> | Failure {
   const { value, mismatches } = decode(body ?? deleteOptionsIn(query), typeNamed('DeleteOptions'));
-  if (mismatches[0]) return badRequest(describeMismatch(mismatches[0]));
+  if (mismatches[0]) return body === undefined ? badRequest(describeMismatch(mismatches[0])) : failure(500, '', describeMismatch(mismatches[0]));
   const {
     gracePeriodSeconds,
     preconditions,

@@ -125,6 +125,8 @@ export function requestOf(http: HttpRequest, route: Route): Asked | Failure {
 
   const patchType = verb === 'patch' ? patchTypeOf(http, route) : undefined;
   if (typeof patchType === 'object') return patchType;
+  const parsed = bodyOf(http);
+  if ('ok' in parsed) return parsed;
   const options = writeOptions(route);
   if ('ok' in options) return options;
   const { dryRun, strict, force } = options;
@@ -132,12 +134,10 @@ export function requestOf(http: HttpRequest, route: Route): Asked | Failure {
   const fieldManager =
     options.fieldManager ?? (patchType === 'apply' ? '' : http.userAgent?.split('/')[0] || 'unknown');
   if (patchType) {
-    const parsed = bodyOf(http);
-    if ('ok' in parsed) return parsed;
     const patch = { patchType, patch: parsed.body, subresource };
     return { request: { verb: 'patch', kind, key, ...patch, fieldManager, force, apiVersion, strict }, dryRun };
   }
-  const object = objectOf(http, route);
+  const object = objectOf({ ...http, body: parsed.body }, route);
   if (!('metadata' in object)) return object;
   if (!resource.isCustom && (object.kind === 'Binding' || object.kind === 'Eviction'))
     return podAction(object, route, dryRun);

@@ -48,6 +48,10 @@ export function routeOf({ method, path }: HttpRequest, kinds: ServedKinds, relea
   if (!resource || (rest && subresource !== 'proxy')) return NO_SUCH_RESOURCE;
   if (resource.namespaced ? name && !namespace : namespace) return NO_SUCH_RESOURCE;
   const verbs = subresource ? resource.subresources?.[subresource]?.verbs : (resource.verbs ?? ALL_VERBS);
+  if (!verbs && resource.isCustom) {
+    const group = apiGroup(resource.apiVersion);
+    return failure(404, 'NotFound', `${plural}.${group} "${name}" not found`, { name, group, kind: plural });
+  }
   if (!verbs) return NO_SUCH_RESOURCE;
 
   let verb = subresource && method === 'POST' ? 'create' : (name ? ON_OBJECT : ON_COLLECTION)[method];

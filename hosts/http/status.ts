@@ -33,9 +33,13 @@ function worded(
   resource: Resource | undefined,
 ): Pick<Failure, 'message' | 'details'> {
   if (reason === 'Invalid' && details?.causes) return asInvalid(details);
-  if (!resource?.isCustom || details?.kind !== resource.kind) return { message, details };
-  const { plural, id, apiVersion } = resource;
-  return { message: message.replace(id, `${plural}.${apiGroup(apiVersion)}`), details: { ...details, kind: plural } };
+  if (!resource || !details) return { message, details };
+  // The model knows neither a custom kind's plural, nor by which of its two groups an Event was asked for.
+  const { plural, id, apiVersion, isCustom } = resource;
+  const named = isCustom ? id : plural;
+  if (details.kind !== (isCustom ? resource.kind : plural) || message.includes('in the precondition')) return { message, details };
+  const group = apiGroup(apiVersion) || undefined;
+  return { message: message.replace(`${named} "`, `${plural}${group ? `.${group}` : ''} "`), details: { ...details, group, kind: plural } };
 }
 
 /** `resource` is the one that was asked for. */

@@ -1,6 +1,7 @@
 // What the chosen release makes of the input, and which others would make more of it.
 import { withDefaults } from '../../model/kinds/defaults/index.ts';
 import type { Errors, Path } from '../../model/kinds/validation/errors.ts';
+import { checkFields } from '../../model/kinds/validation/fields/index.ts';
 import { formatPath, validate, validateUpdate } from '../../model/kinds/validation/index.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -22,7 +23,9 @@ export function errorsIn(release: string, object: ApiObject, previous?: ApiObjec
   const held = (written: ApiObject): ApiObject => asHeldBy(release, withDefaults(kind, written));
   const next = held(object);
   const before = previous && held(previous);
-  const errors = before ? validateUpdate(kind, next, before) : validate(kind, next);
+  let errors = before ? validateUpdate(kind, next, before) : validate(kind, next);
+  // What a dump holds was taken by a real server, perhaps under older rules.
+  if (errors.length === 0 && !object.metadata.uid) errors = checkFields(kind, asHeldBy(release, object));
   return releaseNamed(release).policies.apiServer.amendErrors(errors, kind, next, before);
 }
 

@@ -1,8 +1,10 @@
 // Between objects as the model stores them, and as a client from outside reads and writes them: in one of its kind's
 // versions, and with only the fields of that version. The model's own components send what their types say, and skip this.
+import { withDefaults } from '../kinds/defaults/index.ts';
 import { kindDefinitions } from '../kinds/index.ts';
 import type { Version } from '../kinds/kind.ts';
-import { formatPath } from '../kinds/validation/errors.ts';
+import { all, formatPath, NONE } from '../kinds/validation/errors.ts';
+import { checkFields, checkStatusFields } from '../kinds/validation/fields/index.ts';
 import { isRecord, type Json } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { builtInKinds } from '../objects/kinds.ts';
@@ -21,6 +23,8 @@ type Write = Extract<Request, { verb: 'create' | 'update' | 'patch' }>;
 const versionOf = (kind: string, apiVersion: string): Version | undefined =>
   kindDefinitions.get(kind)?.versions?.[apiVersion];
 
+const completed = (kind: string, object: ApiObject): ApiObject => kindDefinitions.get(kind)?.finerDefaults?.(object) ?? object;
+
 /** `kind` is as `kindOf` gives it. A custom resource only changes its `apiVersion`, as without a conversion webhook. */
 export function encodeObject(
   { config }: ApiServer,
@@ -28,7 +32,7 @@ export function encodeObject(
   object: ApiObject,
   apiVersion = object.apiVersion,
 ): ApiObject {
-  const converted = versionOf(kind, apiVersion)?.fromStored(object) ?? object;
+  const converted = versionOf(kind, apiVersion)?.fromStored(object) ?? completed(kind, object);
   const encoded = encode({ ...converted, apiVersion }, typeOfKind(kind, apiVersion), true) as ApiObject;
   // An older release lacks some of the fields that are always written.
   return config.policies.apiServer.decode(kind, encoded);
@@ -58,9 +62,9 @@ export function toStored(kind: string, object: ApiObject, stored?: ApiObject): A
   const type = typeOfKind(kind);
   const converted = versionOf(kind, object.apiVersion)?.toStored(object) ?? object;
   const apiVersion = builtInKinds.get(kind)?.apiVersion ?? object.apiVersion;
-  const next = encode({ ...converted, apiVersion }, type, false) as ApiObject;
+  const next = encode({ ...completed(kind, converted), apiVersion }, type, false) as ApiObject;
   if (!stored) return next;
-  return sharing(next, stored, encode({ ...stored, apiVersion: next.apiVersion }, type, false)) as ApiObject;
+  return sharing(next, stored, encode({ ...completed(kind, stored), apiVersion: next.apiVersion }, type, false)) as ApiObject;
 }
 
 /** The object that a client sent, or that its patch gave. */
@@ -89,6 +93,25 @@ export function decodeObject(server: ApiServer, request: Write, body: Json, stor
   }
   if (toScale) return object;
   const next = toStored(kind, object, stored);
-  const errors = versionOf(kind, apiVersion)?.check?.(next, stored) ?? [];
-  return errors.length > 0 ? invalid(kind, keyOf(next), errors) : next;
+  return refusalOfFields(server, request, next, apiVersion, stored) ?? next;
+}
+
+/** The checks that the model's own components are spared. `apiVersion` is the one that the client wrote. */
+export function refusalOfFields(
+  { config }: ApiServer,
+  request: Write,
+  next: ApiObject,
+  apiVersion: string,
+  stored: ApiObject | undefined,
+): Failure | undefined {
+  const { kind } = request;
+  const { decode: asHeld, amendErrors } = config.policies.apiServer;
+  const { resourceVersion = '' } = next.metadata;
+  if (stored && !/^\d*$/.test(resourceVersion)) return failure(500, '', `invalid resource version: ${resourceVersion}`);
+  // A stale write is a conflict, whatever else is wrong with it.
+  if (stored && resourceVersion && resourceVersion !== stored.metadata.resourceVersion) return undefined;
+  const check = 'subresource' in request && request.subresource === 'status' ? checkStatusFields : checkFields;
+  const found = all(check(kind, asHeld(kind, next), stored), versionOf(kind, apiVersion)?.check?.(next, stored) ?? NONE);
+  const errors = found.length > 0 ? amendErrors(found, kind, withDefaults(kind, next), stored) : found;
+  return errors.length > 0 ? invalid(kind, keyOf(next), errors) : undefined;
 }

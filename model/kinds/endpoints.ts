@@ -1,5 +1,6 @@
 // Endpoints and EndpointSlices. Upstream: core/ and discovery/validation. An address may be of either family, since
 // the model lists the pods of an IPv6 cluster's dump as if they had IPv4.
+import { fill, withFields, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type {
@@ -69,6 +70,7 @@ const sliceChanged = (next: ApiObject, previous: ApiObject): boolean =>
 
 export const endpointsKind: KindDefinition<Endpoints> = {
   kind: 'Endpoints',
+  finerDefaults: (endpoints) => withinEach(endpoints, 'subsets', (subset) => withinEach(subset, 'ports', (port) => fill(port, { protocol: 'TCP' }))),
   check: checkEndpoints,
   createsOnUpdate: true,
   columns: {
@@ -84,6 +86,7 @@ export const endpointsKind: KindDefinition<Endpoints> = {
 
 export const endpointSliceKind: KindDefinition<EndpointSlice> = {
   kind: 'EndpointSlice',
+  finerDefaults: (slice) => withinEach(withinEach(slice, 'ports', (port) => ({ ...port, name: port.name ?? '', protocol: port.protocol ?? 'TCP' })), 'endpoints', (endpoint) => withFields(endpoint, { deprecatedTopology: undefined })),
   check: checkSlice,
   checkUpdate: checkSliceUpdate,
   isNewGeneration: sliceChanged,

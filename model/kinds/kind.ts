@@ -74,6 +74,8 @@ export interface KindDefinition<T extends ApiObject = ApiObject> extends KindStr
   specDefaults?(spec: Json): Json;
   statusDefaults?(status: Json): Json;
   defaults?(object: T): T;
+  /** Defaults that no component reads. They are filled in only for a client from outside, and so cost no run any time. */
+  finerDefaults?(object: T): T;
 
   readonly versions?: Readonly<Record<string, Version<T>>>;
   /** What a field selector may name, beside the name and namespace. */

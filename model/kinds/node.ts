@@ -1,5 +1,5 @@
 // Upstream: pkg/registry/core/node, and core/validation.
-import { fieldSet, fill, omitEmpty, within } from '../objects/edit.ts';
+import { fieldSet, fill, type Json, omitEmpty, within } from '../objects/edit.ts';
 import { findCondition } from '../objects/meta.ts';
 import { isNodeReady, type Node, ZONE_LABEL } from '../objects/node.ts';
 import { AGE, EMPTY_CELL } from './columns/cells.ts';
@@ -15,6 +15,13 @@ const OMITTED = fieldSet('unschedulable taints podCIDR');
 
 const shaped = statusShape('capacity allocatable');
 
+/** Where the two disagree, the older field wins. */
+function withRanges(spec: Json): Json {
+  const { podCIDR, podCIDRs } = spec as Readonly<{ podCIDR?: string; podCIDRs?: readonly string[] }>;
+  const [first] = podCIDRs ?? [];
+  return podCIDR && podCIDR !== first ? { ...spec, podCIDRs: [podCIDR] } : fill(spec, { podCIDR: first });
+}
+
 function checkNode({ spec, status }: Node): Errors {
   return all(
     at('spec.taints', checkTaints(spec?.taints)),
@@ -23,11 +30,14 @@ function checkNode({ spec, status }: Node): Errors {
   );
 }
 
+const providerOf = ({ spec }: Node): unknown => (spec as Json | undefined)?.providerID;
+
 function checkNodeUpdate(next: Node, previous: Node): Errors {
   const assigned = previous.spec?.podCIDR;
   return all(
     checkNode(next),
     refuse(!!assigned && next.spec?.podCIDR !== assigned, 'spec.podCIDR', 'field is immutable'),
+    refuse(!!providerOf(previous) && providerOf(next) !== providerOf(previous), 'spec.providerID', 'field is immutable'),
   );
 }
 
@@ -56,6 +66,7 @@ export const nodeKind: KindDefinition<Node> = {
     return status.allocatable ? status : fill(status, { allocatable: status.capacity });
   },
   defaults: withSpec,
+  finerDefaults: (node) => within(node, 'spec', withRanges),
   check: checkNode,
   checkUpdate: checkNodeUpdate,
   // A kubelet registers its Node with a status.

@@ -1,5 +1,5 @@
 // Upstream: pkg/registry/core/persistentvolumeclaim, and pkg/apis/core.
-import { fill, type Json, within } from '../objects/edit.ts';
+import { fill, type Json, withFields, within } from '../objects/edit.ts';
 import { amountOf } from '../objects/quantity.ts';
 import { classNameOf, type PersistentVolumeClaim } from '../objects/storage.ts';
 import { requestOf } from '../objects/volume-matching.ts';
@@ -7,7 +7,7 @@ import { accessModesCell, AGE, EMPTY_CELL, storageStatus } from './columns/cells
 import { canonicalResources } from './defaults/quantities.ts';
 import { gap, type KindDefinition, specRules } from './kind.ts';
 import { all, at, type Errors, NONE, refuse, required } from './validation/errors.ts';
-import { immutableExcept } from './validation/immutable.ts';
+import { immutableExcept, means } from './validation/immutable.ts';
 import { checkSelector } from './validation/metadata.ts';
 import { dnsSubdomain } from './validation/names.ts';
 import { checkSize, checkTerms } from './validation/storage.ts';
@@ -17,6 +17,15 @@ export function claimSpec(spec: Json): Json {
 }
 
 type DataSource = Readonly<{ apiGroup?: string; kind?: string; name?: string }>;
+
+/** Each stands for the other. Alone, the older field is dropped unless it names a claim or a snapshot. */
+function withBothSources(spec: Json): Json {
+  const { dataSource, dataSourceRef } = spec as Readonly<Record<string, DataSource | undefined>>;
+  if (!dataSource || dataSourceRef) return fill(spec, { dataSource: dataSourceRef });
+  const named = `${dataSource.apiGroup ?? ''}/${dataSource.kind}`;
+  const isKnown = ['/PersistentVolumeClaim', 'snapshot.storage.k8s.io/VolumeSnapshot'].includes(named);
+  return withFields(spec, isKnown ? { dataSourceRef: dataSource } : { dataSource: undefined });
+}
 
 function checkDataSource(source: DataSource | undefined): Errors {
   if (!source) return NONE;
@@ -28,12 +37,15 @@ function checkDataSource(source: DataSource | undefined): Errors {
   );
 }
 
-function checkClaim(spec: PersistentVolumeClaim['spec']): Errors {
+export function checkClaim(spec: PersistentVolumeClaim['spec']): Errors {
+  const { dataSource, dataSourceRef } = spec as Readonly<Record<string, DataSource | undefined>>;
   return all(
     checkTerms(spec),
     checkSize('resources.requests.storage', spec.resources?.requests?.storage),
     at('selector', checkSelector(spec.selector)),
-    at('dataSourceRef', checkDataSource((spec as Readonly<{ dataSourceRef?: DataSource }>).dataSourceRef)),
+    at('dataSource', checkDataSource(dataSource)),
+    at('dataSourceRef', checkDataSource(dataSourceRef)),
+    refuse(dataSource && dataSourceRef && !means(dataSource, dataSourceRef), 'dataSource', 'must match dataSourceRef'),
   );
 }
 
@@ -57,7 +69,7 @@ function checkClaimUpdate(
 
 export const persistentVolumeClaimKind: KindDefinition<PersistentVolumeClaim> = {
   kind: 'PersistentVolumeClaim',
-  specDefaults: claimSpec,
+  specDefaults: (spec) => withBothSources(claimSpec(spec)),
   ...specRules<PersistentVolumeClaim>(checkClaim, checkClaimUpdate),
   initialStatus: () => ({ phase: 'Pending' }),
   returnedWhenDeleted: true,

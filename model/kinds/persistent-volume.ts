@@ -1,6 +1,7 @@
 // Upstream: pkg/registry/core/persistentvolume, and pkg/apis/core.
-import { fill, within } from '../objects/edit.ts';
+import { fill, type Json, withFields, within } from '../objects/edit.ts';
 import { claimKeyOf, classNameOf, type PersistentVolume } from '../objects/storage.ts';
+import { toTimestamp } from '../objects/time.ts';
 import { accessModesCell, AGE, EMPTY_CELL, storageStatus } from './columns/cells.ts';
 import { canonicalList } from './defaults/quantities.ts';
 import { type KindDefinition, specRules } from './kind.ts';
@@ -36,6 +37,7 @@ function checkVolume(spec: PersistentVolume['spec']): Errors {
     at('persistentVolumeReclaimPolicy', oneOf(spec.persistentVolumeReclaimPolicy, 'Retain', 'Delete', 'Recycle')),
     refuse(sources.length !== 1, [], 'must have exactly one volume source, such as csi, nfs or hostPath'),
     ...sources.map(checkSource),
+    refuse(Object.keys(spec.capacity ?? {}).length > 1, 'capacity', 'may hold only storage'),
     at('csi.driver', dnsSubdomain(csi?.driver?.toLowerCase())),
     at(
       'nodeAffinity.required.nodeSelectorTerms',
@@ -63,7 +65,15 @@ export const persistentVolumeKind: KindDefinition<PersistentVolume> = {
   kind: 'PersistentVolume',
   specDefaults: (spec) => within(fill(spec, VOLUME_DEFAULTS), 'capacity', canonicalList),
   ...specRules<PersistentVolume>(checkVolume, checkVolumeUpdate),
-  initialStatus: () => ({ phase: 'Pending' }),
+  finerDefaults: (volume) => within(volume, 'spec', (spec) => within(spec, 'hostPath', (source) => fill(source, { type: '' }))),
+  initialStatus: (_volume, { now }) => ({ phase: 'Pending', lastPhaseTransitionTime: toTimestamp(now) }),
+  prepareForStatusUpdate(next, previous, { now }) {
+    const status: Json = fill(next.status ?? {}, { phase: 'Pending' });
+    const { phase, lastPhaseTransitionTime: last } = (previous.status ?? {}) as Json;
+    const own = status.lastPhaseTransitionTime;
+    const time = status.phase === phase ? (own ?? last) : own && own !== last ? own : toTimestamp(now);
+    return withFields(next, { status: withFields(status, { lastPhaseTransitionTime: time }) });
+  },
   returnedWhenDeleted: true,
   columns: {
     CAPACITY: ({ spec }) => spec.capacity?.storage,

@@ -37,7 +37,6 @@ const common = {
 
 export const replicaSetKind: KindDefinition<ReplicaSet> = {
   kind: 'ReplicaSet',
-  selectable: ['status.replicas'],
   ...common,
   specDefaults: replicaSetSpec,
   ...specRules<ReplicaSet>(checkReplicaSet, keepsSelector),

@@ -1,12 +1,13 @@
 // Services: their defaults, and the address and node ports that they are given, in a cluster with IPv4 only.
 // Upstream: pkg/registry/core/service. An address here follows from the name, where upstream's is random.
-import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, withinEach } from '../objects/edit.ts';
+import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, within, withinEach } from '../objects/edit.ts';
 import { hashText } from '../objects/equality.ts';
 import { memoize } from '../objects/memo.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
 import { hasNodePorts, type Service } from '../objects/service.ts';
 import { AGE, EMPTY_CELL, firstThree } from './columns/cells.ts';
 import { gap, type KindDefinition } from './kind.ts';
+import { refuse } from './validation/errors.ts';
 import { serviceName } from './validation/names.ts';
 import { checkService, checkServiceUpdate } from './validation/service.ts';
 
@@ -86,6 +87,10 @@ export const serviceKind: KindDefinition<Service> = {
   checkName: serviceName,
   check: checkService,
   checkUpdate: checkServiceUpdate,
+  checkStatusUpdate: ({ spec, status }) =>
+    refuse(spec.type !== 'LoadBalancer' && !isEmpty(status?.loadBalancer?.ingress), 'loadBalancer.ingress', 'may not be set unless the type is LoadBalancer'),
+  finerDefaults: (service) =>
+    within(service, 'status', (status) => within(status, 'loadBalancer', (balancer) => withinEach(balancer, 'ingress', (each) => (each.ip ? fill(each, { ipMode: 'VIP' }) : each)))),
   createsOnUpdate: true,
   initialStatus: () => STATUS,
   prepareForCreate: (service) => allocated(service),

@@ -1,13 +1,15 @@
 // Upstream: pkg/registry/apps/statefulset, and pkg/apis/apps.
 import type { StatefulSet } from '../objects/apps.ts';
-import { fill, type Json, within, withinEach } from '../objects/edit.ts';
+import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
 import { memoize } from '../objects/memo.ts';
+import type { PodTemplate } from '../objects/pod.ts';
+import type { PersistentVolumeClaim } from '../objects/storage.ts';
 import { AGE } from './columns/cells.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { reportedStatus, statusShape } from './defaults/status.ts';
 import { workloadDefaults } from './defaults/workloads.ts';
 import { gap, type KindDefinition, specRules } from './kind.ts';
-import { claimSpec } from './persistent-volume-claim.ts';
+import { checkClaim, claimSpec } from './persistent-volume-claim.ts';
 import {
   all,
   at,
@@ -26,7 +28,7 @@ import { checkCounts, READINESS } from './validation/status.ts';
 import { checkLongRunning, checkSelects } from './validation/workloads.ts';
 
 function claimTemplate(given: Json): Json {
-  const claim = fill(given, { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: {} });
+  const claim = withFields(fill(given, { status: {} }), { apiVersion: 'v1', kind: 'PersistentVolumeClaim' });
   return within(
     within(within(claim, 'metadata', tidyMetadata), 'status', (status) => fill(status, { phase: 'Pending' })),
     'spec',
@@ -57,14 +59,9 @@ function statefulSetSpec(given: Json): Json {
   return withinEach(spec, 'volumeClaimTemplates', claimTemplate);
 }
 
-type ClaimSpec = Readonly<{ accessModes?: readonly string[]; resources?: { requests?: { storage?: unknown } } }>;
-
-function checkClaim({ accessModes, resources }: ClaimSpec = {}): Errors {
-  const modes = ['ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod'];
-  return all(
-    at('accessModes', accessModes?.length ? each(accessModes, (mode) => oneOf(mode, ...modes)) : required(undefined)),
-    at('resources.requests.storage', required(resources?.requests?.storage)),
-  );
+/** The controller sets these on each pod, so upstream does not look at the template's. */
+function withoutHostname(template: PodTemplate): PodTemplate {
+  return template && within(template, 'spec', (spec) => withFields(spec, { hostname: undefined, subdomain: undefined }));
 }
 
 function checkStatefulSet(spec: StatefulSet['spec']): Errors {
@@ -74,7 +71,7 @@ function checkStatefulSet(spec: StatefulSet['spec']): Errors {
   return all(
     nonNegative(spec, 'replicas', 'minReadySeconds'),
     checkSelects(spec.selector, spec.template),
-    at('template', checkLongRunning(spec.template, claimNames)),
+    at('template', checkLongRunning(withoutHostname(spec.template), claimNames)),
     at('serviceName', dnsLabel(spec.serviceName)),
     at('podManagementPolicy', oneOf(spec.podManagementPolicy, 'OrderedReady', 'Parallel')),
     at('ordinals.start', inRange(spec.ordinals?.start, 0)),
@@ -90,7 +87,7 @@ function checkStatefulSet(spec: StatefulSet['spec']): Errors {
     at(
       'volumeClaimTemplates',
       each(claims, ({ metadata, spec: claim }) =>
-        all(at('metadata.name', required(metadata?.name)), at('spec', checkClaim(claim as ClaimSpec | undefined))),
+        all(at('metadata.name', required(metadata?.name)), at('spec', checkClaim((claim ?? {}) as PersistentVolumeClaim['spec']))),
       ),
     ),
   );

@@ -25,11 +25,10 @@ export function failedPrecondition(
   for (const field of ['uid', 'resourceVersion'] as const) {
     const wanted = preconditions[field];
     if (wanted !== undefined && wanted !== metadata[field]) {
-      return conflict(
-        kind,
-        key,
-        `the ${field} in the precondition (${wanted}) does not match the ${field} in record (${metadata[field]})`,
-      );
+      const cause = `the ${field} in the precondition (${wanted}) does not match the ${field} in record (${metadata[field]})`;
+      const refusal = conflict(kind, key, cause);
+      // Here alone upstream names the kind, and not its plural.
+      return { ...refusal, details: { ...refusal.details, kind: kind.split('.')[0] } };
     }
   }
   return undefined;

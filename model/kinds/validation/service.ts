@@ -59,6 +59,8 @@ function checkAddresses(spec: Spec): Errors {
     return all(
       at('externalName', all(required(host), dnsSubdomain(host))),
       refuse(!!clusterIP, 'clusterIP', 'may not be set for an ExternalName Service'),
+      refuse(!!spec.ipFamilies?.length, 'ipFamilies', 'may not be set for an ExternalName Service'),
+      refuse(spec.ipFamilyPolicy !== undefined, 'ipFamilyPolicy', 'may not be set for an ExternalName Service'),
       external,
     );
   }
@@ -125,8 +127,11 @@ export function checkService({ spec }: Service): Errors {
 export function checkServiceUpdate(next: Service, previous: Service): Errors {
   const now = next.spec?.clusterIP;
   const before = previous.spec.clusterIP;
+  const staysBalancer = next.spec?.type === 'LoadBalancer' && previous.spec.type === 'LoadBalancer';
+  const changesClass = staysBalancer && next.spec.loadBalancerClass !== previous.spec.loadBalancerClass;
   return all(
     checkService(next),
     refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'),
+    refuse(changesClass, 'spec.loadBalancerClass', 'may not change once set'),
   );
 }

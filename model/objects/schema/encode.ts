@@ -8,7 +8,7 @@ import { toTimestamp } from '../time.ts';
 import { zeroOf } from './decode.ts';
 import type { Type } from './types.ts';
 
-const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) => [...fields].filter(([, type]) => type.absent));
+const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) => [...fields].filter(([, type]) => type.absent ?? type.default !== undefined));
 
 function microTime(text: string): string {
   const [, fraction = ''] = /\.(\d+)/.exec(text) ?? [];
@@ -43,7 +43,8 @@ function encodeStruct(value: Json, type: Type, nulls: boolean): Json {
   const result = Object.fromEntries(entries);
   for (const [name, field] of alwaysWritten(fields)) {
     if (name in result) continue;
-    if (field.absent === 'zero') result[name] = encode(zeroOf(field), field, nulls);
+    if (field.default !== undefined) result[name] = field.default;
+    else if (field.absent === 'zero') result[name] = encode(zeroOf(field), field, nulls);
     else if (nulls) result[name] = null;
   }
   return result;

@@ -1,0 +1,74 @@
+// The rules that follow a field's type wherever it occurs: the schema's enums, and the tables beside this file. No
+// component of the model reads what they guard, so they are checked only where an object comes in from outside.
+import { isRecord, type Json } from '../../../objects/edit.ts';
+import { builtInKinds } from '../../../objects/kinds.ts';
+import type { ApiObject } from '../../../objects/meta.ts';
+import { type Type, typeAt, typeOfKind } from '../../../objects/schema/types.ts';
+import { kindDefinitions } from '../../index.ts';
+import { all, among, at, each, type Errors, fail, NONE, quote } from '../errors.ts';
+import { dnsSubdomain } from '../names.ts';
+import { OTHER_RULES } from './others.ts';
+import { POD_RULES } from './pods.ts';
+import type { Rule } from './rule.ts';
+
+export const FIELD_RULES = new Map<string, Rule[0][]>();
+for (const [check, places] of [...POD_RULES, ...OTHER_RULES])
+  for (const place of places.split(/\s+/)) FIELD_RULES.set(place, [...(FIELD_RULES.get(place) ?? []), check]);
+
+/** Upstream does not look into these. */
+const UNCHECKED = new Set(['MetricIdentifier.selector', 'StorageClass.reclaimPolicy', 'PersistentVolumeClaim.status']);
+
+function checkAt(place: string, value: unknown): Errors {
+  const checks = FIELD_RULES.get(place);
+  return checks ? all(...checks.map((check) => check(value as never))) : NONE;
+}
+
+/** What is the very same as in `previous` is not looked at again. */
+function checkValue(value: unknown, previous: unknown, type: Type, place: string, enums: boolean): Errors {
+  if (value === previous || value === undefined || UNCHECKED.has(place)) return NONE;
+  if (type.shape === 'list') return each(value as unknown[], (item) => checkValue(item, undefined, type.item(), place, enums));
+  if (type.shape !== 'struct') {
+    const isListed = enums && type.enum && type.shape === 'string' && !type.enum.includes(value as string);
+    return isListed ? among(value as string, ...(type.enum ?? []).filter(Boolean)) : checkAt(place, value);
+  }
+  const old = isRecord(previous) ? previous : {};
+  let errors = NONE;
+  for (const [name, inner] of Object.entries(value as Json)) {
+    const field = typeAt(type, name);
+    if ((inner === '' || inner === 0) && !field.pointer) continue;
+    errors = all(errors, at([name], checkValue(inner, old[name], field, `${type.type}.${name}`, enums)));
+  }
+  return errors.length > 0 ? errors : all(checkAt(type.type, value), checkAt(place, value));
+}
+
+const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+
+function checkMetadata(kind: string, { metadata }: ApiObject, previous: ApiObject | undefined): Errors {
+  const definition = kindDefinitions.get(kind);
+  const { generateName, finalizers } = metadata;
+  const checkFinalizer = (name: string): Errors =>
+    name.includes('/') || STANDARD_FINALIZERS.includes(name) || previous?.metadata.finalizers?.includes(name)
+      ? NONE
+      : fail(`${quote(name)} is neither a standard finalizer name nor is it fully qualified, as example.com/name is`);
+  return all(
+    generateName ? at('generateName', (definition?.checkName ?? dnsSubdomain)(generateName.replace(/-$/, 'a'))) : NONE,
+    ANY_FINALIZER.includes(kind) ? NONE : at('finalizers', each(finalizers, checkFinalizer)),
+  );
+}
+
+/** These kinds, as all custom ones, take a finalizer with no domain. */
+const ANY_FINALIZER = `APIService ControllerRevision CSIStorageCapacity CustomResourceDefinition Event Lease MutatingWebhookConfiguration
+  PodDisruptionBudget PriorityClass RuntimeClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+  ValidatingWebhookConfiguration`.split(/\s+/);
+
+/** Of a write to anything but the status. */
+export function checkFields(kind: string, object: ApiObject, previous?: ApiObject): Errors {
+  if (!builtInKinds.has(kind)) return NONE;
+  const content = { ...object, metadata: undefined, status: undefined };
+  return all(at('metadata', checkMetadata(kind, object, previous)), checkValue(content, previous, typeOfKind(kind), '', true));
+}
+
+/** Upstream keeps to no enum in a status. */
+export function checkStatusFields(kind: string, { status }: ApiObject, previous?: ApiObject): Errors {
+  return at('status', checkValue(status, previous?.status, typeAt(typeOfKind(kind), 'status'), '', false));
+}
