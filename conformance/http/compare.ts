@@ -19,8 +19,8 @@ function comparable(value: unknown, field = ''): unknown {
   if (!isRecord(value)) return value && (MADE_UP.test(field) || NOW.test(String(value)) || SERVICE_ADDRESS.test(String(value))) ? '*' : value;
   const entries = Object.entries(value).filter(([name]) => name !== 'managedFields');
   const { generateName, name } = value;
-  const generated = field === 'metadata' && generateName && String(name).length === String(generateName).length + 5 && { name: '*' };
-  return { ...Object.fromEntries(entries.map(([key, inner]) => [key, comparable(inner, key)])), ...generated };
+  const isGenerated = typeof generateName === 'string' && String(name).length === generateName.length + 5;
+  return Object.fromEntries(entries.map(([key, inner]) => [key, key === 'name' && isGenerated ? '*' : comparable(inner, key)]));
 }
 
 /** Of a refusal: its code, its reason, and whom its details name. */
@@ -64,11 +64,14 @@ export async function storeSamples(client: Client, samples: readonly Sample[]): 
   return refused;
 }
 
+/** What a server does when a request makes it panic. */
+const HUNG_UP: HttpResponse = { code: 599, body: {} };
+
 export async function askAll(client: Client, cases: readonly Case[]): Promise<HttpResponse[]> {
   const responses: HttpResponse[] = [];
   const waiting = cases.entries();
   const work = async (): Promise<void> => {
-    for (const [index, { request }] of waiting) responses[index] = await client.http(request);
+    for (const [index, { request }] of waiting) responses[index] = await client.http(request).catch(() => HUNG_UP);
   };
   await Promise.all(Array.from({ length: 8 }, work));
   return responses;

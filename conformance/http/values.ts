@@ -6,8 +6,10 @@ import { type Type, typeAt } from '../../model/objects/schema/types.ts';
 
 export type Path = readonly (string | number)[];
 
+const anyIndex = (): fc.Arbitrary<number> => fc.noBias(fc.nat());
+
 export const pick = <T>(draw: GeneratorValue, choices: readonly T[]): T =>
-  choices[draw(fc.noBias, fc.nat(choices.length - 1))] as T;
+  choices[draw(anyIndex) % choices.length] as T;
 
 const TEXTS = ['a', 'a', 'b', 'a.example.com', 'example.com/a', '/a', '192.0.2.7', '', 'Not valid!', '../a', 'a'.repeat(300)];
 const COUNTS = [0, 1, 1, 2, 30, 8080, -1, 70_000, 2 ** 31 - 1];

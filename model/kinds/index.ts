@@ -33,6 +33,7 @@ import { serviceAccountKind } from './service-account.ts';
 import { serviceKind } from './service.ts';
 import { statefulSetKind } from './stateful-set.ts';
 import { storageClassKind } from './storage-class.ts';
+import { storedKinds } from './stored.ts';
 import { mutatingWebhookConfigurationKind, validatingWebhookConfigurationKind } from './webhook-configuration.ts';
 
 /** Those with columns are printed in this order. */
@@ -81,6 +82,7 @@ const definitions = [
   ingressKind,
   ingressClassKind,
   networkPolicyKind,
+  ...storedKinds,
 ] as readonly KindDefinition[];
 
 export const kindDefinitions: ReadonlyMap<string, KindDefinition> = new Map(

@@ -2,7 +2,7 @@
 import { kindDefinitions } from '../../kinds/index.ts';
 import { decode } from '../../objects/schema/decode.ts';
 import { typeOfKind } from '../../objects/schema/types.ts';
-import { describeMismatch, toStored } from '../codec.ts';
+import { describeMismatch, refusalOfFields, toStored } from '../codec.ts';
 import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../objects/meta.ts';
 import { isRefusal } from '../admission/plugin.ts';
@@ -25,11 +25,12 @@ import { replace, wrongTarget } from './update.ts';
 
 type Apply = Extract<Request, { verb: 'patch' }>;
 
-function configurationOf({ kind, key, patch, subresource }: Apply): ApiObject | Failure {
+function configurationOf({ kind, key, patch, subresource, apiVersion }: Apply): ApiObject | Failure {
   if (!isRecord(patch) || typeof patch.apiVersion !== 'string' || typeof patch.kind !== 'string')
     return badRequest('an applied configuration must have apiVersion and kind');
   const config = (patch.metadata ? patch : { ...patch, metadata: {} }) as ApiObject;
-  if (kindOf(config) !== (subresource === 'scale' ? 'Scale.autoscaling' : kind))
+  const inOtherVersion = subresource !== 'scale' && config.apiVersion !== (apiVersion ?? config.apiVersion);
+  if (inOtherVersion || kindOf(config) !== (subresource === 'scale' ? 'Scale.autoscaling' : kind))
     return badRequest(`invalid object type: ${config.apiVersion}, Kind=${config.kind}`);
   if (!isRecord(config.metadata as unknown)) return badRequest('metadata must be an object');
   if (config.metadata.managedFields) return badRequest('metadata.managedFields must be nil');
@@ -84,6 +85,8 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   if (nulls.length > 0) return invalid(kind, key, nulls);
   const whole = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
   const object = toStored(kind, whole, stored);
+  const refusal = toScale ? undefined : refusalOfFields(server, request, object, config.apiVersion, stored);
+  if (refusal) return refusal;
   if (stored) {
     const reply = replace(server, request, object, stored, { managers });
     return reply.ok && toScale ? success(scaleOf(reply.value, strategy.scalePaths)) : reply;
