@@ -14,7 +14,7 @@ export interface HttpRequest {
   /** Names the field manager of a write whose query names none. */
   readonly userAgent?: string;
   readonly accept?: string;
-  /** Parsed JSON, or else the text. */
+  /** Parsed JSON, the bytes of protobuf, or else the text. */
   readonly body?: unknown;
 }
 

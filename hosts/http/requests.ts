@@ -12,13 +12,16 @@ import {
 import { isRecord, type Json } from '../../model/objects/edit.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
 import { decode } from '../../model/objects/schema/decode.ts';
-import { ANY_OBJECT, type Type, typeNamed } from '../../model/objects/schema/types.ts';
+import { ANY_OBJECT, type Type, typeOfKind } from '../../model/objects/schema/types.ts';
 import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { type HttpRequest, PATCH_TYPES, type ServedKinds, type WatchRequest } from './http.ts';
 import { deleteOptions, listOptions, writeOptions } from './options.ts';
+import { fromProtobuf } from './protobuf/decode.ts';
 import { NO_SUCH_RESOURCE, type Route, routeOf } from './route.ts';
 
 export type Asked = Readonly<{ request: Request; dryRun?: boolean }>;
+
+const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 
 function unsupported(accepted: readonly string[]): Failure {
   const message = `the body of the request was in an unknown format - accepted media types include: ${accepted.join(', ')}`;
@@ -30,10 +33,11 @@ const mediaType = ({ contentType = '' }: HttpRequest): string => contentType.spl
 export function bodyOf(http: HttpRequest): Readonly<{ body: unknown }> | Failure {
   const { method, body } = http;
   const type = mediaType(http);
-  const accepted = ['application/json', 'application/yaml'];
+  const accepted = ['application/json', 'application/yaml', PROTOBUF];
   if (body !== undefined && method !== 'PATCH' && type && !accepted.includes(type)) return unsupported(accepted);
-  if (typeof body !== 'string') return { body };
+  if (typeof body !== 'string' && !(body instanceof Uint8Array)) return { body };
   try {
+    if (typeof body !== 'string') return { body: fromProtobuf(body) };
     return { body: type.endsWith('yaml') ? parse(body) : JSON.parse(body) };
   } catch {
     return badRequest('the body cannot be decoded');
@@ -77,7 +81,7 @@ export function typed(object: ApiObject, type: Type): ApiObject | Failure {
 }
 
 function podAction(sent: ApiObject, { name = sent.metadata.name, namespace }: Route, dryRun: boolean): Asked | Failure {
-  const object = typed(sent, typeNamed(sent.kind));
+  const object = typed(sent, typeOfKind(sent.kind));
   if (!('metadata' in object)) return object;
   const { metadata, target, deleteOptions: given } = object as ApiObject & { target?: Json; deleteOptions?: Json };
   if (metadata.name !== name) return badRequest(`name in URL does not match name in ${sent.kind} object`);

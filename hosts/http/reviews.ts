@@ -4,7 +4,7 @@ import { all, at, type Errors, inRange, NONE, refuse, required } from '../../mod
 import type { Json } from '../../model/objects/edit.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
 import { encode } from '../../model/objects/schema/encode.ts';
-import { typeNamed } from '../../model/objects/schema/types.ts';
+import { typeOfKind } from '../../model/objects/schema/types.ts';
 import { SECOND, toTimestamp } from '../../model/objects/time.ts';
 import type { Attributes } from './backend.ts';
 import type { HttpResponse } from './http.ts';
@@ -108,7 +108,7 @@ export function review(serving: Serving): boolean {
   const reviewer = REVIEWS[kind];
   if (!reviewer) return false;
   const sent = objectOf(http, route);
-  const object = 'metadata' in sent ? typed(sent, typeNamed(kind)) : sent;
+  const object = 'metadata' in sent ? typed(sent, typeOfKind(kind)) : sent;
   if (!('metadata' in object)) return (serving.refuse(object), true);
 
   let spec = object.spec as Spec | undefined;
@@ -118,7 +118,7 @@ export function review(serving: Serving): boolean {
   const response = (): HttpResponse => {
     const status = reviewer.status(spec ?? {}, serving);
     const answer: ApiObject = { ...object, metadata: { ...object.metadata, name }, spec, status };
-    return { code: 201, body: encode(answer, typeNamed(kind), true) };
+    return { code: 201, body: encode(answer, typeOfKind(kind), true) };
   };
   if (errors.length > 0) serving.refuse(invalid(`${kind}.${object.apiVersion.split('/')[0]}`, name, errors));
   else if (kind !== 'TokenRequest') serving.answer(response());

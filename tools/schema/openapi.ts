@@ -77,8 +77,9 @@ function resourcesIn(apiVersion: string, discovered: readonly Discovered[]): Res
 }
 
 /** Collects the structs that `typeOf` meets, each under its short name unless another has that too. */
-function collector(schemas: Schemas): { structs: Structs; nameOf(id: string): string } {
+function collector(schemas: Schemas): { structs: Structs; ids: Map<string, string>; nameOf(id: string): string } {
   const structs: Structs = {};
+  const ids = new Map<string, string>();
 
   function nameOf(id: string): string {
     const opaque = OPAQUE[shortName(id)];
@@ -86,6 +87,7 @@ function collector(schemas: Schemas): { structs: Structs; nameOf(id: string): st
     const isShared = Object.keys(schemas).some((other) => other !== id && shortName(other) === shortName(id));
     const name = isShared ? id.split('.').slice(-3).join('.') : shortName(id);
     if (structs[name]) return name;
+    ids.set(name, id);
     const { properties = {}, required = [] } = schemas[id] ?? {};
     const fields = (structs[name] = {} as Structs[string]);
     for (const [field, schema] of Object.entries(properties)) fields[field] = factsOf(schema, required.includes(field));
@@ -124,11 +126,11 @@ function collector(schemas: Schemas): { structs: Structs; nameOf(id: string): st
     };
   }
 
-  return { structs, nameOf };
+  return { structs, ids, nameOf };
 }
 
 /** The resources come with each group's preferred version first. */
-export async function readSchema(client: Client): Promise<{ resources: ResourceFacts[]; structs: Structs }> {
+export async function readSchema(client: Client): Promise<{ resources: ResourceFacts[]; structs: Structs; ids: Map<string, string> }> {
   const get = async <T>(path: string): Promise<T> => (await client.http({ method: 'GET', path })).body as T;
   const { groups } = await get<{ groups: { versions: { groupVersion: string }[] }[] }>('/apis');
   const schemas: Schemas = {};
@@ -139,7 +141,7 @@ export async function readSchema(client: Client): Promise<{ resources: ResourceF
     Object.assign(schemas, (await get<{ components: { schemas: Schemas } }>(`/openapi/v3${path}`)).components.schemas);
   }
 
-  const { structs, nameOf } = collector(schemas);
+  const { structs, ids: named, nameOf } = collector(schemas);
   const ids = Object.keys(schemas);
   const resources = found.map((resource) => {
     const id = ids.find((each) =>
@@ -153,5 +155,5 @@ export async function readSchema(client: Client): Promise<{ resources: ResourceF
     return { ...resource, struct: struct === resource.kind ? undefined : struct };
   });
   for (const id of ids) if (OTHER_BODIES.includes(shortName(id))) nameOf(id);
-  return { resources, structs };
+  return { resources, structs, ids: named };
 }
