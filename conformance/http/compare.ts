@@ -6,6 +6,7 @@ import { isRecord, type Json } from '../../model/objects/edit.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import type { Client } from '../client.ts';
 import { until } from '../patience.ts';
+import { limitOf } from './limits.ts';
 import { type ModelServer, modelServer } from './model-server.ts';
 import { type Case, json, type Sample } from './requests.ts';
 
@@ -75,4 +76,29 @@ export async function askAll(client: Client, cases: readonly Case[]): Promise<Ht
   };
   await Promise.all(Array.from({ length: 8 }, work));
   return responses;
+}
+
+/** A request, what a real server answered, and the message of its refusal. */
+export type Exchange = Case & Readonly<{ real: Json; message?: string }>;
+
+export function exchangesOf(cases: readonly Case[], responses: readonly HttpResponse[]): Exchange[] {
+  return responses.map((response, index) => {
+    const { message } = (response.code >= 300 && isRecord(response.body) ? response.body : {}) as Readonly<{ message?: string }>;
+    return { ...(cases[index] as Case), real: answerIn(response), message };
+  });
+}
+
+/** `explained` counts the disagreements by the limit that they fall under. */
+export function compare(model: ModelServer, exchanges: readonly Exchange[]): { explained: Record<string, number>; unexplained: string[] } {
+  const explained: Record<string, number> = {};
+  const unexplained: string[] = [];
+  for (const exchange of exchanges) {
+    const { kind, about, request, real, message = '' } = exchange;
+    const difference = disagreement(model.http(request), real);
+    if (!difference) continue;
+    const limit = limitOf(exchange, difference, message);
+    if (limit) explained[limit] = (explained[limit] ?? 0) + 1;
+    else unexplained.push(`${kind} ${about}: ${difference} ${message}`.slice(0, 400));
+  }
+  return { explained, unexplained };
 }

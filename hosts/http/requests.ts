@@ -130,9 +130,9 @@ export function requestOf(http: HttpRequest, route: Route): Asked | Failure {
   const patchType = verb === 'patch' ? patchTypeOf(http, route) : undefined;
   if (typeof patchType === 'object') return patchType;
   const parsed = bodyOf(http);
-  if ('ok' in parsed) return parsed;
-  const options = writeOptions(route);
+  const options = 'ok' in parsed && verb === 'create' ? parsed : writeOptions(route);
   if ('ok' in options) return options;
+  if ('ok' in parsed) return parsed;
   const { dryRun, strict, force } = options;
   // An apply must name its manager itself.
   const fieldManager =

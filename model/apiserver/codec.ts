@@ -92,7 +92,8 @@ export function decodeObject(server: ApiServer, request: Write, body: Json, stor
       );
   }
   if (toScale) return object;
-  const next = toStored(kind, object, stored);
+  const converted = toStored(kind, object, stored);
+  const next = converted.metadata.name ? converted : { ...converted, metadata: { ...converted.metadata, name: '' } };
   return refusalOfFields(server, request, next, apiVersion, stored) ?? next;
 }
 

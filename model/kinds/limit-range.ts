@@ -18,6 +18,7 @@ import {
   refuse,
   required,
 } from './validation/errors.ts';
+import { qualifiedName } from './validation/names.ts';
 import { checkAmounts } from './validation/resources.ts';
 
 const OMITTED = fieldSet(LIMIT_FIELDS.join(' '));
@@ -40,9 +41,15 @@ function limitRangeSpec(spec: Json): Json {
 
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
 
+function checkResourceName(name: string, type: string): Errors {
+  if (name.includes('/')) return qualifiedName(name);
+  const isKnown = /^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name) || (name === 'storage' && type !== 'Pod' && type !== 'Container');
+  return isKnown ? NONE : fail('must be a standard resource, or a name such as example.com/gpu');
+}
+
 function checkItem(item: LimitRangeItem): Errors {
   const { type, min, max } = item;
-  const malformed = all(...LIMIT_FIELDS.map((field) => at(field, checkAmounts(item[field]))));
+  const malformed = all(...LIMIT_FIELDS.map((field) => at(field, all(checkAmounts(item[field]), eachEntry(item[field], (name) => checkResourceName(name, type))))));
   if (malformed.length > 0) return malformed;
   const milli = (quantity: string | number): bigint => parseQuantity(quantity, 3) ?? 0n;
   const disorder = ASCENDING.flatMap((low, index) =>
@@ -57,7 +64,7 @@ function checkItem(item: LimitRangeItem): Errors {
   return all(
     at(
       'type',
-      type?.includes('/') ? NONE : all(required(type), oneOf(type, 'Container', 'Pod', 'PersistentVolumeClaim')),
+      type?.includes('/') ? qualifiedName(type) : all(required(type), oneOf(type, 'Container', 'Pod', 'PersistentVolumeClaim')),
     ),
     refuse(type === 'Pod' && !!(item.default ?? item.defaultRequest), 'type', 'Pod takes no default or defaultRequest'),
     refuse(

@@ -72,7 +72,7 @@ export const storedKinds: readonly KindDefinition[] = [
     checkName: ipAddress,
     checkUpdate: keeps('spec'),
   },
-  { kind: 'ServiceCIDR', checkUpdate: keeps('spec'), initialStatus: noStatus },
+  { kind: 'ServiceCIDR', checkUpdate: keeps('spec'), initialStatus: ({ status }) => status ?? {} },
   {
     kind: 'FlowSchema',
     specDefaults: (spec) => (spec.matchingPrecedence ? spec : { ...spec, matchingPrecedence: 1000 }),

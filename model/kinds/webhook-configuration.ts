@@ -1,5 +1,7 @@
 // Webhook configurations. Upstream: pkg/apis/admissionregistration/validation. CEL expressions are not compiled.
 import { isUnsupported } from '../cel/expression.ts';
+import { fill, within, withinEach } from '../objects/edit.ts';
+import { deepEqual } from '../objects/equality.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { Webhook, WebhookConfiguration, WebhookRule } from '../objects/webhook.ts';
 import { gap, type KindDefinition } from './kind.ts';
@@ -80,6 +82,19 @@ function checkWebhooks(configuration: ApiObject): Errors {
   return at('webhooks', each((configuration as WebhookConfiguration).webhooks, checkWebhook));
 }
 
+const WEBHOOK = { failurePolicy: 'Fail', matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {}, timeoutSeconds: 10 };
+
+function withWebhookDefaults(configuration: ApiObject): ApiObject {
+  const reinvocationPolicy = configuration.kind === 'MutatingWebhookConfiguration' ? 'Never' : undefined;
+  return withinEach(configuration, 'webhooks', (given) => {
+    const webhook = withinEach({ ...WEBHOOK, reinvocationPolicy, ...given }, 'rules', (rule) => ({ scope: '*', ...rule }));
+    return within(webhook, 'clientConfig', (client) => within(client, 'service', (service) => fill(service, { port: 443 })));
+  });
+}
+
+const webhooksChanged = (next: ApiObject, previous: ApiObject): boolean =>
+  !deepEqual((next as WebhookConfiguration).webhooks, (previous as WebhookConfiguration).webhooks);
+
 const WEBHOOK_GAPS = [
   // What the server behind it would change or refuse.
   gap('webhooks * clientConfig', true),
@@ -90,11 +105,17 @@ const WEBHOOK_GAPS = [
 export const mutatingWebhookConfigurationKind: KindDefinition = {
   kind: 'MutatingWebhookConfiguration',
   check: checkWebhooks,
+  finerDefaults: withWebhookDefaults,
+  isNewGeneration: webhooksChanged,
+  needsResourceVersion: true,
   gaps: WEBHOOK_GAPS,
 };
 
 export const validatingWebhookConfigurationKind: KindDefinition = {
   kind: 'ValidatingWebhookConfiguration',
   check: checkWebhooks,
+  finerDefaults: withWebhookDefaults,
+  isNewGeneration: webhooksChanged,
+  needsResourceVersion: true,
   gaps: WEBHOOK_GAPS,
 };

@@ -84,7 +84,7 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   const nulls = refusedNulls(request, strategy, merged);
   if (nulls.length > 0) return invalid(kind, key, nulls);
   const whole = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
-  const object = toStored(kind, whole, stored);
+  const object = toStored(kind, decode(whole, typeOfKind(kind)).value as ApiObject, stored);
   const refusal = toScale ? undefined : refusalOfFields(server, request, object, config.apiVersion, stored);
   if (refusal) return refusal;
   if (stored) {

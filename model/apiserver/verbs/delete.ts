@@ -41,6 +41,8 @@ function finalizersFor(
   { finalizers }: ObjectMeta,
   { propagationPolicy }: DeleteOptions,
 ): ObjectMeta['finalizers'] {
+  // The collector does not watch Events.
+  if (kind === 'Event') return finalizers;
   const present = finalizers?.find(isForCollector);
   const byDefault = server.config.policies.apiServer.orphaningKinds.includes(kind) ? FINALIZERS.Orphan : undefined;
   const wanted = propagationPolicy ? FINALIZERS[propagationPolicy] : (present ?? byDefault);

@@ -61,8 +61,7 @@ function eachOf(edit: (item: Json) => Json): (list: unknown) => unknown {
 }
 
 function pullPolicy(image: unknown): string {
-  // Upstream's parser finds no tag in a name that it refuses.
-  if (typeof image !== 'string' || !/^[a-zA-Z0-9][\w./:@[\]-]*$/.test(image) || /^[^:@]{256}/.test(image)) return 'IfNotPresent';
+  if (typeof image !== 'string' || image === '') return 'IfNotPresent';
   const [name = '', digest] = image.split('@');
   const tag = /:([^/:]*)$/.exec(name)?.[1];
   return tag === 'latest' || (tag === undefined && digest === undefined) ? 'Always' : 'IfNotPresent';
@@ -90,9 +89,6 @@ const volumes = eachOf((given) => {
     return { ...given, emptyDir: EMPTY };
   }
   let volume = within(given, 'hostPath', (source) => fill(source, { type: '' }));
-  volume = within(volume, 'ephemeral', (source) =>
-    within(source, 'volumeClaimTemplate', (claim) => within(claim, 'spec', (spec) => fill(spec, { volumeMode: 'Filesystem' }))),
-  );
   for (const name of ['secret', 'configMap', 'downwardAPI', 'projected']) {
     volume = within(volume, name, (source) => fill(source, { defaultMode: 0o644 }));
   }

@@ -1,4 +1,5 @@
 // Containers and volumes. Upstream: core/validation. Of a volume's source, only what names it is checked.
+import { isEmpty } from '../../objects/edit.ts';
 import type { Container, ContainerPort, PodSpec, Volume } from '../../objects/pod.ts';
 import {
   all,
@@ -38,6 +39,7 @@ type FullContainer = Container &
     lifecycle?: Readonly<{ postStart?: Handler; preStop?: Handler }>;
     securityContext?: SecurityContext;
     env?: readonly Variable[];
+    volumeDevices?: readonly Readonly<{ name?: string }>[];
     volumeMounts?: readonly Readonly<{ name?: string; mountPath?: string; mountPropagation?: string }>[];
   }>;
 
@@ -101,7 +103,7 @@ const checkInitContainers = cached((containers: readonly FullContainer[]) =>
       checkContainer(container),
       at('restartPolicy', oneOf(container.restartPolicy, 'Always')),
       ...[...PROBES, 'lifecycle' as const].map((field) =>
-        refuse(container[field] && !container.restartPolicy, field, 'needs restartPolicy: Always on an init container'),
+        refuse((field === 'lifecycle' ? !isEmpty(container[field]) : !!container[field]) && !container.restartPolicy, field, 'needs restartPolicy: Always on an init container'),
       ),
     ),
   ),
@@ -135,8 +137,8 @@ function checkTogether(spec: PodSpec, claimTemplates: readonly string[]): Errors
   const volumes = new Set([...claimTemplates, ...(spec.volumes ?? []).map(({ name }) => name)]);
   const checkMount = ({ name }: Readonly<{ name?: string }>): Errors =>
     refuse(!!name && !volumes.has(name), 'name', `the pod has no volume named ${quote(name)}`);
-  const checkUse = ({ name, volumeMounts }: FullContainer): Errors =>
-    all(at('name', newName(name)), at('volumeMounts', each(volumeMounts, checkMount)));
+  const checkUse = ({ name, volumeMounts, volumeDevices }: FullContainer): Errors =>
+    all(at('name', newName(name)), at('volumeMounts', each(volumeMounts, checkMount)), at('volumeDevices', each(volumeDevices, checkMount)));
   const checkHostPort = ({ hostPort, containerPort }: ContainerPort): Errors =>
     refuse(!!hostPort && hostPort !== containerPort, 'hostPort', 'must equal containerPort when hostNetwork is true');
   const checkHostPorts = ({ ports }: Container): Errors => at('ports', each(ports, checkHostPort));

@@ -10,6 +10,7 @@ const PRESENCE_MATTERS = new Set(['labelSelector', 'namespaceSelector']);
 function canonical(value: unknown, field = ''): unknown {
   if (value === '' || value === null) return undefined;
   if (typeof value !== 'object') return value;
+  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => canonical(item) ?? null) : undefined;
   const entries = Object.entries(value)
     .map(([key, inner]) => [
       key,

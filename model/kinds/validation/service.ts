@@ -58,7 +58,7 @@ function checkAddresses(spec: Spec): Errors {
     const host = externalName?.replace(/\.$/, '');
     return all(
       at('externalName', all(required(host), dnsSubdomain(host))),
-      refuse(!!clusterIP, 'clusterIP', 'may not be set for an ExternalName Service'),
+      refuse(!!clusterIP || !!clusterIPs?.length, 'clusterIP', 'may not be set for an ExternalName Service'),
       refuse(!!spec.ipFamilies?.length, 'ipFamilies', 'may not be set for an ExternalName Service'),
       refuse(spec.ipFamilyPolicy !== undefined, 'ipFamilyPolicy', 'may not be set for an ExternalName Service'),
       external,

@@ -1,7 +1,7 @@
 // Writes a decoded value as Go does: zeros and empty lists are left out, some absent fields are not, and quantities
 // and times have one spelling.
 import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
-import { isEmpty, isRecord, type Json } from '../edit.ts';
+import { fill, isEmpty, isRecord, type Json, withFields } from '../edit.ts';
 import { memoize } from '../memo.ts';
 import type { Quantity } from '../quantity.ts';
 import { toTimestamp } from '../time.ts';
@@ -17,7 +17,7 @@ function microTime(text: string): string {
 
 function isLeftOut(value: unknown, { shape, pointer, absent }: Type): boolean {
   if (value === undefined || value === null) return true;
-  if (shape === 'list' || shape === 'map') return isEmpty(value);
+  if (shape === 'list' || shape === 'map' || (shape === 'bytes' && absent !== 'zero')) return isEmpty(value);
   return !value && !pointer && absent !== 'zero' && shape !== 'any' && shape !== 'quantity';
 }
 
@@ -32,7 +32,15 @@ function sorted(value: unknown): unknown {
   );
 }
 
-function encodeStruct(value: Json, type: Type, nulls: boolean): Json {
+/** Defaults that the schema does not state. They are not among a pod's own, as those go into the hash that names it. */
+const FINER_DEFAULTS: Readonly<Record<string, (struct: Json) => Json>> = {
+  Container: (container) => (isEmpty(container.lifecycle) ? withFields(container, { lifecycle: undefined }) : container),
+  PersistentVolumeClaimSpec: (spec) => (spec.volumeMode === undefined ? { ...spec, volumeMode: 'Filesystem' } : spec),
+  SessionAffinityConfig: (config) => ({ clientIP: fill((config.clientIP ?? {}) as Json, { timeoutSeconds: 10800 }) }),
+};
+
+function encodeStruct(given: Json, type: Type, nulls: boolean): Json {
+  const value = FINER_DEFAULTS[type.type]?.(given) ?? given;
   const fields = type.fields();
   const entries: [string, unknown][] = [];
   for (const name in value) {

@@ -6,7 +6,7 @@ import type { ApiObject } from '../../../objects/meta.ts';
 import { type Type, typeAt, typeOfKind } from '../../../objects/schema/types.ts';
 import { kindDefinitions } from '../../index.ts';
 import { all, among, at, each, type Errors, fail, NONE, quote } from '../errors.ts';
-import { dnsSubdomain } from '../names.ts';
+import { dnsSubdomain, pathSegment } from '../names.ts';
 import { OTHER_RULES } from './others.ts';
 import { POD_RULES } from './pods.ts';
 import type { Rule } from './rule.ts';
@@ -16,7 +16,7 @@ for (const [check, places] of [...POD_RULES, ...OTHER_RULES])
   for (const place of places.split(/\s+/)) FIELD_RULES.set(place, [...(FIELD_RULES.get(place) ?? []), check]);
 
 /** Upstream does not look into these. */
-const UNCHECKED = new Set(['MetricIdentifier.selector', 'StorageClass.reclaimPolicy', 'PersistentVolumeClaim.status']);
+const UNCHECKED = new Set(['MetricIdentifier.selector', 'StorageClass.reclaimPolicy', 'PersistentVolumeClaim.status', 'ServiceStatus.conditions', 'ServiceCIDRStatus.conditions']);
 
 function checkAt(place: string, value: unknown): Errors {
   const checks = FIELD_RULES.get(place);
@@ -35,7 +35,7 @@ function checkValue(value: unknown, previous: unknown, type: Type, place: string
   let errors = NONE;
   for (const [name, inner] of Object.entries(value as Json)) {
     const field = typeAt(type, name);
-    if ((inner === '' || inner === 0) && !field.pointer) continue;
+    if (!field.pointer && (inner === '' || (inner === 0 && field.absent !== 'zero'))) continue;
     errors = all(errors, at([name], checkValue(inner, old[name], field, `${type.type}.${name}`, enums)));
   }
   return errors.length > 0 ? errors : all(checkAt(type.type, value), checkAt(place, value));
@@ -51,20 +51,22 @@ function checkMetadata(kind: string, { metadata }: ApiObject, previous: ApiObjec
       ? NONE
       : fail(`${quote(name)} is neither a standard finalizer name nor is it fully qualified, as example.com/name is`);
   return all(
-    generateName ? at('generateName', (definition?.checkName ?? dnsSubdomain)(generateName.replace(/-$/, 'a'))) : NONE,
+    generateName ? at('generateName', (previous ? pathSegment : (definition?.checkName ?? dnsSubdomain))(generateName.replace(/-$/, 'a'))) : NONE,
     ANY_FINALIZER.includes(kind) ? NONE : at('finalizers', each(finalizers, checkFinalizer)),
   );
 }
 
 /** These kinds, as all custom ones, take a finalizer with no domain. */
-const ANY_FINALIZER = `APIService ControllerRevision CSIStorageCapacity CustomResourceDefinition Event Lease MutatingWebhookConfiguration
-  PodDisruptionBudget PriorityClass RuntimeClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+const ANY_FINALIZER = `APIService CustomResourceDefinition Event Lease MutatingWebhookConfiguration
+  PodDisruptionBudget RuntimeClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
   ValidatingWebhookConfiguration`.split(/\s+/);
 
 /** Of a write to anything but the status. */
 export function checkFields(kind: string, object: ApiObject, previous?: ApiObject): Errors {
   if (!builtInKinds.has(kind)) return NONE;
-  const content = { ...object, metadata: undefined, status: undefined };
+  // A write cannot change a signing request's spec, whatever it holds.
+  const spec = previous && kind === 'CertificateSigningRequest' ? undefined : object.spec;
+  const content = { ...object, metadata: undefined, spec, status: undefined };
   return all(at('metadata', checkMetadata(kind, object, previous)), checkValue(content, previous, typeOfKind(kind), '', true));
 }
 

@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
+import { withControlPlane } from '../control-plane.ts';
+import { recording, scaled } from '../testing.ts';
+import { askAll, compare, exchangesOf, modelWith, storeSamples } from './compare.ts';
+import { writeRecording } from './recording.ts';
+import { casesFor, samplesFor } from './requests.ts';
+
+test('a real server answers requests to every kind as the model does, but for its known limits', async () => {
+  const samples = samplesFor(DEFAULT_RELEASE);
+  const cases = casesFor(samples, scaled(2000), Number(process.env.KUBEWEAVE_SEED || 1));
+  const exchanges = await withControlPlane({ components: [] }, async ({ client }) => {
+    expect(await storeSamples(client, samples)).toEqual([]);
+    return exchangesOf(cases, await askAll(client, cases));
+  });
+  const { explained, unexplained } = compare(modelWith(DEFAULT_RELEASE, samples), exchanges);
+  console.table(explained);
+  if (recording) writeRecording(exchanges);
+  expect(unexplained).toEqual([]);
+});
