@@ -28,7 +28,7 @@ export const LIMITS: readonly Limit[] = [
   limit('A node port or address is not refused for being taken, or out of range', '^Service .*(already allocated|duplicate nodePort|failed to allocate IP)'),
   limit(
     'A field behind a feature gate that is off is kept',
-    `${GATED}.*really nothing|^\\w+ \\w+ (Volume.image|VolumeProjection.(podCertificate|clusterTrustBundle)|TypedObjectReference.namespace):|dataSourceRef.namespace`,
+    `${GATED}.*really nothing|^\\w+ \\w+ (Volume.image|DeviceRequest.exactly|ExactDeviceRequest.capacity|VolumeProjection.(podCertificate|clusterTrustBundle)|TypedObjectReference.namespace):|dataSourceRef.namespace`,
   ),
   limit('Nobody is named as the requester of a certificate, and no FlowSchema gets a status', '^CertificateSigningRequest .*body\\S*spec.username|^FlowSchema .*body\\S*status.conditions'),
   limit('What autoscaling/v1 keeps in annotations is spelt as in v2', '^HorizontalPodAutoscaler .*annotations.autoscaling.alpha'),
