@@ -94,7 +94,10 @@ export async function connect(endpoint: Endpoint, kubernetes: string): Promise<C
     ]),
   );
 
-  function open({ method, path, contentType, accept, body }: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  function open(
+    { method, path, contentType, accept, body }: HttpRequest,
+    signal: AbortSignal,
+  ): Promise<IncomingMessage> {
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
       ...credentials.headers,

@@ -11,43 +11,66 @@ import { type ModelServer, modelServer } from './model-server.ts';
 import { type Case, json, type Sample } from './requests.ts';
 
 /** What each server makes up for itself is only compared for being there. Requests hold no time after 2020. */
-const MADE_UP = /^(uid|resourceVersion|continue|(batch\.kubernetes\.io\/)?controller-uid|nodePort|healthCheckNodePort)$/;
+const MADE_UP =
+  /^(uid|resourceVersion|continue|(batch\.kubernetes\.io\/)?controller-uid|nodePort|healthCheckNodePort)$/;
 const NOW = /^20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z$/;
 const SERVICE_ADDRESS = /^10\.(9[6-9]|10\d|11[01])\.\d+\.\d+$/;
 
 function comparable(value: unknown, field = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => comparable(item, field));
-  if (!isRecord(value)) return value && (MADE_UP.test(field) || NOW.test(String(value)) || SERVICE_ADDRESS.test(String(value))) ? '*' : value;
+  if (!isRecord(value))
+    return value && (MADE_UP.test(field) || NOW.test(String(value)) || SERVICE_ADDRESS.test(String(value)))
+      ? '*'
+      : value;
   const entries = Object.entries(value).filter(([name]) => name !== 'managedFields');
   const { generateName, name } = value;
   const isGenerated = typeof generateName === 'string' && String(name).length === generateName.length + 5;
-  return Object.fromEntries(entries.map(([key, inner]) => [key, key === 'name' && isGenerated ? '*' : comparable(inner, key)]));
+  return Object.fromEntries(
+    entries.map(([key, inner]) => [key, key === 'name' && isGenerated ? '*' : comparable(inner, key)]),
+  );
 }
 
 /** Of a refusal: its code, its reason, and whom its details name. */
 export function answerIn({ code, body }: HttpResponse): Json {
   if (code < 300) return { code, body: comparable(body) };
-  const { reason, details } = (isRecord(body) ? body : { reason: 'NotFound' }) as Readonly<{ reason?: string; details?: Json }>;
-  return { code, reason, ...((code === 404 || code === 409) && { about: [details?.group, details?.kind, details?.name].join(' ') }) };
+  const { reason, details } = (isRecord(body) ? body : { reason: 'NotFound' }) as Readonly<{
+    reason?: string;
+    details?: Json;
+  }>;
+  return {
+    code,
+    reason,
+    ...((code === 404 || code === 409) && { about: [details?.group, details?.kind, details?.name].join(' ') }),
+  };
 }
 
 function differenceAt(path: string, model: unknown, real: unknown): string | undefined {
   if (deepEqual(model, real)) return undefined;
   if (typeof model === 'object' && typeof real === 'object' && model && real) {
     const fields = Object.keys({ ...real, ...model });
-    return fields.map((field) => differenceAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field))).find(Boolean);
+    return fields
+      .map((field) => differenceAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field)))
+      .find(Boolean);
   }
   const show = (value: unknown): string => JSON.stringify(value)?.slice(0, 100) ?? 'nothing';
   return `${path.slice(1)}: ${show(model)}, really ${show(real)}`;
 }
 
 /** Such as `code: 201, really 422`. */
-export const disagreement = (model: HttpResponse, real: Json): string | undefined => differenceAt('', answerIn(model), real);
+export const disagreement = (model: HttpResponse, real: Json): string | undefined =>
+  differenceAt('', answerIn(model), real);
 
-const creation = ({ collection, object }: Sample): HttpRequest => ({ ...json('POST', collection, object), userAgent: 'kubeweave' });
+const creation = ({ collection, object }: Sample): HttpRequest => ({
+  ...json('POST', collection, object),
+  userAgent: 'kubeweave',
+});
 
 /** As the real server here, it has no controllers, and so does not ask for a pod's ServiceAccount. */
-export function modelWith(kubernetes: string, samples: readonly Sample[], broken?: Partial<ApiServerPolicies>): ModelServer {
+export function modelWith(
+  kubernetes: string,
+  samples: readonly Sample[],
+  broken?: Partial<ApiServerPolicies>,
+): ModelServer {
   const server = modelServer(kubernetes, broken, { assumes: (kind) => kind !== 'Namespace' });
   storeInitialObjects(server.cluster, []);
   for (const sample of samples) server.http(creation(sample));
@@ -83,13 +106,18 @@ export type Exchange = Case & Readonly<{ real: Json; message?: string }>;
 
 export function exchangesOf(cases: readonly Case[], responses: readonly HttpResponse[]): Exchange[] {
   return responses.map((response, index) => {
-    const { message } = (response.code >= 300 && isRecord(response.body) ? response.body : {}) as Readonly<{ message?: string }>;
+    const { message } = (response.code >= 300 && isRecord(response.body) ? response.body : {}) as Readonly<{
+      message?: string;
+    }>;
     return { ...(cases[index] as Case), real: answerIn(response), message };
   });
 }
 
 /** `explained` counts the disagreements by the limit that they fall under. */
-export function compare(model: ModelServer, exchanges: readonly Exchange[]): { explained: Record<string, number>; unexplained: string[] } {
+export function compare(
+  model: ModelServer,
+  exchanges: readonly Exchange[],
+): { explained: Record<string, number>; unexplained: string[] } {
   const explained: Record<string, number> = {};
   const unexplained: string[] = [];
   for (const exchange of exchanges) {

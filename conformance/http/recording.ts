@@ -6,7 +6,8 @@ import type { Exchange } from './compare.ts';
 const FILE = new URL('../recordings/http.json.br', import.meta.url);
 const KEPT = 2000;
 
-export const readRecording = (): Exchange[] => JSON.parse(brotliDecompressSync(readFileSync(FILE)).toString()) as Exchange[];
+export const readRecording = (): Exchange[] =>
+  JSON.parse(brotliDecompressSync(readFileSync(FILE)).toString()) as Exchange[];
 
 export function writeRecording(exchanges: readonly Exchange[]): void {
   writeFileSync(FILE, brotliCompressSync(JSON.stringify(exchanges.slice(0, KEPT))));

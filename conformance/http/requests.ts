@@ -28,16 +28,26 @@ const WEBHOOK = /WebhookConfiguration$/;
 
 /** Those whose version the release serves. */
 export function samplesFor(kubernetes: string): Sample[] {
-  const objects = [...readSamples('samples').filter(({ kind }) => !WEBHOOK.test(kind)), ...readSamples('../http/samples')];
+  const objects = [
+    ...readSamples('samples').filter(({ kind }) => !WEBHOOK.test(kind)),
+    ...readSamples('../http/samples'),
+  ];
   const resources = allResources(kindsWith(objects), kubernetes);
   return objects.flatMap((object) => {
     const { apiVersion, kind, metadata } = object;
     const resource = resources.find((each) => each.kind === kind && each.apiVersion === apiVersion);
     if (!resource) return [];
-    const scope = resource.namespaced ? `/namespaces/${metadata.namespace ?? (GOVERNING.includes(kind) ? 'shop' : 'default')}` : '';
+    const scope = resource.namespaced
+      ? `/namespaces/${metadata.namespace ?? (GOVERNING.includes(kind) ? 'shop' : 'default')}`
+      : '';
     const collection = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${resource.plural}`;
     const labelled = { ...object, metadata: { ...metadata, labels: { ...metadata.labels, sample: 'yes' } } };
-    return { object: labelled, resource, collection, places: placesIn(labelled, typeOfKind(kindOf(object), apiVersion)) };
+    return {
+      object: labelled,
+      resource,
+      collection,
+      places: placesIn(labelled, typeOfKind(kindOf(object), apiVersion)),
+    };
   });
 }
 
@@ -52,10 +62,37 @@ function patchAt(changed: unknown, path: Path): unknown {
 
 function write(draw: Draw, { object, collection, places }: Sample): Omit<Case, 'kind'> {
   // Otherwise a third of all writes would be to the metadata, which is the same for every kind.
-  const part = pick(draw, ['metadata', 'other', 'other', 'other', 'other', 'other', 'other', 'other', 'other', 'other']);
-  const place = pick(draw, places.filter(({ path }) => (path[0] === 'metadata' || path[0] === 'kind' || path[0] === 'apiVersion') === (part === 'metadata')));
+  const part = pick(draw, [
+    'metadata',
+    'other',
+    'other',
+    'other',
+    'other',
+    'other',
+    'other',
+    'other',
+    'other',
+    'other',
+  ]);
+  const place = pick(
+    draw,
+    places.filter(
+      ({ path }) =>
+        (path[0] === 'metadata' || path[0] === 'kind' || path[0] === 'apiVersion') === (part === 'metadata'),
+    ),
+  );
   const value = replacementFor(draw, place, valueAt(object, place.path));
-  const verb = pick(draw, ['create', 'create', 'create', 'create', 'update', 'merge', 'strategic', 'json', 'apply'] as const);
+  const verb = pick(draw, [
+    'create',
+    'create',
+    'create',
+    'create',
+    'update',
+    'merge',
+    'strategic',
+    'json',
+    'apply',
+  ] as const);
   const query = `?dryRun=All${pick(draw, ['', '', '', '&fieldValidation=Strict'])}`;
   const about = `${verb} ${place.of}`;
   // A new name keeps a create from meeting the sample itself.
@@ -67,7 +104,12 @@ function write(draw: Draw, { object, collection, places }: Sample): Omit<Case, '
   if (verb === 'update') return { about, request: json('PUT', path, changed) };
   const pointer = place.path.map((each) => `/${String(each).replaceAll('/', '~1')}`).join('');
   const operation = value === undefined ? 'remove' : typeof place.path.at(-1) === 'number' ? 'replace' : 'add';
-  const body = { json: [{ op: operation, path: pointer, value }], apply: changed, merge: undefined, strategic: undefined }[verb];
+  const body = {
+    json: [{ op: operation, path: pointer, value }],
+    apply: changed,
+    merge: undefined,
+    strategic: undefined,
+  }[verb];
   const manager = verb === 'apply' ? '&fieldManager=a&force=true' : '';
   return { about, request: json('PATCH', path + manager, body ?? patchAt(changed, place.path), PATCH_TYPES[verb]) };
 }
@@ -83,8 +125,18 @@ function writeStatus(draw: Draw, sample: Sample): Omit<Case, 'kind'> {
 
 const LIST_OPTIONS = [
   ...['', '', 'limit=1', 'limit=a', 'limit=-1', 'continue=a', 'resourceVersionMatch=Exact', 'resourceVersionMatch=a'],
-  ...['resourceVersion=0&resourceVersionMatch=Exact', 'resourceVersion=0&limit=1', 'resourceVersion=a', 'sendInitialEvents=true'],
-  ...['watch=true&sendInitialEvents=true', 'watch=true&resourceVersionMatch=NotOlderThan', 'watch=false', 'fieldSelector=a'],
+  ...[
+    'resourceVersion=0&resourceVersionMatch=Exact',
+    'resourceVersion=0&limit=1',
+    'resourceVersion=a',
+    'sendInitialEvents=true',
+  ],
+  ...[
+    'watch=true&sendInitialEvents=true',
+    'watch=true&resourceVersionMatch=NotOlderThan',
+    'watch=false',
+    'fieldSelector=a',
+  ],
 ];
 const ACCEPTED = [
   ...[undefined, undefined, undefined, 'application/json, */*', 'text/html'],
@@ -100,19 +152,36 @@ function list(draw: Draw, { object, collection, resource, places }: Sample): Omi
   const shallow = places.filter((place) => place.path.length <= 2).map((place) => place.path.join('.'));
   const field = pick(draw, pick(draw, [shallow, [...resource.selectable.keys()]]));
   const present = valueAt(object, field.split('.'));
-  const term = field + pick(draw, ['=', '!=']) + pick(draw, [typeof present === 'object' ? 'a' : String(present ?? ''), '', '0', 'false']);
-  return { about: `list by ${field}`, request: { method: 'GET', path: `${path}fieldSelector=${encodeURIComponent(term)}` } };
+  const term =
+    field +
+    pick(draw, ['=', '!=']) +
+    pick(draw, [typeof present === 'object' ? 'a' : String(present ?? ''), '', '0', 'false']);
+  return {
+    about: `list by ${field}`,
+    request: { method: 'GET', path: `${path}fieldSelector=${encodeURIComponent(term)}` },
+  };
 }
 
 const DELETE_OPTIONS: readonly Json[] = [
-  ...[{}, { gracePeriodSeconds: 0 }, { gracePeriodSeconds: 'a' }, { preconditions: { uid: 'a' } }, { orphanDependents: true }],
+  ...[
+    {},
+    { gracePeriodSeconds: 0 },
+    { gracePeriodSeconds: 'a' },
+    { preconditions: { uid: 'a' } },
+    { orphanDependents: true },
+  ],
   ...['Foreground', 'Background', 'Orphan', 'a'].map((propagationPolicy) => ({ propagationPolicy })),
   { orphanDependents: true, propagationPolicy: 'Orphan' },
 ];
 
 function remove(draw: Draw, { object, collection }: Sample): Omit<Case, 'kind'> {
   const options = pick(draw, DELETE_OPTIONS);
-  const target = pick(draw, [`/${object.metadata.name}`, `/${object.metadata.name}`, '/missing', '?labelSelector=sample']);
+  const target = pick(draw, [
+    `/${object.metadata.name}`,
+    `/${object.metadata.name}`,
+    '/missing',
+    '?labelSelector=sample',
+  ]);
   const about = `${target.startsWith('?') ? 'deletecollection' : 'delete'} ${JSON.stringify(options)}`;
   return { about, request: json('DELETE', collection + target, { ...options, dryRun: ['All'] }) };
 }
@@ -120,14 +189,42 @@ function remove(draw: Draw, { object, collection }: Sample): Omit<Case, 'kind'> 
 /** Verbs, paths and options that may not go together. */
 function stray(draw: Draw, { object, collection }: Sample): Omit<Case, 'kind'> {
   const method = pick(draw, ['GET', 'GET', 'POST', 'PUT', 'PATCH']);
-  const scopes = [collection, collection, collection, collection.replace(/\/namespaces\/\w+\//, '/'), collection.replace(/\/v\w+\//, '/v9/')];
+  const scopes = [
+    collection,
+    collection,
+    collection,
+    collection.replace(/\/namespaces\/\w+\//, '/'),
+    collection.replace(/\/v\w+\//, '/v9/'),
+  ];
   const scope = pick(draw, [...scopes, collection.replace(/(\/namespaces\/[\w-]+)?(\/\w+)$/, '/namespaces/missing$2')]);
   const named = `/${object.metadata.name}`;
-  const target = pick(draw, [...(method === 'GET' ? [] : ['']), named, named, '/missing', `${named}/status`, `${named}/scale`, `${named}/other`]);
-  const option = pick(draw, ['', '', '', '&dryRun=a', '&fieldValidation=a', '&force=true', `&fieldManager=${'a'.repeat(129)}`]);
-  const type = pick(draw, [...Array<string>(4).fill(method === 'PATCH' ? PATCH_TYPES.merge : 'application/json'), 'text/plain']);
+  const target = pick(draw, [
+    ...(method === 'GET' ? [] : ['']),
+    named,
+    named,
+    '/missing',
+    `${named}/status`,
+    `${named}/scale`,
+    `${named}/other`,
+  ]);
+  const option = pick(draw, [
+    '',
+    '',
+    '',
+    '&dryRun=a',
+    '&fieldValidation=a',
+    '&force=true',
+    `&fieldManager=${'a'.repeat(129)}`,
+  ]);
+  const type = pick(draw, [
+    ...Array<string>(4).fill(method === 'PATCH' ? PATCH_TYPES.merge : 'application/json'),
+    'text/plain',
+  ]);
   const about = `${method} ${target.replace(named, '/NAME')}${option.slice(0, 20)}`;
-  return { about, request: json(method, `${scope + target}?dryRun=All${option}`, method === 'GET' ? undefined : object, type) };
+  return {
+    about,
+    request: json(method, `${scope + target}?dryRun=All${option}`, method === 'GET' ? undefined : object, type),
+  };
 }
 
 const SORTS = [...Array<typeof write>(15).fill(write), writeStatus, writeStatus, list, remove, stray];

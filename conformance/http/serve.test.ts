@@ -48,15 +48,26 @@ test('a collection is deleted, but not in a dry run', () => {
 test('writing back what was read changes nothing, in any version', () => {
   const { ask } = server();
   const path = (version) => `/apis/autoscaling/${version}/namespaces/default/horizontalpodautoscalers`;
-  const memory = { type: 'Resource', resource: { name: 'memory', target: { type: 'AverageValue', averageValue: '1Gi' } } };
-  const spec = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a' }, maxReplicas: 3, metrics: [memory], behavior: {} };
+  const memory = {
+    type: 'Resource',
+    resource: { name: 'memory', target: { type: 'AverageValue', averageValue: '1Gi' } },
+  };
+  const spec = {
+    scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a' },
+    maxReplicas: 3,
+    metrics: [memory],
+    behavior: {},
+  };
   const made = ask('POST', path('v2'), { metadata: { name: 'a' }, spec }).body;
   for (const version of ['v1', 'v2']) {
     const read = ask('GET', `${path(version)}/a`).body;
     expect(ask('PUT', `${path(version)}/a`, read).body.metadata.resourceVersion).toBe(made.metadata.resourceVersion);
   }
   ask('PATCH', `${path('v1')}/a`, { spec: { targetCPUUtilizationPercentage: 30 } }, PATCH_TYPES.merge);
-  expect(ask('GET', `${path('v2')}/a`).body.spec.metrics).toMatchObject([memory, { resource: { target: { averageUtilization: 30 } } }]);
+  expect(ask('GET', `${path('v2')}/a`).body.spec.metrics).toMatchObject([
+    memory,
+    { resource: { target: { averageUtilization: 30 } } },
+  ]);
 });
 
 test('a requested token is of its account, and no other token passes a review', () => {
@@ -70,11 +81,16 @@ test('a requested token is of its account, and no other token passes a review', 
 
 test('a Table has the columns of the kind', () => {
   const accept = 'application/json;as=Table;v=v1;g=meta.k8s.io,application/json';
-  const { columnDefinitions, rows } = server().http({ method: 'GET', path: '/api/v1/namespaces/default', accept }).body as any;
-  expect([columnDefinitions.map(({ name }) => name), rows[0].cells]).toEqual([['Name', 'Status', 'Age'], ['default', 'Active', '0s']]);
+  const { columnDefinitions, rows } = server().http({ method: 'GET', path: '/api/v1/namespaces/default', accept })
+    .body as any;
+  expect([columnDefinitions.map(({ name }) => name), rows[0].cells]).toEqual([
+    ['Name', 'Status', 'Age'],
+    ['default', 'Active', '0s'],
+  ]);
 });
 
 test('each rule of a field names a place in the schema', () => {
-  const isKnown = (place) => place in structs || place.replace(/.*\./, '') in (structs[place.replace(/\.\w+$/, '')] ?? {});
+  const isKnown = (place) =>
+    place in structs || place.replace(/.*\./, '') in (structs[place.replace(/\.\w+$/, '')] ?? {});
   expect([...FIELD_RULES.keys()].filter((place) => !isKnown(place))).toEqual([]);
 });

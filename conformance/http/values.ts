@@ -11,7 +11,19 @@ const anyIndex = (): fc.Arbitrary<number> => fc.noBias(fc.nat());
 export const pick = <T>(draw: GeneratorValue, choices: readonly T[]): T =>
   choices[draw(anyIndex) % choices.length] as T;
 
-const TEXTS = ['a', 'a', 'b', 'a.example.com', 'example.com/a', '/a', '192.0.2.7', '', 'Not valid!', '../a', 'a'.repeat(300)];
+const TEXTS = [
+  'a',
+  'a',
+  'b',
+  'a.example.com',
+  'example.com/a',
+  '/a',
+  '192.0.2.7',
+  '',
+  'Not valid!',
+  '../a',
+  'a'.repeat(300),
+];
 const COUNTS = [0, 1, 1, 2, 30, 8080, -1, 70_000, 2 ** 31 - 1];
 const SCALARS: Readonly<Partial<Record<Type['shape'], readonly unknown[]>>> = {
   string: TEXTS,
@@ -31,7 +43,8 @@ const WRONG = [null, null, 'a', 1, 1.5, true, [], [null], {}];
 /** A struct gets its required fields, with values that are likely to pass, and one more. */
 function valueOf(draw: GeneratorValue, type: Type, isLikely: boolean, depth: number): unknown {
   if (type.shape === 'list') return [valueOf(draw, type.item(), isLikely, depth)];
-  if (type.shape === 'map') return { [pick(draw, isLikely ? KEYS.slice(0, 4) : KEYS)]: valueOf(draw, type.item(), isLikely, depth) };
+  if (type.shape === 'map')
+    return { [pick(draw, isLikely ? KEYS.slice(0, 4) : KEYS)]: valueOf(draw, type.item(), isLikely, depth) };
   if (type.shape !== 'struct') {
     if (type.enum) return pick(draw, isLikely ? type.enum : [...type.enum, '', 'a']);
     const values = SCALARS[type.shape] ?? [];
@@ -40,7 +53,9 @@ function valueOf(draw: GeneratorValue, type: Type, isLikely: boolean, depth: num
   const fields = [...type.fields()];
   const extra = depth < 2 && fields.length > 0 ? pick(draw, fields) : undefined;
   const chosen = fields.filter((field) => field === extra || field[1].required);
-  return Object.fromEntries(chosen.map((field) => [field[0], valueOf(draw, field[1], isLikely || field !== extra, depth + 1)]));
+  return Object.fromEntries(
+    chosen.map((field) => [field[0], valueOf(draw, field[1], isLikely || field !== extra, depth + 1)]),
+  );
 }
 
 export type Place = Readonly<{ path: Path; type: Type; of: string }>;
@@ -48,17 +63,29 @@ export type Place = Readonly<{ path: Path; type: Type; of: string }>;
 /** Each value in an object, and each field that one of its structs could have. */
 export function placesIn(value: unknown, type: Type, path: Path = [], of = ''): Place[] {
   const own = path.length > 0 ? [{ path, type, of }] : [];
-  if (Array.isArray(value)) return [...own, ...value.flatMap((item, index) => placesIn(item, type.item(), [...path, index], of))];
+  if (Array.isArray(value))
+    return [...own, ...value.flatMap((item, index) => placesIn(item, type.item(), [...path, index], of))];
   if (!isRecord(value)) return own;
   const names = new Set([...Object.keys(value), ...type.fields().keys()]);
   names.delete('*');
   const named = (name: string): string => (type.shape === 'struct' ? `${type.type}.${name}` : of);
-  return [...own, ...[...names].flatMap((name) => placesIn(value[name], typeAt(type, name), [...path, name], named(name)))];
+  return [
+    ...own,
+    ...[...names].flatMap((name) => placesIn(value[name], typeAt(type, name), [...path, name], named(name))),
+  ];
 }
 
 /** Undefined removes the field. */
 export function replacementFor(draw: GeneratorValue, { type }: Place, present: unknown): unknown {
-  const way = pick(draw, ['typed', 'typed', 'typed', 'typed', 'typed', 'wrong', present === undefined ? 'typed' : 'other']);
+  const way = pick(draw, [
+    'typed',
+    'typed',
+    'typed',
+    'typed',
+    'typed',
+    'wrong',
+    present === undefined ? 'typed' : 'other',
+  ]);
   if (way === 'typed') return valueOf(draw, type, false, 0);
   if (way === 'wrong') return pick(draw, WRONG);
   if (Array.isArray(present)) return pick(draw, [undefined, [], [...present, ...present]]);
@@ -71,5 +98,7 @@ export const valueAt = (value: unknown, path: Path): unknown =>
 export function replaced(value: unknown, [part, ...rest]: Path, put: unknown): unknown {
   if (part === undefined) return put;
   const inner = replaced((value as Json)[part], rest, put);
-  return Array.isArray(value) ? value.toSpliced(Number(part), 1, ...(inner === undefined ? [] : [inner])) : { ...(value as Json), [part]: inner };
+  return Array.isArray(value)
+    ? value.toSpliced(Number(part), 1, ...(inner === undefined ? [] : [inner]))
+    : { ...(value as Json), [part]: inner };
 }

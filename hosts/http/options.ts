@@ -55,7 +55,10 @@ export function deleteOptions(
   query = new URLSearchParams(),
 ): Readonly<{ dryRun: boolean; options: DeleteOptions }> | Failure {
   const { value, mismatches } = decode(body ?? deleteOptionsIn(query), typeNamed('DeleteOptions'));
-  if (mismatches[0]) return body === undefined ? badRequest(describeMismatch(mismatches[0])) : failure(500, '', describeMismatch(mismatches[0]));
+  if (mismatches[0])
+    return body === undefined
+      ? badRequest(describeMismatch(mismatches[0]))
+      : failure(500, '', describeMismatch(mismatches[0]));
   const {
     gracePeriodSeconds,
     preconditions,

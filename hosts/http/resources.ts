@@ -28,7 +28,8 @@ function builtIn(facts: ResourceFacts, apiVersion: string): Resource {
   const selectable = renamed
     ? new Map([...asNamed(selectableFields('')), ...Object.entries(renamed)])
     : asNamed(selectableFields(facts.kind));
-  if (['Node', 'Namespace', 'ResourceSlice', 'CertificateSigningRequest'].includes(facts.kind)) selectable.delete('metadata.namespace');
+  if (['Node', 'Namespace', 'ResourceSlice', 'CertificateSigningRequest'].includes(facts.kind))
+    selectable.delete('metadata.namespace');
   return { ...facts, apiVersion, id: facts.kind, isCustom: false, selectable };
 }
 

@@ -37,9 +37,13 @@ function worded(
   // The model knows neither a custom kind's plural, nor by which of its two groups an Event was asked for.
   const { plural, id, apiVersion, isCustom } = resource;
   const named = isCustom ? id : plural;
-  if (details.kind !== (isCustom ? resource.kind : plural) || message.includes('in the precondition')) return { message, details };
+  if (details.kind !== (isCustom ? resource.kind : plural) || message.includes('in the precondition'))
+    return { message, details };
   const group = apiGroup(apiVersion) || undefined;
-  return { message: message.replace(`${named} "`, `${plural}${group ? `.${group}` : ''} "`), details: { ...details, group, kind: plural } };
+  return {
+    message: message.replace(`${named} "`, `${plural}${group ? `.${group}` : ''} "`),
+    details: { ...details, group, kind: plural },
+  };
 }
 
 /** `resource` is the one that was asked for. */

@@ -29,7 +29,12 @@ function wholeView(server: ApiServer, { id, kind, apiVersion, isCustom, listKind
     : (each: ApiObject) => ({ ...object(each), apiVersion: undefined, kind: undefined });
   return {
     object,
-    list: (items, metadata) => ({ kind: listKind, apiVersion, metadata: isCustom ? { ...metadata, continue: metadata.continue ?? '' } : metadata, items: items.map(item) }),
+    list: (items, metadata) => ({
+      kind: listKind,
+      apiVersion,
+      metadata: isCustom ? { ...metadata, continue: metadata.continue ?? '' } : metadata,
+      items: items.map(item),
+    }),
     bookmark: (metadata) => ({ kind, apiVersion, metadata }),
   };
 }

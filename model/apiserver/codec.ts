@@ -23,7 +23,8 @@ type Write = Extract<Request, { verb: 'create' | 'update' | 'patch' }>;
 const versionOf = (kind: string, apiVersion: string): Version | undefined =>
   kindDefinitions.get(kind)?.versions?.[apiVersion];
 
-const completed = (kind: string, object: ApiObject): ApiObject => kindDefinitions.get(kind)?.finerDefaults?.(object) ?? object;
+const completed = (kind: string, object: ApiObject): ApiObject =>
+  kindDefinitions.get(kind)?.finerDefaults?.(object) ?? object;
 
 /** `kind` is as `kindOf` gives it. A custom resource only changes its `apiVersion`, as without a conversion webhook. */
 export function encodeObject(
@@ -64,7 +65,11 @@ export function toStored(kind: string, object: ApiObject, stored?: ApiObject): A
   const apiVersion = builtInKinds.get(kind)?.apiVersion ?? object.apiVersion;
   const next = encode({ ...completed(kind, converted), apiVersion }, type, false) as ApiObject;
   if (!stored) return next;
-  return sharing(next, stored, encode({ ...completed(kind, stored), apiVersion: next.apiVersion }, type, false)) as ApiObject;
+  return sharing(
+    next,
+    stored,
+    encode({ ...completed(kind, stored), apiVersion: next.apiVersion }, type, false),
+  ) as ApiObject;
 }
 
 /** The object that a client sent, or that its patch gave. */
@@ -112,7 +117,10 @@ export function refusalOfFields(
   // A stale write is a conflict, whatever else is wrong with it.
   if (stored && resourceVersion && resourceVersion !== stored.metadata.resourceVersion) return undefined;
   const check = 'subresource' in request && request.subresource === 'status' ? checkStatusFields : checkFields;
-  const found = all(check(kind, asHeld(kind, next), stored), versionOf(kind, apiVersion)?.check?.(next, stored) ?? NONE);
+  const found = all(
+    check(kind, asHeld(kind, next), stored),
+    versionOf(kind, apiVersion)?.check?.(next, stored) ?? NONE,
+  );
   const errors = found.length > 0 ? amendErrors(found, kind, withDefaults(kind, next), stored) : found;
   return errors.length > 0 ? invalid(kind, keyOf(next), errors) : undefined;
 }

@@ -39,7 +39,15 @@ export const csiDriverKind: KindDefinition<CSIDriver> = {
   kind: 'CSIDriver',
   finerDefaults: (driver) => withFields(driver, { spec: fill(driver.spec ?? {}, DRIVER_DEFAULTS) }),
   checkUpdate: ({ spec: next }, { spec: previous }) =>
-    at('spec', immutable(fill<Json>(next ?? {}, DRIVER_DEFAULTS), fill<Json>(previous ?? {}, DRIVER_DEFAULTS), 'attachRequired', 'volumeLifecycleModes')),
+    at(
+      'spec',
+      immutable(
+        fill<Json>(next ?? {}, DRIVER_DEFAULTS),
+        fill<Json>(previous ?? {}, DRIVER_DEFAULTS),
+        'attachRequired',
+        'volumeLifecycleModes',
+      ),
+    ),
   needsResourceVersion: true,
   returnedWhenDeleted: true,
   gaps: [gap('spec storageCapacity', true, (tracked) => tracked === true)],

@@ -70,7 +70,10 @@ const sliceChanged = (next: ApiObject, previous: ApiObject): boolean =>
 
 export const endpointsKind: KindDefinition<Endpoints> = {
   kind: 'Endpoints',
-  finerDefaults: (endpoints) => withinEach(endpoints, 'subsets', (subset) => withinEach(subset, 'ports', (port) => fill(port, { protocol: 'TCP' }))),
+  finerDefaults: (endpoints) =>
+    withinEach(endpoints, 'subsets', (subset) =>
+      withinEach(subset, 'ports', (port) => fill(port, { protocol: 'TCP' })),
+    ),
   check: checkEndpoints,
   createsOnUpdate: true,
   columns: {
@@ -86,7 +89,12 @@ export const endpointsKind: KindDefinition<Endpoints> = {
 
 export const endpointSliceKind: KindDefinition<EndpointSlice> = {
   kind: 'EndpointSlice',
-  finerDefaults: (slice) => withinEach(withinEach(slice, 'ports', (port) => ({ ...port, name: port.name ?? '', protocol: port.protocol ?? 'TCP' })), 'endpoints', (endpoint) => withFields(endpoint, { deprecatedTopology: undefined })),
+  finerDefaults: (slice) =>
+    withinEach(
+      withinEach(slice, 'ports', (port) => ({ ...port, name: port.name ?? '', protocol: port.protocol ?? 'TCP' })),
+      'endpoints',
+      (endpoint) => withFields(endpoint, { deprecatedTopology: undefined }),
+    ),
   check: checkSlice,
   checkUpdate: checkSliceUpdate,
   isNewGeneration: sliceChanged,

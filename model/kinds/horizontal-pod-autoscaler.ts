@@ -174,5 +174,5 @@ export const horizontalPodAutoscalerKind: KindDefinition<HorizontalPodAutoscaler
     REPLICAS: ({ status }) => status?.currentReplicas,
     AGE,
   },
-  gaps: [gap('spec metrics * pods|object|external', true), gap('spec behavior scaleUp|scaleDown tolerance', true)],
+  gaps: [gap('spec metrics * pods|object|external', true)],
 };

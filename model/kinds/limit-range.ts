@@ -43,13 +43,25 @@ const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
 
 function checkResourceName(name: string, type: string): Errors {
   if (name.includes('/')) return qualifiedName(name);
-  const isKnown = /^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name) || (name === 'storage' && type !== 'Pod' && type !== 'Container');
+  const isKnown =
+    /^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name) ||
+    (name === 'storage' && type !== 'Pod' && type !== 'Container');
   return isKnown ? NONE : fail('must be a standard resource, or a name such as example.com/gpu');
 }
 
 function checkItem(item: LimitRangeItem): Errors {
   const { type, min, max } = item;
-  const malformed = all(...LIMIT_FIELDS.map((field) => at(field, all(checkAmounts(item[field]), eachEntry(item[field], (name) => checkResourceName(name, type))))));
+  const malformed = all(
+    ...LIMIT_FIELDS.map((field) =>
+      at(
+        field,
+        all(
+          checkAmounts(item[field]),
+          eachEntry(item[field], (name) => checkResourceName(name, type)),
+        ),
+      ),
+    ),
+  );
   if (malformed.length > 0) return malformed;
   const milli = (quantity: string | number): bigint => parseQuantity(quantity, 3) ?? 0n;
   const disorder = ASCENDING.flatMap((low, index) =>
@@ -64,7 +76,9 @@ function checkItem(item: LimitRangeItem): Errors {
   return all(
     at(
       'type',
-      type?.includes('/') ? qualifiedName(type) : all(required(type), oneOf(type, 'Container', 'Pod', 'PersistentVolumeClaim')),
+      type?.includes('/')
+        ? qualifiedName(type)
+        : all(required(type), oneOf(type, 'Container', 'Pod', 'PersistentVolumeClaim')),
     ),
     refuse(type === 'Pod' && !!(item.default ?? item.defaultRequest), 'type', 'Pod takes no default or defaultRequest'),
     refuse(

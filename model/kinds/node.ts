@@ -37,7 +37,11 @@ function checkNodeUpdate(next: Node, previous: Node): Errors {
   return all(
     checkNode(next),
     refuse(!!assigned && next.spec?.podCIDR !== assigned, 'spec.podCIDR', 'field is immutable'),
-    refuse(!!providerOf(previous) && providerOf(next) !== providerOf(previous), 'spec.providerID', 'field is immutable'),
+    refuse(
+      !!providerOf(previous) && providerOf(next) !== providerOf(previous),
+      'spec.providerID',
+      'field is immutable',
+    ),
   );
 }
 

@@ -21,7 +21,8 @@ type DataSource = Readonly<{ apiGroup?: string; kind?: string; name?: string }>;
 /** Each stands for the other. Alone, the older field is dropped unless it names a claim or a snapshot. */
 function withBothSources(spec: Json): Json {
   const { dataSource, dataSourceRef } = spec as Readonly<Record<string, DataSource | undefined>>;
-  if (!dataSource || dataSourceRef) return fill(spec, { dataSource: dataSourceRef && withFields(dataSourceRef, { namespace: undefined }) });
+  if (!dataSource || dataSourceRef)
+    return fill(spec, { dataSource: dataSourceRef && withFields(dataSourceRef, { namespace: undefined }) });
   const named = `${dataSource.apiGroup ?? ''}/${dataSource.kind}`;
   const isKnown = ['/PersistentVolumeClaim', 'snapshot.storage.k8s.io/VolumeSnapshot'].includes(named);
   return withFields(spec, isKnown ? { dataSourceRef: dataSource } : { dataSource: undefined });
@@ -45,7 +46,11 @@ export function checkClaim(spec: PersistentVolumeClaim['spec']): Errors {
     at('selector', checkSelector(spec.selector)),
     at('dataSource', checkDataSource(dataSource)),
     at('dataSourceRef', checkDataSource(dataSourceRef)),
-    refuse(dataSource && dataSourceRef && !means(dataSource, { ...dataSourceRef, namespace: undefined }), 'dataSource', 'must match dataSourceRef'),
+    refuse(
+      dataSource && dataSourceRef && !means(dataSource, { ...dataSourceRef, namespace: undefined }),
+      'dataSource',
+      'must match dataSourceRef',
+    ),
   );
 }
 

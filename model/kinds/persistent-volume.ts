@@ -65,7 +65,8 @@ export const persistentVolumeKind: KindDefinition<PersistentVolume> = {
   kind: 'PersistentVolume',
   specDefaults: (spec) => within(fill(spec, VOLUME_DEFAULTS), 'capacity', canonicalList),
   ...specRules<PersistentVolume>(checkVolume, checkVolumeUpdate),
-  finerDefaults: (volume) => within(volume, 'spec', (spec) => within(spec, 'hostPath', (source) => fill(source, { type: '' }))),
+  finerDefaults: (volume) =>
+    within(volume, 'spec', (spec) => within(spec, 'hostPath', (source) => fill(source, { type: '' }))),
   initialStatus: (_volume, { now }) => ({ phase: 'Pending', lastPhaseTransitionTime: toTimestamp(now) }),
   prepareForStatusUpdate(next, previous, { now }) {
     const status: Json = fill(next.status ?? {}, { phase: 'Pending' });

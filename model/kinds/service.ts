@@ -88,9 +88,17 @@ export const serviceKind: KindDefinition<Service> = {
   check: checkService,
   checkUpdate: checkServiceUpdate,
   checkStatusUpdate: ({ spec, status }) =>
-    refuse(spec.type !== 'LoadBalancer' && !isEmpty(status?.loadBalancer?.ingress), 'loadBalancer.ingress', 'may not be set unless the type is LoadBalancer'),
+    refuse(
+      spec.type !== 'LoadBalancer' && !isEmpty(status?.loadBalancer?.ingress),
+      'loadBalancer.ingress',
+      'may not be set unless the type is LoadBalancer',
+    ),
   finerDefaults: (service) =>
-    within(service, 'status', (status) => within(status, 'loadBalancer', (balancer) => withinEach(balancer, 'ingress', (each) => (each.ip ? fill(each, { ipMode: 'VIP' }) : each)))),
+    within(service, 'status', (status) =>
+      within(status, 'loadBalancer', (balancer) =>
+        withinEach(balancer, 'ingress', (each) => (each.ip ? fill(each, { ipMode: 'VIP' }) : each)),
+      ),
+    ),
   createsOnUpdate: true,
   initialStatus: () => STATUS,
   prepareForCreate: (service) => allocated(service),

@@ -8,7 +8,7 @@ import { AGE } from './columns/cells.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { reportedStatus, statusShape } from './defaults/status.ts';
 import { workloadDefaults } from './defaults/workloads.ts';
-import { gap, type KindDefinition, specRules } from './kind.ts';
+import { type KindDefinition, specRules } from './kind.ts';
 import { checkClaim, claimSpec } from './persistent-volume-claim.ts';
 import {
   all,
@@ -61,7 +61,9 @@ function statefulSetSpec(given: Json): Json {
 
 /** The controller sets these on each pod, so upstream does not look at the template's. */
 function withoutHostname(template: PodTemplate): PodTemplate {
-  return template && within(template, 'spec', (spec) => withFields(spec, { hostname: undefined, subdomain: undefined }));
+  return (
+    template && within(template, 'spec', (spec) => withFields(spec, { hostname: undefined, subdomain: undefined }))
+  );
 }
 
 function checkStatefulSet(spec: StatefulSet['spec']): Errors {
@@ -87,7 +89,10 @@ function checkStatefulSet(spec: StatefulSet['spec']): Errors {
     at(
       'volumeClaimTemplates',
       each(claims, ({ metadata, spec: claim }) =>
-        all(at('metadata.name', required(metadata?.name)), at('spec', checkClaim((claim ?? {}) as PersistentVolumeClaim['spec']))),
+        all(
+          at('metadata.name', required(metadata?.name)),
+          at('spec', checkClaim((claim ?? {}) as PersistentVolumeClaim['spec'])),
+        ),
       ),
     ),
   );
@@ -114,5 +119,5 @@ export const statefulSetKind: KindDefinition<StatefulSet> = {
   checkStatusUpdate: checkCounts(...READINESS, ['updatedReplicas', 'replicas'], ['currentReplicas', 'replicas']),
   scalable: true,
   columns: { READY: ({ spec, status }) => `${status?.readyReplicas ?? 0}/${spec.replicas}`, AGE },
-  gaps: [gap('spec updateStrategy rollingUpdate maxUnavailable', true)],
+  gaps: [],
 };

@@ -12,8 +12,10 @@ import { pathSegment } from './validation/names.ts';
 const noStatus = (): Json => ({});
 const specOf = ({ spec }: ApiObject): Json => (spec ?? {}) as Json;
 
-const keeps = (...fields: string[]) => (next: ApiObject, previous: ApiObject): Errors =>
-  immutable<Json>(next, previous, ...fields);
+const keeps =
+  (...fields: string[]) =>
+  (next: ApiObject, previous: ApiObject): Errors =>
+    immutable<Json>(next, previous, ...fields);
 
 const deviceRequest = (request: Json): Json => {
   const moded = fill(request, { allocationMode: 'ExactCount' });
@@ -22,17 +24,28 @@ const deviceRequest = (request: Json): Json => {
 
 const claimDefaults = (spec: Json): Json =>
   within(spec, 'devices', (devices) =>
-    withinEach(devices, 'requests', (request) => withinEach(within(request, 'exactly', deviceRequest), 'firstAvailable', deviceRequest)),
+    withinEach(devices, 'requests', (request) =>
+      withinEach(within(request, 'exactly', deviceRequest), 'firstAvailable', deviceRequest),
+    ),
   );
 
 const queuing = (response: Json): Json =>
-  within(response, 'queuing', (given) => ({ ...given, handSize: given.handSize || 8, queues: given.queues || 64, queueLengthLimit: given.queueLengthLimit || 50 }));
+  within(response, 'queuing', (given) => ({
+    ...given,
+    handSize: given.handSize || 8,
+    queues: given.queues || 64,
+    queueLengthLimit: given.queueLengthLimit || 50,
+  }));
 
 function checkApiService(service: ApiObject): Errors {
   const { group = '', version = '', service: backend, caBundle, insecureSkipTLSVerify } = specOf(service);
   return all(
     refuse(service.metadata.name !== `${version}.${group}`, 'metadata.name', `must be ${version}.${group}`),
-    refuse(!backend && !!(caBundle ?? insecureSkipTLSVerify), 'spec', 'may not have caBundle or insecureSkipTLSVerify without a service'),
+    refuse(
+      !backend && !!(caBundle ?? insecureSkipTLSVerify),
+      'spec',
+      'may not have caBundle or insecureSkipTLSVerify without a service',
+    ),
     refuse(!!caBundle && !!insecureSkipTLSVerify, 'spec.insecureSkipTLSVerify', 'may not be set beside caBundle'),
   );
 }
@@ -45,7 +58,13 @@ export const storedKinds: readonly KindDefinition[] = [
     check: checkApiService,
     initialStatus(service, { now }) {
       const message = 'Local APIServices are always available';
-      const local = { type: 'Available', status: 'True', lastTransitionTime: toTimestamp(now), reason: 'Local', message };
+      const local = {
+        type: 'Available',
+        status: 'True',
+        lastTransitionTime: toTimestamp(now),
+        reason: 'Local',
+        message,
+      };
       return specOf(service).service ? {} : { conditions: [local] };
     },
     needsResourceVersion: true,
@@ -82,13 +101,26 @@ export const storedKinds: readonly KindDefinition[] = [
   {
     kind: 'PriorityLevelConfiguration',
     specDefaults: (spec) =>
-      within(spec, 'limited', (limited) => within(fill(limited, { nominalConcurrencyShares: 30, lendablePercent: 0 }), 'limitResponse', queuing)),
+      within(spec, 'limited', (limited) =>
+        within(fill(limited, { nominalConcurrencyShares: 30, lendablePercent: 0 }), 'limitResponse', queuing),
+      ),
     initialStatus: noStatus,
     isNewGeneration: specChanged,
   },
   { kind: 'DeviceClass', isNewGeneration: specChanged, returnedWhenDeleted: true },
-  { kind: 'ResourceClaim', specDefaults: claimDefaults, checkUpdate: keeps('spec'), initialStatus: noStatus, returnedWhenDeleted: true },
-  { kind: 'ResourceClaimTemplate', specDefaults: (spec) => within(spec, 'spec', claimDefaults), checkUpdate: keeps('spec'), returnedWhenDeleted: true },
+  {
+    kind: 'ResourceClaim',
+    specDefaults: claimDefaults,
+    checkUpdate: keeps('spec'),
+    initialStatus: noStatus,
+    returnedWhenDeleted: true,
+  },
+  {
+    kind: 'ResourceClaimTemplate',
+    specDefaults: (spec) => within(spec, 'spec', claimDefaults),
+    checkUpdate: keeps('spec'),
+    returnedWhenDeleted: true,
+  },
   {
     kind: 'ResourceSlice',
     checkUpdate: (next, previous) => at('spec', immutable(specOf(next), specOf(previous), 'driver', 'nodeName')),

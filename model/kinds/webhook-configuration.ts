@@ -82,13 +82,24 @@ function checkWebhooks(configuration: ApiObject): Errors {
   return at('webhooks', each((configuration as WebhookConfiguration).webhooks, checkWebhook));
 }
 
-const WEBHOOK = { failurePolicy: 'Fail', matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {}, timeoutSeconds: 10 };
+const WEBHOOK = {
+  failurePolicy: 'Fail',
+  matchPolicy: 'Equivalent',
+  namespaceSelector: {},
+  objectSelector: {},
+  timeoutSeconds: 10,
+};
 
 function withWebhookDefaults(configuration: ApiObject): ApiObject {
   const reinvocationPolicy = configuration.kind === 'MutatingWebhookConfiguration' ? 'Never' : undefined;
   return withinEach(configuration, 'webhooks', (given) => {
-    const webhook = withinEach({ ...WEBHOOK, reinvocationPolicy, ...given }, 'rules', (rule) => ({ scope: '*', ...rule }));
-    return within(webhook, 'clientConfig', (client) => within(client, 'service', (service) => fill(service, { port: 443 })));
+    const webhook = withinEach({ ...WEBHOOK, reinvocationPolicy, ...given }, 'rules', (rule) => ({
+      scope: '*',
+      ...rule,
+    }));
+    return within(webhook, 'clientConfig', (client) =>
+      within(client, 'service', (service) => fill(service, { port: 443 })),
+    );
   });
 }
 

@@ -130,7 +130,9 @@ function collector(schemas: Schemas): { structs: Structs; ids: Map<string, strin
 }
 
 /** The resources come with each group's preferred version first. */
-export async function readSchema(client: Client): Promise<{ resources: ResourceFacts[]; structs: Structs; ids: Map<string, string> }> {
+export async function readSchema(
+  client: Client,
+): Promise<{ resources: ResourceFacts[]; structs: Structs; ids: Map<string, string> }> {
   const get = async <T>(path: string): Promise<T> => (await client.http({ method: 'GET', path })).body as T;
   const { groups } = await get<{ groups: { versions: { groupVersion: string }[] }[] }>('/apis');
   const schemas: Schemas = {};

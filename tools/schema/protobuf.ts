@@ -12,8 +12,10 @@ const NULLABLE = 65001;
 
 type ProtoField = Readonly<{ name: string; number: number; message: string; isPointer: boolean }>;
 
-const partsOf = (message: Message, number: number): Message[] => (message.get(number) ?? []).map((bytes) => readMessage(bytes as Uint8Array));
-const textOf = (message: Message, number: number): string => Buffer.from((message.get(number)?.[0] ?? []) as Uint8Array).toString();
+const partsOf = (message: Message, number: number): Message[] =>
+  (message.get(number) ?? []).map((bytes) => readMessage(bytes as Uint8Array));
+const textOf = (message: Message, number: number): string =>
+  Buffer.from((message.get(number)?.[0] ?? []) as Uint8Array).toString();
 
 /** By their full names. The numbers here are those of descriptor.proto. */
 function messagesIn(binary: Buffer): Map<string, ProtoField[]> {
@@ -39,7 +41,11 @@ function messagesIn(binary: Buffer): Map<string, ProtoField[]> {
 }
 
 /** `ids` has each struct's name in OpenAPI, such as `io.k8s.api.core.v1.Pod`. Corrects `pointer` in `structs`. */
-export function readFieldNumbers(binary: string, structs: Structs, ids: ReadonlyMap<string, string>): Record<string, FieldNumbers> {
+export function readFieldNumbers(
+  binary: string,
+  structs: Structs,
+  ids: ReadonlyMap<string, string>,
+): Record<string, FieldNumbers> {
   const messages = messagesIn(readFileSync(binary));
   function numbersOf(struct: string, message: string): FieldNumbers {
     const fields = structs[struct] ?? {};

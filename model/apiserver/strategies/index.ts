@@ -11,7 +11,9 @@ const WITH_STATUS: Strategy = { initialStatus: () => ({}) };
 
 /** Of a built-in kind with no file of its own, which has only what the schema table says. */
 const storedOnly = new Map(
-  resources.filter(({ kind }) => builtInKinds.has(kind)).map(({ kind, subresources }) => [kind, subresources?.status ? WITH_STATUS : STORED_AS_SENT]),
+  resources
+    .filter(({ kind }) => builtInKinds.has(kind))
+    .map(({ kind, subresources }) => [kind, subresources?.status ? WITH_STATUS : STORED_AS_SENT]),
 );
 
 export function strategyOf({ store }: ApiServer, kind: string): Strategy {

@@ -103,7 +103,11 @@ const checkInitContainers = cached((containers: readonly FullContainer[]) =>
       checkContainer(container),
       at('restartPolicy', oneOf(container.restartPolicy, 'Always')),
       ...[...PROBES, 'lifecycle' as const].map((field) =>
-        refuse((field === 'lifecycle' ? !isEmpty(container[field]) : !!container[field]) && !container.restartPolicy, field, 'needs restartPolicy: Always on an init container'),
+        refuse(
+          (field === 'lifecycle' ? !isEmpty(container[field]) : !!container[field]) && !container.restartPolicy,
+          field,
+          'needs restartPolicy: Always on an init container',
+        ),
       ),
     ),
   ),
@@ -138,7 +142,11 @@ function checkTogether(spec: PodSpec, claimTemplates: readonly string[]): Errors
   const checkMount = ({ name }: Readonly<{ name?: string }>): Errors =>
     refuse(!!name && !volumes.has(name), 'name', `the pod has no volume named ${quote(name)}`);
   const checkUse = ({ name, volumeMounts, volumeDevices }: FullContainer): Errors =>
-    all(at('name', newName(name)), at('volumeMounts', each(volumeMounts, checkMount)), at('volumeDevices', each(volumeDevices, checkMount)));
+    all(
+      at('name', newName(name)),
+      at('volumeMounts', each(volumeMounts, checkMount)),
+      at('volumeDevices', each(volumeDevices, checkMount)),
+    );
   const checkHostPort = ({ hostPort, containerPort }: ContainerPort): Errors =>
     refuse(!!hostPort && hostPort !== containerPort, 'hostPort', 'must equal containerPort when hostNetwork is true');
   const checkHostPorts = ({ ports }: Container): Errors => at('ports', each(ports, checkHostPort));

@@ -8,7 +8,9 @@ import { toTimestamp } from '../time.ts';
 import { zeroOf } from './decode.ts';
 import type { Type } from './types.ts';
 
-const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) => [...fields].filter(([, type]) => type.absent ?? type.default !== undefined));
+const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) =>
+  [...fields].filter(([, type]) => type.absent ?? type.default !== undefined),
+);
 
 function microTime(text: string): string {
   const [, fraction = ''] = /\.(\d+)/.exec(text) ?? [];
@@ -34,7 +36,8 @@ function sorted(value: unknown): unknown {
 
 /** Defaults that the schema does not state. They are not among a pod's own, as those go into the hash that names it. */
 const FINER_DEFAULTS: Readonly<Record<string, (struct: Json) => Json>> = {
-  Container: (container) => (isEmpty(container.lifecycle) ? withFields(container, { lifecycle: undefined }) : container),
+  Container: (container) =>
+    isEmpty(container.lifecycle) ? withFields(container, { lifecycle: undefined }) : container,
   PersistentVolumeClaimSpec: (spec) => (spec.volumeMode === undefined ? { ...spec, volumeMode: 'Filesystem' } : spec),
   SessionAffinityConfig: (config) => ({ clientIP: fill((config.clientIP ?? {}) as Json, { timeoutSeconds: 10800 }) }),
 };

@@ -79,7 +79,14 @@ export const ANY_OBJECT = typesIn({
   Object: { apiVersion: 'string', kind: 'string', metadata: 'ObjectMeta', '*': 'any' },
 })('Object');
 
-const structOfKind = new Map(Object.entries({ Scale: 'Scale', Eviction: 'Eviction', DeleteOptions: 'DeleteOptions', TokenRequest: 'authentication.v1.TokenRequest' }));
+const structOfKind = new Map(
+  Object.entries({
+    Scale: 'Scale',
+    Eviction: 'Eviction',
+    DeleteOptions: 'DeleteOptions',
+    TokenRequest: 'authentication.v1.TokenRequest',
+  }),
+);
 for (const { kind, apiVersion, struct = kind } of resources.toReversed())
   structOfKind.set(kind, struct).set(`${apiVersion} ${kind}`, struct);
 

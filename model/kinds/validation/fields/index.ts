@@ -16,7 +16,13 @@ for (const [check, places] of [...POD_RULES, ...OTHER_RULES])
   for (const place of places.split(/\s+/)) FIELD_RULES.set(place, [...(FIELD_RULES.get(place) ?? []), check]);
 
 /** Upstream does not look into these. */
-const UNCHECKED = new Set(['MetricIdentifier.selector', 'StorageClass.reclaimPolicy', 'PersistentVolumeClaim.status', 'ServiceStatus.conditions', 'ServiceCIDRStatus.conditions']);
+const UNCHECKED = new Set([
+  'MetricIdentifier.selector',
+  'StorageClass.reclaimPolicy',
+  'PersistentVolumeClaim.status',
+  'ServiceStatus.conditions',
+  'ServiceCIDRStatus.conditions',
+]);
 
 function checkAt(place: string, value: unknown): Errors {
   const checks = FIELD_RULES.get(place);
@@ -26,7 +32,8 @@ function checkAt(place: string, value: unknown): Errors {
 /** What is the very same as in `previous` is not looked at again. */
 function checkValue(value: unknown, previous: unknown, type: Type, place: string, enums: boolean): Errors {
   if (value === previous || value === undefined || UNCHECKED.has(place)) return NONE;
-  if (type.shape === 'list') return each(value as unknown[], (item) => checkValue(item, undefined, type.item(), place, enums));
+  if (type.shape === 'list')
+    return each(value as unknown[], (item) => checkValue(item, undefined, type.item(), place, enums));
   if (type.shape !== 'struct') {
     const isListed = enums && type.enum && type.shape === 'string' && !type.enum.includes(value as string);
     return isListed ? among(value as string, ...(type.enum ?? []).filter(Boolean)) : checkAt(place, value);
@@ -51,7 +58,12 @@ function checkMetadata(kind: string, { metadata }: ApiObject, previous: ApiObjec
       ? NONE
       : fail(`${quote(name)} is neither a standard finalizer name nor is it fully qualified, as example.com/name is`);
   return all(
-    generateName ? at('generateName', (previous ? pathSegment : (definition?.checkName ?? dnsSubdomain))(generateName.replace(/-$/, 'a'))) : NONE,
+    generateName
+      ? at(
+          'generateName',
+          (previous ? pathSegment : (definition?.checkName ?? dnsSubdomain))(generateName.replace(/-$/, 'a')),
+        )
+      : NONE,
     ANY_FINALIZER.includes(kind) ? NONE : at('finalizers', each(finalizers, checkFinalizer)),
   );
 }
@@ -67,7 +79,10 @@ export function checkFields(kind: string, object: ApiObject, previous?: ApiObjec
   // A write cannot change a signing request's spec, whatever it holds.
   const spec = previous && kind === 'CertificateSigningRequest' ? undefined : object.spec;
   const content = { ...object, metadata: undefined, spec, status: undefined };
-  return all(at('metadata', checkMetadata(kind, object, previous)), checkValue(content, previous, typeOfKind(kind), '', true));
+  return all(
+    at('metadata', checkMetadata(kind, object, previous)),
+    checkValue(content, previous, typeOfKind(kind), '', true),
+  );
 }
 
 /** Upstream keeps to no enum in a status. */

@@ -12,7 +12,11 @@ import { between, domainPath, driverName, exactlyOne, needs, type Rule, stated }
 /** The metadata of a template for a claim takes only labels and annotations. */
 function checkTemplateMetadata({ labels, annotations, ...others }: Json): Errors {
   const stray = Object.keys(others).find((field) => others[field] && field !== 'creationTimestamp');
-  return all(at('labels', checkLabels(labels as never)), at('annotations', checkAnnotations(annotations as never)), refuse(!!stray, [stray ?? ''], 'may not be set'));
+  return all(
+    at('labels', checkLabels(labels as never)),
+    at('annotations', checkAnnotations(annotations as never)),
+    refuse(!!stray, [stray ?? ''], 'may not be set'),
+  );
 }
 
 const truth = (status: string): Errors => among(status, 'True', 'False', 'Unknown');
@@ -20,7 +24,12 @@ const truth = (status: string): Errors => among(status, 'True', 'False', 'Unknow
 function checkBalancer({ ip, hostname, ipMode }: Json): Errors {
   return all(
     ip ? at('ip', ipAddress(String(ip))) : refuse(ipMode !== undefined, 'ipMode', 'may not be set without ip'),
-    hostname ? at('hostname', ipAddress(String(hostname)).length === 0 ? fail('must be a DNS name') : dnsSubdomain(String(hostname))) : NONE,
+    hostname
+      ? at(
+          'hostname',
+          ipAddress(String(hostname)).length === 0 ? fail('must be a DNS name') : dnsSubdomain(String(hostname)),
+        )
+      : NONE,
   );
 }
 
@@ -31,8 +40,14 @@ export const OTHER_RULES: readonly Rule[] = [
   [truth, 'Condition.status APIServiceCondition.status CertificateSigningRequestCondition.status'],
   [domainPath, 'JobSpec.managedBy CertificateSigningRequestSpec.signerName'],
   [pathSegment, 'MetricIdentifier.name ParentReference.resource ParentReference.name ParentReference.namespace'],
-  [({ kind, name }: Json) => all(at('kind', pathSegment(kind as string)), at('name', pathSegment(name as string))), 'autoscaling.v2.CrossVersionObjectReference'],
-  [between(0), 'autoscaling.v2.HorizontalPodAutoscalerStatus.currentReplicas autoscaling.v2.HorizontalPodAutoscalerStatus.desiredReplicas'],
+  [
+    ({ kind, name }: Json) => all(at('kind', pathSegment(kind as string)), at('name', pathSegment(name as string))),
+    'autoscaling.v2.CrossVersionObjectReference',
+  ],
+  [
+    between(0),
+    'autoscaling.v2.HorizontalPodAutoscalerStatus.currentReplicas autoscaling.v2.HorizontalPodAutoscalerStatus.desiredReplicas',
+  ],
   [between(0), 'ControllerRevision.revision VolumeNodeResources.count'],
   [needs('data'), 'ControllerRevision'],
   [(strategy: string) => among(strategy, 'None', 'Webhook'), 'CustomResourceConversion.strategy'],
@@ -40,10 +55,19 @@ export const OTHER_RULES: readonly Rule[] = [
   [(spec: PersistentVolumeClaim['spec']) => checkClaim(spec), 'PersistentVolumeClaimTemplate.spec'],
   [needs('spec'), 'PersistentVolumeClaimTemplate'],
   [checkTemplateMetadata, 'PersistentVolumeClaimTemplate.metadata ResourceClaimTemplateSpec.metadata'],
-  [dnsSubdomain, 'PersistentVolumeClaimSpec.volumeAttributesClassName VolumeAttachmentSpec.nodeName ValidatingAdmissionPolicyBindingSpec.policyName ParentReference.group'],
-  [stated(dnsSubdomain), 'PersistentVolumeSpec.volumeAttributesClassName VolumeAttachmentSource.persistentVolumeName CSIStorageCapacity.storageClassName'],
+  [
+    dnsSubdomain,
+    'PersistentVolumeClaimSpec.volumeAttributesClassName VolumeAttachmentSpec.nodeName ValidatingAdmissionPolicyBindingSpec.policyName ParentReference.group',
+  ],
+  [
+    stated(dnsSubdomain),
+    'PersistentVolumeSpec.volumeAttributesClassName VolumeAttachmentSource.persistentVolumeName CSIStorageCapacity.storageClassName',
+  ],
   [exactlyOne('persistentVolumeName', 'inlineVolumeSpec'), 'VolumeAttachmentSource'],
-  [driverName, 'VolumeAttachmentSpec.attacher CSINodeDriver.name VolumeAttributesClass.driverName ResourceSliceSpec.driver OpaqueDeviceConfiguration.driver'],
+  [
+    driverName,
+    'VolumeAttachmentSpec.attacher CSINodeDriver.name VolumeAttributesClass.driverName ResourceSliceSpec.driver OpaqueDeviceConfiguration.driver',
+  ],
   [needs('name', 'nodeID'), 'CSINodeDriver'],
   [(mode: string) => among(mode, 'Persistent', 'Ephemeral'), 'CSIDriverSpec.volumeLifecycleModes'],
   [(policy: string) => among(policy, 'File', 'None', 'ReadWriteOnceWithFSType'), 'CSIDriverSpec.fsGroupPolicy'],
@@ -57,7 +81,10 @@ export const OTHER_RULES: readonly Rule[] = [
   [stated(dnsLabel), 'Endpoint.hostname'],
   [stated(dnsSubdomain), 'Endpoint.nodeName EndpointAddress.nodeName ForNode.name ResourceSliceSpec.nodeName'],
   [labelText, 'ForZone.name'],
-  [needs('name'), 'ForNode PriorityLevelConfigurationReference UserSubject GroupSubject Device DeviceRequest DeviceSubRequest ResourcePool'],
+  [
+    needs('name'),
+    'ForNode PriorityLevelConfigurationReference UserSubject GroupSubject Device DeviceRequest DeviceSubRequest ResourcePool',
+  ],
   [needs('cidrs'), 'ServiceCIDRSpec'],
   [needs('parentRef'), 'IPAddressSpec'],
   [needs('resource', 'name'), 'ParentReference'],
@@ -71,6 +98,9 @@ export const OTHER_RULES: readonly Rule[] = [
   [exactlyOne('exactly', 'firstAvailable'), 'DeviceRequest'],
   [needs('deviceClassName'), 'ExactDeviceRequest DeviceSubRequest'],
   [dnsSubdomain, 'ExactDeviceRequest.deviceClassName DeviceSubRequest.deviceClassName'],
-  [(mode: string) => among(mode, 'All', 'ExactCount'), 'ExactDeviceRequest.allocationMode DeviceSubRequest.allocationMode'],
+  [
+    (mode: string) => among(mode, 'All', 'ExactCount'),
+    'ExactDeviceRequest.allocationMode DeviceSubRequest.allocationMode',
+  ],
   [needs('cel'), 'DeviceSelector'],
 ];
