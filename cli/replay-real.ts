@@ -43,6 +43,7 @@ function realReplayText(terminal: Terminal, result: RealReplay): string[] {
     ...(forced ? row('Forced', describeForcing(forced)) : []),
     ...(notWaitedFor.length > 0 ? row('Not waited for', notWaitedFor.join('; ')) : []),
     ...result.notes.flatMap((note) => row('Note', note)),
+    ...(result.kubelets ? row('Stand-ins', 'the container runtime and kubectl') : []),
     ...(forced ? row('Stand-ins', "the kubelets and kubectl, which follow the model's rules") : []),
   ];
 }

@@ -5,7 +5,7 @@ import { delimiter, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError } from '../manifests/input-error.ts';
 
-export type Program = 'etcd' | 'kube-apiserver' | 'kube-scheduler' | 'kube-controller-manager';
+export type Program = 'etcd' | 'kube-apiserver' | 'kube-scheduler' | 'kube-controller-manager' | 'kubelet';
 
 function isExecutable(file: string): boolean {
   try {
@@ -26,7 +26,7 @@ function howToInstall(release: string): string {
   const prefix = `~/.kubeweave/${release}`;
   return (
     `Get the binaries with\n  micromamba create -y -p ${prefix} -c conda-forge kubernetes-server=${release} ` +
-    `kubernetes-client=${release} etcd\nand pass --bin ${prefix}/bin, or set KUBEWEAVE_BIN to that folder.`
+    `kubernetes-client=${release} kubernetes-node=${release} etcd\nand pass --bin ${prefix}/bin, or set KUBEWEAVE_BIN to that folder.`
   );
 }
 

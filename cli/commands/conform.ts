@@ -19,6 +19,7 @@ export interface ConformFlags extends ScenarioFlags {
   readonly bin?: string;
   readonly record?: string;
   readonly against?: string;
+  readonly kubelets?: boolean;
 }
 
 const EXITS = { same: Exit.ok, differs: Exit.violation, churn: Exit.undecided };
@@ -44,10 +45,15 @@ function refuseFlags(flags: ConformFlags, names: Partial<Record<keyof ConformFla
     if (flags[name as keyof ConformFlags] !== undefined) throw new InputError(why, { file: flag });
 }
 
+async function withKubelets(inputs: readonly string[], flags: ConformFlags, io: Io): Promise<Exit> {
+  return (await import('../conform-kubelets.ts')).conformKubelets(inputs, flags, flags.runs ?? DEFAULT_RUNS, io);
+}
+
 async function conformInput(inputs: readonly string[], flags: ConformFlags, io: Io): Promise<Exit> {
   refuseFlags(flags, { runs: '--runs', seed: '--seed' }, 'is for generated scenarios, so it takes no input');
   const { bin, record, against } = flags;
   if (against) refuseFlags(flags, { record: '--record' }, 'needs a live run, and --against makes none');
+  if (flags.kubelets) return withKubelets(inputs, flags, io);
   const loaded = loadInput(inputs, flags);
   const { scenario } = loaded;
   live.assertRunnable(scenario);
@@ -67,6 +73,7 @@ async function conformInput(inputs: readonly string[], flags: ConformFlags, io: 
 async function conformGenerated(flags: ConformFlags, io: Io): Promise<Exit> {
   const ownFlags = { steps: '--do or --then', nodes: '--nodes', nodeSize: '--node-size', namespace: '-n' };
   refuseFlags(flags, { ...ownFlags, against: '--against' }, 'needs an input');
+  if (flags.kubelets) return withKubelets([], flags, io);
   const { runs = DEFAULT_RUNS, bin, record } = flags;
   const seed = flags.seed === 'random' ? randomInt(2 ** 30) : (flags.seed ?? 1);
   const load = (text: string): Scenario => loadScenario([{ text }], scenarioOptions(flags)).scenario;

@@ -1,6 +1,8 @@
 // Confirms a counterexample on real Kubernetes binaries. docs/real-replay.md says how.
+import { InputError } from '../../manifests/input-error.ts';
 import { MINUTE } from '../../model/objects/time.ts';
 import type { Trace } from '../../traces/trace.ts';
+import { asKubeletScenario, replayOnKubelets } from '../kubelet/replay.ts';
 import { Driver } from './driver.ts';
 import type { RealViolation } from './judge.ts';
 import { Obstacle } from './obstacle.ts';
@@ -26,6 +28,8 @@ export interface RealReplay {
   readonly violation?: RealViolation;
   /** Other failures of the same property. */
   readonly others: readonly RealViolation[];
+  /** Absent if the model's stood in for them. */
+  readonly kubelets?: 'real';
   readonly obstacle?: Readonly<{ step: number; reason: string }>;
   /** Absent if nothing was started. */
   readonly forced?: Readonly<Stage['forced']>;
@@ -85,6 +89,21 @@ async function follow(plan: Plan, options: RealReplayOptions): Promise<Conclusio
   }
 }
 
+/** Gives why not, if real kubelets could judge the trace but cannot be had. */
+async function withRealKubelets(trace: Trace, { bin, onProgress }: RealReplayOptions): Promise<Conclusion | string[]> {
+  const lines = asKubeletScenario(trace);
+  if (!lines) return [];
+  onProgress?.(`Starting Kubernetes ${trace.scenario.kubernetes} with real kubelets`);
+  try {
+    const { loops, message } = await replayOnKubelets(trace, lines, { bin });
+    const violation = loops ? withoutSteps({ ...trace.finding, message }) : undefined;
+    return { violation, kubelets: 'real', others: [], notWaitedFor: [], notes: loops ? [] : [message] };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [`No real kubelet was started: ${error.message.replace(/ Get the binaries.*/s, '')}`];
+  }
+}
+
 async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclusion> {
   const plan = await planReplay(trace, options.maxWait ?? DEFAULT_MAX_WAIT).catch(asObstacle);
   if (plan instanceof Obstacle) return { obstacle: plan, others: [], notWaitedFor: [], notes: [] };
@@ -100,12 +119,14 @@ async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclus
 
 /** Throws an `InputError` if the binaries are needed and missing. */
 export async function replayOnReal(trace: Trace, options: RealReplayOptions = {}): Promise<RealReplay> {
-  const { obstacle, ...outcome } = await replay(trace, options);
+  const real = await withRealKubelets(trace, options);
+  const { obstacle, ...outcome } = Array.isArray(real) ? await replay(trace, options) : real;
   return {
     verdict: outcome.violation ? 'reproduced' : obstacle ? 'cannot-be-forced' : 'not-reproduced',
     kubernetes: trace.scenario.kubernetes,
     property: trace.finding.property,
     obstacle: obstacle && { step: obstacle.step, reason: obstacle.message },
     ...outcome,
+    notes: Array.isArray(real) ? [...outcome.notes, ...real] : outcome.notes,
   };
 }

@@ -91,7 +91,7 @@ describe('eviction', () => {
     const deaf = here('a', { containers: [hook], annotations: { 'kubeweave/stop-seconds': 'never' } });
     const world = under('memory', [deaf, here('b', { memory: '1Gi', annotations: { 'kubeweave/stop-code': '0' } })]);
     wait(world, 3 * SECOND - 1);
-    expect([states(world).a, condition(getPod(world, 'a'), 'Ready').status]).toEqual(['Running', 'False']);
+    expect([states(world).a, condition(getPod(world, 'a'), 'Ready').status]).toEqual(['Running', 'True']);
     wait(world, 2 * SECOND + 1);
     expect(states(world)).toEqual({ a: 'Evicted', b: 'Succeeded' });
     expect(getPod(world, 'a').status.message).toMatch(

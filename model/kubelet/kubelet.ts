@@ -50,9 +50,11 @@ function startUp(kubelet: Kubelet, config: KubeletConfig, seesPressureFirst: boo
   if (memory.machine.shutdown) kubelet.enqueue(SHUTDOWN);
 }
 
+export const START_ORDERS = ['admission-first', 'pressure-first'] as const;
+
 /** A new kubelet's first look at pressure races with its admission of the pods. If it wins, they are rejected. */
 function startUnderPressure(sync: Sync<KubeletMemory>, config: KubeletConfig): void {
-  const winner = sync.choose(['admission-first', 'pressure-first']);
+  const winner = sync.choose(START_ORDERS);
   sync.use((kubelet) => startUp(kubelet, config, winner === 'pressure-first'));
 }
 

@@ -22,7 +22,7 @@ import { awaitsVolumes } from './volumes.ts';
 /** What the kubelet has to say about a pod. */
 export type Report = Readonly<{
   ending: Ending | undefined;
-  /** It is bound to end as Failed, and is unready while it stops. */
+  /** It is past its deadline, and so unready while it stops. A pod that is deleted or evicted stays ready. */
   failing: boolean;
   sandbox: Sandbox | undefined;
   /** Undefined if there is nothing to say of them. */
@@ -41,7 +41,7 @@ export function reportOf({ machine }: KubeletMemory, worker: PodWorker): Report 
   const isKnown = sandbox ?? (ending ? ending.phase && !ending.rejected : awaitsVolumes(worker) || worker.waiting[0]);
   return {
     ending,
-    failing: worker.termination?.reason !== undefined,
+    failing: worker.termination?.cause === 'deadline',
     sandbox,
     waiting: isKnown ? worker.waiting : undefined,
     unprobed: worker.unprobedUntil !== undefined,

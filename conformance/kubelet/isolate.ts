@@ -1,0 +1,68 @@
+// Makes a scenario fit for a cluster that it shares with others, and whose containers are make-believe.
+import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
+import { Annotation } from '../../model/objects/annotations.ts';
+import { hookLength } from '../../model/objects/hooks.ts';
+import { idOf, isKind } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
+import type { LifecycleHandler, Probe, Volume } from '../../model/objects/pod.ts';
+
+/** Ties a scenario's namespaces to its nodes, through the PodNodeSelector admission plugin. */
+export const SCENARIO_LABEL = 'kubeweave/scenario';
+
+const PROBES = ['startupProbe', 'livenessProbe', 'readinessProbe'];
+const NOT_DONE = ['shutdown', 'power', 'load', 'helm'];
+
+/** Set for what real kubelets on a fake runtime cannot be given. */
+export function whyKubeletsCannotRun(scenario: Scenario): string | undefined {
+  if (scenario.descheduler) return 'the real control plane has no descheduler: leave its policy out';
+  if (scenario.helm) return 'Helm is not run beside real kubelets: give the rendered manifests';
+  const line = scenario.operations.find(({ verb }) => NOT_DONE.includes(verb))?.line;
+  if (line !== undefined) return `real kubelets cannot be made to follow "${line}"`;
+  for (const object of allObjects(scenario)) {
+    if (object.metadata.uid !== undefined && !isKind(object, 'Node'))
+      return `${idOf(object)} is from a dump, and a real API server cannot restore one: remove its uid`;
+    if (JSON.stringify(object).includes(Annotation.needs))
+      return `${idOf(object)} has ${Annotation.needs}, which the fake runtime does not follow`;
+  }
+  return undefined;
+}
+
+/** Every probe and hook becomes a command that the fake runtime answers, so no kubelet connects to anything. */
+function rewriteField(field: string, value: unknown): unknown {
+  if (PROBES.includes(field)) {
+    const { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds } = value as Probe;
+    const timing = { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds };
+    return { ...timing, timeoutSeconds: 10, exec: { command: [field] } };
+  }
+  if (field === 'preStop' || field === 'postStart')
+    return { exec: { command: ['sleep', String((hookLength(value as LifecycleHandler) ?? 0) / 1000)] } };
+  if (field !== 'volumes' || !Array.isArray(value)) return value;
+  return (value as Volume[]).map((volume) =>
+    (volume.emptyDir ?? volume.configMap ?? volume.secret) ? volume : { name: volume.name, emptyDir: {} },
+  );
+}
+
+export function isolate(scenario: Scenario, prefix: string): Scenario {
+  const objects = allObjects(scenario);
+  const nodes = objects.filter((object) => isKind(object, 'Node')).map(({ metadata }) => metadata.name);
+  const renamed = JSON.parse(JSON.stringify(scenario), function (this: object, field, value: unknown) {
+    if (typeof value !== 'string') return rewriteField(field, value);
+    return field === 'namespace' || nodes.includes(value) ? prefix + value : value;
+  }) as Scenario;
+  const annotations = { 'scheduler.alpha.kubernetes.io/node-selector': `${SCENARIO_LABEL}=${prefix}0` };
+  const namespaces = [...new Set(['default', ...objects.flatMap(({ metadata }) => metadata.namespace ?? [])])].map(
+    (name): ApiObject => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: prefix + name, annotations } }),
+  );
+  return { ...renamed, objects: [...namespaces, ...renamed.objects.filter(({ kind }) => kind !== 'Namespace')] };
+}
+
+/** All that the scenarios bring, for one cluster whose kubelets register the nodes. */
+export function withoutNodes(scenarios: readonly Scenario[]): Scenario {
+  const objects = scenarios.flatMap((scenario) => scenario.objects).filter((object) => !isKind(object, 'Node'));
+  return {
+    ...(scenarios[0] as Scenario),
+    settings: {},
+    objects: [...new Map(objects.map((object) => [idOf(object), object])).values()],
+    operations: scenarios.flatMap((scenario) => scenario.operations),
+  };
+}
