@@ -41,6 +41,16 @@ export function assignment(text: string, earlier: Readonly<Record<string, string
   return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };
 }
 
+type Annotations = Readonly<Record<string, Readonly<Record<string, string>>>>;
+
+/** `TARGET KEY=VALUE`, where the target is `KIND/NAME` or a label selector. */
+export function annotation(text: string, earlier: Annotations = {}): Annotations {
+  const [, target, key, value] = /^(.*?[^\s,])\s+([\w./-]+)=(.*)$/.exec(text.trim()) ?? [];
+  if (target === undefined || key === undefined || value === undefined)
+    throw new InvalidArgumentError('Expected KIND/NAME or a selector, and then KEY=VALUE.');
+  return { ...earlier, [target]: { ...earlier[target], [key]: value } };
+}
+
 export function nonEmpty(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It is empty.');
   return text;

@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ScenarioOptions } from '../manifests/input.ts';
 import { MAX_WORKERS } from '../manifests/limits.ts';
-import { assignment, countOrAll, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
+import { annotation, assignment, countOrAll, duration, list, nonEmpty, seed, wholeNumber } from './flag-values.ts';
 
 /** As commander names them: a repeated flag is singular. */
 export interface ScenarioFlags extends Omit<ScenarioOptions, 'bugs' | 'properties'> {
@@ -40,6 +40,7 @@ export function addScenarioFlags(command: Command): Command {
       nonEmpty,
     )
     .option('--set <name=value>', 'a component flag from "list settings" (repeats)', assignment)
+    .option('--annotate <fact>', 'a kubeweave/ annotation, as "deploy/web startup-seconds=60" (repeats)', annotation)
     .option('--bug <id>', 'switch on a defect from "list bugs"; with no input, on its own scenario', list)
     .optionsGroup('Helm:')
     .option('-f, --values <file>', 'values for a chart (repeats)', (file: string, earlier: string[] = []) => [
@@ -99,6 +100,7 @@ export function addConformFlags(command: Command): Command {
   return command
     .optionsGroup('The real cluster:')
     .option('--bin <folder>', 'etcd and the Kubernetes binaries (default: KUBEWEAVE_BIN, or PATH)', nonEmpty)
+    .option('--kubelets', 'judge the kubelet: run real ones, on a fake runtime in namespaces of their own')
     .option('--record <file>', 'save the real run; with no input, the first that differs', nonEmpty)
     .option('--against <file>', 'compare with a saved run instead, which needs no binaries', nonEmpty)
     .optionsGroup('With no input, scenarios are generated:')
@@ -140,8 +142,9 @@ export function scenarioOptions(flags: ScenarioFlags): ScenarioOptions {
   const { steps, nodes, nodeSize, namespace, kubernetes, set, bug: bugs, faults, maxFaults, skip, focus } = flags;
   const { runs, time, seed, failFast, strict, workers, out, property: properties, controller, ignore } = flags;
   const { exhaustive, maxDelays, maxJumps, maxCreates, maxStates, survive } = flags;
-  const { values, release, helmWait, helmTimeout, baseline } = flags;
+  const { values, release, helmWait, helmTimeout, baseline, annotate } = flags;
   const options: ScenarioOptions = {
+    annotate,
     values,
     release,
     helmWait,

@@ -4,6 +4,7 @@ import { idOf } from '../model/objects/kinds.ts';
 import type { Place } from './input-error.ts';
 import type { Notice } from './input.ts';
 import type { Admission, Entry } from './objects/admit.ts';
+import type { Annotator } from './objects/annotate.ts';
 import { collect, scopeFinder } from './objects/collect.ts';
 import { isPolicyDocument } from './objects/descheduler.ts';
 import type { SeenValues } from './objects/secrets.ts';
@@ -19,6 +20,7 @@ export class Intake {
   /** The objects that are written in an API version that the release does not serve. */
   readonly unserved: Unserved[] = [];
   private readonly isNamespaced: ReturnType<typeof scopeFinder>;
+  private readonly annotator: Annotator;
   private readonly namespace: string;
   private readonly kubernetes: string;
   private readonly notices: Notice[];
@@ -28,7 +30,9 @@ export class Intake {
   constructor(
     all: readonly Manifest[],
     { namespace, kubernetes, notices }: Pick<Admission, 'namespace' | 'kubernetes' | 'notices'>,
+    annotator: Annotator,
   ) {
+    this.annotator = annotator;
     this.isNamespaced = scopeFinder(all);
     this.namespace = namespace;
     this.kubernetes = kubernetes;
@@ -49,7 +53,9 @@ export class Intake {
   private admit(batch: readonly Manifest[], namespace: string, restores: boolean): Entry[] {
     const { isNamespaced, kubernetes, notices, places } = this;
     const objects = batch.filter((manifest) => !isPolicyDocument(manifest));
-    const entries = collect(objects, { namespace, kubernetes, restores, isNamespaced, notices, secrets: this.secrets });
+    const read = collect(objects, { namespace, kubernetes, restores, isNamespaced, notices, secrets: this.secrets });
+    const annotated = this.annotator.annotate(read.map(({ object }) => object));
+    const entries = read.map((entry, index) => ({ ...entry, object: annotated[index] ?? entry.object }));
     for (const entry of entries) {
       const id = idOf(entry.object);
       if (!places.has(id)) places.set(id, entry.placeOf([]));

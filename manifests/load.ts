@@ -13,6 +13,7 @@ import { idleHooksOf, withReleases } from './helm/releases.ts';
 import type { Place } from './input-error.ts';
 import type { Input, Loaded, Notice, ScenarioOptions, Unmodelled } from './input.ts';
 import { Intake } from './intake.ts';
+import { Annotator } from './objects/annotate.ts';
 import { withNodes } from './nodes/generate.ts';
 import { condense } from './notices.ts';
 import type { Entry } from './objects/admit.ts';
@@ -214,7 +215,8 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   noticeUnjudged(kubernetes, notices);
   const settings = settingsOf(options, notices);
   const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
-  const intake = new Intake([...written.manifests, ...laterManifests], { namespace, kubernetes, notices });
+  const annotator = new Annotator(options);
+  const intake = new Intake([...written.manifests, ...laterManifests], { namespace, kubernetes, notices }, annotator);
   const context: Context = {
     options,
     namespace,
@@ -233,6 +235,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
     flags: helmFlagsOf(options),
     notices,
   });
+  annotator.refuseUnused();
   const admitted = { ...whole, given: withFailingPods(given, { kubernetes, places: intake.places, notices }) };
   if (!written.hasChart) refuseUnusedValues(options, operations);
   const { objects, assumedOwners } = completeCluster(admitted, operations, context);

@@ -10,6 +10,8 @@ export interface ClusterOptions {
   readonly kubernetes?: string;
   /** Component flags. */
   readonly set?: Readonly<Record<string, string>>;
+  /** `kubeweave/` annotations, by the `KIND/NAME` or the label selector of the objects that are to get them. */
+  readonly annotate?: Readonly<Record<string, Readonly<Record<string, string>>>>;
   readonly bugs?: readonly string[];
   /** Files of values for each chart among the inputs and steps. */
   readonly values?: readonly string[];

@@ -6,6 +6,7 @@ import { Annotation } from '../../model/objects/annotations.ts';
 import { parseNeed } from '../../model/objects/behaviour.ts';
 import { kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
+import type { PodTemplate } from '../../model/objects/pod.ts';
 import { parseAmounts } from '../amounts.ts';
 import { nearest, unknown } from '../nearest.ts';
 import { valueAt } from '../reading/document.ts';
@@ -78,14 +79,32 @@ export function templatePath(object: ApiObject): Path | undefined {
 }
 
 /** An annotation of a pod may have a container's name appended: `kubeweave/run.proxy`. */
-export function ruleFor(key: string): Readonly<{ rule: Rule | undefined; container?: string }> {
+function ruleFor(key: string): Readonly<{ rule: Rule | undefined; container?: string }> {
   const [, base = '', container] = /^(kubeweave\/[^.]+)\.(.+)$/.exec(key) ?? [];
   const rule = RULES.get(base);
   return rule?.on === ON_POD ? { rule, container } : { rule: RULES.get(key) };
 }
 
-export function containerNames(object: ApiObject): string[] {
-  const spec = podTemplateOf(object)?.spec;
+export function annotationProblem(key: string, value: string): string | undefined {
+  const { rule } = ruleFor(key);
+  return rule ? rule.problem(value) : unknown('annotation', key, [...RULES.keys()]);
+}
+
+/** The path to the part of an object whose metadata can hold an annotation, if one can. */
+export function holderOf(object: ApiObject, key: string): Path | undefined {
+  const { rule, container } = ruleFor(key);
+  if (rule?.on !== ON_POD) {
+    const isWorkload = rule?.on === 'a workload' ? templatePath(object) : REPLICATED.includes(kindOf(object));
+    return isWorkload || rule?.also?.includes(object.kind) ? [] : undefined;
+  }
+  const revision = ['data', 'spec', 'template'];
+  const path = object.kind === 'ControllerRevision' && valueAt(object, revision) ? revision : templatePath(object);
+  const template = path && (valueAt(object, path) as PodTemplate);
+  return template && (container === undefined || containerNames(template).includes(container)) ? path : undefined;
+}
+
+function containerNames(template: PodTemplate | undefined): string[] {
+  const spec = template?.spec;
   return [spec?.initContainers, spec?.containers].flatMap((list) => list?.map(({ name }) => name) ?? []);
 }
 
@@ -120,8 +139,8 @@ export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldErr
           warnings.push({ path, message: `unknown annotation${guess ? `; did you mean ${guess}?` : ''}` });
         } else if (problem) errors.push({ path, message: problem });
         else if (!belongs(rule)) warnings.push({ path, message: `has no effect here; it belongs on ${rule.on}` });
-        else if (container !== undefined && !containerNames(object).includes(container))
-          warnings.push({ path, message: `has no effect: ${unknown('container', container, containerNames(object))}` });
+        else if (container !== undefined && !containerNames(podTemplateOf(object)).includes(container))
+          warnings.push({ path, message: `has no effect: ${unknown('container', container, containerNames(podTemplateOf(object)))}` });
       }
     }
   }

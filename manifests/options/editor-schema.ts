@@ -85,6 +85,7 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
       "Components' flags, by their upstream names.",
       { properties: Object.fromEntries(allSettings.map(setting)), additionalProperties: false },
     ],
+    annotate: ['kubeweave/ annotations, by the KIND/NAME or the label selector of the objects that are to get them.'],
     bugs: ['Historical defects to switch on.', ids('bug')],
     values: ['Files of values for each chart among the inputs and steps.'],
     release: ['The name under which a chart is rendered.'],

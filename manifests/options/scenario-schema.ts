@@ -44,6 +44,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     namespace: text,
     kubernetes: z.union([text, release], expected('a release such as "1.34"')),
     set: pairs,
+    annotate: z.record(z.string(), pairs, expected('a map from KIND/NAME or a selector to annotations')),
     bugs: list,
     values: paths,
     release: text,

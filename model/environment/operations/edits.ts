@@ -26,7 +26,7 @@ function metadataPatch(object: ApiObject, { type, values, overwrite }: EditOf<'l
   return { patchType: 'merge', patch: { metadata: { [type]: values } } };
 }
 
-function matchesPattern(pattern: string, name: string): boolean {
+export function matchesPattern(pattern: string, name: string): boolean {
   const [first = '', ...parts] = pattern.split('*');
   const last = parts.pop();
   if (last === undefined) return name === first;
