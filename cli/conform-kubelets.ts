@@ -33,7 +33,12 @@ function casesOf(inputs: readonly string[], flags: ConformFlags, runs: number, i
 }
 
 /** `runs` is how many scenarios to generate if there is no input. */
-export async function conformKubelets(inputs: readonly string[], flags: ConformFlags, runs: number, io: Io): Promise<Exit> {
+export async function conformKubelets(
+  inputs: readonly string[],
+  flags: ConformFlags,
+  runs: number,
+  io: Io,
+): Promise<Exit> {
   const { bin, record, against, format } = flags;
   const cases = casesOf(inputs, flags, runs, io);
   const scenarios = cases.map(({ scenario }) => scenario);

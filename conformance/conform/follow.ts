@@ -12,7 +12,7 @@ import type { World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
 import { splitId } from '../../model/objects/kinds.ts';
 import type { Settings } from '../../model/objects/settings.ts';
-import { ADVANCE, apply, nextDeadline, SETTLE_HORIZON } from '../../model/transitions.ts';
+import { ADVANCE, apply, isDue, nextDeadline, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { PodLog } from './pod-log.ts';
 import type { Checkpoint, Recording } from './recording.ts';
 import { type Difference, differences, stateOf } from './state.ts';
@@ -115,7 +115,7 @@ class Leg {
       if (taken === RESTLESS.steps) limit += RESTLESS.perPod * clusterSize(world.store);
       if (taken >= limit) return false;
       const gap = nextDeadline(world) - world.now;
-      const mayAdvance = world.waitUntil !== undefined || gap <= horizon;
+      const mayAdvance = world.waitUntil !== undefined || isDue(world, horizon);
       const action = this.steering.next(world, mayAdvance && gap <= SETTLE_HORIZON && this.mayLag());
       if (!action && !mayAdvance) return true;
       if (!action && world.waitUntil !== undefined) {

@@ -90,8 +90,11 @@ function fieldsOf(object: Whole, aliases: Aliases): Fields {
   for (const field of SPEC) fields[`spec.${field}`] = spec?.[field];
   for (const [key, value] of Object.entries(metadata.annotations ?? {}))
     if (CONTROLLERS_ANNOTATIONS.test(key)) fields[key.slice(key.indexOf('/') + 1)] = value;
-  for (const { type, status: holds, reason } of (status?.conditions ?? []) as Condition[])
-    fields[type] = reason ? `${holds}:${reason}` : holds;
+  for (const { type, status: holds, reason } of (status?.conditions ?? []) as Condition[]) {
+    // On both sides these come from the model's kubelets, and no real component reads or writes them.
+    if (type === 'PodReadyToStartContainers') continue;
+    fields[type] = reason && !(type === 'Initialized' && holds === 'True') ? `${holds}:${reason}` : holds;
+  }
   return fields;
 }
 

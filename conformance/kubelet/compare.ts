@@ -28,7 +28,9 @@ export function lagOf({ objects }: Scenario, { timelines }: KubeletRecording): n
   const startsAtOnce = (pod: Pod): boolean =>
     pod.spec.nodeName !== undefined &&
     !/"(configMap|secret)\w*":/.test(JSON.stringify(pod.spec)) &&
-    behavioursOf(pod).every(({ role, duration, pullFails }) => !pullFails && (role !== 'init' || duration <= SHORT_INIT));
+    behavioursOf(pod).every(
+      ({ role, duration, pullFails }) => !pullFails && (role !== 'init' || duration <= SHORT_INIT),
+    );
   const pods = objects.filter((object) => isKind(object, 'Pod')).filter(startsAtOnce);
   const startOf = (pod: Pod): number =>
     timelines[`${subjectOf(pod)}: phase`]?.find(([, phase]) => phase !== 'Pending')?.[0] ?? 0;
@@ -37,7 +39,9 @@ export function lagOf({ objects }: Scenario, { timelines }: KubeletRecording): n
 
 function toleranceFor(scenario: Scenario, real: KubeletRecording): number {
   const text = JSON.stringify(allObjects(scenario));
-  const polls = scenario.operations.some(({ verb }) => verb === 'pressure') || /Probe"|"ConfigMap"|"Secret"|ephemeral-storage=/.test(text);
+  const polls =
+    scenario.operations.some(({ verb }) => verb === 'pressure') ||
+    /Probe"|"ConfigMap"|"Secret"|ephemeral-storage=/.test(text);
   const slow = /"sizeLimit"|"configMap"/.test(text);
   const measured = lagOf(scenario, real) + TOLERANCE.perVictim * real.victims.length;
   return TOLERANCE.always + measured + (polls ? TOLERANCE.polled : 0) + (slow ? TOLERANCE.volumes : 0);
@@ -61,13 +65,18 @@ function unmatched(key: string, own: Side, other: Side, tolerance: number): stri
       ([at, held], next) => held === value && at <= from + slack && (theirs[next + 1]?.[0] ?? Infinity) >= from - slack,
     );
     const had = theirs.map(([at, held]) => `${held} at ${at} s`).join(', ') || 'nothing';
-    return holds ? [] : `${subject}: ${own.name} has ${aspect} ${value} from ${from} s to ${to} s, and ${other.name} has ${had}`;
+    return holds
+      ? []
+      : `${subject}: ${own.name} has ${aspect} ${value} from ${from} s to ${to} s, and ${other.name} has ${had}`;
   });
 }
 
 function endingsDiffer(subject: string, real: KubeletRecording, model: KubeletRecording, tolerance: number): string[] {
   const describe = (recording: KubeletRecording): string => {
-    const ways = Object.keys(recording.endings[subject] ?? {}).sort().join(' or ') || 'not at all';
+    const ways =
+      Object.keys(recording.endings[subject] ?? {})
+        .sort()
+        .join(' or ') || 'not at all';
     return lost(recording, subject) >= LOOP ? `${ways}, again and again` : ways;
   };
   // The other side may have been just about to end it too.
@@ -87,7 +96,12 @@ function differences(real: KubeletRecording, model: KubeletRecording, tolerance:
     ...keysOf('endings').flatMap((subject) => endingsDiffer(subject, real, model, tolerance)),
     ...keysOf('timelines')
       .filter((key) => !loops(key))
-      .flatMap((key) => [...unmatched(key, realSide, modelSide, tolerance), ...unmatched(key, modelSide, realSide, tolerance)].slice(0, 1)),
+      .flatMap((key) =>
+        [...unmatched(key, realSide, modelSide, tolerance), ...unmatched(key, modelSide, realSide, tolerance)].slice(
+          0,
+          1,
+        ),
+      ),
   ];
   // A victim that only one side has reached shows among the endings.
   const shared = Math.min(real.victims.length, model.victims.length);
@@ -98,7 +112,8 @@ function differences(real: KubeletRecording, model: KubeletRecording, tolerance:
 
 /** Nothing if some run of the model agrees. Otherwise, the differences of the closest. */
 export function compareKubelets(scenario: Scenario, real: KubeletRecording, broken?: PolicyChanges): string[] {
-  if (real.kubernetes !== scenario.kubernetes) throw new InputError(`the recording is of Kubernetes ${real.kubernetes}`);
+  if (real.kubernetes !== scenario.kubernetes)
+    throw new InputError(`the recording is of Kubernetes ${real.kubernetes}`);
   if (real.began.length !== scenario.operations.length)
     throw new InputError('the recording is of other operations than these');
   const tolerance = toleranceFor(scenario, real);

@@ -109,7 +109,8 @@ export async function serveCri(socket: string, service: CriService): Promise<() 
           (error: Error) => done({ code: status.NOT_FOUND, details: error.message }),
         ),
       (value: object) => Buffer.from(replyType.encode(replyType.fromObject(value)).finish()),
-      (bytes) => requestType.toObject(requestType.decode(bytes), { longs: Number, arrays: true, objects: true }) as never,
+      (bytes) =>
+        requestType.toObject(requestType.decode(bytes), { longs: Number, arrays: true, objects: true }) as never,
       'unary',
     );
   }

@@ -94,7 +94,9 @@ export class FakeRuntime {
 
   readonly service: CriService = {
     Version: () => ({ version: '0.1.0', runtimeName: 'fake', runtimeVersion: '1.0.0', runtimeApiVersion: 'v1' }),
-    Status: () => ({ status: { conditions: ['RuntimeReady', 'NetworkReady'].map((type) => ({ type, status: true })) } }),
+    Status: () => ({
+      status: { conditions: ['RuntimeReady', 'NetworkReady'].map((type) => ({ type, status: true })) },
+    }),
     RuntimeConfig: () => ({ linux: { cgroupDriver: CGROUPFS } }),
 
     RunPodSandbox: async ({ config }: { config: SandboxConfig }) => {
@@ -104,11 +106,13 @@ export class FakeRuntime {
       return { id };
     },
     StopPodSandbox: ({ id }: Id) => {
-      for (const container of this.containers.values()) if (container.sandboxId === id) exit(container, ExitCode.killed);
+      for (const container of this.containers.values())
+        if (container.sandboxId === id) exit(container, ExitCode.killed);
       Object.assign(this.sandboxes.get(id) ?? {}, { state: SandboxState.stopped });
     },
     RemovePodSandbox: ({ id }: Id) => {
-      for (const container of this.containers.values()) if (container.sandboxId === id) this.containers.delete(container.id);
+      for (const container of this.containers.values())
+        if (container.sandboxId === id) this.containers.delete(container.id);
       this.sandboxes.delete(id);
     },
     PodSandboxStatus: ({ id }: Id) => {
@@ -185,7 +189,9 @@ export class FakeRuntime {
 
   /** All that a pod uses is put down to its first container that runs. */
   private statsOf(sandbox: Sandbox): object[] {
-    const running = select(this.containers, { filter: { sandboxId: sandbox.id, state: { state: 1 }, labels: {} } }).items;
+    const running = select(this.containers, {
+      filter: { sandboxId: sandbox.id, state: { state: 1 }, labels: {} },
+    }).items;
     if (running.length === 0) return [];
     const usage = (value: number): object => ({ timestamp: nanoseconds(), used: { value } });
     const { pod } = sandbox;

@@ -46,7 +46,10 @@ function podOf(plan: PodPlan, index: number): object {
     resources: {
       requests: { cpu: plan.cpu, memory: requested, 'ephemeral-storage': requested },
       // A container that is OOMKilled again and again has no steady place in the order of eviction.
-      limits: plan.isLimited && plan.restartPolicy === 'Never' && plan.beside !== 'sidecar' ? { memory: requested } : undefined,
+      limits:
+        plan.isLimited && plan.restartPolicy === 'Never' && plan.beside !== 'sidecar'
+          ? { memory: requested }
+          : undefined,
     },
     lifecycle: plan.preStop && { preStop: { exec: { command: ['sleep', String(plan.preStop)] } } },
     readinessProbe: (plan.readyAfter ?? (plan.run === 'never-ready' || undefined)) && {

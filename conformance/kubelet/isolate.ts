@@ -30,8 +30,15 @@ export function whyKubeletsCannotRun(scenario: Scenario): string | undefined {
 /** Every probe and hook becomes a command that the fake runtime answers, so no kubelet connects to anything. */
 function rewriteField(field: string, value: unknown): unknown {
   if (PROBES.includes(field)) {
-    const { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds } = value as Probe;
-    const timing = { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds };
+    const { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds } =
+      value as Probe;
+    const timing = {
+      initialDelaySeconds,
+      periodSeconds,
+      successThreshold,
+      failureThreshold,
+      terminationGracePeriodSeconds,
+    };
     return { ...timing, timeoutSeconds: 10, exec: { command: [field] } };
   }
   if (field === 'preStop' || field === 'postStart')

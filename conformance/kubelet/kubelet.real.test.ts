@@ -8,7 +8,14 @@ import { recording, scaled } from '../testing.ts';
 import { compareKubelets } from './compare.ts';
 import { runOnRealKubelets } from './containment.ts';
 import { formatKubeletRecording } from './recording.ts';
-import { GENERATED_RECORDINGS, generatedScenario, recordingFile, SEEDS, writtenNames, writtenScenario } from './testing.ts';
+import {
+  GENERATED_RECORDINGS,
+  generatedScenario,
+  recordingFile,
+  SEEDS,
+  writtenNames,
+  writtenScenario,
+} from './testing.ts';
 
 const firstSeed = Number(process.env.KUBEWEAVE_SEED || 1);
 

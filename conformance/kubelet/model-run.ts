@@ -48,7 +48,8 @@ export function runOnModel(scenario: Scenario, steering: Steering, broken?: Poli
   const world = createWorld(assemble(scenario, broken));
   const recorder = new Recorder();
   const observe = (): void => {
-    for (const fact of world.facts) if (fact.type === 'write') recorder.observe(fact.change, world.now - scenario.start);
+    for (const fact of world.facts)
+      if (fact.type === 'write') recorder.observe(fact.change, world.now - scenario.start);
   };
   const runUntil = (seconds: number): void => {
     for (const end = scenario.start + Math.round(seconds * SECOND); ; observe()) {

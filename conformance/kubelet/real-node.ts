@@ -102,10 +102,14 @@ export class RealNode {
     };
     const command = [this.setup.binary, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
     const log = openSync(join(this.folder, 'log'), 'a');
-    this.process = spawn('unshare', ['--mount', '--propagation=unchanged', 'sh', '-c', ENTER, 'enter', this.folder, ...command], {
-      env: { PATH: SYSTEM_PATH },
-      stdio: ['ignore', log, log],
-    });
+    this.process = spawn(
+      'unshare',
+      ['--mount', '--propagation=unchanged', 'sh', '-c', ENTER, 'enter', this.folder, ...command],
+      {
+        env: { PATH: SYSTEM_PATH },
+        stdio: ['ignore', log, log],
+      },
+    );
     closeSync(log);
   }
 

@@ -33,7 +33,11 @@ export function readKubeletRecording(file: string): KubeletRecording {
 
 /** With each timeline on one line. */
 export function formatKubeletRecording(recording: KubeletRecording): string {
-  const text = JSON.stringify(recording, (_, value: unknown) => (Array.isArray(value) ? `\0${JSON.stringify(value)}` : value), 1);
+  const text = JSON.stringify(
+    recording,
+    (_, value: unknown) => (Array.isArray(value) ? `\0${JSON.stringify(value)}` : value),
+    1,
+  );
   return `${text.replace(/"\\u0000.*"/g, (quoted) => (JSON.parse(quoted) as string).slice(1))}\n`;
 }
 
@@ -52,7 +56,9 @@ function endingOf(pod: Pod): string {
   const exits = containerStatuses.map(({ state }) => `${state?.terminated?.reason}:${state?.terminated?.exitCode}`);
   // A pod that is rejected after a restart keeps whatever statuses its kubelet had got to.
   const isRejected = pod.status?.message?.startsWith('Pod was rejected');
-  return [phase, reason, ...(isRejected ? ['(rejected)'] : exits), isDisrupted(pod) && 'DisruptionTarget'].filter(Boolean).join(' ');
+  return [phase, reason, ...(isRejected ? ['(rejected)'] : exits), isDisrupted(pod) && 'DisruptionTarget']
+    .filter(Boolean)
+    .join(' ');
 }
 
 function aspectsOf(pod: Pod | undefined): Record<string, string> {
@@ -64,7 +70,8 @@ function aspectsOf(pod: Pod | undefined): Record<string, string> {
     phase,
     ready: String(isReady(pod)),
     restarts: String(all.reduce((sum, { restartCount }) => sum + restartCount, 0)),
-    waiting: waits.find((reason) => reason === 'ImagePullBackOff' || reason === 'CreateContainerConfigError') ?? 'nothing',
+    waiting:
+      waits.find((reason) => reason === 'ImagePullBackOff' || reason === 'CreateContainerConfigError') ?? 'nothing',
   };
 }
 
@@ -93,8 +100,11 @@ export class Recorder {
     if (kind === 'Node' && next) {
       const { metadata, status } = next as Node;
       const subject = `node ${metadata.name.slice(this.prefix.length)}`;
-      const raised = Object.values(PRESSURE_CONDITIONS).filter((type) => findCondition(status?.conditions, type)?.status === 'True');
-      if (raised.length > 0 || `${subject}: pressure` in this.timelines) note(subject, { pressure: raised.join(' ') || 'none' });
+      const raised = Object.values(PRESSURE_CONDITIONS).filter(
+        (type) => findCondition(status?.conditions, type)?.status === 'True',
+      );
+      if (raised.length > 0 || `${subject}: pressure` in this.timelines)
+        note(subject, { pressure: raised.join(' ') || 'none' });
     }
     const finished = kind === 'Job' && next && finishedCondition(next as Job);
     if (finished) note(`job ${next.metadata.name}`, { condition: finished.type });
@@ -122,6 +132,13 @@ export class Recorder {
       }
     }
     const timelines = structuredClone(this.timelines);
-    return { kubernetes, began: began.map(seconds), ended: seconds(ended), timelines, endings, victims: [...this.victims] };
+    return {
+      kubernetes,
+      began: began.map(seconds),
+      ended: seconds(ended),
+      timelines,
+      endings,
+      victims: [...this.victims],
+    };
   }
 }

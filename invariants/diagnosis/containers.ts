@@ -75,7 +75,7 @@ function faultOf(
   const name = nameOf(behaviour);
   const site = inContainer(pod, spec.name);
   if (waiting?.reason === 'ImagePullBackOff') {
-    const predicate = `cannot pull the image of its ${name}`;
+    const predicate = `cannot pull the image of its ${name} (ImagePullBackOff)`;
     return {
       cause: 'pull-fails',
       predicate,

@@ -8,6 +8,7 @@ import { idOf } from '../../model/objects/kinds.ts';
 import { isTerminating } from '../../model/objects/meta.ts';
 import { isNodeReady } from '../../model/objects/node.ts';
 import { isActive, isReady, isTerminal, type Pod } from '../../model/objects/pod.ts';
+import { whyContainerFails } from './containers.ts';
 import { whyRefused } from './refusals.ts';
 import { inPodSpec, type Site } from '../site.ts';
 import { unmetExpectations } from './unmet-expectations.ts';
@@ -18,8 +19,6 @@ import type { History } from '../workloads/history.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
 import type { Standing } from '../workloads/survey.ts';
 import { whyNoVolumes } from './storage.ts';
-
-const RUN_KEY = new RegExp(`^${Annotation.run}(\\.|$)`);
 
 function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
   const { nodeName } = pod.spec;
@@ -51,22 +50,19 @@ export function whyNotReady(world: World, pod: Pod): Diagnosis {
   }
   const volumes = whyNoVolumes(world, pod);
   if (volumes) return volumes;
-  const [key, run] = Object.entries(pod.metadata.annotations ?? {}).find(([each]) => RUN_KEY.test(each)) ?? [];
   // The loader annotates a dump's pods as their status shows them.
   const isDumped = lineageOf(world.store, pod).some(
     ({ metadata }) => metadata.annotations?.[Annotation.failingTemplate],
   );
-  const annotated = isDumped
+  const dumped = isDumped
     ? 'Its pods fail so in the dump, and are taken to until their template changes. Mend that first.'
-    : run && `The pod is annotated ${key}: ${run}.`;
-  if (run === 'never-ready') return about(pod, 'never-ready', 'runs but never becomes ready', annotated);
+    : undefined;
+  const fault = whyContainerFails(world, pod);
+  if (fault) return about(pod, fault.cause, fault.predicate, dumped ?? fault.remedy, fault.site);
   const containers = [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
-  if (containers.some(({ restartCount, state }) => restartCount > 1 || state?.waiting?.reason === 'CrashLoopBackOff')) {
-    return about(pod, 'crash-looping', 'keeps exiting and being restarted', annotated);
-  }
   const waiting = containers.find(({ state }) => state?.waiting?.reason)?.state?.waiting?.reason;
   const phase = `${pod.status?.phase ?? 'Pending'}${waiting ? ` (${waiting})` : ''}`;
-  return about(pod, 'not-ready', `stays ${phase} on ${pod.spec.nodeName} and is not ready`, annotated);
+  return about(pod, 'not-ready', `stays ${phase} on ${pod.spec.nodeName} and is not ready`, dumped);
 }
 
 export function whyTerminating(world: World, pod: Pod): Diagnosis {

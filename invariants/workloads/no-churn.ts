@@ -9,6 +9,7 @@ import type { Pod } from '../../model/objects/pod.ts';
 import { matchesNodeAffinity } from '../../model/objects/selectors.ts';
 import { type Taint, tolerates } from '../../model/objects/taints.ts';
 import { deschedulerLoop } from '../diagnosis/descheduler-loop.ts';
+import { hopelessAdvice, plainRejection } from '../diagnosis/kubelet-refusals.ts';
 import { overuseBehind } from '../diagnosis/overuse.ts';
 import type { Property, Violation } from '../property.ts';
 import { inPodSpec, inSpec } from '../site.ts';
@@ -97,6 +98,8 @@ function outdatedPodLoop({ subject }: Loop, actor: string): Violation | undefine
 
 /** Why the next pod meets the same fate, and how to keep it from that. */
 function routeOf(world: World, subject: ApiObject, pod: Pod, node: string): Advice & { route: string } {
+  const hopeless = hopelessAdvice(pod);
+  if (hopeless) return { route: 'the next fares no better on any node', ...hopeless };
   if (podTemplateOf(subject)?.spec.nodeName !== undefined) {
     return {
       route: `nodeName sends the next to ${node} again`,
@@ -127,12 +130,10 @@ function replacementLoop(world: World, { subject }: Loop, { pod, actor }: NonNul
   const node = pod.spec.nodeName;
   const reason = pod.status?.reason ?? pod.status?.phase;
   const byKubelet = actor.startsWith('kubelet');
-  const detail = pod.status?.message
-    ? ` (${pod.status.message.trim().replace(/^Pod was rejected: (?=Pod was rejected)|\.$/g, '')})`
-    : '';
+  const detail = pod.status?.message ? ` (${plainRejection(pod.status.message)})` : '';
   const descheduled = actor === DESCHEDULER ? deschedulerLoop(world, pod) : undefined;
   const fate = byKubelet
-    ? `the kubelet on ${node} fails each one as ${reason}${detail}`
+    ? `the kubelet on ${node} ${reason === 'Succeeded' ? 'ends' : 'fails'} each one as ${reason}${detail}`
     : (descheduled?.fate ?? `the ${actor} deletes each one`);
   const overuse = overuseBehind(world, pod);
   const next = node === undefined ? undefined : routeOf(world, subject, pod, node);

@@ -39,7 +39,11 @@ test('in a dump it reaches what the workload owns', () => {
     dumped(workload('ReplicaSet', 'web-a'), '2', { kind: 'Deployment', name: 'web', uid: '1' }),
     dumped(pod('web-a-b'), '3', { kind: 'ReplicaSet', name: 'web-a', uid: '2' }),
   ];
-  expect(annotated(load({ 'deploy/web': { 'stop-code': '0' } }, {}, dump).objects)).toEqual(['web', 'web-a', 'web-a-b']);
+  expect(annotated(load({ 'deploy/web': { 'stop-code': '0' } }, {}, dump).objects)).toEqual([
+    'web',
+    'web-a',
+    'web-a-b',
+  ]);
 });
 
 test.each([

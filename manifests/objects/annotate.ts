@@ -18,7 +18,10 @@ function matcherOf(target: string, all: readonly ApiObject[]): ((object: ApiObje
   if (/[=!(]/.test(target)) {
     const selector = parseLabelSelector(target);
     if (typeof selector === 'string') return selector;
-    const labelsOf = (object: ApiObject): (Labels | undefined)[] => [object.metadata.labels, podTemplateOf(object)?.metadata?.labels];
+    const labelsOf = (object: ApiObject): (Labels | undefined)[] => [
+      object.metadata.labels,
+      podTemplateOf(object)?.metadata?.labels,
+    ];
     return (object) => labelsOf(object).some((labels) => matchesSelector(selector, labels));
   }
   const named = parseTarget(target, all);

@@ -140,7 +140,10 @@ export function checkAnnotations(object: ApiObject): Readonly<{ errors: FieldErr
         } else if (problem) errors.push({ path, message: problem });
         else if (!belongs(rule)) warnings.push({ path, message: `has no effect here; it belongs on ${rule.on}` });
         else if (container !== undefined && !containerNames(podTemplateOf(object)).includes(container))
-          warnings.push({ path, message: `has no effect: ${unknown('container', container, containerNames(podTemplateOf(object)))}` });
+          warnings.push({
+            path,
+            message: `has no effect: ${unknown('container', container, containerNames(podTemplateOf(object)))}`,
+          });
       }
     }
   }

@@ -111,5 +111,3 @@ export function behavioursOf(pod: Pod): readonly Behaviour[] {
   known.set(containers, { pod, behaviours });
   return behaviours;
 }
-
-export { statedUsage } from './usage.ts';

@@ -10,6 +10,7 @@ import { fairTask, type Task } from '../../../model/client/agenda.ts';
 import type { Fact } from '../../../model/client/facts.ts';
 import { actionOf } from '../../../model/client/tasks.ts';
 import { objectsOf, type Operation } from '../../../model/environment/operations/operation.ts';
+import { wakeDependents } from '../../../model/environment/dependencies.ts';
 import { perform } from '../../../model/environment/operations/perform.ts';
 import { USER, type World } from '../../../model/environment/world.ts';
 import type { ApiObject } from '../../../model/objects/meta.ts';
@@ -70,6 +71,7 @@ export class Session {
     this.done.push(operation);
     world.facts = [];
     perform(world, operation, openChoice());
+    wakeDependents(world);
     this.record({ actor: USER, verb: 'do', subject: line });
     return this.run(operation.verb === 'settle' ? SETTLE_HORIZON : 0);
   }
