@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { search } from '../../catalogue/testing.ts';
+import { loadScenario } from '../../manifests/load.ts';
 import { MINUTE } from '../objects/time.ts';
 import { all, request, wait, workload } from '../testing.ts';
 import { budget, load, scaledObject, start } from './testing.ts';
@@ -44,4 +45,12 @@ test.each([
   [{ minReplicaCount: 5, maxReplicaCount: 2 }, /its autoscaler would be refused: spec.maxReplicas/],
 ])('%j is refused', (spec, message) => {
   expect(() => load([web(), scaledObject(spec)])).toThrow(message);
+});
+
+test("a chart's empty triggers get a warning, and Helm installs the rest", async () => {
+  const { scenario, notices } = loadScenario([{ objects: [web(), scaledObject({ triggers: null })] }], {
+    helmWait: true,
+  });
+  expect(notices).toContainEqual(expect.objectContaining({ message: expect.stringContaining('has no trigger') }));
+  expect(await search(scenario, { runs: 1 })).toEqual([]);
 });
