@@ -45,10 +45,10 @@ function interrupt(turn) {
     // To end one of Node's promise hooks aborts the process. So step out of them, to where the end comes at once.
     const hook = params.callFrames.findIndex(({ functionName, location }) =>
       /^promise.*Hook/.test(functionName) && urls.get(location.scriptId).startsWith('node:'));
-    clearTimeout(again);
+    clearInterval(again);
     if ((steps++ === 0 || hook >= 0) && Atomics.load(shared, 0) === turn) {
       // A loop of one statement has no next step.
-      if (hook < 0) again = setTimeout(() => post('Debugger.pause'), 200);
+      if (hook < 0) again = setInterval(() => post('Debugger.pause'), 200);
       // Each function that a step enters costs a walk of the heap.
       const isLeaving = hook < 0 || params.callFrames[0].returnValue;
       return post(hook > 0 ? 'Debugger.stepOut' : isLeaving ? 'Debugger.stepInto' : 'Debugger.stepOver');

@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { broken, copyOf, forNotes, note, outcome, sound } from '../../hosts/testing.ts';
+
+const ONCE = { runs: 1, faults: ['none'] };
+const EDIT = { ...ONCE, steps: [{ apply: note('two') }] };
+const DELETE = { ...ONCE, steps: ['delete note/a'] };
+const createOnly = (make: (found: any, client: any) => any, more?: any) =>
+  forNotes(async (found, client) => {
+    const object = make(found, client);
+    if (!(await client.live.get(object.kind, { name: object.metadata.name }))) await client.create(object);
+  }, more);
+
+describe('children-match-spec', () => {
+  test('judges the undisturbed run', async () => {
+    expect((await outcome(createOnly((found) => copyOf(found)), EDIT)).violations).toMatchObject([
+      { property: 'children-match-spec', message: expect.stringContaining('data.text of ConfigMap a is "one", but "two"') },
+    ]);
+  });
+
+  test('needs no step: the search edits the resource', async () => {
+    const { report } = await outcome(createOnly((found) => copyOf(found)), { faults: ['resource-edit'], failFast: true });
+    expect(report).toMatch(/sets spec\.text of Note a to "\w+"/);
+  });
+
+  test('fails for a child that stays deleted, and advises no ignoring', async () => {
+    const blind = forNotes(async (found, client) => void (await client.apply(copyOf(found))), { owns: [] });
+    const { report } = await outcome(blind, { faults: ['child-delete'], failFast: true });
+    expect(report).toContain('Watch the kind ConfigMap');
+    expect(report).not.toContain('ignore');
+  });
+
+  const claim = (found: any) => ({
+    ...copyOf(found),
+    kind: 'PersistentVolumeClaim',
+    metadata: { name: found.spec.text },
+    data: undefined,
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+  });
+  const revision = (found: any) => ({ ...copyOf(found), metadata: { name: `a-${found.spec.text === 'one' ? '5d4f' : '91c2'}` } });
+
+  test.each([
+    ['a kept claim', createOnly(claim)],
+    ['an old revision', createOnly(revision)],
+    ['a generated password', createOnly((found) => copyOf(found, { password: crypto.randomUUID().slice(0, 8) }))],
+    ['a copied resourceVersion', forNotes(async (found, client) => void (await client.apply(copyOf(found, { of: found.metadata.resourceVersion }))))],
+  ])('%s is no finding', async (_name, controller) => {
+    expect(await outcome(controller, EDIT)).toMatchObject({ verdict: 'pass', exercised: { 'children-match-spec': 1 } });
+  });
+});
+
+describe('nothing-outlives-owner', () => {
+  const unowned = (name: string, data: object) =>
+    forNotes(async (found, client) => void (await client.apply({ ...copyOf(found, data), metadata: { name } })));
+
+  test('fails for an object that is named after the resource, or that names it', async () => {
+    expect(await broken(unowned('copy-of-a', {}), DELETE)).toEqual(['nothing-outlives-owner']);
+    expect(await broken(unowned('index', { a: 'yes' }), DELETE)).toEqual(['nothing-outlives-owner']);
+  });
+
+  test('holds for what is shared, owned or orphaned', async () => {
+    expect(await broken(unowned('settings', { colour: 'red' }), DELETE)).toEqual([]);
+    expect(await outcome(sound, DELETE)).toMatchObject({ verdict: 'pass', exercised: { 'nothing-outlives-owner': 1 } });
+    expect(await broken(sound, { ...ONCE, steps: ['delete note/a --cascade=orphan'] })).toEqual([]);
+  });
+});
+
+test('same-end-state tells both runs, and blames the undisturbed one for a status that only a restart mends', async () => {
+  const late = forNotes(async (found, client) => {
+    if (client.state.has(found.metadata.name)) return;
+    client.state.add(found.metadata.name);
+    await client.patchStatus(found, { status: { ready: found.status !== undefined } });
+  }, { state: () => new Set() });
+  const { report } = await outcome(late, { faults: ['restart'], failFast: true });
+  expect(report).toMatch(/This run: .*restarts[^]*The undisturbed run: [^]*The undisturbed run looks wrong/);
+  expect(report).not.toContain('ignore');
+});
