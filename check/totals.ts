@@ -9,7 +9,7 @@ import { splitHit } from '../run/victims.ts';
 
 export type Counts = Pick<
   CheckResult,
-  'runs' | 'undecided' | 'steps' | 'properties' | 'coverage' | 'excused' | 'controllerConnected'
+  'runs' | 'undecided' | 'steps' | 'properties' | 'coverage' | 'excused' | 'controllerConnected' | 'accesses'
 >;
 
 /** Of what the input does not hold. A fault also strikes Services, and pods whose owner has just been deleted. */
@@ -54,6 +54,7 @@ export function countsOf(scenario: Scenario, tally: Tally): Counts {
     coverage: coverage.filter(({ object }) => inputs.has(object) || isWorkload(object)),
     excused: excusedOf(tally.excused),
     controllerConnected: scenario.controller === undefined ? undefined : tally.controllerConnected,
+    accesses: scenario.controller === undefined ? undefined : [...tally.accesses].sort(),
   };
 }
 
@@ -76,5 +77,6 @@ export function sumOf(parts: readonly Counts[]): Counts {
       ),
     ),
     controllerConnected: connections.length > 0 ? connections.includes(true) : undefined,
+    accesses: connections.length > 0 ? [...new Set(parts.flatMap(({ accesses = [] }) => accesses))].sort() : undefined,
   };
 }

@@ -3,6 +3,7 @@ import { goneFindings } from './baseline.ts';
 import { type CheckReport, type Failure, WHY_INCONCLUSIVE } from './check-report.ts';
 import { exhaustionJson } from './exhaustive.ts';
 import { locate } from './location.ts';
+import { rulesOf } from './role.ts';
 
 export function checkJson({ loaded, result, failures }: CheckReport): object {
   const { verdict, inconclusive, interrupted, seed, runs, undecided, steps, elapsedMs, properties } = result;
@@ -42,6 +43,7 @@ export function checkJson({ loaded, result, failures }: CheckReport): object {
     properties,
     coverage: result.coverage,
     excused: result.excused,
+    rules: rulesOf(result.accesses),
     availability: result.availability ?? [],
     ...exhaustionJson(result),
     violations: failures.filter(({ trace }) => !trace.finding.accepted).map(entry),

@@ -8,8 +8,9 @@ import { exhaustionRows } from './exhaustive.ts';
 import { inputText, labelled } from './input-text.ts';
 import { locate } from './location.ts';
 import { count, formatNumber, series } from './phrases.ts';
+import { roleYaml } from './role.ts';
 import type { Story } from './story.ts';
-import type { Terminal } from './terminal.ts';
+import { printable, type Terminal } from './terminal.ts';
 import { storyText } from './text.ts';
 
 export function coverageText(terminal: Terminal, { loaded: { scenario }, result }: CheckReport): string[] {
@@ -43,6 +44,14 @@ export function coverageText(terminal: Terminal, { loaded: { scenario }, result 
         `${formatNumber(result.undecided)} of ${count(result.runs, 'run')} used up their steps before coming to rest`,
     ),
   ];
+}
+
+/** Never wrapped, so that it can be pasted. */
+function roleText(terminal: Terminal, { result }: CheckReport): string[] {
+  const lines = roleYaml(result.accesses).map((line) => `  ${printable(line)}`);
+  return lines.length > 0
+    ? [...labelled(terminal, 'Role', ['what the controller asked for in these runs']), ...lines]
+    : [];
 }
 
 export function verdictText(terminal: Terminal, { loaded: { search }, result, failures }: CheckReport): string[] {
@@ -87,6 +96,7 @@ export function checkText(
     ...(result.inconclusive === 'nothing-to-check' ? [] : coverageText(terminal, report)),
     ...labelled(terminal, 'Baseline', baselineText(report)),
     ...inputText(terminal, loaded, verbose),
+    ...roleText(terminal, report),
   ];
   return [...told, ...summary, ...(summary.length > 0 ? [''] : []), ...verdictText(terminal, report)];
 }

@@ -71,6 +71,8 @@ export interface CheckResult {
   readonly availability?: readonly Availability[];
   /** Whether the user's controller reached the model, if there is one. */
   readonly controllerConnected?: boolean;
+  /** What it asked for in any run, as `GROUP RESOURCE VERB`. */
+  readonly accesses?: readonly string[];
   /** One shrunk counterexample for each distinct failure, accepted ones included. */
   readonly traces: readonly Trace[];
   /** With it, `runs` counts the fair endings, and `exercised` those and the moves. */

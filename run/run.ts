@@ -10,7 +10,7 @@ import { getObject } from '../model/apiserver/store.ts';
 import { assemble, createWorld } from '../model/assembly.ts';
 import type { Action, Random } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
-import { USER_CONTROLLER } from '../model/client/user-controller.ts';
+import { isUserController } from '../model/client/user-controller.ts';
 import { inFocus } from '../model/environment/focus.ts';
 import type { PolicyChanges } from '../model/environment/policies.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
@@ -165,7 +165,7 @@ export class Run {
       if (fact.type === 'request') noteSecrets(fact);
       if (fact.type === 'fault' || (fact.type === 'request' && fact.fate))
         for (const hit of hitsIn(this.world, fact)) this.hits.add(hit);
-      if (fact.type === 'request' ? fact.actor === USER_CONTROLLER : fact.type === 'controller-ran' && fact.key)
+      if (fact.type === 'request' ? isUserController(fact.actor) : fact.type === 'controller-ran' && fact.key)
         this.controllerConnected = true;
       const checks = this.checks.get(fact.type);
       if (!checks) continue;

@@ -37,6 +37,7 @@ function schemaFor(shard: Shard): z.ZodType {
     properties: z.array(z.object({ id: z.string(), exercised: count })),
     coverage: z.array(z.object({ object: z.string(), tried: faults, untried: faults })).optional(),
     excused: z.array(z.object({ property: z.string(), assumption: z.string(), runs: count })).optional(),
+    accesses: z.array(z.string()).optional(),
     controllerConnected: z.boolean().optional(),
     traces: z.array(z.object({})),
   });

@@ -109,9 +109,11 @@ function strikesOn({ config }: World, sends: readonly Send[]): Drive[] {
       ? [
           ...writes.map((send) => failing(send, 'unavailable')),
           ...writes.filter(({ failures }) => failures.includes('conflict')).map((send) => failing(send, 'conflict')),
-          ...chosen.map((send, index) =>
-            failing(send, send.isWrite ? ['reset', 'throttled'][index % 2] : send.failures[index % 3]),
+          // One handler often serves all requests, so these take turns.
+          ...['reset', 'throttled'].flatMap((choice, turn) =>
+            writes.filter((_, index) => index === 0 || index % 2 === turn).map((send) => failing(send, choice)),
           ),
+          ...chosen.filter(({ isWrite }) => !isWrite).map((send, index) => failing(send, send.failures[index % 3])),
         ]
       : [],
   ]);

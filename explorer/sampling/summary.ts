@@ -1,5 +1,6 @@
 // What is kept of a run: plain data, so that it can come from a worker.
 import type { Action } from '../../model/client/actions.ts';
+import { lastingOf } from '../../model/client/user-controller.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { endRun } from '../../run/ending.ts';
 import type { Outcome } from '../../run/fair.ts';
@@ -23,6 +24,8 @@ export interface RunSummary {
   /** Empty unless the run was judged. */
   readonly hits: readonly Hit[];
   readonly controllerConnected: boolean;
+  /** What the user's controller asked for, as `GROUP RESOURCE VERB`. */
+  readonly accesses?: readonly string[];
   readonly failures: readonly Recording[];
   /** With run 0: what the search has to hit, and how many runs it needs at least. */
   readonly needs?: Readonly<{ hits: readonly Hit[]; runs: number }>;
@@ -43,6 +46,7 @@ export async function endAndSummarize(run: Run, schedule: readonly Action[]): Pr
     excused: [...run.excused],
     hits: outcome === 'undecided' ? [] : [...run.hits],
     controllerConnected: run.controllerConnected,
+    accesses: [...lastingOf(run.world).accesses],
     failures: [...run.findings.values()].map((finding) => recordingOf(run, schedule, finding)),
   };
 }
@@ -57,6 +61,7 @@ export function joinSummaries(parts: readonly RunSummary[]): RunSummary {
     exercised: union(({ exercised }) => exercised),
     excused: union(({ excused }) => excused),
     hits: union(({ hits }) => hits),
+    accesses: union(({ accesses = [] }) => accesses),
     controllerConnected: parts.some(({ controllerConnected }) => controllerConnected),
     failures: parts.flatMap(({ failures }) => failures),
   };

@@ -24,6 +24,7 @@ export class Tally {
   /** What a whole search has to hit, and the runs that this takes. Run 0 tells. */
   needs: NonNullable<RunSummary['needs']> = { hits: [], runs: 0 };
   controllerConnected = false;
+  readonly accesses = new Set<string>();
   /** The lowest failing run of each distinct failure. */
   readonly failures = new Map<string, Recording & { readonly run: number }>();
   private readonly budget: Budget;
@@ -35,7 +36,7 @@ export class Tally {
     this.budget = budget;
   }
 
-  add({ steps, outcome, exercised, excused, hits, needs, controllerConnected, failures }: RunSummary): void {
+  add({ steps, outcome, exercised, excused, hits, needs, controllerConnected, accesses, failures }: RunSummary): void {
     const reached = this.reached;
     for (const failure of failures) {
       const key = findingKey(failure.finding);
@@ -47,6 +48,7 @@ export class Tally {
     for (const key of excused) this.excused.set(key, (this.excused.get(key) ?? 0) + 1);
     for (const hit of hits) this.hit.add(hit);
     this.needs = needs ?? this.needs;
+    for (const access of accesses ?? []) this.accesses.add(access);
     this.controllerConnected ||= controllerConnected;
     if (outcome === 'undecided') this.undecided++;
     this.steps += steps;

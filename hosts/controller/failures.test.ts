@@ -8,9 +8,11 @@ const fragile = (isFatal: (error: any) => boolean) => async (config: k8s.KubeCon
   const target = { ...NOTES, namespace: 'default', name: 'a' };
   const mark = async () => {
     const found = await custom.getNamespacedCustomObject(target);
-    if (!found.status) await custom.replaceNamespacedCustomObjectStatus({ ...target, body: { ...found, status: { seen: true } } });
+    if (!found.status)
+      await custom.replaceNamespacedCustomObjectStatus({ ...target, body: { ...found, status: { seen: true } } });
   };
-  const attempt = () => void mark().catch((error) => (isFatal(error) ? (console.log('last words'), Promise.reject(error)) : undefined));
+  const attempt = () =>
+    void mark().catch((error) => (isFatal(error) ? (console.log('last words'), Promise.reject(error)) : undefined));
   attempt();
   setInterval(attempt, 10_000);
 };
@@ -20,7 +22,10 @@ test.each([
   [409, 'gets 409 Conflict'],
   ['ECONNRESET', 'its connection is reset'],
 ])('a request meets %s, and the crash shows it with the log', async (code, told) => {
-  const { report } = await outcome(fragile((error) => error.code === code), { faults: ['request-fails'], failFast: true });
+  const { report } = await outcome(
+    fragile((error) => error.code === code),
+    { faults: ['request-fails'], failFast: true },
+  );
   expect(report.replace(/\s+/g, ' ')).toContain(told);
   expect(report).toMatch(/no-crash[^]*\| last words[^]*Its last request/);
 });
@@ -29,8 +34,11 @@ test('a watch ends cleanly', async () => {
   const controller = (config: k8s.KubeConfig) => {
     const done = (error: unknown) => (error || broke ? watch() : Promise.reject(new Error('ended')));
     let broke = false;
-    const watch = (): unknown => new k8s.Watch(config).watch('/apis/example.com/v1/notes', {}, (type) => (broke = type === 'ERROR'), done);
+    const watch = (): unknown =>
+      new k8s.Watch(config).watch('/apis/example.com/v1/notes', {}, (type) => (broke = type === 'ERROR'), done);
     return watch();
   };
-  expect((await outcome(controller, { faults: ['watch-break'], failFast: true })).report).toContain('throws Error: ended');
+  expect((await outcome(controller, { faults: ['watch-break'], failFast: true })).report).toContain(
+    'throws Error: ended',
+  );
 });

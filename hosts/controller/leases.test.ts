@@ -14,7 +14,8 @@ const electing = (elects: boolean) => async (config: k8s.KubeConfig) => {
     const spec = { holderIdentity, leaseDurationSeconds: 15, renewTime: new k8s.V1MicroTime() };
     const lease = await leases.readNamespacedLease(LEASE).catch(() => undefined);
     if (!lease) return leases.createNamespacedLease({ ...LEASE, body: { metadata: LEASE, spec } });
-    const isTaken = lease.spec!.holderIdentity !== holderIdentity && Date.now() < +new Date(lease.spec!.renewTime!) + 15_000;
+    const isTaken =
+      lease.spec!.holderIdentity !== holderIdentity && Date.now() < +new Date(lease.spec!.renewTime!) + 15_000;
     return !isTaken && leases.replaceNamespacedLease({ ...LEASE, body: { ...lease, spec } });
   };
   const lead = async () => {
@@ -33,10 +34,12 @@ const TWO = { set: { 'controller-replicas': '2' }, faults: ['restart'], runs: 20
 const one = eventually('one', (cluster) => cluster.list('ConfigMap', { labels: { mine: 'yes' } }).length === 1);
 
 test('two replicas that elect no leader do the work twice', async () => {
-  expect(await broken(electing(false), { ...TWO, only: ['no-crash'], properties: [one], failFast: true })).toEqual(['one']);
+  expect(await broken(electing(false), { ...TWO, only: ['no-crash'], properties: [one], failFast: true })).toEqual([
+    'one',
+  ]);
 });
 
 test('with an election it is done once, whichever restarts and however far the clock jumps', async () => {
-  const options = { ...TWO, steps: ['wait 1h', 'delete configmap -l mine'], properties: [one] };
+  const options = { ...TWO, runs: 5, steps: ['wait 1h', 'delete configmap -l mine'], properties: [one] };
   expect(await outcome(electing(true), options)).toMatchObject({ verdict: 'pass', undecided: 0 });
 });

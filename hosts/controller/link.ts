@@ -46,7 +46,7 @@ export class ProcessLink implements Link {
     this.replica = replica;
     this.world = world;
     this.replicaName = replica.name;
-    this.hostname = `${replica.name}-0`;
+    this.hostname = `${replica.name}-pod`;
     this.workQueue = world.workQueues.get(replica.name) as WorkQueue;
     this.mailbox = Object.assign(this.workQueue.memory as Mailbox, { lasting });
     this.process = hosting.host.spawn(this, seed);

@@ -36,14 +36,21 @@ test('a restart between an order and the status write shows the second order', a
 
 test('a call can lose its reply, and a property can read the state', async () => {
   const properties = [always('one order', (cluster) => cluster.mock(provider).orders.length <= 1)];
-  const options = { mock: provider, faults: ['reply-lost', 'request-fails', 'restart'], only: ['no-crash'], properties };
+  const options = {
+    mock: provider,
+    faults: ['reply-lost', 'request-fails', 'restart'],
+    only: ['no-crash'],
+    properties,
+  };
   expect(await broken(ordering(false), { ...options, faults: ['reply-lost'] })).toEqual(['one order']);
   expect(await broken(ordering(true), options)).toEqual([]);
 });
 
 test('a mock that throws is bad input', async () => {
   const mock = defineMock({ host: '*', handle: () => JSON.parse('') });
-  await expect(simulate({ files, mock, controller: ordering(false) })).rejects.toThrow(/the mock of \*: it threw SyntaxError/);
+  await expect(simulate({ files, mock, controller: ordering(false) })).rejects.toThrow(
+    /the mock of \*: it threw SyntaxError/,
+  );
 });
 
 test('a file mocks a package, and a replay runs it only if it is named', async () => {
@@ -56,7 +63,18 @@ test('a file mocks a package, and a replay runs it only if it is named', async (
   );
   const main = file('main.mjs', `import { insert } from 'a-driver'; setInterval(() => {}, 1e6); await insert('a');`);
   const flags = ['--controller', main, '--mock', mock];
-  const found = await kubeweave(['check', files, ...flags, '--faults', 'restart', '--fail-fast', '--workers', '1', '--out', out]);
+  const found = await kubeweave([
+    'check',
+    files,
+    ...flags,
+    '--faults',
+    'restart',
+    '--fail-fast',
+    '--workers',
+    '1',
+    '--out',
+    out,
+  ]);
   expect(found).toMatchObject({ status: 1, stdout: expect.stringMatching(/rows\.length[^]*Replay: .* --mock /) });
   expect((await kubeweave(['replay', `${out}/same-end-state.json`, ...flags])).status).toBe(1);
   expect((await kubeweave(['replay', `${out}/same-end-state.json`, ...flags.slice(0, 2)])).status).toBe(2);

@@ -2,7 +2,7 @@
 import type { Property } from '../../invariants/property.ts';
 import type { Action, Random } from '../../model/client/actions.ts';
 import type { Fact } from '../../model/client/facts.ts';
-import { replicaNames } from '../../model/client/user-controller.ts';
+import { replicaNames, userControllerState } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
 import { apply, fairAction } from '../../model/transitions.ts';
 import { type Observer, Run } from '../../run/run.ts';
@@ -22,15 +22,18 @@ export class ControllerRun extends Run {
   private readonly webhooks: Webhooks;
 
   constructor(world: World, checked: readonly Property[], hosting: Hosting, observer?: Observer) {
-    super(world, checked, observer);
     const mocks = new Mocks(world, hosting.mocks, hosting.seed);
     const names = replicaNames(world.config.settings);
     const cached = world.workQueues.get(names[0] ?? '')?.controller.watches.map(({ kind }) => kind);
+    const lasting = Object.freeze({ kindsRead: new Set(cached), accesses: new Set<string>(), mocks: mocks.states });
+    // The properties judge the boot, and may read the mocks.
+    Object.assign(userControllerState(world) ?? {}, { lasting });
+    super(world, checked, observer);
     const shared: Shared = {
       world,
       hosting,
       mocks,
-      lasting: Object.freeze({ kindsRead: new Set(cached), accesses: new Set<string>(), mocks: mocks.states }),
+      lasting,
       leases: new Leases(),
       replicas: [],
       isObserved: observer !== undefined,

@@ -13,13 +13,19 @@ const configuration = (kind: string, path: string) => ({
     {
       name: `${path}.example.com`,
       clientConfig: { service: { namespace: 'default', name: 'operator', path: `/${path}` } },
-      rules: [{ operations: ['CREATE', 'UPDATE'], apiGroups: ['example.com'], apiVersions: ['v1'], resources: ['notes'] }],
+      rules: [
+        { operations: ['CREATE', 'UPDATE'], apiGroups: ['example.com'], apiVersions: ['v1'], resources: ['notes'] },
+      ],
       admissionReviewVersions: ['v1'],
       sideEffects: 'None',
     },
   ],
 });
-const objects = [configuration('Mutating', 'mutate'), configuration('Validating', 'validate'), configuration('Validating', 'other')];
+const objects = [
+  configuration('Mutating', 'mutate'),
+  configuration('Validating', 'validate'),
+  configuration('Validating', 'other'),
+];
 
 async function controller(config: k8s.KubeConfig) {
   const custom = config.makeApiClient(k8s.CustomObjectsApi);
@@ -29,7 +35,8 @@ async function controller(config: k8s.KubeConfig) {
     const patch = btoa(JSON.stringify([{ op: 'add', path: '/spec/length', value: object.spec.text.length }]));
     const { items } = await custom.listClusterCustomObject(NOTES);
     const isTwin = operation === 'CREATE' && items.some(({ spec }: any) => spec.text === object.spec.text);
-    const answer = request.url === '/mutate' ? { allowed: true, patch } : { allowed: !isTwin, status: { message: 'a twin' } };
+    const answer =
+      request.url === '/mutate' ? { allowed: true, patch } : { allowed: !isTwin, status: { message: 'a twin' } };
     return response.end(JSON.stringify({ response: answer }));
   });
   server.listen(9443);
@@ -48,7 +55,20 @@ test('it refuses by what it reads from the cluster', async () => {
 });
 
 test("the search's edits go through it, and none gets past while it restarts", async () => {
-  const properties = [always('counted', (_cluster, { actor, before, after }: any) => actor !== 'user' || !before?.spec.length || !after || after.spec.length === after.spec.text.length, { anySpec: true })];
-  const options = { objects, properties, faults: ['resource-edit', 'restart'], only: ['no-crash'], steps: ['wait 2m', { apply: note('three') }] };
+  const properties = [
+    always(
+      'counted',
+      (_cluster, { actor, before, after }: any) =>
+        actor !== 'user' || !before?.spec.length || !after || after.spec.length === after.spec.text.length,
+      { anySpec: true },
+    ),
+  ];
+  const options = {
+    objects,
+    properties,
+    faults: ['resource-edit', 'restart'],
+    only: ['no-crash'],
+    steps: ['wait 2m', { apply: note('three') }],
+  };
   expect(await outcome(controller, options)).toMatchObject({ verdict: 'pass' });
 });

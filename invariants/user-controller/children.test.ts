@@ -12,20 +12,33 @@ const createOnly = (make: (found: any, client: any) => any, more?: any) =>
 
 describe('children-match-spec', () => {
   test('judges the undisturbed run', async () => {
-    expect((await outcome(createOnly((found) => copyOf(found)), EDIT)).violations).toMatchObject([
-      { property: 'children-match-spec', message: expect.stringContaining('data.text of ConfigMap a is "one", but "two"') },
+    expect(
+      (
+        await outcome(
+          createOnly((found) => copyOf(found)),
+          EDIT,
+        )
+      ).violations,
+    ).toMatchObject([
+      {
+        property: 'children-match-spec',
+        message: expect.stringContaining('data.text of ConfigMap a is "one", but "two"'),
+      },
     ]);
   });
 
   test('needs no step: the search edits the resource', async () => {
-    const { report } = await outcome(createOnly((found) => copyOf(found)), { faults: ['resource-edit'], failFast: true });
+    const { report } = await outcome(
+      createOnly((found) => copyOf(found)),
+      { faults: ['resource-edit'], failFast: true },
+    );
     expect(report).toMatch(/sets spec\.text of Note a to "\w+"/);
   });
 
   test('fails for a child that stays deleted, and advises no ignoring', async () => {
     const blind = forNotes(async (found, client) => void (await client.apply(copyOf(found))), { owns: [] });
     const { report } = await outcome(blind, { faults: ['child-delete'], failFast: true });
-    expect(report).toContain('Watch the kind ConfigMap');
+    expect(report).toMatch(/ConfigMap a is missing[^]*the user deletes it/);
     expect(report).not.toContain('ignore');
   });
 
@@ -36,13 +49,21 @@ describe('children-match-spec', () => {
     data: undefined,
     spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
   });
-  const revision = (found: any) => ({ ...copyOf(found), metadata: { name: `a-${found.spec.text === 'one' ? '5d4f' : '91c2'}` } });
+  const revision = (found: any) => ({
+    ...copyOf(found),
+    metadata: { name: `a-${found.spec.text === 'one' ? '5d4f' : '91c2'}` },
+  });
 
   test.each([
     ['a kept claim', createOnly(claim)],
     ['an old revision', createOnly(revision)],
     ['a generated password', createOnly((found) => copyOf(found, { password: crypto.randomUUID().slice(0, 8) }))],
-    ['a copied resourceVersion', forNotes(async (found, client) => void (await client.apply(copyOf(found, { of: found.metadata.resourceVersion }))))],
+    [
+      'a copied resourceVersion',
+      forNotes(
+        async (found, client) => void (await client.apply(copyOf(found, { of: found.metadata.resourceVersion }))),
+      ),
+    ],
   ])('%s is no finding', async (_name, controller) => {
     expect(await outcome(controller, EDIT)).toMatchObject({ verdict: 'pass', exercised: { 'children-match-spec': 1 } });
   });
@@ -65,11 +86,14 @@ describe('nothing-outlives-owner', () => {
 });
 
 test('same-end-state tells both runs, and blames the undisturbed one for a status that only a restart mends', async () => {
-  const late = forNotes(async (found, client) => {
-    if (client.state.has(found.metadata.name)) return;
-    client.state.add(found.metadata.name);
-    await client.patchStatus(found, { status: { ready: found.status !== undefined } });
-  }, { state: () => new Set() });
+  const late = forNotes(
+    async (found, client) => {
+      if (client.state.has(found.metadata.name)) return;
+      client.state.add(found.metadata.name);
+      await client.patchStatus(found, { status: { ready: found.status !== undefined } });
+    },
+    { state: () => new Set() },
+  );
   const { report } = await outcome(late, { faults: ['restart'], failFast: true });
   expect(report).toMatch(/This run: .*restarts[^]*The undisturbed run: [^]*The undisturbed run looks wrong/);
   expect(report).not.toContain('ignore');

@@ -12,6 +12,8 @@ export type Fields = ReadonlyMap<string, string>;
 
 const UID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
 const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
+/** The host name of a replica. */
+const OWN_POD = /\bcontroller(-\d)?-pod\b/g;
 const WORD = /[a-z0-9][a-z0-9.-]*/g;
 const UNSTABLE_FIELD = /^(generation|observedGeneration|resourceVersion|nodeName|nodePort|volumeName)$|Revision$/;
 /** What Kubernetes and kubectl write down for themselves. */
@@ -57,6 +59,7 @@ export function stableTexts(world: World): Stable {
   };
   return (text) => {
     const plain = text
+      .replace(OWN_POD, '<pod>')
       .replace(UID, '<uid>')
       .replace(TIME_IN_TEXT, '<time>')
       .replace(ADDRESS, '<ip>')

@@ -21,7 +21,11 @@ const READS = granted('ClusterRole', 'operator', [NOTES, maps(['list', 'watch'])
 test.each([
   ['a Role in the namespace', granted('Role', 'operator', [maps(['create', 'patch'])]), []],
   ['an apply that creates', granted('Role', 'operator', [maps(['patch'])]), ['create configmaps']],
-  ['another name', granted('Role', 'operator', [maps(['create']), maps(['patch'], { resourceNames: ['b'] })]), ['patch configmaps']],
+  [
+    'another name',
+    granted('Role', 'operator', [maps(['create']), maps(['patch'], { resourceNames: ['b'] })]),
+    ['patch configmaps'],
+  ],
   ["another account's role", granted('Role', 'app', [maps(['*'])]), ['patch configmaps', 'create configmaps']],
 ])('%s', async (_name, objects, missing) => {
   const { violations, exercised } = await check([...READS, ...objects]);
