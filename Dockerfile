@@ -1,4 +1,4 @@
-# The image for `kubeweave job`, and for a check anywhere else. See docs/shards.md.
+# The image for `kubeweave job`, and for a check anywhere else. See docs/ci.md.
 FROM node:22-slim AS build
 WORKDIR /source
 COPY . .

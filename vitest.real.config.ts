@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// The tests that boot real Kubernetes binaries. docs/conformance.md says how to get them.
+// The tests that boot real Kubernetes binaries. conformance/README.md says how to get them.
 export default defineConfig({
   test: {
     include: ['**/*.real.test.ts'],

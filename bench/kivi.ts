@@ -33,7 +33,7 @@ function againstNode(command: readonly string[], conditions: Conditions): { ours
 
 function time({ id, breaks }: KiviCase, size: number, folder: string): void {
   const command = [BIN, 'check', join(folder, 'bad.yaml'), '--fail-fast', '--out', join(folder, 'out')];
-  // Kivi's ratios fit a Node that starts as the shell starts it, not a bare one. docs/kivi.md has the evidence.
+  // Kivi's ratios fit a Node that starts as the shell starts it, not a bare one. catalogue/kivi/README.md has the evidence.
   const { ours, base } = againstNode(command, { env: process.env });
   const bare = againstNode(command, {});
   const { text } = bare;

@@ -1,4 +1,4 @@
-// `npm run bench [-- SECTION...]`. docs/performance.md explains each line. `million` runs only when it is named.
+// `npm run bench [-- SECTION...]`. docs/evidence.md explains each line. `million` runs only when it is named.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';

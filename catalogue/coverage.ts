@@ -1,4 +1,4 @@
-// How far the model goes for each controller: for `kubeweave list controllers` and docs/controller-coverage.md.
+// How far the model goes for each controller: for `kubeweave list controllers` and docs/fidelity.md.
 import type { ControllerDefinition } from '../model/controllers/definition.ts';
 import { type ControllerPolicies, controllers } from '../model/controllers/index.ts';
 import { type UpstreamController, upstreamControllers } from '../model/controllers/upstream.ts';

@@ -9,7 +9,7 @@ export interface StockFailure {
   readonly summary: string;
   /** The property that it breaks. */
   readonly breaks: string;
-  /** If it refutes a plausible invariant: what holds instead. It then has a row in docs/not-promised.md. */
+  /** If it refutes a plausible invariant: what holds instead. It then has a row in docs/known-failures.md. */
   readonly holds?: string;
   /** A link to the public report. */
   readonly report?: string;

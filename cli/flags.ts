@@ -61,7 +61,7 @@ export function addControllerFlag(command: Command): Command {
 export function addSearchFlags(command: Command): Command {
   return command
     .optionsGroup('The search:')
-    .option('--runs <count>', 'how many runs to try (default: a fixed number of steps)', wholeNumber(1))
+    .option('--runs <count>', 'how many runs to try (default: as many as the input needs)', wholeNumber(1))
     .option('--time <duration>', 'how long to search, such as 30s', duration)
     .option('--fail-fast', 'stop at the first failure, once it is shrunk')
     .option('--seed <number>', 'a number, or "random" (default: 1)', seed)

@@ -19,13 +19,15 @@ import { createProgram } from '../cli/program.ts';
 import { splitWords } from '../manifests/lines/words.ts';
 import { shellQuote } from '../report/terminal.ts';
 
-const PAGES = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`), 'traces/scripts/README.md'];
+const MANUAL = readdirSync('docs').map((name) => `docs/${name}`);
+const NOTES = ['traces/scripts', 'conformance', 'explorer/exhaustive', 'catalogue/kivi', 'check/shards'];
+const PAGES = ['README.md', ...MANUAL, ...NOTES.map((folder) => `${folder}/README.md`)];
 /** All that a line can begin with besides kubeweave, so none can reach a cluster. */
 const TOOLS = ['cp', 'mkdir', 'sed'];
 const FENCE = /^```(\w*)\n([^]*?)^```$/gm;
 const INVOCATION = /(?<![\w/.=-])kubeweave((?: +(?:'[^']*'|"[^"]*"|[^\s'"|>&;#])+)+)/g;
 const SOURCE_PATH =
-  /^(adapters|api|bench|bin|cli|conformance|docs|examples|explorer|invariants|manifests|model|properties|report|test|tools|traces)\/[a-z\d/.-]*$/;
+  /^(bench|bin|catalogue|check|cli|hosts|library|run|conformance|docs|examples|explorer|invariants|manifests|model|properties|report|test|tools|traces)\/[a-z\d/.-]*$/;
 
 const read = (page: string) => readFileSync(page, 'utf8').replaceAll('\r\n', '\n');
 const prose = (page: string) => read(page).replace(FENCE, '');
@@ -75,6 +77,8 @@ const program = (name: string, line: string) =>
   writeFileSync(join(bin, name), `#!/bin/sh\nexec ${line} "$@"\n`, { mode: 0o755 });
 program('kubeweave', [process.execPath, resolve('bin/kubeweave.js')].map(shellQuote).join(' '));
 program('npx', '');
+// The package is installed already.
+writeFileSync(join(bin, 'npm'), '#!/bin/sh\n', { mode: 0o755 });
 // .ci/run puts helm beside the Kubernetes binaries.
 const PATH = [process.env.KUBEWEAVE_BIN ?? resolve('.cache/kubernetes/bin'), process.env.PATH].join(delimiter);
 const pathOf = (name: string) =>
@@ -161,7 +165,7 @@ describe.each(PAGES)('%s', (page) => {
 });
 
 test('the README lists every page', () => {
-  expect(linksOf('README.md')).toEqual(expect.arrayContaining(PAGES.slice(1)));
+  expect(linksOf('README.md')).toEqual(expect.arrayContaining(MANUAL));
 });
 
 test('a wrong flag, a wrong value and other output are noticed', () => {

@@ -1,4 +1,4 @@
-// The eight failures of Kivi (USENIX ATC 2024), rebuilt as ordinary manifests for any number of nodes. See docs/kivi.md.
+// The eight failures of Kivi (USENIX ATC 2024), rebuilt as ordinary manifests for any number of nodes. See catalogue/kivi/README.md.
 import { DUPLICATES, SPREAD } from '../../model/descheduler/policy.ts';
 import {
   autoscaler,

@@ -1,4 +1,4 @@
-// What a shard hands to `merge`. docs/shards.md describes it; any change but a new optional field needs a
+// What a shard hands to `merge`. README.md here describes it; any change but a new optional field needs a
 // new RESULT_FORMAT, and the old one read.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// Confirms a counterexample on real Kubernetes binaries. docs/real-replay.md says how.
+// Confirms a counterexample on real Kubernetes binaries. conformance/README.md says how.
 import { InputError } from '../../manifests/input-error.ts';
 import { MINUTE } from '../../model/objects/time.ts';
 import type { Trace } from '../../traces/trace.ts';

@@ -10,7 +10,7 @@ import { samples, treatmentOf } from './samples.ts';
 
 const recorded = JSON.parse(readFileSync(new URL('../recordings/releases.json', import.meta.url), 'utf8'));
 
-/** docs/releases.md gives the reasons. */
+/** docs/fidelity.md gives the reasons. */
 const NOT_FOLLOWED = { '1.23': ['a gRPC probe', "a Job's annotations"] };
 
 function treatments(release) {

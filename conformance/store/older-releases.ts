@@ -1,4 +1,4 @@
-// The requests at which the model does not follow an older release. docs/conformance.md lists them.
+// The requests at which the model does not follow an older release. conformance/README.md lists them.
 
 /** A patch directive for an absent field, which older servers take as data. */
 const STRAY_DIRECTIVE = /"(labels|ownerReferences)":\[?\{"\$patch"|\$\w+\/finalizers/;

@@ -1,4 +1,4 @@
-// Plausible invariants that real Kubernetes breaks. All are off by default; docs/not-promised.md shows each failing.
+// Plausible invariants that real Kubernetes breaks. All are off by default; docs/known-failures.md shows each failing.
 import type { Property } from '../property.ts';
 import { budgetBoundsAllDisruption } from './budget-bounds-all-disruption.ts';
 import { failedPodsBounded, lostPodsReplaced, terminatingPodsDisappear } from './leftovers.ts';

@@ -1,4 +1,4 @@
-/** What a user can say about an object that its manifest cannot. docs/scenarios.md describes each. */
+/** What a user can say about an object that its manifest cannot. docs/input.md describes each. */
 export const Annotation = {
   run: 'kubeweave/run',
   runSeconds: 'kubeweave/run-seconds',

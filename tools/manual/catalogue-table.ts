@@ -1,5 +1,5 @@
-// The catalogue, as the table of docs/known-failures.md.
-import { catalogue, type KnownFailure } from '../../catalogue/catalogue.ts';
+// The catalogue, as the tables of docs/known-failures.md.
+import { knownFailures, type KnownFailure } from '../../catalogue/catalogue.ts';
 import type { Table } from '../../traces/scripts/runner/look.ts';
 
 function standing({ status, open, report, fixedIn }: KnownFailure): string {
@@ -14,13 +14,23 @@ function link(report: string): string {
   return `[${number ? `${repository}#${number}` : 'report'}](${report})`;
 }
 
-export function catalogueTable(): Table {
+const idCell = (failure: KnownFailure): string =>
+  `\`${failure.id}\` (${[standing(failure), ...(failure.report ? [link(failure.report)] : [])].join(', ')})`;
+
+export function stockFailuresTable(): Table {
   return {
-    header: ['id', 'what goes wrong', 'property', 'upstream', 'report', 'command'],
-    rows: catalogue.map((failure) => {
-      const { id, summary, breaks, report, status, input } = failure;
-      const command = `kubeweave check ${status === 'defect' ? `--bug ${id}` : input}`;
-      return [`\`${id}\``, summary, `\`${breaks}\``, standing(failure), report ? link(report) : '', `\`${command}\``];
-    }),
+    header: ['id', 'what goes wrong', 'property', 'what holds'],
+    rows: knownFailures
+      .filter(({ status }) => status !== 'defect')
+      .map((failure) => [idCell(failure), failure.summary, `\`${failure.breaks}\``, failure.holds ?? '']),
+  };
+}
+
+export function defectsTable(): Table {
+  return {
+    header: ['id', 'what goes wrong', 'property'],
+    rows: knownFailures
+      .filter(({ status }) => status === 'defect')
+      .map((failure) => [idCell(failure), failure.summary, `\`${failure.breaks}\``]),
   };
 }

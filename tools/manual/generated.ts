@@ -2,11 +2,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { EDITOR_SCHEMA_FILE, editorSchemaText } from '../../manifests/options/editor-schema.ts';
-import { catalogueTable } from './catalogue-table.ts';
-import { controllersTable, notPromisedTable } from './coverage-tables.ts';
+import { defectsTable, stockFailuresTable } from './catalogue-table.ts';
+import { assumptionsTable, controllersTable, faultsTable, optionsTable, propertiesTable } from './reference-tables.ts';
 import { formatScript, parseScript } from '../../traces/scripts/runner/format.ts';
 import type { Table } from '../../traces/scripts/runner/look.ts';
-import { faultsTable } from './faults-table.ts';
 import { fillPage } from './pages.ts';
 import { releasesTable } from './releases-table.ts';
 import { runScript } from '../../traces/scripts/runner/run-script.ts';
@@ -30,11 +29,14 @@ function filesIn(folder: string, extension: string): Omit<Generated, 'current'>[
 /** Every script, every page that shows a script, a saved trace or a list of the model's, and the schema for editors. */
 export async function generatedFiles(root: string): Promise<Generated[]> {
   const tables = new Map<string, Table>([
-    ['catalogue', catalogueTable()],
+    ['stock-failures', stockFailuresTable()],
+    ['defects', defectsTable()],
+    ['options', optionsTable()],
+    ['properties', propertiesTable()],
+    ['assumptions', assumptionsTable()],
     ['controllers', controllersTable()],
     ['faults', faultsTable()],
     ['releases', releasesTable()],
-    ['not-promised', notPromisedTable()],
   ]);
   const scripts = filesIn(join(root, 'traces/scripts'), '.txt').map(({ path, written }) => {
     const performance = runScript(parseScript(written, path));

@@ -1,19 +1,12 @@
-// The table of docs/releases.md.
+// The table of docs/fidelity.md.
 import { changes } from '../../model/releases/changes.ts';
 import type { Table } from '../../traces/scripts/runner/look.ts';
 
-const code = (text: string): string => `\`${text}\``;
-
 export function releasesTable(): Table {
   return {
-    header: ['from', 'what holds', 'feature gate', 'dropped before'],
+    header: ['from', 'what holds'],
     rows: changes
       .toReversed()
-      .map(({ release, until, summary, gate, fields = [] }) => [
-        until ? `${release}, until ${until}` : release,
-        summary,
-        gate ? code(gate) : '',
-        [...new Set(fields.map((field) => code(field.slice(field.lastIndexOf('.') + 1))))].join(', '),
-      ]),
+      .map(({ release, until, summary }) => [until ? `${release}, until ${until}` : release, summary]),
   };
 }

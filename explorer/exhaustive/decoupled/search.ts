@@ -1,5 +1,5 @@
 // Every interleaving, by decoupled search over a star: the processes are leaves, which meet only at the center.
-// docs/exhaustive.md has the argument.
+// explorer/exhaustive/README.md has the argument.
 //   center          what the processes share: the store, the clock and the faults so far. A `move` changes it.
 //   leaf            one process's part in the search.
 //   core            a process's caches, its time and other memory (`frame`), without syncs and events under way.
