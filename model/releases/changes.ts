@@ -1,4 +1,5 @@
 // What each release changed by default, in the parts that are modelled. Every release, and the manual's table, derive from this.
+import { safeSysctlsIn } from '../apiserver/admission/pod-security-standards.ts';
 import { plainRanking } from '../controllers/shared/deletion-order.ts';
 import { MINUTE, SECOND } from '../objects/time.ts';
 import type { Change } from './change.ts';
@@ -180,6 +181,16 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.27',
+    summary: 'An evicted pod that exits with 0 is Succeeded.',
+    before: { policies: { kubelet: { phaseFollowsExitCodes: false } } },
+  },
+  {
+    release: '1.27',
+    summary: 'The kubelet allows the sysctls for reserved ports.',
+    before: { policies: { kubelet: { safeSysctls: safeSysctlsIn(26) } } },
+  },
+  {
+    release: '1.27',
     gate: 'PodSchedulingReadiness',
     summary: 'A pod can be held back from the scheduler.',
     fields: ['PodSpec.schedulingGates'],
@@ -249,6 +260,11 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.29',
+    summary: 'The kubelet allows the sysctls for TCP keep-alives and `tcp_fin_timeout`.',
+    before: { policies: { kubelet: { safeSysctls: safeSysctlsIn(28) } } },
+  },
+  {
+    release: '1.29',
     gate: 'SidecarContainers',
     summary: 'An init container can be a sidecar.',
     fields: ['Container.restartPolicy'],
@@ -310,6 +326,11 @@ export const changes: readonly Change[] = [
     before: { policies: { job: { endsInTwoSteps: false, unreadiesDeleted: false } } },
   },
 
+  {
+    release: '1.32',
+    summary: 'The kubelet allows the sysctls `tcp_rmem` and `tcp_wmem`.',
+    before: { policies: { kubelet: { safeSysctls: safeSysctlsIn(31) } } },
+  },
   {
     release: '1.32',
     gate: 'JobManagedBy',
@@ -435,6 +456,11 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.35',
+    summary: 'A kubelet that restarts keeps its containers ready.',
+    since: { policies: { kubelet: { forgetsReadiness: false } } },
+  },
+  {
+    release: '1.35',
     gate: 'ContainerRestartRules',
     summary: 'A container can have a restart policy and rules of its own.',
     fields: ['Container.restartPolicyRules'],
@@ -505,6 +531,11 @@ export const changes: readonly Change[] = [
     since: { validation: rules.suspendedJobsResized },
   },
 
+  {
+    release: '1.37',
+    summary: 'The kubelet allows the sysctls `tcp_slow_start_after_idle` and `tcp_notsent_lowat`.',
+    since: { policies: { kubelet: { safeSysctls: safeSysctlsIn(37) } } },
+  },
   {
     release: '1.37',
     gate: 'MaxUnavailableStatefulSet',

@@ -60,6 +60,10 @@ const SAFE_SYSCTLS: ReadonlyMap<string, number> = new Map([
   }).flatMap(([since, names]) => names.split(' ').map((name) => [`net.ipv4.${name}`, Number(since)] as const)),
 ]);
 
+/** The kubelet of each release allows the same. */
+export const safeSysctlsIn = (minor: number): string[] =>
+  [...SAFE_SYSCTLS].flatMap(([name, since]) => (since <= minor ? name : []));
+
 /** `containers "a", "b"` */
 function named(what: string, items: readonly Readonly<{ name: string }>[]): string | undefined {
   if (items.length === 0) return undefined;
