@@ -1,0 +1,37 @@
+// What a child prints, line by line, and how much of it is kept.
+import { StringDecoder } from 'node:string_decoder';
+import type { ProcessEnd } from '../../model/client/user-controller.ts';
+
+const MOST_LINES = 400;
+const LONGEST_LINE = 2000;
+const MOST_FRAMES = 8;
+
+export class Output {
+  /** How much it has printed in all. */
+  bytes = 0;
+  private readonly decoder = new StringDecoder();
+  private lines: string[] = [];
+  private unfinished = '';
+
+  add(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    const lines = (this.unfinished + this.decoder.write(chunk)).split('\n').map((line) => line.slice(0, LONGEST_LINE));
+    this.unfinished = lines.pop() ?? '';
+    this.lines = [...this.lines, ...lines.filter((line) => line.trim() !== '')].slice(-MOST_LINES);
+  }
+
+  /** The lines since the last call. */
+  take(): string[] {
+    return this.lines.splice(0);
+  }
+
+  /** The last line of a Go panic says nothing, so its first is looked for. */
+  endWith(code: number): ProcessEnd {
+    this.add(Buffer.from('\n'));
+    const at = this.lines.findIndex((line) => /^(panic|fatal error): /.test(line));
+    const [name = '', ...message] = this.lines[at]?.split(': ') ?? [];
+    if (code === 0 || at < 0) return { how: 'exited', code };
+    const frames = this.lines.splice(at).flatMap((line) => /^\t(\S+\.go:\d+)/.exec(line)?.[1] ?? []);
+    return { how: 'threw', name, message: message.join(': '), stack: frames.slice(0, MOST_FRAMES) };
+  }
+}
