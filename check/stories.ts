@@ -3,6 +3,18 @@ import type { Launcher } from '../run/run.ts';
 import type { Trace } from '../traces/trace.ts';
 import { describeError } from './errors.ts';
 
+const REPLAYS = 3;
+
+/** A process of its own has random numbers and threads that no schedule fixes, so its story says how surely it fails. */
+async function withReplays(first: Story, trace: Trace, launcher: Launcher): Promise<Story> {
+  const told = [first];
+  while (told.length < REPLAYS) told.push(await tellStory(trace, { launcher }).catch(() => untoldStory(trace)));
+  const failed = told.filter(({ verdict }) => verdict === 'reproduced');
+  const [story = first] = failed;
+  const again = `It failed again in ${failed.length} of ${REPLAYS} replays.`;
+  return { ...story, shrinking: story.shrinking ? `${story.shrinking} ${again}` : again };
+}
+
 /** The stories of what a check has just found. Only the user's own code can keep one from happening again. */
 export async function tellStories(
   traces: readonly Trace[],
@@ -15,6 +27,10 @@ export async function tellStories(
       warn(`the steps to ${trace.finding.property} cannot be told: ${describeError(error)}`);
       return untoldStory(trace);
     });
+    if (trace.scenario.command !== undefined) {
+      stories.push(await withReplays(story, trace, launcher));
+      continue;
+    }
     if (
       story.verdict !== 'reproduced' &&
       (trace.scenario.controller ?? trace.scenario.ownProperties ?? trace.scenario.ownWebhooks)

@@ -21,6 +21,8 @@ export interface RawRequest {
   readonly path: string;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   readonly text: string;
+  /** For a body that is no text. */
+  readonly bytes?: Uint8Array;
 }
 
 export interface RawResponse extends Exchange {
@@ -52,6 +54,8 @@ export interface Link extends System {
   readonly world: World;
   /** Its name as a process of the world, and as an actor. */
   readonly replicaName: string;
+  /** Brings an alarm forward to this time of the world's. It keeps its count of rounds to no effect. */
+  hastenAlarm(alarm: Alarm, at: number): void;
   /** A request that needs no HTTP. */
   send(call: Call, verb?: string): void;
   /** Records a request as RBAC sees it. */
@@ -97,6 +101,8 @@ export interface HostedProcess {
    * @throws an `InputError` if it never parks, or its code cannot be loaded.
    */
   deliver(delivery: () => void): Promise<void>;
+  /** For a process whose timers show only when they fire: the clock is about to move to `limit`, unless an alarm is hastened. */
+  runUntil?(limit: number): Promise<void>;
   kill(): void;
 }
 

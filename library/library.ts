@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../manifests/input-error.ts';
 import { textOf } from '../manifests/reading/files.ts';
-import { IN_CODE } from '../model/environment/scenario.ts';
+import { AS_COMMAND, IN_CODE } from '../model/environment/scenario.ts';
 import { hashText, nameToken } from '../model/objects/equality.ts';
 import { checkText } from '../report/check-text.ts';
 import { observeSimulation } from '../report/cluster/simulation.ts';
@@ -48,6 +48,7 @@ function save(traces: readonly Trace[], folder: string, warn: (message: string) 
 function needsOf({ scenario, finding }: Trace): string[] {
   const needs = {
     controller: scenario.controller === IN_CODE,
+    command: scenario.command,
     mock: scenario.mock === IN_CODE,
     properties: scenario.ownProperties?.includes(finding.property),
     webhooks: scenario.ownWebhooks,
@@ -154,7 +155,9 @@ export async function replay(trace: Path, options: ReplayOptions = {}): Promise<
   );
   const scenario = {
     ...saved.scenario,
-    controller: controllerName(options) ?? saved.scenario.controller,
+    controller: options.command === undefined ? (controllerName(options) ?? saved.scenario.controller) : AS_COMMAND,
+    // A trace may come from anyone.
+    command: options.command,
     mock: mockName(options) ?? saved.scenario.mock,
   };
   const story = await tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hostingOf(options)) });

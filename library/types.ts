@@ -26,6 +26,8 @@ export interface Scenario extends Case, ClusterOptions {
   readonly controller?: Path | ControllerCode;
   /** The services outside the cluster that it calls: mocks, or a file that exports them. */
   readonly mock?: Path | Mock | readonly Mock[];
+  /** In place of `controller`: what starts it as a process of its own, such as `bin/manager --flag`. */
+  readonly command?: string;
   /** The logic of the input's admission webhooks, by each one's `name`. */
   readonly webhooks?: Webhooks;
   /** Real milliseconds after which code that has not come to wait is said to hang. 10,000 by default. */
@@ -53,7 +55,7 @@ export interface CheckOptions extends Scenario, ScopeOptions, EffortOptions {
 /** What a saved trace cannot hold. */
 export type ReplayOptions = Pick<
   CheckOptions,
-  'controller' | 'mock' | 'verbose' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'
+  'controller' | 'command' | 'mock' | 'verbose' | 'properties' | 'webhooks' | 'hangAfter' | 'onWarning'
 >;
 
 /** The API server's store. Its objects are frozen. */

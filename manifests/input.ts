@@ -21,6 +21,8 @@ export interface ScenarioOptions extends ClusterOptions, ScopeOptions, SearchOpt
   readonly controller?: string;
   /** The file of the mocks that it calls. */
   readonly mock?: string;
+  /** What starts the user's controller as a process of its own. */
+  readonly command?: string;
 }
 
 export interface Notice {

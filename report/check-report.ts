@@ -41,10 +41,10 @@ function pathWord(path: string): string {
   return shellQuote(path.startsWith('-') ? `./${path}` : path);
 }
 
-export function replayCommand(path: string, { controller, mock }: Pick<Scenario, 'controller' | 'mock'>): string {
+export function replayCommand(path: string, { controller, command, mock }: Pick<Scenario, 'controller' | 'command' | 'mock'>): string {
   // A package that npx or an npm script started is seldom on the user's PATH.
   const npx = /^['"]?kubeweave\b/.test(process.env.npm_lifecycle_script ?? '') ? 'npx ' : '';
-  const flags = Object.entries({ controller, mock }).flatMap(([name, file]) =>
+  const flags = Object.entries(command === undefined ? { controller, mock } : { command }).flatMap(([name, file]) =>
     file ? ` --${name} ${pathWord(file)}` : [],
   );
   return `${npx}kubeweave replay ${pathWord(path)}${flags.join('')}`;

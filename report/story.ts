@@ -73,6 +73,7 @@ export interface Story {
   /** The file of the user's controller, which a replay must be given. */
   readonly controller?: string;
   readonly mock?: string;
+  readonly command?: string;
 }
 
 function headlineOf({ verdict, finding, divergence }: Replay, trace: Trace): string {
@@ -124,6 +125,7 @@ export function untoldStory({ finding, scenario }: Trace): Story {
     field: fieldOf(scenario, finding),
     controller: scenario.controller,
     mock: scenario.mock,
+    command: scenario.command,
   };
 }
 
@@ -171,5 +173,5 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     divergence,
     others: failure ? [] : replay.others,
   };
-  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller, mock: scenario.mock };
+  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller, mock: scenario.mock, command: scenario.command };
 }

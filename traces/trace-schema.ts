@@ -149,6 +149,7 @@ export const traceSchema = z.object({
     targeted: z.record(text, texts).optional(),
     survive: texts.optional(),
     controller: text.optional(),
+    command: text.optional(),
     mock: text.optional(),
     ignore: texts.optional(),
     ownProperties: texts.optional(),

@@ -7,6 +7,7 @@ import type { CheckResult } from '../../report/result.ts';
 import { type Story, untoldStory } from '../../report/story.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Launcher } from '../../run/run.ts';
+import { AS_COMMAND } from '../../model/environment/scenario.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { withAvailability } from '../availability/index.ts';
 import { launcherFor } from '../launcher.ts';
@@ -23,6 +24,7 @@ export interface MergeHooks {
   readonly version: string;
   /** The only code that may run: a result may come from anyone. */
   readonly controller?: string;
+  readonly command?: string;
   readonly mock?: string;
   readonly signal?: AbortSignal;
   onWarning(message: string): void;
@@ -51,15 +53,16 @@ function lackText({ lacking, count }: Gathered): string[] {
 /** Absent when the user's controller is not named, or not here as the shards had it. */
 async function launcherOf(
   gathered: Gathered,
-  { controller, mock, onWarning }: MergeHooks,
+  { controller: file, command, mock, onWarning }: MergeHooks,
 ): Promise<Launcher | undefined> {
+  const controller = command === undefined ? file : AS_COMMAND;
   const named = gathered.check.scenario.controller;
-  const scenario = { ...gathered.check.scenario, controller: named && controller, mock };
+  const scenario = { ...gathered.check.scenario, controller: named && controller, command, mock };
   const without = (why: string): undefined =>
     void onWarning(
       `${why}, so the findings are told without their steps; \`kubeweave replay --controller\` tells those`,
     );
-  if (named && !controller) return without(`the shards ran ${named}, and merge runs only what --controller names`);
+  if (named && !controller) return without(`the shards ran ${gathered.check.scenario.command ?? named}, and merge runs only what --controller or --command names`);
   if (gathered.check.scenario.mock && !mock)
     return without('the shards had mocks, and merge runs only what --mock names');
   if (controllerDigest(scenario) !== gathered.controllerDigest)
@@ -97,7 +100,7 @@ export async function merge(gathered: Gathered, hooks: MergeHooks): Promise<Merg
   for (const message of lacks) hooks.onWarning(message);
   const notices = lacks.map((message): Notice => ({ level: 'warning', message }));
   const loaded = unpackCheck({ ...check, notices: [...notices, ...check.notices] });
-  const canRun = check.scenario.controller === undefined || hooks.controller !== undefined;
+  const canRun = check.scenario.controller === undefined || (hooks.controller ?? hooks.command) !== undefined;
   const launcher = found.length > 0 || canRun ? await launcherOf(gathered, hooks) : undefined;
   const traces =
     launcher && isOfRelease(check, hooks.version)

@@ -13,6 +13,7 @@ import { packageVersion } from '../package.ts';
 export interface MergeFlags extends ReportFlags {
   readonly out?: string;
   readonly controller?: string;
+  readonly command?: string;
   readonly mock?: string;
 }
 
@@ -44,6 +45,7 @@ export async function merge(inputs: readonly string[], flags: MergeFlags, io: Io
   const merged = await mergeShards(gathered, {
     version: packageVersion(),
     controller: flags.controller,
+    command: flags.command,
     mock: flags.mock,
     signal: io.catchInterrupt(),
     onWarning,

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { launcherFor } from '../../check/launcher.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { textOf } from '../../manifests/reading/files.ts';
-import { IN_CODE } from '../../model/environment/scenario.ts';
+import { AS_COMMAND, IN_CODE } from '../../model/environment/scenario.ts';
 import { storyJson } from '../../report/story-json.ts';
 import { tellStory } from '../../report/story.ts';
 import { jsonText, shellQuote } from '../../report/terminal.ts';
@@ -20,6 +20,7 @@ export interface ReplayFlags extends Omit<RealFlags, 'format'> {
   readonly real?: boolean;
   readonly verbose?: boolean;
   readonly controller?: string;
+  readonly command?: string;
   readonly mock?: string;
 }
 
@@ -35,17 +36,18 @@ async function read(path: string): Promise<string> {
 }
 
 /** A trace may come from anyone, so the file that it names is never run on its word. */
-function withController(trace: Trace, { controller, mock }: ReplayFlags, path: string): Trace {
+function withController(trace: Trace, { controller, command, mock }: ReplayFlags, path: string): Trace {
   const named = trace.scenario.controller;
+  if (command !== undefined) return { ...trace, scenario: { ...trace.scenario, controller: AS_COMMAND, command } };
   if (controller !== undefined && mock === undefined && trace.scenario.mock !== undefined)
     throw new InputError(
       'the trace needs mocks, and replay runs only code that you name. Name their file with --mock',
       { file: path },
     );
-  if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller, mock } };
+  if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller, command, mock } };
   if (named === undefined) return trace;
-  const advice =
-    named === IN_CODE ? 'its file with --controller' : `it, if you trust it: --controller ${shellQuote(named)}`;
+  const flag = named === AS_COMMAND ? `--command ${shellQuote(trace.scenario.command ?? '')}` : `--controller ${shellQuote(named)}`;
+  const advice = named === IN_CODE ? 'its file with --controller' : `it, if you trust it: ${flag}`;
   throw new InputError(`the trace needs a controller, and replay runs only code that you name. Name ${advice}`, {
     file: path === '-' ? 'standard input' : path,
   });
@@ -55,7 +57,7 @@ export async function replay(path: string, flags: ReplayFlags, io: Io): Promise<
   const { format, verbose = false, controller, real, bin, maxWait, unforced } = flags;
   if (!real && (bin ?? maxWait ?? unforced)) throw new InputError('--bin, --max-wait and --unforced need --real');
   const saved = parseTrace(await read(path), path === '-' ? 'standard input' : path);
-  if (real && (controller ?? saved.scenario.controller))
+  if (real && (controller ?? flags.command ?? saved.scenario.controller))
     throw new InputError('--real cannot run a controller of your own');
   const trace = withController(saved, flags, path);
   if (real && trace.scenario.descheduler) throw new InputError('--real has no descheduler to run');

@@ -77,14 +77,19 @@ export class ProcessLink implements Link {
     this.replica.timetable.clear(alarm);
   }
 
+  hastenAlarm(alarm: Alarm, at: number): void {
+    this.replica.timetable.hasten(alarm, at);
+  }
+
   handlerAt(host: string, port: number): Handler | undefined {
     const { mocks } = this.replica.shared;
     if (isApiHost(host)) {
-      return ({ method, path, headers, text }, response) => {
+      return ({ method, path, headers, text, bytes }, response) => {
         const [contentType, userAgent, accept] = ['content-type', 'user-agent', 'accept'].map((name) =>
           headers[name]?.toString(),
         );
-        const request = { method, path, contentType, userAgent, accept, body: parsed(text) };
+        const body = bytes?.length && contentType?.includes('protobuf') ? bytes : parsed(text);
+        const request = { method, path, contentType, userAgent, accept, body };
         serve(this, this.replica.streams, request, response, (call, verb) => this.send(orReset(call, response), verb));
       };
     }

@@ -4,7 +4,7 @@ import type { Action, Random } from '../../model/client/actions.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { replicaNames, userControllerState } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
-import { apply, fairAction } from '../../model/transitions.ts';
+import { apply, fairAction, nextDeadline } from '../../model/transitions.ts';
 import { type Observer, Run } from '../../run/run.ts';
 import { Leases } from './leases.ts';
 import { Mocks } from './mocks.ts';
@@ -46,6 +46,20 @@ export class ControllerRun extends Run {
   }
 
   override apply(action: Action, random?: Random): Taken {
+    if (action.verb === 'advance' && this.replicas[0]?.link.process.runUntil)
+      return this.lookAhead().then(() => this.take(action, random));
+    return this.take(action, random);
+  }
+
+  private async lookAhead(): Promise<void> {
+    for (const replica of this.replicas) {
+      const limit = nextDeadline(this.world);
+      if (limit < Infinity) await replica.link.process.runUntil?.(limit);
+      replica.setNextTimer();
+    }
+  }
+
+  private take(action: Action, random?: Random): Taken {
     if (this.webhooks.mayMeet(action))
       return this.webhooks.apply(action, random).then(({ taken, extra }) => taken && this.follow(taken, extra));
     const taken = apply(this.world, action, random);

@@ -52,6 +52,11 @@ export class Timetable {
     this.entries.set(alarm, { at: now + alarm.delay, idle: this.idle[paceOf(alarm)], age: this.age });
   }
 
+  hasten(alarm: Alarm, at: number): void {
+    const entry = this.entries.get(alarm);
+    if (entry) entry.at = Math.min(entry.at, at);
+  }
+
   clear(alarm?: Alarm): void {
     if (alarm) this.entries.delete(alarm);
     else this.entries.clear();

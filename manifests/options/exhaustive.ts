@@ -21,7 +21,7 @@ export function exhaustiveOptionsOf(options: Options): Loaded['search'] {
     if (!exhaustive && isFlag(name)) refuse(name, 'this bounds --exhaustive, which is not given');
   }
   if (!exhaustive) return {};
-  if (options.controller !== undefined)
+  if ((options.controller ?? options.command) !== undefined)
     refuse('exhaustive', 'the state of your own controller cannot be copied or compared, so it can only be sampled');
   if (isFlag('runs')) refuse('runs', '--exhaustive counts states, not runs; its caps are --max-states and --time');
   return { exhaustive, maxDelays, maxJumps, maxCreates, maxStates, isFaultsDefault: options.maxFaults === undefined };

@@ -9,7 +9,7 @@ import { dnsLabel } from '../../model/kinds/validation/names.ts';
 import { defects } from '../../model/defects/index.ts';
 import { DEFAULT_RELEASE, RELEASES } from '../../model/releases/index.ts';
 import { defaultFaults, defaultFaultsWithController, faults } from '../../model/environment/faults/index.ts';
-import { IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
+import { AS_COMMAND, IN_CODE, type Scenario } from '../../model/environment/scenario.ts';
 import type { ResourceList } from '../../model/objects/quantity.ts';
 import { parseDuration } from '../../model/objects/time.ts';
 import { parseAmounts } from '../amounts.ts';
@@ -41,6 +41,8 @@ export function joinOptions(flags: ScenarioOptions, document: ScenarioDocument |
   return {
     ...document?.options,
     ...defined(flags),
+    // Either flag takes the place of both fields.
+    ...((flags.controller ?? flags.command) && { controller: flags.controller, command: flags.command }),
     set: { ...document?.options.set, ...flags.set },
     placeOf(name, ...part) {
       const byFlag = name === 'set' ? Object.hasOwn(flags.set ?? {}, part[0] ?? '') : flags[name] !== undefined;
@@ -123,7 +125,7 @@ function faultsOf(options: Options): string[] {
   const all = faults.map(({ id }) => id);
   const groups = new Map([
     ['none', []],
-    ['default', options.controller === undefined ? defaultFaults : defaultFaultsWithController],
+    ['default', (options.controller ?? options.command) === undefined ? defaultFaults : defaultFaultsWithController],
     ['all', all],
   ]);
   const asked = knownIds(options, 'faults', 'fault', [...all, ...groups.keys()]) ?? ['default'];
@@ -150,7 +152,13 @@ export function modelOptionsOf(
 }
 
 /** The file is named from the working folder, so that a trace still finds it in another checkout. */
-export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'mock' | 'ignore'> {
+export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'command' | 'mock' | 'ignore'> {
+  const { command, ignore } = options;
+  if (command !== undefined) {
+    const other = (['controller', 'mock'] as const).find((name) => options[name] !== undefined);
+    if (other) throw new InputError('is for JavaScript, and does not go with --command', options.placeOf(other));
+    return defined({ controller: AS_COMMAND, command, ignore });
+  }
   const fileOf = (name: 'controller' | 'mock'): string | undefined => {
     const file = options[name];
     if (file === undefined || file === IN_CODE) return file;
@@ -162,7 +170,7 @@ export function controllerOptionsOf(options: Options): Pick<Scenario, 'controlle
       'only a controller of your own calls a mock; name it with --controller',
       options.placeOf('mock'),
     );
-  return defined({ controller: fileOf('controller'), mock: fileOf('mock'), ignore: options.ignore });
+  return defined({ controller: fileOf('controller'), mock: fileOf('mock'), ignore });
 }
 
 export function propertiesOf(

@@ -50,8 +50,10 @@ export interface Scenario {
   readonly targeted?: Readonly<Record<string, readonly string[]>>;
   /** The hazards that `stays-available` judges. By default all. */
   readonly survive?: readonly string[];
-  /** The file of the user's own controller, or `IN_CODE`. */
+  /** The file of the user's own controller, `IN_CODE` or `AS_COMMAND`. */
   readonly controller?: string;
+  /** What starts that controller as a process of its own. */
+  readonly command?: string;
   /** The file of the mocks of outside services, or `IN_CODE`. */
   readonly mock?: string;
   /** Paths that `same-end-state` leaves out, such as `status.attempts`. */
@@ -64,6 +66,8 @@ export interface Scenario {
 
 /** For a controller that was given to the library as a value. */
 export const IN_CODE = '<code>';
+/** In place of a controller's file, when `command` starts it. */
+export const AS_COMMAND = '<command>';
 
 /** The objects that are there at the start, and those that the user brings later. */
 export function allObjects({ objects, operations }: Pick<Scenario, 'objects' | 'operations'>): ApiObject[] {
