@@ -54,7 +54,7 @@ export interface Link extends System {
   readonly world: World;
   /** Its name as a process of the world, and as an actor. */
   readonly replicaName: string;
-  /** Brings an alarm forward to this time of the world's. It keeps its count of rounds to no effect. */
+  /** Brings an alarm forward to this time of the world's. If it is asleep, it gets one more round. */
   hastenAlarm(alarm: Alarm, at: number): void;
   /** A request that needs no HTTP. */
   send(call: Call, verb?: string): void;

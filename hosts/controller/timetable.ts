@@ -54,7 +54,10 @@ export class Timetable {
 
   hasten(alarm: Alarm, at: number): void {
     const entry = this.entries.get(alarm);
-    if (entry) entry.at = Math.min(entry.at, at);
+    if (!entry) return;
+    // One that has been asleep is overdue.
+    entry.at = entry.idle < this.limit ? Math.min(entry.at, at) : at;
+    entry.idle = Math.min(entry.idle, this.limit - 1);
   }
 
   clear(alarm?: Alarm): void {

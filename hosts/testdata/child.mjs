@@ -1,0 +1,16 @@
+// A controller for the tests of --command. It writes a ConfigMap at its start, and another after an hour.
+import { readFileSync } from 'node:fs';
+import { get, request } from 'node:http';
+import { networkInterfaces } from 'node:os';
+
+const { server } = JSON.parse(readFileSync(process.argv[2], 'utf8')).clusters[0].cluster;
+const url = `${server}/api/v1/namespaces/default/configmaps`;
+const write = (name, data) =>
+  request(url, { method: 'POST' }, (response) => response.resume()).end(JSON.stringify({ metadata: { name }, data }));
+
+get(`${url}?watch=true`, (response) => {
+  response.resume();
+  write('start', { variables: Object.keys(process.env).join(), networks: Object.keys(networkInterfaces()).join() });
+  const began = Date.now();
+  setTimeout(() => write('later', { minutes: String(Math.round((Date.now() - began) / 60_000)) }), 3_600_000);
+});

@@ -1,0 +1,90 @@
+// --command through the built binary, with Node as the other language.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { scratch, web } from '../cli/testing.ts';
+import { commandLauncher } from '../hosts/child-process/launcher.ts';
+import { loadScenario } from '../manifests/load.ts';
+import { start } from './testing.ts';
+
+const CHILD = `'${process.execPath}' '${resolve('hosts/testdata/child.mjs')}' {kubeconfig}`;
+const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', 'true']).status === 0;
+
+async function simulate(command, flags: string[] = [], env = {}) {
+  const result = await start(['simulate', 'examples/web.yaml', '--command', command, '--format', 'json', ...flags], { env }).done;
+  const dataOf = (name) => JSON.parse(result.stdout).items.find(({ metadata }) => metadata.name === name)?.data;
+  return { ...result, dataOf };
+}
+
+function script(text) {
+  const file = scratch().file('start.sh', `#!/bin/sh\n${text}\n`);
+  chmodSync(file, 0o755);
+  return file;
+}
+
+function processesWith(word) {
+  return readdirSync('/proc').filter((id) => {
+    try {
+      return readFileSync(`/proc/${id}/cmdline`, 'utf8').includes(word);
+    } catch {
+      return false;
+    }
+  });
+}
+
+describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a controller that is a process', () => {
+  test("follows the model's clock, and gets nothing of the user's", async () => {
+    const { dataOf, stderr } = await simulate(`MODE=test ${CHILD}`, ['--do', 'wait 2h'], { AWS_SECRET_ACCESS_KEY: 'secret' });
+    expect(dataOf('later'), stderr).toEqual({ minutes: '60' });
+    expect(dataOf('start').variables).toContain('MODE');
+    expect(dataOf('start').variables).not.toContain('AWS');
+    if (hasNamespaces) expect(dataOf('start').networks).toBe('lo');
+  });
+
+  test('runs without namespaces too, and is said to', async () => {
+    const { folder } = scratch();
+    for (const name of ['setpriv', 'env', 'true']) symlinkSync(`/usr/bin/${name}`, join(folder, name));
+    const { dataOf, stderr } = await simulate(CHILD, [], { PATH: folder });
+    expect(stderr).toContain('gets no network namespace');
+    expect(dataOf('start')).toBeDefined();
+  });
+
+  test('may be started by a script that ends with exec', async () => {
+    const { dataOf } = await simulate(`${script('now=$(sleep 0.2; date)\nexec "$@"')} ${CHILD}`, ['--do', 'wait 2h']);
+    expect(dataOf('later')).toEqual({ minutes: '60' });
+  });
+
+  test.each([
+    ['no-such-program', /exits with status 127 .*no-such-program.*No such file/],
+    [`sh -c 'echo no licence >&2; exit 3'`, /exits with status 3 before it has sent any request; it last printed: no licence/],
+    [`sh -c 'unclosed`, /--command: .*never closed|quote/],
+  ])('%s is refused', async (command, message) => {
+    expect(await simulate(command)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+  });
+
+  test.each([
+    ['yes flood', /hangs: it has worked for 1 s .* last printed: flood/],
+    [`sh -c 'sleep 1000; true'`, /waits for a process of its own.*exec/],
+  ])('%s is ended', async (command, message) => {
+    const { scenario } = loadScenario([{ objects: [web()] }], { command });
+    const launcher = await commandLauncher(command, { hangAfter: 1000 });
+    await expect(launcher(scenario)()).rejects.toThrow(message);
+  });
+
+  test('does not outlive a check that is killed', async () => {
+    const { out } = scratch();
+    const marker = `${out}-marker`;
+    const check = start(['check', 'examples/web.yaml', '--command', `${CHILD} ${marker}`, '--time', '5m', '--workers', '1', '--out', out]);
+    await vi.waitFor(() => expect(processesWith(marker).length).toBeGreaterThan(2), { timeout: 60_000 });
+    check.child.kill('SIGKILL');
+    await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });
+  });
+
+  test("is not started on a piped Scenario's word", async () => {
+    const scenario = { apiVersion: 'kubeweave/v1', kind: 'Scenario', spec: { command: 'true' } };
+    const check = start(['check', '-']);
+    check.child.stdin.end(JSON.stringify(scenario));
+    expect((await check.done).stderr).toContain('give it with --command');
+  });
+});
