@@ -12,7 +12,7 @@ import type { Case, CheckOptions, Path, ReplayOptions, Step } from './types.ts';
 
 const PASSED_ON = [
   ...['nodes', 'nodeSize', 'namespace', 'kubernetes', 'set', 'bugs', 'skip', 'ignore', 'faults', 'maxFaults', 'focus'],
-  ...['values', 'release', 'helmWait', 'helmTimeout', 'baseline', 'survive', 'annotate'],
+  ...['values', 'release', 'helmWait', 'helmTimeout', 'baseline', 'command', 'survive', 'annotate'],
   ...['runs', 'time', 'seed', 'failFast', 'strict', 'workers'],
   ...['exhaustive', 'maxDelays', 'maxJumps', 'maxCreates', 'maxStates'],
 ];

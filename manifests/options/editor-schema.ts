@@ -100,6 +100,7 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
       'What each Service must stay available through, one at a time: rollout, drain, node-loss, zone-loss, steps or all.',
     ],
     focus: ['The objects at which faults and properties aim, such as deploy/web and ns/shop.'],
+    command: ['What starts your controller as a process of its own, from the working folder.'],
     mock: ['The file of the mocks that your controller calls.'],
     controller: ['The file of your own controller.'],
     ignore: ['Fields that same-end-state leaves out, such as status.attempts.'],

@@ -57,6 +57,7 @@ export function specSchema(): z.ZodType<Spec> & Readonly<{ shape: object }> {
     survive: list,
     focus: list,
     controller: path,
+    command: text.trim().min(1, expected('a command')),
     mock: path,
     ignore: list,
     baseline: path,
