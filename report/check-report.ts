@@ -41,7 +41,10 @@ function pathWord(path: string): string {
   return shellQuote(path.startsWith('-') ? `./${path}` : path);
 }
 
-export function replayCommand(path: string, { controller, command, mock }: Pick<Scenario, 'controller' | 'command' | 'mock'>): string {
+export function replayCommand(
+  path: string,
+  { controller, command, mock }: Pick<Scenario, 'controller' | 'command' | 'mock'>,
+): string {
   // A package that npx or an npm script started is seldom on the user's PATH.
   const npx = /^['"]?kubeweave\b/.test(process.env.npm_lifecycle_script ?? '') ? 'npx ' : '';
   const flags = Object.entries(command === undefined ? { controller, mock } : { command }).flatMap(([name, file]) =>

@@ -173,5 +173,12 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
     divergence,
     others: failure ? [] : replay.others,
   };
-  return { ...redact(words, scenario), verdict, finding, controller: scenario.controller, mock: scenario.mock, command: scenario.command };
+  return {
+    ...redact(words, scenario),
+    verdict,
+    finding,
+    controller: scenario.controller,
+    mock: scenario.mock,
+    command: scenario.command,
+  };
 }

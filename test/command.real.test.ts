@@ -15,11 +15,14 @@ const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
 const operator = join(folder, 'operator');
 
 beforeAll(() => {
-  execFileSync('go', ['build', '-o', operator, 'catalogue/operators/go/main.go'], { env: { ...process.env, PATH, CGO_ENABLED: '0' } });
+  execFileSync('go', ['build', '-o', operator, 'catalogue/operators/go/main.go'], {
+    env: { ...process.env, PATH, CGO_ENABLED: '0' },
+  });
 }, 600_000);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const check = (input, command, ...flags) => start(['check', input, '--command', command, '--out', scratch().out, ...flags]).done;
+const check = (input, command, ...flags) =>
+  start(['check', input, '--command', command, '--out', scratch().out, ...flags]).done;
 const SITES = 'catalogue/operators/go/sites.yaml';
 
 test.each([
@@ -37,7 +40,16 @@ test.each([
 });
 
 test('the mended operator passes, also with workers', async () => {
-  const { stdout, stderr } = await check(SITES, operator, '--runs', String(scaled(60)), '--workers', '2', '--format', 'json');
+  const { stdout, stderr } = await check(
+    SITES,
+    operator,
+    '--runs',
+    String(scaled(60)),
+    '--workers',
+    '2',
+    '--format',
+    'json',
+  );
   expect(JSON.parse(stdout), stderr).toMatchObject({ violations: [], undecided: 0 });
 });
 

@@ -12,7 +12,9 @@ const CHILD = `'${process.execPath}' '${resolve('hosts/testdata/child.mjs')}' {k
 const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', 'true']).status === 0;
 
 async function simulate(command, flags: string[] = [], env = {}) {
-  const result = await start(['simulate', 'examples/web.yaml', '--command', command, '--format', 'json', ...flags], { env }).done;
+  const result = await start(['simulate', 'examples/web.yaml', '--command', command, '--format', 'json', ...flags], {
+    env,
+  }).done;
   const dataOf = (name) => JSON.parse(result.stdout).items.find(({ metadata }) => metadata.name === name)?.data;
   return { ...result, dataOf };
 }
@@ -35,7 +37,9 @@ function processesWith(word) {
 
 describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a controller that is a process', () => {
   test("follows the model's clock, and gets nothing of the user's", async () => {
-    const { dataOf, stderr } = await simulate(`MODE=test ${CHILD}`, ['--do', 'wait 2h'], { AWS_SECRET_ACCESS_KEY: 'secret' });
+    const { dataOf, stderr } = await simulate(`MODE=test ${CHILD}`, ['--do', 'wait 2h'], {
+      AWS_SECRET_ACCESS_KEY: 'secret',
+    });
     expect(dataOf('later'), stderr).toEqual({ minutes: '60' });
     expect(dataOf('start').variables).toContain('MODE');
     expect(dataOf('start').variables).not.toContain('AWS');
@@ -57,7 +61,10 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
 
   test.each([
     ['no-such-program', /exits with status 127 .*no-such-program.*No such file/],
-    [`sh -c 'echo no licence >&2; exit 3'`, /exits with status 3 before it has sent any request; it last printed: no licence/],
+    [
+      `sh -c 'echo no licence >&2; exit 3'`,
+      /exits with status 3 before it has sent any request; it last printed: no licence/,
+    ],
     [`sh -c 'unclosed`, /--command: .*never closed|quote/],
   ])('%s is refused', async (command, message) => {
     expect(await simulate(command)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
@@ -75,7 +82,18 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
   test('does not outlive a check that is killed', async () => {
     const { out } = scratch();
     const marker = `${out}-marker`;
-    const check = start(['check', 'examples/web.yaml', '--command', `${CHILD} ${marker}`, '--time', '5m', '--workers', '1', '--out', out]);
+    const check = start([
+      'check',
+      'examples/web.yaml',
+      '--command',
+      `${CHILD} ${marker}`,
+      '--time',
+      '5m',
+      '--workers',
+      '1',
+      '--out',
+      out,
+    ]);
     await vi.waitFor(() => expect(processesWith(marker).length).toBeGreaterThan(2), { timeout: 60_000 });
     check.child.kill('SIGKILL');
     await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });

@@ -62,7 +62,10 @@ async function launcherOf(
     void onWarning(
       `${why}, so the findings are told without their steps; \`kubeweave replay --controller\` tells those`,
     );
-  if (named && !controller) return without(`the shards ran ${gathered.check.scenario.command ?? named}, and merge runs only what --controller or --command names`);
+  if (named && !controller)
+    return without(
+      `the shards ran ${gathered.check.scenario.command ?? named}, and merge runs only what --controller or --command names`,
+    );
   if (gathered.check.scenario.mock && !mock)
     return without('the shards had mocks, and merge runs only what --mock names');
   if (controllerDigest(scenario) !== gathered.controllerDigest)

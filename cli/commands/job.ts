@@ -21,7 +21,10 @@ export function job(inputs: readonly string[], flags: JobFlags, io: Io): Exit {
   refuseExhaustive(loaded);
   if (search.runs === undefined && search.time === undefined) warn(io, NO_BUDGET);
   if (scenario.controller)
-    warn(io, `the image must hold ${scenario.command ?? scenario.controller}, and what that imports, under its working folder`);
+    warn(
+      io,
+      `the image must hold ${scenario.command ?? scenario.controller}, and what that imports, under its working folder`,
+    );
 
   const seed = seedOf(search);
   const { shards, image, parallelism, memory } = flags;

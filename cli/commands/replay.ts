@@ -46,7 +46,10 @@ function withController(trace: Trace, { controller, command, mock }: ReplayFlags
     );
   if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller, command, mock } };
   if (named === undefined) return trace;
-  const flag = named === AS_COMMAND ? `--command ${shellQuote(trace.scenario.command ?? '')}` : `--controller ${shellQuote(named)}`;
+  const flag =
+    named === AS_COMMAND
+      ? `--command ${shellQuote(trace.scenario.command ?? '')}`
+      : `--controller ${shellQuote(named)}`;
   const advice = named === IN_CODE ? 'its file with --controller' : `it, if you trust it: ${flag}`;
   throw new InputError(`the trace needs a controller, and replay runs only code that you name. Name ${advice}`, {
     file: path === '-' ? 'standard input' : path,

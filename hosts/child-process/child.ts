@@ -75,13 +75,22 @@ export class Child {
     writeFileSync(kubeconfig, kubeconfigFor(network.port));
     network.onConnection = (socket) => this.inbox.accept(socket);
     // `env` takes the NAME=VALUE words before the program.
-    const [program = '', ...args] = [...network.prefix, 'env', ...command.words.map((word) => word.replaceAll('{kubeconfig}', kubeconfig))];
+    const [program = '', ...args] = [
+      ...network.prefix,
+      'env',
+      ...command.words.map((word) => word.replaceAll('{kubeconfig}', kubeconfig)),
+    ];
     // In a process group of its own, so that Ctrl-C is not taken for its crash.
-    const started = spawn(program, args, { env: environmentOf(home, kubeconfig), stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+    const started = spawn(program, args, {
+      env: environmentOf(home, kubeconfig),
+      stdio: ['ignore', 'pipe', 'pipe'],
+      detached: true,
+    });
     this.started = started;
     if (!network.isIsolated) this.pid = started.pid;
     started.unref();
-    for (const pipe of [started.stdout, started.stderr] as Socket[]) pipe.unref().on('data', (chunk: Buffer) => this.output.add(chunk));
+    for (const pipe of [started.stdout, started.stderr] as Socket[])
+      pipe.unref().on('data', (chunk: Buffer) => this.output.add(chunk));
     started.on('error', (error) => this.output.add(Buffer.from(error.message)));
     // What it has started could keep its pipes open.
     started.on('exit', () => this.signal(-(started.pid ?? NaN)));
@@ -150,6 +159,8 @@ export class Child {
         ? 'it waits for a process of its own, which cannot be followed. Name the built program, or end the script with `exec`'
         : `it has worked for ${patience / SECOND} s of real time without waiting for a request or a timer`;
     this.kill();
-    return new InputError(`the controller hangs: ${cause}${last === undefined ? '' : `; it last printed: ${last}`}`, { file: line });
+    return new InputError(`the controller hangs: ${cause}${last === undefined ? '' : `; it last printed: ${last}`}`, {
+      file: line,
+    });
   }
 }

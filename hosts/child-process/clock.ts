@@ -46,7 +46,8 @@ export class Clock {
       return true;
     });
     // A signal for a thread's id goes to that thread.
-    for (const { id } of woken) for (const signal of this.takesSigurg ? ['SIGURG'] : ['SIGSTOP', 'SIGCONT']) process.kill(id, signal);
+    for (const { id } of woken)
+      for (const signal of this.takesSigurg ? ['SIGURG'] : ['SIGSTOP', 'SIGCONT']) process.kill(id, signal);
   }
 
   close(): void {

@@ -10,7 +10,12 @@ interface Arrival {
 }
 
 const LEASE = /^\/apis\/coordination\.k8s\.io\/v1\/namespaces\/[^/]+\/leases(?:\/[^/?]+)?/;
-const WITHOUT_TIMEOUTS = { keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0, connectionsCheckingInterval: 2 ** 31 - 1 };
+const WITHOUT_TIMEOUTS = {
+  keepAliveTimeout: 0,
+  requestTimeout: 0,
+  headersTimeout: 0,
+  connectionsCheckingInterval: 2 ** 31 - 1,
+};
 
 /** Clients draw a watch's timeout at random, which would make each run differ. Watches end by the fault for that. */
 function withoutTimeout(path: string): string {
@@ -91,10 +96,14 @@ export class Inbox {
   private responseTo({ method, path }: RawRequest, outgoing: ServerResponse): RawResponse {
     const written = method === 'PUT' || method === 'POST' ? LEASE.exec(path)?.[0] : undefined;
     return {
-      respond: (code, headers) => outgoing.writeHead(code, { 'content-type': 'application/json', ...headers }).flushHeaders(),
+      respond: (code, headers) =>
+        outgoing.writeHead(code, { 'content-type': 'application/json', ...headers }).flushHeaders(),
       write: (text) => {
         if (written && outgoing.statusCode < 300) {
-          const { metadata, spec } = JSON.parse(text) as { metadata: { name: string }; spec?: { holderIdentity?: string } };
+          const { metadata, spec } = JSON.parse(text) as {
+            metadata: { name: string };
+            spec?: { holderIdentity?: string };
+          };
           if (spec?.holderIdentity) this.leases.set(method === 'PUT' ? written : `${written}/${metadata.name}`, text);
         }
         outgoing.write(text);

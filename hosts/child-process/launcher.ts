@@ -35,10 +35,17 @@ function wordsOf(line: string): string[] {
   }
 }
 
-export async function commandLauncher(line: string, options: HostedOptions & { readonly hangAfter?: number }): Promise<Launcher> {
-  if (process.platform !== 'linux' || process.arch !== 'x64') throw new InputError(`works only on Linux on x86-64. ${IN_A_CONTAINER}`, PLACE);
+export async function commandLauncher(
+  line: string,
+  options: HostedOptions & { readonly hangAfter?: number },
+): Promise<Launcher> {
+  if (process.platform !== 'linux' || process.arch !== 'x64')
+    throw new InputError(`works only on Linux on x86-64. ${IN_A_CONTAINER}`, PLACE);
   if (spawnSync('setpriv', ['--pdeathsig=KILL', 'true']).status !== 0)
-    throw new InputError(`needs setpriv of util-linux 2.33 or later, so that no process outlives the check. ${IN_A_CONTAINER}`, PLACE);
+    throw new InputError(
+      `needs setpriv of util-linux 2.33 or later, so that no process outlives the check. ${IN_A_CONTAINER}`,
+      PLACE,
+    );
   const command = { line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
   const refusal = await whyNotIsolated();
   if (refusal !== undefined)
@@ -46,5 +53,8 @@ export async function commandLauncher(line: string, options: HostedOptions & { r
       `the controller gets no network namespace (${refusal}), so it can reach whatever this machine can. ` +
         'Several of its processes run at once: switch off its metrics and health ports',
     );
-  return hostedLauncher({ name: line, cached: [], isDeterministic: false, spawn: (link) => new LockstepProcess(command, link) }, options);
+  return hostedLauncher(
+    { name: line, cached: [], isDeterministic: false, spawn: (link) => new LockstepProcess(command, link) },
+    options,
+  );
 }

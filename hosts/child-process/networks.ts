@@ -20,7 +20,12 @@ const LISTEN = `const server = net.createServer().listen(0, '127.0.0.1', () => p
   process.on('disconnect', () => process.exit())`;
 
 function networkOf(server: Server, prefix: readonly string[], isIsolated: boolean): Network {
-  const network: Network = { port: (server.address() as AddressInfo).port, prefix, isIsolated, onConnection: undefined };
+  const network: Network = {
+    port: (server.address() as AddressInfo).port,
+    prefix,
+    isIsolated,
+    onConnection: undefined,
+  };
   server.unref().on('connection', (socket) => (network.onConnection ?? (() => socket.destroy()))(socket));
   return network;
 }
@@ -36,13 +41,18 @@ function socketFrom(helper: ChildProcess): Promise<Server> {
 
 async function isolated(): Promise<Network> {
   const script = 'PATH=$PATH:/usr/sbin:/sbin; ip link set lo up && exec "$@"';
-  const helper = spawn('unshare', ['--map-root-user', '--net', '/bin/sh', '-c', script, 'sh', process.execPath, '-e', LISTEN], {
-    env: { PATH: process.env.PATH },
-    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-  });
+  const helper = spawn(
+    'unshare',
+    ['--map-root-user', '--net', '/bin/sh', '-c', script, 'sh', process.execPath, '-e', LISTEN],
+    {
+      env: { PATH: process.env.PATH },
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    },
+  );
   const server = await socketFrom(helper);
   // A namespace lasts as long as someone has it open.
-  const held = (name: string): string => `--${name}=/proc/${process.pid}/fd/${openSync(`/proc/${helper.pid}/ns/${name}`, 'r')}`;
+  const held = (name: string): string =>
+    `--${name}=/proc/${process.pid}/fd/${openSync(`/proc/${helper.pid}/ns/${name}`, 'r')}`;
   const enter = ['nsenter', '--preserve-credentials', held('user'), held('net')];
   helper.kill('SIGKILL');
   await once(helper, 'exit');

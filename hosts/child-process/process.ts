@@ -24,7 +24,12 @@ export class LockstepProcess implements HostedProcess {
   private quietFor = 0;
   /** Which of its timers will do anything shows only once it has fired. These keep the model's clock going until then. */
   private readonly soon: Alarm = { delay: SECOND - 1, repeats: true, ref: true, fire: () => (this.fired = this.soon) };
-  private readonly later: Alarm = { delay: 4 * MINUTE, repeats: true, ref: true, fire: () => (this.fired = this.later) };
+  private readonly later: Alarm = {
+    delay: 4 * MINUTE,
+    repeats: true,
+    ref: true,
+    fire: () => (this.fired = this.later),
+  };
   private fired: Alarm | undefined;
   /** What a timer has made it do waits for this alarm, which sleeps if that keeps being to no effect. */
   private awaited: Alarm | undefined;
@@ -71,7 +76,10 @@ export class LockstepProcess implements HostedProcess {
     this.at = Math.max(this.at, link.world.now);
     while (!this.awaited && this.at < limit) {
       if (!child.end && child.inbox.size === 0) {
-        const delay = Math.min(Math.max(clock.untilNextDeadline(child.parked), Math.floor(this.quietFor * SLACK)), limit - this.at);
+        const delay = Math.min(
+          Math.max(clock.untilNextDeadline(child.parked), Math.floor(this.quietFor * SLACK)),
+          limit - this.at,
+        );
         this.at += delay;
         this.quietFor += delay;
         clock.advance(delay, this.at, child.parked);

@@ -45,7 +45,8 @@ export function childrenOf(pid: number): number[] {
 }
 
 const buffer = Buffer.alloc(256);
-const read = (descriptor: number): string => buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0));
+const read = (descriptor: number): string =>
+  buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0));
 
 export class Threads {
   private readonly pid: number;

@@ -74,7 +74,10 @@ export function findScenarioDocument(manifests: readonly Manifest[]): ScenarioDo
   const { files = [], steps, out, controller, mock, values, baseline, ...options } = parseSpec(manifest);
   // What is piped in is often someone else's chart.
   if (options.command !== undefined && placeOf([]).file === '<stdin>')
-    throw new InputError('a command is not run on the word of standard input; give it with --command', placeOf(['spec', 'command']));
+    throw new InputError(
+      'a command is not run on the word of standard input; give it with --command',
+      placeOf(['spec', 'command']),
+    );
   const inputOf = (given: unknown): Input => (typeof given === 'string' ? resolve(given) : { objects: [given].flat() });
   const resolved = steps?.map(({ do: line, then, upgrade }) => {
     if (line !== undefined) return { do: line };
