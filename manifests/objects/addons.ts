@@ -77,13 +77,10 @@ function withPodsRead(entry: Entry, manifest: Manifest, admission: Admission): E
 }
 
 export function admitAddonObject(entry: Entry, manifest: Manifest, admission: Admission): Entry {
-  const info = addonKind(kindOf(entry.object));
+  const { object, placeOf } = entry;
+  const info = addonKind(kindOf(object));
   if (!info) return entry;
-  const { placeOf } = entry;
-  const strategy = definedStrategy(info);
-  // A chart renders what has no value as null. The model's own definition is too rough to refuse an apply for that.
-  const object = strategy.decode?.(entry.object) ?? entry.object;
-  const error = strategy.validate?.(object)[0] ?? problemOf(object);
+  const error = definedStrategy(info).validate?.(object)[0] ?? problemOf(object);
   if (error) {
     const cause = [`${object.kind} ${object.metadata.name}`, formatPath(error.path), error.message];
     throw new InputError(cause.filter(Boolean).join(': '), placeOf(error.path));
@@ -92,6 +89,5 @@ export function admitAddonObject(entry: Entry, manifest: Manifest, admission: Ad
     const message = `${object.kind} ${object.metadata.name}: has no trigger, which KEDA requires; one is assumed`;
     admission.notices.push({ level: 'warning', message, place: placeOf(['spec', 'triggers']) });
   }
-  const read = { ...entry, object };
-  return kindOf(object) === ARGO_ROLLOUT ? withPodsRead(read, manifest, admission) : read;
+  return kindOf(object) === ARGO_ROLLOUT ? withPodsRead(entry, manifest, admission) : entry;
 }

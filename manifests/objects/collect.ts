@@ -40,6 +40,8 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
 /** Generators write `creationTimestamp: null` and `status: null`, and kubectl always has annotations to send. */
 function withNulls(entry: Entry | undefined, { value }: Manifest): Entry | undefined {
   if (!entry || entry.object.metadata.uid || ['CustomResourceDefinition', 'Node'].includes(value.kind)) return entry;
+  // The model's own definition of an add-on's kind is too rough to refuse an apply for a null.
+  if (addonKind(kindOf(entry.object))) return entry;
   const matters = (path: Path): boolean =>
     path[0] !== 'status' &&
     path.at(-1) !== 'creationTimestamp' &&

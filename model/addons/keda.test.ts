@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { search } from '../../catalogue/testing.ts';
 import { loadScenario } from '../../manifests/load.ts';
 import { MINUTE } from '../objects/time.ts';
@@ -47,10 +50,11 @@ test.each([
   expect(() => load([web(), scaledObject(spec)])).toThrow(message);
 });
 
-test("a chart's empty triggers get a warning, and Helm installs the rest", async () => {
-  const { scenario, notices } = loadScenario([{ objects: [web(), scaledObject({ triggers: null })] }], {
-    helmWait: true,
-  });
+test("a chart's empty triggers get a warning, and are no null for an apply to be refused for", () => {
+  const path = join(mkdtempSync(join(tmpdir(), 'kubeweave-')), 'chart.json');
+  onTestFinished(() => rmSync(dirname(path), { recursive: true }));
+  writeFileSync(path, JSON.stringify(scaledObject({ triggers: null })));
+  const { scenario, notices } = loadScenario([path]);
   expect(notices).toContainEqual(expect.objectContaining({ message: expect.stringContaining('has no trigger') }));
-  expect(await search(scenario, { runs: 1 })).toEqual([]);
+  expect(scenario.objects).toEqual(load([scaledObject({ triggers: undefined })]).objects);
 });
