@@ -138,8 +138,8 @@ const priorityClass = ([name, value]: [string, number]): object => {
 
 function documents(kubernetes: string): Arbitrary<object[]> {
   const minor = Number(kubernetes.split('.')[1]);
-  // The model does not have 1.20's Job controller.
-  const known = KINDS.filter((kind) => minor > 20 || !kind.endsWith('Job'));
+  // The model does not have the Job controller of before 1.25, which had no finalizers.
+  const known = KINDS.filter((kind) => minor >= 25 || !kind.endsWith('Job'));
   const shape = fc.tuple(one(2, 3, 3, 4), fc.array(one(...known), { minLength: 1, maxLength: APPS.length }));
   return shape.chain(([count, kinds]) => {
     const names = Array.from({ length: count }, (_, index) => `node-${index + 1}`);
