@@ -1,76 +1,58 @@
-// `npm run bench:catalogue [-- ID...]`: how surely and how fast `check --fail-fast` finds each known failure on one
-// core, start-up and shrinking included. With `--input FILE`, on that input in place of each one's own scenario.
+// `npm run bench:catalogue [-- ID...]`: how surely `check` finds each known failure unaided, with the default faults and
+// budget, and the default properties beside the one that breaks. With `--input FILE`, on that input.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type KnownFailure, knownFailures } from '../catalogue/catalogue.ts';
-import { timeEmptyNode, timeNode } from './command.ts';
+import { timeNode } from './command.ts';
 import { median, report } from './measure.ts';
 
-const LIMIT_MS = 10_000;
 const { values, positionals: only } = parseArgs({
-  options: {
-    input: { type: 'string' },
-    seeds: { type: 'string', default: '20' },
-    core: { type: 'string', default: '0' },
-  },
+  options: { input: { type: 'string' }, seeds: { type: 'string', default: '20' } },
   allowPositionals: true,
 });
 const seeds = Number(values.seeds);
 const out = mkdtempSync(join(tmpdir(), 'kubeweave-'));
 
-interface Find {
-  readonly runs: number;
+interface Violation {
+  readonly property: string;
   readonly length: number;
-  readonly milliseconds: number;
-  /** Of its time to that of `node -e 0`, just before it. */
-  readonly ratio: number;
+  readonly origin: { readonly run: number };
 }
 
-function find({ input, bugs, breaks }: KnownFailure, seed: number): Find[] {
-  const empty = timeEmptyNode({ core: values.core });
-  const { milliseconds, status, stdout } = timeNode(
-    [
-      ...['bin/kubeweave.js', 'check', values.input ?? input, ...bugs.flatMap((bug) => ['--bug', bug])],
-      ...['--property', breaks, '--fail-fast', '--time', `${LIMIT_MS}ms`, '--seed', String(seed)],
-      ...['--workers', '1', '--format', 'json', '--out', out],
-    ],
-    { core: values.core, timeout: LIMIT_MS },
-  );
-  if (status !== 1) return [];
-  const { runs, violations } = JSON.parse(stdout) as { runs: number; violations: { length: number }[] };
-  return [{ runs, length: violations[0]?.length ?? NaN, milliseconds, ratio: milliseconds / empty }];
+function find({ input, bugs, breaks }: KnownFailure, seed: number): Violation[] {
+  const flags = { property: `default,${breaks}`, faults: 'default', seed, workers: 1, format: 'json', out };
+  const { status, stdout } = timeNode([
+    'bin/kubeweave.js',
+    'check',
+    values.input ?? input,
+    ...bugs.map((bug) => `--bug=${bug}`),
+    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+  ]);
+  const violations = status === 1 ? (JSON.parse(stdout) as { violations: Violation[] }).violations : [];
+  return violations.filter(({ property }) => property === breaks).slice(0, 1);
 }
 
-const rows: { failure: KnownFailure; found: number; ratio: number }[] = [];
-console.log('| failure | found | median runs | most runs | median ms | / `node -e 0` | median steps | most steps |');
-console.log(`|${' --- |'.repeat(8)}`);
-for (const failure of knownFailures.filter(({ id }) => only.length === 0 || only.includes(id))) {
-  const finds = Array.from({ length: seeds }, (_, index) => find(failure, index + 1)).flat();
-  const middle = (field: keyof Find): number => median(finds.map((each) => each[field]));
-  const most = (field: keyof Find): number => Math.max(0, ...finds.map((each) => each[field]));
-  const cells = [middle('runs'), most('runs'), middle('milliseconds').toFixed(0), middle('ratio').toFixed(1)];
-  console.log(`| \`${failure.id}\` | ${[finds.length, ...cells, middle('length'), most('length')].join(' | ')} |`);
-  rows.push({ failure, found: finds.length, ratio: finds.length > 0 ? middle('ratio') : Infinity });
-}
+const enough = Math.ceil(0.95 * seeds);
+console.log(`| failure | seeds of ${seeds} | median run | median steps, shrunk |\n|${' --- |'.repeat(4)}`);
+const rows = knownFailures
+  .filter(({ id }) => only.length === 0 || only.includes(id))
+  .map((failure) => {
+    const finds = Array.from({ length: seeds }, (_, index) => find(failure, index + 1)).flat();
+    const cells = [
+      finds.length,
+      median(finds.map(({ origin }) => origin.run)),
+      median(finds.map(({ length }) => length)),
+    ];
+    console.log(`| \`${failure.id}\` | ${cells.join(' | ')} |`);
+    return { failure, isFound: finds.length >= enough };
+  });
 rmSync(out, { recursive: true });
 
-const enough = Math.floor(0.95 * seeds);
-const tuned = rows.filter(({ failure }) => !failure.afterTuning);
-const fewest = Math.min(...tuned.map(({ found }) => found));
-if (tuned.length > 0) report(`seeds of ${seeds} that find the rarest within 10 s`, fewest, { atLeast: enough }, '');
-// Many of the false invariants fail in the first run, so the reported races also get a median of their own.
-const reported = tuned.filter(({ failure }) => failure.report);
-for (const [what, some] of Object.entries({ failure: tuned, 'reported race': reported })) {
-  if (some.length === 0) continue;
-  report(`the median ${what} / node -e 0`, median(some.map(({ ratio }) => ratio)), { atMost: 10 }, `of ${some.length}`);
-}
-// These have no target: one would invite tuning against them.
+const found = (some: typeof rows): number => some.filter(({ isFound }) => isFound).length;
+const what = `share of failures found on ${enough} of ${seeds} seeds`;
+report(what, found(rows) / rows.length, { atLeast: 0.9 }, `${found(rows)} of ${rows.length}`);
+// These have no target of their own: one would invite tuning against them.
 const later = rows.filter(({ failure }) => failure.afterTuning);
-if (later.length > 0) {
-  const on = (least: number): number => later.filter(({ found }) => found >= Math.max(1, least)).length;
-  console.log(
-    `Of ${later.length} defects written after tuning, ${on(enough)} are found on at least ${enough} of ${seeds} seeds, and ${on(1)} on any.`,
-  );
-}
+console.log(`Of those, ${found(later)} of the ${later.length} that were written after the search was tuned.`);

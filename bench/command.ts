@@ -28,6 +28,23 @@ export function timeNode(args: readonly string[], { core, timeout, env = BARE }:
   return { milliseconds: performance.now() - began, status, stdout };
 }
 
+const PRINT_USAGE = 'process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
+
+/** With what the process used, on all its threads. */
+export function measureNode(args: readonly string[]): Timed & { cpuSeconds: number; peakMiB: number } {
+  const began = performance.now();
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    ['--import', `data:text/javascript,${PRINT_USAGE}`, ...args],
+    { env: BARE, encoding: 'utf8', maxBuffer: Infinity },
+  );
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(
+    stderr.slice(stderr.lastIndexOf('{')),
+  ) as NodeJS.ResourceUsage;
+  const milliseconds = performance.now() - began;
+  return { milliseconds, status, stdout, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMiB: maxRSS / 1024 };
+}
+
 export const timeEmptyNode = (conditions: Conditions): number => timeNode(['-e', '0'], conditions).milliseconds;
 
 /** Starts Node at the first turn, and stops it between turns. A turn gives the exit status once there is one. */

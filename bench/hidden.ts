@@ -4,13 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { drawn } from '../properties/clusters/index.ts';
 import { hiddenAmong, incidents, propertyBrokenBy } from '../properties/incidents.ts';
-import { timeNode } from './command.ts';
+import { measureNode } from './command.ts';
 import { report } from './measure.ts';
 
 const SIZES = [10, 100, 300];
 /** It takes one particular fault, and it ends no run early. */
 const TIMED = 'antiaffinity-rollout-deadlock';
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log("\\n"+process.resourceUsage().maxRSS))';
 
 function check(incident: string, size: number, ...flags: string[]): { isFound: boolean; seconds: number; mib: number } {
   const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
@@ -20,10 +19,9 @@ function check(incident: string, size: number, ...flags: string[]): { isFound: b
     JSON.stringify({ apiVersion: 'v1', kind: 'List', items: drawn(hiddenAmong(incident, size), size) }),
   );
   const args = ['check', file, '--workers', '1', '--out', folder, ...flags];
-  const { stdout, milliseconds } = timeNode(['--import', PRINT_PEAK, 'bin/kubeweave.js', ...args]);
+  const { stdout, cpuSeconds: seconds, peakMiB: mib } = measureNode(['bin/kubeweave.js', ...args]);
   rmSync(folder, { recursive: true });
-  const mib = Number(stdout.trim().split('\n').at(-1)) / 1024;
-  return { isFound: stdout.includes(`✗ ${propertyBrokenBy(incident)} `), seconds: milliseconds / 1000, mib };
+  return { isFound: stdout.includes(`✗ ${propertyBrokenBy(incident)} `), seconds, mib };
 }
 
 export function hidden(): void {

@@ -22,6 +22,7 @@ const { values } = parseArgs({
 });
 const seed = Number(values.seed);
 const exercised = new Map(clusterProperties.filter((each) => !each.offByDefault).map(({ id }) => [id, 0]));
+const excused = new Map<string, number>();
 const sum = { runs: 0, steps: 0, undecided: 0, violations: 0 };
 
 function count(name: string, result: CheckResult): void {
@@ -31,6 +32,7 @@ function count(name: string, result: CheckResult): void {
   for (const { finding, origin } of result.traces)
     console.log(`  run ${origin.run}: ${finding.property}: ${finding.message}`);
   for (const { id, exercised: runs } of result.properties) exercised.set(id, (exercised.get(id) ?? 0) + runs);
+  for (const { assumption, runs } of result.excused) excused.set(assumption, (excused.get(assumption) ?? 0) + runs);
   sum.runs += result.runs;
   sum.steps += result.steps;
   sum.undecided += result.undecided;
@@ -58,6 +60,7 @@ for (let cluster = seed; cluster < seed + Number(values.clusters); cluster++) {
 }
 
 for (const [id, runs] of exercised) console.log(`${id.padEnd(28)} exercised in ${runs} runs`);
+for (const [id, runs] of excused) console.log(`${id.padEnd(28)} excused ${runs} violations`);
 console.log(`${sum.runs} runs, ${sum.steps} steps, ${sum.undecided} undecided, ${sum.violations} violations`);
 const leftIdle = files.length > 0 && [...exercised.values()].includes(0);
 if (sum.violations > 0 || leftIdle) process.exitCode = 1;

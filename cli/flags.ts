@@ -68,7 +68,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--seed <number>', 'a number, or "random" (default: 1)', seed)
     .option('--faults <ids>', 'none, all, default, or ids from "list faults"', list)
     .option('--max-faults <count>', 'the most faults in one run (default: 3; exhaustively, 1 to 3)', wholeNumber(0))
-    .option('--property <ids>', 'check only these properties (default: all that apply)', list)
+    .option('--property <ids>', 'check only these; "default" stands for all that apply', list)
     .option('--skip <ids>', 'leave these properties out', list)
     .option(
       '--survive <list>',

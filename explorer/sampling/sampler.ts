@@ -7,6 +7,7 @@ import type { Counterexample } from '../../traces/trace.ts';
 import { once, Runs } from './runs.ts';
 import { slicesOf } from './slices.ts';
 import type { Recording, RunSummary } from './summary.ts';
+import { dependsOnPlacement } from './ties.ts';
 
 export type Sampler = (index: number) => Promise<RunSummary>;
 
@@ -20,10 +21,8 @@ interface Order {
 /** Up to this run, every other one is planned. After the required ones, one in `LATER_EVERY` is. */
 const EARLY_RUNS = 120;
 const LATER_EVERY = 4;
-/** The runs that each slice gets at least. */
-const SLICE_RUNS = 16;
-/** After this many for each slice, the whole gets a random one. */
-const SLICE_RUNS_PER_WHOLE = 8;
+/** The runs that each slice gets at least, and twice where ties matter. After as many again, the whole gets a random one. */
+const SLICE_RUNS = 8;
 
 /** Which planned run has this number, if one has. */
 function turnAt(index: number, required: number): number | undefined {
@@ -68,7 +67,11 @@ function sliced(whole: Runs, scenarios: readonly Scenario[], runsOf: (slice: Sce
       return isFaithful ? { scenario, runs, rollouts: await runs.rollouts() } : undefined;
     }),
   );
-  const cycle = SLICE_RUNS_PER_WHOLE * slices.length + 1;
+  const slots = scenarios.flatMap((scenario, index) => {
+    const shares = dependsOnPlacement(scenario) ? 2 : 1;
+    return Array.from({ length: shares }, (_, share) => ({ slice: slices[index], share, shares }));
+  });
+  const cycle = SLICE_RUNS * slots.length + 1;
   return {
     async sample(index) {
       const { required } = await whole.sweep();
@@ -76,14 +79,15 @@ function sliced(whole: Runs, scenarios: readonly Scenario[], runsOf: (slice: Sce
       if (swept) return swept();
       const later = index - 1 - required.length;
       const turn = later - Math.floor(later / cycle);
-      const slot = turn % slices.length;
-      const slice = later % cycle === cycle - 1 ? undefined : await slices[slot]?.();
-      if (!slice) return whole.random(index);
-      const round = Math.floor(turn / slices.length);
-      const summary = await (slice.rollouts[round]?.() ?? slice.runs.random(slot + round));
+      const place = turn % slots.length;
+      const slot = later % cycle === cycle - 1 ? undefined : slots[place];
+      const slice = await slot?.slice?.();
+      if (!slot || !slice) return whole.random(index);
+      const round = Math.floor(turn / slots.length) * slot.shares + slot.share;
+      const summary = await (slice.rollouts[round]?.() ?? slice.runs.random(place + round));
       return { ...summary, failures: summary.failures.map((failure) => ({ ...failure, scenario: slice.scenario })) };
     },
-    fewest: async () => 1 + (await whole.sweep()).required.length + (SLICE_RUNS / SLICE_RUNS_PER_WHOLE) * cycle,
+    fewest: async () => 1 + (await whole.sweep()).required.length + cycle,
   };
 }
 

@@ -182,9 +182,10 @@ export function propertiesOf(
     !offByDefault || (id === noLostWakeup.id && contents.controller !== undefined);
   const known = properties.map(({ id }) => id);
   const skipped = knownIds(options, 'skip', 'property', known) ?? [];
-  const asked =
-    knownIds(options, 'properties', 'property', known) ??
+  const usual = (): string[] =>
     properties.filter((property) => isOn(property) && (property.applies?.(contents) ?? true)).map(({ id }) => id);
+  const named = knownIds(options, 'properties', 'property', [...known, 'default']) ?? ['default'];
+  const asked = named.flatMap((id) => (id === 'default' ? usual() : id));
   refuseIdleGate(options, input);
   const gate = hazardsOf(options) ? [staysAvailable.id] : [];
   return [...new Set([...asked, ...gate])].filter((id) => !skipped.includes(id));

@@ -1,6 +1,7 @@
 // A pod in the middle of an in-place resize: its spec has what is wanted, and its status what the kubelet has granted.
 // Upstream: `determineContainerReqs` in component-helpers/resource/helpers.go.
 import { mapRecords, withFields } from './edit.ts';
+import { memoize } from './memo.ts';
 import { findCondition } from './meta.ts';
 import type { Container, ContainerStatus, Pod, PodSpec, ResourceRequirements } from './pod.ts';
 import type { Amounts } from './quantity.ts';
@@ -54,7 +55,7 @@ export function asGranted(pod: Pod): Pod {
 }
 
 /** What the scheduler counts for a bound pod: the most of wanted, allocated and in use, unless what is wanted can never fit. */
-export function heldRequests(pod: Pod): Amounts {
+export const heldRequests = memoize((pod: Pod): Amounts => {
   if (!mayBeResized(pod)) return podRequests(pod.spec);
   const isInfeasible = findCondition(pod.status?.conditions, RESIZE_PENDING)?.reason === 'Infeasible';
   return totalRequests(pod.spec, ({ name, resources }) => {
@@ -66,7 +67,7 @@ export function heldRequests(pod: Pod): Amounts {
         most[resource] = Math.max(most[resource] ?? 0, amount);
     return most;
   });
-}
+});
 
 export function hasShrunk(previous: Pod, next: Pod): boolean {
   if (!mayBeResized(next)) return false;
