@@ -7,7 +7,7 @@ const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
 const v8Flags = require('./v8-flags.js');
 
-const LONG_AFTER_MS = 750;
+const LONG_AFTER_MS = 2500;
 const dist = join(__dirname, '..', 'dist', '/');
 const filename = join(dist, 'kubeweave.cjs');
 const cache = join(dist, 'kubeweave.cache');

@@ -30,7 +30,9 @@ export interface SearchSettings {
 /** Short enough for Ctrl-C to feel immediate, long enough to hide the cost of a message. */
 const BATCH_STEPS = 4000;
 /** A worker takes about a second to load and warm up, so it pays only when more than this is left. */
-const WORTH_A_POOL_MS = 2500;
+const WORTH_A_POOL_MS = 4000;
+/** The first runs are slow, as nothing is compiled yet, and make every check look long. */
+const WARM_AFTER_MS = 1500;
 const LOOK_AFTER_MS = 300;
 /** Beyond the time limit, so that a very short one still has something to report. */
 const FIRST_RUN_GRACE_MS = 2000;
@@ -91,7 +93,8 @@ export async function search(
   try {
     while (tally.spent < 1) {
       if (crash?.at === tally.runs) throw crash.error;
-      const isLong = settings.workers !== undefined || elapsed() * (1 / spent() - 1) > WORTH_A_POOL_MS;
+      const looksLong = elapsed() > WARM_AFTER_MS && elapsed() * (1 / spent() - 1) > WORTH_A_POOL_MS;
+      const isLong = settings.workers !== undefined || looksLong;
       if (!pool && threads > 0 && elapsed() > LOOK_AFTER_MS && isLong) {
         pool = await Pool.start(threads, { scenario, seed, shard }, { onBatch, onLost: settings.onWorkerLost });
       }

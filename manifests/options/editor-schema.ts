@@ -22,7 +22,8 @@ const FAULT_GROUPS: readonly Choice[] = [
   { id: 'default', summary: 'The faults that are on by default.' },
   { id: 'all', summary: 'Every fault.' },
 ];
-const CHOICES = { fault: [...FAULT_GROUPS, ...faults], property: properties, bug: defects };
+const USUAL_PROPERTIES: Choice = { id: 'default', summary: 'The properties that are on by default, and apply.' };
+const CHOICES = { fault: [...FAULT_GROUPS, ...faults], property: [USUAL_PROPERTIES, ...properties], bug: defects };
 
 const either = (texts: readonly string[]): string => `(${texts.join('|').replaceAll('.', '\\.')})`;
 const ref = (name: string): Schema => ({ $ref: `#/definitions/${name}` });

@@ -181,11 +181,12 @@ export function propertiesOf(
   const isOn = ({ id, offByDefault }: Property): boolean =>
     !offByDefault || (id === noLostWakeup.id && contents.controller !== undefined);
   const known = properties.map(({ id }) => id);
-  const skipped = knownIds(options, 'skip', 'property', known) ?? [];
   const usual = (): string[] =>
     properties.filter((property) => isOn(property) && (property.applies?.(contents) ?? true)).map(({ id }) => id);
-  const named = knownIds(options, 'properties', 'property', [...known, 'default']) ?? ['default'];
-  const asked = named.flatMap((id) => (id === 'default' ? usual() : id));
+  const named = (option: 'properties' | 'skip'): string[] | undefined =>
+    knownIds(options, option, 'property', [...known, 'default'])?.flatMap((id) => (id === 'default' ? usual() : id));
+  const skipped = named('skip') ?? [];
+  const asked = named('properties') ?? usual();
   refuseIdleGate(options, input);
   const gate = hazardsOf(options) ? [staysAvailable.id] : [];
   return [...new Set([...asked, ...gate])].filter((id) => !skipped.includes(id));
