@@ -48,6 +48,8 @@ function withControlPlane(live: World): World {
 
 export class RealJudge extends Run {
   readonly senders = new Senders();
+  /** Whether anything has repeated, even if it then stopped. */
+  hasLapped = false;
   private readonly sought: Finding;
   private watch = new LoopWatch();
   private writes = 0;
@@ -113,7 +115,7 @@ export class RealJudge extends Run {
     const reply = { ok: true, code: 201, value: undefined } as const;
     if (sent?.request.verb === 'evict') this.tell({ type: 'request', ...sent, reply }, write);
     else this.tell(write);
-    this.watch.observe(this.world, write, ++this.writes);
+    if (this.watch.observe(this.world, write, ++this.writes)) this.hasLapped = true;
   }
 
   shown(process: string, kind: string, { type, object }: WatchEvent): void {

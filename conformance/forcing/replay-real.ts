@@ -60,7 +60,17 @@ async function attempt(stage: Stage, plan: Plan, maxWait: number, force: boolean
   const stopped = await driver.run().then(() => undefined, asObstacle);
   const { judge, deviations, forced } = stage;
   const violation = judge.found && withoutSteps(judge.found);
-  const obstacle = violation ? undefined : (deviations.find((each) => each.byChance) ?? stopped ?? deviations[0]);
+  const leftLoop =
+    stage.isExact && judge.hasLapped
+      ? new Obstacle(
+          plan.trace.finding.length,
+          'the real components entered the loop, and a race among them ended it',
+          true,
+        )
+      : undefined;
+  const obstacle = violation
+    ? undefined
+    : (deviations.find((each) => each.byChance) ?? stopped ?? leftLoop ?? deviations[0]);
   const strayed = deviations
     .filter((each) => each !== obstacle)
     .map(({ step, message }) => `At step ${step}, ${message}.`);
@@ -78,14 +88,14 @@ async function follow(plan: Plan, options: RealReplayOptions): Promise<Conclusio
   const { bin, maxWait = DEFAULT_MAX_WAIT, force = true, onProgress } = options;
   for (let count = 1; ; count++) {
     onProgress?.(
-      `Starting Kubernetes ${plan.trace.scenario.kubernetes}${count > 1 ? ' again, for another draw of a tie' : ''}`,
+      `Starting Kubernetes ${plan.trace.scenario.kubernetes}${count > 1 ? ' again, for another draw of a tie or a race' : ''}`,
     );
     const outcome = await withStage(plan.trace, bin, (stage) => {
       onProgress?.(`Following ${plan.replay.steps.length - 1} steps`);
       return attempt(stage, plan, maxWait, force);
     });
     if (outcome.obstacle?.byChance && count < ATTEMPTS) continue;
-    return count === 1 ? outcome : { ...outcome, notes: [...outcome.notes, `Ties took ${count} attempts.`] };
+    return count === 1 ? outcome : { ...outcome, notes: [...outcome.notes, `Ties and races took ${count} attempts.`] };
   }
 }
 
@@ -114,7 +124,10 @@ async function replay(trace: Trace, options: RealReplayOptions): Promise<Conclus
     ...plan.notes,
     'Left to themselves, the components did not loop. So the steps before the loop were forced too, and a component that writes nothing in its lap was held back.',
   ];
-  return follow({ ...plan, ...(await writeScript(plan.trace, true, true)), notes }, options);
+  const exact = { ...plan, ...(await writeScript(plan.trace, true, true)), notes };
+  const forced = await follow(exact, options);
+  // A race may also end the loop before it is noticed.
+  return (forced.violation ?? forced.obstacle) ? forced : follow(exact, options);
 }
 
 /** Throws an `InputError` if the binaries are needed and missing. */
