@@ -1,7 +1,7 @@
 // What keeps a drain from removing a pod.
 import { isFailedCall } from '../../model/apiserver/admission/webhooks.ts';
 import { podsOf, workloadOf } from '../../model/apiserver/ownership.ts';
-import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import { listObjects } from '../../model/apiserver/store.ts';
 import { coversPod } from '../../model/controllers/disruption/disruption.ts';
 import type { DrainProblem } from '../../model/environment/operations/drain.ts';
 import type { Command } from '../../model/environment/operations/kubectl.ts';
