@@ -76,3 +76,8 @@ it.each([
   const [containers, initContainers] = [apps, inits].map((list) => list.map((resources) => ({ resources })));
   expect(qosClassOf({ containers, initContainers } as any)).toBe(expected);
 });
+
+it("a pod's own resources decide its class, whatever its containers say", () => {
+  const spec: any = { containers: [{}], resources: { requests: BOTH, limits: BOTH } };
+  expect([qosClassOf(spec), qosClassOf({ containers: [{}] } as any)]).toEqual(['Guaranteed', 'BestEffort']);
+});

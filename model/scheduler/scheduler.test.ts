@@ -112,6 +112,33 @@ describe('the cache', () => {
     expect(memoryOf(world).snapshot.groups.all.size).toBe(Number(again));
   });
 
+  it('in 1.20 lets each assumption expire at its own time, and none that the watch has confirmed', () => {
+    const world = cluster([node('a'), big('confirmed')], { kubernetes: '1.20' });
+    settle(world);
+    expect(world.timers).toEqual([]);
+    const expiredIn = (seconds) => ofType(wait(world, seconds * SECOND, LAGGING), 'expired');
+    for (const name of ['p', 'q']) create(world, big(name));
+    catchUp(world);
+    act(world, 'sync', 'p');
+    act(world, 'send', 'p');
+    wait(world, 10 * SECOND, { hold: [SCHEDULER, ...LAGGING.hold] });
+    expect(expiredIn(19)).toEqual([]);
+    expect(expiredIn(1)).toMatchObject([{ pod: { metadata: { name: 'p' } }, after: 30 * SECOND }]);
+    expect(expiredIn(10)).toMatchObject([{ pod: { metadata: { name: 'q' } } }]);
+    expect(cpuOn(world, 'a')).toBe(1000);
+  });
+
+  it('gives the room of an assumption that it forgets to a pod that waits', () => {
+    const world = cluster([small('a'), big('p'), big('q')], FAULTS);
+    catchUp(world);
+    act(world, 'sync', 'p');
+    act(world, 'sync', 'q');
+    act(world, 'send', 'q');
+    remove(world, 'p');
+    wait(world, 5 * SECOND);
+    expect(nodeOf(world, 'q')).toBe('a');
+  });
+
   it.each([
     ['1.20', 0],
     ['1.25', 1000],

@@ -19,7 +19,6 @@ import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
 import { type FieldError, formatPath } from '../../kinds/validation/index.ts';
 import { create } from './create.ts';
-import { blame } from './refusals.ts';
 import { fromScale, scaleOf } from './scale.ts';
 import { replace, wrongTarget } from './update.ts';
 
@@ -112,6 +111,7 @@ export function apply(server: ApiServer, request: Apply): Reply {
   try {
     return applyTo(server, request, config);
   } catch (error) {
-    return error instanceof PatchError ? failure(500, '', error.message) : blame(kind, config, error);
+    if (!(error instanceof PatchError)) throw error;
+    return failure(500, '', error.message);
   }
 }

@@ -17,7 +17,7 @@ import { commit, getObject, nextResourceVersion, type Store } from '../store.ts'
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
 import { validate } from '../../kinds/validation/index.ts';
-import { blame, ifInvalid } from './refusals.ts';
+import { ifInvalid } from './refusals.ts';
 
 /** With its five-character suffix, a generated name fits a DNS label. */
 const MAX_PREFIX = 58;
@@ -35,12 +35,12 @@ function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy
   return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
 }
 
-function insert(
+export function create(
   server: ApiServer,
   kind: string,
   sent: ApiObject,
   generateName: (prefix: string) => string,
-  managedFields: Managers | undefined,
+  managedFields?: Managers,
 ): Reply {
   const { store } = server;
   const strategy = strategyOf(server, kind);
@@ -90,20 +90,6 @@ function insert(
   store.created++;
   commit(store, kind, key, object);
   return success(object, 201);
-}
-
-export function create(
-  server: ApiServer,
-  kind: string,
-  sent: ApiObject,
-  generateName: (prefix: string) => string,
-  managers?: Managers,
-): Reply {
-  try {
-    return insert(server, kind, sent, generateName, managers);
-  } catch (error) {
-    return blame(kind, sent, error);
-  }
 }
 
 /** Stores an object that existed before the run began, keeping its UID, status and times. */

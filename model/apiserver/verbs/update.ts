@@ -18,7 +18,7 @@ import { commit, getObject, nextResourceVersion, type Store } from '../store.ts'
 import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
 import { create } from './create.ts';
-import { blame, ifInvalid } from './refusals.ts';
+import { ifInvalid } from './refusals.ts';
 import { checkResize, FIRST_TO_RESIZE, onlyResized } from './resize.ts';
 import { fromScale, scaleOf, wantedReplicas } from './scale.ts';
 
@@ -222,9 +222,5 @@ export function update(server: ApiServer, request: Write): Reply {
   // In a patch a wrong UID is no precondition, but an attempt to change it.
   if (uid && uid !== stored.metadata.uid && request.verb === 'update')
     return wrongUid(request, uid, stored.metadata.uid);
-  try {
-    return (toScale ? rescale : replace)(server, request, sent, stored);
-  } catch (error) {
-    return blame(kind, sent, error);
-  }
+  return (toScale ? rescale : replace)(server, request, sent, stored);
 }

@@ -1,9 +1,13 @@
 // The lines that read an object and send one patch. Upstream: kubectl/pkg/cmd/{label,annotate,scale,set,taint,rollout}.
+import { describeMismatch } from '../../apiserver/codec.ts';
+import { applyPatch, PatchError } from '../../apiserver/patch.ts';
 import type { PatchType, Subresource } from '../../apiserver/requests.ts';
 import type { Deployment } from '../../objects/apps.ts';
 import { idOf, kindOf, podTemplateOf } from '../../objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
+import { decode } from '../../objects/schema/decode.ts';
+import { typeOfKind } from '../../objects/schema/types.ts';
 import { labelValue } from '../../objects/selectors.ts';
 import type { World } from '../world.ts';
 import type { ContainerChange, Edit } from './operation.ts';
@@ -79,11 +83,26 @@ function taintsPatch(node: Node, { add, remove, overwrite }: EditOf<'taints'>): 
   return strategic({ spec: { taints: taints.length > 0 ? taints : null } });
 }
 
+/** Only clients from outside have their bodies decoded, and a patch that the user wrote can hold anything too. */
+export function wrongTypeIn(object: ApiObject, { patchType, patch, subresource }: EditOf<'patch'>): Refusal | undefined {
+  if (subresource === 'scale') return undefined;
+  try {
+    const [mismatch] = decode(applyPatch(object, patchType, patch), typeOfKind(kindOf(object))).mismatches;
+    return mismatch && { reason: 'server', code: 422, message: describeMismatch(mismatch) };
+  } catch (error) {
+    // The server says what is wrong with such a patch.
+    if (error instanceof PatchError) return undefined;
+    throw error;
+  }
+}
+
 function plan(world: World, object: ApiObject, edit: Edit): Plan {
   const { paused = false, replicas = 0 } = (object as Partial<Deployment>).spec ?? {};
   switch (edit.type) {
     case 'patch':
-      return { patchType: edit.patchType, patch: edit.patch, subresource: edit.subresource };
+      return (
+        wrongTypeIn(object, edit) ?? { patchType: edit.patchType, patch: edit.patch, subresource: edit.subresource }
+      );
     case 'scale':
       if ((edit.currentReplicas ?? replicas) !== replicas) return { reason: 'other-replicas', replicas };
       return { patchType: 'merge', patch: { spec: { replicas: edit.replicas } }, subresource: 'scale' };

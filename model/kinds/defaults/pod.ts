@@ -107,7 +107,8 @@ const templateSpec = idempotent((given: Json): Json => {
   const spec = fill(omitEmpty(given, OMITTED_IN_SPEC), SPEC);
   const account = spec.serviceAccountName ?? spec.serviceAccount;
   return withFields(within(within(spec, 'overhead', canonicalList), 'resources', canonicalResources), {
-    containers: containers(spec.containers),
+    // Admission comes before validation, which then refuses a pod with none.
+    containers: containers(spec.containers ?? []),
     initContainers: containers(spec.initContainers),
     volumes: volumes(spec.volumes),
     tolerations: tolerations(spec.tolerations),
