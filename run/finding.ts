@@ -14,7 +14,7 @@ export interface Finding extends Omit<Violation, 'assumes'> {
   readonly accepted: boolean;
 }
 
-/** The same for findings that are one failure. */
+/** Findings with the same key are one failure, and are reported once. */
 export function findingKey({ property, cause, object }: Pick<Finding, 'property' | 'cause' | 'object'>): string {
   return `${property} ${cause} ${object ?? ''}`;
 }

@@ -52,7 +52,8 @@ async function withoutDefects(trace: Trace): Promise<Trace> {
   const stock = edited(trace, { bugs: [] });
   if (await fails(kubernetes)) return stock;
 
-  const [own, other] = [await replayTrace(trace), await replayTrace(stock)];
+  const own = await replayTrace(trace);
+const other = await replayTrace(stock);
   const parting = own.steps.findIndex((step, index) => !sameFacts(step.facts, other.steps[index]?.facts));
   let hint = '';
   for (const release of JUDGED_RELEASES)

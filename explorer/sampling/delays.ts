@@ -3,6 +3,7 @@
 import type { Action, FaultId, SyncAction } from '../../model/client/actions.ts';
 import { fairTask, type Task } from '../../model/client/agenda.ts';
 import { actionOf, taskOf } from '../../model/client/tasks.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { ADVANCE, faultOptions, isDue, nextDeadline, operationAction } from '../../model/transitions.ts';
 import type { Launcher, Run } from '../../run/run.ts';
 import { followLoosely, play } from '../../run/schedule.ts';
@@ -82,7 +83,7 @@ export async function delays(start: ReturnType<Launcher>): Promise<Drive[]> {
   await carryOn(run, lazyTask, undefined, (task) => {
     const { workQueue, request } = task.item ?? {};
     const action = actionOf(task);
-    if (action.verb !== 'send' || sorts.size === sorts.add(`${world.operationsBegun} ${sortOf(task)}`).size) return;
+    if (action.verb !== 'send' || !addIfNew(sorts, `${world.operationsBegun} ${sortOf(task)}`)) return;
     const before = [...history];
     const isWatched = workQueue?.process.informers.has(request?.kind ?? '');
     for (const fate of [undefined, ...(isWatched ? ['send' as const] : []), ...fates])

@@ -176,7 +176,8 @@ export async function outages(start: Start): Promise<Drive[]> {
   if (world.config.scenario.operations.length > 0) settled.push((await play(run, FINISH)) ?? FINISH);
   if ((await runOut(run)) !== 'rest') return [];
 
-  const [edits, deletes] = [optionsOf(world, 'resource-edit'), onePerKind(optionsOf(world, 'resource-delete'))];
+  const edits = optionsOf(world, 'resource-edit');
+const deletes = onePerKind(optionsOf(world, 'resource-delete'));
   const mayReapply = world.config.faults.some(({ id }) => id === 'reapply');
   const again = ({ kind, subject }: FaultAction): FaultAction => ({ actor: USER, verb: 'reapply', kind, subject });
   const lists: Drive[][] = [

@@ -11,7 +11,7 @@ import { allPasses, blindPasses, plainPasses, schedulePasses, undisturbedPass } 
 import { Trials } from './trials.ts';
 import { withSmallerCluster } from './smaller.ts';
 
-/** In steps replayed, for one failure. */
+/** How many steps may be replayed to shrink one failure. */
 const SHRINK_STEPS = 100_000;
 /** A step of a user's controller costs many of the model's. */
 const CONTROLLER_SHRINK_STEPS = 40_000;
@@ -83,7 +83,7 @@ async function shrinkInStages(launcher: Launcher, trials: Trials, budget: number
   if (trials.stepsLeft > reserve) await drive(trials, blindPasses);
 }
 
-/** Of one failure's full budget. The shrunk trace depends on the number of failures only through this. */
+/** The share of a full shrinking budget that each failure gets. Only through this does their number affect a trace. */
 export function shrinkShare(failures: number): number {
   return Math.min(1, 2 / failures);
 }

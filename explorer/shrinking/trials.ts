@@ -59,7 +59,7 @@ interface Known {
 
 export class Trials {
   best: Counterexample;
-  /** Of the best's schedule, once that has been replayed. */
+  /** What each step of the best schedule depends on, once that has been replayed. */
   links: readonly Link[] | undefined;
   stepsLeft: number;
   /** The failure has shown with no lag and no fault. */

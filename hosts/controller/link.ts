@@ -7,6 +7,7 @@ import { enqueue, type WorkQueue } from '../../model/client/work-queue.ts';
 import type { World } from '../../model/environment/world.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { type Alarm, API_HOST, type Handler, type HostedProcess, type Link, type RawResponse } from '../host.ts';
 import type { Attributes, Call } from '../http/backend.ts';
 import { type Mailbox, subjectOf } from './mailbox.ts';
@@ -154,7 +155,7 @@ export class ProcessLink implements Link {
       : request.kind === MOCK_CALL && 'key' in request
         ? request.key
         : subjectOf(request, verb);
-    if (replica.asked.size < replica.asked.add(subject).size) replica.timetable.stir();
+    if (addIfNew(replica.asked, subject)) replica.timetable.stir();
     replica.pacing.submit(world, this.workQueue, call, subject);
   }
 

@@ -130,7 +130,8 @@ export class Webhooks {
     const { world } = this.shared;
     const { facts } = world;
     for (const given of world.config.scenario.objects) {
-      const [kind, key] = [kindOf(given), keyOf(given)];
+      const kind = kindOf(given);
+const key = keyOf(given);
       const stored = getObject(world.store, kind, key);
       if (!stored || kind === 'Node') continue;
       let object = stored;
@@ -150,9 +151,12 @@ export class Webhooks {
   /** Repeats `attempt` until it asks nothing that has no answer yet. */
   private async gather(attempt: () => void): Promise<Fact[]> {
     const { world } = this.shared;
-    const [before, extra] = [world.facts, [] as Fact[]];
+    const before = world.facts;
+const extra = [] as Fact[];
     for (const outcomes: Outcome[] = []; ;) {
-      [this.outcomes, this.asked, this.unanswered] = [outcomes, 0, undefined];
+      this.outcomes = outcomes;
+this.asked = 0;
+this.unanswered = undefined;
       attempt();
       const question = this.unanswered as Question | undefined;
       this.asked = 0;
@@ -200,7 +204,8 @@ export class Webhooks {
     link.isReviewing = true;
     await link.process.deliver(() =>
       link.process.request(port, request, (status, answer) => {
-        [code, body] = [status, parsed(answer)];
+        code = status;
+body = parsed(answer);
         link.isReviewing = false;
       }),
     );

@@ -6,6 +6,7 @@ import { send } from '../../model/client/cluster.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { USER, type World } from '../../model/environment/world.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import type { Backend, Call, OpenWatch, WatchSink } from '../http/backend.ts';
 import type { ServedKinds, WatchRequest } from '../http/http.ts';
 import { type Listeners, RunningCluster } from './cluster.ts';
@@ -62,7 +63,7 @@ export class RunningBackend implements Backend {
   }
 
   notModelled(what: string): void {
-    if (this.warned.size < this.warned.add(what).size)
+    if (addIfNew(this.warned, what))
       this.onWarning(`a client asked for ${what}, which is not modelled`);
   }
 

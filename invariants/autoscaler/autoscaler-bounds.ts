@@ -64,7 +64,8 @@ function blame(world: World, actor: string, id: string): { cause: string; when: 
 
 function judgeWrite({ actor, change }: FactOf<'write'>, judge: Judge<unknown>): Verdict {
   if (change.kind === 'Pod' || actor === AUTOSCALER_CONTROLLER) return undefined;
-  const [from, to] = [replicasOf(change.previous), replicasOf(change.next)];
+  const from = replicasOf(change.previous);
+const to = replicasOf(change.next);
   if (from === undefined || !to || from === to) return undefined;
   const id = `${change.kind}/${change.key}`;
   return autoscalersOf(judge.world, id).flatMap((autoscaler) => {

@@ -112,7 +112,9 @@ export function agrees(state: EndState, { id, path, value }: Difference): boolea
 }
 
 function* differencesIn(id: string, actual: EndState, end: EndState, other: EndState): Generator<Difference> {
-  const [here, there, again] = [countOf(actual, id), countOf(end, id), countOf(other, id)];
+  const here = countOf(actual, id);
+const there = countOf(end, id);
+const again = countOf(other, id);
   if (there !== again) return;
   if (here !== there) {
     const [is, was] = id.endsWith('*')
@@ -121,9 +123,11 @@ function* differencesIn(id: string, actual: EndState, end: EndState, other: EndS
     return yield { id, cause: here > there ? 'extra' : 'missing', is, was, value: String(here) };
   }
   for (const [index, fields] of groupOf(actual, id).entries()) {
-    const [wanted, chance] = [groupOf(end, id)[index], groupOf(other, id)[index]];
+    const wanted = groupOf(end, id)[index];
+const chance = groupOf(other, id)[index];
     for (const path of new Set([...(wanted?.keys() ?? []), ...fields.keys()])) {
-      const [value, expected] = [fields.get(path), wanted?.get(path)];
+      const value = fields.get(path);
+const expected = wanted?.get(path);
       if (value === expected || expected !== chance?.get(path)) continue;
       const isSecret = id.startsWith('Secret/') && !path.startsWith('metadata.labels.');
       const [is, was] = isSecret ? [value && 'set', expected && (value ? 'set otherwise' : 'set')] : [value, expected];

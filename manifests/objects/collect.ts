@@ -22,7 +22,8 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
   const defined = new Map<string, boolean>();
   for (const { value } of manifests) {
     if (value.kind !== 'CustomResourceDefinition') continue;
-    const [kind, group] = [valueAt(value, ['spec', 'names', 'kind']), valueAt(value, ['spec', 'group'])];
+    const kind = valueAt(value, ['spec', 'names', 'kind']);
+const group = valueAt(value, ['spec', 'group']);
     if (typeof kind === 'string' && typeof group === 'string')
       defined.set(`${kind}.${group}`, valueAt(value, ['spec', 'scope']) !== 'Cluster');
   }

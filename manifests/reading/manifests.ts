@@ -3,6 +3,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { isRecord } from '../../model/objects/edit.ts';
 import { present } from '../../model/objects/assert.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Input, Notice } from '../input.ts';
 import { MAX_BYTES } from '../limits.ts';
@@ -119,7 +120,7 @@ function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest
   const passedOver: string[] = [];
   const manifests = files.flatMap((file) => {
     const found = identityOf(file);
-    if (seen.size === seen.add(found).size) return [];
+    if (!addIfNew(seen, found)) return [];
     const text = readText(file, file, reader);
     const chart = charts.find((each) => file.startsWith(join(each, 'templates', sep)));
     if (chart !== undefined && text.includes('{{'))
@@ -198,5 +199,5 @@ export function readManifests(input: Input, reader: Reader, namedAt?: Place, see
   if (rendered)
     return rendered.flatMap((document) => manifestsIn(document, { folder: isFolder ? input : dirname(input) }));
   if (isFolder) return readFolder(input, reader, seen);
-  return seen.size === seen.add(identity).size ? [] : fromText(readText(input, name, reader), dirname(input));
+  return !addIfNew(seen, identity) ? [] : fromText(readText(input, name, reader), dirname(input));
 }

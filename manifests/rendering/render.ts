@@ -16,7 +16,8 @@ import { lineInSource } from './source-lines.ts';
 type Reading = Allowance & { readonly notices: Notice[]; revision: number };
 
 function placedIn(file: string, value: unknown, template?: string): Document {
-  const [kind, name] = [String(valueAt(value, ['kind'])), String(valueAt(value, ['metadata', 'name']))];
+  const kind = String(valueAt(value, ['kind']));
+const name = String(valueAt(value, ['metadata', 'name']));
   let text: string | undefined;
   return {
     value,

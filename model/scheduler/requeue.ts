@@ -22,7 +22,7 @@ function differsForScheduling(a: Node, b: Node): boolean {
   );
 }
 
-/** To upstream, the end of a cordon is such a change too. */
+/** Upstream also counts the end of a cordon as a change of taints. */
 function taintsChanged(previous: Node | undefined, next: Node | undefined): boolean {
   if (!previous || !next) return false;
   const uncordoned = Boolean(previous.spec?.unschedulable) && !next.spec?.unschedulable;

@@ -25,7 +25,10 @@ type Status = NonNullable<StatefulSet['status']>;
 function statusOf({ set, revisions, pods, now }: Pass, rolled: number): Status {
   const updateRevision = revisions.update.metadata.name;
   let currentRevision = revisions.current.metadata.name;
-  let [ready, available, current, updated] = [0, 0, 0 - rolled, 0];
+  let ready = 0;
+let available = 0;
+let current = 0 - rolled;
+let updated = 0;
   for (const pod of pods) {
     if (pod.status?.phase === 'Running' && isReady(pod)) {
       ready++;
@@ -42,7 +45,8 @@ function statusOf({ set, revisions, pods, now }: Pass, rolled: number): Status {
     ready === replicas &&
     pods.length === replicas
   ) {
-    [current, currentRevision] = [updated, updateRevision];
+    current = updated;
+currentRevision = updateRevision;
   }
   return {
     observedGeneration: set.metadata.generation,

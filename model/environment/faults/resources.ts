@@ -94,7 +94,8 @@ function editsOf(world: World, object: ApiObject): string[] {
 }
 
 function applyEdit(world: World, { kind = '', subject: key = '', choice = '' }: FaultAction): void {
-  const [object, edit] = [getObject(world.store, kind, key), parseEdit(choice)];
+  const object = getObject(world.store, kind, key);
+const edit = parseEdit(choice);
   if (object && edit) ask(world, requestFor(object, edit));
 }
 

@@ -58,7 +58,8 @@ function applyOnClient(world: World, object: ApiObject, live: ApiObject): boolea
 }
 
 function applyOnServer(world: World, object: ApiObject, authorship: Authorship, live: ApiObject | undefined): boolean {
-  const [kind, key] = [kindOf(object), keyOf(object)];
+  const kind = kindOf(object);
+const key = keyOf(object);
   const request = {
     verb: 'patch',
     kind,

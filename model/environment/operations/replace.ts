@@ -13,7 +13,9 @@ import { ask } from './requests.ts';
 
 /** Waits until nothing has the object's name, and then creates it. */
 function recreator(object: ApiObject): Controller<Command, Command> {
-  const [kind, key, id] = [kindOf(object), keyOf(object), idOf(object)];
+  const kind = kindOf(object);
+const key = keyOf(object);
+const id = idOf(object);
   return {
     name: 'kubectl',
     watches: [
@@ -35,7 +37,9 @@ function recreator(object: ApiObject): Controller<Command, Command> {
 
 export function replaceObject(world: World, given: ApiObject, force: DeleteOptions | undefined): void {
   const object = asManifest(given);
-  const [kind, key, id] = [kindOf(object), keyOf(object), idOf(object)];
+  const kind = kindOf(object);
+const key = keyOf(object);
+const id = idOf(object);
   if (!force) {
     const live = ask(world, { verb: 'get', kind, key });
     const metadata = { ...object.metadata, resourceVersion: live?.metadata.resourceVersion };

@@ -94,7 +94,8 @@ export class Session {
   run(horizon = 0): string[] {
     const { world, held } = this;
     const isFree = ({ lane, process }: Task): boolean => !held.has(lane) && !held.has(process);
-    let [watch, looping] = [new LoopWatch(), false];
+    let watch = new LoopWatch();
+let looping = false;
     for (let steps = 0; steps < MOST_STEPS; steps++) {
       const task = looping ? undefined : fairTask(world.agenda, isFree);
       if (!task && world.waitUntil === undefined && (looping || !isDue(world, horizon)))
@@ -102,7 +103,10 @@ export class Session {
       const action = task ? actionOf(task) : ADVANCE;
       apply(world, action);
       this.record(action);
-      if (!task) [watch, looping] = [new LoopWatch(), false];
+      if (!task) {
+watch = new LoopWatch();
+looping = false;
+}
       for (const fact of world.facts) if (fact.type === 'write' && watch.observe(world, fact, steps)) looping = true;
     }
     throw new LineError(`the cluster has not come to rest after ${MOST_STEPS} steps`);
