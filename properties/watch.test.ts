@@ -1,8 +1,16 @@
-// Laws of an informer, over any interleaving of writes, deliveries, breaks and reconnections.
+// Laws of an informer, over any interleaving of writes, deliveries, breaks, reconnections and pauses.
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { watch } from '../model/client/controller.ts';
-import { breakWatch, deliver, isCaughtUp, reconnect, resync } from '../model/client/informer.ts';
+import {
+  breakWatch,
+  deliver,
+  isCaughtUp,
+  openWatch,
+  reconnect,
+  resync,
+  stopInformer,
+} from '../model/client/informer.ts';
 import { startProcess } from '../model/client/process.ts';
 import { all, boot, request } from '../model/testing.ts';
 
@@ -16,6 +24,8 @@ const events = (...breaks) =>
       { weight: 3, arbitrary: fc.constant({ delivers: true }) },
       { weight: 2, arbitrary: fc.record({ breaks: fc.constantFrom(...breaks) }) },
       { weight: 2, arbitrary: fc.constant({ reconnects: true }) },
+      { weight: 1, arbitrary: fc.constant({ togglesPause: true }) },
+      { weight: 1, arbitrary: fc.constant({ writesOtherKind: true }) },
     ),
     { maxLength: 40, size: 'max' },
   );
@@ -50,16 +60,29 @@ function play(script) {
     else if (isShown(before)) changes.push(`delete ${name} ${before.data.serial}`);
   }
 
+  let pausedAt: number | undefined;
+  function togglePause() {
+    if (pausedAt === undefined) stopInformer(world, informer);
+    else openWatch(world, informer, pausedAt);
+    pausedAt = pausedAt === undefined ? world.store.revision : undefined;
+  }
+  const queued = () => world.agenda.tasks.filter((task) => task.informer === informer).map(({ verb }) => verb);
+
   script.forEach((event, serial) => {
+    const metadata = { name: `other-${serial}`, namespace: 'default', labels: { shown: 'true' } };
     if (event.put ?? event.remove) write(event, serial);
-    else if (event.delivers) deliver(world, informer);
+    else if (event.writesOtherKind)
+      request(world, { verb: 'create', kind: 'Secret', object: { apiVersion: 'v1', kind: 'Secret', metadata } });
+    else if (event.togglesPause) togglePause();
+    if (pausedAt !== undefined) return expect(queued()).toEqual([]);
+    if (event.delivers) deliver(world, informer);
     else if (event.breaks && !informer.broken) breakWatch(world, informer, event.breaks);
     else if (event.reconnects && informer.broken) reconnect(world, informer);
-    const tasks = world.agenda.tasks.filter((task) => task.informer === informer).map(({ verb }) => verb);
-    expect(tasks.sort()).toEqual(
+    expect(queued().sort()).toEqual(
       [informer.pending.length > 0 ? 'deliver' : [], informer.broken ? 'relist' : []].flat(),
     );
   });
+  if (pausedAt !== undefined) togglePause();
   while (!isCaughtUp(informer)) (informer.broken ? reconnect : deliver)(world, informer);
   return { world, informer, calls, changes, shown: all(world, KIND).filter(isShown) };
 }

@@ -24,7 +24,7 @@ export function advanceStandIns({ live }: Stage, to: number): void {
 /** Gives a check that comes true once a suspected loop has held. */
 function loopConfirmation(stage: Stage): () => boolean {
   let generation = 0;
-let since = Date.now();
+  let since = Date.now();
   return () => {
     const { loops } = stage.judge;
     if (Date.now() - since < GENERATION_TIME || !loops.some((loop) => loop.quietLaps >= LAPS)) return false;

@@ -53,7 +53,7 @@ async function withoutDefects(trace: Trace): Promise<Trace> {
   if (await fails(kubernetes)) return stock;
 
   const own = await replayTrace(trace);
-const other = await replayTrace(stock);
+  const other = await replayTrace(stock);
   const parting = own.steps.findIndex((step, index) => !sameFacts(step.facts, other.steps[index]?.facts));
   let hint = '';
   for (const release of JUDGED_RELEASES)

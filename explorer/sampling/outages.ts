@@ -177,7 +177,7 @@ export async function outages(start: Start): Promise<Drive[]> {
   if ((await runOut(run)) !== 'rest') return [];
 
   const edits = optionsOf(world, 'resource-edit');
-const deletes = onePerKind(optionsOf(world, 'resource-delete'));
+  const deletes = onePerKind(optionsOf(world, 'resource-delete'));
   const mayReapply = world.config.faults.some(({ id }) => id === 'reapply');
   const again = ({ kind, subject }: FaultAction): FaultAction => ({ actor: USER, verb: 'reapply', kind, subject });
   const lists: Drive[][] = [

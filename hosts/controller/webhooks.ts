@@ -131,7 +131,7 @@ export class Webhooks {
     const { facts } = world;
     for (const given of world.config.scenario.objects) {
       const kind = kindOf(given);
-const key = keyOf(given);
+      const key = keyOf(given);
       const stored = getObject(world.store, kind, key);
       if (!stored || kind === 'Node') continue;
       let object = stored;
@@ -152,11 +152,11 @@ const key = keyOf(given);
   private async gather(attempt: () => void): Promise<Fact[]> {
     const { world } = this.shared;
     const before = world.facts;
-const extra = [] as Fact[];
+    const extra = [] as Fact[];
     for (const outcomes: Outcome[] = []; ;) {
       this.outcomes = outcomes;
-this.asked = 0;
-this.unanswered = undefined;
+      this.asked = 0;
+      this.unanswered = undefined;
       attempt();
       const question = this.unanswered as Question | undefined;
       this.asked = 0;
@@ -205,7 +205,7 @@ this.unanswered = undefined;
     await link.process.deliver(() =>
       link.process.request(port, request, (status, answer) => {
         code = status;
-body = parsed(answer);
+        body = parsed(answer);
         link.isReviewing = false;
       }),
     );

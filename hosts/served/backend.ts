@@ -63,8 +63,7 @@ export class RunningBackend implements Backend {
   }
 
   notModelled(what: string): void {
-    if (addIfNew(this.warned, what))
-      this.onWarning(`a client asked for ${what}, which is not modelled`);
+    if (addIfNew(this.warned, what)) this.onWarning(`a client asked for ${what}, which is not modelled`);
   }
 
   private publish(change: Change): void {

@@ -65,7 +65,7 @@ function blame(world: World, actor: string, id: string): { cause: string; when: 
 function judgeWrite({ actor, change }: FactOf<'write'>, judge: Judge<unknown>): Verdict {
   if (change.kind === 'Pod' || actor === AUTOSCALER_CONTROLLER) return undefined;
   const from = replicasOf(change.previous);
-const to = replicasOf(change.next);
+  const to = replicasOf(change.next);
   if (from === undefined || !to || from === to) return undefined;
   const id = `${change.kind}/${change.key}`;
   return autoscalersOf(judge.world, id).flatMap((autoscaler) => {

@@ -113,8 +113,8 @@ export function agrees(state: EndState, { id, path, value }: Difference): boolea
 
 function* differencesIn(id: string, actual: EndState, end: EndState, other: EndState): Generator<Difference> {
   const here = countOf(actual, id);
-const there = countOf(end, id);
-const again = countOf(other, id);
+  const there = countOf(end, id);
+  const again = countOf(other, id);
   if (there !== again) return;
   if (here !== there) {
     const [is, was] = id.endsWith('*')
@@ -124,10 +124,10 @@ const again = countOf(other, id);
   }
   for (const [index, fields] of groupOf(actual, id).entries()) {
     const wanted = groupOf(end, id)[index];
-const chance = groupOf(other, id)[index];
+    const chance = groupOf(other, id)[index];
     for (const path of new Set([...(wanted?.keys() ?? []), ...fields.keys()])) {
       const value = fields.get(path);
-const expected = wanted?.get(path);
+      const expected = wanted?.get(path);
       if (value === expected || expected !== chance?.get(path)) continue;
       const isSecret = id.startsWith('Secret/') && !path.startsWith('metadata.labels.');
       const [is, was] = isSecret ? [value && 'set', expected && (value ? 'set otherwise' : 'set')] : [value, expected];

@@ -78,7 +78,7 @@ function counted({ spec, status }: Job): number {
 function judgeCounting(previous: Job, next: Job, judge: Judge<State>): Verdict {
   const { state, world } = judge;
   const before = uncountedPods(previous);
-const after = uncountedPods(next);
+  const after = uncountedPods(next);
   if (after.length === 0 && counted(next) === counted(previous)) return undefined;
   if (isManagedElsewhere(next) || !inFocus(world, next)) return undefined;
   judge.exercised();

@@ -23,7 +23,7 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
   for (const { value } of manifests) {
     if (value.kind !== 'CustomResourceDefinition') continue;
     const kind = valueAt(value, ['spec', 'names', 'kind']);
-const group = valueAt(value, ['spec', 'group']);
+    const group = valueAt(value, ['spec', 'group']);
     if (typeof kind === 'string' && typeof group === 'string')
       defined.set(`${kind}.${group}`, valueAt(value, ['spec', 'scope']) !== 'Cluster');
   }

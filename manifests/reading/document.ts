@@ -32,7 +32,7 @@ export function lineFinder(text: string, firstLine = 1): (offset: number) => num
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks.push(at);
   return (offset) => {
     let low = 0;
-let high = breaks.length;
+    let high = breaks.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((breaks[middle] ?? 0) < offset) low = middle + 1;

@@ -17,7 +17,7 @@ type Reading = Allowance & { readonly notices: Notice[]; revision: number };
 
 function placedIn(file: string, value: unknown, template?: string): Document {
   const kind = String(valueAt(value, ['kind']));
-const name = String(valueAt(value, ['metadata', 'name']));
+  const name = String(valueAt(value, ['metadata', 'name']));
   let text: string | undefined;
   return {
     value,

@@ -50,7 +50,8 @@ function spoiled(object, [key, ...rest]: string[], junk) {
 }
 
 test('a Pod without a spec is invalid', () => {
-  expect(apiServer().create({ ...pod('a'), spec: undefined })).toMatchObject({ code: 422 });
+  const object = { ...pod('a'), spec: undefined };
+  expect(apiServer().send({ verb: 'create', kind: 'Pod', object, fieldManager: 'test' })).toMatchObject({ code: 422 });
 });
 
 test('a body with a field of the wrong type gets an answer, never an exception', () => {

@@ -97,7 +97,8 @@ describe('writes', () => {
   test('a malformed object is refused, whatever its kind', () => {
     for (const kind of ['Pod', 'Deployment', 'DaemonSet', 'StatefulSet', 'Job', 'CronJob', 'ReplicationController']) {
       for (const spec of [undefined, {}, 'text', { containers: 1, template: [], tolerations: {}, jobTemplate: 1 }]) {
-        const reply = apiServer().create({ ...pod('a'), kind, spec });
+        const object = { ...pod('a'), kind, spec };
+        const reply = apiServer().send({ verb: 'create', kind, object, fieldManager: 'test' });
         expect([400, 422], `${kind} ${JSON.stringify(spec)}`).toContain(reply.code);
       }
     }

@@ -9,7 +9,11 @@ import { create, getPod, ofType, remove } from './testing.ts';
 
 const GIBIBYTE = 2 ** 30;
 const here = (name, usage?, more: any = {}) =>
-  pod(name, { nodeName: 'n1', ...more, annotations: { ...(usage && { 'kubeweave/usage': usage }), ...more.annotations } });
+  pod(name, {
+    nodeName: 'n1',
+    ...more,
+    annotations: { ...(usage && { 'kubeweave/usage': usage }), ...more.annotations },
+  });
 const critical = { priorityClassName: 'system-cluster-critical' };
 const evicted = (facts) => ofType(facts, 'pod-evicted').map((fact) => fact.pod.metadata.name);
 const small = node('n1', { memory: '4Gi' });

@@ -26,9 +26,9 @@ function statusOf({ set, revisions, pods, now }: Pass, rolled: number): Status {
   const updateRevision = revisions.update.metadata.name;
   let currentRevision = revisions.current.metadata.name;
   let ready = 0;
-let available = 0;
-let current = 0 - rolled;
-let updated = 0;
+  let available = 0;
+  let current = 0 - rolled;
+  let updated = 0;
   for (const pod of pods) {
     if (pod.status?.phase === 'Running' && isReady(pod)) {
       ready++;
@@ -46,7 +46,7 @@ let updated = 0;
     pods.length === replicas
   ) {
     current = updated;
-currentRevision = updateRevision;
+    currentRevision = updateRevision;
   }
   return {
     observedGeneration: set.metadata.generation,

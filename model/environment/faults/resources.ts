@@ -95,7 +95,7 @@ function editsOf(world: World, object: ApiObject): string[] {
 
 function applyEdit(world: World, { kind = '', subject: key = '', choice = '' }: FaultAction): void {
   const object = getObject(world.store, kind, key);
-const edit = parseEdit(choice);
+  const edit = parseEdit(choice);
   if (object && edit) ask(world, requestFor(object, edit));
 }
 

@@ -59,7 +59,7 @@ function applyOnClient(world: World, object: ApiObject, live: ApiObject): boolea
 
 function applyOnServer(world: World, object: ApiObject, authorship: Authorship, live: ApiObject | undefined): boolean {
   const kind = kindOf(object);
-const key = keyOf(object);
+  const key = keyOf(object);
   const request = {
     verb: 'patch',
     kind,

@@ -14,8 +14,8 @@ import { ask } from './requests.ts';
 /** Waits until nothing has the object's name, and then creates it. */
 function recreator(object: ApiObject): Controller<Command, Command> {
   const kind = kindOf(object);
-const key = keyOf(object);
-const id = idOf(object);
+  const key = keyOf(object);
+  const id = idOf(object);
   return {
     name: 'kubectl',
     watches: [
@@ -38,8 +38,8 @@ const id = idOf(object);
 export function replaceObject(world: World, given: ApiObject, force: DeleteOptions | undefined): void {
   const object = asManifest(given);
   const kind = kindOf(object);
-const key = keyOf(object);
-const id = idOf(object);
+  const key = keyOf(object);
+  const id = idOf(object);
   if (!force) {
     const live = ask(world, { verb: 'get', kind, key });
     const metadata = { ...object.metadata, resourceVersion: live?.metadata.resourceVersion };

@@ -95,7 +95,7 @@ export class Session {
     const { world, held } = this;
     const isFree = ({ lane, process }: Task): boolean => !held.has(lane) && !held.has(process);
     let watch = new LoopWatch();
-let looping = false;
+    let looping = false;
     for (let steps = 0; steps < MOST_STEPS; steps++) {
       const task = looping ? undefined : fairTask(world.agenda, isFree);
       if (!task && world.waitUntil === undefined && (looping || !isDue(world, horizon)))
@@ -104,9 +104,9 @@ let looping = false;
       apply(world, action);
       this.record(action);
       if (!task) {
-watch = new LoopWatch();
-looping = false;
-}
+        watch = new LoopWatch();
+        looping = false;
+      }
       for (const fact of world.facts) if (fact.type === 'write' && watch.observe(world, fact, steps)) looping = true;
     }
     throw new LineError(`the cluster has not come to rest after ${MOST_STEPS} steps`);
