@@ -21,7 +21,8 @@ export function framesOf(stack: string, { locate = (frame) => frame }: Program):
 
 /** client-node's `ApiException` spreads the whole response over several lines. */
 function messageOf({ message }: Error): string {
-  const [, code, status] = /^(HTTP-Code: \d+)\n[^]*?\\?"message\\?":\\?"(.*?)\\?",\\?"reason/.exec(message) ?? [];
+  const [, code, status] =
+    /^(HTTP-Code: \d+)\n[^]*?\\?"message\\?":\\?"(.*?)\\?"(?:,\\?"\w+\\?":|\})/.exec(message) ?? [];
   return code ? `${code}, ${status?.replaceAll('\\', '')}` : message.replace(/\s*\n\s*/g, ' ');
 }
 

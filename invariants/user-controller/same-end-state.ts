@@ -29,11 +29,12 @@ const UNWELL = /^(unset|0|"?false"?|"behind"|"")$|fail|error|pending|progressing
 
 /** A guess, from which of the two lacks something or says that all is not well. */
 function isThisRunWrong({ id, cause, value = 'unset', was }: Difference, undisturbed: EndState): boolean {
+  // Of generated names, more is worse, unless there is none.
+  if (id.endsWith('*') && (cause === 'extra' || cause === 'missing')) return cause === 'extra' || value === '0';
   if (cause === 'extra')
     return (
-      id.endsWith('*') ||
-      (/^the (controller|garbage)|^$/.test(undisturbed.logs.get(id)?.at(-1) ?? '') &&
-        (undisturbed.logs.has(id) || undisturbed.effects.includes(' delete ')))
+      /^the (controller|garbage)|^$/.test(undisturbed.logs.get(id)?.at(-1) ?? '') &&
+      (undisturbed.logs.has(id) || undisturbed.effects.includes(' delete '))
     );
   return cause === 'missing' || cause === 'outside' || !UNWELL.test(was) || UNWELL.test(value);
 }

@@ -61,11 +61,20 @@ function encodeStruct(given: Json, type: Type, nulls: boolean): Json {
   return result;
 }
 
+const sent = new WeakMap<Json, Readonly<{ type: Type; encoded: Json }>>();
+
+/** Most parts of an object are the same from one version to the next, and each version is sent more than once. */
+function sentStruct(value: Json, type: Type): Json {
+  let known = sent.get(value);
+  if (known?.type !== type) sent.set(value, (known = { type, encoded: encodeStruct(value, type, true) }));
+  return known.encoded;
+}
+
 /** With `nulls` it is what a client receives. Without, it is what the model can store, which has no null fields. */
 export function encode(value: unknown, type: Type, nulls: boolean): unknown {
   switch (type.shape) {
     case 'struct':
-      return isRecord(value) ? encodeStruct(value, type, nulls) : value;
+      return !isRecord(value) ? value : nulls ? sentStruct(value, type) : encodeStruct(value, type, false);
     case 'list':
       return (value as readonly unknown[]).map((item) => encode(item, type.item(), nulls));
     case 'map':
