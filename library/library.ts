@@ -35,6 +35,11 @@ export class CheckFailure extends Error {
   get result(): CheckResult {
     return this.#result;
   }
+
+  /** Vitest reads getters too, unless there is this. */
+  toJSON(): object {
+    return { name: this.name, message: this.message, stack: this.stack };
+  }
 }
 
 /** Many tests share one folder, so a name also tells the trace's content. */
