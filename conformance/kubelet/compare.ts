@@ -3,10 +3,8 @@ import { InputError } from '../../manifests/input-error.ts';
 import type { PolicyChanges } from '../../model/environment/policies.ts';
 import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
 import { START_ORDERS } from '../../model/kubelet/kubelet.ts';
-import { behavioursOf } from '../../model/objects/behaviour.ts';
-import { isKind } from '../../model/objects/kinds.ts';
 import type { Pod } from '../../model/objects/pod.ts';
-import { SECOND } from '../../model/objects/time.ts';
+import { promptPods } from './isolate.ts';
 import { runOnModel } from './model-run.ts';
 import { type KubeletRecording, subjectOf } from './recording.ts';
 
@@ -18,23 +16,15 @@ import { type KubeletRecording, subjectOf } from './recording.ts';
 export const TOLERANCE = { always: 6, polled: 12, volumes: 45, perRestart: 6, perVictim: 3 };
 /** A workload that lost this many pods is taken to loop, at whatever pace. */
 const LOOP = 8;
-const SHORT_INIT = 2 * SECOND;
 
 type Timeline = KubeletRecording['timelines'][string];
 type Side = Readonly<{ name: string; recording: KubeletRecording }>;
 
 /** How long the slowest pod took to start that had nothing to wait for. On an idle machine, a second or two. */
-export function lagOf({ objects }: Scenario, { timelines }: KubeletRecording): number {
-  const startsAtOnce = (pod: Pod): boolean =>
-    pod.spec.nodeName !== undefined &&
-    !/"(configMap|secret)\w*":/.test(JSON.stringify(pod.spec)) &&
-    behavioursOf(pod).every(
-      ({ role, duration, pullFails }) => !pullFails && (role !== 'init' || duration <= SHORT_INIT),
-    );
-  const pods = objects.filter((object) => isKind(object, 'Pod')).filter(startsAtOnce);
+export function lagOf(scenario: Scenario, { timelines }: KubeletRecording): number {
   const startOf = (pod: Pod): number =>
     timelines[`${subjectOf(pod)}: phase`]?.find(([, phase]) => phase !== 'Pending')?.[0] ?? 0;
-  return Math.max(0, ...pods.map(startOf));
+  return Math.max(0, ...promptPods(scenario).map(startOf));
 }
 
 function toleranceFor(scenario: Scenario, real: KubeletRecording): number {
@@ -118,8 +108,9 @@ export function compareKubelets(scenario: Scenario, real: KubeletRecording, brok
     throw new InputError('the recording is of other operations than these');
   const tolerance = toleranceFor(scenario, real);
   let closest: string[] | undefined;
-  for (const startOrder of START_ORDERS) {
-    const found = differences(real, runOnModel(scenario, { ...real, startOrder }, broken), tolerance);
+  const variants = [false, true].flatMap((schedulerLags) => START_ORDERS.map((startOrder) => ({ startOrder, schedulerLags })));
+  for (const variant of variants) {
+    const found = differences(real, runOnModel(scenario, { ...real, ...variant }, broken), tolerance);
     if (found.length < (closest?.length ?? Infinity)) closest = found;
     if (found.length === 0) break;
   }

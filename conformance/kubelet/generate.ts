@@ -28,10 +28,11 @@ const scenarioArbitrary = fc.record({
   trouble: fc.constantFrom('memory', 'disk', 'memory', 'delete', 'delete', 'reboot', 'restart', 'critical'),
 });
 
-function podOf(plan: PodPlan, index: number): object {
+/** With `isUnique`, no two pods request the same, so the choice of a critical pod's victims has no ties. */
+function podOf(plan: PodPlan, index: number, isUnique: boolean): object {
   // No two pods are equally far over their requests, so the order of eviction has no ties.
   const used = `${plan.use * 10 + index}Mi`;
-  const requested = `${plan.request * 20}Mi`;
+  const requested = `${plan.request * 20 + (isUnique ? index : 0)}Mi`;
   const annotations = {
     'kubeweave/run': plan.run,
     'kubeweave/run-seconds': plan.run === 'succeed' || plan.run === 'fail' ? '600' : undefined,
@@ -103,7 +104,7 @@ export function generatedKubeletScenario(seed: number): string {
       status: { allocatable: { cpu: '4', memory: '4Gi', 'ephemeral-storage': '1Gi', pods: '110' } },
     },
     { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata: { name: 'high' }, value: 1000 },
-    ...pods.map(podOf),
+    ...pods.map((plan, index) => podOf(plan, index, trouble === 'critical')),
   ]);
   return documents.map((document) => stringify(document)).join('---\n');
 }

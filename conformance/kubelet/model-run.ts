@@ -10,8 +10,10 @@ import type { PolicyChanges } from '../../model/environment/policies.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { START_ORDERS } from '../../model/kubelet/kubelet.ts';
+import { NODE_STATUS } from '../../model/kubelet/memory.ts';
 import { ABRUPT_STOP } from '../../model/kubelet/termination.ts';
 import { SECOND } from '../../model/objects/time.ts';
+import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
 import { ADVANCE, apply, applyWith } from '../../model/transitions.ts';
 import { type KubeletRecording, Recorder, subjectOf } from './recording.ts';
 
@@ -20,11 +22,16 @@ const STEPS_PER_SECOND = 400;
 
 /** What the real run decides of the choices that Kubernetes leaves open. */
 export type Steering = Pick<KubeletRecording, 'began' | 'ended' | 'victims'> &
-  Readonly<{ startOrder: (typeof START_ORDERS)[number] }>;
+  Readonly<{
+    startOrder: (typeof START_ORDERS)[number];
+    /** Whether the scheduler is too slow to place a pod between an eviction and the condition that trails it. */
+    schedulerLags?: boolean;
+  }>;
 
 /** Takes the next step. A tie between victims goes as it really did, and an unstated stop as the fake runtime has it. */
-function stepFairly(world: World, { victims, startOrder }: Steering): boolean {
-  const task = fairTask(world.agenda);
+function stepFairly(world: World, { victims, startOrder, schedulerLags }: Steering): boolean {
+  const waits = schedulerLags && world.timers.some(({ key }) => key === NODE_STATUS);
+  const task = fairTask(world.agenda, ({ process }) => process !== SCHEDULER || !schedulerLags) ?? (waits ? undefined : fairTask(world.agenda));
   if (!task) return false;
   const placeOf = (key: string): number => {
     const pod = getObject(world.store, 'Pod', key);

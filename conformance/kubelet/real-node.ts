@@ -13,10 +13,12 @@ import type { Node, Pressure } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { allocatableOf } from '../../model/objects/resources.ts';
 import type { Settings } from '../../model/objects/settings.ts';
+import { until } from '../patience.ts';
 import { NODE_IP, SYSTEM_PATH } from './containment.ts';
 import { serveCri } from './cri.ts';
 import { FakeRuntime } from './fake-runtime.ts';
 
+export const PATIENCE = { timeout: 300_000, poll: 100 };
 const MIB = 2 ** 20;
 const FULL_DISK = 16 * MIB;
 
@@ -69,6 +71,10 @@ export class RealNode {
     this.runtime = new FakeRuntime(this.disk, setup.findPod);
   }
 
+  get hasKubelet(): boolean {
+    return this.process !== undefined;
+  }
+
   /** Makes the machine, and starts its kubelet. */
   async boot(): Promise<void> {
     const cpus = Math.ceil((allocatableOf(this.node).cpu ?? 1) / 1000);
@@ -87,10 +93,11 @@ export class RealNode {
     await mount('-t', 'tmpfs', '--make-shared', 'tmpfs', this.disk);
     await this.setPressure('off');
     this.stopRuntime = await serveCri(join(this.folder, 'cri.sock'), this.runtime.service);
-    this.startKubelet();
+    await this.startKubelet();
   }
 
-  startKubelet(): void {
+  /** Returns once the kubelet has registered its node. */
+  async startKubelet(): Promise<void> {
     if (this.process) return;
     const flags = {
       config: 'config.json',
@@ -101,16 +108,21 @@ export class RealNode {
       'node-ip': NODE_IP,
     };
     const command = [this.setup.binary, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
-    const log = openSync(join(this.folder, 'log'), 'a');
+    const log = openSync(join(this.folder, 'log'), 'w');
     this.process = spawn(
       'unshare',
       ['--mount', '--propagation=unchanged', 'sh', '-c', ENTER, 'enter', this.folder, ...command],
       {
         env: { PATH: SYSTEM_PATH },
-        stdio: ['ignore', log, log],
+        detached: true,
+      stdio: ['ignore', log, log],
       },
     );
     closeSync(log);
+    await until('a kubelet to start', PATIENCE, () => {
+      this.assertRunning();
+      return this.log().includes('Successfully registered node');
+    });
   }
 
   async stopKubelet(): Promise<void> {
@@ -122,8 +134,10 @@ export class RealNode {
 
   assertRunning(): void {
     if (!this.process || (this.process.exitCode ?? this.process.signalCode) === null) return;
-    const log = readFileSync(join(this.folder, 'log'), 'utf8');
-    throw new Error(`a kubelet ended unexpectedly:\n${log.trimEnd().split('\n').slice(-6).join('\n')}`);
+    const lines = this.log().trimEnd().split('\n');
+    const from = lines.findIndex((line) => line.includes('panic'));
+    const shown = from < 0 ? lines.slice(-6) : lines.slice(from, from + 12);
+    throw new Error(`the kubelet of ${this.node.metadata.name} ended unexpectedly:\n${shown.join('\n')}`);
   }
 
   async powerOff(): Promise<void> {
@@ -157,6 +171,10 @@ export class RealNode {
     this.stopRuntime?.();
     await promisify(execFile)('umount', ['--lazy', this.disk]);
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private log(): string {
+    return readFileSync(join(this.folder, 'log'), 'utf8');
   }
 
   /** In place, since a kubelet's mount holds on to the file. */

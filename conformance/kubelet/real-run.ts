@@ -10,25 +10,24 @@ import type { Scenario } from '../../model/environment/scenario.ts';
 import { completeNode } from '../../model/kubelet/registration.ts';
 import { present } from '../../model/objects/assert.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
-import { uidOf } from '../../model/objects/meta.ts';
-import { isNodeReady, type Node } from '../../model/objects/node.ts';
-import type { Pod } from '../../model/objects/pod.ts';
+import { type Condition, findCondition, keyOf, uidOf } from '../../model/objects/meta.ts';
+import { isNodeReady, type Node, type Pressure, PRESSURE_CONDITIONS } from '../../model/objects/node.ts';
+import { isTerminal, type Pod } from '../../model/objects/pod.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import { kubeConfigOf } from '../client.ts';
 import type { ControlPlane } from '../control-plane.ts';
 import type { LiveCluster } from '../live-cluster.ts';
 import { must, until } from '../patience.ts';
-import { SCENARIO_LABEL } from './isolate.ts';
-import { RealNode } from './real-node.ts';
+import { promptPods, SCENARIO_LABEL } from './isolate.ts';
+import { PATIENCE, RealNode } from './real-node.ts';
 import { type KubeletRecording, Recorder } from './recording.ts';
 
 export type SharedCluster = Readonly<{ plane: ControlPlane; live: LiveCluster; binary: string }>;
 
-const PATIENCE = { timeout: 300 * SECOND, poll: 100 };
 /** In its first seconds a kubelet reports late, and its first look at pressure can fail. */
 const WARM_UP = 12 * SECOND;
 const QUIET = 6 * SECOND;
-const LONGEST_SETTLE = 60 * SECOND;
+const LONGEST_SETTLE = 40 * SECOND;
 
 export class RealRun {
   private readonly cluster: SharedCluster;
@@ -69,10 +68,11 @@ export class RealRun {
     for (const [index, operation] of scenario.operations.entries()) {
       // As in a simulation, a line comes when the cluster has settled, unless a `wait` says when.
       if (operation.verb !== 'wait' && scenario.operations[index - 1]?.verb !== 'wait') await this.settle();
-      began.push(Date.now() - this.start);
+      if (operation.verb !== 'wait') await this.pass(() => this.haveStarted(), LONGEST_SETTLE);
       await this.perform(operation);
+      began.push(Date.now() - this.start);
     }
-    if (scenario.operations.at(-1)?.verb !== 'wait') await this.settle();
+    await this.settle();
     const recording = this.recorder.finish(scenario.kubernetes, began, Date.now() - this.start);
     await this.clear();
     return recording;
@@ -102,16 +102,35 @@ export class RealRun {
   }
 
   /** Lets `kubectl drain` go on meanwhile. */
-  private async pass(isOver: () => boolean): Promise<void> {
+  private async pass(isOver: () => boolean, atMost = Infinity): Promise<void> {
+    const end = Date.now() + atMost;
     await until('time to pass', { ...PATIENCE, timeout: Infinity }, () => {
       this.cluster.live.work();
-      return isOver();
+      return isOver() || Date.now() >= end;
     });
   }
 
   private settle(): Promise<void> {
     const begun = Date.now();
-    return this.pass(() => Date.now() >= Math.min(Math.max(begun, this.lastWrite) + QUIET, begun + LONGEST_SETTLE));
+    return this.pass(() => Date.now() >= Math.max(begun, this.lastWrite) + QUIET, LONGEST_SETTLE);
+  }
+
+  /** On a busy machine the input's pods can take longer to start than a scenario's first `wait` allows for. */
+  private haveStarted(): boolean {
+    const { store } = this.cluster.live.world;
+    return promptPods(this.scenario).every((pod) => getObject(store, 'Pod', keyOf(pod))?.status?.phase !== 'Pending');
+  }
+
+  /** A kubelet takes from 3 s to over 20 s to notice pressure. The line counts from its first reaction. */
+  private async press(name: string, node: RealNode, pressure: Pressure | 'off'): Promise<void> {
+    const { store } = this.cluster.live.world;
+    const ended = (): number => listObjects(store, 'Pod', { node: name }).filter(isTerminal).length;
+    const before = ended();
+    await node.setPressure(pressure);
+    if (pressure === 'off' || !node.hasKubelet) return;
+    const condition = (): Condition | undefined =>
+      findCondition(getObject(store, 'Node', name)?.status?.conditions, PRESSURE_CONDITIONS[pressure]);
+    await this.pass(() => ended() > before || condition()?.status === 'True', 2 * LONGEST_SETTLE);
   }
 
   private async perform(operation: Operation): Promise<void> {
@@ -120,10 +139,10 @@ export class RealRun {
     if (operation.verb === 'settle') return this.settle();
     if (!('node' in operation)) return perform(this.cluster.live.world, operation, openChoice());
     const node = present(this.nodes.get(operation.node), 'a node');
-    if (operation.verb === 'pressure') return node.setPressure(operation.pressure);
+    if (operation.verb === 'pressure') return this.press(operation.node, node, operation.pressure);
     if (operation.verb === 'poweroff') return node.powerOff();
     if (operation.verb === 'kubelet' && operation.command !== 'start') await node.stopKubelet();
-    if (operation.verb !== 'kubelet' || operation.command !== 'stop') node.startKubelet();
+    if (operation.verb !== 'kubelet' || operation.command !== 'stop') await node.startKubelet();
   }
 
   /** A loop would go on beside the next scenarios, and so would the Lease controller's work on dead nodes. */

@@ -10,7 +10,7 @@ import { isReady, isTerminal, type Pod } from '../../model/objects/pod.ts';
 
 const recordingSchema = z.object({
   kubernetes: z.string(),
-  /** In seconds from the start: when each of the user's lines began, and when the recording ended. */
+  /** In seconds from the start: when each of the user's lines took effect, and when the recording ended. */
   began: z.array(z.number()),
   ended: z.number(),
   /** By subject and aspect, such as `pod a: ready`: each value, with the second from which it held. */
