@@ -108,7 +108,9 @@ export function compareKubelets(scenario: Scenario, real: KubeletRecording, brok
     throw new InputError('the recording is of other operations than these');
   const tolerance = toleranceFor(scenario, real);
   let closest: string[] | undefined;
-  const variants = [false, true].flatMap((schedulerLags) => START_ORDERS.map((startOrder) => ({ startOrder, schedulerLags })));
+  const variants = ([undefined, 'scheduler', 'node-status'] as const).flatMap((slow) =>
+    START_ORDERS.map((startOrder) => ({ startOrder, slow })),
+  );
   for (const variant of variants) {
     const found = differences(real, runOnModel(scenario, { ...real, ...variant }, broken), tolerance);
     if (found.length < (closest?.length ?? Infinity)) closest = found;

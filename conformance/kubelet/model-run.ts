@@ -2,7 +2,7 @@
 import { getObject } from '../../model/apiserver/store.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { type Choice, openChoice } from '../../model/client/actions.ts';
-import { fairTask } from '../../model/client/agenda.ts';
+import { fairTask, type Task } from '../../model/client/agenda.ts';
 import { actionOf } from '../../model/client/tasks.ts';
 import { wakeDependents } from '../../model/environment/dependencies.ts';
 import { perform } from '../../model/environment/operations/perform.ts';
@@ -24,14 +24,16 @@ const STEPS_PER_SECOND = 400;
 export type Steering = Pick<KubeletRecording, 'began' | 'ended' | 'victims'> &
   Readonly<{
     startOrder: (typeof START_ORDERS)[number];
-    /** Whether the scheduler is too slow to place a pod between an eviction and the condition that trails it. */
-    schedulerLags?: boolean;
+    /** Who takes no step between an eviction and the moment for the condition that trails it. */
+    slow?: 'scheduler' | 'node-status';
   }>;
 
 /** Takes the next step. A tie between victims goes as it really did, and an unstated stop as the fake runtime has it. */
-function stepFairly(world: World, { victims, startOrder, schedulerLags }: Steering): boolean {
-  const waits = schedulerLags && world.timers.some(({ key }) => key === NODE_STATUS);
-  const task = fairTask(world.agenda, ({ process }) => process !== SCHEDULER || !schedulerLags) ?? (waits ? undefined : fairTask(world.agenda));
+function stepFairly(world: World, { victims, startOrder, slow }: Steering): boolean {
+  const isTrailing = slow !== undefined && world.timers.some(({ key }) => key === NODE_STATUS);
+  const isSlow = ({ process, item }: Task): boolean =>
+    slow === 'scheduler' ? process === SCHEDULER : slow !== undefined && item?.key === NODE_STATUS;
+  const task = fairTask(world.agenda, (each) => !isSlow(each)) ?? (isTrailing ? undefined : fairTask(world.agenda));
   if (!task) return false;
   const placeOf = (key: string): number => {
     const pod = getObject(world.store, 'Pod', key);

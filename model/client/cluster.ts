@@ -37,7 +37,7 @@ export interface Cluster extends ApiServer {
   /** The CPU, in millicores, that clients ask of each workload, by id. Only the metrics API shows it. */
   readonly loads: Map<string, number>;
   /** Keys that wait for something which no watch of theirs shows. See environment/dependencies.ts. */
-  readonly awaiting: Map<string, Readonly<{ actor: string; key: string }>>;
+  readonly awaiting: Map<string, { readonly actor: string; readonly key: string; isChecked: boolean }>;
   /** Set while a run is ending. */
   windDown: WindDown | undefined;
   /** What the last step did. */

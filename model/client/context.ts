@@ -71,7 +71,7 @@ export class Context<Memory> {
   /** For a kubelet: queues the pod's key once what its containers wait for may have come about. */
   awaitChange(key: string): void {
     const { actor } = this.workQueue;
-    this.cluster.awaiting.set(`${actor} ${key}`, Object.freeze({ actor, key }));
+    this.cluster.awaiting.set(`${actor} ${key}`, { actor, key, isChecked: false });
   }
 
   enqueue(key: string): void {

@@ -66,14 +66,16 @@ function meetNeeds(world: World, { machine }: KubeletMemory, { pod, sandbox }: P
 const writes = (fact: Fact, kinds: readonly string[]): boolean =>
   fact.type === 'write' && kinds.includes(fact.change.kind);
 
-const mayMeetNeed = (fact: Fact): boolean =>
-  fact.type === 'container-started' || fact.type === 'pod-serving' || writes(fact, ['Pod', 'Job', 'Service']);
+const mayMeetNeed = (fact: Fact): boolean => fact.type === 'pod-started' || fact.type === 'pod-serving' || writes(fact, ['Pod', 'Job', 'Service']);
 
 /** After a step: queues the pods whose wait it may have ended. Their sync asks to be woken again if it must. */
 export function wakeDependents(world: World): void {
   const configChanged = world.facts.some((fact) => writes(fact, ['ConfigMap', 'Secret']));
-  if (!configChanged && !world.facts.some(mayMeetNeed)) return;
-  for (const [id, { actor, key }] of world.awaiting) {
+  const hasNews = configChanged || world.facts.some(mayMeetNeed);
+  for (const [id, entry] of world.awaiting) {
+    if (entry.isChecked && !hasNews) continue;
+    entry.isChecked = true;
+    const { actor, key } = entry;
     const workQueue = world.workQueues.get(actor);
     const memory = workQueue?.memory as KubeletMemory | undefined;
     const worker = memory?.workers.get(key);

@@ -180,6 +180,17 @@ describe('what a container needs', () => {
     expect([isServing(world), condition(getPod(world, 'a'), 'Ready').status]).toEqual([true, 'True']);
   });
 
+  it('is found to hold by a kubelet that was away when it came to', () => {
+    const spec = { template: template({ restartPolicy: 'Never', nodeName: 'n2', annotations: says({ 'run-seconds': 10 }) }) };
+    const world = start(node('n2'), { apiVersion: 'batch/v1', kind: 'Job', metadata, spec }, podOf({}, { needs: 'job/db' }));
+    wait(world, SECOND);
+    controlKubelet(world, 'n1', 'stop');
+    wait(world, 20 * SECOND);
+    controlKubelet(world, 'n1', 'start');
+    settle(world);
+    expect(isServing(world)).toBe(true);
+  });
+
   it('keeps an init container running until a Job is complete, and stays met when that is cleaned up', () => {
     const spec = {
       ttlSecondsAfterFinished: 0,

@@ -34,7 +34,6 @@ declare module '../client/facts.ts' {
     'pod-stopped': { node: string; pod: Pod; cause: StopCause; exitCode: number };
     /** All of its app containers can now answer requests, or one of them no longer can. */
     'pod-serving': { node: string; pod: Pod; on: boolean; cause?: StopCause };
-    'container-started': OfContainer;
     /** A container cannot be started. `reason` and `message` are those of its status. */
     'container-waiting': OfContainer & { reason: string; message: string };
     /** The kubelet begins to stop a container. All but the code are durations; `hook` is that of its preStop, if known. */

@@ -72,7 +72,6 @@ export function startContainer(runtime: Runtime, pod: Pod, index: number, { spec
   machine.hasStatedUsage ||= statesUsage(pod);
   machine.sandboxes.set(sandboxId(pod), { ...sandbox, pod, containers, running: true });
   if (!sandbox.running) runtime.record({ type: 'pod-started', node: machine.name, pod, restarts });
-  runtime.record({ type: 'container-started', node: machine.name, pod, container: spec.name });
 }
 
 /** The first failure among the containers whose exit decides the pod's phase. */
