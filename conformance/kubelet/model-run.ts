@@ -18,7 +18,7 @@ import { ADVANCE, apply, applyWith } from '../../model/transitions.ts';
 import { type KubeletRecording, Recorder, subjectOf } from './recording.ts';
 
 /** A loop of rejections takes no time in the model. It gets this many steps for each second, as if it did. */
-const STEPS_PER_SECOND = 400;
+const STEPS_PER_SECOND = 200;
 
 /** What the real run decides of the choices that Kubernetes leaves open. */
 export type Steering = Pick<KubeletRecording, 'began' | 'ended' | 'victims'> &
@@ -32,7 +32,7 @@ export type Steering = Pick<KubeletRecording, 'began' | 'ended' | 'victims'> &
 function stepFairly(world: World, { victims, startOrder, slow }: Steering): boolean {
   const isTrailing = slow !== undefined && world.timers.some(({ key }) => key === NODE_STATUS);
   const isSlow = ({ process, item }: Task): boolean =>
-    slow === 'scheduler' ? process === SCHEDULER : slow !== undefined && item?.key === NODE_STATUS;
+    slow === 'scheduler' ? process === SCHEDULER : isTrailing && item?.key === NODE_STATUS;
   const task = fairTask(world.agenda, (each) => !isSlow(each)) ?? (isTrailing ? undefined : fairTask(world.agenda));
   if (!task) return false;
   const placeOf = (key: string): number => {
