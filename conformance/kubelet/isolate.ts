@@ -20,7 +20,9 @@ export function whyKubeletsCannotRun(scenario: Scenario): string | undefined {
   if (scenario.descheduler) return 'the real control plane has no descheduler: leave its policy out';
   if (scenario.helm) return 'Helm is not run beside real kubelets: give the rendered manifests';
   // A resize needs the cgroups that these kubelets do without.
-  const line = scenario.operations.find((each) => NOT_DONE.includes(each.verb) || /subresource[ =]resize/.test(each.line))?.line;
+  const line = scenario.operations.find(
+    (each) => NOT_DONE.includes(each.verb) || /subresource[ =]resize/.test(each.line),
+  )?.line;
   if (line !== undefined) return `real kubelets cannot be made to follow "${line}"`;
   for (const object of allObjects(scenario)) {
     if (object.metadata.uid !== undefined && !isKind(object, 'Node'))
@@ -36,7 +38,9 @@ export function promptPods({ objects }: Scenario): Pod[] {
   const isPrompt = (pod: Pod): boolean =>
     pod.spec.nodeName !== undefined &&
     !/"(configMap|secret)\w*":/.test(JSON.stringify(pod.spec)) &&
-    behavioursOf(pod).every(({ role, duration, pullFails }) => !pullFails && (role !== 'init' || duration <= SHORT_INIT));
+    behavioursOf(pod).every(
+      ({ role, duration, pullFails }) => !pullFails && (role !== 'init' || duration <= SHORT_INIT),
+    );
   return objects.filter((object) => isKind(object, 'Pod')).filter(isPrompt);
 }
 

@@ -9,7 +9,14 @@ import { parseTrace } from '../../traces/read-trace.ts';
 import { compareKubelets } from './compare.ts';
 import { readKubeletRecording } from './recording.ts';
 import { asKubeletScenario } from './replay.ts';
-import { GENERATED_RECORDINGS, generatedScenario, recordingFile, SEEDS, writtenNames, writtenScenario } from './testing.ts';
+import {
+  GENERATED_RECORDINGS,
+  generatedScenario,
+  recordingFile,
+  SEEDS,
+  writtenNames,
+  writtenScenario,
+} from './testing.ts';
 
 const generated = JSON.parse(brotliDecompressSync(readFileSync(GENERATED_RECORDINGS)).toString());
 const compare = (name, broken?, scenario = writtenScenario(name)) =>
@@ -27,11 +34,15 @@ test('a kubelet that ranks its victims by priority first does not', () => {
   const byPriority = (pod, ...rest: [string, boolean]) => [pod.spec.priority, ...evictionRank(pod, ...rest)];
   const broken = { kubelet: { evictionRank: byPriority } };
   expect(compare('victims', broken).join()).toContain('the victims were');
-  expect(SEEDS.some((seed) => compareKubelets(generatedScenario(seed), generated[seed - 1], broken).length > 0)).toBe(true);
+  expect(SEEDS.some((seed) => compareKubelets(generatedScenario(seed), generated[seed - 1], broken).length > 0)).toBe(
+    true,
+  );
 });
 
 test('nor one that fails an evicted pod whatever its exit code', () => {
-  expect(compare('victims', { kubelet: { phaseFollowsExitCodes: false } }).join()).toContain('pod slightly ended Succeeded');
+  expect(compare('victims', { kubelet: { phaseFollowsExitCodes: false } }).join()).toContain(
+    'pod slightly ended Succeeded',
+  );
 });
 
 test('nor one whose hooks take no time', () => {

@@ -115,7 +115,7 @@ export class RealNode {
       {
         env: { PATH: SYSTEM_PATH },
         detached: true,
-      stdio: ['ignore', log, log],
+        stdio: ['ignore', log, log],
       },
     );
     closeSync(log);

@@ -66,7 +66,8 @@ function meetNeeds(world: World, { machine }: KubeletMemory, { pod, sandbox }: P
 const writes = (fact: Fact, kinds: readonly string[]): boolean =>
   fact.type === 'write' && kinds.includes(fact.change.kind);
 
-const mayMeetNeed = (fact: Fact): boolean => fact.type === 'pod-started' || fact.type === 'pod-serving' || writes(fact, ['Pod', 'Job', 'Service']);
+const mayMeetNeed = (fact: Fact): boolean =>
+  fact.type === 'pod-started' || fact.type === 'pod-serving' || writes(fact, ['Pod', 'Job', 'Service']);
 
 /** After a step: queues the pods whose wait it may have ended. Their sync asks to be woken again if it must. */
 export function wakeDependents(world: World): void {

@@ -181,8 +181,14 @@ describe('what a container needs', () => {
   });
 
   it('is found to hold by a kubelet that was away when it came to', () => {
-    const spec = { template: template({ restartPolicy: 'Never', nodeName: 'n2', annotations: says({ 'run-seconds': 10 }) }) };
-    const world = start(node('n2'), { apiVersion: 'batch/v1', kind: 'Job', metadata, spec }, podOf({}, { needs: 'job/db' }));
+    const spec = {
+      template: template({ restartPolicy: 'Never', nodeName: 'n2', annotations: says({ 'run-seconds': 10 }) }),
+    };
+    const world = start(
+      node('n2'),
+      { apiVersion: 'batch/v1', kind: 'Job', metadata, spec },
+      podOf({}, { needs: 'job/db' }),
+    );
     wait(world, SECOND);
     controlKubelet(world, 'n1', 'stop');
     wait(world, 20 * SECOND);
