@@ -89,3 +89,14 @@ describe('a trace file', () => {
     expect(outcomes).not.toContain('unplaced');
   });
 });
+
+it('opens a trace with objects that an earlier release took unchecked', () => {
+  const labels = { 'pod-security.kubernetes.io/enforce': 'strict' };
+  const objects = [
+    ...scenario.objects,
+    { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata: { name: 'no-handler' } },
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop', labels } },
+  ];
+  const text = formatTrace({ ...trace, scenario: { ...scenario, objects } });
+  expect(parseTrace(text, 'old.json').scenario.objects).toEqual(objects);
+});

@@ -13,7 +13,9 @@ import { allObjects } from '../model/environment/scenario.ts';
 import { podsWanted } from '../model/environment/size.ts';
 import { withDefaults } from '../model/kinds/defaults/index.ts';
 import { kindDefinitions } from '../model/kinds/index.ts';
-import { formatPath, validate } from '../model/kinds/validation/index.ts';
+import { type FieldError, formatPath, validate } from '../model/kinds/validation/index.ts';
+import { POLICY, POLICY_BINDING } from '../model/objects/admission-policy.ts';
+import { POD_SECURITY } from '../model/objects/tenancy.ts';
 import { kubeletDelays } from '../model/kubelet/settings.ts';
 import { idOf, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
@@ -90,13 +92,21 @@ function podsEverWanted({ objects, operations }: Trace['scenario'], refuse: Refu
   }
 }
 
+/** Traces of model version 2 may hold these. The API server refuses them again when the run starts. */
+function wasOnceTaken(kind: string, { path }: FieldError): boolean {
+  if (kind === 'Namespace') return String(path[2]).startsWith(POD_SECURITY);
+  return path[0] !== 'metadata' && ['RuntimeClass', POLICY, POLICY_BINDING].includes(kind);
+}
+
 /** The model and the reports trust their objects, as the loader has checked them. */
 export function damageIn(objects: readonly ApiObject[]): string | undefined {
   for (const object of objects) {
     const kind = kindOf(object);
     // An earlier release took anything in a kind that no component acts on, and so only its metadata must be sound.
     const asKind = kindDefinitions.get(kind)?.gaps ? kind : '';
-    const error = decode(object, typeOfKind(asKind)).errors[0] ?? validate(asKind, withDefaults(asKind, object))[0];
+    const invalid = (): FieldError | undefined =>
+      validate(asKind, withDefaults(asKind, object)).find((each) => !wasOnceTaken(kind, each));
+    const error = decode(object, typeOfKind(asKind)).errors[0] ?? invalid();
     if (error) return `${idOf(object)}: ${formatPath(error.path)}: ${error.message}`;
   }
   return undefined;

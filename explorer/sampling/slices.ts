@@ -4,6 +4,7 @@ import { demandsOf, workloadVersions } from '../../manifests/nodes/demands.ts';
 import { findUnmodelled } from '../../manifests/objects/unmodelled.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { nodeClassOf, nodesOf, topWorkloads } from '../../model/environment/size.ts';
+import { POLICY_BINDING, type PolicyBinding } from '../../model/objects/admission-policy.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
 import { idOf, isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
@@ -26,13 +27,17 @@ const OF_ONE_WORKLOAD = new Set([
 ]);
 const SPARE_NODES = 2;
 
+const hasParameters = (object: ApiObject): boolean =>
+  object.kind === POLICY_BINDING && (object as PolicyBinding).spec.paramRef !== undefined;
+
 /** Whatever acts on the cluster as a whole ties all workloads together. */
 function isIndivisible({ controller, ownProperties, ownWebhooks, descheduler, helm, ...scenario }: Scenario): boolean {
   return (
     [controller, ownProperties?.[0], ownWebhooks?.[0], descheduler, helm].some((part) => part !== undefined) ||
     scenario.operations.length + scenario.focus.length > 0 ||
     Boolean(scenario.settings['cluster-autoscaler']) ||
-    scenario.objects.some(({ kind }) => kind === 'NodePool')
+    // An admission policy denies everything once its parameters are left behind.
+    scenario.objects.some((object) => object.kind === 'NodePool' || hasParameters(object))
   );
 }
 

@@ -67,6 +67,8 @@ const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
   [Annotation.needs, { on: ON_POD, problem: needs }],
   [Annotation.minAvailable, { on: 'a workload with replicas', also: ['Service'], problem: count }],
   [Annotation.accept, { on: 'a workload', also: ['Service', 'PersistentVolumeClaim'], problem: propertyList }],
+  [Annotation.nullFields, { on: 'any object', problem: () => undefined }],
+  [Annotation.serverSide, { on: 'any object', problem: () => undefined }],
   [Annotation.failingTemplate, { on: 'any object', problem: () => undefined }],
   [Annotation.assumed, { on: 'any object', problem: () => undefined }],
 ]);

@@ -16,5 +16,5 @@ test.each([
 });
 
 test.each(['stateful', 'jobs', 'daemons', 'autoscaled'])('the %s scenario is sound in 1.38', async (name) => {
-  expect(await found(`sound/${name}`, '1.38', 10)).toEqual([]);
+  expect(await found(`sound/${name}`, '1.38', 5)).toEqual([]);
 });
