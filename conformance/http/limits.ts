@@ -12,7 +12,7 @@ const limit = (why: string, pattern: string): Limit => [why, new RegExp(pattern,
 const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join('|')})`;
 
 const GATED =
-  anyOf(`spec.*devices extendedResource perDeviceNodeSelection sharedCounters allocationTimestamp errorCode configSource
+  anyOf(`spec.*devices extendedResource perDeviceNodeSelection sharedCounters allocationTimestamp errorCode configSource status.config
   nodeAllocatableUpdatePeriodSeconds allocatedResourcesStatus terminatingReplicas podCertificate clusterTrustBundle`);
 
 /** Where the real server's message puts the fault. */
@@ -20,7 +20,7 @@ const FINER =
   anyOf(`allowedTopologies forZones endpoints\\S*addresses scheduling.tolerations matchFields divisor windowsOptions hostProcess
   SecretRef volumeAttributesClassName inlineVolumeSpec spec.drivers spec.cidrs spec.usages externalID deprecationWarning
   additionalPrinterColumns openAPIV3Schema matchConstraints matchResources spec.metrics spec.behavior scaleTargetRef.apiVersion
-  ipFamilies clusterIPs readinessGates fsGroupPolicy volumeDevices generateName volumes\\S*\\.(fc|quobyte|scaleIO|storageos|iscsi|name)`);
+  ipFamilies maxLimitRequestRatio metadata.generation clusterIPs readinessGates fsGroupPolicy volumeDevices generateName volumes\\S*\\.(fc|quobyte|scaleIO|storageos|iscsi|name)`);
 
 export const LIMITS: readonly Limit[] = [
   limit(

@@ -95,8 +95,13 @@ function accepted({ spec, status = {} }: Definition): Status {
   });
 }
 
+function withPort<T extends object>(object: T, [field, ...rest]: readonly string[]): T {
+  return field ? within(object, field, (inner) => withPort(inner, rest)) : fill(object, { port: 443 });
+}
+
 export const customResourceDefinitionKind: KindDefinition<Definition> = {
   kind: 'CustomResourceDefinition',
+  finerDefaults: (definition) => withPort(definition, ['spec', 'conversion', 'webhook', 'clientConfig', 'service']),
   specDefaults,
   check,
   checkUpdate,
