@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
 import { withControlPlane } from '../control-plane.ts';
-import { recording, scaled } from '../testing.ts';
+import { liveReleases, recording, scaled } from '../testing.ts';
 import { askAll, compare, exchangesOf, modelWith, storeSamples } from './compare.ts';
 import { writeRecording } from './recording.ts';
 import { casesFor, samplesFor } from './requests.ts';
@@ -18,3 +18,19 @@ test('a real server answers requests to every kind as the model does, but for it
   if (recording) writeRecording(exchanges);
   expect(unexplained).toEqual([]);
 });
+
+// The schema and the limits are those of the default release, so an older one differs in more.
+test.each(liveReleases.filter((release) => release !== DEFAULT_RELEASE))(
+  'so does %s, in a slice, but for one request in eight',
+  async (kubernetes) => {
+    const samples = samplesFor(kubernetes);
+    const cases = casesFor(samples, scaled(400), 3);
+    const exchanges = await withControlPlane({ kubernetes, components: [] }, async ({ client }) => {
+      await storeSamples(client, samples);
+      return exchangesOf(cases, await askAll(client, cases));
+    });
+    const { unexplained } = compare(modelWith(kubernetes, samples), exchanges);
+    console.log(unexplained.join('\n'));
+    expect(unexplained.length).toBeLessThan(cases.length / 8);
+  },
+);

@@ -132,8 +132,8 @@ const LIST_OPTIONS = [
     'sendInitialEvents=true',
   ],
   ...[
-    'watch=true&sendInitialEvents=true',
-    'watch=true&resourceVersionMatch=NotOlderThan',
+    'watch=true&sendInitialEvents=true&timeoutSeconds=1',
+    'watch=true&resourceVersionMatch=NotOlderThan&timeoutSeconds=1',
     'watch=false',
     'fieldSelector=a',
   ],

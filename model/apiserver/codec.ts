@@ -5,7 +5,7 @@ import { kindDefinitions } from '../kinds/index.ts';
 import type { Version } from '../kinds/kind.ts';
 import { all, formatPath, NONE } from '../kinds/validation/errors.ts';
 import { checkFields, checkStatusFields } from '../kinds/validation/fields/index.ts';
-import { isRecord, type Json } from '../objects/edit.ts';
+import { isRecord, type Json, within, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { builtInKinds } from '../objects/kinds.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
@@ -26,6 +26,17 @@ const versionOf = (kind: string, apiVersion: string): Version | undefined =>
 const completed = (kind: string, object: ApiObject): ApiObject =>
   kindDefinitions.get(kind)?.finerDefaults?.(object) ?? object;
 
+function withNullCreationTimes<T extends object>(holder: T): T {
+  let result = within(holder, 'metadata', (metadata) => ({ creationTimestamp: null, ...metadata }));
+  for (const field of ['spec', 'template', 'jobTemplate', 'ephemeral', 'volumeClaimTemplate'])
+    result = within(result, field, withNullCreationTimes);
+  return withinEach(
+    withinEach(result, 'volumeClaimTemplates', withNullCreationTimes),
+    'volumes',
+    withNullCreationTimes,
+  );
+}
+
 /** `kind` is as `kindOf` gives it. A custom resource only changes its `apiVersion`, as without a conversion webhook. */
 export function encodeObject(
   { config }: ApiServer,
@@ -36,7 +47,9 @@ export function encodeObject(
   const converted = versionOf(kind, apiVersion)?.fromStored(object) ?? completed(kind, object);
   const encoded = encode({ ...converted, apiVersion }, typeOfKind(kind, apiVersion), true) as ApiObject;
   // An older release lacks some of the fields that are always written.
-  return config.policies.apiServer.decode(kind, encoded);
+  const { decode: asHeld, writesNullCreationTime } = config.policies.apiServer;
+  const held = asHeld(kind, encoded);
+  return writesNullCreationTime && builtInKinds.has(kind) ? withNullCreationTimes(held) : held;
 }
 
 /** A Secret's values must stay out of messages, so none is ever quoted. */

@@ -44,6 +44,8 @@ export const apiServerPolicies = {
   clampsOverdueGrace: true,
   /** Whether an update that names a UID gets a conflict, not a 404, when the object is gone. */
   checksUidOfMissing: false,
+  /** Whether a client reads `creationTimestamp: null` in the metadata of a template. */
+  writesNullCreationTime: false,
   /** Whether the reply to a finished delete has the resourceVersion of the removal, not the object's last. */
   deleteReturnsItsVersion: true,
   /** What this release finds wrong with a write, given what the stock validation found. */

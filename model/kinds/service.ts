@@ -62,7 +62,10 @@ function allocated(service: Service, previous: ServiceSpec = {}): Service {
   }
   if (spec.type !== 'LoadBalancer') dropKept('allocateLoadBalancerNodePorts', 'loadBalancerClass');
   if (spec.type !== 'LoadBalancer' || spec.externalTrafficPolicy !== 'Local') dropKept('healthCheckNodePort');
-  else spec = fill(spec, { healthCheckNodePort: previous.healthCheckNodePort ?? 30000 + (hashText('health', hash) % 2768) });
+  else
+    spec = fill(spec, {
+      healthCheckNodePort: previous.healthCheckNodePort ?? 30000 + (hashText('health', hash) % 2768),
+    });
   if (!hasNodePorts(spec) && !spec.externalIPs) dropKept('externalTrafficPolicy');
   if (hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false) {
     spec = withinEach(spec, 'ports', (port) => {

@@ -260,6 +260,12 @@ export const changes: readonly Change[] = [
 
   {
     release: '1.29',
+    gate: 'PersistentVolumeLastPhaseTransitionTime',
+    summary: "A volume's status says when its phase last changed.",
+    fields: ['PersistentVolume.status.lastPhaseTransitionTime'],
+  },
+  {
+    release: '1.29',
     summary: 'The kubelet allows the sysctls for TCP keep-alives and `tcp_fin_timeout`.',
     before: { policies: { kubelet: { safeSysctls: safeSysctlsIn(28) } } },
   },
@@ -436,6 +442,16 @@ export const changes: readonly Change[] = [
     release: '1.34',
     summary: "A StatefulSet's template is validated, and not only its pods.",
     before: { validation: rules.statefulPodsUnchecked },
+  },
+  {
+    release: '1.34',
+    summary: "An autoscaler's target must name its API group.",
+    before: { validation: rules.targetGroupUnchecked },
+  },
+  {
+    release: '1.34',
+    summary: "A template's metadata comes without `creationTimestamp: null`.",
+    before: { policies: { apiServer: { writesNullCreationTime: true } } },
   },
   {
     release: '1.34',

@@ -71,6 +71,8 @@ export const statefulPodsUnchecked = waives(
     path[3] !== 'activeDeadlineSeconds',
 );
 
+export const targetGroupUnchecked = waives(({ path }) => path[1] === 'scaleTargetRef' && path[2] === 'apiVersion');
+
 export const strictVariableNames = refuses(
   'Container.env.name',
   (name) => !/^[-._a-zA-Z][-._a-zA-Z0-9]*$/.test(String(name)),
