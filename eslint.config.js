@@ -36,7 +36,7 @@ const layers = [
   'bench',
   'tools',
 ];
-const tests = ['**/*.test.ts', '**/testing.ts', 'test/**'];
+const tests = ['**/*.test.ts', '**/testing.ts', 'test/**', 'conformance/answers/testdata/**'];
 
 function importRule(later, pure) {
   const patterns = later.map((layer) => ({

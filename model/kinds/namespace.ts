@@ -2,7 +2,7 @@
 import { withFields } from '../objects/edit.ts';
 import { type Namespace, NAMESPACE_FINALIZER, POD_SECURITY } from '../objects/tenancy.ts';
 import { AGE } from './columns/cells.ts';
-import { type KindDefinition } from './kind.ts';
+import type { KindDefinition } from './kind.ts';
 import { all, among, at, each, eachEntry, type Errors, NONE, refuse } from './validation/errors.ts';
 import { dnsLabel, qualifiedName } from './validation/names.ts';
 
