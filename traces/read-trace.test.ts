@@ -100,3 +100,15 @@ it('opens a trace with objects that an earlier release took unchecked', () => {
   const text = formatTrace({ ...trace, scenario: { ...scenario, objects } });
   expect(parseTrace(text, 'old.json').scenario.objects).toEqual(objects);
 });
+
+it('opens a trace from when Secrets lost their keys, and any Ingress was taken', () => {
+  const metadata = { name: 'a', namespace: 'default' };
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/tls' };
+  const ingress = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec: { rules: 7 } };
+  const old = { ...trace, modelVersion: 2, scenario: { ...scenario, objects: [...scenario.objects, secret, ingress] } };
+  const data = { 'tls.crt': btoa('withheld'), 'tls.key': btoa('withheld') };
+  expect(parseTrace(JSON.stringify(old), 'old.json').scenario).toEqual({
+    ...scenario,
+    objects: [...scenario.objects, { ...secret, data }, ingress],
+  });
+});

@@ -91,6 +91,6 @@ test('a Table has the columns of the kind', () => {
 
 test('each rule of a field names a place in the schema', () => {
   const isKnown = (place) =>
-    place in structs || place.replace(/.*\./, '') in (structs[place.replace(/\.\w+$/, '')] ?? {});
+    place in structs || place.replace(/.*\./, '') in JSON.parse(structs[place.replace(/\.\w+$/, '')] ?? '{}');
   expect([...FIELD_RULES.keys()].filter((place) => !isKnown(place))).toEqual([]);
 });

@@ -37,10 +37,9 @@ await withControlPlane({ components: [], flags }, async (plane) => {
   );
   const lines = Object.entries(measured)
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, fields]) =>
-      literal({
-        [name]: Object.fromEntries(Object.entries(fields).map(([field, facts]) => [field, shortest(facts)])),
-      }).slice(1, -1),
-    );
-  write('structs', 'StructTable', `StructTable = {\n${lines.join(',\n')}\n}`);
+    .map(([name, fields]) => {
+      const short = Object.fromEntries(Object.entries(fields).map(([field, facts]) => [field, shortest(facts)]));
+      return `"${name}":'${JSON.stringify(short)}'`;
+    });
+  write('structs', 'StructTexts', `StructTexts = {\n${lines.join(',\n')}\n}`);
 });

@@ -29,6 +29,9 @@ export interface FieldFacts {
 /** Structs by name. A field with no other fact is just its type. */
 export type StructTable = Readonly<Record<string, Readonly<Record<string, string | FieldFacts>>>>;
 
+/** A `StructTable` with each struct as JSON, so that a check pays only for those that its input has. */
+export type StructTexts = Readonly<Record<string, string>>;
+
 export interface SubresourceFacts {
   readonly verbs: readonly string[];
   readonly kind: string;

@@ -33,7 +33,7 @@ export function typesIn(table: StructTable): (name: string) => Type {
   function fieldsOf(struct: string): ReadonlyMap<string, Type> {
     let fields = unfolded.get(struct);
     if (!fields) {
-      const entries = Object.entries(table[struct] ?? structs[struct] ?? {});
+      const entries = Object.entries(table[struct] ?? (JSON.parse(structs[struct] ?? '{}') as StructTable[string]));
       fields = new Map(
         entries.map(([name, facts]) => [name, typeOf(typeof facts === 'string' ? { type: facts } : facts)]),
       );
