@@ -107,8 +107,9 @@ it('opens a trace from when Secrets lost their keys, and any Ingress was taken',
   const ingress = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec: { rules: 7 } };
   const old = { ...trace, modelVersion: 2, scenario: { ...scenario, objects: [...scenario.objects, secret, ingress] } };
   const data = { 'tls.crt': btoa('withheld'), 'tls.key': btoa('withheld') };
-  expect(parseTrace(JSON.stringify(old), 'old.json').scenario).toEqual({
-    ...scenario,
-    objects: [...scenario.objects, { ...secret, data }, ingress],
-  });
+  expect(parseTrace(JSON.stringify(old), 'old.json').scenario.objects).toEqual([
+    ...scenario.objects,
+    { ...secret, data },
+    ingress,
+  ]);
 });

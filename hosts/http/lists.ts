@@ -1,6 +1,6 @@
 // Lists, their pages, and the deletion of a whole collection. Upstream: `GetList` in apiserver/pkg/storage/etcd3.
 import { badRequest, tooLargeVersion } from '../../model/apiserver/errors.ts';
-import { type Failure, type Reply, type Request } from '../../model/apiserver/requests.ts';
+import type { Failure, Reply, Request } from '../../model/apiserver/requests.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { HttpResponse } from './http.ts';
 import { deleteOptions, type ListOptions, listOptions } from './options.ts';

@@ -1,7 +1,7 @@
 // The patch of a `kubectl apply`: set what the manifest says, remove what it has stopped saying, leave the rest.
 // Upstream: CreateThreeWayMergePatch in apimachinery/pkg/util/strategicpatch, and jsonmergepatch for custom kinds.
 import { ownField } from '../../apiserver/patch/merge.ts';
-import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
+import { canonicalQuantity } from '../../objects/canonical-quantity.ts';
 import { isEmpty, isRecord, type Json, withoutNulls } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds, kindOf } from '../../objects/kinds.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { node, pod, workload } from '../../testing.ts';
 import { withDefaults } from './index.ts';
-import { canonicalQuantity } from './quantities.ts';
+import { canonicalQuantity } from '../../objects/canonical-quantity.ts';
 import { apiServer } from '../../apiserver/testing.ts';
 
 test.each([

@@ -1,6 +1,6 @@
 // Writes a decoded value as Go does: zeros and empty lists are left out, some absent fields are not, and quantities
 // and times have one spelling.
-import { canonicalQuantity } from '../../kinds/defaults/quantities.ts';
+import { canonicalQuantity } from '../canonical-quantity.ts';
 import { fill, isEmpty, isRecord, type Json, withFields } from '../edit.ts';
 import { memoize } from '../memo.ts';
 import type { Quantity } from '../quantity.ts';
