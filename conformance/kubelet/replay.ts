@@ -55,5 +55,5 @@ export async function replayOnKubelets(
   const reason = trace.finding.cause.slice('failed:'.length);
   const loops =
     recording !== undefined && isLooping(recording, subject) && endings.some(([ending]) => ending.includes(reason));
-  return { loops, message: `Of the ${subject}, real kubelets ended ${counts}, within ${WATCHED} s of the last line.` };
+  return { loops, message: `Of the ${subject}, real kubelets ended ${counts}, in ${Math.round(recording?.ended ?? 0)} s.` };
 }
