@@ -16,8 +16,8 @@ import { kindDefinitions } from '../model/kinds/index.ts';
 import { type FieldError, formatPath, validate } from '../model/kinds/validation/index.ts';
 import { POLICY, POLICY_BINDING } from '../model/objects/admission-policy.ts';
 import { POD_SECURITY } from '../model/objects/tenancy.ts';
-import { kubeletDelays } from '../model/kubelet/settings.ts';
-import { idOf, kindOf } from '../model/objects/kinds.ts';
+import { allowedUnsafeSysctls, kubeletDelays } from '../model/kubelet/settings.ts';
+import { idOf, kindOf, podTemplateOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { typeOfKind } from '../model/objects/schema/types.ts';
 import { withSecretKeys } from './secret-keys.ts';
@@ -130,10 +130,15 @@ function isTooDeep(value: unknown, depth = 0): boolean {
   return depth > 2 * MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
-/** Before model version 3 kubelets read no probes and lost no races, and a trace's steps hold only with such kubelets. */
+/** Before model version 3 kubelets read no probes or sysctls and lost no races, and a trace's steps hold only with such kubelets. */
 function withKubeletOfItsTime(trace: Trace): Trace {
   if (trace.modelVersion >= 3) return trace;
-  const settings = { [kubeletDelays.name]: 'false', ...trace.scenario.settings };
+  const sysctls = allObjects(trace.scenario).flatMap((each) => podTemplateOf(each)?.spec.securityContext?.sysctls ?? []);
+  const settings = {
+    [kubeletDelays.name]: 'false',
+    ...(sysctls.length > 0 && { [allowedUnsafeSysctls.name]: sysctls.map(({ name }) => name).join() }),
+    ...trace.scenario.settings,
+  };
   return { ...trace, scenario: { ...trace.scenario, settings } };
 }
 

@@ -103,7 +103,7 @@ const shutdownCriticalPeriod: Setting<number> = {
   type: durationType,
 };
 
-const allowedUnsafeSysctls: Setting<readonly string[]> = {
+export const allowedUnsafeSysctls: Setting<readonly string[]> = {
   name: 'allowed-unsafe-sysctls',
   summary: 'The sysctls that a pod may set beside the safe ones, such as net.core.somaxconn or net.*.',
   default: '',
