@@ -133,7 +133,9 @@ function isTooDeep(value: unknown, depth = 0): boolean {
 /** Before model version 3 kubelets read no probes or sysctls and lost no races, and a trace's steps hold only with such kubelets. */
 function withKubeletOfItsTime(trace: Trace): Trace {
   if (trace.modelVersion >= 3) return trace;
-  const sysctls = allObjects(trace.scenario).flatMap((each) => podTemplateOf(each)?.spec.securityContext?.sysctls ?? []);
+  const sysctls = allObjects(trace.scenario).flatMap(
+    (each) => podTemplateOf(each)?.spec.securityContext?.sysctls ?? [],
+  );
   const settings = {
     [kubeletDelays.name]: 'false',
     ...(sysctls.length > 0 && { [allowedUnsafeSysctls.name]: sysctls.map(({ name }) => name).join() }),

@@ -93,7 +93,7 @@ const METHODS = {
 } as const;
 
 /** What a method throws reaches the kubelet as NotFound. Times are nanoseconds, as strings. */
-export type CriService = Record<keyof typeof METHODS, (request: never) => object | void | Promise<object | void>>;
+export type CriService = Record<keyof typeof METHODS, (request: never) => unknown>;
 
 /** Returns the function that stops it. */
 export async function serveCri(socket: string, service: CriService): Promise<() => void> {
@@ -103,7 +103,7 @@ export async function serveCri(socket: string, service: CriService): Promise<() 
     const replyType = root.lookupType(reply);
     server.register(
       `/runtime.v1.${name.includes('Image') ? 'Image' : 'Runtime'}Service/${name}`,
-      (call: ServerUnaryCall<never, object>, done: sendUnaryData<object>) =>
+      (call: ServerUnaryCall<never, unknown>, done: sendUnaryData<unknown>) =>
         void (async () => service[name as keyof CriService](call.request))().then(
           (value) => done(null, value ?? {}),
           (error: Error) => done({ code: status.NOT_FOUND, details: error.message }),

@@ -55,5 +55,8 @@ export async function replayOnKubelets(
   const reason = trace.finding.cause.slice('failed:'.length);
   const loops =
     recording !== undefined && isLooping(recording, subject) && endings.some(([ending]) => ending.includes(reason));
-  return { loops, message: `Of the ${subject}, real kubelets ended ${counts}, in ${Math.round(recording?.ended ?? 0)} s.` };
+  return {
+    loops,
+    message: `Of the ${subject}, real kubelets ended ${counts}, in ${Math.round(recording?.ended ?? 0)} s.`,
+  };
 }

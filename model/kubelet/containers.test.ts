@@ -25,7 +25,8 @@ const isServing = (world, name = 'a') => serves(world.machines.get('n1'), getPod
 
 /** What `describe` gives for each fact, with the second at which it came. */
 function timeline(facts, describe) {
-  let [begun, now] = [ofType(facts, 'advanced')[0]?.from, 0];
+  const begun = ofType(facts, 'advanced')[0]?.from;
+  let now = 0;
   return facts.flatMap((fact) => {
     if (fact.type === 'advanced') now = (fact.to - begun) / SECOND;
     const text = describe(fact);

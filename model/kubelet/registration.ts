@@ -6,7 +6,6 @@ import { HOSTNAME_LABEL, type Node, type NodeStatus, OS_LABEL, type Pressure } f
 import { amountOf, formatAmount, type ResourceList } from '../objects/quantity.ts';
 import { amountsOf } from '../objects/resources.ts';
 import { readSetting, type Settings } from '../objects/settings.ts';
-import { DEFAULT_RELEASE } from '../releases/numbers.ts';
 import { nodeConditions } from './node-status.ts';
 import { evictionHard, kubeReserved, systemReserved } from './settings.ts';
 import { SIGNALS, thresholdAmount } from './thresholds.ts';
@@ -54,8 +53,8 @@ function identityOf(name: string, os: string, architecture: string, release: str
   };
 }
 
-/** Fills in what the input leaves out, and keeps all that it states. */
-export function completeNode(node: Node, settings: Settings, now: number, release = DEFAULT_RELEASE): Node {
+/** Fills in what the input leaves out, and keeps all that it states. Given a `release`, also its addresses and versions. */
+export function completeNode(node: Node, settings: Settings, now: number, release?: string): Node {
   const { metadata, status = {} } = node;
   const capacity = {
     ...DEFAULT_SIZE,
@@ -72,7 +71,8 @@ export function completeNode(node: Node, settings: Settings, now: number, releas
     'beta.kubernetes.io/os': labels[OS_LABEL],
     'beta.kubernetes.io/arch': labels['kubernetes.io/arch'],
   };
-  const identity = identityOf(metadata.name, labels[OS_LABEL], labels['kubernetes.io/arch'], release);
+  const identity =
+    release === undefined ? {} : identityOf(metadata.name, labels[OS_LABEL], labels['kubernetes.io/arch'], release);
   return {
     ...node,
     metadata: { ...metadata, labels: { ...beta, ...labels } },

@@ -1,8 +1,9 @@
 // The ConfigMaps and Secrets that a pod cannot start without.
-import type { Path } from '../kinds/validation/errors.ts';
 import { memoize } from './memo.ts';
 import type { ApiObject } from './meta.ts';
 import type { ConfigSource, Container, PodSpec, Volume } from './pod.ts';
+
+type Path = readonly (string | number)[];
 
 export type ConfigReference = Readonly<{
   kind: 'ConfigMap' | 'Secret';
