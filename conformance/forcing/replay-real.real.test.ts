@@ -9,10 +9,10 @@ import { findTrace, nodes, watchGapTrace, withScenario } from './testing.ts';
 
 const onDefault = test.runIf(liveReleases.includes('1.34'));
 
-onDefault('the eviction storm happens on real binaries', async () => {
+onDefault('the eviction storm happens on real binaries, with stand-in kubelets', async () => {
   const agent = parse(readFileSync(new URL('../../examples/eviction-storm.yaml', import.meta.url), 'utf8'));
   agent.metadata.namespace = 'default';
-  const result = await replayOnReal(await findTrace([...nodes(3), agent], 'no-churn'));
+  const result = await replayOnReal(await findTrace([...nodes(3), agent], 'no-churn'), { maxWait: 60_000 });
   expect(result).toMatchObject({
     verdict: 'reproduced',
     violation: { cause: 'failed:Evicted', object: 'Deployment/default/agent' },

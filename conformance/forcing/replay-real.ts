@@ -99,15 +99,18 @@ async function follow(plan: Plan, options: RealReplayOptions): Promise<Conclusio
   }
 }
 
-/** Gives why not, if real kubelets could judge the trace but cannot be had. */
-async function withRealKubelets(trace: Trace, { bin, onProgress }: RealReplayOptions): Promise<Conclusion | string[]> {
-  const lines = asKubeletScenario(trace);
+/** Gives notes instead, if real kubelets cannot be had or do not loop. Only with stand-ins can ties be forced. */
+async function withRealKubelets(trace: Trace, options: RealReplayOptions): Promise<Conclusion | string[]> {
+  const { bin, maxWait = DEFAULT_MAX_WAIT, onProgress } = options;
+  // Their timers cannot be cut short.
+  const lines = maxWait >= DEFAULT_MAX_WAIT && asKubeletScenario(trace);
   if (!lines) return [];
   onProgress?.(`Starting Kubernetes ${trace.scenario.kubernetes} with real kubelets`);
   try {
     const { loops, message } = await replayOnKubelets(trace, lines, { bin });
-    const violation = loops ? withoutSteps({ ...trace.finding, message }) : undefined;
-    return { violation, kubelets: 'real', others: [], notWaitedFor: [], notes: loops ? [] : [message] };
+    if (!loops) return [message];
+    const violation = withoutSteps({ ...trace.finding, message });
+    return { violation, kubelets: 'real', others: [], notWaitedFor: [], notes: [] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return [`No real kubelet was started: ${error.message.replace(/ Get the binaries.*/s, '')}`];

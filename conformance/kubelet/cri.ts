@@ -103,7 +103,7 @@ export async function serveCri(socket: string, service: CriService): Promise<() 
     const replyType = root.lookupType(reply);
     server.register(
       `/runtime.v1.${name.includes('Image') ? 'Image' : 'Runtime'}Service/${name}`,
-      (call: ServerUnaryCall<never, unknown>, done: sendUnaryData<unknown>) =>
+      (call: ServerUnaryCall<never, object>, done: sendUnaryData<object>) =>
         void (async () => service[name as keyof CriService](call.request))().then(
           (value) => done(null, value ?? {}),
           (error: Error) => done({ code: status.NOT_FOUND, details: error.message }),
