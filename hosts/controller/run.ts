@@ -4,6 +4,7 @@ import type { Action, Random } from '../../model/client/actions.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { replicaNames, userControllerState } from '../../model/client/user-controller.ts';
 import type { World } from '../../model/environment/world.ts';
+import { assert } from '../../model/objects/assert.ts';
 import { apply, fairAction, nextDeadline } from '../../model/transitions.ts';
 import { type Observer, Run } from '../../run/run.ts';
 import { Leases } from './leases.ts';
@@ -18,6 +19,7 @@ type Taken = Action | undefined | Promise<Action | undefined>;
 export class ControllerRun extends Run {
   /** Awaited whenever the healed run is at rest, before its goals are judged. */
   atRest: (() => Promise<void>) | undefined;
+  private isClosed = false;
   private readonly replicas: readonly Replica[];
   private readonly webhooks: Webhooks;
 
@@ -60,6 +62,7 @@ export class ControllerRun extends Run {
   }
 
   private take(action: Action, random?: Random): Taken {
+    assert(!this.isClosed, 'a run is open while it takes steps');
     if (this.webhooks.mayMeet(action))
       return this.webhooks.apply(action, random).then(({ taken, extra }) => taken && this.follow(taken, extra));
     const taken = apply(this.world, action, random);
@@ -68,6 +71,7 @@ export class ControllerRun extends Run {
 
   /** Ends its processes. Nothing can be applied after. */
   close(): void {
+    this.isClosed = true;
     for (const { link } of this.replicas) link.kill();
   }
 

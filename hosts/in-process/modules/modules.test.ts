@@ -116,7 +116,7 @@ test('a stack follows the source map of compiled code', async () => {
 
 test('what a controller writes to its environment ends with it', async () => {
   const main = project({
-    'main.cjs': `require('./tell.cjs'); process.env.LEFT_OVER = 'x'; tell(process.env.LEFT_OVER);`,
+    'main.cjs': `require('./tell.cjs'); process.env.LEFT_OVER = 'x'; process.exitCode = 9; tell(process.env.LEFT_OVER);`,
   });
-  expect([await told(main), process.env.LEFT_OVER]).toEqual(['x', undefined]);
+  expect([await told(main), process.env.LEFT_OVER, process.exitCode === 9]).toEqual(['x', undefined, false]);
 });

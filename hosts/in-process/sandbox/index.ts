@@ -33,10 +33,13 @@ export function openSandbox(): void {
 /** One turn of the event loop runs all that promises and streams have queued. Real work takes more turns. */
 export function runUntilParked(guest: Guest, code: () => void, patience: number): Promise<Stuck | undefined> {
   return new Promise((resolve) => {
+    // Node lets nobody replace this property.
+    const { exitCode } = process;
     let deadline: bigint | undefined;
     let unwatch: ReturnType<typeof watchTurn>;
     const look = (): void => {
       const loop = unwatch();
+      if (process.exitCode !== exitCode) process.exitCode = exitCode;
       if (loop !== undefined) return resolve({ loop });
       let isBusy = guest.chores.size > 0;
       for (const connection of guest.connections) if (connection.mayGoOn()) isBusy = true;
