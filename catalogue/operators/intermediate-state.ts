@@ -5,10 +5,14 @@ import { type Claim, CLAIM, type Database, type StatefulSet, statefulSetOf } fro
 
 const sizeOf = (claim: Claim | undefined): string | undefined => claim?.spec.resources.requests.storage;
 
+/** In Gi. A claim cannot shrink. */
+const gibibytes = (size = ''): number => parseInt(size);
+
 async function growClaims(client: Client, database: Database): Promise<void> {
   const { storage } = database.spec;
   for (const claim of await client.list<Claim>(CLAIM, { owner: database }))
-    if (sizeOf(claim) !== storage) await client.patch(claim, { spec: { resources: { requests: { storage } } } });
+    if (gibibytes(sizeOf(claim)) < gibibytes(storage))
+      await client.patch(claim, { spec: { resources: { requests: { storage } } } });
 }
 
 function operator(comparesClaims: boolean): Controller {
@@ -24,6 +28,8 @@ function operator(comparesClaims: boolean): Controller {
       // The fault: once the StatefulSet is gone, nothing says that the claims are still to be grown.
       if (isOutgrown || comparesClaims) await growClaims(client, database);
       if (isOutgrown || !set) await client.create(statefulSetOf(database));
+      else if (set.spec.replicas !== database.spec.members)
+        await client.patch(set, { spec: { replicas: database.spec.members } });
     },
   });
 }

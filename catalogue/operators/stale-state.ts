@@ -42,6 +42,9 @@ function operator(removeStatefulSet: Remove): ControllerCode {
         const set = statefulSetOf(database);
         const body = { ...set, spec: { ...set.spec, volumeClaimTemplates: undefined } } as object;
         await apps.createNamespacedStatefulSet({ namespace: target.namespace, body }).catch(unless(409));
+      } else if (sets.get(target.name, target.namespace)?.spec?.replicas !== database.spec.members) {
+        const body = [{ op: 'replace', path: '/spec/replicas', value: database.spec.members }];
+        await apps.patchNamespacedStatefulSet({ ...target, body });
       }
     }
 

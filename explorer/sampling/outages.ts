@@ -94,13 +94,13 @@ function firstAndLast(sends: readonly Send[]): Send[] {
   return sends.filter(isEnd).reverse();
 }
 
-function strikesOn({ config }: World, sends: readonly Send[]): Drive[] {
+function strikesOn({ config }: World, sends: readonly Send[]): Drive[][] {
   const has = (id: string): boolean => config.faults.some((fault) => fault.id === id);
   const chosen = firstAndLast(sends);
   const writes = chosen.filter(({ isWrite }) => isWrite);
   const failing = (send: Send, choice: string | undefined): Drive =>
     drive(send.before, { ...send.action, verb: 'request-fails', choice });
-  return inTurns([
+  return [
     has('restart')
       ? writes.map(({ before, action }) => drive(before, action, OTHERS, { actor: action.actor, verb: 'restart' }))
       : [],
@@ -116,7 +116,7 @@ function strikesOn({ config }: World, sends: readonly Send[]): Drive[] {
           ...chosen.filter(({ isWrite }) => !isWrite).map((send, index) => failing(send, send.failures[index % 3])),
         ]
       : [],
-  ]);
+  ];
 }
 
 /** The controller learns of the user's deeds only from a new list, or from a watch that it must open again. */
@@ -182,7 +182,7 @@ export async function outages(start: Start): Promise<Drive[]> {
   const again = ({ kind, subject }: FaultAction): FaultAction => ({ actor: USER, verb: 'reapply', kind, subject });
   const lists: Drive[][] = [
     restartsIn(world).map((restart) => drive(settled, restart)),
-    strikesOn(world, startUp),
+    ...strikesOn(world, startUp),
     optionsOf(world, 'watch-break')
       .filter(({ actor }) => isUserController(actor))
       .map((action) => drive(settled, action)),
@@ -195,7 +195,7 @@ export async function outages(start: Start): Promise<Drive[]> {
     lists.push(
       inTurns([
         missed(world, settled, [edit]),
-        strikesOn(
+        ...strikesOn(
           world,
           sends.filter(({ isWrite }) => isWrite),
         ),
@@ -223,7 +223,7 @@ export async function outages(start: Start): Promise<Drive[]> {
       inTurns([
         [...remade, ...atOnce.map(({ before, action }) => drive(before, action, again(deletion)))],
         missed(world, settled, [deletion]),
-        strikesOn(world, sends),
+        ...strikesOn(world, sends),
         early,
       ]),
     );

@@ -78,6 +78,17 @@ describe('nothing-outlives-owner', () => {
     expect(await broken(unowned('index', { a: 'yes' }), DELETE)).toEqual(['nothing-outlives-owner']);
   });
 
+  test("the search's own deletion is excused for a controller that never cleans up", async () => {
+    const options = { faults: ['resource-delete'], runs: 6 };
+    const { verdict, report } = await outcome(unowned('copy-of-a', {}), options);
+    expect([verdict, report]).toEqual(['pass', expect.stringContaining('controller-cleans-up')]);
+    const forgetful = forNotes(async (found, client) => {
+      await client.apply(copyOf(found));
+      await client.apply({ ...copyOf(found), metadata: { name: 'copy-of-a' } });
+    });
+    expect(await broken(forgetful, options)).toEqual(['nothing-outlives-owner']);
+  });
+
   test('holds for what is shared, owned or orphaned', async () => {
     expect(await broken(unowned('settings', { colour: 'red' }), DELETE)).toEqual([]);
     expect(await outcome(sound, DELETE)).toMatchObject({ verdict: 'pass', exercised: { 'nothing-outlives-owner': 1 } });

@@ -5,6 +5,7 @@ import { isInput, KEEPS_HISTORY } from '../../model/environment/faults/resources
 import type { World } from '../../model/environment/world.ts';
 import { idOf, kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
+import type { Assumption } from '../assumptions.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import {
@@ -167,6 +168,15 @@ export function leakIn(world: World): Violation | undefined {
   return undefined;
 }
 
+/** A controller that copies, and never owns or deletes anything, may mean its copies to stay. */
+export const controllerCleansUp: Assumption = {
+  id: 'controller-cleans-up',
+  summary:
+    'Your controller sets an owner reference or a finalizer, or deletes something; or else a step of yours made the deletion.',
+  isBroken: (_subject, world) =>
+    !intentOf(world).cleansUp && intentOf(world).acts.some(({ verb }) => verb === 'resource-delete'),
+};
+
 export const nothingOutlivesOwner: Property = {
   id: 'nothing-outlives-owner',
   summary: 'At rest, nothing that your controller made for a deleted resource is left.',
@@ -177,6 +187,7 @@ export const nothingOutlivesOwner: Property = {
   remedy:
     'Give it an owner reference. Across namespaces or outside the cluster, add a finalizer before you make it, and ' +
     'remove that only once it is gone.',
+  assumes: [controllerCleansUp],
   applies: hasController,
   atRest({ world, exercised }) {
     if (comparisonOf(world)?.fresh && goneIn(world).length > 0) exercised();

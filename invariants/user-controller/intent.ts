@@ -37,6 +37,8 @@ export interface Intent {
   isUnrepeatable: boolean;
   /** The server refused a write of the controller as invalid. */
   wasRefused: boolean;
+  /** The controller has set an owner reference or a finalizer, or has deleted something. */
+  cleansUp: boolean;
 }
 
 const ID = 'intent';
@@ -100,6 +102,12 @@ function noteUser(world: World, state: Intent, { change }: FactOf<'write'>): voi
   else state.overridden.add(id);
 }
 
+function providesForDeletion(previous: ApiObject | undefined, { metadata }: ApiObject): boolean {
+  const count = (each?: ApiObject['metadata']): number =>
+    (each?.ownerReferences?.length ?? 0) + (each?.finalizers?.length ?? 0);
+  return count(metadata) > count(previous?.metadata);
+}
+
 function log(state: Intent, id: string, entry: string): void {
   const entries = state.written.get(id);
   if (entries && entries.at(-1) !== entry && entries.push(entry) > LONGEST_LOG) entries.splice(1, 2, '…');
@@ -121,6 +129,7 @@ export const intent: Property<Intent> = {
     deleted: [],
     isUnrepeatable: false,
     wasRefused: false,
+    cleansUp: false,
   }),
   on: {
     operation: ({ operation }, { state }) => void state.acts.push({ actor: USER, verb: 'do', subject: operation.line }),
@@ -144,6 +153,7 @@ export const intent: Property<Intent> = {
       const { previous, next } = change;
       const object = (next ?? previous) as ApiObject;
       const isOwn = isUserController(actor);
+      if (isOwn) state.cleansUp ||= !next || isTerminating(next) || providesForDeletion(previous, next);
       const owner = isOwn ? undefined : ownerOfEndedPod(world, previous, next);
       if (owner) state.bereft.add(stableId(owner));
       // The boot's writes are the input itself.

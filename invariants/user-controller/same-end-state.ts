@@ -15,7 +15,7 @@ import {
   involvedIn,
   shortKind,
 } from './comparison.ts';
-import { leakIn, nothingOutlivesOwner } from './children.ts';
+import { controllerCleansUp, leakIn, nothingOutlivesOwner } from './children.ts';
 import { deletionsFinish } from './deletions-finish.ts';
 import { intentOf } from './intent.ts';
 import { hasController } from './process.ts';
@@ -25,17 +25,18 @@ const REMEDY =
   'step, and retry what fails.';
 const MISSED_EVENT =
   'Watch what the controller makes and reads, and queue the owner at each change: a fault only made it look again.';
-const UNWELL = /^(unset|0|"?false"?|"behind"|"")$|fail|error|pending|progressing|creating|unknown|not ?ready/i;
+const UNWELL =
+  /^(unset|0|"?false"?|"behind"|"")$|\b0\/[1-9]|fail|error|pending|progressing|creating|unknown|not ?ready/i;
 
 /** A guess, from which of the two lacks something or says that all is not well. */
 function isThisRunWrong({ id, cause, value = 'unset', was }: Difference, undisturbed: EndState): boolean {
   // Of generated names, more is worse, unless there is none.
   if (id.endsWith('*') && (cause === 'extra' || cause === 'missing')) return cause === 'extra' || value === '0';
+  const log = undisturbed.logs.get(id);
   if (cause === 'extra')
-    return (
-      /^the (controller|garbage)|^$/.test(undisturbed.logs.get(id)?.at(-1) ?? '') &&
-      (undisturbed.logs.has(id) || undisturbed.effects.includes(' delete '))
-    );
+    return log
+      ? log.some((entry) => /^the (controller|garbage collector) deletes/.test(entry))
+      : undisturbed.effects.includes(' delete ');
   return cause === 'missing' || cause === 'outside' || !UNWELL.test(was) || UNWELL.test(value);
 }
 
@@ -46,7 +47,9 @@ function isToldElsewhere(world: World): boolean {
     getObject(world.store, kindOf(object), keyOf(object))?.metadata.uid === object.metadata.uid;
   return (
     (properties.includes(deletionsFinish.id) && intentOf(world).deleted.some(isStuck)) ||
-    (properties.includes(nothingOutlivesOwner.id) && leakIn(world) !== undefined)
+    (properties.includes(nothingOutlivesOwner.id) &&
+      !controllerCleansUp.isBroken({}, world, undefined) &&
+      leakIn(world) !== undefined)
   );
 }
 
