@@ -21,6 +21,7 @@ export interface Command {
   readonly homes: string;
   /** Real milliseconds that it may take to park. */
   readonly patience: number;
+  warn(message: string): void;
 }
 
 const NO_PROXY_THERE = 'http://127.0.0.1:0';
@@ -45,9 +46,8 @@ function environmentOf(home: string, kubeconfig: string): NodeJS.ProcessEnv {
     HOME: home,
     TMPDIR: home,
     KUBECONFIG: kubeconfig,
-    HTTP_PROXY: NO_PROXY_THERE,
+    // Where it has no network of its own, this still stops most clients.
     HTTPS_PROXY: NO_PROXY_THERE,
-    NO_PROXY: '127.0.0.1',
     // With more, goroutines race, and Go's runtime can spin for ever on a clock that stands still.
     GOMAXPROCS: '1',
     PYTHONHASHSEED: '0',

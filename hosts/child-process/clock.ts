@@ -1,6 +1,7 @@
 // A parked child's time. Its wall clock is the model's. Its monotonic clock, which its timers go by, moves only when it is
 // led from one deadline to the next, as if the machine were suspended in between.
 import { readFileSync } from 'node:fs';
+import { HOUR } from '../../model/objects/time.ts';
 import { deadlineAddressOf, type Thread, timeoutOf } from './threads.ts';
 import { Vdso } from './vdso.ts';
 
@@ -10,11 +11,14 @@ export class Clock {
   private readonly vdso: Vdso;
   /** Go's runtime uses this signal itself, and it costs less than to stop and continue. */
   private readonly takesSigurg: boolean;
-  /** It goes on from the real one, as the child has set timers by that. */
-  private monotonic = Math.ceil(Number(process.hrtime.bigint()) / 1e6);
+  private monotonic: number;
   private wall: number;
 
-  constructor(pid: number, wall: number) {
+  constructor(pid: number, wall: number, threads: readonly Thread[]) {
+    // The kernel ends at once a sleep until a time that the real clock has passed. But an event loop has set its timers by
+    // the real clock, so then this one must go on from there.
+    const lead = threads.some((thread) => timeoutOf(thread) !== undefined) ? 0 : 24 * HOUR;
+    this.monotonic = Math.ceil(Number(process.hrtime.bigint()) / 1e6) + lead;
     this.wall = wall;
     this.vdso = new Vdso(pid, wall, this.monotonic);
     const caught = /^SigCgt:\s*(\w+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? '0';

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { InputError } from '../../manifests/input-error.ts';
 import { splitWords } from '../../manifests/lines/words.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import type { Launcher } from '../../run/run.ts';
 import { type HostedOptions, hostedLauncher } from '../controller/launcher.ts';
@@ -46,10 +47,12 @@ export async function commandLauncher(
       `needs setpriv of util-linux 2.33 or later, so that no process outlives the check. ${IN_A_CONTAINER}`,
       PLACE,
     );
-  const command = { line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
+  const warned = new Set<string>();
+  const warn = (message: string): void => void (addIfNew(warned, message) && options.onWarning?.(message));
+  const command = { warn, line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
   const refusal = await whyNotIsolated();
   if (refusal !== undefined)
-    options.onWarning?.(
+    warn(
       `the controller gets no network namespace (${refusal}), so it can reach whatever this machine can. ` +
         'Several of its processes run at once: switch off its metrics and health ports',
     );

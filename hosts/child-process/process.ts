@@ -7,6 +7,7 @@ import { type Alarm, API_HOST, type HostedProcess, type Link } from '../host.ts'
 import { Child, type Command } from './child.ts';
 import { Clock } from './clock.ts';
 import { takeNetwork } from './networks.ts';
+import { waitsOnLockUntil } from './threads.ts';
 
 /** A timer may fire this much later, as a share of the time for which the child has been quiet. */
 const SLACK = 1 / 4;
@@ -73,6 +74,8 @@ export class LockstepProcess implements HostedProcess {
   async runUntil(limit: number): Promise<void> {
     const { child, clock, link } = this;
     if (!child || !clock || this.isKilled) return;
+    if (child.parked.some(waitsOnLockUntil))
+      this.command.warn("a thread of the controller waits on a lock with a timeout, and that does not follow the model's clock");
     this.at = Math.max(this.at, link.world.now);
     while (!this.awaited && this.at < limit) {
       if (!child.end && child.inbox.size === 0) {
@@ -106,7 +109,7 @@ export class LockstepProcess implements HostedProcess {
     try {
       await child.park();
       if (child.end || child.pid === undefined) return child;
-      this.clock = new Clock(child.pid, link.now());
+      this.clock = new Clock(child.pid, link.now(), child.parked);
     } catch (error) {
       child.kill();
       if (error instanceof InputError) throw error;

@@ -8,11 +8,13 @@ export interface Thread {
   readonly args: readonly bigint[];
 }
 
+const FUTEX = 202;
+const FUTEX_WAIT_BITSET = 9n;
 const RESTART = 219;
 const CLOCK_NANOSLEEP = 230;
 const EPOLL_WAITS = [232, 281];
 /** read, write, poll, select, pause, accept, sendto, recvfrom, recvmsg, rt_sigtimedwait, futex, pselect6, ppoll, accept4 */
-const WAITS = new Set([0, 1, 7, 23, 34, 43, 44, 45, 47, 128, 202, 270, 271, 288, RESTART]);
+const WAITS = new Set([0, 1, 7, 23, 34, 43, 44, 45, 47, 128, FUTEX, 270, 271, 288, RESTART]);
 
 /** Milliseconds until its event loop has a timer due. */
 export function timeoutOf({ call, args: [, , , timeout = -1n] }: Thread): number | undefined {
@@ -23,6 +25,11 @@ export function timeoutOf({ call, args: [, , , timeout = -1n] }: Thread): number
 /** The address of the monotonic time that it sleeps until, as Python's `time.sleep` does. */
 export function deadlineAddressOf({ call, args: [clock, flags, address] }: Thread): bigint | undefined {
   return call === CLOCK_NANOSLEEP && clock === 1n && flags === 1n ? address : undefined;
+}
+
+/** A wait on a lock or a condition until a given time, as Python's `Event.wait(5)` and Java's are. */
+export function waitsOnLockUntil({ call, args: [, operation = 0n, , deadline] }: Thread): boolean {
+  return call === FUTEX && (operation & 0x7fn) === FUTEX_WAIT_BITSET && deadline !== 0n;
 }
 
 /** A sleep of a given length counts as work: it ends by the real clock, and Go's runtime uses it to wait for itself. */
