@@ -24,7 +24,6 @@ export interface Command {
   warn(message: string): void;
 }
 
-const NO_PROXY_THERE = 'http://127.0.0.1:0';
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
 function kubeconfigFor(port: number): string {
@@ -46,8 +45,6 @@ function environmentOf(home: string, kubeconfig: string): NodeJS.ProcessEnv {
     HOME: home,
     TMPDIR: home,
     KUBECONFIG: kubeconfig,
-    // Where it has no network of its own, this still stops most clients.
-    HTTPS_PROXY: NO_PROXY_THERE,
     // With more, goroutines race, and Go's runtime can spin for ever on a clock that stands still.
     GOMAXPROCS: '1',
     PYTHONHASHSEED: '0',
