@@ -61,8 +61,18 @@ function needsOf({ scenario, finding }: Trace): string[] {
   return Object.entries(needs).flatMap(([name, needed]) => (needed ? name : []));
 }
 
-async function searched(options: CheckOptions): Promise<Generated> {
-  const hosting = hostingOf(options);
+type Hosting = ReturnType<typeof hostingOf>;
+
+async function withHosting<T>(options: ReplayOptions, use: (hosting: Hosting) => Promise<T>): Promise<T> {
+  const done = new AbortController();
+  try {
+    return await use({ ...hostingOf(options), done: done.signal });
+  } finally {
+    done.abort();
+  }
+}
+
+async function searched(options: CheckOptions, hosting: Hosting): Promise<Generated> {
   if (options.generate) return checkGenerated(options, options.generate, (scenario) => launcherFor(scenario, hosting));
   const loaded = load(options);
   const launcher = await launcherFor(loaded.scenario, hosting);
@@ -78,8 +88,12 @@ async function searched(options: CheckOptions): Promise<Generated> {
  * @throws {@link InputError} for bad input, and for a controller that hangs or differs on replay.
  */
 export async function check(options: CheckOptions): Promise<CheckResult> {
-  const { loaded, launcher, result, failing } = await searched(options);
-  const { onWarning } = hostingOf(options);
+  return withHosting(options, (hosting) => checkWith(options, hosting));
+}
+
+async function checkWith(options: CheckOptions, hosting: Hosting): Promise<CheckResult> {
+  const { loaded, launcher, result, failing } = await searched(options, hosting);
+  const { onWarning } = hosting;
   const paths = options.out === false ? [] : save(result.traces, loaded.search.out ?? DEFAULT_OUT, onWarning);
   const saved = result.traces.map((trace, index) => ({ trace, path: paths[index], needs: needsOf(trace) }));
   // The command line cannot replay what needs the user's values.
@@ -130,7 +144,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
  */
 export async function simulate(options: Scenario): Promise<Cluster> {
   const { scenario } = load(options);
-  const simulation = await observeSimulation(scenario, undefined, await launcherFor(scenario, hostingOf(options)));
+  const simulation = await withHosting(options, async (hosting) => observeSimulation(scenario, undefined, await launcherFor(scenario, hosting)));
   const { outcome, crashes, failedOperations, world } = simulation;
   if (outcome === 'rest' && crashes.length + failedOperations.length === 0) return clusterOf(world);
   throw new Error(`\n${remarksText(PLAIN, simulation).join('\n')}`);
@@ -165,7 +179,7 @@ export async function replay(trace: Path, options: ReplayOptions = {}): Promise<
     command: options.command,
     mock: mockName(options) ?? saved.scenario.mock,
   };
-  const story = await tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hostingOf(options)) });
+  const story = await withHosting(options, async (hosting) => tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hosting) }));
   if (story.verdict === 'passes' && story.others.every(({ accepted }) => accepted)) return;
   throw new Error(`\n${storyText(PLAIN, story, { verbose: options.verbose ?? false }).join('\n')}`);
 }

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { scratch, web } from '../cli/testing.ts';
 import { commandLauncher } from '../hosts/child-process/launcher.ts';
+import * as library from '../library/index.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { start } from './testing.ts';
 
@@ -96,6 +97,13 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
     ]);
     await vi.waitFor(() => expect(processesWith(marker).length).toBeGreaterThan(2), { timeout: 60_000 });
     check.child.kill('SIGKILL');
+    await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });
+  });
+
+  test("does not outlive a call of the library", async () => {
+    const marker = `${scratch().out}-marker`;
+    const cluster = await library.simulate({ objects: [web()], command: `${CHILD} ${marker}` });
+    expect(cluster.get('ConfigMap', 'start')).toBeDefined();
     await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });
   });
 

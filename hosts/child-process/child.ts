@@ -21,6 +21,8 @@ export interface Command {
   readonly homes: string;
   /** Real milliseconds that it may take to park. */
   readonly patience: number;
+  /** Its processes that have not ended. */
+  readonly running: Set<Child>;
   warn(message: string): void;
 }
 
@@ -84,6 +86,7 @@ export class Child {
       detached: true,
     });
     this.started = started;
+    command.running.add(this);
     if (!network.isIsolated) this.pid = started.pid;
     started.unref();
     for (const pipe of [started.stdout, started.stderr] as Socket[])
@@ -94,6 +97,7 @@ export class Child {
     started.on('close', (code, signal) => {
       this.end = this.output.endWith(signal ? 128 + constants.signals[signal] : (code ?? 1));
       this.close();
+      command.running.delete(this);
       rmSync(home, { recursive: true, force: true });
       returnNetwork(network);
     });

@@ -10,6 +10,7 @@ import { addIfNew } from '../../model/objects/sets.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import type { Launcher } from '../../run/run.ts';
 import { type HostedOptions, hostedLauncher } from '../controller/launcher.ts';
+import type { Child } from './child.ts';
 import { whyNotIsolated } from './networks.ts';
 import { LockstepProcess } from './process.ts';
 
@@ -38,7 +39,7 @@ function wordsOf(line: string): string[] {
 
 export async function commandLauncher(
   line: string,
-  options: HostedOptions & { readonly hangAfter?: number },
+  options: HostedOptions & Readonly<{ hangAfter?: number; done?: AbortSignal }>,
 ): Promise<Launcher> {
   if (process.platform !== 'linux' || process.arch !== 'x64')
     throw new InputError(`works only on Linux on x86-64. ${IN_A_CONTAINER}`, PLACE);
@@ -49,7 +50,9 @@ export async function commandLauncher(
     );
   const warned = new Set<string>();
   const warn = (message: string): void => void (addIfNew(warned, message) && options.onWarning?.(message));
-  const command = { warn, line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
+  const running = new Set<Child>();
+  options.done?.addEventListener('abort', () => running.forEach((child) => child.kill()));
+  const command = { warn, running, line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
   const refusal = await whyNotIsolated();
   if (refusal !== undefined)
     warn(

@@ -15,6 +15,8 @@ export interface ControllerOptions extends Omit<HostedOptions, 'services'> {
   readonly mocks?: readonly (Mock | string)[];
   /** Real milliseconds that the code may take between two waits. */
   readonly hangAfter?: number;
+  /** Ends the processes of a command that are still there. Without it, they end with this process. */
+  readonly done?: AbortSignal;
 }
 
 export async function controllerLauncher(file: string, options: ControllerOptions): Promise<Launcher> {
