@@ -144,7 +144,9 @@ async function checkWith(options: CheckOptions, hosting: Hosting): Promise<Check
  */
 export async function simulate(options: Scenario): Promise<Cluster> {
   const { scenario } = load(options);
-  const simulation = await withHosting(options, async (hosting) => observeSimulation(scenario, undefined, await launcherFor(scenario, hosting)));
+  const simulation = await withHosting(options, async (hosting) =>
+    observeSimulation(scenario, undefined, await launcherFor(scenario, hosting)),
+  );
   const { outcome, crashes, failedOperations, world } = simulation;
   if (outcome === 'rest' && crashes.length + failedOperations.length === 0) return clusterOf(world);
   throw new Error(`\n${remarksText(PLAIN, simulation).join('\n')}`);
@@ -179,7 +181,9 @@ export async function replay(trace: Path, options: ReplayOptions = {}): Promise<
     command: options.command,
     mock: mockName(options) ?? saved.scenario.mock,
   };
-  const story = await withHosting(options, async (hosting) => tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hosting) }));
+  const story = await withHosting(options, async (hosting) =>
+    tellStory({ ...saved, scenario }, { launcher: await launcherFor(scenario, hosting) }),
+  );
   if (story.verdict === 'passes' && story.others.every(({ accepted }) => accepted)) return;
   throw new Error(`\n${storyText(PLAIN, story, { verbose: options.verbose ?? false }).join('\n')}`);
 }

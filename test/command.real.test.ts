@@ -57,7 +57,16 @@ test("upstream's ReplicaSet controller takes the place of the model's", async ()
   const manager = await findBinary('kube-controller-manager', DEFAULT_RELEASE);
   const command = `'${manager}' --kubeconfig={kubeconfig} --controllers=replicaset-controller --secure-port=0 --flex-volume-plugin-dir=${folder}`;
   // A rollout leaves another ReplicaSet, and same-end-state would blame that on whoever writes its status.
-  const flags = ['--set', 'controllers=*,-replicaset', '--skip', 'same-end-state', '--runs', String(scaled(10)), '--format', 'json'];
+  const flags = [
+    '--set',
+    'controllers=*,-replicaset',
+    '--skip',
+    'same-end-state',
+    '--runs',
+    String(scaled(10)),
+    '--format',
+    'json',
+  ];
   const { stdout, stderr } = await check('examples/web.yaml', command, ...flags);
   expect(JSON.parse(stdout || '{}'), stderr).toMatchObject({ violations: [], undecided: 0 });
 });

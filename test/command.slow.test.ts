@@ -10,6 +10,8 @@ import { loadScenario } from '../manifests/load.ts';
 import { start } from './testing.ts';
 
 const CHILD = `'${process.execPath}' '${resolve('hosts/testdata/child.mjs')}' {kubeconfig}`;
+/** A timer may fire up to a quarter late. */
+const AN_HOUR = { minutes: expect.stringMatching(/^(6\d|7[0-5])$/) };
 const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', 'true']).status === 0;
 
 async function simulate(command, flags: string[] = [], env = {}) {
@@ -41,7 +43,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
     const { dataOf, stderr } = await simulate(`MODE=test ${CHILD}`, ['--do', 'wait 2h'], {
       AWS_SECRET_ACCESS_KEY: 'secret',
     });
-    expect(dataOf('later'), stderr).toEqual({ minutes: '60' });
+    expect(dataOf('later'), stderr).toEqual(AN_HOUR);
     expect(dataOf('start').variables).toContain('MODE');
     expect(dataOf('start').variables).not.toContain('AWS');
     if (hasNamespaces) expect(dataOf('start').networks).toBe('lo');
@@ -57,7 +59,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
 
   test('may be started by a script that ends with exec', async () => {
     const { dataOf } = await simulate(`${script('now=$(sleep 0.2; date)\nexec "$@"')} ${CHILD}`, ['--do', 'wait 2h']);
-    expect(dataOf('later')).toEqual({ minutes: '60' });
+    expect(dataOf('later')).toEqual(AN_HOUR);
   });
 
   test.each([
@@ -100,7 +102,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
     await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });
   });
 
-  test("does not outlive a call of the library", async () => {
+  test('does not outlive a call of the library', async () => {
     const marker = `${scratch().out}-marker`;
     const cluster = await library.simulate({ objects: [web()], command: `${CHILD} ${marker}` });
     expect(cluster.get('ConfigMap', 'start')).toBeDefined();

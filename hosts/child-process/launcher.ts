@@ -52,7 +52,14 @@ export async function commandLauncher(
   const warn = (message: string): void => void (addIfNew(warned, message) && options.onWarning?.(message));
   const running = new Set<Child>();
   options.done?.addEventListener('abort', () => running.forEach((child) => child.kill()));
-  const command = { warn, running, line, words: wordsOf(line), homes: homes(), patience: options.hangAfter ?? HANG_AFTER };
+  const command = {
+    warn,
+    running,
+    line,
+    words: wordsOf(line),
+    homes: homes(),
+    patience: options.hangAfter ?? HANG_AFTER,
+  };
   const refusal = await whyNotIsolated();
   if (refusal !== undefined)
     warn(

@@ -75,7 +75,9 @@ export class LockstepProcess implements HostedProcess {
     const { child, clock, link } = this;
     if (!child || !clock || this.isKilled) return;
     if (child.parked.some(waitsOnLockUntil))
-      this.command.warn("a thread of the controller waits on a lock with a timeout, and that does not follow the model's clock");
+      this.command.warn(
+        "a thread of the controller waits on a lock with a timeout, and that does not follow the model's clock",
+      );
     this.at = Math.max(this.at, link.world.now);
     while (!this.awaited && this.at < limit) {
       if (!child.end && child.inbox.size === 0) {
