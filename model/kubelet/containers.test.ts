@@ -324,6 +324,15 @@ describe('stopping', () => {
     expect(exits(settle(world))).toEqual(['3 main 0', '5 second 0', '6 first 0']);
   });
 
+  it.each([
+    [{}, 'True'],
+    [{ readinessProbe: probe() }, 'False'],
+  ])('of a container with %j, while a sidecar runs on, leaves Ready=%s', (main, ready) => {
+    const world = deleted(main, { 'stop-seconds.proxy': 20 }, { initContainers: [sidecar('proxy')] });
+    wait(world, 10 * SECOND);
+    expect([condition(getPod(world, 'a'), 'Ready').status, isServing(world)]).toEqual([ready, false]);
+  });
+
   it("of a sidecar holds up its finished pod's phase, but does not decide it", () => {
     const spec = { restartPolicy: 'Never', initContainers: [sidecar('proxy')], ...grace };
     const world = start(podOf({}, { 'run-seconds': 3, 'stop-seconds.proxy': 'never' }, spec));

@@ -57,6 +57,8 @@ export interface PodWorker {
   readonly sandbox: string;
   readonly startTime: number;
   termination: Termination | undefined;
+  /** Its containers as they were when it began to stop. */
+  beforeStop: Sandbox['containers'] | undefined;
   /** A pod holds its resources until this is set, which is never before its containers have stopped. */
   ending: Ending | undefined;
   /** Both are by a container's place in `behavioursOf`. `waiting` is replaced whole. */

@@ -112,6 +112,7 @@ function admit(kubelet: Kubelet, config: KubeletConfig, key: string, wanted: Pod
     sandbox,
     startTime: fromTimestamp(pod.status?.startTime) || kubelet.now,
     termination: undefined,
+    beforeStop: undefined,
     ending: undefined,
     backOffs: [],
     waiting: [],

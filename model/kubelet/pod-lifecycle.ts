@@ -82,6 +82,7 @@ export function release(kubelet: Kubelet, key: string): void {
 
 function terminate(sync: PodSync, termination: Termination, way: string | undefined): void {
   const { kubelet, config, worker } = sync;
+  worker.beforeStop ??= sandboxOf(kubelet.memory, worker)?.containers;
   stopContainers(kubelet, config, worker, termination, way);
   behavioursOf(worker.pod).forEach((behaviour, index) => {
     noteExit(sync, behaviour, index);
@@ -89,6 +90,7 @@ function terminate(sync: PodSync, termination: Termination, way: string | undefi
   });
   if (sandboxOf(kubelet.memory, worker)?.containers.some(isRunning)) return;
   stopSandbox(runtimeOf(kubelet), worker.sandbox, termination.cause);
+  worker.beforeStop = undefined;
   worker.ending = endingOf(sync, termination);
   release(kubelet, keyOf(worker.pod));
 }

@@ -34,10 +34,19 @@ export type Report = Readonly<{
   hostIP: string | undefined;
 }>;
 
+/** The kubelet looks at a stopping pod again only when all of it has stopped. Until then only a probe shows an exit. */
+function lastSeen(sandbox: Sandbox | undefined, { beforeStop }: PodWorker): Sandbox | undefined {
+  if (!sandbox || !beforeStop) return sandbox;
+  const containers = sandbox.containers.map((each, at) =>
+    each?.exit && !each.spec.readinessProbe ? beforeStop[at] : each,
+  );
+  return { ...sandbox, containers };
+}
+
 export function reportOf({ machine }: KubeletMemory, worker: PodWorker): Report {
   const { ending, startTime } = worker;
   // A node that is not ready has no runtime to ask.
-  const sandbox = machine.healthy || ending ? machine.sandboxes.get(worker.sandbox) : undefined;
+  const sandbox = machine.healthy || ending ? lastSeen(machine.sandboxes.get(worker.sandbox), worker) : undefined;
   const isKnown = sandbox ?? (ending ? ending.phase && !ending.rejected : awaitsVolumes(worker) || worker.waiting[0]);
   return {
     ending,
