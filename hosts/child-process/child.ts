@@ -26,6 +26,8 @@ export interface Command {
   warn(message: string): void;
 }
 
+export const NEEDS_PROC =
+  "--command needs to read and write its own child's /proc files, as a plain Linux kernel allows";
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
 function kubeconfigFor(port: number): string {
@@ -154,6 +156,11 @@ export class Child {
 
   private hangError(): InputError {
     const { line, patience } = this.command;
+    const refusal = this.threads?.refusal;
+    if (refusal !== undefined) {
+      this.kill();
+      return new InputError(`${NEEDS_PROC}: ${refusal}`, { file: line });
+    }
     const last = this.output.take().at(-1);
     const cause =
       this.pid !== undefined && childrenOf(this.pid).length > 0

@@ -4,7 +4,7 @@ import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import { present } from '../../model/objects/assert.ts';
 import { MINUTE, SECOND } from '../../model/objects/time.ts';
 import { type Alarm, API_HOST, type HostedProcess, type Link } from '../host.ts';
-import { Child, type Command } from './child.ts';
+import { Child, type Command, NEEDS_PROC } from './child.ts';
 import { Clock } from './clock.ts';
 import { takeNetwork } from './networks.ts';
 import { waitsOnLockUntil } from './threads.ts';
@@ -115,8 +115,7 @@ export class LockstepProcess implements HostedProcess {
     } catch (error) {
       child.kill();
       if (error instanceof InputError) throw error;
-      const needs = "--command needs to read and write its own child's /proc files, as a plain Linux kernel allows";
-      throw new InputError(`${needs}: ${(error as Error).message}`, { file: command.line });
+      throw new InputError(`${NEEDS_PROC}: ${(error as Error).message}`, { file: command.line });
     }
     // Its threads' timeouts are then reckoned from this clock.
     this.clock.advance(0, link.now(), child.parked);

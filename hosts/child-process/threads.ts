@@ -38,7 +38,8 @@ function isWaiting(thread: Thread): boolean {
   return WAITS.has(thread.call) || deadlineAddressOf(thread) !== undefined;
 }
 
-const hasEnded = (error: unknown): boolean => ['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '');
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+const hasEnded = (error: unknown): boolean => ['ENOENT', 'ESRCH'].includes(codeOf(error));
 
 export function childrenOf(pid: number): number[] {
   try {
@@ -56,6 +57,8 @@ const read = (descriptor: number): string =>
   buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0));
 
 export class Threads {
+  /** Why the last look was not allowed. */
+  refusal: string | undefined;
   private readonly pid: number;
   /** Opening these costs more than reading them. */
   private readonly files = new Map<string, readonly [syscall: number, schedstat: number]>();
@@ -67,10 +70,13 @@ export class Threads {
   /** The threads, if all are waiting, and none ran between two looks: so none can have woken another unseen. */
   ifParked(): Thread[] | undefined {
     try {
+      this.refusal = undefined;
       const first = this.look();
       return first && this.look()?.text === first.text ? first.threads : undefined;
     } catch (error) {
-      if (!hasEnded(error)) throw error;
+      // The files of a process that is ending belong to root, so a refusal counts only if it lasts.
+      if (['EACCES', 'EPERM'].includes(codeOf(error))) this.refusal = (error as Error).message;
+      else if (!hasEnded(error)) throw error;
       this.close();
       return undefined;
     }
@@ -93,6 +99,9 @@ export class Threads {
       const [call, ...args] = line.split(' ', 5);
       const thread = { id: Number(id), call: Number(call), args: args.map(BigInt) };
       if (!isWaiting(thread)) return undefined;
+      // A read or a write may also wait for the disk.
+      if (thread.call <= 1 && !/\) S /.test(readFileSync(`/proc/${this.pid}/task/${id}/stat`, 'latin1')))
+        return undefined;
       threads.push(thread);
       text += line + read(files[1]);
     }
