@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { get, request } from 'node:http';
 import { networkInterfaces } from 'node:os';
+import { setTimeout } from 'node:timers';
 
 const { server } = JSON.parse(readFileSync(process.argv[2], 'utf8')).clusters[0].cluster;
 const url = `${server}/api/v1/namespaces/default/configmaps`;
