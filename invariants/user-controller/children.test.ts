@@ -42,6 +42,10 @@ describe('children-match-spec', () => {
     expect(report).not.toContain('ignore');
   });
 
+  test('a controller that watches its children is not blamed for one that comes and goes in a gap', async () => {
+    expect(await broken(sound, { faults: ['watch-break', 'child-delete'], runs: 80 })).toEqual([]);
+  });
+
   const claim = (found: any) => ({
     ...copyOf(found),
     kind: 'PersistentVolumeClaim',

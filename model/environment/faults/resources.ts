@@ -4,7 +4,7 @@ import { handle } from '../../apiserver/server.ts';
 import { getObject, listObjects } from '../../apiserver/store.ts';
 import { customStrategy } from '../../apiserver/strategies/custom.ts';
 import type { FaultAction, FaultId } from '../../client/actions.ts';
-import { lastingOf } from '../../client/user-controller.ts';
+import { isUserController, lastingOf } from '../../client/user-controller.ts';
 import { isRecord } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../objects/kinds.ts';
@@ -40,6 +40,17 @@ function resourcesOf(world: World): ApiObject[] {
     .filter((object) => isInput(world, object) && !isTerminating(object) && inFocus(world, object));
 }
 
+/** What comes and goes within a gap of a watch leaves no event, and Kubernetes promises no controller to learn of it. */
+function couldGoUnseen({ processes, injected }: World, child: ApiObject): boolean {
+  const informers = [...processes.values()].flatMap(({ name, informers }) =>
+    isUserController(name) ? (informers.get(kindOf(child)) ?? []) : [],
+  );
+  const key = keyOf(child);
+  if (informers.some(({ cache }) => cache.objects.get(key)?.metadata.uid === uidOf(child))) return false;
+  const isOnItsWay = informers.some(({ pending }) => pending.some((delta) => delta.key === key));
+  return isOnItsWay || injected.some(({ actor }) => isUserController(actor));
+}
+
 function childrenOf(world: World): ApiObject[] {
   const { store } = world;
   const kinds = [...store.tables.keys()].filter((kind) => !KEEPS_HISTORY.test(kind) && !/^(Pod|Namespace)$/.test(kind));
@@ -48,7 +59,9 @@ function childrenOf(world: World): ApiObject[] {
       .flatMap((kind) => listObjects(store, kind))
       .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === uidOf(resource))),
   );
-  return [...new Set(children)].filter((child) => !isTerminating(child) && !isInput(world, child));
+  return [...new Set(children)].filter(
+    (child) => !isTerminating(child) && !isInput(world, child) && !couldGoUnseen(world, child),
+  );
 }
 
 function aimedAt(verb: FaultId, object: ApiObject, choice?: string): FaultAction {
@@ -142,7 +155,8 @@ export const childDelete: Fault<'child-delete'> = {
   summary: 'Someone deletes an object that your controller owns.',
   explanation:
     '`kubectl delete` on an object that names a custom resource of the input as an owner. Claims, Jobs, revisions and ' +
-    'Namespaces are spared, and pods are left to `pod-delete`.',
+    'Namespaces are spared, as are pods, which `pod-delete` strikes, and a child that could come and go within a gap of ' +
+    "the controller's watch.",
   options: (world) => childrenOf(world).map((child) => aimedAt('child-delete', child)),
   inject: remove,
 };
