@@ -132,6 +132,8 @@ export class ProcessLink implements Link {
 
   authorize(attributes: Attributes): void {
     if (this.isDead) return;
+    // Also one that is refused at once, and so is never sent.
+    this.replica.shared.hasAsked = true;
     const { verb, group, resource, subresource } = attributes;
     this.mailbox.lasting.accesses.add(`${group} ${resource}${subresource ? `/${subresource}` : ''} ${verb}`);
     this.world.facts.push({ type: 'controller-asked', attributes });
