@@ -3,7 +3,6 @@
 import type { Reply, Request } from '../../model/apiserver/requests.ts';
 import { type Component, type Controller, watch } from '../../model/client/controller.ts';
 import { NOTHING_YET, type UserControllerState } from '../../model/client/user-controller.ts';
-import type { ApiObject } from '../../model/objects/meta.ts';
 import type { CacheEvent } from '../host.ts';
 import type { Call } from '../http/backend.ts';
 

@@ -80,8 +80,9 @@ export const childrenMatchSpec: Property = {
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, fresh, undisturbed } = comparisonOf(world) ?? {};
+    if (!actual || !fresh) return undefined;
     const { wanted, struck, overridden, bereft } = intentOf(world);
-    if (!actual || !fresh || wanted.size + struck.size === 0 || isRefused(fresh.end, wanted.keys())) return undefined;
+    if (wanted.size + struck.size === 0 || isRefused(fresh.end, wanted.keys())) return undefined;
     const all = differences(world, actual, fresh);
     if (all.some(({ id, cause }) => cause === 'status' && bereft.has(id))) return undefined;
     exercised();
@@ -137,8 +138,9 @@ function goneIn(world: World): ApiObject[] {
 
 export function leakIn(world: World): Violation | undefined {
   const { actual, fresh } = comparisonOf(world) ?? {};
+  if (!actual || !fresh) return undefined;
   const gone = goneIn(world);
-  if (!actual || !fresh || gone.length === 0) return undefined;
+  if (gone.length === 0) return undefined;
   for (const difference of differences(world, actual, fresh)) {
     const { id, cause, path } = difference;
     const { kind, key } = splitId(id);

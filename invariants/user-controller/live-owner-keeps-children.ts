@@ -30,7 +30,7 @@ function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefin
     if (!owner || isTerminating(owner)) continue;
     return {
       cause: 'collected',
-      message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looks for the owner by the reference's kind and name, in the child's namespace, and holds it to be gone.`,
+      message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looked for that owner's UID in another place, and holds it to be gone.`,
       remedy:
         'Remove owner references that cross namespaces or name the wrong object. Across namespaces, clean up with a finalizer.',
       involved: [idOf(child), idOf(owner)],
