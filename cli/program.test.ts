@@ -112,7 +112,7 @@ it('prints the schema for editors, which offers the ids that list shows', async 
   const listed = async (topic) => (await kubeweave(['list', topic, '--format', 'json'])).json().map(({ id }) => id);
   const offered = (name) => definitions[name].anyOf.map((each) => each.const);
   expect(offered('fault')).toEqual(['none', 'default', 'all', ...(await listed('faults'))]);
-  expect(offered('property')).toEqual(await listed('properties'));
+  expect(offered('property')).toEqual(['default', ...(await listed('properties'))]);
   expect(offered('bug')).toEqual(await listed('bugs'));
   expect(Object.keys(then.properties.spec.properties.set.properties)).toEqual(await listed('settings'));
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkLoaded } from '../check/check.ts';
 import { packagePath } from '../cli/package.ts';
-import { STORM, web } from '../cli/testing.ts';
+import { web } from '../cli/testing.ts';
 import type { Input, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { MOST_UNFOLDED } from './folding.ts';

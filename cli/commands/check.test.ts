@@ -4,7 +4,12 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { kubeweave, ONE_CALM_RUN, ONE_SMALL_NODE, scratch, STORM, web } from '../testing.ts';
 import { traceNames } from '../../check/trace-files.ts';
 
-const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
+const INGRESS = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  metadata: { name: 'web' },
+  spec: { rules: [{ host: 'example.com' }] },
+};
 const ESCAPE = '\x1b';
 const check = (file: string, out: string, ...more: string[]) => ['check', file, '--out', out, ...ONE_CALM_RUN, ...more];
 

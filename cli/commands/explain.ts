@@ -4,7 +4,6 @@ import { jsonText, type Terminal } from '../../report/terminal.ts';
 import { assumptions, catalog, type Entry } from '../catalog.ts';
 import type { Format } from '../flags.ts';
 import { Exit, type Io, print } from '../io.ts';
-import { TOPICS } from '../program.ts';
 
 function entryText(terminal: Terminal, entry: Entry): string[] {
   const { style } = terminal;
@@ -38,7 +37,7 @@ export function explain(id: string, { format }: { format: Format }, io: Io): Exi
       id,
       entries.map((each) => each.id),
     );
-    const advice = guess ? `did you mean ${guess}?` : `see \`kubeweave list ${TOPICS.join('|')}\``;
+    const advice = guess ? `did you mean ${guess}?` : `see \`kubeweave list ${Object.keys(catalog).join('|')}\``;
     throw new InputError(`nothing is named ${JSON.stringify(id)}; ${advice}`);
   }
   if (format === 'json') io.stdout.write(jsonText(entry));

@@ -1,6 +1,6 @@
 // Planned faults, and how a run delivers them. On a large input one run strikes many workloads, one after the other.
 import { workloadIdOf } from '../../model/apiserver/ownership.ts';
-import { type Action, type FaultAction, type FaultId } from '../../model/client/actions.ts';
+import type { Action, FaultAction, FaultId } from '../../model/client/actions.ts';
 import { taskOf } from '../../model/client/tasks.ts';
 import { fairAction, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { findingKey } from '../../run/finding.ts';

@@ -75,7 +75,8 @@ function allocated(service: Service, previous: ServiceSpec = {}): Service {
   } else if (hasNodePorts(previous) && !hasNodePorts(spec)) {
     spec = withinEach(spec, 'ports', (port) => withFields(port, { nodePort: undefined }));
   }
-  return withFields(service, { spec });
+  const losesBalancer = previous.type === 'LoadBalancer' && spec.type !== 'LoadBalancer';
+  return withFields(service, losesBalancer ? { spec, status: STATUS } : { spec });
 }
 
 function externalAddress({ spec, status }: Service): string {
