@@ -56,8 +56,10 @@ async function withoutDefects(trace: Trace): Promise<Trace> {
   const other = await replayTrace(stock);
   const parting = own.steps.findIndex((step, index) => !sameFacts(step.facts, other.steps[index]?.facts));
   let hint = '';
+  // The oldest, as later ones lengthened a timer before they mended it, and a real run must wait that out.
   for (const release of JUDGED_RELEASES)
-    if (await fails(release)) hint = `; ${release} has it, so check with --kubernetes ${release} and replay that trace`;
+    if (!hint && (await fails(release)))
+      hint = `; ${release} has it, so check with --kubernetes ${release} and replay that trace`;
   throw new Obstacle(
     parting < 0 ? trace.finding.length : parting,
     `it needs the bug ${bugs.join(' and ')}, which Kubernetes ${kubernetes} does not have${hint}`,

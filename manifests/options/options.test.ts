@@ -34,12 +34,20 @@ seed: random`)}---\n${WEB}`;
       operations: [{ verb: 'settle' }],
     });
     expect(ofKind(loaded, 'Node').map(({ status }) => status.allocatable.cpu)).toEqual(['2', '2']);
-    expect(loaded.search).toEqual({ runs: 7, seed: 'random' });
+    expect(loaded.search).toEqual({
+      runs: 7,
+      seed: 'random',
+      namedProperties: ['replicas-converge', 'rollout-bounds'],
+    });
   });
 
   it('gives way to a flag that is set', () => {
     const loaded = load(all, { runs: 9, seed: undefined, faults: ['none'], set: { controllers: '*' } });
-    expect(loaded.search).toEqual({ runs: 9, seed: 'random' });
+    expect(loaded.search).toEqual({
+      runs: 9,
+      seed: 'random',
+      namedProperties: ['replicas-converge', 'rollout-bounds'],
+    });
     expect(loaded.scenario).toMatchObject({ faults: [], settings: { 'assume-missing': 'false', controllers: '*' } });
   });
 
@@ -60,7 +68,7 @@ seed: random`)}---\n${WEB}`;
     ['node: 3', /:4: .*did you mean nodes\?/],
     ['nodes: three', /:4: Scenario: spec\.nodes: expected a whole number/],
     ['then: a.yaml', /:4: .*use steps/],
-    ['steps:\n- do: settle\n- settle', /:6: .*either `do: LINE` or `then: FILE`/],
+    ['steps:\n- do: settle\n- settle', /:6: .*one of `do: LINE`, `then: FILE` and `upgrade: FILE`/],
     ['steps:\n- do: drain nod-1', /:5: cannot do/],
     ['steps:\n- then: absent.yaml', /:5: absent\.yaml: no such file/],
     ['steps:\n- then:\n    apiVersion: v1\n    kind: Pod\n    metadata: {name: A}', /:8: Pod A: metadata\.name/],
@@ -77,7 +85,7 @@ seed: random`)}---\n${WEB}`;
 it.each([
   [{ bugs: ['nothing'] }, /^--bug: unknown bug "nothing"; known are .*replace-loses-delete/],
   [{ skip: ['rollout-bound'] }, /^--skip: .*did you mean rollout-bounds\?/],
-  [{ kubernetes: '1.99' }, /^--kubernetes: .*known are .*1\.34/],
+  [{ kubernetes: '1.99' }, /^--kubernetes: .*known are 1\.20 to 1\.38/],
   [{ maxFaults: -1 }, /^--max-faults: must be a whole number/],
   [{ nodes: 5001 }, /^--nodes: 5,001 nodes are more than the limit of 5,000/],
   [{ nodeSize: 'cpus=4' }, /^--node-size: .*did you mean cpu\?/],
