@@ -85,7 +85,7 @@ export function addSearchFlags(command: Command): Command {
     .option('--exhaustive', 'visit every state within the bounds instead of sampling')
     .option(
       '--max-delays <count>',
-      'departures from the prompt order in one run, or "all" (default: as many as are cheap)',
+      'departures from the default order in one run, or "all" (default: as many as are cheap)',
       countOrAll,
     )
     .option('--max-jumps <count>', 'jumps of the clock in one run (default: 6)', wholeNumber(0))

@@ -114,7 +114,7 @@ function additions(shape: Readonly<Record<keyof Spec, Schema>>): Record<keyof Sp
     out: ['The folder for traces.'],
     exhaustive: ['Visit every state within the bounds instead of sampling.'],
     maxDelays: [
-      'With exhaustive: departures from the prompt order in one run, or all.',
+      'With exhaustive: departures from the default order in one run, or all.',
       { anyOf: [{ type: 'integer', minimum: LEAST.maxDelays }, { const: 'all' }] },
     ],
     maxJumps: ['With exhaustive: jumps of the clock in one run.', { minimum: LEAST.maxJumps }],
