@@ -10,7 +10,9 @@ it('every controller writes in one cluster, and each property that applies is ex
   const [writers, exercised] = [new Set(), new Set()];
   const observer = ({ facts }) => facts.forEach(({ type, actor }) => type === 'write' && writers.add(actor));
   const sample = sampler(() => () => start(observer), scenario, 1);
-  for (let run = 0; run < 16; run++) {
+  // A drain comes late in the sweep, behind every other fault of each workload.
+  const isMissing = () => scenario.properties.some((id) => !exercised.has(id));
+  for (let run = 0; run < 16 || (run < 120 && isMissing()); run++) {
     const summary = await sample(run);
     expect(summary).toMatchObject({ outcome: 'rest', failures: [] });
     summary.exercised.forEach((id) => exercised.add(id));

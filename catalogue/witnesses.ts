@@ -15,10 +15,10 @@ function outline({ kind, metadata: { name, deletionTimestamp }, spec, status }: 
   return kind === 'Node' ? [name] : [name, deletionTimestamp, nodeName, replicas, status];
 }
 
-/** Fields are sorted. Interchangeable nodes are known by the order in which they come up. A pod's address tells its node. */
+/** Fields are sorted. Interchangeable nodes are known by the order in which they come up. A pod's addresses tell its node. */
 function describe(twins: Twins, value: unknown): string {
   const text = JSON.stringify(value, (field, inner: unknown) => {
-    if (field === 'podIP' && twins.length > 0) return undefined;
+    if (/^(pod|host)IPs?$/.test(field) && twins.length > 0) return undefined;
     if (typeof inner !== 'object' || inner === null || Array.isArray(inner)) return inner;
     return Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)));
   });

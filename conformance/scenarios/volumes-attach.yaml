@@ -32,6 +32,7 @@ apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: disks}
 provisioner: disk.example.com
+parameters: {replication-type: regional} # Its disks reach both zones.
 ---
 apiVersion: storage.k8s.io/v1
 kind: CSINode

@@ -183,7 +183,6 @@ it('lists what is not modelled, and whether it matters', () => {
     other('flagger.app/v1beta1', 'Canary'),
   ]);
   expect(unmodelled.map((each) => Object.values(each))).toEqual([
-    ['Pod/default/a', 'spec.containers[0].readinessProbe', false],
     ['Pod/default/a', 'spec.schedulerName', true],
     ['Canary.flagger.app/default/x', null, true],
   ]);

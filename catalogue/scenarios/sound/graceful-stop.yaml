@@ -3,7 +3,7 @@ apiVersion: kubeweave/v1
 kind: Scenario
 spec:
   nodes: 2
-  properties: [stops-gracefully]
+  properties: [stops-gracefully, prestop-finishes]
 ---
 apiVersion: v1
 kind: Service
