@@ -1,10 +1,10 @@
 import { storedControllerOf } from '../../model/apiserver/ownership.ts';
-import { listObjects } from '../../model/apiserver/store.ts';
+import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { isUserController, USER_CONTROLLER, lastingOf } from '../../model/client/user-controller.ts';
 import { GARBAGE_COLLECTOR } from '../../model/controllers/garbage-collector.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, isTerminating, uidOf } from '../../model/objects/meta.ts';
+import { type ApiObject, isTerminating, makeKey, uidOf } from '../../model/objects/meta.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { hasController } from './process.ts';
@@ -24,9 +24,12 @@ function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefin
   exercised();
   for (const reference of child.metadata.ownerReferences ?? []) {
     const kind = kindOf(reference);
-    // Also where the reference gives the wrong kind or name, or crosses namespaces.
-    const kinds = [kind, ...lastingOf(world).kindsRead];
-    const owner = kinds.flatMap((each) => listObjects(world.store, each)).find((each) => uidOf(each) === reference.uid);
+    const named = [makeKey(child.metadata.namespace, reference.name), reference.name].flatMap(
+      (key) => getObject(world.store, kind, key) ?? [],
+    );
+    // The user's controller may also give the wrong kind or name, or cross namespaces.
+    const others = [...lastingOf(world).kindsRead].flatMap((each) => listObjects(world.store, each));
+    const owner = [...named, ...others].find((each) => uidOf(each) === reference.uid);
     if (!owner || isTerminating(owner)) continue;
     // Kubernetes takes an owner in another namespace to be absent. That is a mistake only in a controller that counts on it.
     const isElsewhere = ![undefined, child.metadata.namespace].includes(owner.metadata.namespace);
