@@ -9,7 +9,8 @@ const check = (objects, options = {}) =>
   checkLoaded(loadScenario([{ objects }], { workers: 1, ...options }), { unshrunk: true });
 
 const pod = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1' }] };
-const JOB = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'once' }, spec: { template: { spec: pod } } };
+const metadata = { annotations: { 'kubeweave/run-seconds': '30' } };
+const JOB = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'once' }, spec: { template: { metadata, spec: pod } } };
 
 describe('a pass', () => {
   it('has struck every workload with every fault that applies to it', async () => {
@@ -19,6 +20,7 @@ describe('a pass', () => {
     expect(deployment).toMatchObject({ object: 'Deployment/default/web', untried: [] });
     expect(deployment!.tried).toEqual(expect.arrayContaining(['rollout', 'drain', 'cluster-restart', 'reply-lost']));
     expect(job).toMatchObject({ object: 'Job/default/once', untried: [] });
+    expect(job!.tried).toContain('cluster-restart');
     expect(job!.tried).not.toContain('rollout');
   });
 

@@ -57,8 +57,9 @@ export function hitsIn(world: World, fact: Fact): Hit[] {
     return object ? hits(world, fact.fate, [object]) : [];
   }
   if (fact.type !== 'fault') return [];
-  const removed = world.facts.flatMap((each) =>
-    each.type === 'write' && !each.change.next ? (each.change.previous ?? []) : [],
+  // The fault may have ended these, so that the store no longer shows whom it struck.
+  const written = world.facts.flatMap((each) =>
+    each.type === 'write' && (each.change.kind === 'Pod' || !each.change.next) ? (each.change.previous ?? []) : [],
   );
-  return [...hitsOf(world, fact.action), ...hits(world, fact.action.verb, removed)];
+  return [...hitsOf(world, fact.action), ...hits(world, fact.action.verb, written)];
 }

@@ -76,7 +76,7 @@ it("tells a controller's failure as one check does, and without its steps where 
   expect(await outcome(['merge', folder, '--controller', controller])).toEqual(one);
   expect(await start(['merge', folder], { cwd: elsewhere }).done).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining('merge runs only what --controller names'),
+    stderr: expect.stringContaining('merge runs only what --controller'),
   });
 
   file('controller.ts', 'throw new Error("edited since")');
@@ -88,7 +88,7 @@ it("tells a controller's failure as one check does, and without its steps where 
 });
 
 const AGENT = readFileSync('examples/eviction-storm.yaml', 'utf8');
-const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' } };
+const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' }, spec: { rules: [{ host: 'example.com' }] } };
 
 describe('small shards, merged', slow, () => {
   it.each([

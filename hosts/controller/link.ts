@@ -8,6 +8,7 @@ import type { World } from '../../model/environment/world.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { addIfNew } from '../../model/objects/sets.ts';
+import { redact } from '../../run/redaction.ts';
 import { type Alarm, API_HOST, type Handler, type HostedProcess, type Link, type RawResponse } from '../host.ts';
 import type { Attributes, Call } from '../http/backend.ts';
 import { type Mailbox, subjectOf } from './mailbox.ts';
@@ -127,7 +128,7 @@ export class ProcessLink implements Link {
   }
 
   warn(message: string): void {
-    this.replica.shared.hosting.warn(message);
+    this.replica.shared.hosting.warn(redact(message, this.world.config.scenario));
   }
 
   authorize(attributes: Attributes): void {

@@ -83,6 +83,9 @@ export function adaptLibraries(exports: object): void {
   const { KubeConfig, IsomorphicFetchHttpLibrary, Observable, ResponseContext } = exports as Partial<typeof ClientNode>;
   if (IsomorphicFetchHttpLibrary && Observable && ResponseContext) adaptTransport(exports as typeof ClientNode);
   if (KubeConfig) adaptKubeConfig(KubeConfig);
+  // If the user's test imported the library first, this extends a Date that reads the real clock.
+  const { V1MicroTime } = exports as Partial<typeof ClientNode>;
+  if (V1MicroTime) Object.setPrototypeOf(V1MicroTime, Date);
   for (const file of Object.keys(require.cache))
     if (UNDICI_TIMERS.test(file)) adaptUndici(require.cache[file]?.exports as object);
 }
