@@ -10,7 +10,12 @@ const check = (objects, options = {}) =>
 
 const pod = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1' }] };
 const metadata = { annotations: { 'kubeweave/run-seconds': '30' } };
-const JOB = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'once' }, spec: { template: { metadata, spec: pod } } };
+const JOB = {
+  apiVersion: 'batch/v1',
+  kind: 'Job',
+  metadata: { name: 'once' },
+  spec: { template: { metadata, spec: pod } },
+};
 
 describe('a pass', () => {
   it('has struck every workload with every fault that applies to it', async () => {

@@ -88,7 +88,12 @@ it("tells a controller's failure as one check does, and without its steps where 
 });
 
 const AGENT = readFileSync('examples/eviction-storm.yaml', 'utf8');
-const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'web' }, spec: { rules: [{ host: 'example.com' }] } };
+const INGRESS = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  metadata: { name: 'web' },
+  spec: { rules: [{ host: 'example.com' }] },
+};
 
 describe('small shards, merged', slow, () => {
   it.each([

@@ -53,10 +53,12 @@ function topologyOf(
   storageClass: StorageClass | undefined,
   node: Node | undefined,
   preferredZones: readonly string[],
+  isShared: boolean,
 ): Requirement[] {
   const { allowedTopologies: terms = [], provisioner = '' } = storageClass ?? {};
   const term = terms.find((each) => node && meetsTopology(each, node)) ?? terms[0];
-  const isDisk = driverAttaches(provisioner, sync.get('CSIDriver', provisioner));
+  // What many nodes can write at once is a file system, whatever its driver is called.
+  const isDisk = !isShared && driverAttaches(provisioner, sync.get('CSIDriver', provisioner));
   const own = (key: string): string | undefined => labelValue(node?.metadata.labels, key);
   if (term) {
     return (term.matchLabelExpressions ?? []).map(({ key, values }) => {
@@ -94,6 +96,7 @@ function* provision(sync: Sync<unknown>, claim: PersistentVolumeClaim, zones: re
     storageClass,
     node && orRetry(node),
     byPreference(zones, claim.metadata.name),
+    claim.spec.volumeMode !== 'Block' && (claim.spec.accessModes ?? []).includes('ReadWriteMany'),
   );
   const provisioner = annotationOf(claim, 'provisioner') ?? '';
   const { accessModes, volumeMode, volumeAttributesClassName, resources } = claim.spec;

@@ -29,6 +29,12 @@ test.each([
   expect(zonesOfVolumes([...cluster, storageClass(fields), claim('data')])).toEqual([undefined]);
 });
 
+test('so does a file system that many nodes write, whatever its driver', () => {
+  const shared = claim('data');
+  const spec = { ...shared.spec, accessModes: ['ReadWriteMany'] };
+  expect(zonesOfVolumes([...nodes, storageClass(), { ...shared, spec }])).toEqual([undefined]);
+});
+
 test('the search parts two disks of one pod, unless their class waits for it', async () => {
   const volumes = ['data', 'logs'].map((name) => ({ name, persistentVolumeClaim: { claimName: name } }));
   const { metadata, spec } = pod('db', { volumes, labels: { app: 'db' } });
