@@ -1,7 +1,7 @@
 // `kubeweave job` under the real Job controller and scheduler. A stand-in kubelet runs each pod's command as a process.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch, web } from '../cli/testing.ts';
@@ -136,7 +136,8 @@ test('a Job retries a killed shard and no other, and its logs merge into the one
       const { child, done } = start([...argv, '--out', out]);
       child.stdin.end(stdin);
       const { status, stdout } = await done;
-      return { status, report: untimed(stdout), trace: readFileSync(join(out, 'no-churn.json'), 'utf8') };
+      const traces = readdirSync(out).map((name) => readFileSync(join(out, name), 'utf8'));
+      return { status, report: untimed(stdout), traces };
     };
     const merged = await outcome(['merge', '-'], pods.map(({ log }) => log).join(''));
     expect(merged.status).toBe(1);
