@@ -84,7 +84,9 @@ export class Runs {
     const launch = (each: Scenario): ReturnType<Launcher> => (each === scenario ? this.booted : launcher(each));
     const sweep = await planSweep(launch, scenario);
     const ofController = (scenario.controller ? await outages(this.launch) : []).map((drive) => this.turnOf(drive));
-    return { ...sweep, required: inTurns([ofController, sweep.required]) };
+    // The user's code is the likeliest to be wrong, so it gets two turns in three.
+    const halves = [0, 1].map((half) => ofController.filter((_, index) => index % 2 === half));
+    return { ...sweep, required: inTurns([...halves, sweep.required]) };
   }
 
   private turnOf(drive: Drive): Turn {
