@@ -51,6 +51,13 @@ export const stockFailures: readonly StockFailure[] = [
     breaks: 'no-churn',
   },
   {
+    id: 'statefulset-pod-loses-claim',
+    status: 'open',
+    summary:
+      'Under `whenScaled: Delete`, a StatefulSet that is scaled down and at once up again can have a pod that waits for ever on a claim that is being deleted.',
+    breaks: 'replicas-converge',
+  },
+  {
     id: 'recount-undoes-quota-charge',
     status: 'open',
     summary:

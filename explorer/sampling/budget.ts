@@ -9,9 +9,10 @@ import { DEFAULT_RELEASE } from '../../model/releases/numbers.ts';
 
 /**
  * `mistakes`: the components are known to keep these properties under these faults, so only the input can be wrong.
+ * `mistakes-in-steps`: the same, but the user's steps can race with each other and with the components.
  * `races`: that is not known. `known-race`: some component is known not to.
  */
-export type Target = 'mistakes' | 'races' | 'known-race';
+export type Target = 'mistakes' | 'mistakes-in-steps' | 'races' | 'known-race';
 
 export interface Progress {
   readonly runs: number;
@@ -23,7 +24,7 @@ export interface Progress {
 }
 
 /** A search for mistakes ends after this many runs in a row that reach nothing new. */
-const PATIENCE = 40;
+const PATIENCE: Partial<Record<Target, number>> = { mistakes: 40, 'mistakes-in-steps': 400 };
 /** A few seconds for a small input. */
 const RACE_STEPS = 160_000;
 /** A big input's runs are long. It gets this many all the same, up to ten times the steps. */
@@ -39,12 +40,13 @@ export function targetOf(scenario: Scenario): Target {
   const isExtra = ({ id, offByDefault }: Property): boolean =>
     offByDefault === true && scenario.properties.includes(id);
   const isProven = faults.every((id) => defaultFaults.includes(id)) && !properties.some(isExtra);
-  return isProven && kubernetes === DEFAULT_RELEASE ? 'mistakes' : 'races';
+  if (!isProven || kubernetes !== DEFAULT_RELEASE) return 'races';
+  return scenario.operations.length > 0 ? 'mistakes-in-steps' : 'mistakes';
 }
 
 /** From 0. At 1 or more the search is over. */
 export function defaultSpent(target: Target, { runs, effort, novelRuns, failed }: Progress): number {
   const steps = effort / RACE_STEPS / (target === 'known-race' && !failed ? KNOWN_RACE_FACTOR : 1);
   const ofRaces = Math.min(steps, Math.max(runs / FEWEST_RUNS, steps / 10));
-  return target === 'mistakes' ? Math.max(ofRaces, runs / (novelRuns + PATIENCE)) : ofRaces;
+  return Math.max(ofRaces, runs / (novelRuns + (PATIENCE[target] ?? Infinity)));
 }

@@ -47,6 +47,8 @@ const threshold: Setting<number> = {
 const KEY = 'pods';
 const PERIOD = 20 * SECOND;
 const QUARANTINE = 40 * SECOND;
+/** Collecting a DaemonSet's failed pod gets round its back-off, so the two can go on for ever, one tick at a time. */
+const SURPLUS_ROUNDS = 30;
 
 interface Memory {
   /** When each missing node is to be looked up live. */
@@ -91,7 +93,8 @@ type Victim = Readonly<{ pod: Pod; cause: CollectionCause }>;
 function survey(context: Context<Memory>, rules: Rules): { victims: Victim[]; suspects: string[] } {
   const { memory, now } = context;
   const pods = context.list('Pod');
-  const surplus = new Set(overThreshold(pods, rules.keep));
+  const over = overThreshold(pods, rules.keep);
+  const surplus = new Set(over.length > 0 && context.anotherRound(KEY, SURPLUS_ROUNDS) ? over : []);
   const victims: Victim[] = [...surplus].map((pod) => ({ pod, cause: 'over-threshold' }));
   const missing = new Set<string>();
   for (const pod of pods) {
