@@ -24,7 +24,7 @@ export interface Progress {
 }
 
 /** A search for mistakes ends after this many runs in a row that reach nothing new. */
-const PATIENCE: Partial<Record<Target, number>> = { mistakes: 40, 'mistakes-in-steps': 400 };
+const PATIENCE: Partial<Record<Target, number>> = { mistakes: 100, 'mistakes-in-steps': 400 };
 /** A few seconds for a small input. */
 const RACE_STEPS = 160_000;
 /** A big input's runs are long. It gets this many all the same, up to ten times the steps. */
