@@ -29,7 +29,7 @@ function joinCoverage(parts: readonly Coverage[]): Coverage[] {
 }
 
 export function excusedOf(runs: Iterable<readonly [key: string, runs: number]>): Excused[] {
-  return [...groupBy([...runs], ([key]) => key)]
+  return [...groupBy(runs, ([key]) => key)]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([key, own]) => {
       const [property = '', assumption = ''] = key.split(' ');

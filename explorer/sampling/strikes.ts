@@ -2,6 +2,7 @@
 import { workloadIdOf } from '../../model/apiserver/ownership.ts';
 import type { Action, FaultAction, FaultId } from '../../model/client/actions.ts';
 import { taskOf } from '../../model/client/tasks.ts';
+import { memoize } from '../../model/objects/memo.ts';
 import { fairAction, SETTLE_HORIZON } from '../../model/transitions.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Run } from '../../run/run.ts';
@@ -19,11 +20,11 @@ export interface Strike {
 
 /** The cluster may never be idle. */
 const START_UP_STEPS = 3000;
-const START_UP_STEPS_PER_STRIKE = 2000;
+const START_UP_STEPS_PER_OBJECT = 2000;
 
 async function failCreates(run: Run, fault: FaultId, hits: Set<Hit>): Promise<Action[]> {
   const { world, history } = run;
-  const limit = START_UP_STEPS + START_UP_STEPS_PER_STRIKE * world.config.scenario.objects.length;
+  const limit = START_UP_STEPS + START_UP_STEPS_PER_OBJECT * world.config.scenario.objects.length;
   for (let action; hits.size > 0 && history.length < limit && (action = fairAction(world, SETTLE_HORIZON));) {
     const request = action.verb === 'send' ? taskOf(world, action)?.item?.request : undefined;
     const isCreate = request?.verb === 'create' && request.kind === 'Pod';
@@ -53,7 +54,7 @@ export async function strikeAtOnce(origin: Origin, actions: readonly Action[]): 
   return endAndSummarize(run, [...origin.schedule, ...(await followLoosely(run, actions))]);
 }
 
-const undisturbed = new WeakMap<Origin, Promise<RunSummary>>();
+const undisturbed = memoize((origin: Origin): Promise<RunSummary> => deliver(origin, []));
 
 /**
  * The strikes are of one fault. Together they exceed `--max-faults`, so their run can only clear them. If it does not,
@@ -63,16 +64,15 @@ export async function strikeAll(origin: Origin, strikes: readonly Strike[]): Pro
   const together = await deliver(origin, strikes);
   if (strikes.length <= 1) return together;
 
-  const plain = undisturbed.get(origin) ?? deliver(origin, []);
-  undisturbed.set(origin, plain);
-  const { failures } = await plain;
+  const plain = await undisturbed(origin);
+  const { failures } = plain;
   const known = new Set(failures.map(({ finding }) => findingKey(finding)));
   const hit = new Set(together.hits);
   const isClear =
     together.failures.every(({ finding }) => known.has(findingKey(finding))) &&
     strikes.every(({ hits }) => hits.every((each) => hit.has(each)));
   if (isClear) return { ...together, failures };
-  if ((await plain).outcome === 'undecided') return plain;
+  if (plain.outcome === 'undecided') return plain;
 
   const half = Math.ceil(strikes.length / 2);
   const halves = [await strikeAll(origin, strikes.slice(0, half)), await strikeAll(origin, strikes.slice(half))];

@@ -38,9 +38,9 @@ export interface Sweep {
 
 /** With more workloads than this, a run strikes many of them. */
 export const FEW_WORKLOADS = 8;
-const FEW_NODES = 12;
 /** How many runs then share one fault's strikes. */
 const BATCHES = 4;
+const FEW_NODES = 12;
 
 /** The first of each list, then the second of each, and so on. */
 export function inTurns<T extends object>(lists: readonly (readonly T[])[]): T[] {

@@ -31,9 +31,6 @@ function judgeCollection({ world, exercised }: Judge<Seen>): Violation | undefin
     const others = [...lastingOf(world).kindsRead].flatMap((each) => listObjects(world.store, each));
     const owner = [...named, ...others].find((each) => uidOf(each) === reference.uid);
     if (!owner || isTerminating(owner)) continue;
-    // Kubernetes takes an owner in another namespace to be absent. That is a mistake only in a controller that counts on it.
-    const isElsewhere = ![undefined, child.metadata.namespace].includes(owner.metadata.namespace);
-    if (isElsewhere && !hasController(world.config.scenario)) continue;
     return {
       cause: 'collected',
       message: `The garbage collector deletes ${describeId(idOf(child))}, which belongs to the live ${describeId(idOf(owner))}: it looked for that owner's UID in another place, and holds it to be gone.`,

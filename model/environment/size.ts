@@ -2,6 +2,7 @@
 import type { Store } from '../apiserver/store.ts';
 import { hashValue } from '../objects/equality.ts';
 import { idOf, isKind, podTemplateOf } from '../objects/kinds.ts';
+import { memoize } from '../objects/memo.ts';
 import { type ApiObject, controllerOf, findCondition } from '../objects/meta.ts';
 import { HOSTNAME_LABEL, type Node } from '../objects/node.ts';
 import { allObjects, type Scenario } from './scenario.ts';
@@ -56,8 +57,8 @@ export function topWorkloads(scenario: Scenario): ApiObject[] {
 }
 
 /** The same for nodes that differ only in name. */
-export function nodeClassOf({ metadata, spec, status }: Node): number {
+export const nodeClassOf = memoize(({ metadata, spec, status }: Node): number => {
   const ready = findCondition(status?.conditions, 'Ready')?.status;
   const labels = { ...metadata.labels, [HOSTNAME_LABEL]: '' };
   return hashValue([labels, spec?.taints, spec?.unschedulable, status?.allocatable, ready]);
-}
+});
