@@ -1,7 +1,9 @@
 // Store conformance: the model and a real API server get the same generated scripts, and must say the same.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import type { ApiServerPolicies } from '../../model/apiserver/server.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
+import { SECOND } from '../../model/objects/time.ts';
 import { modelSession } from './model-session.ts';
 import type { Script } from './script.ts';
 import { scriptsFor } from './scripts.ts';
@@ -53,15 +55,27 @@ interface StoreResult {
   readonly failure?: Readonly<{ script: Script; disagreement: string }>;
 }
 
+/**
+ * The model's clock stands still during a script. A real server sorts `managedFields` by the second of each write, so a
+ * tick can turn an apply that changes nothing into a write. A script that applies gets this many tries to avoid that.
+ */
+const TRIES_WITH_APPLIES = 4;
+
+async function compare(
+  script: Script,
+  { kubernetes, openSession, broken }: StoreCheck,
+): Promise<Readonly<{ real: Transcript; found: string | undefined }>> {
+  for (let tries = script.some(({ verb }) => verb === 'apply') ? TRIES_WITH_APPLIES : 1; ; tries--) {
+    const real = await transcribe(script, await openSession());
+    const found = await disagreement(kubernetes, { script, real }, broken);
+    if (!found || tries === 1) return { real, found };
+    await sleep(SECOND - (Date.now() % SECOND));
+  }
+}
+
 /** Stops at the first disagreement, and shrinks its script. */
-export async function checkStore({
-  kubernetes,
-  openSession,
-  requests,
-  seed,
-  scripts = scriptsFor(kubernetes),
-  broken,
-}: StoreCheck): Promise<StoreResult> {
+export async function checkStore(check: StoreCheck): Promise<StoreResult> {
+  const { kubernetes, requests, seed, scripts = scriptsFor(kubernetes) } = check;
   const agreed: Exchange[] = [];
   let made = 0;
   for (let run = 0; made < requests; run++) {
@@ -69,13 +83,9 @@ export async function checkStore({
     let fault: Error | undefined;
     const property = fc.asyncProperty(scripts, async (script) => {
       // A lost server is no disagreement, so there is nothing to shrink.
-      const real = fault
-        ? undefined
-        : await openSession()
-            .then((session) => transcribe(script, session))
-            .catch((error: Error) => void (fault = error));
-      if (!real) return true;
-      const found = await disagreement(kubernetes, { script, real }, broken);
+      const compared = fault ? undefined : await compare(script, check).catch((error: Error) => void (fault = error));
+      if (!compared) return true;
+      const { real, found } = compared;
       if (found) {
         failure = { script, disagreement: found };
       } else if (!failure) {
