@@ -1,11 +1,12 @@
 // Makes a scenario fit for a cluster that it shares with others, and whose containers are make-believe.
 import { allObjects, type Scenario } from '../../model/environment/scenario.ts';
+import { unknownPortOf } from '../../model/kubelet/probes.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { behavioursOf } from '../../model/objects/behaviour.ts';
 import { hookLength } from '../../model/objects/hooks.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import type { LifecycleHandler, Pod, Probe, Volume } from '../../model/objects/pod.ts';
+import type { Container, LifecycleHandler, Pod, Probe, Volume } from '../../model/objects/pod.ts';
 import { SECOND } from '../../model/objects/time.ts';
 
 /** Ties a scenario's namespaces to its nodes, through the PodNodeSelector admission plugin. */
@@ -45,8 +46,9 @@ export function promptPods({ objects }: Scenario): Pod[] {
 }
 
 /** Every probe and hook becomes a command that the fake runtime answers, so no kubelet connects to anything. */
-function rewriteField(field: string, value: unknown): unknown {
-  if (PROBES.includes(field)) {
+function rewriteField(holder: object, field: string, value: unknown): unknown {
+  // A probe of an unknown port fails before it reaches any network.
+  if (PROBES.includes(field) && !unknownPortOf(value as Probe, holder as Container)) {
     const { initialDelaySeconds, periodSeconds, successThreshold, failureThreshold, terminationGracePeriodSeconds } =
       value as Probe;
     const timing = {
@@ -70,7 +72,7 @@ export function isolate(scenario: Scenario, prefix: string): Scenario {
   const objects = allObjects(scenario);
   const nodes = objects.filter((object) => isKind(object, 'Node')).map(({ metadata }) => metadata.name);
   const renamed = JSON.parse(JSON.stringify(scenario), function (this: object, field, value: unknown) {
-    if (typeof value !== 'string') return rewriteField(field, value);
+    if (typeof value !== 'string') return rewriteField(this, field, value);
     return field === 'namespace' || nodes.includes(value) ? prefix + value : value;
   }) as Scenario;
   const annotations = { 'scheduler.alpha.kubernetes.io/node-selector': `${SCENARIO_LABEL}=${prefix}0` };

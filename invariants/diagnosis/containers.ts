@@ -2,10 +2,11 @@
 import { isMet } from '../../model/environment/dependencies.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { Path } from '../../model/kinds/validation/errors.ts';
+import { breaksNonRootPolicy } from '../../model/kubelet/containers.ts';
 import { kubeletName } from '../../model/kubelet/kubelet.ts';
 import { isRunning, type RuntimeContainer, sandboxId } from '../../model/kubelet/machine.ts';
 import type { KubeletMemory, Waiting } from '../../model/kubelet/memory.ts';
-import { allowanceOf, type FatalProbe } from '../../model/kubelet/probes.ts';
+import { allowanceOf, type FatalProbe, unknownPortOf } from '../../model/kubelet/probes.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { type Behaviour, behavioursOf, formatNeed } from '../../model/objects/behaviour.ts';
 import { environmentReferences, volumeReferences } from '../../model/objects/config-references.ts';
@@ -64,6 +65,30 @@ function killedByProbe(pod: Pod, behaviour: Behaviour, probe: FatalProbe): Conta
   };
 }
 
+function rootForbidden(pod: Pod, behaviour: Behaviour): ContainerFault {
+  const { name, securityContext } = behaviour.spec;
+  const path = ['securityContext', 'runAsUser'];
+  return {
+    cause: 'runs-as-root',
+    predicate: `cannot start its ${nameOf(behaviour)} (CreateContainerConfigError): it has runAsUser 0 under runAsNonRoot`,
+    remedy: `Run ${name} as another user, or set runAsNonRoot: false in its own securityContext.`,
+    site: securityContext?.runAsUser === undefined ? inPodSpec(...path) : inContainer(pod, name, ...path),
+  };
+}
+
+function probesUnknownPort(pod: Pod, behaviour: Behaviour): ContainerFault | undefined {
+  const { spec } = behaviour;
+  const probe = (['startupProbe', 'readinessProbe'] as const).find((each) => unknownPortOf(spec[each], spec));
+  if (!probe) return undefined;
+  const known = spec.ports?.flatMap(({ name }) => name ?? []) ?? [];
+  return {
+    cause: 'probe-port-unknown',
+    predicate: `never becomes ready: the ${probe} of its ${nameOf(behaviour)} names the port ${unknownPortOf(spec[probe], spec)}, which that container lacks`,
+    remedy: `Give the probe a number, or the name of one of the container's own ports${known.length > 0 ? `: ${known.join(', ')}` : ''}.`,
+    site: inContainer(pod, spec.name, probe, spec[probe]?.httpGet ? 'httpGet' : 'tcpSocket', 'port'),
+  };
+}
+
 function faultOf(
   world: World,
   pod: Pod,
@@ -83,6 +108,8 @@ function faultOf(
       site: inContainer(pod, spec.name, 'image'),
     };
   }
+  if (waiting?.reason === 'CreateContainerConfigError' && breaksNonRootPolicy(pod, spec))
+    return rootForbidden(pod, behaviour);
   if (waiting && waiting.reason !== 'CrashLoopBackOff') return missing(pod, behaviour, waiting);
   if (!container || container.ready || (behaviour.role === 'init' && container.exit?.code === 0)) return undefined;
   if (outOfMemory) {
@@ -112,7 +139,7 @@ function faultOf(
   if (!behaviour.becomesReady) return { cause: 'never-ready', predicate: 'runs but never becomes ready', remedy };
   if (behaviour.role === 'init' && behaviour.duration === Infinity)
     return { cause: 'init-never-ends', predicate: `never gets past its ${name}`, remedy, site };
-  if (container.restarts <= 1 && !waiting) return undefined;
+  if (container.restarts <= 1 && !waiting) return probesUnknownPort(pod, behaviour);
   const which = behavioursOf(pod).length > 1 ? `, in its ${name}` : '';
   return { cause: 'crash-looping', predicate: `keeps exiting and being restarted${which}`, remedy, site };
 }

@@ -32,6 +32,18 @@ test.each([
     [web(main({ livenessProbe: { tcpSocket: { port: 1 } } }), says({ 'startup-seconds': '90' }))],
   ],
   [
+    'replicas-converge probe-port-unknown containers.0.readinessProbe.httpGet.port',
+    [web(main({ ports: [{ name: 'http', containerPort: 80 }], readinessProbe: { httpGet: { port: 'health' } } }))],
+  ],
+  [
+    'replicas-converge probe-port-unknown containers.0.startupProbe.tcpSocket.port',
+    [web(main({ startupProbe: { tcpSocket: { port: 'http' } } }))],
+  ],
+  [
+    'replicas-converge runs-as-root containers.0.securityContext.runAsUser',
+    [web(main({ securityContext: { runAsUser: 0 } }), { securityContext: { runAsNonRoot: true } })],
+  ],
+  [
     'replicas-converge out-of-memory containers.0.resources.limits.memory',
     [web(main({ resources: { limits: { memory: '1Gi' } } }), says({ usage: 'memory=2Gi' }))],
   ],

@@ -69,6 +69,15 @@ describe('starting', () => {
     expect(shown(settle(start(podOf(main, facts))))).toEqual(['0 Running', `${seconds} Running ready`]);
   });
 
+  it.each([
+    [{ ports: [{ name: 'http', containerPort: 80 }], readinessProbe: { httpGet: { port: 'http' } } }, {}],
+    [{ livenessProbe: { httpGet: { port: 'http' } } }, {}],
+    [{ securityContext: { runAsUser: 0, runAsNonRoot: false } }, { securityContext: { runAsNonRoot: true } }],
+    [{ securityContext: { runAsUser: 1 } }, { securityContext: { runAsNonRoot: true, runAsUser: 0 } }],
+  ])('with %j in a pod with %j gets ready', (main, spec) => {
+    expect(shown(settle(start(podOf(main, {}, spec))))).toEqual(['0 Running ready']);
+  });
+
   it('without a probe is ready before it serves', () => {
     const world = start(podOf({}, { 'startup-seconds': 30 }));
     wait(world, 29 * SECOND);

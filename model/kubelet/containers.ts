@@ -3,7 +3,7 @@
 import { type Behaviour, behavioursOf, ExitCode } from '../objects/behaviour.ts';
 import { environmentReferences, volumeReferences } from '../objects/config-references.ts';
 import { keyOf, uidOf } from '../objects/meta.ts';
-import type { Pod } from '../objects/pod.ts';
+import type { Container, Pod } from '../objects/pod.ts';
 import { formatDuration, SECOND } from '../objects/time.ts';
 import { missingConfig } from './configuration.ts';
 import { type Exit, isRunning, type RuntimeContainer, type Sandbox } from './machine.ts';
@@ -98,11 +98,27 @@ export function noteExit(sync: PodSync, behaviour: Behaviour, index: number): vo
   exitContainer(runtimeOf(kubelet), worker.sandbox, index, cause, stopping?.code ?? behaviour.exitCode);
 }
 
+/** Whether the container is to run as user 0 and as non-root. The user that an image names is not known. */
+export function breaksNonRootPolicy({ spec }: Pod, { securityContext: own }: Container): boolean {
+  const shared = spec.securityContext;
+  return (own?.runAsUser ?? shared?.runAsUser) === 0 && (own?.runAsNonRoot ?? shared?.runAsNonRoot) === true;
+}
+
+/** As the kubelet's messages name a pod. */
+function podLabel(pod: Pod): string {
+  return `${pod.metadata.name}_${pod.metadata.namespace}(${uidOf(pod)})`;
+}
+
 function obstacleTo({ kubelet, worker: { pod } }: PodSync, { spec, pullFails }: Behaviour): Waiting | undefined {
   if (pullFails) return { reason: 'ImagePullBackOff', message: `Back-off pulling image "${spec.image}"` };
   const missing = missingConfig(kubelet, pod, environmentReferences(spec));
-  if (missing) kubelet.awaitChange(keyOf(pod));
-  return missing && { reason: 'CreateContainerConfigError', message: missing.message };
+  if (missing) {
+    kubelet.awaitChange(keyOf(pod));
+    return { reason: 'CreateContainerConfigError', message: missing.message };
+  }
+  if (!breaksNonRootPolicy(pod, spec)) return undefined;
+  const message = `container's runAsUser breaks non-root policy (pod: "${podLabel(pod)}", container: ${spec.name})`;
+  return { reason: 'CreateContainerConfigError', message };
 }
 
 function start(sync: PodSync, behaviour: Behaviour, index: number): void {
@@ -134,10 +150,9 @@ function scheduleRestart(sync: PodSync, behaviour: Behaviour, index: number, exi
   if (exit.cause !== 'changed' && ruleFor(behaviour, exit.code)?.action === 'RestartAllContainers') restartAll(sync);
   const delay = backOff(state, exit, config.delays);
   if (delay === 0) return;
-  const { name, namespace } = worker.pod.metadata;
   // As Go writes a duration.
   const wait = formatDuration(delay).replace(/m$/, 'm0s');
-  const message = `back-off ${wait} restarting failed container=${behaviour.spec.name} pod=${name}_${namespace}(${uidOf(worker.pod)})`;
+  const message = `back-off ${wait} restarting failed container=${behaviour.spec.name} pod=${podLabel(worker.pod)}`;
   setWaiting(sync, index, { reason: 'CrashLoopBackOff', message });
 }
 

@@ -1,7 +1,7 @@
 // When a container passes or fails its probes. Upstream: pkg/kubelet/prober. No probe is run: the moments follow from
 // how long the container takes to start, so a probe that changes nothing takes no step.
 import type { Behaviour } from '../objects/behaviour.ts';
-import type { Probe } from '../objects/pod.ts';
+import type { Container, Probe } from '../objects/pod.ts';
 import { SECOND } from '../objects/time.ts';
 import type { RuntimeContainer } from './machine.ts';
 
@@ -27,6 +27,15 @@ export function allowanceOf(probe: Probe): number {
   return delayOf(probe) + (probe.failureThreshold ?? 3) * periodOf(probe);
 }
 
+/**
+ * The name of the probe's port, if its own container has no port of that name. Such a probe ends in an error, which
+ * the kubelet counts as neither a success nor a failure.
+ */
+export function unknownPortOf(probe: Probe | undefined, { ports }: Container): string | undefined {
+  const port = (probe?.httpGet ?? probe?.tcpSocket)?.port;
+  return typeof port === 'string' && !ports?.some(({ name }) => name === port) ? port : undefined;
+}
+
 /** The first of the probe's ticks from `first` on that is not before `time`. */
 function tickAfter(probe: Probe, first: number, time: number): number {
   return first + Math.max(0, Math.ceil((time - first) / periodOf(probe))) * periodOf(probe);
@@ -45,17 +54,20 @@ export function probeResults(behaviour: Behaviour, container: RuntimeContainer, 
   let failure: ProbeResults['failure'];
   if (isProbed) {
     startedAt += behaviour.postStart ?? 0;
-    if (startupProbe) {
+    if (unknownPortOf(startupProbe, behaviour.spec)) startedAt = Infinity;
+    else if (startupProbe) {
       const first = startedAt + delayOf(startupProbe) + periodOf(startupProbe);
       const at = startedAt + allowanceOf(startupProbe);
       if (upAt > at) failure = { probe: 'startupProbe', at };
       startedAt = tickAfter(startupProbe, first, upAt);
     }
   }
-  if (isProbed && livenessProbe && !startupProbe && aliveAt > begun + allowanceOf(livenessProbe))
+  const checksLiveness = isProbed && livenessProbe && !startupProbe && !unknownPortOf(livenessProbe, behaviour.spec);
+  if (checksLiveness && aliveAt > begun + allowanceOf(livenessProbe))
     failure = { probe: 'livenessProbe', at: begun + allowanceOf(livenessProbe) };
 
   let readyAt = behaviour.becomesReady ? startedAt : Infinity;
+  if (isProbed && unknownPortOf(readinessProbe, behaviour.spec)) readyAt = Infinity;
   if (isProbed && readinessProbe && readyAt < Infinity) {
     // The kubelet probes a container's readiness as soon as it has started, without waiting for a tick.
     const first = Math.max(startedAt, begun + delayOf(readinessProbe));

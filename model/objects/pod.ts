@@ -15,6 +15,8 @@ export type ContainerPort = Readonly<{
   protocol?: string;
 }>;
 export type Probe = Readonly<{
+  httpGet?: Readonly<{ port: number | string }>;
+  tcpSocket?: Readonly<{ port: number | string }>;
   initialDelaySeconds?: number;
   periodSeconds?: number;
   successThreshold?: number;
@@ -41,6 +43,7 @@ export type RestartRule = Readonly<{
   action: string;
   exitCodes?: Readonly<{ operator: string; values?: readonly number[] }>;
 }>;
+type RunAs = Readonly<{ runAsUser?: number; runAsNonRoot?: boolean }>;
 export type Container = Readonly<{
   name: string;
   image?: string;
@@ -54,6 +57,7 @@ export type Container = Readonly<{
   livenessProbe?: Probe;
   readinessProbe?: Probe;
   lifecycle?: Readonly<{ postStart?: LifecycleHandler; preStop?: LifecycleHandler }>;
+  securityContext?: RunAs;
   env?: readonly EnvVar[];
   envFrom?: readonly Readonly<{ configMapRef?: ConfigSource; secretRef?: ConfigSource }>[];
   volumeMounts?: readonly Readonly<{ name: string }>[];
@@ -115,7 +119,7 @@ export type PodSpec = Readonly<{
   terminationGracePeriodSeconds?: number;
   activeDeadlineSeconds?: number;
   os?: Readonly<{ name: string }>;
-  securityContext?: Readonly<{ sysctls?: readonly Readonly<{ name: string }>[] }>;
+  securityContext?: RunAs & Readonly<{ sysctls?: readonly Readonly<{ name: string }>[] }>;
   hostNetwork?: boolean;
   hostname?: string;
   subdomain?: string;
