@@ -11,6 +11,8 @@ export interface Alarm {
   readonly repeats: boolean;
   /** Whether it keeps the process alive. */
   ref: boolean;
+  /** It is the API server's, such as a watch's time-out. */
+  readonly ofServer?: boolean;
   fire(): void;
 }
 

@@ -54,7 +54,7 @@ export function serve(
     },
     follow: (watch, sink) => streams.start(watch, sink),
     after(delay, fire) {
-      const alarm = { delay, repeats: false, ref: false, fire };
+      const alarm = { delay, repeats: false, ref: false, ofServer: true, fire };
       link.setAlarm(alarm);
       return () => link.clearAlarm(alarm);
     },

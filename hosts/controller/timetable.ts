@@ -80,7 +80,10 @@ export class Timetable {
       this.idle[pace] = Math.min(...alike.map(({ idle }) => idle)) + 1;
       if (pace === 'slow') this.age = Math.min(...alike.map(({ age }) => age)) + 1;
     }
-    for (const [alarm, entry] of due.sort(([, a], [, b]) => a.at - b.at)) {
+    // The server does not sleep. Its overdue timers take a step first, or the code would think that a watch has stalled.
+    const overdue = [...this.entries].filter(([{ ofServer }, { at }]) => ofServer && at < now);
+    const first = due.length > 0 && overdue.length > 0 ? overdue : due;
+    for (const [alarm, entry] of first.sort(([, a], [, b]) => a.at - b.at)) {
       if (this.entries.get(alarm) !== entry) continue;
       if (alarm.repeats) this.set(alarm, now);
       else this.entries.delete(alarm);

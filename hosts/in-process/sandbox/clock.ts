@@ -8,45 +8,45 @@ import { type Callable, type Guest, patch } from './guest.ts';
 const LONGEST_DELAY = 2 ** 31 - 1;
 const numbered = new WeakMap<Guest, Timeout[]>();
 
-/** Stands for Node's `Timeout`. */
+/** Stands for Node's `Timeout`. Its fields are hidden from code that clones or logs it. */
 class Timeout {
-  private readonly guest: Guest;
-  private readonly alarm: Alarm;
+  readonly #guest: Guest;
+  readonly #alarm: Alarm;
 
   constructor(guest: Guest, fire: () => void, wanted: unknown, repeats: boolean) {
     const delay = Number(wanted);
-    this.guest = guest;
-    this.alarm = { delay: delay >= 1 && delay <= LONGEST_DELAY ? Math.trunc(delay) : 1, repeats, ref: true, fire };
+    this.#guest = guest;
+    this.#alarm = { delay: delay >= 1 && delay <= LONGEST_DELAY ? Math.trunc(delay) : 1, repeats, ref: true, fire };
     this.refresh();
   }
 
   refresh(): this {
-    if (!this.guest.fate) this.guest.system.setAlarm(this.alarm);
+    if (!this.#guest.fate) this.#guest.system.setAlarm(this.#alarm);
     return this;
   }
 
   close(): this {
-    this.guest.system.clearAlarm(this.alarm);
+    this.#guest.system.clearAlarm(this.#alarm);
     return this;
   }
 
   ref(): this {
-    this.alarm.ref = true;
+    this.#alarm.ref = true;
     return this;
   }
 
   unref(): this {
-    this.alarm.ref = false;
+    this.#alarm.ref = false;
     return this;
   }
 
   hasRef(): boolean {
-    return this.alarm.ref;
+    return this.#alarm.ref;
   }
 
   [Symbol.toPrimitive](): number {
-    const all = numbered.get(this.guest) ?? [];
-    numbered.set(this.guest, all);
+    const all = numbered.get(this.#guest) ?? [];
+    numbered.set(this.#guest, all);
     return all.indexOf(this) + 1 || all.push(this);
   }
 }

@@ -9,7 +9,8 @@ import type { Connection } from './connection.ts';
 
 export type Fate = Readonly<{ how: 'threw'; error: unknown } | { how: 'exited'; code: number } | { how: 'killed' }>;
 
-const context = new AsyncLocalStorage<Guest | null>();
+/** Before Node 24 every promise holds its store as a property. A function hides the run from code that clones or logs one. */
+const context = new AsyncLocalStorage<(() => Guest) | null>();
 
 export class Guest {
   readonly system: System;
@@ -28,6 +29,7 @@ export class Guest {
   readonly locate: (text: string) => string;
   private readonly seed: number;
   private draws = 0;
+  private readonly store = (): Guest => this;
 
   constructor(system: System, seed: string, locate = (text: string) => text) {
     this.locate = locate;
@@ -37,7 +39,7 @@ export class Guest {
 
   /** Runs a piece of its code, unless it is dead. */
   attempt(code: () => void): void {
-    context.run(this, () => {
+    context.run(this.store, () => {
       try {
         if (!this.fate) code();
       } catch (error) {
@@ -48,7 +50,7 @@ export class Guest {
 
   kill(): void {
     this.fate ??= { how: 'killed' };
-    context.run(this, () => this.connections.forEach((connection) => connection.drop()));
+    context.run(this.store, () => this.connections.forEach((connection) => connection.drop()));
   }
 
   /** 32 bits. */
@@ -86,7 +88,7 @@ export function outsideGuest<T>(code: () => T): T {
 }
 
 export function currentGuest(): Guest | undefined {
-  return context.getStore() ?? undefined;
+  return context.getStore()?.();
 }
 
 export type Callable = (...values: unknown[]) => unknown;
@@ -106,12 +108,12 @@ export function patch(owner: object, name: string, stand: Stand): void {
   if (typeof real !== 'function' || patches.has(real)) return;
   const proxy = new Proxy(real, {
     apply(target, self, values: unknown[]): unknown {
-      const guest = context.getStore();
+      const guest = currentGuest();
       if (!guest) return Reflect.apply(target, self, values);
       return stand(guest, values, (others = values) => Reflect.apply(target, self, others), self);
     },
     construct(target, values: unknown[], newTarget): object {
-      const guest = context.getStore();
+      const guest = currentGuest();
       const original = (others = values): object =>
         Reflect.construct(target, others, newTarget === proxy ? target : newTarget) as object;
       return guest ? (stand(guest, values, original, target) as object) : original();
