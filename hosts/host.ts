@@ -108,6 +108,8 @@ export interface HostedProcess {
   kill(): void;
 }
 
+export const LEAST_STEP_COST = 2.5;
+
 export interface Host {
   /** For messages. */
   readonly name: string;
@@ -115,6 +117,8 @@ export interface Host {
   readonly cached: readonly string[];
   /** Whether one schedule must always give the same steps. A check then refuses a controller for which it does not. */
   readonly isDeterministic: boolean;
+  /** What a step costs, in those of the model alone. It must not depend on the machine. By default the least. */
+  stepCost?(): number;
   /** `seed` is that of its random numbers. */
   spawn(link: Link, seed: string): HostedProcess;
 }

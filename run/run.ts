@@ -58,6 +58,8 @@ export class Run {
   controllerConnected = false;
   /** How many of its steps were taken by the run that it was forked from. */
   forkedAt = 0;
+  /** What one of its steps costs, in those of the model alone. */
+  stepCost = 1;
   /** Awaited now and then in a long run. */
   pause: (() => Promise<void>) | undefined;
   private readonly monitors: Monitor[];

@@ -13,8 +13,6 @@ import { withSmallerCluster } from './smaller.ts';
 
 /** How many steps may be replayed to shrink one failure. */
 const SHRINK_STEPS = 100_000;
-/** A step of a user's controller costs many of the model's. */
-const CONTROLLER_SHRINK_STEPS = 40_000;
 /** For a failure that needs no bad luck. Its story is that of a plain run, which a shorter schedule hardly improves. */
 const PLAIN_SHRINK_STEPS = 2500;
 /** Fresh runs seldom gain, so they may cost only this many times what the edits did. */
@@ -47,7 +45,7 @@ async function searchAfresh(
   const sample = sampler(launcher, { ...scenario, faults: faultsIn(trials.best) }, seed);
   for (let index = 1; index <= FRESH_RUNS && (await mayGoOn()); index++) {
     const { steps, failures } = await sample(index);
-    trials.stepsLeft -= steps;
+    trials.stepsLeft -= steps * trials.stepCost;
     const failure = failures.find(({ finding }) => findingKey(finding) === trials.key);
     const other = failure && { scenario, ...failure };
     if (other && (scenario === trials.best.scenario || trials.keepsCause(other)))
@@ -74,7 +72,7 @@ async function shrinkInStages(launcher: Launcher, trials: Trials, budget: number
     // On top, one replay for each object that may turn out to be a bystander.
     const { scenario, finding } = trials.best;
     const objects = scenario.objects.length - nodesOf(scenario).length;
-    trials.stepsLeft = Math.min(trials.stepsLeft, PLAIN_SHRINK_STEPS + objects * finding.length);
+    trials.stepsLeft = Math.min(trials.stepsLeft, (PLAIN_SHRINK_STEPS + objects * finding.length) * trials.stepCost);
     return drive(trials, plainPasses);
   }
   await drive(trials, allPasses);
@@ -99,9 +97,7 @@ export async function shrink(
   failures = 1,
 ): Promise<Counterexample> {
   // A long run's first few reductions are worth having, whatever they cost.
-  const budget = failure.scenario.controller
-    ? shrinkShare(failures) * CONTROLLER_SHRINK_STEPS + 30 * failure.finding.length
-    : shrinkShare(failures) * SHRINK_STEPS + 100 * failure.finding.length;
+  const budget = shrinkShare(failures) * SHRINK_STEPS + 100 * failure.finding.length;
   const trials = new Trials(launcher, failure, budget, interrupted);
   await shrinkInStages(launcher, trials, budget).catch((error: unknown) => {
     if (!(error instanceof Stopped)) throw error;

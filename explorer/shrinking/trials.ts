@@ -61,7 +61,10 @@ export class Trials {
   best: Counterexample;
   /** What each step of the best schedule depends on, once that has been replayed. */
   links: readonly Link[] | undefined;
+  /** In steps of the model alone. */
   stepsLeft: number;
+  /** That of the runs so far. */
+  stepCost = 1;
   /** The failure has shown with no lag and no fault. */
   isPlain: boolean;
   readonly key: string;
@@ -105,7 +108,7 @@ export class Trials {
     const taken = await followLoosely(run, actions.map(distinct), { stop });
     const ends = !stop(run) && (!isSafety || within !== undefined);
     if (ends && (await endRun(run, { stop })) === 'rest' && isUndisturbed) known.stuck = stuckKeys(run);
-    this.stepsLeft -= run.history.length + START_STEPS;
+    this.spend(run);
 
     const finding = run.findings.get(this.key);
     if (!finding) return false;
@@ -147,6 +150,11 @@ export class Trials {
     return true;
   }
 
+  private spend({ history, stepCost }: Run): void {
+    this.stepCost = stepCost;
+    this.stepsLeft -= (history.length + START_STEPS) * stepCost;
+  }
+
   private knownOf(scenario: Scenario): Known {
     let known = this.known.get(scenario);
     if (!known) this.known.set(scenario, (known = { start: this.launcher(scenario), tried: new Set() }));
@@ -158,7 +166,7 @@ export class Trials {
     if (known.stuck) return known.stuck;
     const run = await known.start();
     await endRun(run);
-    this.stepsLeft -= run.history.length + START_STEPS;
+    this.spend(run);
     return (known.stuck = stuckKeys(run));
   }
 }

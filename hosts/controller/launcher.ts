@@ -3,8 +3,10 @@ import { specsAsGiven } from '../../invariants/assumptions.ts';
 import { clusterProperties, properties } from '../../invariants/index.ts';
 import type { Property } from '../../invariants/property.ts';
 import { childrenMatchSpec, nothingOutlivesOwner } from '../../invariants/user-controller/children.ts';
+import { isCustom } from '../../invariants/user-controller/end-state.ts';
 import { intent } from '../../invariants/user-controller/intent.ts';
 import { sameEndState } from '../../invariants/user-controller/same-end-state.ts';
+import { describeId } from '../../invariants/wording.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { sameAction } from '../../model/client/actions.ts';
@@ -13,11 +15,14 @@ import type { PolicyChanges } from '../../model/environment/policies.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { Config, World } from '../../model/environment/world.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
+import { idOf } from '../../model/objects/kinds.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import { RESYNC } from '../../model/transitions.ts';
 import { endRun } from '../../run/ending.ts';
-import type { Launcher, Run } from '../../run/run.ts';
-import type { Host } from '../host.ts';
+import type { Outcome } from '../../run/fair.ts';
+import { redact } from '../../run/redaction.ts';
+import type { Launcher } from '../../run/run.ts';
+import { type Host, LEAST_STEP_COST } from '../host.ts';
 import { resolveKind } from './kind-names.ts';
 import { mailboxComponent } from './mailbox.ts';
 import { type MockService, serveWithMocks } from './mocks.ts';
@@ -46,10 +51,9 @@ function configOf(scenario: Scenario, { host }: Hosting, policies?: PolicyChange
   return Object.freeze({ ...config, components: new Map([...config.components, ...replicas]), serve: serveWithMocks });
 }
 
-async function undisturbed(config: Config, hosting: Hosting): Promise<Run | undefined> {
+async function undisturbed(config: Config, hosting: Hosting): Promise<{ run: ControllerRun; outcome: Outcome }> {
   const run = new ControllerRun(createWorld(config), [], hosting);
-  const outcome = await endRun(run).finally(() => run.close());
-  return outcome === 'rest' ? run : undefined;
+  return { run, outcome: await endRun(run).finally(() => run.close()) };
 }
 
 /** Nodes are made up before any code has run, so they know nothing of the pods that it makes. */
@@ -66,14 +70,28 @@ function warnOfWaitingPods({ store, config }: World, { warn }: Hosting): void {
   }
 }
 
-/** Two undisturbed runs must be alike. */
+/** A built-in object may well be applied before the webhook that would deny it, as the operator's own are. */
+function tellDenials({ denials, world }: ControllerRun, { host, warn }: Hosting): void {
+  for (const { object, message, isCertain } of denials) {
+    const cause = redact(`${describeId(idOf(object))} of the input: ${message}`, world.config.scenario);
+    if (isCertain && isCustom(object))
+      throw new InputError(`its own webhook denies ${cause}. Mend the object, or apply it in a later step`, {
+        file: host.name,
+      });
+    warn(`the controller's own webhook may deny ${cause}; it is checked all the same`);
+  }
+}
+
+/** The undisturbed run shows what is wrong with the input, and two such runs must be alike. */
 async function vet(config: Config, hosting: Hosting): Promise<void> {
   const first = await undisturbed(config, hosting);
-  if (first) warnOfWaitingPods(first.world, hosting);
-  const second = first && hosting.host.isDeterministic ? await undisturbed(config, hosting) : undefined;
-  if (!first || !second) return;
-  const step = first.history.findIndex((action, index) => !sameAction(action, second.history[index] ?? RESYNC));
-  const { subject = 'the end', verb = '' } = first.history[step] ?? {};
+  tellDenials(first.run, hosting);
+  if (first.outcome !== 'rest') return;
+  warnOfWaitingPods(first.run.world, hosting);
+  const second = hosting.host.isDeterministic ? await undisturbed(config, hosting) : undefined;
+  if (second?.outcome !== 'rest') return;
+  const step = first.run.history.findIndex((action, index) => !sameAction(action, second.run.history[index] ?? RESYNC));
+  const { subject = 'the end', verb = '' } = first.run.history[step] ?? {};
   if (step < 0) return;
   throw new InputError(
     `the controller behaves differently on replay: two runs with the same schedule part at step ${step + 1} (${verb} ${subject}). ` +
@@ -96,9 +114,14 @@ export function hostedLauncher(host: Host, options: HostedOptions): Launcher {
     warned.add(message);
     options.onWarning?.(message);
   };
-  const hosting: Hosting = { host, mocks, warn, seed: 0 };
+  const hosting = { host, mocks, warn, seed: 0, stepCost: LEAST_STEP_COST };
   const open: ControllerRun[] = [];
   let vetted: Promise<void> | undefined;
+  // The cost is taken once, as later runs differ from thread to thread in what they have loaded.
+  const prepare = async (config: Config): Promise<void> => {
+    await vet(config, hosting);
+    hosting.stepCost = host.stepCost?.() ?? LEAST_STEP_COST;
+  };
 
   return (scenario) => {
     // A shrunk scenario may have lost the last object of a kind.
@@ -113,7 +136,7 @@ export function hostedLauncher(host: Host, options: HostedOptions): Launcher {
       return new ControllerRun(world, [intent], { ...hosting, seed, warn: () => {} });
     });
     return async (observer) => {
-      await (vetted ??= vet(config, hosting));
+      await (vetted ??= prepare(config));
       const run = new ControllerRun(createWorld(config), checked, hosting, observer);
       if (compares) run.atRest = () => references.compare(run.world);
       if (open.push(run) > OPEN_RUNS) open.shift()?.close();

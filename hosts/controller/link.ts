@@ -8,6 +8,7 @@ import type { World } from '../../model/environment/world.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { addIfNew } from '../../model/objects/sets.ts';
+import { webhooksOf } from '../../model/objects/webhook.ts';
 import { redact } from '../../run/redaction.ts';
 import { type Alarm, API_HOST, type Handler, type HostedProcess, type Link, type RawResponse } from '../host.ts';
 import type { Attributes, Call } from '../http/backend.ts';
@@ -112,6 +113,7 @@ export class ProcessLink implements Link {
   install(objects: readonly ApiObject[]): void {
     for (const object of objects) {
       const kind = kindOf(object);
+      for (const { name } of webhooksOf(object)) this.replica.shared.installedWebhooks.add(name);
       if (!getObject(this.world.store, kind, keyOf(object)))
         send(this.world, INSTALLER, { verb: 'create', kind, object });
     }

@@ -27,6 +27,7 @@ export interface Hosting {
   readonly warn: (message: string) => void;
   /** Of the code's random numbers. */
   readonly seed: number;
+  readonly stepCost: number;
 }
 
 /** What the replicas of a run have in common. */
@@ -37,6 +38,8 @@ export interface Shared {
   readonly mocks: Mocks;
   readonly leases: Leases;
   readonly replicas: Replica[];
+  /** The names of the webhooks that its host has configured for it. */
+  readonly installedWebhooks: Set<string>;
   /** Whether anyone reads what it prints. */
   readonly isObserved: boolean;
   hasAsked: boolean;
@@ -55,6 +58,7 @@ export class Replica {
   /** Its clock gains a millisecond with each reply, as a hot loop's timestamps would differ in real life. */
   drift = 0;
   link: ProcessLink;
+  private delivered = new WeakSet<ApiObject>();
   private starts = 0;
   private endsInARow = 0;
   private resyncs = 0;
@@ -128,6 +132,7 @@ export class Replica {
     this.streams.closeAll();
     this.timetable.clear();
     this.callbacks.length = 0;
+    this.delivered = new WeakSet();
     if (restart) restartProcess(world, this.name);
     this.link = this.newLink();
     // Whoever waits for its Lease polls to no effect, and would be asleep when that runs out.
@@ -149,7 +154,7 @@ export class Replica {
       case 'mock-changed':
         return this.changed(undefined, undefined);
       case 'delivered':
-        if (replicaOf(fact.process) !== this.name) return;
+        if (replicaOf(fact.process) !== this.name || this.isRepeat(fact)) return;
         return this.changed(fact.previous, isRemoval(fact.delta) ? undefined : fact.delta.object);
       case 'advanced':
         return fact.fired.some(({ actor }) => replicaOf(actor)) ? undefined : timetable.nudge();
@@ -181,6 +186,13 @@ export class Replica {
     const news = timetable.hasIdleTimers ? newsIn(previous, next) : 'real';
     if (news === 'real' && asked.size > 0) asked.clear();
     if (news !== 'none') timetable.stir(news === 'times');
+  }
+
+  /** A watch that is opened with no resourceVersion tells again of every object, which is no news. */
+  private isRepeat({ delta }: FactOf<'delivered'>): boolean {
+    const isKnown = this.delivered.has(delta.object);
+    this.delivered.add(delta.object);
+    return isKnown && delta.type === 'ADDED';
   }
 
   /** Events wait until the code has started. */

@@ -7,6 +7,7 @@ import type { World } from '../../model/environment/world.ts';
 import { assert } from '../../model/objects/assert.ts';
 import { apply, fairAction, nextDeadline } from '../../model/transitions.ts';
 import { type Observer, Run } from '../../run/run.ts';
+import type { Denial } from './input-admission.ts';
 import { Leases } from './leases.ts';
 import { Mocks } from './mocks.ts';
 import { type Hosting, Replica, type Shared } from './replica.ts';
@@ -38,13 +39,20 @@ export class ControllerRun extends Run {
       lasting,
       leases: new Leases(),
       replicas: [],
+      installedWebhooks: new Set(),
       isObserved: observer !== undefined,
       hasAsked: false,
       rounds: 0,
     };
     shared.replicas.push(...names.map((name) => new Replica(name, shared)));
     this.replicas = shared.replicas;
+    this.stepCost = hosting.stepCost;
     this.webhooks = new Webhooks(shared);
+  }
+
+  /** What the controller's own webhooks have said against the input. */
+  get denials(): readonly Denial[] {
+    return this.webhooks.denials;
   }
 
   override apply(action: Action, random?: Random): Taken {

@@ -3,7 +3,7 @@ import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
-import { builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
+import { apiGroup, builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Backend } from '../http/backend.ts';
 import type { Exchange, HttpRequest, ServedKinds } from '../http/http.ts';
@@ -16,7 +16,7 @@ function assumedKind({ apiVersion, kind, metadata }: ApiObject): KindInfo {
   return { kind, apiVersion, plural, namespaced: metadata.namespace !== undefined, shortNames: [] };
 }
 
-const OF_A_GROUP = /^\/apis\/([^/]+)\/([^/]+)\/(?:namespaces\/[^/]+\/)?([^/?]+)/;
+const OF_A_GROUP = /^\/apis\/([^/]+)\/([^/?]+)(?:\/(?:namespaces\/[^/]+\/)?([^/?]+))?/;
 const known = new WeakMap<World, { definitions: unknown[]; kinds: ServedKinds }>();
 
 /** A custom resource whose definition the input lacks is taken to have one. */
@@ -30,6 +30,15 @@ export function kindsServedBy(world: World): ServedKinds {
   const kinds = new Map([...assumed, ...servedKinds(world.store)]);
   known.set(world, { definitions, kinds });
   return kinds;
+}
+
+function warnOfMissingKind(link: ProcessLink, path: string, kinds: ServedKinds): void {
+  const [, group, version, plural] = OF_A_GROUP.exec(path) ?? [];
+  const isDiscovery = plural === undefined;
+  if (!group || (isDiscovery && [...kinds.values()].some(({ apiVersion }) => apiGroup(apiVersion) === group))) return;
+  link.warn(
+    `the controller asks for ${plural ?? 'the kinds'} of ${group}/${version}, and gets 404; add their CustomResourceDefinition if it matters`,
+  );
 }
 
 export function serve(
@@ -63,9 +72,5 @@ export function serve(
     notModelled: (what) => link.refused(`a request to ${what}`),
   };
   serveHttp(backend, http, exchange);
-  const [, group, version, plural] = (!isServed && OF_A_GROUP.exec(http.path)) || [];
-  if (plural)
-    link.warn(
-      `the controller asks for ${plural} of ${group}/${version}, and gets 404; add their CustomResourceDefinition if it matters`,
-    );
+  if (!isServed) warnOfMissingKind(link, http.path, backend.kinds);
 }

@@ -35,8 +35,9 @@ async function controller(config: k8s.KubeConfig) {
     const patch = btoa(JSON.stringify([{ op: 'add', path: '/spec/length', value: object.spec.text.length }]));
     const { items } = await custom.listClusterCustomObject(NOTES);
     const isTwin = operation === 'CREATE' && items.some(({ spec }: any) => spec.text === object.spec.text);
+    const fault = object.spec.text === 'bad' ? 'a bad text' : isTwin && 'a twin';
     const answer =
-      request.url === '/mutate' ? { allowed: true, patch } : { allowed: !isTwin, status: { message: 'a twin' } };
+      request.url === '/mutate' ? { allowed: true, patch } : { allowed: !fault, status: { message: fault } };
     return response.end(JSON.stringify({ response: answer }));
   });
   server.listen(9443);
@@ -52,6 +53,41 @@ test('it refuses by what it reads from the cluster', async () => {
   await expect(simulate({ files, objects, controller, steps: [{ apply: note('one', 'b') }] })).rejects.toThrow(
     /"validate.example.com" denied the request: a twin/,
   );
+});
+
+test('a custom resource of the input that it denies is bad input, and one that it takes for its own twin a warning', async () => {
+  await expect(simulate({ files, objects: [...objects, note('bad', 'b')], controller })).rejects.toThrow(
+    /denies Note b of the input: .*a bad text/,
+  );
+  const warnings: string[] = [];
+  await simulate({ files, objects, controller, onWarning: (message) => warnings.push(message) });
+  expect(warnings).toContainEqual(expect.stringMatching(/may deny Note a of the input: .*a twin/));
+});
+
+test('a deletion that it was taken to admit, and never did, excuses what is left', async () => {
+  const [rules, [webhook]] = [[{ ...objects[0]!.webhooks[0]!.rules[0], operations: ['DELETE'] }], objects[0]!.webhooks];
+  const slow = (allowed: boolean) => async (config: k8s.KubeConfig) => {
+    https
+      .createServer({}, (_request, response) => {
+        setTimeout(() => response.end(JSON.stringify({ response: { allowed } })), 2000);
+      })
+      .listen(9443);
+    const { items } = await config.makeApiClient(k8s.CustomObjectsApi).listClusterCustomObject(NOTES);
+    for (const { metadata } of items) {
+      const body = { metadata: { name: `copy-of-${metadata.name}` } };
+      await config.makeApiClient(k8s.CoreV1Api).createNamespacedConfigMap({ namespace: 'default', body });
+    }
+  };
+  const options = {
+    objects: [{ ...objects[0], webhooks: [{ ...webhook, rules }] }],
+    steps: ['delete note/a'],
+    only: ['nothing-outlives-owner'],
+    runs: 1,
+    maxFaults: 0,
+    onWarning() {},
+  };
+  expect(await outcome(slow(true), options)).toMatchObject({ verdict: 'violation' });
+  expect((await outcome(slow(false), options)).report).toContain('deferred-reviews-admit');
 });
 
 test("the search's edits go through it, and none gets past while it restarts", async () => {

@@ -1,87 +1,41 @@
 // The admission webhooks that the controller serves itself. Admission is part of a step, and cannot wait for code
 // outside the model. So a step that may meet one is first tried on a fork, which shows what to ask.
-import { mutatingWebhooks, type Answer, type Review } from '../../model/apiserver/admission/webhooks.ts';
-import { isRefusal } from '../../model/apiserver/admission/plugin.ts';
-import { jsonPatch } from '../../model/apiserver/patch/json.ts';
+import type { Review } from '../../model/apiserver/admission/webhooks.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { Action, Random } from '../../model/client/actions.ts';
-import { send } from '../../model/client/cluster.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { taskOf } from '../../model/client/tasks.ts';
-import { isUserController } from '../../model/client/user-controller.ts';
-import { USER, type World } from '../../model/environment/world.ts';
 import { fork } from '../../model/fork.ts';
-import { deepEqual } from '../../model/objects/equality.ts';
-import { apiGroup, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Service } from '../../model/objects/service.ts';
 import { MUTATING, serviceKeyOf, VALIDATING, type Webhook, webhooksOf } from '../../model/objects/webhook.ts';
 import { apply } from '../../model/transitions.ts';
 import type { Port } from '../host.ts';
+import { type AdmissionResponse, admissionReview, answerOf, hasPatch, type Outcome } from './admission-review.ts';
+import { admitInput, type Denial } from './input-admission.ts';
 import type { ProcessLink } from './link.ts';
 import { parsed } from './mocks.ts';
 import type { Shared } from './replica.ts';
 import { kindsServedBy } from './server.ts';
 
-interface AdmissionResponse {
-  readonly allowed?: boolean;
-  readonly patch?: string;
-  readonly status?: Readonly<{ message?: string; reason?: string }>;
-}
-
-/** Undefined if the webhook is not the controller's. */
-type Outcome = AdmissionResponse | Readonly<{ error: string }> | undefined;
 type Question = Readonly<{ webhook: Webhook; review: Review }>;
 
 /** A server may listen some steps before it has its routes. */
 const TRIES_FOR_INPUT = 30;
 const NO_WRITE = /^(deliver|relist|sync|reply|advance|resync|hold)$/;
 
-function userOf(actor: string | undefined): string {
-  if (actor === undefined || actor === USER) return 'kubernetes-admin';
-  if (actor.startsWith('kubelet/')) return `system:node:${actor.slice('kubelet/'.length)}`;
-  return `system:serviceaccount:${isUserController(actor) ? 'default:controller' : `kube-system:${actor}`}`;
-}
-
-function admissionReview(world: World, { attempt, object, previous, actor }: Review): object {
-  const group = apiGroup(object.apiVersion);
-  const version = object.apiVersion.split('/').at(-1);
-  const kind = { group, version, kind: object.kind };
-  const resource = { group, version, resource: kindsServedBy(world).get(attempt.kind)?.plural };
-  const isDelete = attempt.verb === 'delete';
-  const request = {
-    uid: `00000000-0000-4000-8000-${String(world.store.revision).padStart(12, '0')}`,
-    kind,
-    resource,
-    requestKind: kind,
-    requestResource: resource,
-    subResource: attempt.subresource,
-    name: object.metadata.name,
-    namespace: object.metadata.namespace,
-    operation: attempt.verb.toUpperCase(),
-    userInfo: { username: userOf(actor), groups: ['system:authenticated'] },
-    object: isDelete ? null : object,
-    oldObject: isDelete ? object : (previous ?? null),
-    dryRun: false,
-  };
-  return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', request };
-}
-
-function answerOf(outcome: Outcome, { object, mutating }: Review): Answer {
-  if (!outcome || 'error' in outcome) return outcome;
-  if (!outcome.allowed) return { denied: outcome.status?.message ?? outcome.status?.reason ?? 'no reason given' };
-  if (!outcome.patch || !mutating) return undefined;
-  try {
-    return { object: jsonPatch(object, JSON.parse(Buffer.from(outcome.patch, 'base64').toString())) as ApiObject };
-  } catch (error) {
-    return { error: `its patch cannot be applied: ${(error as Error).message}` };
-  }
+/** Webhooks behind one Service, or at one host, are served by one program. */
+function backendOf(webhook: Webhook): string {
+  const { url = '' } = webhook.clientConfig ?? {};
+  return serviceKeyOf(webhook) ?? (URL.canParse(url) ? new URL(url).host : webhook.name);
 }
 
 export class Webhooks {
+  /** Of the input's objects. */
+  denials: readonly Denial[] = [];
   private readonly shared: Shared;
-  /** The names of those for which the controller has answered. Any other is taken to be someone else's. */
-  private readonly own = new Set<string>();
+  /** The names of those for which the controller has answered. */
+  private readonly answered = new Set<string>();
+  private readonly backends = new Set<string>();
   private outcomes: Outcome[] = [];
   private asked = 0;
   private unanswered: Question | undefined;
@@ -125,27 +79,16 @@ export class Webhooks {
     return this.triesLeft > 0 && this.candidates().length > 0 && this.server() !== undefined;
   }
 
-  /** The input is there before the controller. It gets the changes that its webhooks would have made, once they are up. */
   async admitInput(): Promise<void> {
     const { world } = this.shared;
-    const { facts } = world;
-    for (const given of world.config.scenario.objects) {
-      const kind = kindOf(given);
-      const key = keyOf(given);
-      const stored = getObject(world.store, kind, key);
-      if (!stored || kind === 'Node') continue;
-      let object = stored;
-      const attempt = { verb: 'create', kind } as Review['attempt'];
-      const extra = await this.gather(() => {
-        const result = mutatingWebhooks.mutate?.(stored, undefined, world, attempt) ?? stored;
-        object = isRefusal(result) ? stored : result;
-      });
+    this.denials = await admitInput(world, async (admit) => {
+      let result!: ReturnType<typeof admit>;
+      const extra = await this.gather(() => void (result = admit()));
       this.outcomes = [];
-      world.facts = facts;
-      facts.push(...extra);
-      if (!deepEqual(object, stored)) send(world, 'admission', { verb: 'update', kind, key, object });
-    }
-    this.triesLeft = this.own.size > 0 ? 0 : this.triesLeft - 1;
+      world.facts.push(...extra);
+      return result;
+    });
+    this.triesLeft = this.answered.size > 0 ? 0 : this.triesLeft - 1;
   }
 
   /** Repeats `attempt` until it asks nothing that has no answer yet. */
@@ -176,7 +119,12 @@ export class Webhooks {
     const isUp = this.server() !== undefined;
     return [...listObjects(store, MUTATING), ...listObjects(store, VALIDATING)]
       .flatMap(webhooksOf)
-      .filter(({ name }) => (isUp || this.own.has(name)) && !config.policies.apiServer.webhooks.has(name));
+      .filter((webhook) => (isUp || this.isOwn(webhook)) && !config.policies.apiServer.webhooks.has(webhook.name));
+  }
+
+  /** Any other is taken to be someone else's, and admits while the controller is down. */
+  private isOwn(webhook: Webhook): boolean {
+    return this.backends.has(backendOf(webhook)) || this.shared.installedWebhooks.has(webhook.name);
   }
 
   private server(): ProcessLink | undefined {
@@ -194,34 +142,36 @@ export class Webhooks {
   private async ask({ webhook, review }: Question): Promise<Outcome> {
     const link = this.server();
     const port = link && this.portFor(webhook, link.process.ports);
-    const isOwn = this.own.has(webhook.name);
-    if (!link || !port) return isOwn ? { error: 'the controller is down' } : undefined;
+    if (!link || !port) return this.isOwn(webhook) ? { error: 'the controller is down' } : undefined;
     const { service, url } = webhook.clientConfig ?? {};
     const path = service?.path ?? (url && URL.canParse(url) ? new URL(url).pathname : '/');
     const text = JSON.stringify(admissionReview(link.world, review));
     const request = { method: 'POST', path, headers: { 'content-type': 'application/json' }, text };
-    let [code, body]: [number?, unknown?] = [];
+    let reply: { code: number; response?: AdmissionResponse } | undefined;
+    let isDeferred = false;
+    const answered = (code: number, body: string): void => {
+      reply = { code, response: (parsed(body) as { response?: AdmissionResponse } | undefined)?.response };
+      link.isReviewing = false;
+      if (isDeferred && reply.response?.allowed && !hasPatch(reply.response))
+        link.world.facts.push({ type: 'deferred-review-admitted' });
+    };
     link.isReviewing = true;
-    await link.process.deliver(() =>
-      link.process.request(port, request, (status, answer) => {
-        code = status;
-        body = parsed(answer);
-        link.isReviewing = false;
-      }),
-    );
+    await link.process.deliver(() => link.process.request(port, request, answered));
     link.isReviewing = false;
-    const { response } = (body ?? {}) as { response?: AdmissionResponse };
+    const { code, response } = reply ?? {};
     // A health port answers too, but with no review.
-    if (!isOwn && !response && (!port.isTls || code === 404)) return undefined;
-    this.own.add(webhook.name);
+    if (!this.answered.has(webhook.name) && !response && (!port.isTls || code === 404)) return undefined;
+    this.answered.add(webhook.name);
+    this.backends.add(backendOf(webhook));
     link.world.facts.push({ type: 'controller-ran', occasion: 'review', key: webhook.name });
     if (response && code === 200) return response;
-    if (code === undefined && !link.isDead) {
-      link.warn(
-        `webhook ${webhook.name} waits for a timer or an event, which cannot come within a step; it is taken to admit`,
-      );
-      return undefined;
-    }
-    return { error: code === undefined ? 'the connection was reset' : `it answered ${code}, and no AdmissionReview` };
+    if (code !== undefined) return { error: `it answered ${code}, and no AdmissionReview` };
+    if (link.isDead) return { error: 'the connection was reset' };
+    isDeferred = true;
+    link.world.facts.push({ type: 'review-deferred' });
+    link.warn(
+      `webhook ${webhook.name} waits for a timer or an event, which cannot come within a step; it is taken to admit`,
+    );
+    return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { readFile } from 'node:fs/promises';
+import { inspect } from 'node:util';
 import * as k8s from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
 import { eventually, simulate } from '../../library/index.ts';
@@ -96,6 +97,38 @@ test('timers and the date follow the run, and real file work is waited for', asy
     return [Date.now() - began, new Date().toISOString().slice(0, 16)];
   }, ['wait 2h']);
   expect(result).toEqual([3_600_000, '2026-01-01T01:00']);
+});
+
+test('nothing of the run can be reached from a promise or a timer, which code may clone or log', async () => {
+  const shown = await inModel(async () => inspect([Promise.resolve(), setTimeout(() => {})], { depth: 6 }));
+  expect(shown).not.toMatch(/Guest|world/);
+});
+
+test('a watchdog that wakes from a long sleep finds that the server has ended the watch on time', async () => {
+  let oldest = 0;
+  const controller = (config: k8s.KubeConfig) => {
+    let opened = Date.now();
+    setInterval(() => (oldest = Math.max(oldest, Date.now() - opened)), 40_000);
+    const open = async () => {
+      await new k8s.Watch(config).watch(PATH, { timeoutSeconds: 60 }, () => {}, open);
+      opened = Date.now();
+    };
+    return open();
+  };
+  await simulate({ files, controller, steps: ['wait 2h', 'label note/a big=yes', 'wait 1m'] });
+  expect(oldest).toBe(60_000);
+});
+
+test('the discovery of a group that the input lacks is warned of', async () => {
+  const warnings: string[] = [];
+  const controller = async (config: k8s.KubeConfig) => {
+    await listNotes(config);
+    await k8s.KubernetesObjectApi.makeApiClient(config)
+      .list('other.example.com/v1', 'Thing')
+      .catch(() => {});
+  };
+  await simulate({ files, controller, onWarning: (message) => warnings.push(message) });
+  expect(warnings).toEqual([expect.stringContaining('the kinds of other.example.com/v1')]);
 });
 
 test.each([

@@ -5,16 +5,19 @@ import { inspect } from 'node:util';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import type { Program } from './programs.ts';
 
-const OWN_CODE = fileURLToPath(new URL('..', import.meta.url));
-const FOREIGN = /node_modules|kubeweave\.cjs|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;
+const OUR_CODE = fileURLToPath(new URL('..', import.meta.url));
+const INTERNAL = /kubeweave\.cjs|\(node:|^(async )?node:|\(<anonymous>\)|\(index \d+\)|\(:\d+|undefined:/;
 const MOST_FRAMES = 8;
 const LONGEST_MESSAGE = 300;
 
-export function framesOf(stack: string, { locate = (frame) => frame }: Program): string[] {
-  const frames = [...stack.matchAll(/^\s+at (.*)$/gm)].map(([, frame = '']) => locate(frame.replace('file://', '')));
-  const isOwn = (frame: string): boolean => frame.includes(OWN_CODE) && !/\.test\.|testdata/.test(frame);
-  return frames
-    .filter((frame) => !FOREIGN.test(frame) && !isOwn(frame))
+/** With `orLibraries`, those of installed packages stand in if none is the user's. */
+export function framesOf(stack: string, { locate = (frame) => frame }: Program, orLibraries = false): string[] {
+  const isOurs = (frame: string): boolean => frame.includes(OUR_CODE) && !/\.test\.|testdata/.test(frame);
+  const frames = [...stack.matchAll(/^\s+at (.*)$/gm)]
+    .map(([, frame = '']) => locate(frame.replace('file://', '')))
+    .filter((frame) => !INTERNAL.test(frame) && !isOurs(frame));
+  const users = frames.filter((frame) => !frame.includes('node_modules'));
+  return (users.length === 0 && orLibraries ? frames : users)
     .slice(0, MOST_FRAMES)
     .map((frame) => frame.replace(process.cwd() + sep, ''));
 }

@@ -2,7 +2,15 @@
 import { InputError } from '../../manifests/input-error.ts';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import { SECOND } from '../../model/objects/time.ts';
-import type { Host, HostedProcess, Link, Port, RawRequest, Reconciler } from '../host.ts';
+import {
+  type Host,
+  type HostedProcess,
+  LEAST_STEP_COST,
+  type Link,
+  type Port,
+  type RawRequest,
+  type Reconciler,
+} from '../host.ts';
 import type { ControllerCode, Mock } from './define.ts';
 import { endOf, framesOf } from './errors.ts';
 import { loadErrorIn } from './modules/load-error.ts';
@@ -12,6 +20,8 @@ import { portsOf, requestFrom } from './sandbox/inbound.ts';
 import { openSandbox, runUntilParked, type Stuck } from './sandbox/index.ts';
 
 const HANG_AFTER = 10_000;
+/** Each start evaluates every file again, and a program of many files has deep libraries too. */
+const FILES_PER_STEP = 100;
 
 class GuestProcess implements HostedProcess {
   reconciler: Reconciler | undefined;
@@ -62,7 +72,7 @@ class GuestProcess implements HostedProcess {
 
   private hangError(stuck: Stuck): InputError {
     const when = `for ${this.patience / SECOND} s of real time`;
-    const frames = 'loop' in stuck ? framesOf(stuck.loop, this.program).map((frame) => `\n  at ${frame}`) : [];
+    const frames = 'loop' in stuck ? framesOf(stuck.loop, this.program, true).map((frame) => `\n  at ${frame}`) : [];
     const cause =
       'loop' in stuck
         ? `the controller hangs: it has been in a loop that never waits for a request or a timer ${when}${frames.join('')}`
@@ -83,6 +93,7 @@ export async function inProcessHost(
     name: program.name,
     cached: program.cached,
     isDeterministic: true,
+    stepCost: () => LEAST_STEP_COST + (program.size?.() ?? 0) / FILES_PER_STEP,
     spawn: (link, seed) => new GuestProcess(program, link, seed, patience),
   };
 }

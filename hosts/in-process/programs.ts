@@ -28,6 +28,8 @@ export interface Program {
   readonly cached: readonly string[];
   /** Called in a guest, at each start. */
   start(launch: Launch): unknown;
+  /** How many files it has loaded. */
+  size?(): number;
   /** Rewrites the places in a stack as they are in the user's source. */
   readonly locate?: (text: string) => string;
 }
@@ -127,6 +129,7 @@ export async function programInFile(name: string, mocks: readonly library.Mock[]
     name,
     cached: spec ? cachedKinds(spec) : [],
     start: async (launch) => starter(await evaluate(!spec && !client, launch.link), client)(launch),
+    size: () => files.size,
     locate: (text) => files.maps.locate(text),
   };
 }

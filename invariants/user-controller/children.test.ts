@@ -82,7 +82,7 @@ describe('nothing-outlives-owner', () => {
     expect(await broken(unowned('index', { a: 'yes' }), DELETE)).toEqual(['nothing-outlives-owner']);
   });
 
-  test("the search's own deletion is excused for a controller that never cleans up", async () => {
+  test("the search's own deletion is excused only for the data of a controller that never cleans up", async () => {
     const options = { faults: ['resource-delete'], runs: 6 };
     const { verdict, report } = await outcome(unowned('copy-of-a', {}), options);
     expect([verdict, report]).toEqual(['pass', expect.stringContaining('controller-cleans-up')]);
@@ -91,6 +91,9 @@ describe('nothing-outlives-owner', () => {
       await client.apply({ ...copyOf(found), metadata: { name: 'copy-of-a' } });
     });
     expect(await broken(forgetful, options)).toEqual(['nothing-outlives-owner']);
+    const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'a' }, spec: { ports: [{ port: 80 }] } };
+    const ownsNothing = forNotes(async (_found, client) => void (await client.apply(service)));
+    expect(await broken(ownsNothing, options)).toEqual(['nothing-outlives-owner']);
   });
 
   test('holds for what is shared, owned or orphaned', async () => {

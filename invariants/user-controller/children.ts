@@ -5,9 +5,9 @@ import { isInput, KEEPS_HISTORY } from '../../model/environment/faults/resources
 import type { World } from '../../model/environment/world.ts';
 import { idOf, kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
-import type { Assumption } from '../assumptions.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
+import { controllerCleansUp, deferredReviewsAdmit, isData } from './assumptions.ts';
 import {
   agrees,
   bothRuns,
@@ -77,6 +77,7 @@ export const childrenMatchSpec: Property = {
     '`same-end-state` leaves out. A spec is not judged if the server refuses a child for it, or its status tells of a failure.',
   remedy:
     'At each reconcile, work out every child from the spec: create what is missing, update what differs, and delete the rest.',
+  assumes: [deferredReviewsAdmit],
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, fresh, undisturbed } = comparisonOf(world) ?? {};
@@ -141,7 +142,8 @@ export function leakIn(world: World): Violation | undefined {
   if (!actual || !fresh) return undefined;
   const gone = goneIn(world);
   if (gone.length === 0) return undefined;
-  for (const difference of differences(world, actual, fresh)) {
+  const dataLast = differences(world, actual, fresh).sort((a, b) => Number(isData(a.id)) - Number(isData(b.id)));
+  for (const difference of dataLast) {
     const { id, cause, path } = difference;
     const { kind, key } = splitId(id);
     if (
@@ -170,15 +172,6 @@ export function leakIn(world: World): Violation | undefined {
   return undefined;
 }
 
-/** A controller that copies, and never owns or deletes anything, may mean its copies to stay. */
-export const controllerCleansUp: Assumption = {
-  id: 'controller-cleans-up',
-  summary:
-    'Your controller sets an owner reference or a finalizer, or deletes something; or else a step of yours made the deletion.',
-  isBroken: (_subject, world) =>
-    !intentOf(world).cleansUp && intentOf(world).acts.some(({ verb }) => verb === 'resource-delete'),
-};
-
 export const nothingOutlivesOwner: Property = {
   id: 'nothing-outlives-owner',
   summary: 'At rest, nothing that your controller made for a deleted resource is left.',
@@ -189,10 +182,11 @@ export const nothingOutlivesOwner: Property = {
   remedy:
     'Give it an owner reference. Across namespaces or outside the cluster, add a finalizer before you make it, and ' +
     'remove that only once it is gone.',
-  assumes: [controllerCleansUp],
+  assumes: [controllerCleansUp, deferredReviewsAdmit],
   applies: hasController,
   atRest({ world, exercised }) {
-    if (comparisonOf(world)?.fresh && goneIn(world).length > 0) exercised();
-    return leakIn(world);
+    const leak = leakIn(world);
+    if (comparisonOf(world)?.fresh && goneIn(world).length > 0) exercised(leak);
+    return leak;
   },
 };

@@ -111,6 +111,20 @@ export function agrees(state: EndState, { id, path, value }: Difference): boolea
   return groupOf(state, id).some((fields) => fields.get(path) === value);
 }
 
+const LONGEST_VALUE = 100;
+
+/** Of long values, from the line in which they first differ. A cut elsewhere could leave the end of a secret unredacted. */
+function excerpts(...values: [string | undefined, string | undefined]): (string | undefined)[] {
+  const [first = '', second = ''] = values;
+  if (Math.max(first.length, second.length) <= LONGEST_VALUE) return values;
+  let common = 0;
+  while (common < first.length && first[common] === second[common]) common++;
+  const lineEnd = first.slice(0, common).lastIndexOf('\\n');
+  const from = lineEnd < 0 ? 0 : lineEnd + 2;
+  const to = common + LONGEST_VALUE;
+  return values.map((each) => each && `${from > 0 ? '…' : ''}${each.slice(from, to)}${each.length > to ? '…' : ''}`);
+}
+
 function* differencesIn(id: string, actual: EndState, end: EndState, other: EndState): Generator<Difference> {
   const here = countOf(actual, id);
   const there = countOf(end, id);
@@ -130,7 +144,9 @@ function* differencesIn(id: string, actual: EndState, end: EndState, other: EndS
       const expected = wanted?.get(path);
       if (value === expected || expected !== chance?.get(path)) continue;
       const isSecret = id.startsWith('Secret/') && !path.startsWith('metadata.labels.');
-      const [is, was] = isSecret ? [value && 'set', expected && (value ? 'set otherwise' : 'set')] : [value, expected];
+      const [is, was] = isSecret
+        ? [value && 'set', expected && (value ? 'set otherwise' : 'set')]
+        : excerpts(value, expected);
       const cause = id.startsWith('Mock/') ? 'outside' : (path.split('.')[0] ?? '');
       yield { id, cause, path, value, is: `${path} of ${describeId(id)} is ${is ?? 'unset'}`, was: was ?? 'unset' };
     }
@@ -139,6 +155,12 @@ function* differencesIn(id: string, actual: EndState, end: EndState, other: EndS
 
 /** What is missing or left over explains a status, and seldom the other way round. */
 const ORDER = ['missing', 'extra', 'outside', 'spec', 'data', 'metadata', 'status'];
+
+/** Within a cause, a phase says most and a time least. */
+function rankOf({ cause, path = '', value = '', was }: Difference): number {
+  const detail = /\.(phase|state|status)$/.test(path) ? 0 : `${value} ${was}`.includes('<time>') ? 2 : 1;
+  return 3 * ORDER.indexOf(cause) + detail;
+}
 
 export function differences(world: World, actual: EndState, { end, other = end, resynced }: Reference): Difference[] {
   const { disturbed } = intentOf(world);
@@ -150,7 +172,7 @@ export function differences(world: World, actual: EndState, { end, other = end, 
     .filter((id) => !isIgnored(ignore, id, '') && !(id.endsWith('/*') && disturbedKinds.has(splitId(id).kind)))
     .flatMap((id) => [...differencesIn(id, actual, end, other)])
     .filter((each) => !isIgnored(ignore, each.id, each.path ?? '') && !(resynced && agrees(resynced, each)))
-    .sort((a, b) => ORDER.indexOf(a.cause) - ORDER.indexOf(b.cause));
+    .sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Who did what to the object, in each of two runs. */

@@ -11,6 +11,7 @@ import { TIME_IN_TEXT } from '../../model/objects/time.ts';
 export type Fields = ReadonlyMap<string, string>;
 
 const UID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
+const TIME = new RegExp(`(?:${TIME_IN_TEXT.source})Z?`, 'g');
 const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 /** The host name of a replica. */
 const OWN_POD = /\bcontroller(-\d)?-pod\b/g;
@@ -61,7 +62,7 @@ export function stableTexts(world: World): Stable {
     const plain = text
       .replace(OWN_POD, '<pod>')
       .replace(UID, '<uid>')
-      .replace(TIME_IN_TEXT, '<time>')
+      .replace(TIME, '<time>')
       .replace(ADDRESS, '<ip>')
       .replace(WORD, stable);
     return ids.size === 0 ? plain : plain.replace(/[\w-]+/g, (word) => (ids.has(word) ? '<id>' : word));

@@ -5,6 +5,7 @@ import type { World } from '../../model/environment/world.ts';
 import { kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Property } from '../property.ts';
+import { controllerCleansUp, deferredReviewsAdmit } from './assumptions.ts';
 import {
   agrees,
   bothRuns,
@@ -15,7 +16,7 @@ import {
   involvedIn,
   shortKind,
 } from './comparison.ts';
-import { controllerCleansUp, leakIn, nothingOutlivesOwner } from './children.ts';
+import { leakIn, nothingOutlivesOwner } from './children.ts';
 import { deletionsFinish } from './deletions-finish.ts';
 import { intentOf } from './intent.ts';
 import { hasController } from './process.ts';
@@ -45,12 +46,9 @@ function isToldElsewhere(world: World): boolean {
   const { properties } = world.config.scenario;
   const isStuck = (object: ApiObject): boolean =>
     getObject(world.store, kindOf(object), keyOf(object))?.metadata.uid === object.metadata.uid;
-  return (
-    (properties.includes(deletionsFinish.id) && intentOf(world).deleted.some(isStuck)) ||
-    (properties.includes(nothingOutlivesOwner.id) &&
-      !controllerCleansUp.isBroken({}, world, undefined) &&
-      leakIn(world) !== undefined)
-  );
+  if (properties.includes(deletionsFinish.id) && intentOf(world).deleted.some(isStuck)) return true;
+  const leak = properties.includes(nothingOutlivesOwner.id) ? leakIn(world) : undefined;
+  return leak !== undefined && !controllerCleansUp.isBroken(leak, world, undefined);
 }
 
 export const sameEndState: Property = {
@@ -66,6 +64,7 @@ export const sameEndState: Property = {
     'took another effect is not judged, nor one in which a custom resource lost a pod of its own, or of its Job, and ends ' +
     'with another status.',
   remedy: REMEDY,
+  assumes: [deferredReviewsAdmit],
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, undisturbed, fresh } = comparisonOf(world) ?? {};

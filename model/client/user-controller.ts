@@ -50,6 +50,10 @@ declare module './facts.ts' {
     /** Recorded only when someone observes the run. */
     'controller-printed': { text: string };
     'controller-asked': { attributes: Access };
+    /** Its webhook waits for what cannot come within a step, and is taken to admit. */
+    'review-deferred': object;
+    /** Such a webhook has since answered that it admits the request as it was. */
+    'deferred-review-admitted': object;
     'mock-changed': { name: string };
     'connection-refused': { target: string };
     /** It went on asking for the same without a pause, and is answered no more. */

@@ -23,6 +23,10 @@ export class Code {
   private readonly compiled = new Map<string, Compiled>();
   private readonly shared = new Map<string, object | undefined>();
 
+  get size(): number {
+    return this.compiled.size;
+  }
+
   /** Throws as Node does. A project without client-node gets ours. */
   resolve(specifier: string, from: string, condition: Condition): string {
     const key = `${condition} ${from} ${specifier}`;
