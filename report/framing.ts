@@ -65,6 +65,7 @@ export function describeShrinking({ origin, scenario }: Trace, { length }: Findi
 }
 
 /** Whether the trace speaks of the user's whole cluster, in other numbers than its replay of the smaller one. */
-export function isRestated({ origin, finding }: Trace, { message }: Finding): boolean {
-  return finding.message === origin.message && figuresOf(origin.message) !== figuresOf(message);
+export function isRestated({ origin, finding }: Trace, { cause, message }: Finding): boolean {
+  const isSame = cause === finding.cause && finding.message === origin.message;
+  return isSame && figuresOf(origin.message) !== figuresOf(message);
 }

@@ -16,6 +16,7 @@ import type { Account } from './account.ts';
 import { fold, type Passage } from './folding.ts';
 import { describeSetting, describeShrinking, isRestated } from './framing.ts';
 import { type Field, fieldOf } from './location.ts';
+import { modelChange } from './model-changes.ts';
 import { type Moment, Narrator } from './narrator.ts';
 import { series } from './phrases.ts';
 import { type StaleRead, staleReads } from './stale-reads.ts';
@@ -151,7 +152,7 @@ export async function tellStory(trace: Trace, options: ReplayOptions = {}): Prom
   const failingStep = failure?.kind === 'safety' ? failure.length : undefined;
   const restated = failure && isRestated(trace, failure) ? trace.finding : undefined;
   const words = {
-    headline: restated?.message ?? headlineOf(replay, trace),
+    headline: restated?.message ?? [headlineOf(replay, trace), modelChange(trace, replay)].filter(Boolean).join(' '),
     setting: describeSetting(scenario, finding),
     steps: moments.map(({ step }) => step),
     passages: fold(moments, {
