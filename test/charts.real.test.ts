@@ -24,13 +24,19 @@ function project() {
   return { folder, write, kubeweave, run };
 }
 
-test("a chart's finding stands on its template's line, and values mend it", async () => {
-  const { kubeweave } = project();
+test("a chart's finding stands on its template's line, and its remedy or values mend it", async () => {
+  const { folder, kubeweave, write } = project();
   const { violations } = JSON.parse((await kubeweave(['check', ...UPGRADE, '--format', 'json'])).stdout);
   expect(violations).toMatchObject([
     { cause: 'hook-lacks-object', place: { file: 'shop-2/templates/migrate.yaml', line: 20 } },
   ]);
   expect((await kubeweave(['check', ...UPGRADE, '-f', 'fixed.yaml'])).status).toBe(0);
+
+  expect(violations[0].remedy).toMatch(/^Make ServiceAccount migrate a hook of the same events with a lower/);
+  const hook = "annotations: { helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-weight: '-1' }";
+  const { file } = violations[0].place;
+  write(file, readFileSync(join(folder, file), 'utf8').replace('name: migrate', `$&\n  ${hook}`));
+  expect((await kubeweave(['check', ...UPGRADE])).status).toBe(0);
 });
 
 test('a packaged chart is rendered too', async () => {

@@ -7,7 +7,7 @@ import { kubeweave, scratch } from '../cli/testing.ts';
 import { idOf } from '../model/objects/kinds.ts';
 
 /** The words of a remedy, and what they do to the object that the finding points at. */
-const REMEDIES: readonly [RegExp, (object: any, words: string[]) => unknown][] = [
+const REMEDIES: readonly [RegExp, (object: any, words: string[], all: object[]) => unknown][] = [
   [/^Remove the blanket toleration/, ({ spec }) => delete spec.template.spec.tolerations],
   [
     /set maxUnavailable to (\d+) or more/,
@@ -31,6 +31,21 @@ const REMEDIES: readonly [RegExp, (object: any, words: string[]) => unknown][] =
   [
     /Add matchLabelKeys: \[(.+)\] to the constraint/,
     ({ spec }, keys) => (spec.template.spec.topologySpreadConstraints[0].matchLabelKeys = keys),
+  ],
+  [
+    /^Run (\d+) or more replicas, spread over nodes and with a PodDisruptionBudget/,
+    ({ metadata, spec }, [count], all) => {
+      const { selector } = spec;
+      const spread = { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' };
+      spec.replicas = Number(count);
+      spec.template.spec.topologySpreadConstraints = [{ ...spread, labelSelector: selector }];
+      all.push({
+        apiVersion: 'policy/v1',
+        kind: 'PodDisruptionBudget',
+        metadata,
+        spec: { selector, maxUnavailable: 1 },
+      });
+    },
   ],
   [/set failurePolicy: Ignore/, ({ webhooks }) => (webhooks[0].failurePolicy = 'Ignore')],
   [
@@ -56,21 +71,21 @@ async function check(inputs: string[], out: string, runs = 30) {
 }
 
 /** Gives whether there was anything to mend. */
-async function mendAndCheck(paths: string[], runs?: number) {
+async function mendAndCheck(paths: string[], runs?: number, flags: string[] = []) {
   const { file, out } = scratch();
   const objects = paths
     .flatMap((path) => parseAllDocuments(readFileSync(packagePath(path), 'utf8')))
     .flatMap((document) => document.toJS() ?? []);
-  const { violations } = await check([file('before.yaml', ...objects)], out, runs);
+  const { violations } = await check([file('before.yaml', ...objects), ...flags], out, runs);
   if (violations.length === 0) return false;
   for (const { remedy, field } of violations) {
     const [words, mend] = REMEDIES.find(([each]) => each.test(remedy)) ?? expect.fail(`no way to apply: ${remedy}`);
     const target = objects.find(
       (each) => each.metadata && idOf(each).replace('/default/', '/') === field.object.replace('/default/', '/'),
     );
-    mend(target, words.exec(remedy)!.slice(1));
+    mend(target, words.exec(remedy)!.slice(1), objects);
   }
-  expect(await check([file('after.yaml', ...objects)], out, runs)).toMatchObject({ verdict: 'pass' });
+  expect(await check([file('after.yaml', ...objects), ...flags], out, runs)).toMatchObject({ verdict: 'pass' });
   return true;
 }
 
@@ -82,6 +97,13 @@ it('so does the StatefulSet that remakes its old pod', async () => {
   expect(await mendAndCheck(['catalogue/scenarios/stock/statefulset-remakes-old-pod.yaml'], 300)).toBe(true);
 });
 
+it('so does the replacement of a node pool', async () => {
+  const drain = 'drain -l pool=old --ignore-daemonsets';
+  const steps = ['--do', 'settle', '--then', packagePath('examples/new-pool.yaml'), '--do', 'settle', '--do', drain];
+  const flags = [...steps, '--survive', 'steps', '--faults', 'none'];
+  expect(await mendAndCheck(['examples/storefront.yaml', 'examples/old-pool.yaml'], 4, flags)).toBe(true);
+});
+
 it('so does any other example that has a finding', async () => {
   const others = readdirSync(packagePath('examples'))
     .map((name) => `examples/${name}`)
@@ -90,3 +112,11 @@ it('so does any other example that has a finding', async () => {
   const alone = others.filter((path) => !/^ +files:/m.test(readFileSync(packagePath(path), 'utf8')));
   for (const path of alone) await mendAndCheck([path]);
 });
+
+// The chart needs Helm, and so is mended in charts.real.test.ts.
+it.each([[['examples/upgrade.yaml']], [['examples/operator', '--controller', 'examples/operator/operator.ts']]])(
+  '%s has nothing to mend',
+  async (inputs) => {
+    expect(await check(inputs, scratch().out, 4)).toMatchObject({ verdict: 'pass' });
+  },
+);
