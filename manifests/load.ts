@@ -24,6 +24,7 @@ import { withFailingPods } from './objects/failing-pods.ts';
 import { missingObjects, resolveOwners } from './objects/missing.ts';
 import { asHeldBy, noticeUnjudged, releaseOfNodes } from './objects/release.ts';
 import { targetedWorkloads } from './objects/targeted.ts';
+import { unjudgedNotices } from './objects/unjudged.ts';
 import { findUnmodelled } from './objects/unmodelled.ts';
 import { webhookNotices } from './objects/webhooks.ts';
 import { baselineOf } from './options/baseline.ts';
@@ -183,7 +184,8 @@ function completeCluster(
   const { places, entries } = context.intake;
   const later = operations.flatMap(objectsOf);
   checkCustomResources(entries, context.kubernetes, notices);
-  notices.push(...webhookNotices([...admitted.given, ...later], places));
+  const written = [...admitted.given, ...later];
+  notices.push(...webhookNotices(written, places), ...(context.hasController ? [] : unjudgedNotices(written, places)));
   const assumeMissing = readSetting(context.settings, assumeMissingSetting);
   return resolveOwners(withAssumed(admitted, operations, context, notices), later, { assumeMissing, places, notices });
 }
@@ -213,7 +215,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const model = { ...modelOptionsOf(options), ...(dumped && { kubernetes: dumped }), ...controllerOptionsOf(options) };
   const { controller, kubernetes } = model;
   noticeUnjudged(kubernetes, notices);
-  const settings = settingsOf(options, notices);
+  const settings = settingsOf(options, notices, written.hasChart);
   const laterManifests = written.steps.flatMap((step) => ('contents' in step ? step.contents : []));
   const annotator = new Annotator(options);
   const intake = new Intake([...written.manifests, ...laterManifests], { namespace, kubernetes, notices }, annotator);

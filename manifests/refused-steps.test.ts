@@ -44,6 +44,25 @@ describe('a step that the API server refuses in every run', () => {
     expect(load([range], { do: 'delete limitrange small' }, then(large))).not.toThrow();
   });
 
+  it('is refused when a quota has no room, whatever pods come and go', () => {
+    const quota = (hard: object) => ({
+      apiVersion: 'v1',
+      kind: 'ResourceQuota',
+      metadata: { name: 'q' },
+      spec: { hard },
+    });
+    const small = quota({ 'requests.storage': '5Gi' });
+    const second = { ...claim('3Gi'), metadata: { name: 'more' } };
+    expect(load([small, claim('3Gi')], then(second))).toThrow(/PersistentVolumeClaim more: .*exceeded quota: q/);
+    expect(load([quota({ 'limits.memory': '1Gi' })], then(pod()))).toThrow(/must specify limits.memory/);
+    expect(load([small, claim('3Gi')], { do: 'delete pvc data' }, then(second))).not.toThrow();
+    expect(load([small, claim('3Gi')], then(quota({ 'requests.storage': '9Gi' }), second))).not.toThrow();
+    expect(
+      load([small, claim('3Gi')], { do: `patch quota q -p '{"spec":{"hard":null}}'` }, then(second)),
+    ).not.toThrow();
+    expect(load([quota({ pods: '1' }), pod()], then({ ...pod(), metadata: { name: 'two' } }))).not.toThrow();
+  });
+
   it('stays refused after a line that removes something else', () => {
     expect(load([web(), service()], { do: 'delete deploy web' }, then(headless))).toThrow(/may not change/);
     expect(load([web(), service()], { do: 'drain node-1' }, then(headless))).toThrow(/may not change/);

@@ -1,5 +1,7 @@
 // Finds the objects of `--then` and `--upgrade` that the API server would refuse in every run. The steps are tried, in
 // order, on a server with no controllers, from which all that could be gone in some run is taken away.
+import { parsePath } from '../invariants/field-path.ts';
+import { servedKinds } from '../model/apiserver/served-kinds.ts';
 import { commit, getObject, listObjects } from '../model/apiserver/store.ts';
 import { assemble, emptyWorld } from '../model/assembly.ts';
 import { openChoice } from '../model/client/actions.ts';
@@ -9,10 +11,11 @@ import { applyObject } from '../model/environment/operations/apply.ts';
 import { objectsOf, type Operation, type Target } from '../model/environment/operations/operation.ts';
 import { perform } from '../model/environment/operations/perform.ts';
 import type { World } from '../model/environment/world.ts';
-import { formatPath, type Path } from '../model/kinds/validation/errors.ts';
+import { formatPath } from '../model/kinds/validation/errors.ts';
 import { DEFINITION } from '../model/objects/definitions.ts';
 import { idOf, isKind, kindOf } from '../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../model/objects/meta.ts';
+import { quotaList, recount } from '../model/objects/quota.ts';
 import type { Settings } from '../model/objects/settings.ts';
 import { DEFAULT_START } from '../model/objects/time.ts';
 import { InputError } from './input-error.ts';
@@ -20,7 +23,7 @@ import type { Entry } from './objects/admit.ts';
 import { errorsIn, releaseHint } from './objects/release.ts';
 
 /** What these allow depends on what runs at the moment. */
-const STATEFUL = /^(Node|ResourceQuota|\w+WebhookConfiguration)$/;
+const STATEFUL = /^(Node|\w+WebhookConfiguration)$/;
 
 export interface StartingPoint {
   /** The cluster before the first step. */
@@ -34,9 +37,7 @@ export interface StartingPoint {
 /** Others need it in order to exist, and it is seldom a part of a release. */
 const isBasis = ({ kind }: ApiObject): boolean => kind === DEFINITION || kind === 'Namespace';
 
-function pathOf(field: string): Path {
-  return (field.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? []).map((part) => (/^\d+$/.test(part) ? Number(part) : part));
-}
+const isQuota = ({ kind }: ApiObject): boolean => kind === 'ResourceQuota';
 
 function covers({ kind, namespace, name }: Target, object: ApiObject): boolean {
   const { metadata } = object;
@@ -51,6 +52,14 @@ function mayRemove(operation: Operation, object: ApiObject): boolean {
   if (operation.verb === 'drain') return isKind(object, 'Pod');
   if (operation.verb !== 'delete') return false;
   return !!object.metadata.ownerReferences || operation.targets.some((target) => covers(target, object));
+}
+
+function replacementAdvice(object: ApiObject): string {
+  if (isHook(object)) return 'Helm would replace this hook, so use --upgrade in place of --then';
+  const line = `delete ${kindOf(object).toLowerCase()}/${object.metadata.name}`;
+  if (isKind(object, 'StatefulSet'))
+    return `to replace it and keep its pods, first --do '${line} --cascade=orphan' --do settle`;
+  return `to replace it${isKind(object, 'PersistentVolumeClaim') ? ', and lose its data' : ''}, first --do '${line}'`;
 }
 
 export class StepTrial {
@@ -75,18 +84,23 @@ export class StepTrial {
 
   /** Does a `--do` line, whose own refusals are known by now. */
   follow(operation: Operation): void {
-    if (operation.verb === 'edit') return perform(this.world, operation, openChoice());
+    if (operation.verb === 'edit') {
+      this.remove((object) => isQuota(object) && operation.targets.some((target) => covers(target, object)));
+      return perform(this.world, operation, openChoice());
+    }
     this.remove((object) => mayRemove(operation, object));
     if (operation.verb === 'helm' || operation.verb === 'replace') {
       const replaced = new Set(objectsOf(operation).map(idOf));
       this.remove((object) => !isBasis(object) && (operation.verb === 'helm' || replaced.has(idOf(object))));
     }
-    for (const object of objectsOf(operation)) this.apply(object);
+    for (const object of objectsOf(operation)) this.applyLater(object);
   }
 
   /** Does a step of files, and gives what is refused. */
   refusals(operation: Operation, entries: readonly Entry[]): InputError[] {
     const isUpgrade = operation.verb === 'helm';
+    const changed = new Set(entries.map(({ object }) => idOf(object)));
+    this.remove((object) => isQuota(object) && changed.has(idOf(object)));
     if (isUpgrade) {
       const kept = new Set(entries.flatMap(({ object }) => (isHook(object) ? [] : idOf(object))));
       this.remove((object) => !isBasis(object) && !kept.has(idOf(object)));
@@ -100,18 +114,33 @@ export class StepTrial {
     const kind = kindOf(object);
     const { applied, store } = this.world;
     const previous = applied.get(idOf(object)) ?? (getObject(store, kind, keyOf(object)) as ApiObject | undefined);
-    const refusal = this.apply(object);
+    const refusal = this.applyLater(object);
     if (refusal === undefined) return [];
     const { name } = object.metadata;
     const [, field, reason = refusal] = / is invalid: \[?([^\s:]+): (.*)$/s.exec(refusal) ?? [];
     const known =
       previous && errorsIn(this.kubernetes, object, previous).find(({ path }) => formatPath(path) === field);
-    const advice = isHook(object)
-      ? 'Helm would replace this hook, so use --upgrade in place of --then'
-      : `to replace it, first --do 'delete ${kind.toLowerCase()}/${name}'`;
     const cause = [`${kind} ${name}`, field, reason].filter(Boolean).join(': ');
     const hint = known ? releaseHint(this.kubernetes, known, object, previous) : '';
-    return [new InputError(cause + hint + (previous && field ? `; ${advice}` : ''), placeOf(pathOf(field ?? '')))];
+    return [
+      new InputError(
+        cause + hint + (previous && field ? `; ${replacementAdvice(object)}` : ''),
+        placeOf(parsePath(field ?? '')),
+      ),
+    ];
+  }
+
+  /** A quota that a step brings or changes takes hold only later, so it is left out. The others count what must stay. */
+  private applyLater(object: ApiObject): string | undefined {
+    const { store, now } = this.world;
+    if (isQuota(object)) return void this.drop(object);
+    const staying = (kind: string): ApiObject[] =>
+      (listObjects(store, kind) as ApiObject[]).filter((each) => kind !== 'Pod' && !each.metadata.ownerReferences);
+    for (const quota of listObjects(store, 'ResourceQuota')) {
+      const used = quotaList(recount(quota, servedKinds(store), staying, now));
+      commit(store, quota.kind, keyOf(quota), { ...quota, status: { hard: quota.spec?.hard, used } });
+    }
+    return this.apply(object);
   }
 
   /** Gives the server's message, if it is certain to refuse. */

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { parsePath } from '../invariants/field-path.ts';
 import { properties } from '../invariants/index.ts';
 import { describeId } from '../invariants/wording.ts';
 import { formatPlace, type InputError, type Place } from '../manifests/input-error.ts';
@@ -112,14 +113,12 @@ function failureResult(loaded: Loaded, { trace, path }: Failure, story: Story | 
 function unmodelledResults({ unmodelled, written }: Loaded): Result[] {
   const manifests = new Map(written.toReversed().map((entry) => [idOf(entry.object), entry]));
   const result = ({ object, field }: Unmodelled): Result => {
-    const parts = field?.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? [];
-    const path = parts.map((part) => (/^\d+$/.test(part) ? Number(part) : part));
     const what = field === null ? describeId(object) : `${field} in ${describeId(object)}`;
     return {
       rule: 'unmodelled',
       level: 'note',
       lines: [`${what} is not modelled, and could change what happens to pods.`],
-      place: manifests.get(object)?.placeOf(path),
+      place: manifests.get(object)?.placeOf(parsePath(field ?? '')),
       identity: `${object} ${field}`,
     };
   };

@@ -7,6 +7,7 @@ import { SCALED_OBJECT } from '../../model/objects/addons.ts';
 import { replicasOf } from '../../model/objects/apps.ts';
 import { AUTOSCALER, type HorizontalPodAutoscaler, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
+import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Judge, Property, Verdict, Violation } from '../property.ts';
 import { inSpec, inSpecOf } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
@@ -36,8 +37,22 @@ function outside(autoscaler: HorizontalPodAutoscaler, cause: string, what: strin
   };
 }
 
-function blame(world: World, actor: string, id: string): { cause: string; when: string; remedy: string } {
+type Blame = Readonly<{ cause: string; when: string; remedy: string }>;
+
+function blameHelm(rendered: ApiObject | undefined): Blame {
+  if (replicasOf(rendered) !== undefined) {
+    const remedy = 'Leave spec.replicas out of the chart while the workload has an autoscaler.';
+    return { cause: 'applied', when: 'Helm applied its manifest', remedy };
+  }
+  const remedy =
+    'Helm resets spec.replicas to 1 in the upgrade that drops it. Render the live count with lookup, or upgrade when one pod is enough.';
+  return { cause: 'replicas-dropped', when: 'a release without spec.replicas followed one with it', remedy };
+}
+
+function blame(world: World, actor: string, id: string): Blame {
   const [first] = world.facts;
+  const line = world.config.scenario.operations[world.operationsBegun - 1];
+  if (actor === USER && line?.verb === 'helm' && first?.type !== 'fault') return blameHelm(world.applied.get(id));
   const verb = first?.type === 'operation' ? first.operation.verb : first?.type === 'fault' ? 'apply' : undefined;
   if (actor !== USER || (verb !== 'apply' && verb !== 'replace')) {
     const remedy = "Change the autoscaler's minReplicas and maxReplicas instead: it undoes this within one period.";

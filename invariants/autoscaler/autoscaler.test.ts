@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { autoscaler, load } from '../../model/controllers/autoscaler/testing.ts';
 import { node, workload } from '../../model/testing.ts';
 import { search } from '../../catalogue/testing.ts';
+import { findings } from '../availability/testing.ts';
 
 const web = (spec = {}, pods = {}) => workload('Deployment', 'web', spec, { cpu: '100m', ...pods });
 const found = async (objects, options = {}) =>
@@ -33,6 +34,16 @@ describe('autoscaler-bounds', () => {
     const operations = [{ line: 'apply', verb: 'apply', objects: [web(replicas === undefined ? {} : { replicas })] }];
     expect(await found(objects, { operations })).toEqual(expected);
   });
+});
+
+it.each([
+  [{}, 'replicas-dropped'],
+  [{ replicas: 5 }, 'applied'],
+])('autoscaler-bounds blames a Helm upgrade with %j on the chart', async (spec, cause) => {
+  const scaler = autoscaler('web', { minReplicas: 2, maxReplicas: 3 });
+  const steps = ['settle', { upgrade: { objects: [web(spec), scaler] } }];
+  const [finding] = await findings([web({ replicas: 2 }), scaler], { steps, runs: 1 });
+  expect(finding).toMatchObject({ cause, remedy: expect.stringMatching(/Helm|chart/) });
 });
 
 describe('autoscaler-active', () => {

@@ -9,6 +9,7 @@ import { idOf } from '../../model/objects/kinds.ts';
 import { keyOf, uidOf } from '../../model/objects/meta.ts';
 import { controlPlaneSteady } from '../assumptions.ts';
 import { drainAlone } from '../assumptions/drain-alone.ts';
+import { replicasKnown } from '../assumptions/replicas-known.ts';
 import { budgetsOf, type Finding, type Straggler, whyItFailed, whyItStays } from '../diagnosis/drain-blockers.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 
@@ -46,7 +47,7 @@ export const drainCompletes: Property<State> = {
     'its pods ready is reported whatever else has happened. A pod held by a finalizer is not, nor is a ' +
     'lack of room under the fault, unless you gave the nodes or their number.',
   remedy: 'Let each PodDisruptionBudget allow a disruption, and leave room for the evicted pods on other nodes.',
-  assumes: [drainAlone, controlPlaneSteady],
+  assumes: [drainAlone, controlPlaneSteady, replicasKnown],
   state: () => [],
   on: {
     'drain-ended'({ node, by, problems }, judge) {

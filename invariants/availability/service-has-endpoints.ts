@@ -11,7 +11,7 @@ import { undisturbed } from '../assumptions/alone.ts';
 import type { Judge, Property, Verdict, Violation } from '../property.ts';
 import { inSpecOf } from '../site.ts';
 import { describeId } from '../wording.ts';
-import { isServing, needsOutsider, rulesOf } from '../workloads/survey.ts';
+import { isServing, rulesOf } from '../workloads/survey.ts';
 import {
   backendsOf,
   blamed,
@@ -103,7 +103,7 @@ function lostItsPods({ store }: World, service: Service, served: string | undefi
 
 function lackOf(world: World, service: Service, backends: readonly Pod[]): Lack | undefined {
   const [pod] = backends;
-  if (!pod || backends.some((each) => routesTo(service, each) || needsOutsider(each))) return undefined;
+  if (!pod || backends.some((each) => routesTo(service, each))) return undefined;
   const workload = keeperOf(world, pod);
   const name = describeId(idOf(workload));
   if (backends.some((each) => hasPortFor(service, each))) {

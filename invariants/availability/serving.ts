@@ -3,6 +3,7 @@
 import { autoscalerFor } from '../../model/addons/keda.ts';
 import { lineageOf, podsOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
+import { waitsForOutsider } from '../../model/environment/outsiders.ts';
 import type { World } from '../../model/environment/world.ts';
 import { serves as podServes } from '../../model/kubelet/machine.ts';
 import { ARGO_ROLLOUT, type ArgoRollout, SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
@@ -69,9 +70,11 @@ export function serves(world: World, service: Service, pod: Pod): boolean {
   return routesTo(service, pod) && !isJobPod(pod) && canServe(world, pod);
 }
 
-/** The pods that are meant to serve it, ready or not. */
+/** The pods that are meant to serve it, ready or not, but for those that the model will never schedule. */
 export function backendsOf({ store }: World, service: Service): Pod[] {
-  return listObjects(store, 'Pod').filter((pod) => isActive(pod) && selects(service, pod) && !isJobPod(pod));
+  return listObjects(store, 'Pod').filter(
+    (pod) => isActive(pod) && selects(service, pod) && !isJobPod(pod) && !waitsForOutsider(pod),
+  );
 }
 
 /** The topmost owner that keeps pods running, or else the pod itself. */

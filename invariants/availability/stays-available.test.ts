@@ -165,3 +165,17 @@ test("a blue-green Rollout's preview Service is meant to be empty for a while", 
   const options = { steps: ['settle', [next]], properties: ['service-has-endpoints'], runs: 4 };
   expect(await survive('steps', [rollout, service('next')], options)).toEqual([]);
 });
+
+test('an upgrade that renames a workload is told as that', async () => {
+  const slow = {
+    containers: [
+      { name: 'main', image: 'app:1', readinessProbe: { exec: { command: ['a'] }, initialDelaySeconds: 9 } },
+    ],
+  };
+  const objects = [service(), { ...web(2, {}, slow), metadata: { name: 'shop' } }];
+  const [{ cause, remedy }] = await survive('steps', [web(2)], {
+    steps: ['settle', { upgrade: { objects } }],
+    runs: 1,
+  });
+  expect([cause, remedy]).toEqual(['workload-deleted', expect.stringContaining('The steps delete Deployment web')]);
+});

@@ -17,6 +17,7 @@ import { matchesSelector } from '../../model/objects/selectors.ts';
 import { requiredTerms } from '../../model/scheduler/filters/pod-affinity.ts';
 import { controlPlaneSteady } from '../assumptions.ts';
 import { drainAlone } from '../assumptions/drain-alone.ts';
+import { replicasKnown } from '../assumptions/replicas-known.ts';
 import type { Violation } from '../property.ts';
 import { inPodSpec, inSpecOf } from '../site.ts';
 import { describeId, plural, shortKey } from '../wording.ts';
@@ -135,13 +136,18 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   const unready = pods.filter((each) => !isReady(each));
   if (unready.length === 0 && currentHealthy >= Math.min(expectedPods, pods.length)) {
     const isShort = pods.length < expectedPods || pods.some((each) => awaitsPods(world, each));
-    const assumes = isShort ? undefined : mayShrink(world, budget) ? [drainAlone] : [];
+    const isRounded = typeof minAvailable === 'string' && minAvailable !== '100%';
+    const assumes = [
+      ...(isShort || mayShrink(world, budget) ? [drainAlone] : []),
+      ...(isShort ? [controlPlaneSteady] : []),
+      // More replicas would let the budget allow a disruption.
+      ...(isRounded || typeof minAvailable === 'number' ? [replicasKnown] : []),
+    ];
     const allowOne = `maxUnavailable: 1${minAvailable === undefined ? '' : ' in place of minAvailable'} in the budget.`;
     const remedy =
       typeof minAvailable === 'number'
         ? `Run at least ${minAvailable + 1} replicas, or use ${allowOne}`
         : `Use ${allowOne}`;
-    const isRounded = typeof minAvailable === 'string' && minAvailable !== '100%';
     return {
       cause: 'budget-allows-none',
       message: `${numbers}${isRounded ? ', as a percentage rounds up' : ''}, so it never allows a disruption.`,

@@ -3,53 +3,54 @@ import { getObject } from '../../model/apiserver/store.ts';
 import { isHook } from '../../model/environment/helm/hooks.ts';
 import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
+import type { Path } from '../../model/kinds/validation/errors.ts';
+import { environmentReferences, volumeReferences } from '../../model/objects/config-references.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import type { PodSpec } from '../../model/objects/pod.ts';
+import { CLAIM } from '../../model/objects/storage.ts';
 import { inPodSpec } from '../site.ts';
 import { describeId } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
 
-/** The fields of a pod's spec that name another object: each with the object's kind, and its own field for the name. */
-const REFERENCES: Readonly<Record<string, readonly [kind: string, name: string]>> = {
-  configMap: ['ConfigMap', 'name'],
-  configMapRef: ['ConfigMap', 'name'],
-  configMapKeyRef: ['ConfigMap', 'name'],
-  secret: ['Secret', 'secretName'],
-  secretRef: ['Secret', 'name'],
-  secretKeyRef: ['Secret', 'name'],
-  persistentVolumeClaim: ['PersistentVolumeClaim', 'claimName'],
-};
+type Reference = Readonly<{ kind: string; name: string; path: Path }>;
 
-type Reference = Readonly<{ kind: string; name: string; path: readonly (string | number)[] }>;
+/** With paths from the pod's spec. */
+function referencesIn(spec: PodSpec): Reference[] {
+  const inContainers = (['initContainers', 'containers'] as const).flatMap((field) =>
+    (spec[field] ?? []).flatMap((container, index) =>
+      environmentReferences(container).map((each) => ({ ...each, path: [field, index, ...each.path] })),
+    ),
+  );
+  const claims = (spec.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }, index) =>
+    claim ? { kind: CLAIM, name: claim.claimName, path: ['volumes', index] } : [],
+  );
+  const { serviceAccountName: account } = spec;
+  const accounts = account ? [{ kind: 'ServiceAccount', name: account, path: ['serviceAccountName'] }] : [];
+  return [...accounts, ...claims, ...volumeReferences(spec), ...inContainers];
+}
 
-function referencesIn(value: unknown, path: Reference['path']): Reference[] {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value as Record<string, Record<string, unknown> | undefined>).flatMap(([field, inner]) => {
-    const at = [...path, Array.isArray(value) ? Number(field) : field];
-    if (!Object.hasOwn(REFERENCES, field)) return referencesIn(inner, at);
-    const [kind = '', nameField = ''] = REFERENCES[field] ?? [];
-    return inner?.optional ? [] : { kind, name: String(inner?.[nameField] ?? inner?.name), path: at };
-  });
+function orderAdvice(wanted: ApiObject): string {
+  const what = describeId(idOf(wanted));
+  if (!isHook(wanted))
+    return `Make ${what} a hook of the same events with a lower helm.sh/hook-weight, or run this one as a post hook.`;
+  return `Give ${what} the same helm.sh/hook events, and a lower helm.sh/hook-weight. Hooks of one weight run in order of name, so the release's name can decide (--release).`;
 }
 
 export function whyHookLacksObject({ store, config }: World, workload: ApiObject): Diagnosis | undefined {
   const spec = podTemplateOf(workload)?.spec;
   if (!spec || workload.metadata.annotations?.['helm.sh/hook'] === undefined) return undefined;
-  const account = { kind: 'ServiceAccount', name: spec.serviceAccountName ?? '', path: ['serviceAccountName'] };
-  for (const { kind, name, path } of [account, ...referencesIn(spec, [])]) {
+  for (const { kind, name, path } of referencesIn(spec)) {
     const key = makeKey(workload.metadata.namespace, name);
     const id = `${kind}/${key}`;
     const wanted = getObject(store, kind, key)
       ? undefined
       : allObjects(config.scenario).find((each) => idOf(each) === id);
     if (!wanted) continue;
-    const what = describeId(id);
     return {
       cause: 'hook-lacks-object',
-      message: `it needs ${what}, which Helm has not made when the hook runs`,
-      remedy: isHook(wanted)
-        ? `Give ${what} the same helm.sh/hook events, and a lower helm.sh/hook-weight.`
-        : `Make ${what} a hook of the same events with a lower helm.sh/hook-weight, or run this one as a post hook.`,
+      message: `it needs ${describeId(id)}, which Helm has not made when the hook runs`,
+      remedy: orderAdvice(wanted),
       site: inPodSpec(...path),
       involved: [id],
     };

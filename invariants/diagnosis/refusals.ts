@@ -4,6 +4,7 @@ import type { Path } from '../../model/kinds/validation/errors.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
+import { parsePath } from '../field-path.ts';
 import { inPodSpec, inSpec, type Site } from '../site.ts';
 import { describeId } from '../wording.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
@@ -58,6 +59,20 @@ const KNOWN: readonly Refuser[] = [
   },
 ];
 
+/** The API server checks a workload's template less closely than the pods that are made of it. */
+function flawOfTemplate(workload: ApiObject, refusal: string): Pick<Diagnosis, 'remedy' | 'site'> | undefined {
+  const priorityClass = /no PriorityClass with name (\S+) was found/.exec(refusal)?.[1];
+  if (priorityClass)
+    return {
+      remedy: `Create PriorityClass ${priorityClass}, or name another.`,
+      site: inPodOf(workload, 'priorityClassName'),
+    };
+  const field = /^Pod ".*?" is invalid: \[?spec\.([^\s:]+):/.exec(refusal)?.[1];
+  return field
+    ? { remedy: `Mend ${field} in the pod template.`, site: inPodOf(workload, ...parsePath(field)) }
+    : undefined;
+}
+
 /** These refusers stand outside the namespace. */
 function policyDenial(workload: ApiObject, refusal: string): Omit<Diagnosis, 'cause' | 'message'> | undefined {
   const level = /violates PodSecurity "(\w+)/.exec(refusal)?.[1];
@@ -104,5 +119,6 @@ export function whyRefused(world: World, workload: ApiObject, refusal: string): 
       involved: [idOf(range)],
     };
   }
-  return { ...diagnosis, remedy: 'Change the template, or the quota, limit or policy that refuses it.', involved: [] };
+  const remedy = 'Change the template, or the quota, limit or policy that refuses it.';
+  return { ...diagnosis, remedy, ...flawOfTemplate(workload, refusal), involved: [] };
 }

@@ -7,7 +7,7 @@ import type { World } from '../../model/environment/world.ts';
 import type { StopCause } from '../../model/kubelet/facts.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
-import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
+import { type ApiObject, isTerminating, keyOf } from '../../model/objects/meta.ts';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Service } from '../../model/objects/service.ts';
@@ -132,6 +132,13 @@ function adviceOn(world: World, workload: ApiObject, dip: Dip): Advice {
       site: inSpecOf(service, 'selector'),
     };
   if (event.type === 'stopped' && event.cause === 'power-off') return spreadAdvice(world, workload, dip, event.pod);
+  const live = getObject(world.store, kindOf(workload), keyOf(workload));
+  if (workload.kind !== 'Pod' && (!live || isTerminating(live)))
+    return {
+      cause: 'workload-deleted',
+      remedy: `The steps delete ${describeId(idOf(workload))} before others serve in its place. Keep its name, or add its successor first and remove it in a later release.`,
+      site: { path: ['metadata', 'name'] },
+    };
   const by = event.type === 'lost' ? (event.by ?? FAILURE) : FAILURE;
   if (by !== FAILURE && unproven(world, service))
     return {

@@ -58,3 +58,27 @@ test('faults and lag do not fail a sound release', async () => {
   expect(report).toMatchObject({ verdict: 'pass', causes: [] });
   expect(report.properties[0].exercised).toBeGreaterThan(0);
 });
+
+test('a hook that Helm gives up on is one finding, which names what it lacked', async () => {
+  const first = account({ 'helm.sh/hook': 'pre-upgrade', 'helm.sh/hook-delete-policy': 'hook-succeeded' });
+  const conf = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'scripts' } };
+  const containers = [{ name: 'main', image: 'app:1', envFrom: [{ configMapRef: { name: 'scripts' } }] }];
+  const next = [web(), first, conf, hook('pre-upgrade', { serviceAccountName: 'app', containers })];
+  const { violations } = await upgrade([web()], next, ...ONE_CALM_RUN, '--property', 'job-completes');
+  expect(violations).toMatchObject([
+    { property: 'helm-completes', message: expect.stringContaining('ConfigMap scripts') },
+  ]);
+});
+
+test.each([
+  ['', [web(), account()], ['not-owned']],
+  ['--take-ownership', [web(), account()], []],
+  ['--wait --version 2.0.0', [web(), { ...hook('', {}, SLOW), metadata: { name: 'slow' } }], []],
+  ['--wait --wait-for-jobs', [web(), { ...hook('', {}, SLOW), metadata: { name: 'slow' } }], ['not-ready']],
+])('helm upgrade %s', async (flags, next, causes) => {
+  const { file, out } = scratch();
+  const input = file('v1.yaml', web(), account({ 'helm.sh/hook': 'pre-install' }));
+  const steps = ['--do', 'settle', '--do', `helm upgrade ${file('v2.yaml', ...next)} ${flags}`];
+  const { json } = await kubeweave(['check', input, ...steps, ...ONE_CALM_RUN, '--out', out, '--format', 'json']);
+  expect(json().violations.map(({ cause }) => cause)).toEqual(causes);
+});

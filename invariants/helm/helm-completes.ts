@@ -1,6 +1,7 @@
 import { podsOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { HelmFailure } from '../../model/environment/helm/process.ts';
+import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { finishedCondition } from '../../model/objects/batch.ts';
 import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
@@ -33,11 +34,15 @@ function whyHookIsLate(world: World, hook: ApiObject, { refusals }: History): Wh
 
 function whyHookFailed(world: World, hook: ApiObject): Why {
   const reason = isKind(hook, 'Job') ? finishedCondition(hook)?.reason : undefined;
-  return whyHookLacksObject(world, hook) ?? { message: reason && `the reason is ${reason}` };
+  const remedy =
+    'Mend what makes its pod fail or outlast its deadline. A kubeweave/run annotation may say that it does.';
+  return whyHookLacksObject(world, hook) ?? { message: reason && `the reason is ${reason}`, remedy };
 }
 
 function whyNotCurrent(world: World, object: ApiObject, history: History): Why {
   if (isKind(object, 'Pod')) return whyNotReady(world, object);
+  if (isKind(object, 'Job'))
+    return finishedCondition(object) ? whyHookFailed(world, object) : whyHookIsLate(world, object, history);
   if (isKind(object, 'PersistentVolumeClaim')) {
     const isUsed = listObjects(world.store, 'Pod').some((pod) => claimsOf(world, pod).includes(object));
     const storageClass = getObject(world.store, 'StorageClass', object.spec.storageClassName ?? '');
@@ -54,22 +59,35 @@ function whyNotCurrent(world: World, object: ApiObject, history: History): Why {
   return diagnosis && !['not-woken', 'not-ready'].includes(diagnosis.cause) ? diagnosis : { remedy: LONGER };
 }
 
-function explain(world: World, failure: HelmFailure, history: History): Why {
-  if (!('object' in failure)) return { remedy: 'Name a release and a revision that an earlier step has made.' };
-  if (failure.reason === 'refused' && /\bconflicts? with\b/.test(failure.message))
+const HELM_3 = 'For Helm 3, add --set server-side=false.';
+
+function whyHelmIsRefused(world: World, { object: id, message, event }: HelmFailure & { reason: 'refused' }): Why {
+  if (/\bconflicts? with\b/.test(message))
     return {
       cause: 'conflict',
-      remedy:
-        'Leave the field out of the chart if another writer owns it, as an autoscaler does replicas, or upgrade with ' +
-        '--force-conflicts. For Helm 3, which has no conflicts, add --set server-side=false.',
+      remedy: `Leave the field out of the chart if another writer owns it, as an autoscaler does replicas, or upgrade with --force-conflicts. ${HELM_3}`,
     };
-  if (failure.reason === 'refused' && failure.event)
+  if (message.includes('typed patch object'))
     return {
-      remedy:
-        'If the hook is left from an earlier command, add before-hook-creation to its helm.sh/hook-delete-policy.',
+      remedy: `Helm 4 applies on the server, which takes no unknown field, and no list that repeats a key such as an env name or a port. Mend the template. ${HELM_3}`,
     };
-  if (failure.reason === 'refused')
-    return { remedy: 'Change the object so that the API server takes it. For an immutable field, rename the object.' };
+  if (event && message.includes('already exists'))
+    return {
+      remedy: 'The hook is left from an earlier command: add before-hook-creation to its helm.sh/hook-delete-policy.',
+    };
+  if (message.includes('calling webhook'))
+    return { remedy: 'Keep a pod of the webhook ready throughout, or set its failurePolicy: Ignore.' };
+  const object = allObjects(world.config.scenario).findLast((each) => idOf(each) === id);
+  if (object && message.includes('is forbidden')) {
+    const { remedy, site } = whyRefused(world, object, message);
+    return { remedy, site };
+  }
+  return { remedy: 'Change the object so that the API server takes it. For an immutable field, rename the object.' };
+}
+
+function explain(world: World, failure: HelmFailure, history: History): Why {
+  if (!('object' in failure)) return { remedy: 'Name a release and a revision that an earlier step has made.' };
+  if (failure.reason === 'refused') return whyHelmIsRefused(world, failure);
   if (failure.reason === 'not-owned')
     return {
       remedy: 'Delete the object before the upgrade, give it another name, or let Helm adopt it with --take-ownership.',

@@ -43,6 +43,7 @@ test.each([
     'replicas-converge runs-as-root containers.0.securityContext.runAsUser',
     [web(main({ securityContext: { runAsUser: 0 } }), { securityContext: { runAsNonRoot: true } })],
   ],
+  ['replicas-converge create-refused priorityClassName', [web({ priorityClassName: 'system-made-up' })]],
   [
     'replicas-converge out-of-memory containers.0.resources.limits.memory',
     [web(main({ resources: { limits: { memory: '1Gi' } } }), says({ usage: 'memory=2Gi' }))],

@@ -4,13 +4,13 @@ import { isIgnored } from '../../model/controllers/job/failures.ts';
 import { isStopping } from '../../model/controllers/job/pass.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
 import { inFocus } from '../../model/environment/focus.ts';
+import { waitsForOutsider } from '../../model/environment/outsiders.ts';
 import type { World } from '../../model/environment/world.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { finishedCondition, isManagedElsewhere, type Job, uncountedPods } from '../../model/objects/batch.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import { isActive } from '../../model/objects/pod.ts';
-import { hookNotAbandoned } from '../assumptions/helm.ts';
 import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
 import { whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
@@ -20,9 +20,11 @@ import { whyWebhookBlocks } from '../diagnosis/webhook-outage.ts';
 import { describeId, plural } from '../wording.ts';
 import { type History, keepsHistory } from './history.ts';
 import type { Diagnosis } from './rules.ts';
-import { brings, needsOutsider } from './survey.ts';
+import { brings } from './survey.ts';
 
 interface State extends History {
+  /** The ids of the hooks that Helm has given up on. It then deletes the hooks before them, such as their account. */
+  readonly abandoned: Set<string>;
   /** By Job UID, the pods that its status has noted for counting. */
   readonly noted: Map<string, Set<string>>;
 }
@@ -37,7 +39,7 @@ function canEnd(job: Job): boolean {
   );
   const endless =
     isSaidOfAll && (run === 'forever' || run === 'never-ready') && template.spec.activeDeadlineSeconds === undefined;
-  return parallelism !== 0 && !endless && !needsOutsider(template);
+  return parallelism !== 0 && !endless && !waitsForOutsider(template);
 }
 
 function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
@@ -111,13 +113,17 @@ export const jobCompletes: Property<State> = {
   explanation:
     'Counting is judged at each write of a status, and ending at rest, once the injected faults are undone. Failed is ' +
     'an end too. A Job cannot end, and is not judged, while it is suspended or managed by another controller; nor, ' +
-    'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model.',
+    'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model. ' +
+    'A hook that Helm gives up on is left to helm-completes.',
   remedy: 'Give the Job an activeDeadlineSeconds, so that it ends whatever becomes of its pods.',
-  assumes: [hookNotAbandoned],
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Job') || isKind(object, 'CronJob')),
-  state: (world) => ({ ...keepsHistory.state(world), noted: new Map() }),
+  state: (world) => ({ ...keepsHistory.state(world), noted: new Map(), abandoned: new Set() }),
   on: {
     request: keepsHistory.on.request,
+    'helm-failed'({ failure }, { state }) {
+      if (failure.reason === 'hook-timeout') state.abandoned.add(failure.object);
+      return undefined;
+    },
     write({ change: { kind, previous, next } }, judge) {
       if (kind !== 'Job' || !previous) return undefined;
       if (next) return judgeCounting(previous as Job, next as Job, judge);
@@ -128,7 +134,7 @@ export const jobCompletes: Property<State> = {
   atRest(judge) {
     const { world, state } = judge;
     return listObjects(world.store, 'Job').flatMap((job) => {
-      if (!canEnd(job) || !inFocus(world, job)) return [];
+      if (!canEnd(job) || state.abandoned.has(idOf(job)) || !inFocus(world, job)) return [];
       judge.exercised();
       if (finishedCondition(job)) return [];
       const { cause, message, remedy, site, involved } = diagnose(job, state, world);

@@ -4,6 +4,7 @@ import { getObject } from '../../model/apiserver/store.ts';
 import { MOST_ROUNDS } from '../../model/controllers/cronjob/cronjob.ts';
 import { scheduleOf } from '../../model/controllers/cronjob/schedule.ts';
 import { inFocus } from '../../model/environment/focus.ts';
+import { waitsForOutsider } from '../../model/environment/outsiders.ts';
 import type { World } from '../../model/environment/world.ts';
 import { type CronJob, finishedCondition, isManagedElsewhere, type Job } from '../../model/objects/batch.ts';
 import { idOf, isKind } from '../../model/objects/kinds.ts';
@@ -13,7 +14,7 @@ import { formatDuration, SECOND } from '../../model/objects/time.ts';
 import type { Property, Violation } from '../property.ts';
 import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
-import { brings, needsOutsider } from './survey.ts';
+import { brings } from './survey.ts';
 
 /** While a pod held room on a node. */
 interface Stay {
@@ -116,7 +117,7 @@ function isExempt({ spec: { jobTemplate } }: CronJob): boolean {
     activeDeadlineSeconds !== undefined ||
     Boolean(suspend) ||
     isManagedElsewhere(jobTemplate) ||
-    needsOutsider(template)
+    waitsForOutsider(template)
   );
 }
 

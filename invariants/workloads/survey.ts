@@ -3,11 +3,12 @@ import { podsOf, storedControllerOf } from '../../model/apiserver/ownership.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { inFocus } from '../../model/environment/focus.ts';
 import { objectsOf } from '../../model/environment/operations/operation.ts';
+import { waitsForOutsider } from '../../model/environment/outsiders.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf, kindOf, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
-import { isActive, isReady, type Pod, type PodTemplate } from '../../model/objects/pod.ts';
+import { isActive, isReady, type Pod } from '../../model/objects/pod.ts';
 import type { History } from './history.ts';
 import { workloadRules } from './index.ts';
 import type { Rollout, WorkloadRules } from './rules.ts';
@@ -47,12 +48,6 @@ export function isChanging(world: World, workload: ApiObject): boolean {
   return pods.filter(isActive).length > rules.desired(workload, world) || (rollout !== undefined && !rollout.paused);
 }
 
-/** Whether the pod waits for something outside the model: another scheduler, or whoever lifts its scheduling gates. */
-export function needsOutsider({ spec }: PodTemplate): boolean {
-  const foreign = !spec.nodeName && (spec.schedulerName ?? 'default-scheduler') !== 'default-scheduler';
-  return foreign || Boolean(spec.schedulingGates?.length);
-}
-
 /** A Deployment answers for its ReplicaSets. */
 export function survey(world: World): Standing[] {
   const standings: Standing[] = [];
@@ -62,7 +57,8 @@ export function survey(world: World): Standing[] {
       if (isTerminating(workload) || (owner && rulesOf(owner)) || !inFocus(world, workload)) continue;
       const pods = podsOf(world.store, workload).filter((pod) => !rules.excuses?.(workload, pod, world));
       const template = podTemplateOf(workload);
-      if ((template && needsOutsider(template)) || pods.some((pod) => isActive(pod) && needsOutsider(pod))) continue;
+      if ((template && waitsForOutsider(template)) || pods.some((pod) => isActive(pod) && waitsForOutsider(pod)))
+        continue;
       const rollout = rules.rollout?.(workload, pods, world);
       if (!rollout?.paused) standings.push({ workload, rules, pods, desired: rules.desired(workload, world), rollout });
     }

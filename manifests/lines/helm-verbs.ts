@@ -21,6 +21,8 @@ function flagsOf(args: Arguments, { helmFlags }: LineContext): HelmFlags {
     ...(serverSide && serverSide !== 'auto' && { serverSide: serverSide === 'true' }),
     ...(args.isOn('force-conflicts') && { forceConflicts: true }),
     ...(wait && { wait: wait === 'true' || wait === 'watcher' }),
+    ...(args.isOn('wait-for-jobs') && { waitForJobs: true }),
+    ...(args.isOn('take-ownership') && { takeOwnership: true }),
     ...(timeout && { timeout }),
     ...(args.isOn('no-hooks') && { noHooks: true }),
   };
@@ -33,7 +35,7 @@ const upgrade: Verb = (args, context) => {
   if (release !== undefined) check(releaseNameProblem(release));
   if (!context.readChart) throw new LineError('no chart can be read here');
   const atomic = [args.isOn('atomic'), args.isOn('rollback-on-failure')].includes(true);
-  args.ignore('install', 'create-namespace', 'history-max');
+  args.ignore('install', 'create-namespace', 'history-max', 'version', 'description', 'hide-notes');
   const objects = context.readChart(chart, {
     release,
     namespace: namespaceOf(args, context),

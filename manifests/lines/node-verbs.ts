@@ -71,6 +71,11 @@ function kubeletVerb(command: 'stop' | 'start' | 'restart'): Verb {
   return (args, context) => ({ verb: 'kubelet', node: takeNode(args, context), command });
 }
 
+const wait: Verb = (args) => {
+  if (args.text('for') !== undefined) throw new LineError('it only reads; to let pods come up, use settle or wait 5m');
+  return { verb: 'wait', duration: duration(args.words.shift()) };
+};
+
 export const nodeVerbs: Readonly<Record<string, Verb>> = {
   cordon: cordonVerb('cordon'),
   uncordon: cordonVerb('uncordon'),
@@ -82,6 +87,6 @@ export const nodeVerbs: Readonly<Record<string, Verb>> = {
   'restart-kubelet': kubeletVerb('restart'),
   'stop-kubelet': kubeletVerb('stop'),
   'start-kubelet': kubeletVerb('start'),
-  wait: (args) => ({ verb: 'wait', duration: duration(args.words.shift()) }),
+  wait,
   settle: () => ({ verb: 'settle' }),
 };

@@ -47,6 +47,8 @@ test.each([
   ['scale deploy/web --replicas=5', 'kubectl scale deployments.apps web --replicas 5'],
   ['scale deploy/cart -n shop --replicas=0', '--namespace=shop scale Deployment.v1.apps/cart --replicas=0'],
   ['delete po -l app=web', 'delete pods --selector=app==web --wait=false'],
+  ['autoscale deploy/web --min=2 --max=5 --cpu=70%', 'autoscale deploy web --min 2 --max 5 --cpu 70%'],
+  ['apply -f web.yaml', 'apply -k web.yaml --context prod'],
   ['delete po -lapp=web', 'delete pod -l=app=web -n=default'],
   ['delete deploy web --cascade=false', 'delete -f web.yaml --cascade=orphan'],
   ['delete pod solo --now', 'delete pod solo --grace-period=0'],

@@ -53,7 +53,7 @@ export function parseLine(line: string, context: LineContext): Operation {
     const args = new Arguments(splitWords(line));
     const [name, verb] = takeVerb(args.words);
     const operation = { line: line.trim(), ...verb(args, context) };
-    args.ignore('output');
+    args.ignore('output', 'context', 'kube-context', 'debug');
     args.finish(name);
     rehearse(operation, context);
     return operation;

@@ -41,11 +41,15 @@ export function splitWords(line: string): string[] {
 const TAKE_VALUES =
   'namespace:n selector:l field-selector filename:f output:o grace-period timeout replicas current-replicas patch:p type ' +
   'subresource containers:c env:e limits requests to-revision pod-selector image labels annotations restart port ' +
-  'field-manager overrides image-pull-policy from values set set-string set-json set-literal history-max';
+  'field-manager overrides image-pull-policy from values set set-string set-json set-literal history-max ' +
+  'kustomize:k min max cpu cpu-percent memory name for context kube-context version description';
 const SWITCHES = 'all-namespaces:A recursive:R install:i';
 
-/** Helm's name for `-f`. */
-const SYNONYMS: ReadonlyMap<string, string> = new Map([['values', 'filename']]);
+/** Helm's name for `-f`; and as a kustomization is known by its file, `-k` is the same too. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ['values', 'filename'],
+  ['kustomize', 'filename'],
+]);
 
 function declare(names: string, type: 'string' | 'boolean'): NonNullable<ParseArgsConfig['options']> {
   const entries = names.split(' ').map((entry) => entry.split(':'));

@@ -5,6 +5,7 @@ import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import { ZONE_LABEL } from '../../model/objects/node.ts';
 import type { Pod, PodSpec } from '../../model/objects/pod.ts';
+import { labelValueError } from '../../model/objects/selector-syntax.ts';
 import type { NodeSelectorTerm } from '../../model/objects/selectors.ts';
 import {
   CLAIM,
@@ -31,8 +32,12 @@ function volumeTerms({ metadata: { labels }, spec }: PersistentVolume): Terms {
   return spec.nodeAffinity?.required?.nodeSelectorTerms ?? byLabel;
 }
 
+/** The API server takes any value here, also a placeholder that no node could be labelled with. */
 function classTerms(storageClass: StorageClass | undefined): Terms {
-  return (storageClass?.allowedTopologies ?? []).map(({ matchLabelExpressions = [] }) => ({
+  const possible = (storageClass?.allowedTopologies ?? []).filter(({ matchLabelExpressions = [] }) =>
+    matchLabelExpressions.every(({ values }) => values.every((value) => !labelValueError(value))),
+  );
+  return possible.map(({ matchLabelExpressions = [] }) => ({
     matchExpressions: matchLabelExpressions.map((each) => ({ ...each, operator: 'In' })),
   }));
 }

@@ -67,7 +67,7 @@ function withPodsRead(entry: Entry, manifest: Manifest, admission: Admission): E
     message.replace(`Deployment ${metadata.name}`, `${rest.kind} ${metadata.name}`);
   const notices: Notice[] = [];
   try {
-    const read = admit({ ...manifest, value }, { ...admission, notices })?.object.spec as object;
+    const read = admit({ ...manifest, value }, { ...admission, notices }).object.spec as object;
     for (const notice of notices) admission.notices.push({ ...notice, message: renamed(notice.message) });
     return { ...entry, object: { ...rest, spec: { ...spec, ...read } } };
   } catch (error) {

@@ -16,6 +16,7 @@ import type { Manifest } from '../reading/manifests.ts';
 import { TEMPLATE_HINT } from '../reading/yaml-values.ts';
 import { checkAnnotations } from './annotations.ts';
 import { decode, type UnknownField } from './decode.ts';
+import { likelyMistakes } from './likely-mistakes.ts';
 import { droppedFields, errorsIn, releaseHint } from './release.ts';
 import { secretProblem, type SeenValues, withoutData, withoutNestedSecrets } from './secrets.ts';
 import { trim } from './trim.ts';
@@ -41,7 +42,7 @@ export interface Admission {
   readonly secrets: SeenValues;
 }
 
-function describe({ value }: Manifest): string {
+export function describeManifest({ value }: Manifest): string {
   const name = valueAt(value, ['metadata', 'name']);
   return typeof name === 'string' && /^[\w.:-]{1,253}$/.test(name) ? `${value.kind} ${name}` : value.kind;
 }
@@ -54,16 +55,11 @@ function isUnrendered(manifest: Manifest, { path }: FieldError): boolean {
 /** Adds the likely reason: a template, a misspelt field on the way to the error, or a patch taken for an object. */
 function hintFor(manifest: Manifest, error: FieldError, unknownFields: readonly UnknownField[]): string {
   if (isUnrendered(manifest, error)) return `; ${TEMPLATE_HINT}`;
-  const misspelt = unknownFields.find(({ path, guess }) =>
-    [...path.slice(0, -1), guess].every((part, index) => part === error.path[index]),
+  const misspelt = unknownFields.find(
+    ({ path, guess }) => guess && [...path.slice(0, -1), guess].every((part, index) => part === error.path[index]),
   );
   if (misspelt) return ` (${formatPath(misspelt.path)} is not a field; did you mean ${misspelt.guess}?)`;
   return manifest.origin.kustomized ? '; if this is a patch, check the output of `kubectl kustomize` instead' : '';
-}
-
-function isHelmTest({ value }: Manifest): boolean {
-  const hooks = valueAt(value, ['metadata', 'annotations', 'helm.sh/hook']);
-  return typeof hooks === 'string' && hooks.split(',').every((hook) => /^test(-success|-failure)?$/.test(hook.trim()));
 }
 
 /** Helm waits for a hook's pod to end, so that is what its program is written to do. */
@@ -85,21 +81,16 @@ function generatedName(prefix: string, object: ApiObject, { line }: Place): stri
   return prefix.slice(0, 58) + nameToken(hashValue([object, line]));
 }
 
-/** Undefined for what is left out. */
-export function admit(manifest: Manifest, admission: Admission): Entry | undefined {
+export function admit(manifest: Manifest, admission: Admission): Entry {
   const { placeOf } = manifest;
   const say = (level: Notice['level'], message: string, path: FieldError['path'] = []): void => {
-    admission.notices.push({ level, message: `${describe(manifest)}: ${message}`, place: placeOf(path) });
+    admission.notices.push({ level, message: `${describeManifest(manifest)}: ${message}`, place: placeOf(path) });
   };
   const wrongType = typeProblem(manifest.value);
   if (wrongType) {
     const error = { path: [wrongType.field], message: wrongType.message };
     const hint = isUnrendered(manifest, error) ? `; ${TEMPLATE_HINT}` : '';
     throw new InputError(error.message + hint, placeOf(error.path));
-  }
-  if (isHelmTest(manifest)) {
-    say('note', 'left out, as a Helm test hook');
-    return undefined;
   }
 
   const { object: current, notice } = toCurrentVersion(manifest.value);
@@ -112,7 +103,7 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   const badSecret = kind === 'Secret' ? secretProblem(current) : undefined;
   if (badSecret) {
     const hint = hintFor(manifest, badSecret, []);
-    throw new InputError(`${describe(manifest)}: ${badSecret.message}${hint}`, placeOf(badSecret.path));
+    throw new InputError(`${describeManifest(manifest)}: ${badSecret.message}${hint}`, placeOf(badSecret.path));
   }
   const type = typeOfKind(kind);
   const safe =
@@ -126,7 +117,7 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   const refuseAny = ([error, ...others]: readonly FieldError[], decoded?: ApiObject): void => {
     if (!error) return;
     const more = others.length > 0 ? ` (and ${others.length} more in this object)` : '';
-    const cause = [describe(manifest), formatPath(error.path), error.message].filter(Boolean).join(': ');
+    const cause = [describeManifest(manifest), formatPath(error.path), error.message].filter(Boolean).join(': ');
     const hint =
       (decoded && releaseHint(admission.kubernetes, error, decoded)) || hintFor(manifest, error, unknownFields);
     throw new InputError(cause + hint + more, placeOf(error.path));
@@ -146,6 +137,7 @@ export function admit(manifest: Manifest, admission: Admission): Entry | undefin
   const annotations = checkAnnotations(object);
   refuseAny(annotations.errors);
   for (const { path, message } of annotations.warnings) say('warning', `${path.at(-1)}: ${message}`, path);
+  if (!object.metadata.uid) for (const { path, message } of likelyMistakes(object)) say('warning', message, path);
   for (const { path, guess } of unknownFields)
     say('warning', `unknown field ${formatPath(path)} is ignored${guess ? `; did you mean ${guess}?` : ''}`, path);
   return {

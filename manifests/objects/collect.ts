@@ -6,6 +6,7 @@ import type { Path } from '../../model/kinds/validation/errors.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
+import { withEmptyKeys, withoutTestHooks } from '../helm/manifests.ts';
 import { formatPlace, InputError, noting, refuseAll } from '../input-error.ts';
 import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
 import { valueAt } from '../reading/document.ts';
@@ -39,8 +40,8 @@ export function scopeFinder(manifests: readonly Manifest[]): Admission['isNamesp
 }
 
 /** Generators write `creationTimestamp: null` and `status: null`, and kubectl always has annotations to send. */
-function withNulls(entry: Entry | undefined, { value }: Manifest): Entry | undefined {
-  if (!entry || entry.object.metadata.uid || ['CustomResourceDefinition', 'Node'].includes(value.kind)) return entry;
+function withNulls(entry: Entry, { value }: Manifest): Entry {
+  if (entry.object.metadata.uid || ['CustomResourceDefinition', 'Node'].includes(value.kind)) return entry;
   // The model's own definition of an add-on's kind is too rough to refuse an apply for a null.
   if (addonKind(kindOf(entry.object))) return entry;
   const matters = (path: Path): boolean =>
@@ -75,11 +76,10 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
   const entries = new Map<string, Entry>();
   const errors: InputError[] = [];
   const uids = new Map<string | undefined, string>();
-  for (const manifest of manifests) {
-    const entry = noting(errors, () => {
-      const admitted = withNulls(admit(manifest, admission), manifest);
-      return admitted && admitAddonObject(admitted, manifest, admission);
-    });
+  for (const manifest of withoutTestHooks(manifests, admission.notices).map(withEmptyKeys)) {
+    const entry = noting(errors, () =>
+      admitAddonObject(withNulls(admit(manifest, admission), manifest), manifest, admission),
+    );
     if (!entry) continue;
     const { object, placeOf } = entry;
     const id = idOf(object);

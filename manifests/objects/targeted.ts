@@ -1,5 +1,5 @@
 // Which workloads an object that the model leaves out is aimed at, such as a VerticalPodAutoscaler or Flagger's Canary.
-import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
+import { idOf, isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { hasLabels } from '../../model/objects/selectors.ts';
 import type { Unmodelled } from '../input.ts';
@@ -28,6 +28,19 @@ function aimsAt(field: string, record: Record<string, unknown>, from: ApiObject,
   );
 }
 
+/** What a Deployment's flags name in lower case, as the cluster-proportional autoscaler's `--target=Deployment/coredns`. */
+function scaleTargetsOf(scaler: ApiObject): string[] {
+  const containers = isKind(scaler, 'Deployment') ? scaler.spec.template.spec.containers : [];
+  const words = containers.flatMap((each) => ['command', 'args'].flatMap((field) => valueAt(each, [field]) ?? []));
+  return /(?<=-target[= ])\S+/.exec(words.join(' ').toLowerCase())?.[0].split(',') ?? [];
+}
+
+/** A manifest that leaves its replicas out leaves them to the scaler. */
+function isAmong(targets: readonly string[], workload: ApiObject): boolean {
+  const name = `${workload.kind}/${workload.metadata.name}`.toLowerCase();
+  return targets.includes(name) && valueAt(workload, ['spec', 'replicas']) === undefined;
+}
+
 /** By each workload's id, the ids of the objects that name or select it, and that could act on it unmodelled. */
 export function targetedWorkloads(
   objects: readonly ApiObject[],
@@ -36,14 +49,18 @@ export function targetedWorkloads(
   const acting = new Set(unmodelled.flatMap(({ object, affectsBehaviour }) => (affectsBehaviour ? object : [])));
   const workloads = objects.filter(podTemplateOf);
   const targeted: Record<string, string[]> = {};
-  for (const object of objects.filter(
-    (each) => acting.has(idOf(each)) && !podTemplateOf(each) && each.apiVersion.includes('.'),
-  )) {
-    const records = [...recordsIn(valueAt(object, ['spec']), 'spec')];
-    for (const workload of workloads.filter((each) =>
-      records.some(([field, record]) => aimsAt(field, record, object, each)),
-    ))
-      targeted[idOf(workload)] = [...new Set([...(targeted[idOf(workload)] ?? []), idOf(object)])];
+  const note = (object: ApiObject, isTarget: (workload: ApiObject) => boolean): void => {
+    for (const id of workloads.filter(isTarget).map(idOf))
+      targeted[id] = [...new Set([...(targeted[id] ?? []), idOf(object)])];
+  };
+  for (const object of objects) {
+    if (podTemplateOf(object)) {
+      const targets = scaleTargetsOf(object);
+      if (targets.length > 0) note(object, (workload) => isAmong(targets, workload));
+    } else if (acting.has(idOf(object)) && object.apiVersion.includes('.')) {
+      const records = [...recordsIn(valueAt(object, ['spec']), 'spec')];
+      note(object, (workload) => records.some(([field, record]) => aimsAt(field, record, object, workload)));
+    }
   }
   return targeted;
 }

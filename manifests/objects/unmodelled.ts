@@ -8,6 +8,7 @@ import { formatPath, type Path } from '../../model/kinds/validation/errors.ts';
 import { apiGroup, builtInKinds, idOf, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { isAccountToken, isBootstrapToken } from '../../model/objects/secret.ts';
+import { webhooksOf } from '../../model/objects/webhook.ts';
 import type { Unmodelled } from '../input.ts';
 import { valueAt } from '../reading/document.ts';
 import { templatePath } from './annotations.ts';
@@ -25,6 +26,18 @@ function actsOnPods(object: ApiObject): boolean {
   return !PASSIVE_GROUPS.test(apiGroup(object.apiVersion)) && !PASSIVE_KINDS.test(object.kind);
 }
 
+/** A webhook that sees only kinds which the model leaves alone cannot change a pod, whatever it answers. */
+function guardsModelledKinds(configuration: ApiObject): boolean {
+  const groups = webhooksOf(configuration).flatMap(({ rules = [] }) =>
+    rules.flatMap(({ apiGroups = [] }) => apiGroups),
+  );
+  const modelled = [
+    ...[...builtInKinds.values()].map(({ apiVersion }) => apiGroup(apiVersion)),
+    ...[...addonGaps.keys()].map((kind) => kind.slice(kind.indexOf('.') + 1)),
+  ];
+  return groups.some((group) => group === '*' || modelled.includes(group));
+}
+
 function find(value: unknown, [step, ...rest]: readonly string[], path: Path, counts: Gap['counts']): Path[] {
   if (value === undefined || value === '' || (Array.isArray(value) && value.length === 0)) return [];
   if (step === undefined) return (counts?.(value) ?? true) ? [path] : [];
@@ -37,12 +50,13 @@ function unmodelledIn(object: ApiObject): Unmodelled[] {
   if (isAccountToken(object) || isBootstrapToken(object) || id === `ConfigMap/${CLUSTER_INFO}`) return [];
   const gaps = kindDefinitions.get(kindOf(object))?.gaps ?? addonGaps.get(kindOf(object));
   if (!gaps) return [{ object: id, field: null, affectsBehaviour: actsOnPods(object) }];
+  const isInert = webhooksOf(object).length > 0 && !guardsModelledKinds(object);
   const under = (root: Path, list: readonly Gap[]): Unmodelled[] =>
     list.flatMap(({ path, affectsBehaviour, counts }) =>
       find(valueAt(object, root), path, root, counts).map((found) => ({
         object: id,
         field: formatPath(found),
-        affectsBehaviour,
+        affectsBehaviour: affectsBehaviour && !isInert,
       })),
     );
   const template = templatePath(object);

@@ -49,7 +49,8 @@ function checkControllers(settings: Settings, options: Options, notices: Notice[
   }
 }
 
-export function settingsOf(options: Options, notices: Notice[]): Settings {
+export function settingsOf(options: Options, notices: Notice[], hasChart: boolean): Settings {
+  const names = [...new Set(allSettings.map(({ name }) => name))];
   const settings: Record<string, string> = {};
   for (const [name, value] of Object.entries(options.set ?? {})) {
     const place = options.placeOf('set', name);
@@ -58,9 +59,9 @@ export function settingsOf(options: Options, notices: Notice[]): Settings {
     };
     const setting = allSettings.find((each) => each.name === name);
     // No setting has a dot or a capital, and most of a chart's values have.
-    if (!setting && /[.A-Z]/.test(name))
+    if (!setting && (/[.A-Z]/.test(name) || (hasChart && !nearest(name, names))))
       return refuse(`${quote(name)} is no component's flag; a chart's values go in a file, with -f`);
-    if (!setting) return refuse(unknown('setting', name, [...new Set(allSettings.map((each) => each.name))]));
+    if (!setting) return refuse(unknown('setting', name, names));
     const text = String(value);
     if (setting.type.parse(text) === undefined)
       refuse(`${name}: expected ${setting.type.expected}, not ${quote(text)}`);

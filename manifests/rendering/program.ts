@@ -31,7 +31,7 @@ export function outputOf(program: string, args: readonly string[], file: string)
   if (error) throw new InputError(`${program} cannot be run (${code ?? error.message})`, { file });
   if (status === 0) return stdout;
   const said = stderr
-    .replace(/^(Use --debug flag|WARNING:|# Warning:).*$/gm, '')
+    .replace(/^(Use --debug flag|WARNING:|level=WARN |# Warning:).*$/gm, '')
     .replace(/^Error: /gim, '')
     .replace(/\s+/g, ' ')
     .trim();

@@ -5,6 +5,7 @@ import { idOf, isKind, podTemplateOf } from '../objects/kinds.ts';
 import { memoize } from '../objects/memo.ts';
 import { type ApiObject, controllerOf, findCondition } from '../objects/meta.ts';
 import { HOSTNAME_LABEL, type Node } from '../objects/node.ts';
+import { waitsForOutsider } from './outsiders.ts';
 import { allObjects, type Scenario } from './scenario.ts';
 
 /** The fields of a workload that say how many pods it makes. */
@@ -38,10 +39,11 @@ export function clusterSize({ tables }: Store): number {
   return podsWanted(roots) + (tables.get('Node')?.objects.size ?? 0);
 }
 
-/** Whether anything in it can ever be or make a pod. */
+/** Whether anything in it can ever be or make a pod that runs. A step may give a pod what it waits for. */
 export function holdsWorkloads(scenario: Scenario): boolean {
   if (scenario.controller !== undefined) return true;
-  return allObjects(scenario).some((object) => podTemplateOf(object));
+  const templates = allObjects(scenario).flatMap((object) => podTemplateOf(object) ?? []);
+  return templates.some((template) => scenario.operations.length > 0 || !waitsForOutsider(template));
 }
 
 export function nodesOf({ objects }: Scenario): ApiObject[] {

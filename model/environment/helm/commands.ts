@@ -91,7 +91,7 @@ export function performHelm(world: World, deed: HelmDeed): void {
   const history = world.helm?.get(release) ?? [];
   const latest = history.at(-1);
   if (command === 'upgrade') {
-    const foreign = foreignObject(world, deed);
+    const foreign = flags.takeOwnership ? undefined : foreignObject(world, deed);
     if (foreign) return recordFailure(world, deed, { reason: 'not-owned', object: idOf(foreign) });
     const from = history.findLast(({ deployed }) => deployed) ?? latest;
     return begin(world, from ? 'upgrade' : 'install', release, from, deed.objects, flags);

@@ -6,6 +6,7 @@ import { isKind } from '../../objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../objects/meta.ts';
 import { isReady, type Pod } from '../../objects/pod.ts';
 import type { PersistentVolumeClaim } from '../../objects/storage.ts';
+import type { HelmFlags } from './release.ts';
 
 /** A hook that is no Job or Pod has succeeded once it exists. */
 export function outcomeOf(hook: ApiObject): 'succeeded' | 'failed' | undefined {
@@ -57,13 +58,14 @@ const READY: ReadonlyMap<string, (object: never) => boolean> = new Map(
     StatefulSet: statefulSetIsReady,
     DaemonSet: daemonSetIsReady,
     ReplicaSet: replicaSetIsReady,
+    Job: (job: ApiObject) => outcomeOf(job) === 'succeeded',
     Pod: (pod: Pod) => isReady(pod) || outcomeOf(pod) !== undefined,
     PersistentVolumeClaim: (claim: PersistentVolumeClaim) => claim.status?.phase === 'Bound',
   }),
 );
 
-export function takesTimeToBeReady(kind: string): boolean {
-  return READY.has(kind);
+export function isAwaited(kind: string, { wait, waitForJobs }: HelmFlags): boolean {
+  return wait === true && READY.has(kind) && (kind !== 'Job' || waitForJobs === true);
 }
 
 export function isCurrent(kind: string, live: ApiObject | undefined): boolean {

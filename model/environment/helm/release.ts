@@ -19,6 +19,9 @@ export interface HelmFlags {
   readonly serverSide?: boolean;
   readonly forceConflicts?: boolean;
   readonly wait?: boolean;
+  /** With `wait`, also for Jobs to complete. */
+  readonly waitForJobs?: boolean;
+  readonly takeOwnership?: boolean;
   /** For each thing that Helm waits for, in milliseconds. */
   readonly timeout?: number;
   readonly noHooks?: boolean;

@@ -3,7 +3,7 @@ import { idOf, kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { type HookEvent, hooksAt, isDeletedOn, isHook } from './hooks.ts';
 import { inInstallOrder, inUninstallOrder } from './order.ts';
-import { takesTimeToBeReady } from './readiness.ts';
+import { isAwaited } from './readiness.ts';
 import { type HelmCommand, type HelmFlags, RESOURCE_POLICY } from './release.ts';
 
 export type Stage = Readonly<
@@ -76,7 +76,7 @@ export function stagesOf(
   const originals = inInstallOrder(ordinary(from));
   const objects = inInstallOrder(ordinary(to));
   const ids = new Set(objects.map(idOf));
-  const awaited = flags.wait ? objects.filter((object) => takesTimeToBeReady(kindOf(object))) : [];
+  const awaited = objects.filter((object) => isAwaited(kindOf(object), flags));
   return [
     ...hookStages(to, `pre-${command}`, flags),
     ...applyStages(objects, originals),

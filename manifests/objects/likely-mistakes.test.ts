@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { kubeweave, ONE_CALM_RUN, scratch } from '../../cli/testing.ts';
+import { budget, web } from '../../invariants/availability/testing.ts';
+import { load, ofKind, said } from '../testing.ts';
+
+const withContainer = (more) => web(1, {}, { containers: [{ name: 'main', image: 'app:1', ...more }] });
+const warnings = (...objects) => said(load(objects), 'warning').join('\n');
+const DIGEST = `@sha256:${'a'.repeat(64)}`;
+
+test.each(['nginx:', ':1.27', 'example.com/App:1', 'app:%!s(<nil>)', 'example.com//:1', 'ko://cmd/app'])(
+  'the image %s gets a warning',
+  (image) => expect(warnings(withContainer({ image }))).toContain('InvalidImageName'),
+);
+
+test.each(['nginx', 'Example.com:5000/a/b_c:V1.2-rc_3', `app${DIGEST}`, `[::1]:5000/app:1${DIGEST}`])(
+  'the image %s gets none',
+  (image) => expect(warnings(withContainer({ image }))).toBe(''),
+);
+
+test('memory in thousandths of a byte gets one, unless it is how a server spells a fraction', () => {
+  expect(warnings(withContainer({ resources: { limits: { memory: '512m' } } }))).toContain('did you mean 512Mi?');
+  expect(warnings(withContainer({ resources: { limits: { cpu: '512m', memory: '107374182400m' } } }))).toBe('');
+});
+
+test('so does a budget that selects no pod', () => {
+  const rule = { minAvailable: 1 };
+  expect(warnings(web(2), budget({ ...rule, selector: { matchLabels: { app: 'wbe' } } }))).toContain('selects no pod');
+  expect(warnings(web(2), budget(rule))).toBe('');
+});
+
+test('an input whose every pod waits for another scheduler is no pass', async () => {
+  const { file } = scratch();
+  const input = file('web.yaml', web(1, {}, { schedulerName: 'batch' }));
+  const { status, stdout } = await kubeweave(['check', input, ...ONE_CALM_RUN]);
+  expect(status).toBe(3);
+  expect(stdout).toContain('its pods wait for the scheduler batch');
+});
+
+test("a key without a value is empty in Helm's output, and absent for kubectl apply", () => {
+  const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\n  password:\n';
+  expect(ofKind(load(`# Source: shop/templates/db.yaml\n${secret}`), 'Secret')[0].data).toEqual({ password: '' });
+  expect(ofKind(load(secret), 'Secret')[0].data).toBeUndefined();
+});
+
+test.each([
+  ['example.com', false],
+  ['apps', true],
+  ['*', true],
+])('whether a webhook on the group %s could change what happens to pods', (group, affectsBehaviour) => {
+  const rules = [{ apiGroups: [group], apiVersions: ['v1'], operations: ['CREATE'], resources: ['*'] }];
+  const clientConfig = { url: 'https://example.com' };
+  const webhooks = [
+    { name: 'a.example.com', admissionReviewVersions: ['v1'], sideEffects: 'None', clientConfig, rules },
+  ];
+  const apiVersion = 'admissionregistration.k8s.io/v1';
+  const { unmodelled } = load([
+    { apiVersion, kind: 'MutatingWebhookConfiguration', metadata: { name: 'a' }, webhooks },
+  ]);
+  expect(unmodelled).toMatchObject([{ affectsBehaviour }]);
+});
+
+test('an unknown field that is like no other is not offered as the cause of an error', () => {
+  const ingress = {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name: 'a' },
+    spec: { backend: {} },
+  };
+  expect(() => load([ingress])).toThrow(/needs rules or a defaultBackend$/);
+});
