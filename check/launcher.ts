@@ -12,14 +12,15 @@ export async function launcherFor(
   if (lacking)
     throw new InputError(`the trace needs your function for webhook ${lacking}: pass it to the library's replay()`);
   if (controller === undefined) return modelLauncher(options.policies, options.properties);
-  if (controller === AS_COMMAND) {
-    if (command === undefined) throw new InputError('the trace needs a command, and only one that you name is run');
-    return (await import('../hosts/child-process/launcher.ts')).commandLauncher(command, options);
-  }
   if (mock === IN_CODE && !options.mocks)
     throw new InputError(
       'the trace was made with mocks given in code: name their file with --mock, or pass them to replay()',
     );
+  const mocks = options.mocks ?? (mock === undefined ? [] : [mock]);
+  if (controller === AS_COMMAND) {
+    if (command === undefined) throw new InputError('the trace needs a command, and only one that you name is run');
+    return (await import('../hosts/child-process/launcher.ts')).commandLauncher(command, { ...options, mocks });
+  }
   const { controllerLauncher } = await import('../hosts/in-process/launcher.ts');
-  return controllerLauncher(controller, { ...options, mocks: options.mocks ?? (mock === undefined ? [] : [mock]) });
+  return controllerLauncher(controller, { ...options, mocks });
 }

@@ -7,7 +7,7 @@ import { DEFINITION } from '../model/objects/definitions.ts';
 import { builtInKinds, isKind, kindOf } from '../model/objects/kinds.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import { readSetting, type Settings } from '../model/objects/settings.ts';
-import { DEFAULT_START, SECOND } from '../model/objects/time.ts';
+import { DEFAULT_START, SECOND, START_WITH_COMMAND } from '../model/objects/time.ts';
 import { chartOptionsOf, chartOptionsOfLine, helmFlagsOf, refuseUnusedValues } from './helm/options.ts';
 import { idleHooksOf, withReleases } from './helm/releases.ts';
 import type { Place } from './input-error.ts';
@@ -250,7 +250,7 @@ export function loadScenario(inputs: readonly Input[], flags: ScenarioOptions = 
   const idleHooks = idleHooksOf(whole.given, [...given, ...later]);
   const scenario = {
     ...model,
-    start: admitted.start,
+    start: model.command !== undefined && admitted.start === DEFAULT_START ? START_WITH_COMMAND : admitted.start,
     objects,
     assumedOwners,
     ...(descheduling.policy && { descheduler: descheduling.policy }),

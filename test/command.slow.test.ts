@@ -12,14 +12,22 @@ import { start } from './testing.ts';
 const CHILD = `'${process.execPath}' '${resolve('hosts/testdata/child.mjs')}' {kubeconfig}`;
 /** A timer may fire up to a quarter late. */
 const AN_HOUR = { minutes: expect.stringMatching(/^(6\d|7[0-5])$/) };
-const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', 'true']).status === 0;
+const MOCK = ['--mock', 'hosts/testdata/orders.ts'];
+const hasNamespaces = spawnSync('unshare', ['--map-root-user', '--net', '--mount', 'true']).status === 0;
 
 async function simulate(command, flags: string[] = [], env = {}) {
   const result = await start(['simulate', 'examples/web.yaml', '--command', command, '--format', 'json', ...flags], {
     env,
   }).done;
-  const dataOf = (name) => JSON.parse(result.stdout).items.find(({ metadata }) => metadata.name === name)?.data;
-  return { ...result, dataOf };
+  const named = (name) => JSON.parse(result.stdout || '{}').items?.find(({ metadata }) => metadata.name === name);
+  return { ...result, named, dataOf: (name) => named(name)?.data };
+}
+
+/** Variables with which there is no `unshare`. */
+function withoutNamespaces() {
+  const { folder } = scratch();
+  for (const name of ['setpriv', 'env', 'true']) symlinkSync(`/usr/bin/${name}`, join(folder, name));
+  return { PATH: folder };
 }
 
 function script(text) {
@@ -44,22 +52,33 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
       AWS_SECRET_ACCESS_KEY: 'secret',
     });
     expect(dataOf('later'), stderr).toEqual(AN_HOUR);
+    expect(dataOf('unlocked')).toEqual(AN_HOUR);
     expect(dataOf('start').variables).toContain('MODE');
     expect(dataOf('start').variables).not.toContain('AWS');
     if (hasNamespaces) expect(dataOf('start').networks).toBe('lo');
   });
 
-  test('runs without namespaces too, and is said to', async () => {
-    const { folder } = scratch();
-    for (const name of ['setpriv', 'env', 'true']) symlinkSync(`/usr/bin/${name}`, join(folder, name));
-    const { dataOf, stderr } = await simulate(CHILD, [], { PATH: folder });
+  test('runs without namespaces too, and is said to, but not with mocks', async () => {
+    const { dataOf, stderr } = await simulate(CHILD, [], withoutNamespaces());
     expect(stderr).toContain('gets no network namespace');
     expect(dataOf('start')).toBeDefined();
+    expect((await simulate(CHILD, MOCK, withoutNamespaces())).stderr).toContain('would reach the real services');
   });
 
-  test('may be started by a script that ends with exec', async () => {
-    const { dataOf } = await simulate(`${script('now=$(sleep 0.2; date)\nexec "$@"')} ${CHILD}`, ['--do', 'wait 2h']);
-    expect(dataOf('later')).toEqual(AN_HOUR);
+  test.each(['now=$(sleep 0.2; date)\nexec "$@"', '"$@" | cat'])('may be started by the script %j', async (text) => {
+    const { dataOf, stderr } = await simulate(`${script(text)} ${CHILD}`, ['--do', 'wait 2h']);
+    expect(dataOf('later'), stderr).toEqual(AN_HOUR);
+  });
+
+  test.runIf(hasNamespaces)('has a service account, is asked by its webhook, and reaches mocks alone', async () => {
+    const command = `'${process.execPath}' hosts/testdata/pod.mjs {certs}`;
+    const { named, stderr } = await simulate(command, ['hosts/testdata/pod.yaml', ...MOCK]);
+    expect(named('said'), stderr).toMatchObject({
+      metadata: { namespace: 'system', labels: { seen: 'yes' } },
+      data: { mocked: 'eu.db.example.test/orders', other: 'ENOTFOUND' },
+    });
+    expect(named('bad')).toBeUndefined();
+    expect(stderr).toContain('was refused a DNS lookup of other.invalid');
   });
 
   test.each([
@@ -74,30 +93,24 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
   });
 
   test.each([
-    ['yes flood', /hangs: it has worked for 1 s .* last printed: flood/],
-    [`sh -c 'sleep 1000; true'`, /waits for a process of its own.*exec/],
+    ['yes flood', /hangs: it has worked or slept for 1 s .* last printed: flood/],
+    [`sh -c 'sleep 1000; true'`, /its process sleep has worked or slept/],
   ])('%s is ended', async (command, message) => {
     const { scenario } = loadScenario([{ objects: [web()] }], { command });
     const launcher = await commandLauncher(command, { hangAfter: 1000 });
     await expect(launcher(scenario)()).rejects.toThrow(message);
   });
 
-  test('does not outlive a check that is killed', async () => {
+  test.each([
+    ['', () => ({})],
+    [', without namespaces', withoutNamespaces],
+  ])('does not outlive a check that is killed%s', async (_name, variables) => {
     const { out } = scratch();
     const marker = `${out}-marker`;
-    const check = start([
-      'check',
-      'examples/web.yaml',
-      '--command',
-      `${CHILD} ${marker}`,
-      '--time',
-      '5m',
-      '--workers',
-      '1',
-      '--out',
-      out,
-    ]);
-    await vi.waitFor(() => expect(processesWith(marker).length).toBeGreaterThan(2), { timeout: 60_000 });
+    const command = `${script('"$@"; true')} ${CHILD} ${marker}`;
+    const flags = ['--time', '5m', '--workers', '1', '--out', out];
+    const check = start(['check', 'examples/web.yaml', '--command', command, ...flags], { env: variables() });
+    await vi.waitFor(() => expect(processesWith(marker).length).toBeGreaterThan(3), { timeout: 60_000 });
     check.child.kill('SIGKILL');
     await vi.waitFor(() => expect(processesWith(marker)).toEqual([]), { timeout: 10_000 });
   });

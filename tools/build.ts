@@ -46,7 +46,7 @@ const [, script] = await Promise.all([
     format: 'cjs',
     mainFields: ['module', 'main'],
     // These find files of their own.
-    external: ['esbuild', 'piscina', 'selfsigned', '@kubernetes/client-node'],
+    external: ['esbuild', 'piscina', 'selfsigned', '@peculiar/x509', '@kubernetes/client-node'],
     supported: { 'dynamic-import': false },
     banner: { js: '(function (require, __dist, __import) {' },
     footer: { js: '})' },

@@ -38,12 +38,13 @@ async function read(path: string): Promise<string> {
 /** A trace may come from anyone, so the file that it names is never run on its word. */
 function withController(trace: Trace, { controller, command, mock }: ReplayFlags, path: string): Trace {
   const named = trace.scenario.controller;
-  if (command !== undefined) return { ...trace, scenario: { ...trace.scenario, controller: AS_COMMAND, command } };
-  if (controller !== undefined && mock === undefined && trace.scenario.mock !== undefined)
+  if ((controller ?? command) !== undefined && mock === undefined && trace.scenario.mock !== undefined)
     throw new InputError(
       'the trace needs mocks, and replay runs only code that you name. Name their file with --mock',
       { file: path },
     );
+  if (command !== undefined)
+    return { ...trace, scenario: { ...trace.scenario, controller: AS_COMMAND, command, mock } };
   if (controller !== undefined) return { ...trace, scenario: { ...trace.scenario, controller, command, mock } };
   if (named === undefined) return trace;
   const flag =

@@ -1,107 +1,114 @@
-// One running process: its home, its start and end, and the wait until it is parked.
+// One start of the command: its end, its connections, and the wait until it is parked.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
-import { join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
+import { createSecureContext, TLSSocket } from 'node:tls';
 import { InputError } from '../../manifests/input-error.ts';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
 import { SECOND } from '../../model/objects/time.ts';
+import { createHome } from './files.ts';
 import { Inbox } from './inbox.ts';
-import { type Network, returnNetwork } from './networks.ts';
+import type { Network, Networks } from './networks.ts';
 import { Output } from './output.ts';
-import { childrenOf, type Thread, Threads } from './threads.ts';
+import { hasEnded } from './threads.ts';
+import { Tree } from './tree.ts';
+import { Wires } from './wires.ts';
 
 export interface Command {
   /** As the user wrote it. */
   readonly line: string;
   readonly words: readonly string[];
-  /** The folder for each process's home. */
-  readonly homes: string;
+  readonly networks: Networks;
+  /** Those on which mocks are served. */
+  readonly mockPorts: readonly number[];
   /** Real milliseconds that it may take to park. */
   readonly patience: number;
   /** Its processes that have not ended. */
   readonly running: Set<Child>;
+  /** Whether a process of it has been seen to be one of Go's. */
+  isGo: boolean;
   warn(message: string): void;
 }
 
-export const NEEDS_PROC =
-  "--command needs to read and write its own child's /proc files, as a plain Linux kernel allows";
-const pause = new Int32Array(new SharedArrayBuffer(4));
-
-function kubeconfigFor(port: number): string {
-  const name = 'kubeweave';
-  return JSON.stringify({
-    apiVersion: 'v1',
-    kind: 'Config',
-    clusters: [{ name, cluster: { server: `http://127.0.0.1:${port}` } }],
-    users: [{ name, user: {} }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace: 'default' } }],
-    'current-context': name,
-  });
+export interface Start {
+  readonly wall: number;
+  readonly seed: string;
+  /** That of its service account. */
+  readonly namespace: string;
+  /** Whether a name is to resolve. */
+  readonly lookUp: (name: string) => boolean;
 }
 
-/** Nothing else is inherited, since any variable may be a credential. */
-function environmentOf(home: string, kubeconfig: string): NodeJS.ProcessEnv {
-  return {
-    PATH: process.env.PATH,
-    HOME: home,
-    TMPDIR: home,
-    KUBECONFIG: kubeconfig,
-    // With more, goroutines race, and Go's runtime can spin for ever on a clock that stands still.
-    GOMAXPROCS: '1',
-    PYTHONHASHSEED: '0',
-    PYTHONUNBUFFERED: '1',
-  };
+const NEEDS_PROC = "--command needs to read and write its own child's /proc files, as a plain Linux kernel allows";
+const TLS_HANDSHAKE = 0x16;
+const pause = new Int32Array(new SharedArrayBuffer(4));
+
+/** Empty if its process has ended. */
+function procFile(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch (error) {
+    if (hasEnded(error)) return '';
+    throw error;
+  }
+}
+
+function kill(id: number): void {
+  try {
+    process.kill(id, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
 }
 
 export class Child {
-  readonly inbox = new Inbox();
+  readonly wires = new Wires();
+  readonly inbox = new Inbox(this.wires);
   readonly output = new Output();
+  readonly network: Network;
   end: ProcessEnd | undefined;
-  /** The command's own, once it is known. */
-  pid: number | undefined;
-  /** As they were when it last parked. */
-  parked: readonly Thread[] = [];
+  /** From when the command's own process is known, until that ends. */
+  tree: Tree | undefined;
   private readonly command: Command;
+  private readonly start: Start;
+  /** The parent of the command's process. */
   private readonly started: ChildProcess;
-  private threads: Threads | undefined;
-  private hasParked = false;
+  private isOver = false;
 
-  constructor(command: Command, network: Network) {
+  constructor(command: Command, network: Network, start: Start) {
     this.command = command;
-    const home = mkdtempSync(join(command.homes, 'home-'));
-    const kubeconfig = join(home, 'kubeconfig');
-    writeFileSync(kubeconfig, kubeconfigFor(network.port));
-    network.onConnection = (socket) => this.inbox.accept(socket);
+    this.network = network;
+    this.start = start;
+    const { words, networks, mockPorts, running } = command;
+    const { port, run } = network;
+    const home = createHome(networks.files, { ...start, words, port, run, hasMocks: mockPorts.length > 0 });
+    network.visitor = {
+      accept: (socket) => this.accept(socket),
+      lookUp: (name) => (this.wires.note(), start.lookUp(name)),
+    };
     // `env` takes the NAME=VALUE words before the program.
-    const [program = '', ...args] = [
-      ...network.prefix,
-      'env',
-      ...command.words.map((word) => word.replaceAll('{kubeconfig}', kubeconfig)),
-    ];
+    const [program = '', ...args] = [...network.prefix, 'env', `--chdir=${process.cwd()}`, ...home.words];
     // In a process group of its own, so that Ctrl-C is not taken for its crash.
-    const started = spawn(program, args, {
-      env: environmentOf(home, kubeconfig),
-      stdio: ['ignore', 'pipe', 'pipe'],
-      detached: true,
-    });
+    const started = spawn(program, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
     this.started = started;
-    command.running.add(this);
-    if (!network.isIsolated) this.pid = started.pid;
+    running.add(this);
     started.unref();
     for (const pipe of [started.stdout, started.stderr] as Socket[])
       pipe.unref().on('data', (chunk: Buffer) => this.output.add(chunk));
     started.on('error', (error) => this.output.add(Buffer.from(error.message)));
-    // What it has started could keep its pipes open.
-    started.on('exit', () => this.signal(-(started.pid ?? NaN)));
+    started.on('exit', () => {
+      this.close();
+      // What it has started could keep its pipes open.
+      kill(-(started.pid ?? NaN));
+    });
     started.on('close', (code, signal) => {
       this.end = this.output.endWith(signal ? 128 + constants.signals[signal] : (code ?? 1));
       this.close();
-      command.running.delete(this);
-      rmSync(home, { recursive: true, force: true });
-      returnNetwork(network);
+      running.delete(this);
+      rmSync(home.folder, { recursive: true, force: true });
+      networks.giveBack(network);
     });
   }
 
@@ -111,64 +118,88 @@ export class Child {
     await turn();
     for (let looks = 0; !this.end; looks++) {
       const before = this.activity;
-      const parked = this.look();
-      if (!parked) Atomics.wait(pause, 0, 0, Math.min(0.03 * 1.3 ** looks, 2));
+      const isParked = before !== undefined && this.isParked();
+      if (!isParked) Atomics.wait(pause, 0, 0, Math.min(0.05 * 1.3 ** looks, 2));
       await turn();
-      if (parked && this.activity === before) {
-        this.parked = parked;
-        this.hasParked = true;
-        return;
-      }
-      if (performance.now() > deadline) throw this.hangError();
+      if (isParked && this.activity === before) return;
+      if (performance.now() > deadline) throw this.refusal(this.whyNotParked());
     }
   }
 
   kill(): void {
+    const { pid } = this.started;
+    // Its parent then reaps it and ends. In a container, nobody may be there to reap an orphan.
+    if (pid !== undefined && !this.isOver) kill(this.ownProcess() ?? -pid);
     this.close();
-    const { pid, exitCode, signalCode } = this.started;
-    if (pid !== undefined && exitCode === null && signalCode === null) this.signal(-pid);
   }
 
-  private get activity(): string {
-    return `${this.output.bytes} ${this.inbox.traffic}`;
+  private get activity(): string | undefined {
+    const { traffic } = this.wires;
+    return traffic && `${this.output.bytes} ${traffic}`;
   }
 
-  private look(): Thread[] | undefined {
-    const pid = (this.pid ??= childrenOf(this.started.pid ?? 0)[0]);
-    if (pid === undefined || this.started.exitCode !== null) return undefined;
-    const parked = (this.threads ??= new Threads(pid)).ifParked();
-    // A script waits for the programs that it runs before its `exec`.
-    return parked && !this.hasParked && childrenOf(pid).length > 0 ? undefined : parked;
+  private ownProcess(): number | undefined {
+    const { pid } = this.started;
+    return parseInt(procFile(`${pid}/task/${pid}/children`)) || undefined;
   }
 
-  private signal(group: number): void {
+  private isParked(): boolean {
+    if (this.isOver) return false;
     try {
-      process.kill(group, 'SIGKILL');
-    } catch {
-      // None of the group is left.
+      const pid = this.tree ? undefined : this.ownProcess();
+      if (pid) this.tree = new Tree(pid, this.start.wall, this.start.seed);
+      return this.tree?.isParked() ?? false;
+    } catch (error) {
+      throw this.refusal(`${NEEDS_PROC}: ${(error as Error).message}`);
     }
+  }
+
+  private accept(socket: Socket): void {
+    const { wires, inbox } = this;
+    if (this.isOver) return void socket.destroy();
+    wires.add(socket.setNoDelay());
+    if (socket.localPort === this.network.port) return inbox.accept(socket);
+    socket.once('readable', () => {
+      const first = socket.read() as Buffer | null;
+      if (!first) return;
+      socket.unshift(first);
+      inbox.accept(first[0] === TLS_HANDSHAKE ? wires.add(this.secured(socket)) : socket);
+    });
+  }
+
+  private secured(socket: Socket): TLSSocket {
+    const { authority } = this.command.networks.files;
+    return new TLSSocket(socket, {
+      isServer: true,
+      secureContext: createSecureContext(authority.serving),
+      SNICallback: (host, give) =>
+        void authority
+          .contextFor(host)
+          .then((context) => give(null, context), give)
+          .finally(this.wires.expect()),
+    });
   }
 
   private close(): void {
-    this.threads?.close();
-    this.inbox.close();
+    this.isOver = true;
+    this.tree?.close();
+    this.tree = undefined;
+    this.wires.close();
   }
 
-  private hangError(): InputError {
-    const { line, patience } = this.command;
-    const refusal = this.threads?.refusal;
-    if (refusal !== undefined) {
-      this.kill();
-      return new InputError(`${NEEDS_PROC}: ${refusal}`, { file: line });
-    }
+  private whyNotParked(): string {
+    const { tree } = this;
+    if (tree?.refusal !== undefined) return `${NEEDS_PROC}: ${tree.refusal}`;
+    const busy = tree?.busy === this.ownProcess() ? '' : procFile(`${tree?.busy}/comm`).trim();
     const last = this.output.take().at(-1);
-    const cause =
-      this.pid !== undefined && childrenOf(this.pid).length > 0
-        ? 'it waits for a process of its own, which cannot be followed. Name the built program, or end the script with `exec`'
-        : `it has worked for ${patience / SECOND} s of real time without waiting for a request or a timer`;
+    return (
+      `the controller hangs: ${busy ? `its process ${busy}` : 'it'} has worked or slept for ${this.command.patience / SECOND} s ` +
+      `of real time without waiting for a request or a timer${last === undefined ? '' : `; it last printed: ${last}`}`
+    );
+  }
+
+  private refusal(message: string): InputError {
     this.kill();
-    return new InputError(`the controller hangs: ${cause}${last === undefined ? '' : `; it last printed: ${last}`}`, {
-      file: line,
-    });
+    return new InputError(message, { file: this.command.line });
   }
 }

@@ -1,28 +1,78 @@
-// A parked child's time. Its wall clock is the model's. Its monotonic clock, which its timers go by, moves only when it is
+// A parked process's time. Its wall clock is the model's. Its monotonic clock, which its timers go by, moves only when it is
 // led from one deadline to the next, as if the machine were suspended in between.
 import { readFileSync } from 'node:fs';
 import { HOUR } from '../../model/objects/time.ts';
-import { deadlineAddressOf, type Thread, timeoutOf } from './threads.ts';
-import { Vdso } from './vdso.ts';
+import type { Memory } from './memory.ts';
+import { Call, stillWaits, type Thread } from './threads.ts';
+import { millisecondsAt, Vdso } from './vdso.ts';
 
-const SIGURG = 23n;
+/** Go's runtime sends this to itself, and python.ts gives Python a handler for it. */
+const SIGURG = 23;
+/** glibc catches this once a process has a second thread, and ignores it when it comes from another process. */
+const SIGSETXID = 33;
+const FUTEX_WAIT_BITSET = 9;
+const FUTEX_CLOCK_REALTIME = 256;
+
+/** A wait for so many milliseconds, or until the time at an address. */
+type Timer = Readonly<{ after: number } | { address: number; isWall: boolean }>;
+
+const isLoop = ({ call }: Thread): boolean => call === Call.epoll_wait || call === Call.epoll_pwait;
+
+/** To stop and continue a process ends only these waits. The kernel takes up any other again, unless a handler has run. */
+const needsNoHandler = (thread: Thread): boolean => isLoop(thread) || thread.call === Call.clock_nanosleep;
+
+function timerOf({ call, args }: Thread, memory: Memory): Timer | undefined {
+  const given = (index: number): Timer | undefined => {
+    const after = Number(BigInt.asIntN(32, BigInt(args[index] ?? -1)));
+    return after < 0 ? undefined : { after };
+  };
+  const stored = (index: number): Timer | undefined =>
+    Number(args[index]) ? { after: millisecondsAt(memory, Number(args[index])) } : undefined;
+  const until = (index: number, isWall: boolean): Timer | undefined =>
+    Number(args[index]) ? { address: Number(args[index]), isWall } : undefined;
+  switch (call) {
+    case Call.epoll_wait:
+    case Call.epoll_pwait:
+      return given(3);
+    case Call.poll:
+      return given(2);
+    case Call.ppoll:
+      return stored(2);
+    case Call.epoll_pwait2:
+      return stored(3);
+    case Call.pselect6:
+      return stored(4);
+    case Call.clock_nanosleep:
+      return until(2, Number(args[0]) === 0);
+    case Call.futex: {
+      // A lock or a condition with a timeout, as in Python's `Event.wait(5)`.
+      const operation = Number(args[1]);
+      return (operation & 0x7f) === FUTEX_WAIT_BITSET ? until(3, (operation & FUTEX_CLOCK_REALTIME) > 0) : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
 
 export class Clock {
+  private readonly memory: Memory;
   private readonly vdso: Vdso;
-  /** Go's runtime uses this signal itself, and it costs less than to stop and continue. */
-  private readonly takesSigurg: boolean;
+  /** One that it catches, and that does nothing but interrupt a wait. */
+  private signal: number | undefined;
   private monotonic: number;
   private wall: number;
 
-  constructor(pid: number, wall: number, threads: readonly Thread[]) {
+  constructor(memory: Memory, wall: number, threads: readonly Thread[]) {
+    this.memory = memory;
+    this.vdso = new Vdso(memory);
     // The kernel ends at once a sleep until a time that the real clock has passed. But an event loop has set its timers by
     // the real clock, so then this one must go on from there.
-    const lead = threads.some((thread) => timeoutOf(thread) !== undefined) ? 0 : 24 * HOUR;
-    this.monotonic = Math.ceil(Number(process.hrtime.bigint()) / 1e6) + lead;
+    const lead = threads.some((thread) => isLoop(thread) && timerOf(thread, memory)) ? 0 : 24 * HOUR;
+    this.monotonic = this.vdso.inherited ?? Math.ceil(Number(process.hrtime.bigint()) / 1e6) + lead;
     this.wall = wall;
-    this.vdso = new Vdso(pid, wall, this.monotonic);
-    const caught = /^SigCgt:\s*(\w+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1] ?? '0';
-    this.takesSigurg = ((BigInt(`0x${caught}`) >> (SIGURG - 1n)) & 1n) === 1n;
+    // Its threads' timeouts are then reckoned from this clock.
+    this.advance(0, threads);
+    if (threads[0]?.call === Call.rt_sigtimedwait) process.kill(memory.pid, SIGURG);
   }
 
   /** It never goes back. */
@@ -30,31 +80,43 @@ export class Clock {
     if (time > this.wall) this.vdso.set((this.wall = time), this.monotonic);
   }
 
-  /** Only the earliest timer of each thread shows. Runtimes round a timeout down, so a millisecond is added. */
+  /** Only the earliest timer of each thread shows. */
   untilNextDeadline(threads: readonly Thread[]): number {
-    const waits = threads.map((thread) => {
-      const address = deadlineAddressOf(thread);
-      return address === undefined ? (timeoutOf(thread) ?? Infinity) + 1 : this.vdso.timeAt(address) - this.monotonic;
-    });
-    return Math.max(1, Math.min(...waits));
+    return Math.min(...this.timersOf(threads).map(({ timer }) => this.leftOf(timer)));
+  }
+
+  /** Whether a thread has a timeout that cannot be made to follow this clock. */
+  lacksHandler(threads: readonly Thread[]): boolean {
+    return this.timersOf(threads).length < threads.filter((thread) => timerOf(thread, this.memory)).length;
   }
 
   /** Wakes each thread that has a timer, so that it looks at the clock again. */
-  advance(delay: number, wall: number, threads: readonly Thread[]): void {
-    this.vdso.set((this.wall = Math.max(this.wall, wall)), (this.monotonic += delay));
-    const woken = threads.filter((thread) => {
-      const address = deadlineAddressOf(thread);
-      if (address === undefined || this.vdso.timeAt(address) > this.monotonic) return timeoutOf(thread) !== undefined;
-      // The kernel knows only the real clock, and reads this again when the sleep is interrupted.
-      this.vdso.clearTimeAt(address);
-      return true;
-    });
+  advance(delay: number, threads: readonly Thread[]): void {
+    this.vdso.set(this.wall, (this.monotonic += delay));
+    const woken = this.timersOf(threads).filter(({ timer }) => 'after' in timer || this.leftOf(timer) <= 0);
+    // The kernel knows only the real clock, and reads the time again when an interrupted wait goes on.
+    for (const { thread, timer } of woken)
+      if ('address' in timer && stillWaits(thread)) this.memory.write(timer.address, Buffer.alloc(16));
     // A signal for a thread's id goes to that thread.
-    for (const { id } of woken)
-      for (const signal of this.takesSigurg ? ['SIGURG'] : ['SIGSTOP', 'SIGCONT']) process.kill(id, signal);
+    for (const { thread } of woken)
+      for (const signal of this.signal ? [this.signal] : ['SIGSTOP', 'SIGCONT']) process.kill(thread.id, signal);
   }
 
-  close(): void {
-    this.vdso.close();
+  private timersOf(threads: readonly Thread[]): { thread: Thread; timer: Timer }[] {
+    return threads.flatMap((thread) => {
+      const timer = timerOf(thread, this.memory);
+      if (timer) this.signal ??= this.harmlessSignal();
+      return timer && (this.signal || needsNoHandler(thread)) ? { thread, timer } : [];
+    });
+  }
+
+  private leftOf(timer: Timer): number {
+    if ('after' in timer) return timer.after;
+    return millisecondsAt(this.memory, timer.address) - (timer.isWall ? this.wall : this.monotonic);
+  }
+
+  private harmlessSignal(): number | undefined {
+    const [, caught = '0'] = /^SigCgt:\s*(\w+)/m.exec(readFileSync(`/proc/${this.memory.pid}/status`, 'latin1')) ?? [];
+    return [SIGURG, SIGSETXID].find((signal) => (BigInt(`0x${caught}`) >> BigInt(signal - 1)) & 1n);
   }
 }

@@ -1,10 +1,15 @@
 // A child's requests. They wait here until it is parked, and then leave in an order that does not depend on its threads.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Handler, RawRequest, RawResponse } from '../host.ts';
+import { TLSSocket } from 'node:tls';
+import type { RawRequest, RawResponse } from '../host.ts';
+import type { Wires } from './wires.ts';
 
-interface Arrival {
+export interface Arrival {
   readonly order: string;
+  /** Whom it is for. */
+  readonly host: string;
+  readonly port: number;
   readonly request: RawRequest;
   readonly response: RawResponse;
 }
@@ -27,37 +32,27 @@ function withoutTimeout(path: string): string {
 
 export class Inbox {
   private readonly server = createServer(WITHOUT_TIMEOUTS, (incoming, outgoing) => this.receive(incoming, outgoing));
-  private readonly sockets = new Set<Socket>();
   private readonly arrivals: Arrival[] = [];
   private readonly hungUp: RawResponse[] = [];
   /** The server's last answer to a write of each Lease, by its path. */
   private readonly leases = new Map<string, string>();
-  private events = 0;
+  private readonly wires: Wires;
+
+  constructor(wires: Wires) {
+    this.wires = wires;
+  }
 
   get size(): number {
     return this.arrivals.length;
   }
 
-  /** It changes whenever a byte or a connection comes or goes. */
-  get traffic(): string {
-    let text = String(this.events);
-    for (const { bytesRead, writableLength } of this.sockets) text += ` ${bytesRead} ${writableLength}`;
-    return text;
-  }
-
   accept(socket: Socket): void {
-    this.events++;
-    this.sockets.add(socket.unref().setNoDelay());
-    socket.on('close', () => this.sockets.delete(socket));
     this.server.emit('connection', socket);
   }
 
-  /** Gives whether there was a request. */
-  passOne(handler: Handler): boolean {
+  take(): Arrival | undefined {
     for (const response of this.hungUp.splice(0)) response.onAbort?.();
-    const next = this.arrivals.sort((a, b) => Number(a.order > b.order) - Number(a.order < b.order)).shift();
-    if (next) handler(next.request, next.response);
-    return next !== undefined;
+    return this.arrivals.sort((a, b) => Number(a.order > b.order) - Number(a.order < b.order)).shift();
   }
 
   /** A leader renews every two seconds, and the run would never be at rest. The model takes a live holder to have done so. */
@@ -73,12 +68,11 @@ export class Inbox {
     return true;
   }
 
-  close(): void {
-    for (const socket of this.sockets) socket.destroy();
-  }
-
   private receive(incoming: IncomingMessage, outgoing: ServerResponse): void {
     const chunks: Buffer[] = [];
+    // The kernel may hold back a body until the headers have been acknowledged.
+    const arrived = this.wires.expect();
+    incoming.on('close', arrived).on('end', arrived);
     incoming.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', () => {});
     incoming.on('end', () => {
       const { method = 'GET', headers, socket } = incoming;
@@ -86,18 +80,25 @@ export class Inbox {
       const request = { method, path: withoutTimeout(incoming.url ?? '/'), headers, text: bytes.toString(), bytes };
       const response = this.responseTo(request, outgoing);
       // Node tells of a closed socket only some turns after its end.
-      const hangUp = (): void => void (this.events++, this.hungUp.push(response));
+      const hangUp = (): void => void this.hungUp.push(response);
       socket.once('end', hangUp);
       outgoing.on('finish', () => socket.off('end', hangUp));
-      this.arrivals.push({ order: `${request.path} ${method} ${request.text}`, request, response });
+      const host = headers.host?.replace(/:\d+$/, '') ?? '';
+      const order = `${request.path} ${method} ${host} ${request.text}`;
+      this.arrivals.push({ order, host, port: socket.localPort ?? 0, request, response });
     });
   }
 
   private responseTo({ method, path }: RawRequest, outgoing: ServerResponse): RawResponse {
     const written = method === 'PUT' || method === 'POST' ? LEASE.exec(path)?.[0] : undefined;
     return {
-      respond: (code, headers) =>
-        outgoing.writeHead(code, { 'content-type': 'application/json', ...headers }).flushHeaders(),
+      respond(code, headers) {
+        // In one piece with its body, so that the child wakes once, and always reads the same.
+        const { socket } = outgoing;
+        socket?.cork();
+        process.nextTick(() => socket?.uncork());
+        outgoing.writeHead(code, { 'content-type': 'application/json', ...headers }).flushHeaders();
+      },
       write: (text) => {
         if (written && outgoing.statusCode < 300) {
           const { metadata, spec } = JSON.parse(text) as {
@@ -109,7 +110,8 @@ export class Inbox {
         outgoing.write(text);
       },
       end: () => void outgoing.end(),
-      reset: () => void outgoing.socket?.resetAndDestroy(),
+      reset: () =>
+        void (outgoing.socket instanceof TLSSocket ? outgoing.destroy() : outgoing.socket?.resetAndDestroy()),
     };
   }
 }

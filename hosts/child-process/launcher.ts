@@ -1,33 +1,24 @@
 // The host for a controller in any language: it runs as a child process.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { InputError } from '../../manifests/input-error.ts';
 import { splitWords } from '../../manifests/lines/words.ts';
 import { addIfNew } from '../../model/objects/sets.ts';
 import { SECOND } from '../../model/objects/time.ts';
 import type { Launcher } from '../../run/run.ts';
-import { type HostedOptions, hostedLauncher } from '../controller/launcher.ts';
-import type { Child } from './child.ts';
-import { whyNotIsolated } from './networks.ts';
+import { hostedLauncher } from '../controller/launcher.ts';
+import type { Host } from '../host.ts';
+import type { ControllerOptions } from '../in-process/launcher.ts';
+import type { Child, Command } from './child.ts';
+import { createFiles } from './files.ts';
+import { portsOf, servicesOf } from './mocks.ts';
+import { Networks } from './networks.ts';
 import { LockstepProcess } from './process.ts';
 
 const HANG_AFTER = 30 * SECOND;
-const HOMES = 'kubeweave/homes';
+/** An interpreter takes ten times as long to start, and a replay is short. */
+const STEP_COST = { go: 6, other: 24 };
 const PLACE = { file: '--command' };
 const IN_A_CONTAINER = 'Run the check in a container of node:22 for linux/amd64';
-
-/** Workers share the main thread's, as they are ended without a chance to clean up. */
-function homes(): string {
-  const known = getEnvironmentData(HOMES) as string | undefined;
-  if (known) return known;
-  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  setEnvironmentData(HOMES, folder);
-  return folder;
-}
 
 function wordsOf(line: string): string[] {
   try {
@@ -37,10 +28,9 @@ function wordsOf(line: string): string[] {
   }
 }
 
-export async function commandLauncher(
-  line: string,
-  options: HostedOptions & Readonly<{ hangAfter?: number; done?: AbortSignal }>,
-): Promise<Launcher> {
+let shared: Promise<Networks> | undefined;
+
+export async function commandLauncher(line: string, options: ControllerOptions): Promise<Launcher> {
   if (process.platform !== 'linux' || process.arch !== 'x64')
     throw new InputError(`works only on Linux on x86-64. ${IN_A_CONTAINER}`, PLACE);
   if (spawnSync('setpriv', ['--pdeathsig=KILL', 'true']).status !== 0)
@@ -52,22 +42,29 @@ export async function commandLauncher(
   const warn = (message: string): void => void (addIfNew(warned, message) && options.onWarning?.(message));
   const running = new Set<Child>();
   options.done?.addEventListener('abort', () => running.forEach((child) => child.kill()));
-  const command = {
-    warn,
-    running,
-    line,
-    words: wordsOf(line),
-    homes: homes(),
-    patience: options.hangAfter ?? HANG_AFTER,
-  };
-  const refusal = await whyNotIsolated();
+  const words = wordsOf(line);
+  const services = await servicesOf(options.mocks ?? []);
+  const mockPorts = services.flatMap(portsOf);
+  const networks = await (shared ??= createFiles().then((files) => new Networks(files)));
+  const refusal = await networks.refusal;
+  if (refusal !== undefined && services.length > 0)
+    throw new InputError(
+      `the controller gets no network namespace (${refusal}), so it would reach the real services and not your mocks`,
+      { file: '--mock' },
+    );
   if (refusal !== undefined)
     warn(
       `the controller gets no network namespace (${refusal}), so it can reach whatever this machine can. ` +
-        'Several of its processes run at once: switch off its metrics and health ports',
+        'Several of its processes run at once: switch off its metrics, health and webhook ports',
     );
-  return hostedLauncher(
-    { name: line, cached: [], isDeterministic: false, spawn: (link) => new LockstepProcess(command, link) },
-    options,
-  );
+  const patience = options.hangAfter ?? HANG_AFTER;
+  const command: Command = { line, words, networks, mockPorts, patience, running, isGo: false, warn };
+  const host: Host = {
+    name: line,
+    cached: [],
+    isDeterministic: false,
+    stepCost: () => (command.isGo ? STEP_COST.go : STEP_COST.other),
+    spawn: (link, seed) => new LockstepProcess(command, link, seed),
+  };
+  return hostedLauncher(host, { ...options, services });
 }

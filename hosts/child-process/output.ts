@@ -1,5 +1,6 @@
 // What a child prints, line by line, and how much of it is kept.
 import { StringDecoder } from 'node:string_decoder';
+import { stripVTControlCharacters } from 'node:util';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
 
 const MOST_LINES = 400;
@@ -20,9 +21,9 @@ export class Output {
     this.lines = [...this.lines, ...lines.filter((line) => line.trim() !== '')].slice(-MOST_LINES);
   }
 
-  /** The lines since the last call. */
+  /** The lines since the last call, without the colours and tabs that loggers like. */
   take(): string[] {
-    return this.lines.splice(0);
+    return this.lines.splice(0).map((line) => stripVTControlCharacters(line).replaceAll('\t', ' '));
   }
 
   /** The last line of a Go panic says nothing, so its first is looked for. */

@@ -1,28 +1,43 @@
 // A child in lock step with a run: it is given one thing at a time, and its timers go by the model's clock.
-import { InputError } from '../../manifests/input-error.ts';
+import { controllerNamespace } from '../../invariants/user-controller/rbac-allows.ts';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
-import { present } from '../../model/objects/assert.ts';
 import { MINUTE, SECOND } from '../../model/objects/time.ts';
-import { type Alarm, API_HOST, type HostedProcess, type Link } from '../host.ts';
-import { Child, type Command, NEEDS_PROC } from './child.ts';
-import { Clock } from './clock.ts';
-import { takeNetwork } from './networks.ts';
-import { waitsOnLockUntil } from './threads.ts';
+import { MUTATING, VALIDATING } from '../../model/objects/webhook.ts';
+import { type Alarm, API_HOST, type HostedProcess, type Link, type Port, type RawRequest } from '../host.ts';
+import { Child, type Command } from './child.ts';
+import type { Arrival } from './inbox.ts';
+import { Ports } from './ports.ts';
 
-/** A timer may fire this much later, as a share of the time for which the child has been quiet. */
-const SLACK = 1 / 4;
+const HTTPS = 443;
+const ROUND_NUMBERS = [1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10];
+
+/**
+ * When a timer fires that is due so long after the child last did anything: up to a quarter late. Runtimes tick all the time, and
+ * this way that costs few turns, and has no bearing on when another timer fires. They round a timeout down, hence the millisecond.
+ */
+export function firingTime(due: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.max(due, 1)));
+  return (ROUND_NUMBERS.map((each) => Math.round(each * unit)).find((time) => time >= due) ?? Infinity) + 1;
+}
 
 export class LockstepProcess implements HostedProcess {
-  readonly ports = [];
   private readonly command: Command;
   private readonly link: Link;
+  private readonly seed: string;
   private child: Child | undefined;
-  private clock: Clock | undefined;
+  private served: Ports | undefined;
   private isStarted = false;
   private isKilled = false;
+  private deliveries = 0;
+  /** What this delivery sends to one of its ports. */
+  private sending: Promise<void> | undefined;
+  /** The names that it has looked up in vain since the last delivery. */
+  private readonly unknown = new Set<string>();
   /** The model's time that the child has been led to, and how much of it has passed since it last did anything. */
   private at = 0;
   private quietFor = 0;
+  /** How much of it the child has not been told of, as none of its timers came due. */
+  private behind = 0;
   /** Which of its timers will do anything shows only once it has fired. These keep the model's clock going until then. */
   private readonly soon: Alarm = { delay: SECOND - 1, repeats: true, ref: true, fire: () => (this.fired = this.soon) };
   private readonly later: Alarm = {
@@ -35,62 +50,63 @@ export class LockstepProcess implements HostedProcess {
   /** What a timer has made it do waits for this alarm, which sleeps if that keeps being to no effect. */
   private awaited: Alarm | undefined;
 
-  constructor(command: Command, link: Link) {
+  constructor(command: Command, link: Link, seed: string) {
     this.command = command;
     this.link = link;
+    this.seed = seed;
   }
 
   get end(): ProcessEnd | undefined {
     return this.awaited ? undefined : this.child?.end;
   }
 
+  get ports(): readonly Port[] {
+    return this.served?.open ?? [];
+  }
+
   start(): void {
     this.isStarted = true;
   }
 
-  request(): void {}
+  request(port: Port, request: RawRequest, answered: (code: number, text: string) => void): void {
+    this.sending = this.served?.send(port, request, answered);
+  }
 
   async deliver(delivery: () => void): Promise<void> {
     const { link } = this;
     if (this.isKilled) return;
     this.fired = undefined;
     this.at = Math.max(this.at, link.world.now);
-    if (!this.child?.end) this.clock?.setWall(link.now());
     delivery();
     const fired = this.fired as Alarm | undefined;
     if (fired && fired !== this.later && this.awaited === this.later) return;
     if (!this.isStarted || (fired && !this.awaited)) return;
     this.awaited = undefined;
-    const child = this.child ?? (await this.spawn());
-    const handler = present(link.handlerAt(API_HOST, 80), "the API server's handler");
+    this.deliveries++;
+    // What the delivery has written leaves only when this turn ends.
+    this.catchUp(link.now());
+    await this.sending;
+    const child = (this.child ??= await this.spawn());
     if (!fired) await child.park();
-    while (!child.end && child.inbox.passOne(handler)) {
-      this.quietFor = 0;
-      await child.park();
+    if (this.deliveries === 1 && child.tree?.hasGo) this.command.isGo = true;
+    await this.passRequests(child);
+    if ([MUTATING, VALIDATING].some((kind) => link.world.store.tables.has(kind))) {
+      await (this.served ??= new Ports(child)).discover();
+      await this.passRequests(child);
     }
     for (const line of child.output.take()) link.print(() => line);
+    for (const name of this.unknown) link.refused(`a DNS lookup of ${name}`);
+    this.unknown.clear();
   }
 
   async runUntil(limit: number): Promise<void> {
-    const { child, clock, link } = this;
-    if (!child || !clock || this.isKilled) return;
-    if (child.parked.some(waitsOnLockUntil))
-      this.command.warn(
-        "a thread of the controller waits on a lock with a timeout, and that does not follow the model's clock",
-      );
+    const { child, link } = this;
+    if (!child || this.isKilled) return;
+    if (child.tree?.lacksHandler)
+      this.command.warn("the controller waits with a timeout that cannot be made to follow the model's clock");
     this.at = Math.max(this.at, link.world.now);
     while (!this.awaited && this.at < limit) {
-      if (!child.end && child.inbox.size === 0) {
-        const delay = Math.min(
-          Math.max(clock.untilNextDeadline(child.parked), Math.floor(this.quietFor * SLACK)),
-          limit - this.at,
-        );
-        this.at += delay;
-        this.quietFor += delay;
-        clock.advance(delay, this.at, child.parked);
-        do await child.park();
-        while (!child.end && child.inbox.answerRenewal());
-      }
+      if (!child.end && child.inbox.size === 0) await this.tick(child, limit);
       if (!child.end && child.inbox.size === 0) continue;
       this.awaited = this.quietFor < SECOND ? this.soon : this.later;
       link.hastenAlarm(this.awaited, this.at);
@@ -99,28 +115,55 @@ export class LockstepProcess implements HostedProcess {
 
   kill(): void {
     this.isKilled = true;
-    this.clock?.close();
-    this.clock = undefined;
     this.child?.kill();
   }
 
-  /** It starts on the real clock, and gets the model's when it first waits. So a script may `exec` the program. */
-  private async spawn(): Promise<Child> {
-    const { link, command } = this;
-    const child = (this.child = new Child(command, await takeNetwork()));
-    try {
+  private async tick(child: Child, limit: number): Promise<void> {
+    const due = this.quietFor + Math.max(0, (child.tree?.untilNextDeadline() ?? 0) - this.behind);
+    const delay = Math.min(firingTime(due) - this.quietFor, limit - this.at);
+    this.at += delay;
+    this.quietFor += delay;
+    this.behind += delay;
+    if (this.quietFor < due) return;
+    this.catchUp(this.at);
+    do await child.park();
+    while (!child.end && child.inbox.answerRenewal());
+  }
+
+  private catchUp(wall: number): void {
+    this.child?.tree?.advance(this.behind, wall, `${this.seed} ${this.deliveries} ${this.at}`);
+    this.behind = 0;
+  }
+
+  private async passRequests(child: Child): Promise<void> {
+    for (let arrival; !child.end && (arrival = child.inbox.take());) {
+      this.quietFor = 0;
+      this.pass(arrival, child.network.port);
       await child.park();
-      if (child.end || child.pid === undefined) return child;
-      this.clock = new Clock(child.pid, link.now(), child.parked);
-    } catch (error) {
-      child.kill();
-      if (error instanceof InputError) throw error;
-      throw new InputError(`${NEEDS_PROC}: ${(error as Error).message}`, { file: command.line });
     }
-    // Its threads' timeouts are then reckoned from this clock.
-    this.clock.advance(0, link.now(), child.parked);
+  }
+
+  private pass({ host, port, request, response }: Arrival, apiPort: number): void {
+    const isApi = port === apiPort || (port === HTTPS && host === '127.0.0.1');
+    const handler = this.link.handlerAt(isApi ? API_HOST : host, port);
+    if (handler) return handler(request, response);
+    this.link.refused(`a connection to ${host}:${port}`);
+    response.reset();
+  }
+
+  private async spawn(): Promise<Child> {
+    const { link, command, seed } = this;
+    const ports = [HTTPS, ...command.mockPorts];
+    const network = await command.networks.take();
+    for (const port of ports) await network.listen(port);
+    const lookUp = (name: string): boolean => {
+      const isKnown = ports.some((port) => link.handlerAt(name, port));
+      if (!isKnown) this.unknown.add(name);
+      return isKnown;
+    };
     link.setAlarm(this.soon);
     link.setAlarm(this.later);
-    return child;
+    const namespace = controllerNamespace(link.world.config.scenario);
+    return new Child(command, network, { wall: link.now(), seed, namespace, lookUp });
   }
 }

@@ -1,110 +1,127 @@
-// What the threads of a child are waiting for, as Linux on x86-64 shows it in /proc.
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+// What the threads of a process are waiting for, as Linux on x86-64 shows it in /proc.
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+
+export const Call = {
+  read: 0,
+  write: 1,
+  poll: 7,
+  select: 23,
+  pause: 34,
+  accept: 43,
+  sendto: 44,
+  recvfrom: 45,
+  recvmsg: 47,
+  wait4: 61,
+  rt_sigtimedwait: 128,
+  rt_sigsuspend: 130,
+  futex: 202,
+  restart_syscall: 219,
+  clock_nanosleep: 230,
+  epoll_wait: 232,
+  waitid: 247,
+  pselect6: 270,
+  ppoll: 271,
+  epoll_pwait: 281,
+  accept4: 288,
+  epoll_pwait2: 441,
+} as const;
 
 export interface Thread {
   readonly id: number;
   /** The system call that it is blocked in. */
   readonly call: number;
-  readonly args: readonly bigint[];
+  /** In hexadecimal. */
+  readonly args: readonly string[];
 }
 
-const FUTEX = 202;
-const FUTEX_WAIT_BITSET = 9n;
-const RESTART = 219;
-const CLOCK_NANOSLEEP = 230;
-const EPOLL_WAITS = [232, 281];
-/** read, write, poll, select, pause, accept, sendto, recvfrom, recvmsg, rt_sigtimedwait, futex, pselect6, ppoll, accept4 */
-const WAITS = new Set([0, 1, 7, 23, 34, 43, 44, 45, 47, 128, FUTEX, 270, 271, 288, RESTART]);
-
-/** Milliseconds until its event loop has a timer due. */
-export function timeoutOf({ call, args: [, , , timeout = -1n] }: Thread): number | undefined {
-  const milliseconds = Number(BigInt.asIntN(32, timeout));
-  return EPOLL_WAITS.includes(call) && milliseconds >= 0 ? milliseconds : undefined;
+export interface Look {
+  readonly threads: readonly Thread[];
+  /** It differs from that of an earlier look if a thread has run since. */
+  readonly text: string;
 }
 
-/** The address of the monotonic time that it sleeps until, as Python's `time.sleep` does. */
-export function deadlineAddressOf({ call, args: [clock, flags, address] }: Thread): bigint | undefined {
-  return call === CLOCK_NANOSLEEP && clock === 1n && flags === 1n ? address : undefined;
+const WAITS = new Set<number>(Object.values(Call));
+const TIMER_ABSTIME = '0x1';
+
+export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+export const hasEnded = (error: unknown): boolean => ['ENOENT', 'ESRCH'].includes(codeOf(error));
+
+export const stateOf = (id: number): string | undefined =>
+  /\) (\w) [^)]*$/.exec(readFileSync(`/proc/${id}/stat`, 'latin1'))?.[1];
+
+/** A wait may have ended by the real clock since it was seen. */
+export const stillWaits = ({ id, call, args }: Thread): boolean =>
+  readFileSync(`/proc/${id}/syscall`, 'latin1').startsWith([call, ...args].join(' '));
+
+function isWaiting({ id, call, args: [, flags] }: Thread): boolean {
+  // A sleep of a given length counts as work: it ends by the real clock, and Go's runtime uses it to wait for itself.
+  if (call === Call.clock_nanosleep) return flags === TIMER_ABSTIME;
+  // These may also wait for the disk.
+  if (call === Call.read || call === Call.write) return stateOf(id) === 'S';
+  return WAITS.has(call);
 }
 
-/** A wait on a lock or a condition until a given time, as Python's `Event.wait(5)` and Java's are. */
-export function waitsOnLockUntil({ call, args: [, operation = 0n, , deadline] }: Thread): boolean {
-  return call === FUTEX && (operation & 0x7fn) === FUTEX_WAIT_BITSET && deadline !== 0n;
-}
-
-/** A sleep of a given length counts as work: it ends by the real clock, and Go's runtime uses it to wait for itself. */
-function isWaiting(thread: Thread): boolean {
-  if (EPOLL_WAITS.includes(thread.call)) return timeoutOf(thread) !== 0;
-  return WAITS.has(thread.call) || deadlineAddressOf(thread) !== undefined;
-}
-
-const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
-const hasEnded = (error: unknown): boolean => ['ENOENT', 'ESRCH'].includes(codeOf(error));
-
-export function childrenOf(pid: number): number[] {
-  try {
-    return readdirSync(`/proc/${pid}/task`).flatMap((id) =>
-      readFileSync(`/proc/${pid}/task/${id}/children`, 'latin1').split(' ').filter(Boolean).map(Number),
-    );
-  } catch (error) {
-    if (hasEnded(error)) return [];
-    throw error;
-  }
-}
-
-const buffer = Buffer.alloc(256);
+const buffer = Buffer.alloc(4096);
 const read = (descriptor: number): string =>
   buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0));
 
+type Files = Readonly<{ id: number; syscall: number; schedstat: number; children: number }>;
+
+/** Opening a file of /proc costs more than reading it, so they stay open. */
 export class Threads {
-  /** Why the last look was not allowed. */
-  refusal: string | undefined;
   private readonly pid: number;
-  /** Opening these costs more than reading them. */
-  private readonly files = new Map<string, readonly [syscall: number, schedstat: number]>();
+  private readonly descriptors: number[] = [];
+  private folder: number | undefined;
+  private files: Files[] = [];
 
   constructor(pid: number) {
     this.pid = pid;
   }
 
-  /** The threads, if all are waiting, and none ran between two looks: so none can have woken another unseen. */
-  ifParked(): Thread[] | undefined {
-    try {
-      this.refusal = undefined;
-      const first = this.look();
-      return first && this.look()?.text === first.text ? first.threads : undefined;
-    } catch (error) {
-      // The files of a process that is ending belong to root, so a refusal counts only if it lasts.
-      if (['EACCES', 'EPERM'].includes(codeOf(error))) this.refusal = (error as Error).message;
-      else if (!hasEnded(error)) throw error;
-      this.close();
-      return undefined;
-    }
-  }
-
-  close(): void {
-    for (const descriptors of this.files.values()) descriptors.forEach((each) => closeSync(each));
-    this.files.clear();
-  }
-
-  private look(): Readonly<{ text: string; threads: Thread[] }> | undefined {
+  /** Undefined unless all are waiting. */
+  look(): Look | undefined {
     const threads: Thread[] = [];
     let text = '';
-    for (const id of readdirSync(`/proc/${this.pid}/task`)) {
-      const open = (name: string): number => openSync(`/proc/${this.pid}/task/${id}/${name}`, 'r');
-      let files = this.files.get(id);
-      if (!files) this.files.set(id, (files = [open('syscall'), open('schedstat')]));
-      const line = read(files[0]);
-      if (!/^\d/.test(line)) return undefined;
-      const [call, ...args] = line.split(' ', 5);
-      const thread = { id: Number(id), call: Number(call), args: args.map(BigInt) };
+    for (const { id, syscall, schedstat } of this.current()) {
+      const line = read(syscall);
+      const [call, ...args] = line.split(' ', 6);
+      const thread = { id, call: Number(call), args };
       if (!isWaiting(thread)) return undefined;
-      // A read or a write may also wait for the disk.
-      if (thread.call <= 1 && !/\) S /.test(readFileSync(`/proc/${this.pid}/task/${id}/stat`, 'latin1')))
-        return undefined;
       threads.push(thread);
-      text += line + read(files[1]);
+      text += line + read(schedstat);
     }
-    return { text, threads };
+    return threads.length > 0 ? { threads, text } : undefined;
+  }
+
+  children(): number[] {
+    const ids = this.current().map(({ children }) => read(children));
+    return ids.join('').split(' ').filter(Boolean).map(Number);
+  }
+
+  /** The next look opens them again. */
+  close(): void {
+    for (const descriptor of this.descriptors.splice(0)) closeSync(descriptor);
+    this.folder = undefined;
+    this.files = [];
+  }
+
+  private current(): readonly Files[] {
+    const folder = `/proc/${this.pid}/task`;
+    // A folder has a link for each thread, and two more. The files of a thread that has ended can no longer be read.
+    if (this.folder !== undefined && fstatSync(this.folder).nlink === this.files.length + 2) return this.files;
+    this.close();
+    const open = (path: string): number => {
+      const descriptor = openSync(`${folder}/${path}`, 'r');
+      this.descriptors.push(descriptor);
+      return descriptor;
+    };
+    this.files = readdirSync(folder).map((id) => ({
+      id: Number(id),
+      syscall: open(`${id}/syscall`),
+      schedstat: open(`${id}/schedstat`),
+      children: open(`${id}/children`),
+    }));
+    this.folder = open('');
+    return this.files;
   }
 }

@@ -1,23 +1,33 @@
 // A child's clock. Go, glibc and all that is built on it read the time through the vDSO, a page that the kernel lends to each
 // process. The child's own copy of that page is given functions which return two stored times.
-import { closeSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { dynamicSymbolsOf, wordAt } from './elf.ts';
+import { type Memory, operand } from './memory.ts';
 
 /** Where each part lies, from the start of the patch. The times are pairs of seconds and their fraction, 8 bytes each. */
-const AT = { wall: 0, monotonic: 16, wallMicroseconds: 32, clock_gettime: 48, gettimeofday: 96, time: 128, end: 160 };
+const AT = { wall: 0, monotonic: 16, wallMicroseconds: 32, clock_gettime: 48, gettimeofday: 128, time: 160, end: 192 };
 const FUNCTIONS = ['clock_gettime', 'gettimeofday', 'time'] as const;
 
-/** Each begins with `lea rax, [the patch's start]`, which is added to these. */
-const CODE: Readonly<Record<(typeof FUNCTIONS)[number], readonly (readonly number[])[]>> = {
+/**
+ * Each begins with `lea rax, [the patch's start]`, which is added to these. The wall clock gains a nanosecond at each of its
+ * `readings`, as names are made from it: client-go's Events would clash.
+ */
+const codeFor = (readings: number): Record<(typeof FUNCTIONS)[number], number[][]> => ({
   clock_gettime: [
     [0x85, 0xff], // test edi, edi: CLOCK_REALTIME
-    [0x74, 0x09], // je copy
+    [0x74, 0x0d], // je wall
     [0x83, 0xff, 0x05], // cmp edi, CLOCK_REALTIME_COARSE
-    [0x74, 0x04], // je copy
+    [0x74, 0x08], // je wall
     [0x48, 0x83, 0xc0, AT.monotonic], // add rax, monotonic
+    [0x31, 0xc9], // xor ecx, ecx
+    [0xeb, 0x10], // jmp copy
+    [0x48, 0xb9, ...operand(readings)], // wall: mov rcx, readings
+    [0x66, 0xff, 0x01], // inc word [rcx]
+    [0x0f, 0xb7, 0x09], // movzx ecx, word [rcx]
     [0x48, 0x8b, 0x10], // copy: mov rdx, [rax]
     [0x48, 0x89, 0x16], // mov [rsi], rdx
-    [0x48, 0x8b, 0x50, 0x08], // mov rdx, [rax + 8]
-    [0x48, 0x89, 0x56, 0x08], // mov [rsi + 8], rdx
+    [0x48, 0x03, 0x48, 0x08], // add rcx, [rax + 8]
+    [0x48, 0x89, 0x4e, 0x08], // mov [rsi + 8], rcx
     [0x31, 0xc0, 0xc3], // return 0
   ],
   gettimeofday: [
@@ -34,7 +44,7 @@ const CODE: Readonly<Record<(typeof FUNCTIONS)[number], readonly (readonly numbe
     [0x48, 0x89, 0x07], // mov [rdi], rax
     [0xc3], // done: return rax
   ],
-};
+});
 
 /** An instruction at `from` whose last 4 bytes are the distance from its end to `to`. */
 function relative(opcode: readonly number[], from: number, to: number): Buffer {
@@ -43,70 +53,53 @@ function relative(opcode: readonly number[], from: number, to: number): Buffer {
   return bytes;
 }
 
-/** The offsets of an ELF image's dynamic symbols, by name. */
-function symbolsIn(image: Buffer): Map<string, number> {
-  const section = (index: number): number => image.readUInt32LE(0x28) + 64 * index;
-  const headers = Array.from({ length: image.readUInt16LE(0x3c) }, (_, index) => section(index));
-  const table = headers.find((header) => image.readUInt32LE(header + 4) === 11) ?? 0;
-  const names = image.readUInt32LE(section(image.readUInt32LE(table + 40)) + 24);
-  const symbols = new Map<string, number>();
-  for (let offset = 0; offset < image.readUInt32LE(table + 32); offset += 24) {
-    const entry = image.readUInt32LE(table + 24) + offset;
-    const name = names + image.readUInt32LE(entry);
-    symbols.set(image.toString('latin1', name, image.indexOf(0, name)), image.readUInt32LE(entry + 8));
-  }
-  return symbols;
+/** The milliseconds in a `timespec`, rounded up. */
+export function millisecondsAt(memory: Memory, address: number): number {
+  const time = memory.read(address, 16);
+  return wordAt(time, 0) * 1000 + Math.ceil(wordAt(time, 8) / 1e6);
 }
 
+/** The offsets of the functions. They are the kernel's, and a patched page may no longer show them. */
+let entries: ReadonlyMap<string, number> | undefined;
+
 export class Vdso {
-  private readonly memory: number;
+  /** The monotonic time of a process that was forked from one with this clock. */
+  readonly inherited: number | undefined;
+  private readonly memory: Memory;
   /** The address of the patch. */
   private readonly patch: number;
+  private readonly readings: number;
+  private wall = NaN;
 
-  /** The child must be parked, so that no thread is inside the code that this replaces. */
-  constructor(pid: number, wall: number, monotonic: number) {
-    const [, from = '', to = ''] = /^(\w+)-(\w+) .*\[vdso\]$/m.exec(readFileSync(`/proc/${pid}/maps`, 'latin1')) ?? [];
+  /** The process must be parked, so that no thread is inside the code that this replaces, and stay so until `set`. */
+  constructor(memory: Memory) {
+    const maps = readFileSync(`/proc/${memory.pid}/maps`, 'latin1');
+    const [, from = '', to = ''] = /^(\w+)-(\w+) .*\[vdso\]$/m.exec(maps) ?? [];
     if (!from) throw new Error('the process has no vDSO');
     const base = parseInt(from, 16);
-    const image = Buffer.alloc(parseInt(to, 16) - base);
-    this.memory = openSync(`/proc/${pid}/mem`, 'r+');
-    readSync(this.memory, image, 0, image.length, base);
-    const symbols = symbolsIn(image);
+    entries ??= dynamicSymbolsOf((offset, length) => memory.read(base + offset, length));
+    this.memory = memory;
     // The end of the last page holds nothing, or else section headers, which no running program reads.
-    const start = image.length - AT.end;
-    this.patch = base + start;
-    this.set(wall, monotonic);
+    this.patch = parseInt(to, 16) - AT.end;
+    this.readings = memory.spare + 8;
+    const code = codeFor(this.readings);
     for (const name of FUNCTIONS) {
-      const entry = symbols.get(`__vdso_${name}`);
-      if (entry === undefined) throw new Error(`the vDSO has no ${name}`);
-      const at = start + AT[name];
-      this.write(base + at, Buffer.concat([relative([0x48, 0x8d, 0x05], at, start), Buffer.from(CODE[name].flat())]));
-      this.write(base + entry, relative([0xe9], entry, at));
+      const entry = base + (entries.get(`__vdso_${name}`) ?? NaN);
+      if (Number.isNaN(entry)) throw new Error(`the vDSO has no ${name}`);
+      const at = this.patch + AT[name];
+      const jump = relative([0xe9], entry, at);
+      if (memory.read(entry, jump.length).equals(jump))
+        this.inherited = millisecondsAt(memory, this.patch + AT.monotonic);
+      memory.write(at, Buffer.concat([relative([0x48, 0x8d, 0x05], at, this.patch), Buffer.from(code[name].flat())]));
+      memory.write(entry, jump);
     }
   }
 
   /** In whole milliseconds. */
   set(wall: number, monotonic: number): void {
     const pair = (time: number, unit: number): bigint[] => [Math.floor(time / 1000), (time % 1000) * unit].map(BigInt);
-    this.write(this.patch, BigInt64Array.from([...pair(wall, 1e6), ...pair(monotonic, 1e6), ...pair(wall, 1e3)]));
-  }
-
-  /** The milliseconds in a `timespec` of the child's. */
-  timeAt(address: bigint): number {
-    const time = new BigInt64Array(2);
-    readSync(this.memory, time, 0, time.byteLength, address);
-    return Number(time[0]) * 1000 + Math.ceil(Number(time[1]) / 1e6);
-  }
-
-  clearTimeAt(address: bigint): void {
-    this.write(Number(address), new BigInt64Array(2));
-  }
-
-  close(): void {
-    closeSync(this.memory);
-  }
-
-  private write(address: number, bytes: NodeJS.ArrayBufferView): void {
-    writeSync(this.memory, bytes, 0, bytes.byteLength, address);
+    this.memory.write(this.patch, BigInt64Array.of(...pair(wall, 1e6), ...pair(monotonic, 1e6), ...pair(wall, 1e3)));
+    if (wall !== this.wall) this.memory.write(this.readings, Buffer.alloc(2));
+    this.wall = wall;
   }
 }

@@ -5,7 +5,7 @@ import type { Launcher } from '../../run/run.ts';
 import { type HostedOptions, hostedLauncher } from '../controller/launcher.ts';
 import type { ControllerCode, Mock } from './define.ts';
 import { inProcessHost } from './host.ts';
-import { isMock, mocksInFile, serviceOf } from './mocks.ts';
+import { mocksOf, serviceOf } from './mocks.ts';
 import { outsideGuest } from './sandbox/guest.ts';
 
 export interface ControllerOptions extends Omit<HostedOptions, 'services'> {
@@ -25,9 +25,7 @@ export async function controllerLauncher(file: string, options: ControllerOption
     throw new InputError(
       'the trace was made with a controller given in code: name its file with --controller, or pass it to replay()',
     );
-  const mocks: Mock[] = [];
-  for (const each of options.mocks ?? []) mocks.push(...(typeof each === 'string' ? await mocksInFile(each) : [each]));
-  if (!mocks.every(isMock)) throw new InputError('expected a file, or what defineMock() gives', { file: 'mock' });
+  const mocks = await mocksOf(options.mocks ?? []);
   return hostedLauncher(await inProcessHost(code ?? file, mocks, hangAfter), {
     ...options,
     services: mocks.map(serviceOf),

@@ -25,6 +25,13 @@ export async function mocksInFile(name: string): Promise<library.Mock[]> {
   return mocks;
 }
 
+export async function mocksOf(given: readonly (library.Mock | string)[]): Promise<library.Mock[]> {
+  const mocks: library.Mock[] = [];
+  for (const each of given) mocks.push(...(typeof each === 'string' ? await mocksInFile(each) : [each]));
+  if (!mocks.every(isMock)) throw new InputError('expected a file, or what defineMock() gives', { file: 'mock' });
+  return mocks;
+}
+
 /** Its code gets the run's clock and random numbers of its own, as a guest does. */
 export function serviceOf({ kubeweaveMock: spec }: library.Mock): MockService {
   const name = spec.host ?? spec.module ?? '';

@@ -44,6 +44,7 @@ export interface Intent {
 const ID = 'intent';
 const OF_RESOURCES = /^(resource-edit|resource-delete|child-delete|child-edit)$/;
 const OF_THE_SERVER = /^(status|uid|resourceVersion|generation|creationTimestamp|managedFields)$/;
+const OF_WORKLOADS = /^(Pod|ReplicaSet|ControllerRevision|Job)$/;
 const LONGEST_LOG = 8;
 
 export const intentOf = (world: World): Intent => world.monitors.get(ID) as Intent;
@@ -160,8 +161,8 @@ export const intent: Property<Intent> = {
       if (actor === USER && world.facts.every(({ type }) => type !== 'operation' && type !== 'fault')) return undefined;
       if (actor === USER) noteUser(world, state, fact);
       else if (!isOwn && (next || !state.written.has(stableId(object)))) return undefined;
-      // Which of a workload's pods it had to touch depends on what befell them.
-      const isBuiltIns = object.kind === 'Pod' && controllerOf(object) && !isManaged(world, object);
+      // Which of a workload's pods and revisions it had to touch depends on what befell the workload.
+      const isBuiltIns = OF_WORKLOADS.test(kindOf(object)) && controllerOf(object) && !isManaged(world, object);
       const id = stableId(object);
       if ((isOwn ? !isBuiltIns : isCustom(object)) && !state.written.has(id)) state.written.set(id, []);
       const deed = !previous

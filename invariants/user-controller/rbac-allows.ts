@@ -67,6 +67,12 @@ function grantsIn(scenario: Pick<Scenario, 'objects' | 'operations'>): Grant[] {
 
 const grantsOf = memoize((scenario: Scenario) => grantsIn(scenario));
 
+/** Where its pod would run. */
+export function controllerNamespace(scenario: Scenario): string {
+  const [first] = grantsOf(scenario);
+  return (first && splitKey(first.account).namespace) ?? 'default';
+}
+
 function covers(
   { apiGroups, resources, verbs, resourceNames }: Rule,
   { verb, group, resource, subresource, name }: Access,

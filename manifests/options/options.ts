@@ -154,20 +154,20 @@ export function modelOptionsOf(
 /** The file is named from the working folder, so that a trace still finds it in another checkout. */
 export function controllerOptionsOf(options: Options): Pick<Scenario, 'controller' | 'command' | 'mock' | 'ignore'> {
   const { command, ignore } = options;
-  if (command !== undefined) {
-    const other = (['controller', 'mock'] as const).find((name) => options[name] !== undefined);
-    if (other) throw new InputError('is for JavaScript, and does not go with --command', options.placeOf(other));
-    return defined({ controller: AS_COMMAND, command, ignore });
-  }
   const fileOf = (name: 'controller' | 'mock'): string | undefined => {
     const file = options[name];
     if (file === undefined || file === IN_CODE) return file;
     if (!isFile(file)) throw new InputError(`there is no file ${file}`, options.placeOf(name));
     return relative('.', file).replaceAll(sep, '/');
   };
+  if (command !== undefined) {
+    if (options.controller !== undefined)
+      throw new InputError('is for JavaScript, and does not go with --command', options.placeOf('controller'));
+    return defined({ controller: AS_COMMAND, command, mock: fileOf('mock'), ignore });
+  }
   if (options.mock !== undefined && options.controller === undefined)
     throw new InputError(
-      'only a controller of your own calls a mock; name it with --controller',
+      'only a controller of your own calls a mock; name it with --controller or --command',
       options.placeOf('mock'),
     );
   return defined({ controller: fileOf('controller'), mock: fileOf('mock'), ignore });

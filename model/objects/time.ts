@@ -7,6 +7,8 @@ export const HOUR = 60 * MINUTE;
 
 /** When a scenario starts, unless its input holds later times. */
 export const DEFAULT_START = Date.UTC(2026, 0, 1);
+/** In the future, as the kernel ends at once a process's wait for a time that has really passed. */
+export const START_WITH_COMMAND = Date.UTC(2046, 0, 1);
 
 /** A little before the last instant that a Date can hold. What is due later never happens. */
 export const END_OF_TIME = 8e15;

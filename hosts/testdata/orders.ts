@@ -1,0 +1,3 @@
+import { defineMock } from 'kubeweave';
+
+export const orders = defineMock({ host: '*.example.test:443', handle: ({ host, path }) => ({ body: host + path }) });
