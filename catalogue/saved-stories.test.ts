@@ -9,7 +9,7 @@ const BRIEFEST = [
   ...['assumed-pod-expiry', 'failed-bind-stays-assumed', 'node-delete-drops-pods', 'uid-change-as-update'],
   ...['replace-loses-delete', 'tombstone-ignored', 'unfiltered-pod-watch', 'release-on-deletion-timestamp'],
 ];
-const UNWORDED = /undefined|NaN|\[object|[{[]"|meets the fault|deposed-|elector\/|kubelet\/|\b[A-Z]\w+\/default\//;
+const UNWORDED = /undefined|NaN|\[object|[{[]"|deposed-|elector\/|kubelet\/|\b[A-Z]\w+\/default\//;
 
 test.each(readdirSync('traces/saved'))('the story of %s is short, worded, and says what to do', async (file) => {
   const story = await tellStory(parseTrace(readFileSync(`traces/saved/${file}`, 'utf8'), file));

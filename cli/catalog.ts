@@ -8,7 +8,7 @@ import { deschedulerDescription, deschedulingInterval } from '../model/deschedul
 import { DESCHEDULER } from '../model/descheduler/policy.ts';
 import { faults } from '../model/environment/faults/index.ts';
 import { coverage } from '../catalogue/coverage.ts';
-import { series } from '../report/phrases.ts';
+import { series } from '../invariants/wording.ts';
 import type { Topic } from './program.ts';
 
 export interface Entry {

@@ -15,7 +15,7 @@ import { Exit, type Io, reportError } from './io.ts';
 import { packageVersion } from './package.ts';
 import { addJobFlags, addShardFlags } from './shard-flags.ts';
 
-export const TOPICS = ['properties', 'faults', 'bugs', 'controllers', 'settings'] as const;
+const TOPICS = ['properties', 'faults', 'bugs', 'controllers', 'settings'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const OVERVIEW = `

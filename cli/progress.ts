@@ -1,7 +1,7 @@
 // Progress on standard error. A short check shows none.
 import type { Progress } from '../check/check.ts';
+import { plural } from '../invariants/wording.ts';
 import { describeBounds } from '../report/exhaustive.ts';
-import { count } from '../report/phrases.ts';
 import type { Output } from './io.ts';
 
 const ON_TERMINAL = { after: 1000, every: 100 };
@@ -27,10 +27,10 @@ export class ProgressLine {
     if (this.now() < this.due) return;
     this.due = this.now() + this.every;
     const line = exhaustive
-      ? `Searching ${describeBounds(exhaustive.faults, exhaustive.delays, exhaustive.kinds)}: ${count(exhaustive.states, 'state')}`
+      ? `Searching ${describeBounds(exhaustive.faults, exhaustive.delays, exhaustive.kinds)}: ${plural(exhaustive.states, 'state')}`
       : stage === 'shrinking'
         ? `Shrinking failure ${Math.round(fraction * failures) + 1} of ${failures}`
-        : `Searching, ${Math.floor(100 * fraction)}%: ${count(runs, 'run')}, ${count(steps, 'step')}, ${count(failures, 'failure')}`;
+        : `Searching, ${Math.floor(100 * fraction)}%: ${plural(runs, 'run')}, ${plural(steps, 'step')}, ${plural(failures, 'failure')}`;
     const { columns } = this.output;
     this.shown = columns !== undefined;
     // A line that wraps could not be rewritten.

@@ -6,7 +6,7 @@ import { budget, preferring, scenarioOf, service, web } from '../invariants/avai
 import { listObjects } from '../model/apiserver/store.ts';
 import { undoActions } from '../model/transitions.ts';
 import { workload } from '../model/testing.ts';
-import { groupBy } from '../report/phrases.ts';
+import { groupBy } from '../report/group-by.ts';
 import { modelLauncher } from '../run/run.ts';
 import { Rig } from './conform/rig.ts';
 import { LiveCluster } from './live-cluster.ts';

@@ -1,4 +1,6 @@
 // What the loader refuses to go beyond. docs/input.md states each.
+import { formatNumber } from '../invariants/wording.ts';
+
 export const MAX_BYTES = 64 * 1024 * 1024;
 export const MAX_DEPTH = 200;
 /** What the aliases of one file may expand to. A value counts as its length plus 16. */
@@ -10,6 +12,5 @@ export const MAX_WORKERS = 256;
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 
 export function overLimit(count: number, limit: number, what: string): string {
-  const format = (value: number): string => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-  return `${format(count)} ${what} are more than the limit of ${format(limit)}`;
+  return `${formatNumber(count)} ${what} are more than the limit of ${formatNumber(limit)}`;
 }

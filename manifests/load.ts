@@ -1,6 +1,6 @@
 // Manifests and options in, a scenario out. `loadScenario`, at the end, lists the stages.
 import { freeze } from 'immer';
-import { assumeMissingSetting } from '../model/environment/assumptions.ts';
+import { assumeMissingSetting } from '../model/environment/assumed-objects.ts';
 import { objectsOf, type Operation } from '../model/environment/operations/operation.ts';
 import { Annotation } from '../model/objects/annotations.ts';
 import { DEFINITION } from '../model/objects/definitions.ts';

@@ -17,7 +17,3 @@ export function condense(notices: readonly Notice[]): Notice[] {
     ...rest.map(([gist, { level, count }]) => ({ level, message: `${count - SHOWN_ALIKE} more times: ${gist}` })),
   ];
 }
-
-export function firstFew(names: readonly string[]): string {
-  return names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
-}

@@ -16,7 +16,7 @@ import { defects } from './defects/index.ts';
 import { releaseNamed } from './releases/index.ts';
 import { descheduler, deschedulingInterval } from './descheduler/descheduler.ts';
 import { DESCHEDULER } from './descheduler/policy.ts';
-import { assumptionsOf } from './environment/assumptions.ts';
+import { assumedObjectsOf } from './environment/assumed-objects.ts';
 import { electFirstLeaders } from './environment/election/election.ts';
 import { electionSettings } from './environment/election/settings.ts';
 import { faults } from './environment/faults/index.ts';
@@ -76,7 +76,7 @@ export function assemble(scenario: Scenario, broken: PolicyChanges = {}): Config
   return Object.freeze({
     scenario,
     settings,
-    assumes: assumptionsOf(objects, settings, isEnabled(serviceAccountController, settings), !!scenario.controller),
+    assumes: assumedObjectsOf(objects, settings, isEnabled(serviceAccountController, settings), !!scenario.controller),
     policies,
     components: new Map([
       [CONTROLLER_MANAGER, controllerManager(policies, surroundings)],

@@ -1,11 +1,11 @@
 // The table of each Service's worst case.
-import { describeId, shortKey } from '../invariants/wording.ts';
+import { describeId, plural, series, shortKey } from '../invariants/wording.ts';
 import { type Hazard, HAZARDS } from '../model/environment/hazards.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { idOf, isKind, splitId } from '../model/objects/kinds.ts';
 import { selectorOf } from '../model/objects/service.ts';
+import { groupBy } from './group-by.ts';
 import { labelled } from './input-text.ts';
-import { count, groupBy, series } from './phrases.ts';
 import type { Terminal } from './terminal.ts';
 
 /** What became of one Service under one hazard, at the worst. */
@@ -84,7 +84,7 @@ export function availabilityText(
     ...(services.length > 0 ? labelled(terminal, 'Availability', [AVAILABILITY_LEGEND + hint]) : []),
     ...(services.length > 0 ? table.map((line) => `  ${line}`) : []),
     ...(shown.length < services.length
-      ? [`  and ${count(services.length - shown.length, 'other')} (--verbose shows them)`]
+      ? [`  and ${plural(services.length - shown.length, 'other')} (--verbose shows them)`]
       : []),
     ...labelled(terminal, 'No pod behind', empty.length > 0 ? [series(empty, verbose ? Infinity : 6)] : []),
   ];

@@ -1,9 +1,8 @@
 // A check beside its baseline: which findings were there before, and which are gone.
-import { describeId } from '../invariants/wording.ts';
+import { describeId, plural } from '../invariants/wording.ts';
 import type { KnownFinding } from '../model/environment/scenario.ts';
 import { findingKey, isInBaseline } from '../run/finding.ts';
 import type { CheckReport } from './check-report.ts';
-import { count } from './phrases.ts';
 
 /** A search that was cut short, or that skipped the property, says nothing about a finding. */
 export function goneFindings({ loaded: { scenario, search }, result }: CheckReport): KnownFinding[] {
@@ -20,7 +19,7 @@ export function baselineText(report: CheckReport): string[] {
   const still = report.failures.filter(({ trace }) => isInBaseline(trace.finding, scenario)).length;
   const gone = goneFindings(report);
   return [
-    `${count(scenario.baseline.length, 'finding')}: ${still} found again, ${gone.length} gone`,
+    `${plural(scenario.baseline.length, 'finding')}: ${still} found again, ${gone.length} gone`,
     ...gone.map(
       ({ property, cause, object, message }) =>
         `Gone: ${property}  ${message || `${cause} ${object ? describeId(object) : ''}`}`,

@@ -1,4 +1,5 @@
 // A check's report for a terminal: each failure's story, what the search covered, and last the verdict.
+import { formatNumber, plural, series } from '../invariants/wording.ts';
 import { availabilityText } from './availability.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
 import { baselineText } from './baseline.ts';
@@ -7,7 +8,6 @@ import { coverageRows, shortfall } from './coverage.ts';
 import { exhaustionRows } from './exhaustive.ts';
 import { inputText, labelled } from './input-text.ts';
 import { locate } from './location.ts';
-import { count, formatNumber, series } from './phrases.ts';
 import { roleYaml } from './role.ts';
 import type { Story } from './story.ts';
 import { printable, type Terminal } from './terminal.ts';
@@ -18,13 +18,13 @@ export function coverageText(terminal: Terminal, { loaded: { scenario }, result 
   const row = (label: string, text: string | false): string[] => labelled(terminal, label, text ? [text] : []);
   const cluster = [
     `Kubernetes ${kubernetes}${bugs.length > 0 ? ` with ${series(bugs)}` : ''}`,
-    count(nodesOf(scenario).length, 'node'),
-    count(podsWanted(scenario.objects), 'pod'),
-    ...(operations.length > 0 ? [count(operations.length, 'later operation')] : []),
+    plural(nodesOf(scenario).length, 'node'),
+    plural(podsWanted(scenario.objects), 'pod'),
+    ...(operations.length > 0 ? [plural(operations.length, 'later operation')] : []),
   ];
   const exercised = result.properties.filter((each) => each.exercised > 0);
   const idle = result.properties.filter((each) => each.exercised === 0);
-  const share = (runs: number): string => (runs < result.runs && !result.exhaustive ? ` (${count(runs, 'run')})` : '');
+  const share = (runs: number): string => (runs < result.runs && !result.exhaustive ? ` (${plural(runs, 'run')})` : '');
   return [
     ...row('Cluster', cluster.join(', ')),
     ...row('Focus', focus.length > 0 && series(focus, 6)),
@@ -41,7 +41,7 @@ export function coverageText(terminal: Terminal, { loaded: { scenario }, result 
     ...row(
       'Undecided',
       result.undecided > 0 &&
-        `${formatNumber(result.undecided)} of ${count(result.runs, 'run')} used up their steps before coming to rest`,
+        `${formatNumber(result.undecided)} of ${plural(result.runs, 'run')} used up their steps before coming to rest`,
     ),
   ];
 }
@@ -58,9 +58,9 @@ export function verdictText(terminal: Terminal, { loaded: { search }, result, fa
   const { style } = terminal;
   const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
   const effort = [
-    `in ${result.exhaustive ? count(result.exhaustive.states, 'state') : count(result.runs, 'run')} (${count(result.steps, 'step')}`,
+    `in ${result.exhaustive ? plural(result.exhaustive.states, 'state') : plural(result.runs, 'run')} (${plural(result.steps, 'step')}`,
     `${(result.elapsedMs / 1000).toFixed(1)} s`,
-    `${result.exhaustive ? 'exhaustive' : `seed ${result.seed}`})${accepted > 0 ? `, beside ${count(accepted, 'accepted finding')}` : ''}.`,
+    `${result.exhaustive ? 'exhaustive' : `seed ${result.seed}`})${accepted > 0 ? `, beside ${plural(accepted, 'accepted finding')}` : ''}.`,
   ].join(', ');
   if (result.inconclusive) {
     const why = WHY_INCONCLUSIVE[result.inconclusive];
@@ -72,7 +72,7 @@ export function verdictText(terminal: Terminal, { loaded: { search }, result, fa
     const lack = shortfall(result, budget);
     return terminal.hanging(style.green.bold('✓ No violation found '), lack ? `${effort} ${lack}` : effort);
   }
-  const head = style.red.bold(`✗ ${count(failures.length - accepted, 'violation')} `);
+  const head = style.red.bold(`✗ ${plural(failures.length - accepted, 'violation')} `);
   return terminal.hanging(head, result.interrupted ? `${effort} The search was interrupted.` : effort);
 }
 

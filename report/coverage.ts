@@ -1,6 +1,6 @@
 // What a search struck and what it excused, in words.
-import { describeId } from '../invariants/wording.ts';
-import { count, groupBy, series } from './phrases.ts';
+import { describeId, plural, series } from '../invariants/wording.ts';
+import { groupBy } from './group-by.ts';
 import type { CheckResult } from './result.ts';
 
 const MOST_NAMED = 3;
@@ -25,13 +25,13 @@ export function coverageRows(result: CheckResult): [label: string, lines: string
   const names = spared.map(({ object }) => describeId(object));
   const excuses = [...groupBy(excused, ({ property }) => property)].map(
     ([property, own]) =>
-      `${property}, for want of ${series(own.map(({ assumption, runs }) => `${assumption} (${count(runs, 'run')})`))}`,
+      `${property}, for want of ${series(own.map(({ assumption, runs }) => `${assumption} (${plural(runs, 'run')})`))}`,
   );
   return [
     [
       'Coverage',
       [
-        ...(struck.length > 0 ? [`${share}${count(struck.length, 'workload')} met every fault that applies`] : []),
+        ...(struck.length > 0 ? [`${share}${plural(struck.length, 'workload')} met every fault that applies`] : []),
         ...(spared.length > 0 ? [`no fault applies to ${series(names, MOST_NAMED)}`] : []),
       ],
     ],
@@ -44,6 +44,6 @@ export function coverageRows(result: CheckResult): [label: string, lines: string
 export function shortfall({ coverage }: CheckResult, budget: string | undefined): string | undefined {
   const lacking = coverage.filter(({ untried }) => untried.length > 0).length;
   if (lacking === 0) return undefined;
-  const what = `${count(lacking, 'workload')} did not meet every fault`;
+  const what = `${plural(lacking, 'workload')} did not meet every fault`;
   return budget ? `${budget} cut the search short: ${what}.` : `${what}.`;
 }

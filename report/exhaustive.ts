@@ -1,11 +1,11 @@
 // What an exhaustive search covered, in words and for scripts.
-import { count, series } from './phrases.ts';
+import { plural, series } from '../invariants/wording.ts';
 import type { CheckResult, Exhaustion } from './result.ts';
 
 export function describeBounds(faults: number, delays: number, kinds: readonly string[] = []): string {
-  const order = delays === Infinity ? 'every order' : delays === 0 ? 'no delay' : `up to ${count(delays, 'delay')}`;
+  const order = delays === Infinity ? 'every order' : delays === 0 ? 'no delay' : `up to ${plural(delays, 'delay')}`;
   const which = kinds.length > 0 ? ` (${kinds.join(', ')})` : '';
-  return `${faults === 0 ? 'no fault' : `up to ${count(faults, 'fault')}${which}`} with ${order}`;
+  return `${faults === 0 ? 'no fault' : `up to ${plural(faults, 'fault')}${which}`} with ${order}`;
 }
 
 /** The bounds that were covered completely, leaving out those that lie within another. */
@@ -22,7 +22,7 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
   const { complete, bounds, coveredKinds, shortest } = exhaustive;
   const covered = widest(exhaustive).map(({ faults, delays }) => describeBounds(faults, delays));
   if (coveredKinds.length > 0) covered.unshift(describeBounds(1, Infinity, coveredKinds));
-  const limits = `${count(bounds.jumps, 'clock jump')} and ${count(bounds.creates, 'new object')}`;
+  const limits = `${plural(bounds.jumps, 'clock jump')} and ${plural(bounds.creates, 'new object')}`;
   const rows: [string, string][] = [
     ['Covered', covered.length > 0 ? `${series(covered)}, as far as ${limits} a run` : 'no bound completely'],
   ];
@@ -38,8 +38,8 @@ export function exhaustionRows({ exhaustive, traces, verdict }: CheckResult): [l
   for (const [index, { finding }] of traces.entries()) {
     const known = shortest[index];
     if (!known) continue;
-    const faults = known.faults === 0 ? 'no fault' : `up to ${count(known.faults, 'fault')}`;
-    const runs = `with ${faults}, no order gets there in fewer than ${count(known.atLeast, 'step')}`;
+    const faults = known.faults === 0 ? 'no fault' : `up to ${plural(known.faults, 'fault')}`;
+    const runs = `with ${faults}, no order gets there in fewer than ${plural(known.atLeast, 'step')}`;
     rows.push([
       'Shortest',
       `${finding.property}: ${known.proven ? runs : `shrunk, and not proven shortest; on the whole input ${runs}`}`,

@@ -1,8 +1,9 @@
 // Chooses the steps that a reader must see, and sums up the rest.
+import { plural, series } from '../invariants/wording.ts';
 import { noBacklog } from '../invariants/workloads/no-backlog.ts';
 import type { Finding } from '../run/finding.ts';
+import { groupBy } from './group-by.ts';
 import type { Moment } from './narrator.ts';
-import { count, groupBy, series } from './phrases.ts';
 import type { StoryStep } from './story.ts';
 import { type Remark, Weight } from './wording/remark.ts';
 
@@ -193,7 +194,7 @@ function destinations(bindings: readonly Remark[]): string {
 function podEvents(moments: readonly Moment[]): string {
   const events = moments.flatMap(({ remarks }) => remarks.filter(({ podEvent }) => podEvent));
   const totals = [...groupBy(events, ({ podEvent = '' }) => podEvent)].map(([event, alike], index) => {
-    const amount = index === 0 ? count(alike.length, 'pod') : alike.length;
+    const amount = index === 0 ? plural(alike.length, 'pod') : alike.length;
     return `${amount} ${event}${event === 'bound' ? destinations(alike) : ''}`;
   });
   return series(totals);

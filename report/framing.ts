@@ -1,6 +1,6 @@
 // The sentences around a story's steps: where it begins, and what it was shrunk from.
 import { describeAmount } from '../invariants/scheduler/scheduler-view.ts';
-import { describeId } from '../invariants/wording.ts';
+import { describeId, plural, series } from '../invariants/wording.ts';
 import { DEFAULT_RELEASE } from '../model/releases/index.ts';
 import type { Scenario } from '../model/environment/scenario.ts';
 import { nodesOf, podsWanted } from '../model/environment/size.ts';
@@ -12,11 +12,10 @@ import type { Node } from '../model/objects/node.ts';
 import { allocatableOf } from '../model/objects/resources.ts';
 import { figuresOf, type Finding } from '../run/finding.ts';
 import type { Trace } from '../traces/trace.ts';
-import { count, series } from './phrases.ts';
 
 function describeWorkload(object: ApiObject): string {
   const replicas = replicasOf(object);
-  return describeId(idOf(object)) + (replicas === undefined ? '' : ` (${count(replicas, 'replica')})`);
+  return describeId(idOf(object)) + (replicas === undefined ? '' : ` (${plural(replicas, 'replica')})`);
 }
 
 /** With their size, if the user chose it and all are alike. */
@@ -24,7 +23,7 @@ function describeNodes(nodes: readonly Node[]): string {
   const chosen = nodes.every(({ metadata }) => !metadata.annotations?.[Annotation.assumed]);
   const [cpu, ...others] = new Set(nodes.map((node) => allocatableOf(node).cpu));
   return (
-    count(nodes.length, 'node') + (chosen && cpu && others.length === 0 ? ` of ${describeAmount('cpu', cpu)}` : '')
+    plural(nodes.length, 'node') + (chosen && cpu && others.length === 0 ? ` of ${describeAmount('cpu', cpu)}` : '')
   );
 }
 
@@ -59,7 +58,7 @@ export function describeShrinking({ origin, scenario }: Trace, { length }: Findi
   ].filter(({ before, after }) => after < before);
   if (sizes.length === 0) return undefined;
   const [before, after] = (['before', 'after'] as const).map((when) =>
-    series(sizes.map((size) => count(size[when], size.noun))),
+    series(sizes.map((size) => plural(size[when], size.noun))),
   );
   return `Shrunk from ${before} to ${after}.`;
 }

@@ -1,9 +1,9 @@
 // What the loader warned of, assumed and could not model, kept short however big the input is.
-import { describeId } from '../invariants/wording.ts';
+import { describeId, plural, series } from '../invariants/wording.ts';
 import { formatPlace } from '../manifests/input-error.ts';
 import type { Loaded, Notice, Unmodelled } from '../manifests/input.ts';
 import { splitId } from '../model/objects/kinds.ts';
-import { count, groupBy, series } from './phrases.ts';
+import { groupBy } from './group-by.ts';
 import type { Terminal } from './terminal.ts';
 
 const LABEL_WIDTH = 14;
@@ -53,7 +53,7 @@ export function inputText(terminal: Terminal, { notices, unmodelled }: Loaded, v
   const most = verbose ? ALL : MOST;
   const capped = (lines: readonly string[]): readonly string[] =>
     lines.length > most.lines + 1
-      ? [...lines.slice(0, most.lines), `and ${count(lines.length - most.lines, 'other')} (--verbose shows them)`]
+      ? [...lines.slice(0, most.lines), `and ${plural(lines.length - most.lines, 'other')} (--verbose shows them)`]
       : lines;
   const noticed = (wanted: Notice['level']): readonly string[] =>
     capped(

@@ -1,5 +1,5 @@
 // The verbs that the user's controller used, as the rules of a role.
-import { groupBy } from './phrases.ts';
+import { groupBy } from './group-by.ts';
 
 export interface Rule {
   readonly apiGroups: readonly string[];
@@ -11,12 +11,11 @@ const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'd
 
 /** Each access is `GROUP RESOURCE VERB`. The resources of a group that need the same verbs share a rule. */
 export function rulesOf(accesses: readonly string[] = []): Rule[] {
-  const parts = accesses.toSorted().map((access) => access.split(' '));
-  const resources = [...groupBy(parts, ([group, resource]) => `${group} ${resource}`).values()].map((own) => ({
-    group: own[0]?.[0] ?? '',
-    resource: own[0]?.[1] ?? '',
-    verbs: VERBS.filter((verb) => own.some((each) => each[2] === verb)),
-  }));
+  const withoutVerbs = new Set(accesses.toSorted().map((access) => access.slice(0, access.lastIndexOf(' '))));
+  const resources = [...withoutVerbs].map((each) => {
+    const [group, resource] = each.split(' ') as [string, string];
+    return { group, resource, verbs: VERBS.filter((verb) => accesses.includes(`${each} ${verb}`)) };
+  });
   return [...groupBy(resources, ({ group, verbs }) => `${group} ${verbs.join()}`).values()].map((own) => ({
     apiGroups: own.slice(0, 1).map(({ group }) => group),
     resources: own.map(({ resource }) => resource),

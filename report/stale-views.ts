@@ -1,10 +1,10 @@
 // Who held a stale view at the moment that mattered, and of what.
+import { plural, series } from '../invariants/wording.ts';
 import { type Delta, isCaughtUp } from '../model/client/informer.ts';
 import type { World } from '../model/environment/world.ts';
 import type { ApiObject } from '../model/objects/meta.ts';
 import type { Finding } from '../run/finding.ts';
 import type { Moment } from './narrator.ts';
-import { count, series } from './phrases.ts';
 import type { StaleRead } from './stale-reads.ts';
 import { newsOf } from './wording/informers.ts';
 import { actorName, Weight } from './wording/remark.ts';
@@ -53,7 +53,7 @@ function lagsAt(moments: readonly Moment[]): readonly Lag[] {
 
 export function describeStaleRead({ moment: { step }, lag, missed }: StaleRead): string {
   const watch = `at step ${step.number} ${whose(step.actor)} ${lag.kind} watch`;
-  return `${watch} was ${count(lag.behind, 'event')} behind, and had not shown ${unseenNews(missed).seen}.`;
+  return `${watch} was ${plural(lag.behind, 'event')} behind, and had not shown ${unseenNews(missed).seen}.`;
 }
 
 /** For a user's controller, whose runs cost too much to repeat: what it lacked of the finding's objects at the end. */
@@ -68,7 +68,7 @@ export function witnessedViews(moments: readonly Moment[], { witness, involved, 
       .map(({ seen }) => seen);
     if (broken) return involved.some((id) => id.startsWith(`${kind}/`)) ? `${watch} was broken.` : [];
     return news.length > 0
-      ? `${watch} was ${count(behind, 'event')} behind, and had not shown ${series(news, 3)}.`
+      ? `${watch} was ${plural(behind, 'event')} behind, and had not shown ${series(news, 3)}.`
       : [];
   });
 }

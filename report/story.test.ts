@@ -54,8 +54,8 @@ describe('a story', () => {
       .filter(({ number }) => number >= story.lap!.from)
       .map((step) => step.text)
       .join('\n');
-    for (const deed of [/creates pod/, /binds .* tolerates its taint .*disk-pressure/, /rejects .* Evicted/])
-      expect(lap).toMatch(deed);
+    for (const invocation of [/creates pod/, /binds .* tolerates its taint .*disk-pressure/, /rejects .* Evicted/])
+      expect(lap).toMatch(invocation);
     expect(text(story)).toContain(`┌ steps ${story.lap!.from}-${story.finding.length} repeat without end`);
     expect(text(story)).toMatch(/Change: Remove the blanket toleration/);
   });

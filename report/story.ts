@@ -3,6 +3,7 @@
 import { noBacklog } from '../invariants/workloads/no-backlog.ts';
 import { noLostWakeup } from '../invariants/control-plane/no-lost-wakeup.ts';
 import { unpromisedProperties } from '../invariants/unpromised/index.ts';
+import { series } from '../invariants/wording.ts';
 import type { Action } from '../model/client/actions.ts';
 import type { Fact } from '../model/client/facts.ts';
 import type { Defect } from '../model/defects/defect.ts';
@@ -18,7 +19,6 @@ import { describeSetting, describeShrinking, isRestated } from './framing.ts';
 import { type Field, fieldOf } from './location.ts';
 import { modelChange } from './model-changes.ts';
 import { type Moment, Narrator } from './narrator.ts';
-import { series } from './phrases.ts';
 import { type StaleRead, staleReads } from './stale-reads.ts';
 import { describeStaleRead, witnessedViews } from './stale-views.ts';
 

@@ -1,9 +1,9 @@
 // A story for a terminal.
+import { plural, series } from '../invariants/wording.ts';
 import { formatPlace, type Place } from '../manifests/input-error.ts';
 import type { Account } from './account.ts';
 import { replayCommand } from './check-report.ts';
 import type { Passage } from './folding.ts';
-import { count, series } from './phrases.ts';
 import type { Story, StoryStep } from './story.ts';
 import { printable, type Terminal } from './terminal.ts';
 
@@ -107,7 +107,7 @@ export function storyText(terminal: Terminal, story: Story, options: StoryTextOp
 
   const passages = verbose ? story.steps.map((step) => ({ step })) : story.passages;
   const folded = story.steps.length - passages.filter((passage) => 'step' in passage).length;
-  const foldNote = folded > 0 ? `${count(folded, 'step is', 'steps are')} folded (--verbose shows all).` : undefined;
+  const foldNote = folded > 0 ? `${plural(folded, 'step is', 'steps are')} folded (--verbose shows all).` : undefined;
   return [
     ...heading(terminal, story),
     '',

@@ -1,7 +1,7 @@
 // The shape of a trace of the current format. Unknown fields are allowed: adding one needs no new format.
 import * as z from 'zod';
 import { DEFAULT_PROTECTIONS, EXTRA_PROTECTIONS, type Plugin } from '../model/descheduler/policy.ts';
-import type { Deed, Edit } from '../model/environment/operations/operation.ts';
+import type { Invocation, Edit } from '../model/environment/operations/operation.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -57,7 +57,7 @@ const edit = variants<Edit['type']>('type', {
 
 const helmFlags = z.object({ timeout: count.optional() });
 
-const deed = variants<Deed['verb']>('verb', {
+const invocation = variants<Invocation['verb']>('verb', {
   wait: { duration: count.max(LATEST_TIME) },
   settle: {},
   apply: { objects },
@@ -134,7 +134,7 @@ export const traceSchema = z.object({
     start: count.max(LATEST_TIME),
     objects,
     assumedOwners: texts,
-    operations: z.array(z.object({ line: text }).and(deed)),
+    operations: z.array(z.object({ line: text }).and(invocation)),
     settings: z.record(text, text),
     bugs: texts,
     faults: texts,

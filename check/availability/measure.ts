@@ -15,7 +15,7 @@ import { keyOf } from '../../model/objects/meta.ts';
 import { HOUR, MINUTE, SECOND } from '../../model/objects/time.ts';
 import { ADVANCE, HOLD, nextDeadline } from '../../model/transitions.ts';
 import type { Availability } from '../../report/availability.ts';
-import { groupBy } from '../../report/phrases.ts';
+import { groupBy } from '../../report/group-by.ts';
 import { runOut, settle } from '../../run/fair.ts';
 import { type Launcher, Run } from '../../run/run.ts';
 import { Meter } from './meter.ts';
@@ -119,8 +119,8 @@ async function measure(run: Run, census: Census, { hazard, strikes, stop }: Tria
     await order.go(Infinity, isOver);
   }
   const [drained] = hazard === 'drain' ? strikes : [];
-  const leavers = drained?.subject === undefined ? undefined : injectedDrain(world, drained.subject)?.leavers;
-  const held = [...(leavers ?? [])].flatMap(([key, { evicted }]) => (evicted ? [] : key));
+  const pendingPods = drained?.subject === undefined ? undefined : injectedDrain(world, drained.subject)?.pendingPods;
+  const held = [...(pendingPods ?? [])].flatMap(([key, { evicted }]) => (evicted ? [] : key));
   return entriesOf(world, meter, census, hazard, held);
 }
 

@@ -4,7 +4,7 @@ import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { World } from '../../model/environment/world.ts';
 import { keyOf, splitKey } from '../../model/objects/meta.ts';
 import type { Service } from '../../model/objects/service.ts';
-import { groupBy } from '../../report/phrases.ts';
+import { groupBy } from '../../report/group-by.ts';
 
 interface Gauge {
   service: Service;

@@ -1,13 +1,14 @@
 // From the results of a check's shards to that of the check.
 import { sampler } from '../../explorer/sampling/sampler.ts';
 import { shrinkShare } from '../../explorer/shrinking/shrink.ts';
+import { series } from '../../invariants/wording.ts';
 import type { Loaded, Notice } from '../../manifests/input.ts';
-import { groupBy, series } from '../../report/phrases.ts';
 import type { CheckResult } from '../../report/result.ts';
 import { type Story, untoldStory } from '../../report/story.ts';
 import { findingKey } from '../../run/finding.ts';
 import type { Launcher } from '../../run/run.ts';
 import { AS_COMMAND } from '../../model/environment/scenario.ts';
+import { groupBy } from '../../report/group-by.ts';
 import type { Trace } from '../../traces/trace.ts';
 import { withAvailability } from '../availability/index.ts';
 import { launcherFor } from '../launcher.ts';

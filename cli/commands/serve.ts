@@ -6,13 +6,13 @@ import { join, resolve } from 'node:path';
 import { DEFAULT_OUT } from '../../check/trace-files.ts';
 import { kubeconfigOf, removeKubeconfig, writeKubeconfig } from '../../hosts/served/kubeconfig.ts';
 import { type Served, serveScenario } from '../../hosts/served/server.ts';
+import { plural } from '../../invariants/wording.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import { splitWords } from '../../manifests/lines/words.ts';
 import { loadScenario } from '../../manifests/load.ts';
 import { IN_CODE } from '../../model/environment/scenario.ts';
 import { nodesOf } from '../../model/environment/size.ts';
 import { inputText } from '../../report/input-text.ts';
-import { count } from '../../report/phrases.ts';
 import { shellQuote } from '../../report/terminal.ts';
 import { type ScenarioFlags, scenarioOptions } from '../flags.ts';
 import { Exit, type Io, print, warn } from '../io.ts';
@@ -72,7 +72,7 @@ export async function serve(inputs: readonly string[], flags: ServeFlags, io: Io
   try {
     writeKubeconfig(file, kubeconfigOf(served.access, flags.namespace ?? 'default'));
     if (command && !flags.verbose) return await execute(command, file, served, signal);
-    const cluster = `Kubernetes ${scenario.kubernetes} with ${count(nodesOf(scenario).length, 'node')}`;
+    const cluster = `Kubernetes ${scenario.kubernetes} with ${plural(nodesOf(scenario).length, 'node')}`;
     print(io.stderr, (terminal) => [
       ...inputText(terminal, loaded, flags.verbose ?? false),
       `Serving a model of ${cluster} at ${served.access.server}. Ctrl-C ends it, and nothing is kept.`,

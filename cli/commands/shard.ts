@@ -4,10 +4,10 @@ import { readPacked } from '../../check/shards/job.ts';
 import { resultLines } from '../../check/shards/lines.ts';
 import { runShard } from '../../check/shards/run.ts';
 import { writeSpare } from '../../check/trace-files.ts';
+import { plural } from '../../invariants/wording.ts';
 import { InputError } from '../../manifests/input-error.ts';
 import type { Loaded } from '../../manifests/input.ts';
 import { checkJson } from '../../report/check-json.ts';
-import { count } from '../../report/phrases.ts';
 import { jsonText } from '../../report/terminal.ts';
 import { briefly, type ReportFlags, savedFailures, VERDICT_EXITS } from '../deliver.ts';
 import { type ScenarioFlags, scenarioOptions } from '../flags.ts';
@@ -34,7 +34,7 @@ function shardOf({ shard }: Flags, io: Io): Shard {
   const cause =
     text === undefined
       ? `${INDEX_VARIABLE} is not set: outside an Indexed Job, name the shard, as in 1/${shard.count}`
-      : `${INDEX_VARIABLE} is "${text}", but ${count(shard.count, 'shard')} take 0 to ${shard.count - 1}`;
+      : `${INDEX_VARIABLE} is "${text}", but ${plural(shard.count, 'shard')} take 0 to ${shard.count - 1}`;
   throw new InputError(cause, { file: '--shard' });
 }
 
@@ -75,7 +75,9 @@ export async function checkShard(inputs: readonly string[], flags: Flags, io: Io
     onProgress,
     onWarning,
     onInterim(soFar) {
-      say(`Found ${count(soFar.traces.length, 'failure')} so far. In case this shard is killed, merge can read these:`);
+      say(
+        `Found ${plural(soFar.traces.length, 'failure')} so far. In case this shard is killed, merge can read these:`,
+      );
       writeLines(io.stderr, resultLines(soFar));
     },
   }).finally(clear);
@@ -88,7 +90,7 @@ export async function checkShard(inputs: readonly string[], flags: Flags, io: Io
     io.stdout.write(jsonText({ ...checkJson({ loaded, result: own, failures }), shard: { ...shard, result: lines } }));
   } else {
     writeLines(io.stdout, lines);
-    const effort = `${count(own.runs, 'run')} (${count(own.steps, 'step')}, seed ${own.seed})`;
+    const effort = `${plural(own.runs, 'run')} (${plural(own.steps, 'step')}, seed ${own.seed})`;
     const ending = `${own.interrupted ? 'was interrupted after' : 'did'} ${effort}`;
     print(io.stdout, () => [
       ...briefly(failures),

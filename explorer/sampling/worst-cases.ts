@@ -1,6 +1,6 @@
 // Where Services have most to lose. The availability table measures these cases, and with `--survive` the search must try
 // them too, so that the gate never passes what the table shows to fail.
-import { backendsOf, keepersOf, selectingServices, serves } from '../../invariants/availability/serving.ts';
+import { backendsOf, topWorkloadsOf, selectingServices, serves } from '../../invariants/availability/serving.ts';
 import { staysAvailable } from '../../invariants/availability/stays-available.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import type { FaultAction } from '../../model/client/actions.ts';
@@ -55,7 +55,7 @@ export function worstTargets(world: World, census: Census): Readonly<Record<stri
     return node && zoneOf(node);
   });
   return {
-    rollout: keepersOf(world, [...census.backends.values()].flat()).map(idOf),
+    rollout: topWorkloadsOf(world, [...census.backends.values()].flat()).map(idOf),
     drain: nodes,
     'node-loss': nodes,
     'zone-loss': zones.map((zone) => `Zone/${zone}`),

@@ -6,7 +6,7 @@ import { startProcess, stopProcess } from '../../model/client/process.ts';
 import { actionOf } from '../../model/client/tasks.ts';
 import { advanceClock } from '../../model/client/timers.ts';
 import { CONTROLLER_MANAGER } from '../../model/controllers/manager.ts';
-import { assumeMissingSetting } from '../../model/environment/assumptions.ts';
+import { assumeMissingSetting } from '../../model/environment/assumed-objects.ts';
 import { nextOperation } from '../../model/environment/operations/perform.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';

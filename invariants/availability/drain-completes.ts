@@ -10,30 +10,30 @@ import { keyOf, uidOf } from '../../model/objects/meta.ts';
 import { controlPlaneSteady } from '../assumptions.ts';
 import { drainAlone } from '../assumptions/drain-alone.ts';
 import { replicasKnown } from '../assumptions/replicas-known.ts';
-import { budgetsOf, type Finding, type Straggler, whyItFailed, whyItStays } from '../diagnosis/drain-blockers.ts';
+import { budgetsOf, type Blocker, type StuckPod, whyItFailed, whyItStays } from '../diagnosis/drain-blockers.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 
 /** The pods that a `--timeout` gave up on. Lag alone can use up a timeout, so they too are judged at rest. */
-type State = Straggler[];
+type State = StuckPod[];
 
-function violation(world: World, { node, pod }: Straggler, finding: Finding | undefined): Violation[] {
-  if (!finding || !inFocus(world, pod)) return [];
+function violation(world: World, { node, pod }: StuckPod, blocker: Blocker | undefined): Violation[] {
+  if (!blocker || !inFocus(world, pod)) return [];
   const involved = [idOf(pod), `Node/${node}`, ...budgetsOf(world, pod).map(idOf)];
-  return [{ ...finding, object: workloadIdOf(world.store, pod), involved }];
+  return [{ ...blocker, object: workloadIdOf(world.store, pod), involved }];
 }
 
 function judgeDrains({ world, state, exercised }: Judge<State>, by: Command['by']): Violation[] {
-  const waiting = drains(world).flatMap(({ nodes: [node = ''], leavers, by }) =>
-    [...leavers.values()].map(({ pod }) => ({ node, pod, by })),
+  const waiting = drains(world).flatMap(({ nodes: [node = ''], pendingPods, by }) =>
+    [...pendingPods.values()].map(({ pod }) => ({ node, pod, by })),
   );
   return [...waiting, ...state]
-    .filter((straggler) => straggler.by === by)
+    .filter((stuck) => stuck.by === by)
     .flatMap((listed) => {
       const pod = getObject(world.store, 'Pod', keyOf(listed.pod));
       if (!pod || uidOf(pod) !== uidOf(listed.pod)) return [];
       exercised({ involved: [`Node/${listed.node}`] });
-      const straggler = { ...listed, pod };
-      return violation(world, straggler, whyItStays(world, straggler));
+      const stuck = { ...listed, pod };
+      return violation(world, stuck, whyItStays(world, stuck));
     });
 }
 

@@ -1,5 +1,5 @@
 import { workloadOf } from '../../model/apiserver/ownership.ts';
-import type { World } from '../../model/environment/world.ts';
+import { machineOf, type World } from '../../model/environment/world.ts';
 import { isRunning, sandboxId } from '../../model/kubelet/machine.ts';
 import { behavioursOf } from '../../model/objects/behaviour.ts';
 import { idOf, podTemplateOf } from '../../model/objects/kinds.ts';
@@ -18,7 +18,7 @@ import {
   declaresPortOf,
   hasPortFor,
   isJobPod,
-  keeperOf,
+  topWorkloadOf,
   routesTo,
   selectingServices,
   selects,
@@ -43,7 +43,7 @@ function judgeTask(
     const [backend] = backendsOf(world, service);
     if (!backend) return [];
     const name = describeId(idOf(service));
-    const workload = describeId(idOf(keeperOf(world, backend)));
+    const workload = describeId(idOf(topWorkloadOf(world, backend)));
     return {
       cause: 'task-selected',
       message: `${name} is for ${workload}, but also selects the pod of ${describeId(idOf(task))}, which is a ready endpoint ${when} and answers no request.`,
@@ -57,7 +57,7 @@ function judgeTask(
 
 /** A pod that has just become ready, while one of its containers is within its stated start-up time. */
 function judgeEarly(world: World, pod: Pod): Violation[] {
-  const containers = world.machines.get(pod.spec.nodeName ?? '')?.sandboxes.get(sandboxId(pod))?.containers ?? [];
+  const containers = machineOf(world, pod)?.sandboxes.get(sandboxId(pod))?.containers ?? [];
   const early = behavioursOf(pod).find(({ role, startup = 0 }, index) => {
     const container = containers[index];
     return role === 'app' && isRunning(container) && !container.serving && world.now < container.startedAt + startup;
@@ -75,7 +75,7 @@ function judgeEarly(world: World, pod: Pod): Violation[] {
         pod.spec.containers.findIndex((each) => each.name === name),
         'readinessProbe',
       ),
-      object: blamed(service, keeperOf(world, pod), ID),
+      object: blamed(service, topWorkloadOf(world, pod), ID),
       involved: [idOf(service), idOf(pod)],
     },
   ];

@@ -21,7 +21,7 @@ import {
   hasPortFor,
   isForTrials,
   isJobPod,
-  keeperOf,
+  topWorkloadOf,
   routesTo,
   selectingServices,
   selects,
@@ -37,7 +37,7 @@ type Served = Map<string, string>;
 /** A container may listen on a port that it does not declare. But if a later version declares it instead, it has moved. */
 function listensElsewhere(world: World, pod: Pod, before: Service, after: Service): boolean {
   if (!declaresPortOf(before, pod) || declaresPortOf(after, pod)) return false;
-  const id = idOf(keeperOf(world, pod));
+  const id = idOf(topWorkloadOf(world, pod));
   return allObjects(world.config.scenario).some((version) => {
     const template = idOf(version) === id ? podTemplateOf(version) : undefined;
     return template !== undefined && declaresPortOf(after, template) && !declaresPortOf(before, template);
@@ -52,7 +52,7 @@ function judgeChange(before: Service, after: Service, { world, exercised }: Judg
   if (!old || isForTrials(world, after)) return undefined;
   exercised();
   if (pods.some((pod) => routesTo(after, pod) && !listensElsewhere(world, pod, before, after))) return undefined;
-  const workload = keeperOf(world, old);
+  const workload = topWorkloadOf(world, old);
   const [field, lack, first] = selects(after, old)
     ? [
         'ports',
@@ -77,7 +77,7 @@ function judgeWrite({ change: { kind, previous, next } }: FactOf<'write'>, judge
   if ((next && isServing(next as Pod)) || isJobPod(previous as Pod)) return undefined;
   for (const service of selectingServices(judge.world))
     if (routesTo(service, previous as Pod))
-      judge.state.set(idOf(service), idOf(keeperOf(judge.world, previous as Pod)));
+      judge.state.set(idOf(service), idOf(topWorkloadOf(judge.world, previous as Pod)));
   return undefined;
 }
 
@@ -104,7 +104,7 @@ function lostItsPods({ store }: World, service: Service, served: string | undefi
 function lackOf(world: World, service: Service, backends: readonly Pod[]): Lack | undefined {
   const [pod] = backends;
   if (!pod || backends.some((each) => routesTo(service, each))) return undefined;
-  const workload = keeperOf(world, pod);
+  const workload = topWorkloadOf(world, pod);
   const name = describeId(idOf(workload));
   if (backends.some((each) => hasPortFor(service, each))) {
     // That property says why, so the same thing is not reported twice.

@@ -4,7 +4,7 @@ import { autoscalerFor } from '../../model/addons/keda.ts';
 import { lineageOf, podsOf } from '../../model/apiserver/ownership.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import { waitsForOutsider } from '../../model/environment/outsiders.ts';
-import type { World } from '../../model/environment/world.ts';
+import { machineOf, type World } from '../../model/environment/world.ts';
 import { serves as podServes } from '../../model/kubelet/machine.ts';
 import { ARGO_ROLLOUT, type ArgoRollout, SCALED_OBJECT, type ScaledObject } from '../../model/objects/addons.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
@@ -57,8 +57,8 @@ export function declaresPortOf({ spec: { ports = [] } }: Service, pod: PodTempla
 export const isJobPod = (pod: Pod): boolean => controllerOf(pod)?.kind === 'Job';
 
 /** Whether it would answer a request now, whatever the API says of it. */
-export function canServe({ machines }: World, pod: Pod): boolean {
-  return podServes(machines.get(pod.spec.nodeName ?? ''), pod);
+export function canServe(world: World, pod: Pod): boolean {
+  return podServes(machineOf(world, pod), pod);
 }
 
 /** Whether the Service sends the pod new requests. Those that a terminating pod gets as a last resort do not count. */
@@ -78,12 +78,12 @@ export function backendsOf({ store }: World, service: Service): Pod[] {
 }
 
 /** The topmost owner that keeps pods running, or else the pod itself. */
-export function keeperOf({ store }: World, pod: Pod): ApiObject {
+export function topWorkloadOf({ store }: World, pod: Pod): ApiObject {
   return lineageOf(store, pod).findLast(rulesOf) ?? pod;
 }
 
-export function keepersOf(world: World, pods: readonly Pod[]): ApiObject[] {
-  return [...new Set(pods.map((pod) => keeperOf(world, pod)))];
+export function topWorkloadsOf(world: World, pods: readonly Pod[]): ApiObject[] {
+  return [...new Set(pods.map((pod) => topWorkloadOf(world, pod)))];
 }
 
 /** A finding is about the workload, which may have several Services, unless the Service itself accepts it. */
@@ -121,12 +121,12 @@ export function isWhole(world: World, service: Service, backends = backendsOf(wo
   return (
     reached.length > 0 &&
     reached.every((pod) => serves(world, service, pod)) &&
-    keepersOf(world, reached).every((workload) => isUp(world, workload))
+    topWorkloadsOf(world, reached).every((workload) => isUp(world, workload))
   );
 }
 
 /** The pod as the store has it now, unless another has taken its name. */
-export function liveVersionOf({ store }: World, pod: Pod): Pod | undefined {
+export function livePodOf({ store }: World, pod: Pod): Pod | undefined {
   const live = getObject(store, 'Pod', keyOf(pod));
   return live?.metadata.uid === pod.metadata.uid ? live : undefined;
 }

@@ -14,7 +14,13 @@ import { oneAtATime, undisturbed } from '../assumptions/alone.ts';
 import { lossIn } from '../assumptions/disturbances.ts';
 import { ownWritesSeen } from '../assumptions/own-writes.ts';
 import { minimumOf } from '../diagnosis/min-available-causes.ts';
-import { explainDip, explainHopeless, type Event, type Explanation, type Standing } from '../diagnosis/service-dips.ts';
+import {
+  explainDip,
+  explainHopeless,
+  type EndpointLoss,
+  type Explanation,
+  type Baseline,
+} from '../diagnosis/service-dips.ts';
 import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';
@@ -25,7 +31,7 @@ import {
   hasPortFor,
   isForTrials,
   isWhole,
-  keepersOf,
+  topWorkloadsOf,
   selectingServices,
   selects,
   serves,
@@ -36,9 +42,9 @@ const PLACED: readonly Hazard[] = ['drain', 'node-loss', 'zone-loss'];
 
 interface State {
   /** By key, the Services that are whole just now. A fault's fact comes too late to find that out. */
-  readonly whole: Map<string, Standing>;
+  readonly whole: Map<string, Baseline>;
   /** Those that were whole when the hazard at hand began, and have not fallen short since. */
-  readonly watched: Map<string, Standing>;
+  readonly watched: Map<string, Baseline>;
   hazard: Hazard | undefined;
 }
 
@@ -49,26 +55,27 @@ const mustLeave = (pod: Pod): boolean => !isDaemonPod(pod) && !isMirror(pod);
 const hazardsOf = ({ config }: World): readonly string[] => config.scenario.survive ?? HAZARDS;
 
 /** One of several that each have a Service of their own is meant to be away at times. */
-function namesOnePod(service: Service, keepers: readonly ApiObject[]): boolean {
+function namesOnePod(service: Service, workloads: readonly ApiObject[]): boolean {
   const isByName = Object.keys(selectorOf(service) ?? {}).some((label) => /\/pod-(name|index)$/.test(label));
-  return isByName && keepers.some((each) => (rulesOf(each)?.reported(each).desired ?? 0) > 1);
+  return isByName && workloads.some((each) => (rulesOf(each)?.reported(each).desired ?? 0) > 1);
 }
 
-function standingOf(world: World, service: Service): Standing | undefined {
+function baselineOf(world: World, service: Service): Baseline | undefined {
   const backends = backendsOf(world, service).filter((pod) => hasPortFor(service, pod));
   if (isForTrials(world, service) || !isWhole(world, service, backends)) return undefined;
-  const keepers = keepersOf(world, backends);
-  if (namesOnePod(service, keepers) || ![service, ...keepers].some((each) => inFocus(world, each))) return undefined;
+  const workloads = topWorkloadsOf(world, backends);
+  if (namesOnePod(service, workloads) || ![service, ...workloads].some((each) => inFocus(world, each)))
+    return undefined;
   // Argo Rollouts points a stable Service at a part of the pods.
-  const stated = selectorOf(service)?.[ROLLOUT_HASH] ? [] : keepers.flatMap((each) => minimumOf(each) ?? []);
+  const stated = selectorOf(service)?.[ROLLOUT_HASH] ? [] : workloads.flatMap((each) => minimumOf(each) ?? []);
   const minimum = minimumOf(service) ?? (stated.length > 0 ? Math.max(...stated) : 1);
-  return minimum > 0 ? { backends, keepers, minimum } : undefined;
+  return minimum > 0 ? { backends, workloads, minimum } : undefined;
 }
 
 function refresh({ world, state: { whole } }: Judge<State>, services: readonly Service[]): void {
   for (const service of services) {
-    const standing = standingOf(world, service);
-    if (standing) whole.set(keyOf(service), standing);
+    const baseline = baselineOf(world, service);
+    if (baseline) whole.set(keyOf(service), baseline);
     else whole.delete(keyOf(service));
   }
 }
@@ -94,15 +101,15 @@ function joined(violations: readonly ServiceViolation[]): Violation[] {
   });
 }
 
-function judgeEvent(event: Event, services: readonly Service[], { world, state }: Judge<State>): Violation[] {
+function judgeEvent(event: EndpointLoss, services: readonly Service[], { world, state }: Judge<State>): Violation[] {
   const { watched, hazard } = state;
   const violations = services.flatMap((service) => {
-    const standing = watched.get(keyOf(service));
-    if (!standing || !hazard) return [];
+    const baseline = watched.get(keyOf(service));
+    if (!baseline || !hazard) return [];
     const left = listObjects(world.store, 'Pod').filter((pod) => serves(world, service, pod)).length;
-    if (left >= standing.minimum) return [];
+    if (left >= baseline.minimum) return [];
     watched.delete(keyOf(service));
-    return violationOf(service, explainDip(world, { service, standing, hazard, left, event }));
+    return violationOf(service, explainDip(world, { service, baseline, hazard, left, event }));
   });
   return joined(violations);
 }
@@ -127,7 +134,7 @@ function judgeWrite(fact: FactOf<'write'>, judge: Judge<State>): Violation[] | u
     if (!object || !rulesOf(object)) return undefined;
     const { ready, desired } = rulesOf(object)?.reported(object) ?? { ready: 0, desired: 0 };
     const isBehind = (service: Service): boolean =>
-      state.whole.get(keyOf(service))?.keepers.some((each) => idOf(each) === idOf(object)) ?? ready >= desired;
+      state.whole.get(keyOf(service))?.workloads.some((each) => idOf(each) === idOf(object)) ?? ready >= desired;
     refresh(judge, selectingServices(world).filter(isBehind));
     return undefined;
   }
@@ -146,7 +153,7 @@ function judgeWrite(fact: FactOf<'write'>, judge: Judge<State>): Violation[] | u
 function begin(hazard: Hazard, { state, exercised }: Judge<State>): void {
   if (state.hazard !== hazard) state.watched.clear();
   state.hazard = hazard;
-  for (const [key, standing] of state.whole) state.watched.set(key, standing);
+  for (const [key, baseline] of state.whole) state.watched.set(key, baseline);
   if (state.whole.size > 0) exercised();
 }
 
@@ -154,8 +161,8 @@ function judgeFault({ action }: FactOf<'fault'>, judge: Judge<State>): undefined
   const { world, state } = judge;
   const hazard = HAZARDS.find((each) => each === action.verb && hazardsOf(world).includes(each));
   const struck = `${action.kind}/${action.subject}`;
-  for (const [key, { keepers }] of state.watched)
-    if (hazard !== 'rollout' || keepers.some((each) => idOf(each) === struck)) state.watched.delete(key);
+  for (const [key, { workloads }] of state.watched)
+    if (hazard !== 'rollout' || workloads.some((each) => idOf(each) === struck)) state.watched.delete(key);
   if (hazard) begin(hazard, judge);
   return undefined;
 }
@@ -164,11 +171,11 @@ function judgeFault({ action }: FactOf<'fault'>, judge: Judge<State>): undefined
 function judgeBlockedDrain({ world, state }: Judge<State>): ServiceViolation[] {
   if (state.hazard !== 'drain') return [];
   return selectingServices(world).flatMap((service) => {
-    const standing = state.watched.get(keyOf(service));
+    const baseline = state.watched.get(keyOf(service));
     const isHeld = (pod: Pod): boolean =>
-      mustLeave(pod) && getObject(world.store, 'Node', pod.spec.nodeName ?? '')?.spec?.unschedulable === true;
-    if (!standing || standing.backends.length > standing.minimum || !backendsOf(world, service).some(isHeld)) return [];
-    return violationOf(service, explainHopeless(world, { service, standing, hazard: 'drain', place: undefined }));
+      mustLeave(pod) && getObject(world.store, 'Node', pod.spec.nodeName)?.spec?.unschedulable === true;
+    if (!baseline || baseline.backends.length > baseline.minimum || !backendsOf(world, service).some(isHeld)) return [];
+    return violationOf(service, explainHopeless(world, { service, baseline, hazard: 'drain', place: undefined }));
   });
 }
 
@@ -185,15 +192,15 @@ function judgeUnstruck({ world, state, exercised }: Judge<State>): ServiceViolat
   return PLACED.filter((hazard) => hazardsOf(world).includes(hazard)).flatMap((hazard) => {
     const options = world.config.faults.find(({ id }) => id === hazard)?.options(world);
     return selectingServices(world).flatMap((service) => {
-      const standing = state.whole.get(keyOf(service));
-      if (!standing || !options) return [];
-      const places = standing.backends.map((pod) => placeOf(world, pod, hazard));
+      const baseline = state.whole.get(keyOf(service));
+      if (!baseline || !options) return [];
+      const places = baseline.backends.map((pod) => placeOf(world, pod, hazard));
       const unstruck = places.filter((each) => !options.some(({ subject }) => subject === each));
       if (unstruck.length > 0 && hazard === 'drain') exercised({ assumes: [undisturbed] });
-      const place = unstruck.find((each) => each && places.filter((other) => other !== each).length < standing.minimum);
+      const place = unstruck.find((each) => each && places.filter((other) => other !== each).length < baseline.minimum);
       if (place === undefined) return [];
       return {
-        ...violationOf(service, explainHopeless(world, { service, standing, hazard, place })),
+        ...violationOf(service, explainHopeless(world, { service, baseline, hazard, place })),
         assumes: [undisturbed],
       };
     });
@@ -215,10 +222,10 @@ export const staysAvailable: Property<State> = {
   applies: bringsService,
   assumes: [oneAtATime, ownWritesSeen],
   state(world) {
-    const whole = new Map<string, Standing>();
+    const whole = new Map<string, Baseline>();
     for (const service of selectingServices(world)) {
-      const standing = standingOf(world, service);
-      if (standing) whole.set(keyOf(service), standing);
+      const baseline = baselineOf(world, service);
+      if (baseline) whole.set(keyOf(service), baseline);
     }
     return { whole, watched: new Map(), hazard: undefined };
   },

@@ -7,7 +7,7 @@ import { nodesStayUp } from '../assumptions.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
 import { inPodSpec } from '../site.ts';
 import { describeId } from '../wording.ts';
-import { blamed, bringsService, keeperOf, selectingServices, serves } from './serving.ts';
+import { blamed, bringsService, topWorkloadOf, selectingServices, serves } from './serving.ts';
 
 const ID = 'stops-gracefully';
 /** How long proxies, ingress controllers and load balancers may go on routing to an endpoint that is no longer ready. */
@@ -58,7 +58,7 @@ export const stopsGracefully: Property<Leaving> = {
         state.set(uidOf(pod), {
           at: world.now,
           service: idOf(service),
-          object: blamed(service, keeperOf(world, pod), ID),
+          object: blamed(service, topWorkloadOf(world, pod), ID),
         });
       return undefined;
     },

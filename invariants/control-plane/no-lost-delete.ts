@@ -27,10 +27,10 @@ function check(world: World, { process, kind, cache, listeners }: Informer, obje
     .actor;
   if (!cached && holder === undefined) return undefined;
   const successor = getObject(world.store, kind, keyOf(object)) ? ' (another has taken its name)' : '';
-  const keeper = cached ? 'its cache still holds it' : `the ${holder} still counts it`;
+  const remnant = cached ? 'its cache still holds it' : `the ${holder} still counts it`;
   return {
     cause: cached ? 'cache' : `handler:${holder?.replace(/\/.*/, '')}`,
-    message: `${describeId(idOf(object))} is gone${successor} and the ${process}'s ${kind} informer has caught up, but ${keeper}.`,
+    message: `${describeId(idOf(object))} is gone${successor} and the ${process}'s ${kind} informer has caught up, but ${remnant}.`,
     remedy: cached
       ? 'A relist must give a tombstone to every object that it lacks, also to those that are only queued so far.'
       : undefined,

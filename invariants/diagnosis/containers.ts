@@ -17,7 +17,7 @@ import { formatDuration } from '../../model/objects/time.ts';
 import { inPodSpec, type Site } from '../site.ts';
 
 /** `predicate` follows the pod's name. */
-export type ContainerFault = Readonly<{ cause: string; predicate: string; remedy?: string; site?: Site }>;
+export type ContainerProblem = Readonly<{ cause: string; predicate: string; remedy?: string; site?: Site }>;
 
 /** A field of a container, wherever its pod lists it. */
 export function inContainer({ spec: pod }: Pod, name: string, ...path: Path): Site {
@@ -38,7 +38,7 @@ function annotated({ metadata: { annotations = {} } }: Pod, { spec }: Behaviour)
   return key && `The pod is annotated ${key}: ${annotations[key]}.`;
 }
 
-function missing(pod: Pod, behaviour: Behaviour, { reason, message = '' }: Waiting): ContainerFault {
+function missing(pod: Pod, behaviour: Behaviour, { reason, message = '' }: Waiting): ContainerProblem {
   const isVolume = reason === 'ContainerCreating';
   const references = isVolume ? volumeReferences(pod.spec) : environmentReferences(behaviour.spec);
   const words = message.split(/[\s"/]/);
@@ -54,7 +54,7 @@ function missing(pod: Pod, behaviour: Behaviour, { reason, message = '' }: Waiti
   };
 }
 
-function killedByProbe(pod: Pod, behaviour: Behaviour, probe: FatalProbe): ContainerFault {
+function killedByProbe(pod: Pod, behaviour: Behaviour, probe: FatalProbe): ContainerProblem {
   const { spec, startup = 0 } = behaviour;
   const [allowed, needed] = [allowanceOf(spec[probe] ?? {}), startup].map(formatDuration);
   return {
@@ -65,7 +65,7 @@ function killedByProbe(pod: Pod, behaviour: Behaviour, probe: FatalProbe): Conta
   };
 }
 
-function rootForbidden(pod: Pod, behaviour: Behaviour): ContainerFault {
+function rootForbidden(pod: Pod, behaviour: Behaviour): ContainerProblem {
   const { name, securityContext } = behaviour.spec;
   const path = ['securityContext', 'runAsUser'];
   return {
@@ -76,7 +76,7 @@ function rootForbidden(pod: Pod, behaviour: Behaviour): ContainerFault {
   };
 }
 
-function probesUnknownPort(pod: Pod, behaviour: Behaviour): ContainerFault | undefined {
+function probesUnknownPort(pod: Pod, behaviour: Behaviour): ContainerProblem | undefined {
   const { spec } = behaviour;
   const probe = (['startupProbe', 'readinessProbe'] as const).find((each) => unknownPortOf(spec[each], spec));
   if (!probe) return undefined;
@@ -95,7 +95,7 @@ function faultOf(
   behaviour: Behaviour,
   container: RuntimeContainer | undefined,
   waiting: Waiting | undefined,
-): ContainerFault | undefined {
+): ContainerProblem | undefined {
   const { spec, outOfMemory } = behaviour;
   const name = nameOf(behaviour);
   const site = inContainer(pod, spec.name);
@@ -145,7 +145,7 @@ function faultOf(
 }
 
 /** Some app containers are done, and another runs on without end. */
-function outlivesWork(pod: Pod, containers: readonly (RuntimeContainer | undefined)[]): ContainerFault | undefined {
+function outlivesWork(pod: Pod, containers: readonly (RuntimeContainer | undefined)[]): ContainerProblem | undefined {
   const apps = behavioursOf(pod).flatMap((behaviour, index) =>
     behaviour.role === 'app' ? [{ behaviour, container: containers[index] }] : [],
   );
@@ -161,7 +161,7 @@ function outlivesWork(pod: Pod, containers: readonly (RuntimeContainer | undefin
   };
 }
 
-export function whyContainerFails(world: World, pod: Pod): ContainerFault | undefined {
+export function whyContainerFails(world: World, pod: Pod): ContainerProblem | undefined {
   const node = pod.spec.nodeName ?? '';
   const containers = world.machines.get(node)?.sandboxes.get(sandboxId(pod))?.containers ?? [];
   const memory = world.workQueues.get(kubeletName(node))?.memory as KubeletMemory | undefined;

@@ -24,13 +24,13 @@ import { describeId, plural, shortKey } from '../wording.ts';
 import { rulesOf } from '../workloads/survey.ts';
 
 /** A pod that a drain could not get off its node. */
-export interface Straggler {
+export interface StuckPod {
   readonly node: string;
   readonly pod: Pod;
   readonly by: Command['by'];
 }
 
-export type Finding = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site' | 'assumes'>;
+export type Blocker = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site' | 'assumes'>;
 
 export function budgetsOf({ store }: World, pod: Pod): PodDisruptionBudget[] {
   return listObjects(store, 'PodDisruptionBudget').filter((budget) => coversPod(budget, pod));
@@ -42,7 +42,7 @@ const OBJECTIONS = {
   unmanaged: ['has no controller', '--force'],
 } as const;
 
-export function whyItFailed(world: World, node: string, problem: DrainProblem): Finding | undefined {
+export function whyItFailed(world: World, node: string, problem: DrainProblem): Blocker | undefined {
   const pod = `pod ${shortKey(keyOf(problem.pod))}`;
   // A DaemonSet's pods outlive it only until the garbage collector comes.
   if (problem.reason === 'timeout' || problem.reason === 'daemonset-gone') return undefined;
@@ -101,8 +101,8 @@ function isTiedTo({ store }: World, node: string, pod: Pod): boolean {
   });
 }
 
-function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisruptionBudget): Finding | undefined {
-  const { node, pod, by } = straggler;
+function whyBudgetBlocks(world: World, stuck: StuckPod, budget: PodDisruptionBudget): Blocker | undefined {
+  const { node, pod, by } = stuck;
   const { minAvailable, maxUnavailable } = budget.spec;
   const {
     currentHealthy = 0,
@@ -185,11 +185,11 @@ function whyBudgetBlocks(world: World, straggler: Straggler, budget: PodDisrupti
   };
 }
 
-export function whyItStays(world: World, straggler: Straggler): Finding | undefined {
-  const { node, pod, by } = straggler;
+export function whyItStays(world: World, stuck: StuckPod): Blocker | undefined {
+  const { node, pod, by } = stuck;
   if (!isTerminating(pod)) {
     const [budget] = budgetsOf(world, pod);
-    return budget && whyBudgetBlocks(world, straggler, budget);
+    return budget && whyBudgetBlocks(world, stuck, budget);
   }
   // A finalizer is for some controller outside the model to remove.
   if (by === 'fault' || world.machines.get(node)?.poweredOn !== false) return undefined;

@@ -5,10 +5,10 @@ import type { World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, controllerOf, makeKey } from '../../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
-import { describeId, plural } from '../wording.ts';
+import { describeId, plural, series } from '../wording.ts';
 
 /** The CronJob above a Job, or else the pod's workload. */
-function keeperOf({ store }: World, pod: Pod): ApiObject {
+function cronJobOrWorkloadOf({ store }: World, pod: Pod): ApiObject {
   const workload = workloadOf(store, pod);
   const owner = controllerOf(workload);
   const key = makeKey(workload.metadata.namespace, owner?.name ?? '');
@@ -35,14 +35,14 @@ export function finishedPodsIn(
   const counts = new Map<string, number>();
   const advice = new Set<string>();
   for (const pod of finished) {
-    const keeper = keeperOf(world, pod);
-    const name = describeId(idOf(keeper));
-    const group = `${pod.status?.reason ?? pod.status?.phase}${keeper === pod ? '' : ` of ${name}`}`;
+    const owner = cronJobOrWorkloadOf(world, pod);
+    const name = describeId(idOf(owner));
+    const group = `${pod.status?.reason ?? pod.status?.phase}${owner === pod ? '' : ` of ${name}`}`;
     counts.set(group, (counts.get(group) ?? 0) + 1);
-    advice.add(CLEAN_UPS[keeper.kind] ? `${CLEAN_UPS[keeper.kind]} ${name}` : 'delete the finished pods');
+    advice.add(CLEAN_UPS[owner.kind] ? `${CLEAN_UPS[owner.kind]} ${name}` : 'delete the finished pods');
   }
   const groups = [...counts].map(([group, count]) => `${count} ${group}`);
-  const listed = groups.slice(0, 4).join(', ') + (groups.length > 4 ? ' and more' : '');
+  const listed = series(groups, 4);
   return {
     clause: `${plural(finished.length, 'finished pod')} (${listed}) still ${finished.length === 1 ? 'counts' : 'count'} against it`,
     remedy: `Limit pods in place of count/pods in ${quota}, as that leaves finished pods out. Or ${[...advice].slice(0, 3).join(', and ')}.`,

@@ -3,7 +3,7 @@ import { getObject } from '../../model/apiserver/store.ts';
 import { zoneOf } from '../../model/environment/faults/zones.ts';
 import type { Hazard } from '../../model/environment/hazards.ts';
 import { isKubectl } from '../../model/environment/operations/kubectl.ts';
-import type { World } from '../../model/environment/world.ts';
+import { machineOf, type World } from '../../model/environment/world.ts';
 import type { StopCause } from '../../model/kubelet/facts.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
 import { idOf, kindOf } from '../../model/objects/kinds.ts';
@@ -12,22 +12,22 @@ import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Service } from '../../model/objects/service.ts';
 import { EVICTION, FAILURE } from '../assumptions/disturbances.ts';
-import { backendsOf, canServe, keeperOf, routesTo, scalerOf } from '../availability/serving.ts';
+import { backendsOf, canServe, topWorkloadOf, routesTo, scalerOf } from '../availability/serving.ts';
 import type { Violation } from '../property.ts';
 import { inPodSpec, inSpec, inSpecOf, type Site } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { explain } from './min-available-causes.ts';
 
 /** A Service as it was when all its pods served. */
-export interface Standing {
+export interface Baseline {
   readonly backends: readonly Pod[];
   /** Their workloads. */
-  readonly keepers: readonly ApiObject[];
+  readonly workloads: readonly ApiObject[];
   readonly minimum: number;
 }
 
 /** What took the endpoint away that was one too many. `by` is as in a `Loss`, and absent if the pod's labels changed. */
-export type Event = Readonly<
+export type EndpointLoss = Readonly<
   | { type: 'service-changed' }
   | { type: 'lost'; pod: Pod; by: string | undefined; actor: string }
   | { type: 'stopped'; pod: Pod; cause: StopCause | undefined }
@@ -35,13 +35,13 @@ export type Event = Readonly<
 
 interface Case {
   readonly service: Service;
-  readonly standing: Standing;
+  readonly baseline: Baseline;
   readonly hazard: Hazard;
 }
 
 interface Dip extends Case {
   readonly left: number;
-  readonly event: Event;
+  readonly event: EndpointLoss;
 }
 
 type Advice = Pick<Violation, 'cause' | 'remedy' | 'site'>;
@@ -55,7 +55,7 @@ const NOUNS: Readonly<Record<Hazard, string>> = {
   steps: 'these steps',
 };
 
-function whatHappened(event: Event, hazard: Hazard): string {
+function whatHappened(event: EndpointLoss, hazard: Hazard): string {
   if (event.type === 'service-changed') return 'its selector or its ports changed';
   const name = describeId(idOf(event.pod));
   if (event.type === 'stopped')
@@ -78,8 +78,8 @@ function moreReplicas(world: World, workload: ApiObject, count: number): Readonl
 }
 
 /** One cause for every hazard, so that a check reports it once. */
-function noSpare(world: World, workload: ApiObject, { service, standing, hazard }: Case): Advice & { opening: string } {
-  const { backends, minimum } = standing;
+function noSpare(world: World, workload: ApiObject, { service, baseline, hazard }: Case): Advice & { opening: string } {
+  const { backends, minimum } = baseline;
   const { text, site } = moreReplicas(world, workload, minimum + 1);
   const has = backends.length === 1 ? 'a single replica' : `${backends.length} replicas and must keep ${minimum}`;
   return {
@@ -90,13 +90,13 @@ function noSpare(world: World, workload: ApiObject, { service, standing, hazard 
   };
 }
 
-function spreadAdvice(world: World, workload: ApiObject, { standing, hazard }: Dip, lost: Pod): Advice {
+function spreadAdvice(world: World, workload: ApiObject, { baseline, hazard }: Dip, lost: Pod): Advice {
   const byZone = hazard === 'zone-loss';
-  const placeOf = ({ spec: { nodeName = '' } }: Pod): string | undefined => {
-    const node = world.machines.get(nodeName)?.node;
-    return byZone ? node && zoneOf(node) : nodeName;
+  const placeOf = (pod: Pod): string | undefined => {
+    const node = machineOf(world, pod)?.node;
+    return byZone ? node && zoneOf(node) : pod.spec.nodeName;
   };
-  const { backends, minimum } = standing;
+  const { backends, minimum } = baseline;
   const there = backends.filter((pod) => placeOf(pod) === placeOf(lost)).length;
   const [noun, key] = byZone ? ['zone', ZONE_LABEL] : ['node', HOSTNAME_LABEL];
   const places = new Set([...world.machines.values()].map(({ name, node }) => (byZone ? zoneOf(node) : name))).size;
@@ -119,12 +119,12 @@ function spreadAdvice(world: World, workload: ApiObject, { standing, hazard }: D
 /** Pods that the Service routes to although they do not serve yet, on a node that is well. */
 function unproven(world: World, service: Service): Pod | undefined {
   return backendsOf(world, service).find(
-    (pod) => routesTo(service, pod) && !canServe(world, pod) && world.machines.get(pod.spec.nodeName ?? '')?.poweredOn,
+    (pod) => routesTo(service, pod) && !canServe(world, pod) && machineOf(world, pod)?.poweredOn,
   );
 }
 
 function adviceOn(world: World, workload: ApiObject, dip: Dip): Advice {
-  const { service, standing, event } = dip;
+  const { service, baseline, event } = dip;
   if (event.type === 'service-changed' || (event.type === 'lost' && event.by === undefined))
     return {
       cause: 'unselected',
@@ -147,28 +147,29 @@ function adviceOn(world: World, workload: ApiObject, dip: Dip): Advice {
         'Add a readinessProbe: new pods count as ready before they can serve, so the old ones are taken away too soon.',
       site: inPodSpec('containers', 0, 'readinessProbe'),
     };
-  const annotations = { [Annotation.minAvailable]: String(standing.minimum) };
+  const annotations = { [Annotation.minAvailable]: String(baseline.minimum) };
   return explain(world, { ...workload, metadata: { ...workload.metadata, annotations } }, event.pod, by);
 }
 
 /** Whether more replicas are the only cure. A Deployment can roll out a single one, by starting the next one first. */
-function isForLackOfSpare(workload: ApiObject, { standing, event }: Dip): boolean {
-  if (standing.backends.length > standing.minimum || event.type === 'service-changed') return false;
+function isForLackOfSpare(workload: ApiObject, { baseline, event }: Dip): boolean {
+  if (baseline.backends.length > baseline.minimum || event.type === 'service-changed') return false;
   if (event.type === 'stopped') return event.cause === 'power-off';
   return event.by === EVICTION || (workload.kind === 'StatefulSet' && event.by !== undefined);
 }
 
 export function explainDip(world: World, dip: Dip): Explanation {
-  const { service, standing, hazard, left, event } = dip;
-  const pod = event.type === 'service-changed' ? standing.backends[0] : event.pod;
-  const found = pod && keeperOf(world, pod);
+  const { service, baseline, hazard, left, event } = dip;
+  const pod = event.type === 'service-changed' ? baseline.backends[0] : event.pod;
+  const found = pod && topWorkloadOf(world, pod);
   // The pod of a workload that has been deleted has no owner left to name.
-  const known = standing.keepers.find((each) => found && idOf(each) === idOf(found)) ?? standing.keepers[0] ?? service;
+  const known =
+    baseline.workloads.find((each) => found && idOf(each) === idOf(found)) ?? baseline.workloads[0] ?? service;
   const workload = getObject(world.store, kindOf(known), keyOf(known)) ?? known;
   const had =
     left === 0
       ? 'no endpoint that serves'
-      : `${plural(left, 'endpoint')} that ${left === 1 ? 'serves' : 'serve'}, below its minimum of ${standing.minimum},`;
+      : `${plural(left, 'endpoint')} that ${left === 1 ? 'serves' : 'serve'}, below its minimum of ${baseline.minimum},`;
   const fell = `was left with ${had} when ${whatHappened(event, hazard)}.`;
   const about = { workload, involved: pod ? [idOf(pod)] : [] };
   if (!isForLackOfSpare(workload, dip))
@@ -179,10 +180,10 @@ export function explainDip(world: World, dip: Dip): Explanation {
 
 /** `place` is the node or zone that nothing could stand in for. Without one, a budget blocks the drain. */
 export function explainHopeless(world: World, hopeless: Case & { readonly place: string | undefined }): Explanation {
-  const { service, standing, hazard, place } = hopeless;
-  const [workload = service] = standing.keepers;
-  const about = { workload, involved: standing.backends.slice(0, 1).map(idOf) };
-  if (standing.backends.length <= standing.minimum) {
+  const { service, baseline, hazard, place } = hopeless;
+  const [workload = service] = baseline.workloads;
+  const about = { workload, involved: baseline.backends.slice(0, 1).map(idOf) };
+  if (baseline.backends.length <= baseline.minimum) {
     const { opening, ...advice } = noSpare(world, workload, hopeless);
     const blocked =
       place === undefined ? ': it stays up only for as long as its budget keeps the drain from ending' : '';

@@ -98,7 +98,7 @@ export function claimsOf({ store }: StoreView, pod: Pod): PersistentVolumeClaim[
 }
 
 function multiAttach({ store }: StoreView, pod: Pod, claim: PersistentVolumeClaim): Diagnosis | undefined {
-  const volume = getObject(store, VOLUME, claim.spec.volumeName ?? '');
+  const volume = getObject(store, VOLUME, claim.spec.volumeName);
   if (!volume || allowsMultiAttach(volume)) return undefined;
   const { name } = volume.metadata;
   const attachment = listObjects(store, 'VolumeAttachment').find(
@@ -161,8 +161,8 @@ export function whyNoVolumes(cluster: StoreView, pod: Pod): Diagnosis | undefine
 /** The class that provisioned one of these bound claims at once, and tied its volume to a place. */
 function classThatChoseZone({ store }: StoreView, claims: readonly PersistentVolumeClaim[]): string | undefined {
   const hasty = claims.find((claim) => {
-    const volume = getObject(store, VOLUME, claim.spec.volumeName ?? '');
-    const storageClass = getObject(store, 'StorageClass', classNameOf(claim) ?? '');
+    const volume = getObject(store, VOLUME, claim.spec.volumeName);
+    const storageClass = getObject(store, 'StorageClass', classNameOf(claim));
     const isTied = volume?.spec.nodeAffinity && annotationOf(volume, 'provisionedBy');
     return isTied && storageClass && !delaysBinding(storageClass);
   });

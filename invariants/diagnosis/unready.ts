@@ -17,7 +17,7 @@ import { whyWebhookBlocks } from './webhook-outage.ts';
 import { describeId } from '../wording.ts';
 import type { History } from '../workloads/history.ts';
 import type { Diagnosis } from '../workloads/rules.ts';
-import type { Standing } from '../workloads/survey.ts';
+import type { WorkloadState } from '../workloads/survey.ts';
 import { whyNoVolumes } from './storage.ts';
 
 function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
@@ -77,7 +77,11 @@ export function whyTerminating(world: World, pod: Pod): Diagnosis {
   return about(pod, 'stuck-terminating', `stays Terminating, held by ${finalizers}`, remedy);
 }
 
-export function diagnose(world: World, { workload, rules, pods, rollout }: Standing, { refusals }: History): Diagnosis {
+export function diagnose(
+  world: World,
+  { workload, rules, pods, rollout }: WorkloadState,
+  { refusals }: History,
+): Diagnosis {
   const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
   const off = needed.find((controller) => !world.workQueues.has(controller));
   if (off)

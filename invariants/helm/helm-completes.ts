@@ -45,7 +45,7 @@ function whyNotCurrent(world: World, object: ApiObject, history: History): Why {
     return finishedCondition(object) ? whyHookFailed(world, object) : whyHookIsLate(world, object, history);
   if (isKind(object, 'PersistentVolumeClaim')) {
     const isUsed = listObjects(world.store, 'Pod').some((pod) => claimsOf(world, pod).includes(object));
-    const storageClass = getObject(world.store, 'StorageClass', object.spec.storageClassName ?? '');
+    const storageClass = getObject(world.store, 'StorageClass', object.spec.storageClassName);
     if (isUsed || storageClass?.volumeBindingMode !== 'WaitForFirstConsumer') return whyUnbound(world, object);
     return {
       cause: 'claim-unused',

@@ -91,7 +91,7 @@ function mismatch(world: World, service: Service, pods: readonly Pod[], listing:
     const actual = listed.get(name);
     listed.delete(name);
     const expected = isAddressable(pod) ? listing.expected(pod, service) : undefined;
-    if (actual === expected || !getObject(world.store, 'Node', pod.spec.nodeName ?? '')) continue;
+    if (actual === expected || !getObject(world.store, 'Node', pod.spec.nodeName)) continue;
     // No handler notices that a pod which was not ready has finished.
     if (!isAddressable(pod) && (service.spec.publishNotReadyAddresses || actual?.startsWith('not'))) continue;
     const says = actual ? `list ${name} as ${actual}` : `lack ${name}`;

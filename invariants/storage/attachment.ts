@@ -50,7 +50,7 @@ export const volumeAttachedOnce: Property<Map<string, Set<string>>> = {
     if (!workQueues.has(ATTACH_DETACH)) return undefined;
     return listObjects(store, 'VolumeAttachment').flatMap((attachment): Violation | [] => {
       const { nodeName, source, attacher } = attachment.spec;
-      const volume = getObject(store, VOLUME, source.persistentVolumeName ?? '');
+      const volume = getObject(store, VOLUME, source.persistentVolumeName);
       const name = volume && attachedNameOf(volume, getObject(store, 'CSIDriver', attacher));
       const node: Node | undefined = getObject(store, 'Node', nodeName);
       if (!name || !node || node.status?.volumesInUse?.includes(name)) return [];

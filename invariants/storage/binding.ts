@@ -36,11 +36,11 @@ export const volumeBoundOnce: Property = {
   on: {
     write({ actor, change }, { world, exercised }) {
       if (change.kind !== VOLUME || (actor !== BINDER && actor !== SCHEDULER)) return undefined;
-      const [previous, next] = [change.previous, change.next] as (PersistentVolume | undefined)[];
+      const { previous, next } = change as { previous?: PersistentVolume; next?: PersistentVolume };
       exercised();
       const uid = previous?.spec.claimRef?.uid;
       if (!previous || !next || !uid || uid === next.spec.claimRef?.uid) return undefined;
-      const claim = getObject(world.store, CLAIM, claimKeyOf(previous) ?? '');
+      const claim = getObject(world.store, CLAIM, claimKeyOf(previous));
       if (!claim || uidOf(claim) !== uid || claim.spec.volumeName !== change.key) return undefined;
       const taker = claimKeyOf(next);
       const fate = taker ? `given to ${describeId(`${CLAIM}/${taker}`)}` : 'set free';
@@ -56,7 +56,7 @@ export const volumeBoundOnce: Property = {
 /** Until the scheduler has chosen for it, it is rightly Pending. */
 function awaitsConsumer({ store }: World, claim: PersistentVolumeClaim): boolean {
   const isChosen = Boolean(claim.spec.volumeName) || annotationOf(claim, 'selectedNode') !== undefined;
-  return !isChosen && delaysBinding(getObject(store, 'StorageClass', classNameOf(claim) ?? ''));
+  return !isChosen && delaysBinding(getObject(store, 'StorageClass', classNameOf(claim)));
 }
 
 export const claimsBind: Property = {
@@ -108,7 +108,7 @@ export const volumesReclaimed: Property = {
     );
     return listObjects(store, VOLUME).flatMap((volume): Violation | [] => {
       exercised();
-      const claim = getObject(store, CLAIM, claimKeyOf(volume) ?? '');
+      const claim = getObject(store, CLAIM, claimKeyOf(volume));
       const isStale = volume.status?.phase === 'Bound' && claim?.metadata.uid !== volume.spec.claimRef?.uid;
       const isLeaked =
         storageDriverPolicies.isDisposable(volume) && !isTerminating(volume) && !attached.has(keyOf(volume));

@@ -70,7 +70,7 @@ function judgeWrite({ actor, change: { kind, previous, next } }: FactOf<'write'>
   const { world, state } = judge;
   if (kind !== CLAIM || !previous || isTerminating(previous) || (next && !isTerminating(next))) return undefined;
   const claim = previous as PersistentVolumeClaim;
-  const volume = getObject(world.store, VOLUME, claim.spec.volumeName ?? '');
+  const volume = getObject(world.store, VOLUME, claim.spec.volumeName);
   if (!state.bound.has(uidOf(claim)) || volume?.spec.persistentVolumeReclaimPolicy !== 'Delete') return undefined;
   const reason = reasonFor(claim, actor, judge);
   if (!reason) return undefined;

@@ -57,7 +57,7 @@ function isWebhookGone(world: World, refusal: string, isAtRest: boolean): boolea
   return isAtRest || workloadsBehind(serviceKeyOf(webhook), objects).every((each) => replicasOf(each) === 0);
 }
 
-/** A step that meets a webhook between two pods, or a quota in mid-rollout, is merely unlucky. */
+/** A step that meets a webhook between two pods, or a quota in mid-rollout, is refused only in that order of events. */
 function refusedStep(world: World, id: string, refusal: string): Violation | undefined {
   const about = { message: `A step cannot change ${describeId(id)}: ${refusal.replaceAll('\n', ', ')}.`, object: id };
   const violation = (cause: string, remedy: string, assumes: readonly Assumption[] = []): Violation => ({

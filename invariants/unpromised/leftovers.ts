@@ -1,7 +1,7 @@
 // Pods that one might expect to go: those of dead nodes, Terminating ones and Failed ones.
 import { podsOf, workloadOf } from '../../model/apiserver/ownership.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
-import type { World } from '../../model/environment/world.ts';
+import { machineOf, type World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating } from '../../model/objects/meta.ts';
 import { isTerminal, type Pod } from '../../model/objects/pod.ts';
@@ -18,8 +18,8 @@ type Reason = Pick<Violation, 'cause' | 'message' | 'remedy' | 'site'>;
 const REPLACING_KINDS = ['ReplicaSet', 'ReplicationController', 'StatefulSet', 'Job'];
 const OUT_OF_SERVICE = 'Once the machine is known to be off, delete its Node or taint it out-of-service.';
 
-function isOnDeadNode({ machines }: World, { spec }: Pod): boolean {
-  const machine = machines.get(spec.nodeName ?? '');
+function isOnDeadNode(world: World, pod: Pod): boolean {
+  const machine = machineOf(world, pod);
   return machine !== undefined && (!machine.poweredOn || machine.partitioned);
 }
 

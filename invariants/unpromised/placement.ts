@@ -37,7 +37,7 @@ export const boundWithinAllocatable = unpromised({
     write({ change }, judge) {
       const { world } = judge;
       const pod = placedBy(change);
-      const node = pod && getObject(world.store, 'Node', pod.spec.nodeName ?? '');
+      const node = pod && getObject(world.store, 'Node', pod.spec.nodeName);
       if (!node) return undefined;
       judge.exercised();
       const pods = livePodsOn(world, node.metadata.name);

@@ -140,7 +140,7 @@ export const daemonSetRules: WorkloadRules<DaemonSet> = {
   reported: ({ status }) => ({ ready: status?.numberReady ?? 0, desired: status?.desiredNumberScheduled ?? 0 }),
   // A NoSchedule taint that came later leaves the pod where it is, neither wanted nor surplus.
   excuses(daemonSet, pod, { store }) {
-    const node = getObject(store, 'Node', targetNode(pod) ?? '');
+    const node = getObject(store, 'Node', targetNode(pod));
     return node !== undefined && !isTerminating(pod) && placementOn(node, daemonSet) === 'stay';
   },
   trueStatus,

@@ -17,28 +17,28 @@ import { describeId, plural } from '../wording.ts';
 import { brings } from './survey.ts';
 
 /** While a pod held room on a node. */
-interface Stay {
+interface Interval {
   readonly from: number;
   to: number;
 }
 
 /** A Job that a CronJob made after the faults were undone. */
-interface Visit {
+interface CreatedJob {
   readonly job: string;
   readonly cronJob: string;
   readonly created: number;
   finished: boolean;
   /** By pod UID. */
-  readonly stays: Map<string, Stay>;
+  readonly intervals: Map<string, Interval>;
 }
 
 /** By Job UID. */
-type Visits = Map<string, Visit>;
+type CreatedJobs = Map<string, CreatedJob>;
 
 interface Load {
   readonly cronJob: CronJob;
-  readonly visits: readonly Visit[];
-  readonly stays: readonly Stay[];
+  readonly jobs: readonly CreatedJob[];
+  readonly intervals: readonly Interval[];
   readonly period: number;
   /** How long the pods of one Job held room, added up. */
   readonly work: number;
@@ -53,45 +53,45 @@ const ADVICE = {
   site: inSpec('concurrencyPolicy'),
 };
 
-function noteJob(visits: Visits, job: Job, isNew: boolean, now: number): void {
+function noteJob(jobs: CreatedJobs, job: Job, isNew: boolean, now: number): void {
   const owner = controllerOf(job);
   if (isNew && owner?.kind === 'CronJob') {
     const cronJob = makeKey(job.metadata.namespace, owner.name);
-    visits.set(uidOf(job), { job: idOf(job), cronJob, created: now, finished: false, stays: new Map() });
+    jobs.set(uidOf(job), { job: idOf(job), cronJob, created: now, finished: false, intervals: new Map() });
   }
-  const visit = visits.get(uidOf(job));
-  if (visit && finishedCondition(job)) visit.finished = true;
+  const entry = jobs.get(uidOf(job));
+  if (entry && finishedCondition(job)) entry.finished = true;
 }
 
-function notePod(visits: Visits, pod: Pod, gone: boolean, now: number): void {
-  const stays = visits.get(controllerOf(pod)?.uid ?? '')?.stays;
-  if (!stays || !pod.spec.nodeName) return;
-  const stay = stays.get(uidOf(pod)) ?? { from: now, to: Infinity };
-  if (gone || isTerminal(pod)) stay.to = Math.min(stay.to, now);
-  stays.set(uidOf(pod), stay);
+function notePod(jobs: CreatedJobs, pod: Pod, gone: boolean, now: number): void {
+  const intervals = jobs.get(controllerOf(pod)?.uid ?? '')?.intervals;
+  if (!intervals || !pod.spec.nodeName) return;
+  const interval = intervals.get(uidOf(pod)) ?? { from: now, to: Infinity };
+  if (gone || isTerminal(pod)) interval.to = Math.min(interval.to, now);
+  intervals.set(uidOf(pod), interval);
 }
 
-function runningAt(stays: readonly Stay[], time: number): number {
-  return stays.filter(({ from, to }) => from <= time && time < to).length;
+function runningAt(intervals: readonly Interval[], time: number): number {
+  return intervals.filter(({ from, to }) => from <= time && time < to).length;
 }
 
-function loadsOf(all: Visits, { store }: World): Load[] {
-  return [...new Set([...all.values()].map((visit) => visit.cronJob))].flatMap((key) => {
+function loadsOf(all: CreatedJobs, { store }: World): Load[] {
+  return [...new Set([...all.values()].map((entry) => entry.cronJob))].flatMap((key) => {
     const cronJob = getObject(store, 'CronJob', key);
     const period = cronJob && scheduleOf(cronJob)?.meanPeriod;
     if (!cronJob || !period) return [];
-    const visits = [...all.values()].filter((visit) => visit.cronJob === key);
-    const stays = visits.flatMap((visit) => [...visit.stays.values()]);
-    const finished = visits.filter((visit) => visit.finished);
-    const held = finished.flatMap((visit) => [...visit.stays.values()].filter(({ to }) => to < Infinity));
+    const jobs = [...all.values()].filter((entry) => entry.cronJob === key);
+    const intervals = jobs.flatMap((entry) => [...entry.intervals.values()]);
+    const finished = jobs.filter((entry) => entry.finished);
+    const held = finished.flatMap((entry) => [...entry.intervals.values()].filter(({ to }) => to < Infinity));
     const work = held.reduce((total, { from, to }) => total + to - from, 0) / Math.max(1, finished.length);
     return {
       cronJob,
-      visits,
-      stays,
+      jobs,
+      intervals,
       period,
       work,
-      room: Math.max(0, ...stays.map(({ from }) => runningAt(stays, from))),
+      room: Math.max(0, ...intervals.map(({ from }) => runningAt(intervals, from))),
     };
   });
 }
@@ -99,14 +99,14 @@ function loadsOf(all: Visits, { store }: World): Load[] {
 /** Pod times are known to a second or so, which must not tip a CronJob that just keeps up. */
 const needsMoreRoom = ({ work, period, room }: Load): boolean => room > 0 && work > room * (period + SECOND);
 
-/** Whether `room` really was all there is: a Job waited with that many running, and no passer-by was in the way. */
+/** Whether `room` was all there is: a Job waited with that many running, and no other CronJob's pod was in the way. */
 function wasFull(load: Load, loads: readonly Load[]): boolean {
-  const passersBy = loads.filter((other) => !needsMoreRoom(other)).flatMap((other) => other.stays);
-  return load.visits.some(({ created, stays }) => {
-    const started = Math.min(...[...stays.values()].map(({ from }) => from));
+  const others = loads.filter((other) => !needsMoreRoom(other)).flatMap((other) => other.intervals);
+  return load.jobs.some(({ created, intervals }) => {
+    const started = Math.min(...[...intervals.values()].map(({ from }) => from));
     const moment = started - 1;
     if (started === Infinity || started - created < REAL_WAIT) return false;
-    return runningAt(load.stays, moment) === load.room && runningAt(passersBy, moment) === 0;
+    return runningAt(load.intervals, moment) === load.room && runningAt(others, moment) === 0;
   });
 }
 
@@ -122,12 +122,12 @@ function isExempt({ spec: { jobTemplate } }: CronJob): boolean {
 }
 
 function judgeLoad(load: Load, loads: readonly Load[]): Violation | undefined {
-  const { cronJob, visits, period, work, room } = load;
+  const { cronJob, jobs, period, work, room } = load;
   const object = idOf(cronJob);
-  const involved = [object, ...visits.map((visit) => visit.job)];
+  const involved = [object, ...jobs.map((entry) => entry.job)];
   const starts = `${describeId(object)} starts a Job every ${formatDuration(Math.round(period))}`;
-  if (visits.length >= MOST_ROUNDS && !visits.some((visit) => visit.finished)) {
-    const message = `${starts}, and none of the last ${visits.length} ever finishes.`;
+  if (jobs.length >= MOST_ROUNDS && !jobs.some((entry) => entry.finished)) {
+    const message = `${starts}, and none of the last ${jobs.length} ever finishes.`;
     return { cause: 'never-finish', message, ...ADVICE, object, involved };
   }
   if (!needsMoreRoom(load) || !wasFull(load, loads)) return undefined;
@@ -137,7 +137,7 @@ function judgeLoad(load: Load, loads: readonly Load[]): Violation | undefined {
   return { cause: 'outpaced', message, ...ADVICE, object, involved };
 }
 
-export const noBacklog: Property<Visits> = {
+export const noBacklog: Property<CreatedJobs> = {
   id: 'no-backlog',
   summary: 'Unfinished Jobs do not pile up without bound.',
   explanation:

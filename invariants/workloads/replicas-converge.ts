@@ -5,10 +5,10 @@ import { diagnose } from '../diagnosis/unready.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId, plural } from '../wording.ts';
 import { type History, keepsHistory } from './history.ts';
-import { blamesRollout, brings, isServing, rulesOf, type Standing, survey } from './survey.ts';
+import { blamesRollout, brings, isServing, rulesOf, type WorkloadState, survey } from './survey.ts';
 
 /** The first field of the status that is untrue. */
-function statusError({ workload, rules, pods }: Standing, world: World): string | undefined {
+function statusError({ workload, rules, pods }: WorkloadState, world: World): string | undefined {
   const status = (workload.status ?? {}) as Readonly<Record<string, unknown>>;
   const truth = { ...rules.trueStatus(workload, pods, world), observedGeneration: workload.metadata.generation ?? 0 };
   for (const [field, value] of Object.entries(truth)) {
@@ -18,14 +18,14 @@ function statusError({ workload, rules, pods }: Standing, world: World): string 
   return undefined;
 }
 
-function judgeWorkload(standing: Standing, history: History, world: World): Violation | undefined {
-  const { workload, pods, desired, rollout } = standing;
+function judgeWorkload(observed: WorkloadState, history: History, world: World): Violation | undefined {
+  const { workload, pods, desired, rollout } = observed;
   const object = idOf(workload);
   const name = describeId(object);
   const active = pods.filter(isActive);
   const ready = active.filter(isServing).length;
   if (ready < desired || rollout) {
-    const { cause, message, remedy, site, involved, witness } = diagnose(world, standing, history);
+    const { cause, message, remedy, site, involved, witness } = diagnose(world, observed, history);
     const count = ready < desired ? `${ready} of ${plural(desired, 'pod')} ready` : 'never had its current pods ready';
     return {
       cause,
@@ -41,7 +41,7 @@ function judgeWorkload(standing: Standing, history: History, world: World): Viol
     const message = `${name} keeps ${plural(active.length, 'pod')} where it should have ${desired}.`;
     return { cause: 'surplus', message, object, involved: [object, ...active.map(idOf)] };
   }
-  const error = statusError(standing, world);
+  const error = statusError(observed, world);
   if (!error) return undefined;
   return { cause: 'status-untrue', message: `${name} has its pods, but ${error}.`, object, involved: [object] };
 }
@@ -59,10 +59,10 @@ export const replicasConverge: Property<History> = {
   ...keepsHistory,
   atRest(judge) {
     const { world, state } = judge;
-    return survey(world).flatMap((standing) => {
-      if (blamesRollout(standing, state)) return [];
+    return survey(world).flatMap((observed) => {
+      if (blamesRollout(observed, state)) return [];
       judge.exercised();
-      return judgeWorkload(standing, state, world) ?? [];
+      return judgeWorkload(observed, state, world) ?? [];
     });
   },
 };

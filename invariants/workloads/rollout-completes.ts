@@ -8,12 +8,12 @@ import { inSpec, maxUnavailableSite } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { type History, keepsHistory } from './history.ts';
 import type { Rollout } from './rules.ts';
-import { blamesRollout, brings, isServing, rulesOf, type Standing, survey } from './survey.ts';
+import { blamesRollout, brings, isServing, rulesOf, type WorkloadState, survey } from './survey.ts';
 
-function stuck(standing: Standing, { updated, bounds }: Rollout, history: History, world: World): Violation {
-  const { workload, pods, desired } = standing;
+function stuck(observed: WorkloadState, { updated, bounds }: Rollout, history: History, world: World): Violation {
+  const { workload, pods, desired } = observed;
   const object = idOf(workload);
-  const { cause, message, remedy, site, involved, witness } = diagnose(world, standing, history);
+  const { cause, message, remedy, site, involved, witness } = diagnose(world, observed, history);
   const old = pods.filter((pod) => isActive(pod) && !updated.includes(pod));
   const ready = updated.filter(isServing).length;
   const text = `The rollout of ${describeId(object)} is stuck with ${ready} of ${plural(desired, 'new pod')} ready: ${message}`;
@@ -68,10 +68,10 @@ export const rolloutCompletes: Property<History> = {
   },
   atRest(judge) {
     const { world, state } = judge;
-    return survey(world).flatMap((standing) => {
-      if (!standing.rollout || !blamesRollout(standing, state)) return [];
+    return survey(world).flatMap((observed) => {
+      if (!observed.rollout || !blamesRollout(observed, state)) return [];
       judge.exercised();
-      return stuck(standing, standing.rollout, state, world);
+      return stuck(observed, observed.rollout, state, world);
     });
   },
 };

@@ -116,7 +116,7 @@ export const statefulSetAtMostOne: Property<State> = {
     'pod-collected'({ pod, cause }, { state, world }) {
       if (!hasIdentity(pod)) return undefined;
       state.collected.add(uidOf(pod));
-      const node = getObject(world.store, 'Node', pod.spec.nodeName ?? '');
+      const node = getObject(world.store, 'Node', pod.spec.nodeName);
       const tainted = node?.spec?.taints?.some(({ key }) => key === TaintKey.outOfService);
       if (cause === 'out-of-service' && !tainted) state.misjudged.add(uidOf(pod));
       return undefined;

@@ -6,6 +6,7 @@ import { revisionLabelOf, templateIn } from '../../model/controllers/shared/hist
 import { isInRange, ordinalOf, startOrdinal } from '../../model/controllers/statefulset/identity.ts';
 import { maxUnavailableOf } from '../../model/controllers/statefulset/rolling-update.ts';
 import { inFocus } from '../../model/environment/focus.ts';
+import { RESTARTED_AT } from '../../model/environment/operations/rollout.ts';
 import type { World } from '../../model/environment/world.ts';
 import type { StatefulSet } from '../../model/objects/apps.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
@@ -40,7 +41,7 @@ function rollout(set: StatefulSet, pods: readonly Pod[], world: World): Rollout 
 
 /** The template without what `rollout restart` adds, which mends nothing. */
 function substance({ metadata, spec }: PodTemplate): unknown {
-  return [spec, metadata?.labels, { ...metadata?.annotations, 'kubectl.kubernetes.io/restartedAt': undefined }];
+  return [spec, metadata?.labels, { ...metadata?.annotations, [RESTARTED_AT]: undefined }];
 }
 
 function diagnose(set: StatefulSet, pods: readonly Pod[], world: World): Diagnosis | undefined {

@@ -13,7 +13,7 @@ import type { History } from './history.ts';
 import { workloadRules } from './index.ts';
 import type { Rollout, WorkloadRules } from './rules.ts';
 
-export interface Standing {
+export interface WorkloadState {
   readonly workload: ApiObject;
   readonly rules: WorkloadRules;
   /** Terminal and terminating ones included. */
@@ -49,8 +49,8 @@ export function isChanging(world: World, workload: ApiObject): boolean {
 }
 
 /** A Deployment answers for its ReplicaSets. */
-export function survey(world: World): Standing[] {
-  const standings: Standing[] = [];
+export function survey(world: World): WorkloadState[] {
+  const states: WorkloadState[] = [];
   for (const rules of workloadRules) {
     for (const workload of listObjects(world.store, rules.kind)) {
       const owner = storedControllerOf(world.store, workload);
@@ -60,17 +60,17 @@ export function survey(world: World): Standing[] {
       if ((template && waitsForOutsider(template)) || pods.some((pod) => isActive(pod) && waitsForOutsider(pod)))
         continue;
       const rollout = rules.rollout?.(workload, pods, world);
-      if (!rollout?.paused) standings.push({ workload, rules, pods, desired: rules.desired(workload, world), rollout });
+      if (!rollout?.paused) states.push({ workload, rules, pods, desired: rules.desired(workload, world), rollout });
     }
   }
-  return standings;
+  return states;
 }
 
 /**
  * Whether what is wrong is the rollout's doing. A workload that never came up is not the victim of its rollout,
  * unless the user's own change overtook old pods that are all well.
  */
-export function blamesRollout({ workload, pods, rollout }: Standing, { cameUp, restarted }: History): boolean {
+export function blamesRollout({ workload, pods, rollout }: WorkloadState, { cameUp, restarted }: History): boolean {
   if (!rollout) return false;
   if (cameUp.has(idOf(workload))) return true;
   return (

@@ -1,7 +1,7 @@
 // Where a manifest means something else to Helm than to kubectl.
+import { series } from '../../invariants/wording.ts';
 import { isRecord } from '../../model/objects/edit.ts';
 import type { Notice } from '../input.ts';
-import { firstFew } from '../notices.ts';
 import { describeManifest } from '../objects/admit.ts';
 import { valueAt } from '../reading/document.ts';
 import type { Manifest } from '../reading/manifests.ts';
@@ -16,7 +16,7 @@ function isTestHook({ value }: Manifest): boolean {
 
 export function withoutTestHooks(manifests: readonly Manifest[], notices: Notice[]): Manifest[] {
   const tests = manifests.filter(isTestHook);
-  const message = `left out, as Helm's test hooks: ${firstFew(tests.map(describeManifest))}`;
+  const message = `left out, as Helm's test hooks: ${series(tests.map(describeManifest), 3)}`;
   if (tests[0]) notices.push({ level: 'note', message, place: tests[0].placeOf([]) });
   return manifests.filter((manifest) => !isTestHook(manifest));
 }

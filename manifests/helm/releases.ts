@@ -1,7 +1,7 @@
 // Which objects of the input are a Helm release, and which release each Helm step is about.
-import { describeId } from '../../invariants/wording.ts';
+import { describeId, series } from '../../invariants/wording.ts';
 import { HOOK, type HookEvent, isHook, runsAt, unknownEventOf } from '../../model/environment/helm/hooks.ts';
-import type { HelmDeed, HelmFlags, Installation } from '../../model/environment/helm/release.ts';
+import type { HelmInvocation, HelmFlags, Installation } from '../../model/environment/helm/release.ts';
 import { isKept, ordinary } from '../../model/environment/helm/stages.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
@@ -9,11 +9,10 @@ import { apiGroup, idOf, isKind, podTemplateOf } from '../../model/objects/kinds
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { InputError } from '../input-error.ts';
 import type { Notice } from '../input.ts';
-import { firstFew } from '../notices.ts';
 import type { Entry } from '../objects/admit.ts';
 import { valueAt } from '../reading/document.ts';
 
-type HelmOperation = Operation & HelmDeed;
+type HelmOperation = Operation & HelmInvocation;
 type Releases = Map<string, readonly ApiObject[]>;
 
 /** For a release that neither a chart nor a dump names. */
@@ -35,7 +34,7 @@ export interface WithReleases {
 
 const isHelm = (operation: Operation): operation is HelmOperation => operation.verb === 'helm';
 
-class Sorter {
+class ReleaseReader {
   private readonly entries: ReadonlyMap<ApiObject, Entry>;
   private readonly context: HelmContext;
 
@@ -125,7 +124,7 @@ class Sorter {
     }
     const names = idle.filter((hook) => unknownEventOf(hook) === undefined).map((hook) => describeId(idOf(hook)));
     if (isInput && names.length > 0)
-      this.say('note', `left out, as hooks that an install does not run: ${firstFew(names)}`, idle[0]);
+      this.say('note', `left out, as hooks that an install does not run: ${series(names, 3)}`, idle[0]);
     return objects.filter((object) => !idle.includes(object));
   }
 
@@ -133,7 +132,7 @@ class Sorter {
     const ids = new Set(ordinary(objects).map(idOf));
     const gone = ordinary(before).filter((object) => !ids.has(idOf(object)) && !isKept(object));
     const names = gone.map((object) => describeId(idOf(object)));
-    if (names.length > 0) this.say('note', `"${line}" deletes ${firstFew(names)}`, gone[0]);
+    if (names.length > 0) this.say('note', `"${line}" deletes ${series(names, 3)}`, gone[0]);
   }
 }
 
@@ -169,13 +168,13 @@ export function withReleases(
 ): WithReleases {
   const steps = operations.filter(isHelm);
   if (steps.length === 0 && !context.flags.wait && !input.some(isHook)) return { given: input, operations };
-  const sorter = new Sorter(context);
+  const reader = new ReleaseReader(context);
   const later = laterEvents(steps);
-  const given = sorter.withoutIdleHooks(input, ['pre-install', 'post-install', ...later], true);
+  const given = reader.withoutIdleHooks(input, ['pre-install', 'post-install', ...later], true);
   const kept = new Set(given);
   const upgrades = steps.flatMap(({ objects }) => objects);
   const installed: Releases = new Map();
-  for (const [name, objects] of sorter.releasesIn(input, upgrades, steps.length > 0))
+  for (const [name, objects] of reader.releasesIn(input, upgrades, steps.length > 0))
     installed.set(
       name,
       objects.filter((object) => kept.has(object)),
@@ -185,14 +184,14 @@ export function withReleases(
   const known = new Set(given.map(idOf));
   const resolve = (operation: HelmOperation): HelmOperation => {
     if (operation.command !== 'upgrade') return { ...operation, release: releaseNamedBy(operation, releases) };
-    const release = sorter.releaseUpgradedBy(operation, releases);
+    const release = reader.releaseUpgradedBy(operation, releases);
     const before = releases.get(release);
     const isNew = before === undefined || steps.some(({ command }) => command === 'uninstall');
-    if (before) sorter.noticeDeletions(operation, before);
-    else sorter.say('note', `"${operation.line}" installs a release that the input does not have`, undefined);
+    if (before) reader.noticeDeletions(operation, before);
+    else reader.say('note', `"${operation.line}" installs a release that the input does not have`, undefined);
     const events: HookEvent[] = isNew ? ['pre-install', 'post-install'] : [];
-    const rendered = before ? sorter.withoutCrds(operation, known) : operation.objects;
-    const objects = sorter.withoutIdleHooks(rendered, ['pre-upgrade', 'post-upgrade', ...events, ...later], false);
+    const rendered = before ? reader.withoutCrds(operation, known) : operation.objects;
+    const objects = reader.withoutIdleHooks(rendered, ['pre-upgrade', 'post-upgrade', ...events, ...later], false);
     releases.set(release, objects);
     return { ...operation, release, objects };
   };

@@ -1,5 +1,5 @@
 import type { HelmFlags } from '../../model/environment/helm/release.ts';
-import type { Deed, Operation } from '../../model/environment/operations/operation.ts';
+import type { Invocation, Operation } from '../../model/environment/operations/operation.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Place } from '../input-error.ts';
 import type { Arguments } from './words.ts';
@@ -32,4 +32,4 @@ export interface ChartRequest {
 }
 
 /** Reads the rest of a line, taking from `args` the words that it uses. */
-export type Verb = (args: Arguments, context: LineContext) => Deed;
+export type Verb = (args: Arguments, context: LineContext) => Invocation;

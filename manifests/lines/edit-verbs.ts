@@ -2,7 +2,7 @@
 import { FIRST_TO_RESIZE } from '../../model/apiserver/verbs/resize.ts';
 import { DEFAULT_RELEASE, minorOf, otherReleases } from '../../model/releases/numbers.ts';
 import { parse as parseYaml } from 'yaml';
-import type { ContainerChange, Deed, Edit } from '../../model/environment/operations/operation.ts';
+import type { ContainerChange, Invocation, Edit } from '../../model/environment/operations/operation.ts';
 import { LAST_APPLIED } from '../../model/environment/operations/apply.ts';
 import { ROLLING_KINDS } from '../../model/environment/operations/rollout.ts';
 import { SCALABLE } from '../../model/objects/apps.ts';
@@ -62,7 +62,7 @@ function metadataVerb(type: 'labels' | 'annotations'): Verb {
   };
 }
 
-function setContainers(args: Arguments, context: LineContext, changes: readonly ContainerChange[]): Deed {
+function setContainers(args: Arguments, context: LineContext, changes: readonly ContainerChange[]): Invocation {
   const targets = requireKinds(readTargets(args.words.splice(0), args, context), TEMPLATED, 'set');
   return { verb: 'edit', targets, edit: { type: 'containers', changes } };
 }

@@ -30,7 +30,7 @@ const files = {
   'secret.yaml': [{ ...secret, data: { key: 'hunter2' }, stringData: { key: 'hunter2' } }],
 };
 const parse = (...lines) => parseLines(objects, lines, files).at(-1);
-const deed = (line) => ({ ...parse(line), line: undefined });
+const invocation = (line) => ({ ...parse(line), line: undefined });
 
 test('words split as in a shell', () => {
   expect(splitWords(`a 'b "c"' "d \\"e\\" \\n" f\\ g '' h\\\ni`)).toEqual(['a', 'b "c"', 'd "e" \\n', 'f g', '', 'hi']);
@@ -54,7 +54,7 @@ test.each([
   ['delete pod solo --now', 'delete pod solo --grace-period=0'],
   ['delete pod solo --force', 'delete pod solo --grace-period 0 --force=true'],
   ['drain node-1 --delete-local-data', 'drain node/node-1 --delete-emptydir-data --grace-period -1'],
-])('"%s" means the same as "%s"', (one, other) => expect(deed(one)).toEqual(deed(other)));
+])('"%s" means the same as "%s"', (one, other) => expect(invocation(one)).toEqual(invocation(other)));
 
 const ACCEPTED = [
   'delete pod db-0',
@@ -127,7 +127,7 @@ test.each([
   ['apply -f moved.yaml', /422.*selector/],
   ['rollout pause sts/db', /not on a StatefulSet/],
   ['taint node node-1 a=b:Never', /NoSchedule/],
-  ['poweroff node-3', /there can be node-1, node-2/],
+  ['poweroff node-3', /there can be node-1 and node-2/],
   ['pressure node-1 cpu', /disk, memory, pid or off/],
   ['wait 5', /duration/],
   ['settle down', /no use for "down"/],

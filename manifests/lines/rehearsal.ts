@@ -1,5 +1,5 @@
 // Refuses a line that could not work in any run, by trying it on an API server that holds only its target.
-import { describeId } from '../../invariants/wording.ts';
+import { describeId, series } from '../../invariants/wording.ts';
 import type { Change } from '../../model/apiserver/store.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
 import { openChoice } from '../../model/client/actions.ts';
@@ -41,7 +41,7 @@ function describeMissing(target: Target, context: LineContext): string {
   const others = candidatesOfKind(target, context);
   const names = [...new Set(others.map(({ object, suffix }) => object.metadata.name + (suffix ? '*' : '')))];
   if (names.length === 0) return missing;
-  const known = `${missing}; there can be ${names.slice(0, 8).join(', ')}${names.length > 8 ? ' and more' : ''}`;
+  const known = `${missing}; there can be ${series(names, 8)}`;
   const generated = name !== undefined && others.some(({ suffix }) => suffix === 'random');
   return generated
     ? `${known}. Generated names differ from run to run: use -l SELECTOR for all, or PREFIX* for one`
@@ -54,7 +54,7 @@ function requireSome(targets: readonly Target[], context: LineContext): void {
     throw new LineError(describeMissing(first, context));
 }
 
-function targetOf(object: ApiObject): Target {
+function asTarget(object: ApiObject): Target {
   return { kind: kindOf(object), namespace: object.metadata.namespace, name: object.metadata.name };
 }
 
@@ -109,7 +109,7 @@ function certainRefusal(
   const world = emptyWorld(context);
   if (!send(world, USER, { verb: 'create', kind: kindOf(object), object }).ok) return undefined;
   world.applied.set(idOf(object), object);
-  const aimed = operation.verb === 'edit' ? { ...operation, targets: [targetOf(object)] } : operation;
+  const aimed = operation.verb === 'edit' ? { ...operation, targets: [asTarget(object)] } : operation;
   let refusal = refusalOf(fork(world), aimed);
   for (const earlier of context.earlier ?? []) {
     if (!refusal || earlier.verb !== 'edit') continue;
@@ -135,12 +135,12 @@ function tryOn(target: Target, operation: Operation, context: LineContext): void
 function tryObject(operation: Extract<Operation, { objects: unknown }>, object: ApiObject, context: LineContext): void {
   const alone = { ...operation, objects: [object] };
   const updates = operation.verb === 'replace' && !operation.force;
-  if (updates) requireSome([targetOf(object)], context);
+  if (updates) requireSome([asTarget(object)], context);
   if (updates || operation.verb === 'apply') {
     // What an earlier line has removed comes back new, and may differ in any field.
     const mayBeNew = context.earlier?.some(({ verb }) => ['delete', 'replace', 'helm'].includes(verb));
     if (!mayBeNew && context.objects.some((other) => idOf(other) === idOf(object)))
-      tryOn(targetOf(object), alone, context);
+      tryOn(asTarget(object), alone, context);
   } else if (operation.verb === 'create') {
     const refusal = refusalOf(emptyWorld(context), alone);
     if (refusal && isCertain(refusal)) throw new LineError(describeRefusal(refusal));

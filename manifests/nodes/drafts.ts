@@ -1,4 +1,5 @@
 // Generated nodes while their labels are still being chosen.
+import { present } from '../../model/objects/assert.ts';
 import { HOSTNAME_LABEL, ZONE_LABEL } from '../../model/objects/node.ts';
 import type { PodSpec } from '../../model/objects/pod.ts';
 import { meetsRequirement, type Requirement } from '../../model/objects/selectors.ts';
@@ -105,7 +106,7 @@ export class Drafts {
 
   add(draft: Draft): void {
     this.all.push(draft);
-    this.names.add(draft.labels.get(HOSTNAME_LABEL) ?? '');
+    this.names.add(present(draft.labels.get(HOSTNAME_LABEL), "a generated node's host name"));
     for (const [key, counts] of this.domains) {
       const value = draft.labels.get(key);
       if (value !== undefined) counts.set(value, (counts.get(value) ?? 0) + 1);

@@ -1,8 +1,9 @@
 // The nodes that the loader makes up: a whole cluster for an input without one, and those that the input only names.
-import { plural } from '../../invariants/wording.ts';
+import { plural, series } from '../../invariants/wording.ts';
 import { dnsSubdomain } from '../../model/kinds/validation/names.ts';
 import { objectsOf, type Operation } from '../../model/environment/operations/operation.ts';
 import { Annotation } from '../../model/objects/annotations.ts';
+import { present } from '../../model/objects/assert.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject, Labels } from '../../model/objects/meta.ts';
 import { HOSTNAME_LABEL, type Node, type NodeStatus, ZONE_LABEL } from '../../model/objects/node.ts';
@@ -11,7 +12,6 @@ import type { Settings } from '../../model/objects/settings.ts';
 import { InputError, type Place } from '../input-error.ts';
 import type { Notice } from '../input.ts';
 import { MAX_NODES, MAX_PODS, overLimit } from '../limits.ts';
-import { firstFew } from '../notices.ts';
 import { type Demand, demandsOf, nodesTakenAway, sumOver, workloadVersions } from './demands.ts';
 import { termsOf } from './drafts.ts';
 import { layOut, type LayoutOptions } from './layout.ts';
@@ -77,11 +77,15 @@ function layOutWithinLimit(needs: readonly Need[], layout: LayoutOptions, { plac
   const nodes = beyond ? [] : layOut(needs, layout);
   if (!beyond && nodes.length <= MAX_NODES) return nodes;
   const cause = 'placing every pod takes more than the limit of 5,000 nodes; choose a number with --nodes';
-  throw new InputError(cause, places.get(beyond?.demand.id ?? ''));
+  throw new InputError(cause, beyond && places.get(beyond.demand.id));
 }
 
 function toNode(labels: Labels, status: NodeStatus, assumed: 'true' | 'number-given'): Node {
-  const metadata = { name: labels[HOSTNAME_LABEL] ?? '', labels, annotations: { [Annotation.assumed]: assumed } };
+  const metadata = {
+    name: present(labels[HOSTNAME_LABEL], "a generated node's host name"),
+    labels,
+    annotations: { [Annotation.assumed]: assumed },
+  };
   return { apiVersion: 'v1', kind: 'Node', metadata, status };
 }
 
@@ -131,7 +135,7 @@ export function withNodes(
       message: `the input has no Nodes; assumed ${describeCluster(nodes, capacity)}`,
     });
   if (named.length > 0) {
-    const message = `pods name Nodes that are not in the input${assumeMissing ? '; assumed to exist' : ''}: ${firstFew(named)}`;
+    const message = `pods name Nodes that are not in the input${assumeMissing ? '; assumed to exist' : ''}: ${series(named, 3)}`;
     notices.push({ level: assumeMissing ? 'assumption' : 'warning', message });
   }
   const sized = objects.map((object) => {

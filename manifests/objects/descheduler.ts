@@ -12,6 +12,7 @@ import {
 } from '../../model/descheduler/policy.ts';
 import { type Errors, formatPath, oneOf, type Path, quote } from '../../model/kinds/validation/errors.ts';
 import { checkSelector } from '../../model/kinds/validation/metadata.ts';
+import { present } from '../../model/objects/assert.ts';
 import { isRecord } from '../../model/objects/edit.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { parseLabelSelector } from '../../model/objects/selector-syntax.ts';
@@ -119,7 +120,10 @@ class PolicyReader {
   }
 
   private plugin(name: Plugin['name'], path: Path): Plugin {
-    const args = this.decode(path, ARGS.get(name) ?? '') as Partial<SpreadArgs>;
+    const args = this.decode(
+      path,
+      present(ARGS.get(name), 'a type of arguments for each plugin'),
+    ) as Partial<SpreadArgs>;
     if (args.namespaces?.include?.length && args.namespaces.exclude?.length)
       this.refuse([...path, 'namespaces'], 'may have include or exclude, not both');
     if (name === DUPLICATES) return { ...args, name };
@@ -142,10 +146,11 @@ class PolicyReader {
     };
     const lifted = listed('defaultDisabled', DEFAULT_PROTECTIONS);
     const added = listed('extraEnabled', EXTRA_PROTECTIONS);
-    const isNamed = (protection: Protection): boolean =>
-      lifted.length + added.length > 0
-        ? [...lifted, ...added].includes(protection)
-        : args[SWITCHES[protection] ?? ''] === true;
+    const isNamed = (protection: Protection): boolean => {
+      if (lifted.length + added.length > 0) return [...lifted, ...added].includes(protection);
+      const field = SWITCHES[protection];
+      return field !== undefined && args[field] === true;
+    };
     if (valueAt(args, ['podProtections', 'config'])) this.unmodelled.push('podProtections.config');
     return [...DEFAULT_PROTECTIONS.filter((each) => !isNamed(each)), ...EXTRA_PROTECTIONS.filter(isNamed)];
   }

@@ -62,30 +62,30 @@ function report(what: string, user: ApiObject, { assumeMissing, places, notices 
 }
 
 /** `objects` are all that the scenario can come to hold: what a later step brings is not missing. */
-export function missingObjects(objects: readonly ApiObject[], surroundings: KnownObjects): ApiObject[] {
+export function missingObjects(objects: readonly ApiObject[], input: KnownObjects): ApiObject[] {
   const known = new Set(objects.map(idOf));
   const made: ApiObject[] = [];
   for (const object of objects) {
     if (isKind(object, AUTOSCALER) && !known.has(scaleTargetOf(object).id)) {
       const { kind, key } = scaleTargetOf(object);
-      report(`${kind} ${key}, which ${AUTOSCALER} ${object.metadata.name} scales,`, object, surroundings);
+      report(`${kind} ${key}, which ${AUTOSCALER} ${object.metadata.name} scales,`, object, input);
     }
     for (const wanted of referencesOf(object)) {
       if (!addIfNew(known, idOf(wanted))) continue;
       const { namespace, name } = wanted.metadata;
       const detail = isKind(wanted, 'PriorityClass') ? `, with priority ${wanted.value}` : '';
-      report(`${wanted.kind} ${makeKey(namespace, name)}`, object, surroundings, detail);
+      report(`${wanted.kind} ${makeKey(namespace, name)}`, object, input, detail);
       made.push(wanted);
     }
   }
   for (const { what, detail, user, kind, name, fields } of missingStorage(objects)) {
     if (!addIfNew(known, `${kind}/${name}`)) continue;
-    report(what, user, surroundings, detail);
+    report(what, user, input, detail);
     const { annotations, ...rest } = fields;
     const wanted = stub(kind, undefined, name, rest);
     made.push({ ...wanted, metadata: { name, annotations: { ...wanted.metadata.annotations, ...annotations } } });
   }
-  return surroundings.assumeMissing ? made : [];
+  return input.assumeMissing ? made : [];
 }
 
 /**
@@ -95,7 +95,7 @@ export function missingObjects(objects: readonly ApiObject[], surroundings: Know
 export function resolveOwners(
   objects: readonly ApiObject[],
   later: readonly ApiObject[],
-  surroundings: KnownObjects,
+  input: KnownObjects,
 ): Readonly<{ objects: ApiObject[]; assumedOwners: string[] }> {
   const uids = new Set(objects.map(({ metadata }) => metadata.uid));
   const byId = new Map(objects.map((object) => [idOf(object), object]));
@@ -109,7 +109,7 @@ export function resolveOwners(
     if (namesake && owner.controller && podTemplateOf(namesake) && !['Job', 'CronJob'].includes(kind)) return false;
     assumed.add(owner.uid);
     if (!namesake)
-      report(`${owner.kind} ${owner.name}, which owns ${object.kind} ${object.metadata.name},`, object, surroundings);
+      report(`${owner.kind} ${owner.name}, which owns ${object.kind} ${object.metadata.name},`, object, input);
     return true;
   };
   const resolved = objects.map((object) => {
@@ -121,5 +121,5 @@ export function resolveOwners(
     });
   });
   for (const object of later) object.metadata.ownerReferences?.forEach((owner) => keeps(object, owner));
-  return { objects: resolved, assumedOwners: surroundings.assumeMissing ? [...assumed] : [] };
+  return { objects: resolved, assumedOwners: input.assumeMissing ? [...assumed] : [] };
 }

@@ -3,7 +3,7 @@ import { quote } from '../../model/kinds/validation/errors.ts';
 import { componentSettings } from '../../model/assembly.ts';
 import { controllers } from '../../model/controllers/index.ts';
 import { controllersSetting, isNamed } from '../../model/controllers/manager.ts';
-import { assumeMissingSetting } from '../../model/environment/assumptions.ts';
+import { assumeMissingSetting } from '../../model/environment/assumed-objects.ts';
 import { upstreamControllers } from '../../model/controllers/upstream.ts';
 import { clashOfDurations } from '../../model/environment/election/settings.ts';
 import { durationType, readSetting, type Setting, type Settings } from '../../model/objects/settings.ts';

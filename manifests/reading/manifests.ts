@@ -1,5 +1,6 @@
 // From inputs to manifests: documents that have a kind, with lists opened and a folder's other files passed over.
 import { basename, dirname, join, sep } from 'node:path';
+import { series } from '../../invariants/wording.ts';
 import { isRecord } from '../../model/objects/edit.ts';
 import { present } from '../../model/objects/assert.ts';
 import { builtInKinds } from '../../model/objects/kinds.ts';
@@ -8,7 +9,6 @@ import { InputError, type Place } from '../input-error.ts';
 import type { Input, Notice } from '../input.ts';
 import { MAX_BYTES } from '../limits.ts';
 import { nearest } from '../nearest.ts';
-import { firstFew } from '../notices.ts';
 import type { ChartOptions } from '../rendering/chart.ts';
 import { render } from '../rendering/render.ts';
 import { type Document, type Fields, partOf, plainCopy } from './document.ts';
@@ -136,7 +136,7 @@ function readFolder(folder: string, reader: Reader, seen: Set<string>): Manifest
     return ours.flatMap((document) => manifestsIn(document, origin));
   });
   if (passedOver.length > 0) {
-    const message = `passed over, as not manifests: ${firstFew(passedOver)}`;
+    const message = `passed over, as not manifests: ${series(passedOver, 3)}`;
     reader.notices.push({ level: 'note', message, place: { file: folder } });
   }
   return manifests;

@@ -7,7 +7,7 @@ import { MAX_BYTES } from '../limits.ts';
 const TIMEOUT_SECONDS = 120;
 const LONGEST_COMPLAINT = 2000;
 /** Nothing can listen on port 0, so every request through this proxy fails on the spot. */
-export const NO_PROXY_THERE = 'http://127.0.0.1:0';
+const NO_PROXY_THERE = 'http://127.0.0.1:0';
 
 function offline(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !/^(HELM_KUBE|KUBERNETES_|NO_PROXY$)/i.test(name));

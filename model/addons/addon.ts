@@ -13,5 +13,5 @@ export interface Addon {
   /** The kinds that it creates. */
   readonly makes?: readonly string[];
   isWanted(input: Pick<ManagerOptions, 'objects' | 'settings'>): boolean;
-  create(surroundings: ManagerOptions): Component;
+  create(options: ManagerOptions): Component;
 }

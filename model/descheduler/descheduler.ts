@@ -10,7 +10,7 @@ import type { Pod } from '../objects/pod.ts';
 import { readSetting, type Setting, type Settings } from '../objects/settings.ts';
 import { parseDuration } from '../objects/time.ts';
 import { duplicates } from './duplicates.ts';
-import { comesOfAge, evictorOf } from './evictor.ts';
+import { minAgeReachedAt, evictorOf } from './evictor.ts';
 import { DESCHEDULER, type DeschedulerPolicy, DUPLICATES, type EvictorArgs, type Plugin } from './policy.ts';
 import { skewed } from './spread.ts';
 import { viewOf } from './view.ts';
@@ -65,7 +65,7 @@ function isAtLimit(policy: DeschedulerPolicy, evicted: readonly Pod[], { metadat
 /** Gives whether a request failed for a reason whose end no event would tell of. */
 function* pass(sync: Sync<DeschedulerMemory>, policy: DeschedulerPolicy): Reconcile<boolean> {
   const evicted: Pod[] = [];
-  let unlucky = false;
+  let mustRetry = false;
   for (const { evictor, plugins } of policy.profiles) {
     for (const plugin of plugins) {
       for (const pod of sync.use((context) => victims(context, policy, evictor, plugin))) {
@@ -76,20 +76,20 @@ function* pass(sync: Sync<DeschedulerMemory>, policy: DeschedulerPolicy): Reconc
         });
         const reply = yield* api.evict(pod, { gracePeriodSeconds: policy.gracePeriodSeconds });
         if (reply.ok) evicted.push(pod);
-        else unlucky ||= reply.code > 500;
+        else mustRetry ||= reply.code > 500;
       }
     }
   }
-  return unlucky;
+  return mustRetry;
 }
 
 /** When the next pod gets past a `minPodAge`. */
-function nextComingOfAge(context: Context<unknown>, { profiles }: DeschedulerPolicy): number {
+function nextMinAgeReached(context: Context<unknown>, { profiles }: DeschedulerPolicy): number {
   let next = Infinity;
   for (const { minPodAge } of profiles.map(({ evictor }) => evictor)) {
     if (minPodAge === undefined) continue;
     for (const pod of context.list('Pod')) {
-      const time = comesOfAge(pod, minPodAge);
+      const time = minAgeReachedAt(pod, minPodAge);
       if (time > context.now) next = Math.min(next, time);
     }
   }
@@ -121,8 +121,8 @@ export function descheduler(policy: DeschedulerPolicy, settings: Settings, kinds
     },
     *sync(_key, sync) {
       sync.use(({ memory, now }) => (memory.passedAt = now));
-      const unlucky = yield* pass(sync, policy);
-      sync.use((context) => passAgain(context, unlucky ? 0 : nextComingOfAge(context, policy)));
+      const mustRetry = yield* pass(sync, policy);
+      sync.use((context) => passAgain(context, mustRetry ? 0 : nextMinAgeReached(context, policy)));
     },
   };
   return { controllers: [controller as Controller] };

@@ -41,27 +41,27 @@ const PROTECTS: Readonly<Record<Protection, (pod: Pod, view: View, args: Evictor
 };
 
 /** When the pod is old enough; NaN before it has started. */
-export function comesOfAge({ status }: Pod, minPodAge: number): number {
+export function minAgeReachedAt({ status }: Pod, minPodAge: number): number {
   return status?.startTime ? fromTimestamp(status.startTime) + minPodAge : NaN;
 }
 
 export function evictorOf(view: View, args: EvictorArgs): Evictor {
   const { context } = view;
   const { protections, labelSelector = {}, namespaceLabelSelector, minReplicas = 0, minPodAge } = args;
-  let refuges: Node[] | undefined;
+  let targetNodes: Node[] | undefined;
   return {
     filter(pod) {
       const { annotations, labels, ownerReferences: [owner, ...otherOwners] = [] } = pod.metadata;
       if (annotations?.[ALWAYS] !== undefined) return true;
       if (args.noEvictionPolicy === 'Mandatory' && annotations?.[RATHER_NOT] !== undefined) return false;
       if (!owner || isMirror(pod) || isTerminating(pod) || !matchesSelector(labelSelector, labels)) return false;
-      if (minPodAge !== undefined && !(comesOfAge(pod, minPodAge) <= context.now)) return false;
+      if (minPodAge !== undefined && !(minAgeReachedAt(pod, minPodAge) <= context.now)) return false;
       if (minReplicas > 1 && otherOwners.length === 0 && context.list('Pod', { owner: owner.uid }).length < minReplicas)
         return false;
       return !protections.some((protection) => PROTECTS[protection](pod, view, args));
     },
     preEvictionFilter(pod) {
-      if (args.nodeFit && !view.fitsElsewhere(pod, (refuges ??= view.readyNodes(args.nodeSelector)))) return false;
+      if (args.nodeFit && !view.fitsElsewhere(pod, (targetNodes ??= view.readyNodes(args.nodeSelector)))) return false;
       if (!namespaceLabelSelector) return true;
       const { namespace = '' } = pod.metadata;
       const labels = context.get('Namespace', namespace)?.metadata.labels;

@@ -1,5 +1,6 @@
 // RemovePodsViolatingTopologySpreadConstraint: evicts what it would take to even out each constraint, one at a time.
 // Upstream: kubernetes-sigs/descheduler, pkg/framework/plugins/removepodsviolatingtopologyspreadconstraint.
+import { present } from '../objects/assert.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { isTerminating } from '../objects/meta.ts';
 import type { Node } from '../objects/node.ts';
@@ -35,10 +36,10 @@ function distinctRules(pods: readonly Pod[], { constraints }: SpreadArgs): Rule[
   return rules;
 }
 
-const isChoosy = ({ spec }: Pod): number => Number(Boolean(spec.nodeSelector ?? spec.affinity?.nodeAffinity));
+const selectsNodes = ({ spec }: Pod): number => Number(Boolean(spec.nodeSelector ?? spec.affinity?.nodeAffinity));
 
 /** The last goes first: free to run anywhere, then of higher priority, which is how upstream's comparison comes out. */
-const byReadiness = (a: Pod, b: Pod): number => isChoosy(b) - isChoosy(a) || priorityOf(a) - priorityOf(b);
+const byEvictionOrder = (a: Pod, b: Pod): number => selectsNodes(b) - selectsNodes(a) || priorityOf(a) - priorityOf(b);
 
 function surplus(view: View, nodes: readonly Node[], pods: readonly Pod[], rule: Rule, needsFit: boolean): Pod[] {
   const { constraint, bearer } = rule;
@@ -52,17 +53,18 @@ function surplus(view: View, nodes: readonly Node[], pods: readonly Pod[], rule:
     if (!byDomain.get(domain)?.push(pod)) byDomain.set(domain, [pod]);
   }
   byDomain.delete(undefined);
-  const domains = [...byDomain.values()].map((each) => each.sort(byReadiness)).sort((a, b) => a.length - b.length);
+  const domains = [...byDomain.values()].map((each) => each.sort(byEvictionOrder)).sort((a, b) => a.length - b.length);
   if ((domains.at(-1)?.length ?? 0) - (domains[0]?.length ?? 0) <= maxSkew) return [];
   const mean = domains.flat().length / domains.length;
-  const refuges = eligible.filter((node) => (byDomain.get(domainOf(node, topologyKey))?.length ?? mean) < mean);
-  const canMove = (pod: Pod): boolean => view.fitsElsewhere(pod, refuges);
+  const targetNodes = eligible.filter((node) => (byDomain.get(domainOf(node, topologyKey))?.length ?? mean) < mean);
+  const canMove = (pod: Pod): boolean => view.fitsElsewhere(pod, targetNodes);
 
   // Works inwards from the emptiest and the fullest domain, as if each evicted pod landed where it is wanted.
   const leaving: Pod[] = [];
   for (let low = 0, high = domains.length - 1; low < high;) {
     if ((domains[high]?.length ?? 0) <= mean) high--;
-    const [empty = [], full = []] = [domains[low], domains[high]];
+    const empty = present(domains[low], 'the emptiest domain');
+    const full = present(domains[high], 'the fullest domain');
     const excess = (full.length - empty.length - maxSkew) / 2;
     const moves = Math.ceil(Math.min(full.length - mean, mean - empty.length, excess));
     if (moves <= 0) {

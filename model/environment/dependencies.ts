@@ -14,7 +14,7 @@ import { isReady, isTerminal, type Pod } from '../objects/pod.ts';
 import { hasLabels } from '../objects/selectors.ts';
 import { selectorOf } from '../objects/service.ts';
 import { runtimeOn } from './machines.ts';
-import type { World } from './world.ts';
+import { machineOf, type World } from './world.ts';
 
 function hasServingEndpoint(world: World, key: string): boolean {
   const service = getObject(world.store, 'Service', key);
@@ -26,7 +26,7 @@ function hasServingEndpoint(world: World, key: string): boolean {
       pod.metadata.namespace === service.metadata.namespace &&
       hasLabels(selector, pod.metadata.labels) &&
       (isReady(pod) || (service.spec.publishNotReadyAddresses === true && !isTerminal(pod))) &&
-      serves(world.machines.get(pod.spec.nodeName ?? ''), pod),
+      serves(machineOf(world, pod), pod),
   );
 }
 

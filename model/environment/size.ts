@@ -54,7 +54,10 @@ export function nodesOf({ objects }: Scenario): ApiObject[] {
 export function topWorkloads(scenario: Scenario): ApiObject[] {
   const templated = allObjects(scenario).filter((object) => podTemplateOf(object));
   const uids = new Set(templated.map(({ metadata }) => metadata.uid));
-  const tops = templated.filter((object) => !uids.has(controllerOf(object)?.uid ?? ''));
+  const tops = templated.filter((object) => {
+    const owner = controllerOf(object);
+    return !owner || !uids.has(owner.uid);
+  });
   return [...new Map(tops.map((object) => [idOf(object), object])).values()];
 }
 

@@ -4,6 +4,7 @@ import type { Cluster, ClusterConfig } from '../client/cluster.ts';
 import type { Component } from '../client/controller.ts';
 import type { Machine } from '../kubelet/machine.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import type { Pod } from '../objects/pod.ts';
 import type { Election } from './election/election.ts';
 import type { Fault } from './faults/fault.ts';
 import type { Revision } from './helm/release.ts';
@@ -50,3 +51,8 @@ export interface World extends Cluster {
 
 /** The actor of kubectl lines, and of the faults that are ordinary operations. */
 export const USER = 'user';
+
+/** Undefined for a pod that is not bound, or is bound to a node that never existed. */
+export function machineOf({ machines }: World, { spec: { nodeName } }: Pod): Machine | undefined {
+  return nodeName === undefined ? undefined : machines.get(nodeName);
+}

@@ -1,5 +1,6 @@
 // Starts, probes and restarts a pod's containers, in their order. Upstream: computePodActions in pkg/kubelet/kuberuntime.
 // Pulling an image and making a sandbox take no cluster time.
+import { present } from '../objects/assert.ts';
 import { type Behaviour, behavioursOf, ExitCode } from '../objects/behaviour.ts';
 import { environmentReferences, volumeReferences } from '../objects/config-references.ts';
 import { keyOf, uidOf } from '../objects/meta.ts';
@@ -62,7 +63,7 @@ function setWaiting({ kubelet, worker }: PodSync, index: number, waiting: Waitin
   worker.waiting = behavioursOf(pod).map((_, at) => (at === index ? waiting : worker.waiting[at]));
   if (!waiting || waiting.reason === 'CrashLoopBackOff') return;
   const { reason, message = '' } = waiting;
-  const container = behavioursOf(pod)[index]?.spec.name ?? '';
+  const container = present(behavioursOf(pod)[index], 'the container that waits').spec.name;
   kubelet.record({ type: 'container-waiting', node: kubelet.memory.machine.name, pod, container, reason, message });
 }
 

@@ -35,7 +35,7 @@ function candidates(memory: KubeletMemory): PodWorker[] {
 }
 
 /** When a threshold that is met may evict. */
-function ripeAt({ metSince }: KubeletMemory, { id, gracePeriod = 0 }: Threshold, now: number): number {
+function graceEndsAt({ metSince }: KubeletMemory, { id, gracePeriod = 0 }: Threshold, now: number): number {
   return (metSince.get(id) ?? now) + gracePeriod;
 }
 
@@ -77,8 +77,8 @@ export function scheduleEviction(kubelet: Kubelet, config: KubeletConfig): void 
   const { memory, now } = kubelet;
   if (memory.conditions.size === 0) return;
   const mayEvict = memory.victim === undefined && candidates(memory).length > 0;
-  const ripe = mayEvict ? thresholdsMet(memory, config).map((each) => ripeAt(memory, each, now)) : [];
-  const due = Math.min(Math.max(memory.evictAt, Math.min(...ripe)), ...memory.conditions.values());
+  const graceEnds = mayEvict ? thresholdsMet(memory, config).map((each) => graceEndsAt(memory, each, now)) : [];
+  const due = Math.min(Math.max(memory.evictAt, Math.min(...graceEnds)), ...memory.conditions.values());
   if (due < Infinity) kubelet.enqueueAfter(EVICTION, due - now);
 }
 
@@ -131,15 +131,15 @@ export function syncEviction(sync: Sync<KubeletMemory>, config: KubeletConfig): 
     kubelet.cancelTimer(EVICTION);
     const rose = observePressure(kubelet, config);
     const mayEvict = memory.victim === undefined && memory.evictAt <= now;
-    const ripe = thresholdsMet(memory, config).find((each) => mayEvict && ripeAt(memory, each, now) <= now);
-    const first = ripe ? firstToGo(memory, config, ripe) : [];
+    const due = thresholdsMet(memory, config).find((each) => mayEvict && graceEndsAt(memory, each, now) <= now);
+    const first = due ? firstToGo(memory, config, due) : [];
     if (rose && first.length > 0 && config.delays) kubelet.enqueueAfter(NODE_STATUS, STATUS_LAG);
     else checkNodeStatus(kubelet);
-    return { threshold: ripe, tied: first };
+    return { threshold: due, tied: first };
   });
   const key = tied.length > 1 ? sync.choose(tied) : tied[0];
   sync.use((kubelet) => {
-    const victim = kubelet.memory.workers.get(key ?? '');
+    const victim = key === undefined ? undefined : kubelet.memory.workers.get(key);
     if (victim && threshold) evict(kubelet, config, victim, threshold);
     scheduleEviction(kubelet, config);
   });

@@ -25,7 +25,7 @@ export type Termination = Readonly<{
 }>;
 
 /** How a pod has ended. */
-export type Ending = Readonly<{
+export type FinalStatus = Readonly<{
   /** Before 1.27 a deleted pod could keep its phase. */
   phase: 'Succeeded' | 'Failed' | undefined;
   reason?: string;
@@ -60,7 +60,7 @@ export interface PodWorker {
   /** Its containers as they were when it began to stop. */
   beforeStop: Sandbox['containers'] | undefined;
   /** A pod holds its resources until this is set, which is never before its containers have stopped. */
-  ending: Ending | undefined;
+  ending: FinalStatus | undefined;
   /** Both are by a container's place in `behavioursOf`. `waiting` is replaced whole. */
   readonly backOffs: (BackOff | undefined)[];
   waiting: readonly (Waiting | undefined)[];

@@ -1,5 +1,6 @@
 // A pod from its admission to its end: it runs, is marked for termination, stops, and gives its room back.
 // Upstream: SyncPod, SyncTerminatingPod and SyncTerminatedPod in pkg/kubelet/kubelet.go.
+import { present } from '../objects/assert.ts';
 import { behavioursOf } from '../objects/behaviour.ts';
 import { isTerminating, keyOf } from '../objects/meta.ts';
 import { isMirror } from '../objects/pod.ts';
@@ -7,7 +8,7 @@ import { SECOND } from '../objects/time.ts';
 import { hasFinished, needsRestart, noteExit, type PodSync, probe, runContainers } from './containers.ts';
 import { expectOveruse, victimHasStopped } from './eviction.ts';
 import { isRunning } from './machine.ts';
-import { ADMISSION, type Ending, type Kubelet, type PodWorker, runtimeOf, sandboxOf, SHUTDOWN } from './memory.ts';
+import { ADMISSION, type FinalStatus, type Kubelet, type PodWorker, runtimeOf, sandboxOf, SHUTDOWN } from './memory.ts';
 import type { Termination } from './memory.ts';
 import { isReported, reportOf } from './pod-status.ts';
 import { setPodTimer } from './pod-timer.ts';
@@ -43,7 +44,7 @@ function dueTermination(sync: PodSync): Termination | undefined {
     return { cause: 'deadline', grace: gracePeriodOf(pod), reason: 'DeadlineExceeded', message };
   }
   if (storageDeadline(sync) > kubelet.now) return undefined;
-  const { message = '' } = storageExcess(pod) ?? {};
+  const { message } = present(storageExcess(pod), 'a storage limit behind a storage deadline');
   kubelet.record({ type: 'pod-over-limit', node: kubelet.memory.machine.name, pod, message });
   return { cause: 'evicted', grace: IMMEDIATE, reason: 'Evicted', message };
 }
@@ -58,7 +59,7 @@ export function waysToSync(sync: PodSync): readonly string[] {
 }
 
 /** The exit codes decide the phase, and a reason goes only with Failed. So an evicted pod can be Succeeded. */
-export function endingOf({ kubelet, config, worker }: PodSync, termination: Termination): Ending {
+export function endingOf({ kubelet, config, worker }: PodSync, termination: Termination): FinalStatus {
   const { pod } = worker;
   const { cause, reason, message } = termination;
   const sandbox = sandboxOf(kubelet.memory, worker);

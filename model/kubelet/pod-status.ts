@@ -16,12 +16,12 @@ import { toTimestamp } from '../objects/time.ts';
 import { type ContainerReport, containerStatus, isContainerReported } from './container-status.ts';
 import { hasCompleted, hasInitialized, letsNextStart } from './containers.ts';
 import type { Sandbox } from './machine.ts';
-import type { Ending, KubeletMemory, PendingResize, PodWorker, Waiting } from './memory.ts';
+import type { FinalStatus, KubeletMemory, PendingResize, PodWorker, Waiting } from './memory.ts';
 import { awaitsVolumes } from './volumes.ts';
 
 /** What the kubelet has to say about a pod. */
 export type Report = Readonly<{
-  ending: Ending | undefined;
+  ending: FinalStatus | undefined;
   /** It is past its deadline, and so unready while it stops. A pod that is deleted or evicted stays ready. */
   failing: boolean;
   sandbox: Sandbox | undefined;

@@ -19,7 +19,8 @@ function allocatableFrom(capacity: ResourceList, settings: Settings): ResourceLi
   const thresholds = readSetting(settings, evictionHard);
   const hugePages = amounts.reduce((sum, [name, amount]) => sum + (name.startsWith('hugepages-') ? amount : 0), 0);
   const entries = amounts.map(([name, amount]) => {
-    let kept = name === 'pids' ? 0 : thresholdAmount(thresholds[SIGNALS[name] ?? ''], amount);
+    const signal = name === 'pids' ? undefined : SIGNALS[name];
+    let kept = signal === undefined ? 0 : thresholdAmount(thresholds[signal], amount);
     for (const reserved of reservations) kept += amountOf(name, reserved[name]);
     if (name === 'memory') kept += hugePages;
     return [name, kept === 0 ? capacity[name] : formatAmount(name, Math.max(0, amount - kept))];

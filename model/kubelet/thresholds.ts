@@ -1,6 +1,7 @@
 // Which eviction thresholds a node has crossed. Upstream: thresholdsMet in pkg/kubelet/eviction/helpers.go.
 // Pressure is the machine's state, which no eviction relieves, or comes from what its pods say that they use.
 import { Annotation } from '../objects/annotations.ts';
+import { present } from '../objects/assert.ts';
 import { behavioursOf } from '../objects/behaviour.ts';
 import { type Pressure, PRESSURES } from '../objects/node.ts';
 import type { Pod } from '../objects/pod.ts';
@@ -59,7 +60,7 @@ export function thresholdsMet({ machine, metSince }: KubeletMemory, { eviction }
     const isForced = isUnder(machine, pressure);
     const left = unused(machine, resource);
     if (!isForced && left === Infinity) continue;
-    const signal = SIGNALS[resource] ?? '';
+    const signal = present(SIGNALS[resource], 'an eviction signal for each pressure');
     const amount = (pairs: Pairs): number =>
       thresholdAmount(pairs[signal], amountsOf(machine.node.status?.capacity)[resource] ?? 0);
     const hard = amount(eviction.hard);

@@ -59,8 +59,9 @@ function* resolve(pod: Pod, storage: StorageUse, hasRun: boolean): Reconcile<str
   for (const key of claimKeysOf(pod)) {
     const claim = orRetry(yield* api.get(CLAIM, key));
     if (isAssumed(claim)) continue;
-    if (claim.status?.phase !== 'Bound' || (isTerminating(claim) && !hasRun)) throw new Retry();
-    const volume = orRetry(yield* api.get(VOLUME, claim.spec.volumeName ?? ''));
+    const { volumeName } = claim.spec;
+    if (claim.status?.phase !== 'Bound' || !volumeName || (isTerminating(claim) && !hasRun)) throw new Retry();
+    const volume = orRetry(yield* api.get(VOLUME, volumeName));
     if (volume.spec.claimRef?.uid !== uidOf(claim)) throw new Retry();
     const { csi } = volume.spec;
     const driver = csi && storage === 'drivers' ? yield* api.get('CSIDriver', csi.driver) : undefined;

@@ -1,6 +1,6 @@
 // A simulation as kubectl would show it.
 import { whyNotReady } from '../../invariants/diagnosis/unready.ts';
-import { shortKey } from '../../invariants/wording.ts';
+import { plural, series, shortKey } from '../../invariants/wording.ts';
 import { listObjects } from '../../model/apiserver/store.ts';
 import { commands, type Command } from '../../model/environment/operations/kubectl.ts';
 import type { World } from '../../model/environment/world.ts';
@@ -10,9 +10,9 @@ import { type ApiObject, findCondition, isTerminating, keyOf } from '../../model
 import { formatDuration } from '../../model/objects/time.ts';
 import { redact } from '../../run/redaction.ts';
 import { labelled } from '../input-text.ts';
-import { count, groupBy, series } from '../phrases.ts';
 import type { Terminal } from '../terminal.ts';
 import { cellsOf, headerOf, TABLED_KINDS } from '../../model/kinds/columns/index.ts';
+import { groupBy } from '../group-by.ts';
 import type { Simulation, Watch } from './simulation.ts';
 
 function sorted(world: World, kind: string): ApiObject[] {
@@ -99,7 +99,7 @@ export function remarksText(terminal: Terminal, simulation: Simulation): string[
   const { outcome, world, steps, failedOperations, loops, crashes } = simulation;
   const { style } = terminal;
   const elapsed = world.now - world.config.scenario.start;
-  const when = `after ${count(steps, 'step')}${elapsed > 0 ? ` and ${formatDuration(elapsed)} of cluster time` : ''}`;
+  const when = `after ${plural(steps, 'step')}${elapsed > 0 ? ` and ${formatDuration(elapsed)} of cluster time` : ''}`;
   const ending = {
     rest: [],
     livelock: terminal.hanging(style.red.bold('✗ The cluster never comes to rest. '), `This is how it stood ${when}.`),

@@ -1,8 +1,7 @@
 // The page around a story: one file that loads nothing, and runs no script or style but its own.
 import { createHash } from 'node:crypto';
-import { describeId } from '../../invariants/wording.ts';
+import { describeId, plural } from '../../invariants/wording.ts';
 import { escapeMarkup as text } from '../markup.ts';
-import { count } from '../phrases.ts';
 import type { Story } from '../story.ts';
 import { printable } from '../terminal.ts';
 import type { Assets } from './assets.ts';
@@ -31,7 +30,7 @@ function outcomeOf({ verdict, finding, steps, lap }: Story): readonly [tone: str
   if (verdict !== 'reproduced') return ['unsure', 'could not be replayed to its end'];
   const how = {
     safety: `broken at step ${steps.length}`,
-    stuck: `still wrong at rest, after ${count(steps.length, 'step')}`,
+    stuck: `still wrong at rest, after ${plural(steps.length, 'step')}`,
     livelock: `a loop without end${lap ? `, from step ${lap.from}` : ''}`,
   }[finding.kind];
   return finding.accepted ? ['unsure', `${how} (accepted)`] : ['bad', how];

@@ -1,5 +1,5 @@
 // Follows each object through a replay: its versions in the store, and the one that each component's caches hold.
-import { shortKey } from '../../invariants/wording.ts';
+import { plural, series, shortKey } from '../../invariants/wording.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { matchesFilter } from '../../model/apiserver/watch.ts';
 import { isRemoval } from '../../model/client/informer.ts';
@@ -9,7 +9,7 @@ import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Finding } from '../../run/finding.ts';
 import { TABLED_KINDS } from '../../model/kinds/columns/index.ts';
-import { count, groupBy, series } from '../phrases.ts';
+import { groupBy } from '../group-by.ts';
 import { type Cache, HeldCaches } from './held.ts';
 import {
   ABSENT,
@@ -50,7 +50,7 @@ function lagOf(informers: readonly Cache[]): string {
   const broken = informers.find((informer) => informer.broken);
   const behind = informers.reduce((sum, { pending }) => sum + (pending?.length ?? 0), 0);
   if (broken) return `${broken.kind.replace(/\..*/, '')} watch broken`;
-  return behind > 0 ? `${count(behind, 'event')} behind` : '';
+  return behind > 0 ? `${plural(behind, 'event')} behind` : '';
 }
 
 export class ObjectLog {
@@ -166,13 +166,13 @@ export class ObjectLog {
     const known = entry.indexes.get(`${uid} ${resourceVersion}`);
     if (known !== undefined) return known;
     const previous = entry.latest?.metadata.uid === uid ? entry.latest : undefined;
-    const life = (entry.versions.at(-1)?.life ?? 0) + (previous ? 0 : 1);
+    const incarnation = (entry.versions.at(-1)?.incarnation ?? 0) + (previous ? 0 : 1);
     const changes = changedFields(previous, object).map((change) => this.fields.indexOf(change));
     const node = (object as Partial<Pod>).spec?.nodeName;
     if (node) entry.nodes.add(node);
     entry.latest = object;
     entry.indexes.set(`${uid} ${resourceVersion}`, entry.versions.length);
-    return entry.versions.push({ summary: summaryOf(object), life, changes }) - 1;
+    return entry.versions.push({ summary: summaryOf(object), incarnation, changes }) - 1;
   }
 
   private look({ store, watchers }: World, step: number, entry: Entry, isUntouched: boolean): void {

@@ -1,5 +1,5 @@
 // The first view of a check's page: the verdict, each finding, the availability table and the coverage. It needs no script.
-import { describeId, shortKey } from '../../invariants/wording.ts';
+import { describeId, formatNumber, plural, series, shortKey } from '../../invariants/wording.ts';
 import { formatPlace } from '../../manifests/input-error.ts';
 import { splitId } from '../../model/objects/kinds.ts';
 import { AVAILABILITY_LEGEND, availabilityCell, availabilityTable, unbacked } from '../availability.ts';
@@ -9,7 +9,6 @@ import { coverageText, verdictText } from '../check-text.ts';
 import { inputText, labelled } from '../input-text.ts';
 import { locate } from '../location.ts';
 import { escapeMarkup as text } from '../markup.ts';
-import { count, formatNumber, series } from '../phrases.ts';
 import type { CheckResult } from '../result.ts';
 import type { Story } from '../story.ts';
 import { PLAIN, Terminal } from '../terminal.ts';
@@ -48,7 +47,7 @@ function findingCard({ loaded }: CheckReport, { trace, path }: Failure, story: S
     path !== undefined && `<p><b>Replay:</b> <code>${text(replayCommand(path, story))}</code></p>`,
     story.steps.length > 0 && `<details><summary>The story in short</summary>${listing(steps)}</details>`,
     number &&
-      `<p><a id="open-${number}" href="#finding=${number}">Step through its ${count(story.steps.length, 'step')}</a></p>`,
+      `<p><a id="open-${number}" href="#finding=${number}">Step through its ${plural(story.steps.length, 'step')}</a></p>`,
     '</article>',
   ]
     .filter(Boolean)
@@ -86,7 +85,7 @@ function coverageSection({ coverage, excused }: CheckResult): string[] {
       untried.length > 0 ? ['unsure', untried.join(', ')] : '–',
     ]);
   const lacking = coverage.filter(({ untried }) => untried.length > 0).length;
-  const summary = `${count(rows.length, 'workload')}, of which ${formatNumber(lacking)} did not meet every fault that applies`;
+  const summary = `${plural(rows.length, 'workload')}, of which ${formatNumber(lacking)} did not meet every fault that applies`;
   const workloads = table(['workload', 'faults that struck it', 'faults that did not'], rows);
   const excuses = table(
     ['property', 'not reported for want of', 'runs'],

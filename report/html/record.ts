@@ -1,12 +1,12 @@
 // Replays a trace, and keeps beside its story all that the page draws.
-import { shortKey } from '../../invariants/wording.ts';
+import { plural, shortKey } from '../../invariants/wording.ts';
 import type { Fact } from '../../model/client/facts.ts';
 import { keyOf, type ApiObject } from '../../model/objects/meta.ts';
 import { formatDuration } from '../../model/objects/time.ts';
 import { redact } from '../../run/redaction.ts';
 import type { ReplayOptions } from '../../traces/replay.ts';
 import type { Trace } from '../../traces/trace.ts';
-import { count, groupBy } from '../phrases.ts';
+import { groupBy } from '../group-by.ts';
 import { type Story, type StoryStep, tellStory } from '../story.ts';
 import { API_SERVER, arrowOf, inLaneOrder } from '../traffic.ts';
 import { actorName } from '../wording/remark.ts';
@@ -31,7 +31,7 @@ function foldsOf({ passages, steps, lap }: Story): Fold[] {
       const told = summaries.get(from);
       const to = told?.to ?? (lap && from < lap.from ? Math.min(next, lap.from) : next) - 1;
       const summary = told && told.summary !== 'routine steps' ? ` (${told.summary})` : '';
-      folds.push({ from, to, summary: count(to - from + 1, summary ? 'step' : 'routine step') + summary });
+      folds.push({ from, to, summary: plural(to - from + 1, summary ? 'step' : 'routine step') + summary });
       from = to + 1;
     }
     from = next + 1;
@@ -51,7 +51,7 @@ function requestsIn(facts: readonly Fact[]): string[] {
     return `${asked} → ${answer}${fate === 'reply-lost' ? ', and the reply is lost' : ''}`;
   });
   const more = lines.length - MOST_REQUESTS;
-  return more > 1 ? [...lines.slice(0, MOST_REQUESTS), `and ${count(more, 'more request')}`] : lines;
+  return more > 1 ? [...lines.slice(0, MOST_REQUESTS), `and ${plural(more, 'more request')}`] : lines;
 }
 
 function cacheNews(facts: readonly Fact[]): string | undefined {
@@ -60,7 +60,7 @@ function cacheNews(facts: readonly Fact[]): string | undefined {
     if (fact.type === 'started') return `The ${actorName(fact.process)} lists again, and its caches start from that.`;
     if (fact.type !== 'relisted') return [];
     const { process, kind, deltas } = fact;
-    return `The ${actorName(process)} lists every ${kind} again, which queues ${count(deltas.length, 'change')} for its cache.`;
+    return `The ${actorName(process)} lists every ${kind} again, which queues ${plural(deltas.length, 'change')} for its cache.`;
   });
   return sentences.slice(0, MOST_REQUESTS).join(' ') || undefined;
 }

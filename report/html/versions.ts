@@ -1,11 +1,12 @@
 // One version of an object, of any kind: in a few words, and as the fields that changed.
+import { plural } from '../../invariants/wording.ts';
 import { isRecord } from '../../model/objects/edit.ts';
 import { isKind, kindOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import { isReady } from '../../model/objects/pod.ts';
 import { cellsOf, headerOf, TABLED_KINDS } from '../../model/kinds/columns/index.ts';
 import { podStatus } from '../../model/kinds/columns/pod-status.ts';
-import { clip, count } from '../phrases.ts';
+import { clip } from '../clip.ts';
 import type { FieldChange } from './page/data.ts';
 
 const MOST_FIELDS = 80;
@@ -48,7 +49,7 @@ export function changedFields(previous: ApiObject | undefined, next: ApiObject):
   const isMetadata = ([path]: FieldChange): number => Number(path.startsWith('metadata.'));
   const fields = (telling.length > 0 ? telling : all).sort((a, b) => isMetadata(a) - isMetadata(b));
   if (fields.length <= MOST_FIELDS) return fields;
-  return [...fields.slice(0, MOST_FIELDS), ['…', null, `and ${count(fields.length - MOST_FIELDS, 'more field')}`]];
+  return [...fields.slice(0, MOST_FIELDS), ['…', null, `and ${plural(fields.length - MOST_FIELDS, 'more field')}`]];
 }
 
 function columnFacts(object: ApiObject): string[] {

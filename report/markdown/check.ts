@@ -1,17 +1,17 @@
 // A check in GitHub's Markdown: the verdict, each failure, and what the search covered.
+import { plural } from '../../invariants/wording.ts';
 import { type CheckReport, WHY_INCONCLUSIVE } from '../check-report.ts';
 import { checkText } from '../check-text.ts';
 import { locate } from '../location.ts';
-import { count } from '../phrases.ts';
 import type { Story } from '../story.ts';
 import { listing, LONGEST_DOCUMENT, storyMarkdown, WRAPPED } from './story.ts';
 
 function verdictOf({ result, failures }: CheckReport): string[] {
   const accepted = failures.filter(({ trace }) => trace.finding.accepted).length;
-  const beside = accepted > 0 ? `, beside ${count(accepted, 'accepted finding')}` : '';
+  const beside = accepted > 0 ? `, beside ${plural(accepted, 'accepted finding')}` : '';
   if (result.inconclusive) return [`## ❓ kubeweave: inconclusive${beside}`, WHY_INCONCLUSIVE[result.inconclusive]];
   if (result.verdict === 'pass') return [`## ✅ kubeweave: no violation found${beside}`];
-  return [`## ❌ kubeweave: ${count(failures.length - accepted, 'violation')}${beside}`];
+  return [`## ❌ kubeweave: ${plural(failures.length - accepted, 'violation')}${beside}`];
 }
 
 /** It fits in one comment: every failure's heading comes before any failure's diagram. */
@@ -38,6 +38,6 @@ export function checkMarkdown(report: CheckReport, stories: readonly Story[], ve
     });
   const cut = stories.length - sections.length;
   const rest =
-    cut > 0 ? [`There is no room here for ${count(cut, 'more finding')}. \`--format text\` has them all.`] : [];
+    cut > 0 ? [`There is no room here for ${plural(cut, 'more finding')}. \`--format text\` has them all.`] : [];
   return `${[...opening, ...sections, ...rest, ...closing].join('\n\n')}\n`;
 }

@@ -1,5 +1,5 @@
 // Users' text in GitHub's Markdown.
-import { clip } from '../phrases.ts';
+import { clip } from '../clip.ts';
 import { printable } from '../terminal.ts';
 
 /** For the middle of a line. GitHub finds mentions and references after unescaping, so a zero-width space parts those. */

@@ -1,6 +1,6 @@
 // A story as a Mermaid sequence diagram.
+import { clip } from '../clip.ts';
 import type { Passage } from '../folding.ts';
-import { clip } from '../phrases.ts';
 import type { Story, StoryStep } from '../story.ts';
 import { printable, Terminal } from '../terminal.ts';
 import { API_SERVER, arrowOf, inLaneOrder } from '../traffic.ts';

@@ -1,8 +1,8 @@
 // A story in GitHub's Markdown, for issues and pull requests.
-import { describeId } from '../../invariants/wording.ts';
+import { describeId, plural } from '../../invariants/wording.ts';
 import { formatPlace } from '../../manifests/input-error.ts';
 import { replayCommand } from '../check-report.ts';
-import { clip, count } from '../phrases.ts';
+import { clip } from '../clip.ts';
 import type { Story } from '../story.ts';
 import { Terminal } from '../terminal.ts';
 import { stepsText, type StoryTextOptions } from '../text.ts';
@@ -20,7 +20,7 @@ export function listing(lines: readonly string[], longest = LONGEST_LISTING): st
   let room = longest;
   const kept = lines.map((line) => clip(line, 500)).filter((line) => (room -= line.length + 1) > 0);
   const cut = lines.length - kept.length;
-  return codeBlock('text', cut > 0 ? [...kept, `… and ${count(cut, 'more line')}; --format text has them all`] : kept);
+  return codeBlock('text', cut > 0 ? [...kept, `… and ${plural(cut, 'more line')}; --format text has them all`] : kept);
 }
 
 function title({ verdict, finding }: Story): string {

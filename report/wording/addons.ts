@@ -1,6 +1,6 @@
 // Why a node autoscaler adds or removes a node.
+import { plural } from '../../invariants/wording.ts';
 import { idOf } from '../../model/objects/kinds.ts';
-import { count } from '../phrases.ts';
 import { nameOf, Weight, type Wording } from './remark.ts';
 
 export const addonWording: Wording = {
@@ -10,7 +10,7 @@ export const addonWording: Wording = {
     about: [idOf(pod), idOf(node)],
   }),
   'node-unneeded': ({ node, pods }) => ({
-    text: `decides to remove ${node}, ${pods.length > 0 ? `whose ${count(pods.length, 'pod')} would fit elsewhere` : 'which is empty'}`,
+    text: `decides to remove ${node}, ${pods.length > 0 ? `whose ${plural(pods.length, 'pod')} would fit elsewhere` : 'which is empty'}`,
     weight: Weight.key,
     about: [`Node/${node}`, ...pods.map(idOf)],
   }),

@@ -122,7 +122,7 @@ export const apiServerWording: Wording = {
         weight: Weight.key,
         about: [],
       };
-    // A delete without a grace period marks the object and removes it, which is one deed to a reader.
+    // A delete without a grace period marks the object and removes it, which is one change to a reader.
     const writes = scene.facts.flatMap((fact) =>
       fact.type === 'write' && fact.change.kind === kind && fact.change.key === key ? fact.change : [],
     );

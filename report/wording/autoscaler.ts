@@ -1,11 +1,11 @@
 // What an autoscaler sees, and what it makes of that.
 import { describeObstacle } from '../../invariants/autoscaler/autoscaler-active.ts';
+import { plural } from '../../invariants/wording.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import type { Allowed } from '../../model/controllers/autoscaler/behavior.ts';
 import { formatMetric } from '../../model/kinds/horizontal-pod-autoscaler.ts';
 import { resourceSourceOf, scaleTargetOf } from '../../model/objects/autoscaling.ts';
 import { idOf } from '../../model/objects/kinds.ts';
-import { count } from '../phrases.ts';
 import { nameOfId, Weight, type Wording } from './remark.ts';
 
 const HELD: Readonly<Record<NonNullable<Allowed['limit'] | Allowed['stabilized']>, string>> = {
@@ -20,7 +20,7 @@ const HELD: Readonly<Record<NonNullable<Allowed['limit'] | Allowed['stabilized']
 function reasoning({ autoscaler, from, to, recommendation, allowed }: FactOf<'autoscaler-decided'>): string {
   const { minReplicas, maxReplicas, metrics } = autoscaler.spec;
   const target = nameOfId(scaleTargetOf(autoscaler).id);
-  if (!recommendation) return `finds ${target} at ${count(from, 'replica')}, outside ${minReplicas} to ${maxReplicas}`;
+  if (!recommendation) return `finds ${target} at ${plural(from, 'replica')}, outside ${minReplicas} to ${maxReplicas}`;
   const source = resourceSourceOf(recommendation.metric);
   const status = recommendation.metrics?.[metrics.indexOf(recommendation.metric)];
   const { current } = status?.resource ?? status?.containerResource ?? {};
@@ -28,7 +28,7 @@ function reasoning({ autoscaler, from, to, recommendation, allowed }: FactOf<'au
     ? `${source.name} at ${formatMetric(current)} (target ${formatMetric(source.target)})`
     : 'no change';
   const held = allowed?.limit ?? allowed?.stabilized;
-  const wants = `finds ${reading} in ${target}, and wants ${count(recommendation.replicas, 'replica')}`;
+  const wants = `finds ${reading} in ${target}, and wants ${plural(recommendation.replicas, 'replica')}`;
   return held ? `${wants}, which ${HELD[held]} makes ${to}` : wants;
 }
 

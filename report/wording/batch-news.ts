@@ -1,15 +1,15 @@
 // What a change to the status of a Job or a CronJob means.
+import { plural, series } from '../../invariants/wording.ts';
 import { type CronJob, type Job, uncountedPods } from '../../model/objects/batch.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { count, series } from '../phrases.ts';
 import { nameOf, type News, Weight } from './remark.ts';
 
 function jobNews(previous: Job, next: Job): News | undefined {
   const name = nameOf(next);
   const noted = uncountedPods(next).filter((uid) => !uncountedPods(previous).includes(uid));
   if (noted.length > 0) {
-    const pods = count(noted.length, 'finished pod');
+    const pods = plural(noted.length, 'finished pod');
     return {
       did: `notes ${pods} for counting in the status of ${name}`,
       seen: `${name} with ${pods} to count`,
@@ -18,7 +18,7 @@ function jobNews(previous: Job, next: Job): News | undefined {
   }
   const raised = (['succeeded', 'failed'] as const)
     .filter((field) => (next.status?.[field] ?? 0) !== (previous.status?.[field] ?? 0))
-    .map((field) => count(next.status?.[field] ?? 0, `${field} pod`));
+    .map((field) => plural(next.status?.[field] ?? 0, `${field} pod`));
   if (raised.length === 0) return undefined;
   return { did: `counts ${series(raised)} for ${name}`, seen: `${name} with ${series(raised)}`, weight: Weight.minor };
 }

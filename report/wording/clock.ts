@@ -1,6 +1,6 @@
 // Time, and the phases of a run's ending.
+import { series } from '../../invariants/wording.ts';
 import { formatDuration, MINUTE, SECOND } from '../../model/objects/time.ts';
-import { series } from '../phrases.ts';
 import { actorName, Weight, type Wording } from './remark.ts';
 
 export const clockWording: Wording = {

@@ -1,8 +1,8 @@
 // What the controller manager's controllers decide, beyond what their writes show.
+import { plural, series } from '../../invariants/wording.ts';
 import type { CollectionCause } from '../../model/controllers/pod-garbage-collector.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { formatDuration } from '../../model/objects/time.ts';
-import { count, series } from '../phrases.ts';
 import { nameOf, nameOfId, Weight, type Wording } from './remark.ts';
 
 const COLLECTED: Readonly<Record<CollectionCause, string>> = {
@@ -53,8 +53,8 @@ export const controllerWording: Wording = {
   }),
   'expectations-unmet'({ kind, key, creates, deletes }) {
     const awaited = [
-      ...(creates > 0 ? [count(creates, 'create')] : []),
-      ...(deletes > 0 ? [count(deletes, 'delete')] : []),
+      ...(creates > 0 ? [plural(creates, 'create')] : []),
+      ...(deletes > 0 ? [plural(deletes, 'delete')] : []),
     ];
     return {
       text: `leaves the pods of ${nameOfId(`${kind}/${key}`)} alone, as it has yet to see ${series(awaited)} of its own`,

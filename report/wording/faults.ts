@@ -1,17 +1,18 @@
 // Faults, and their ends.
-import type { Action } from '../../model/client/actions.ts';
+import type { Action, FaultId } from '../../model/client/actions.ts';
+import { splitPointer } from '../../model/objects/json-pointer.ts';
 import { nameOfId, type Remark, Weight, type Wording } from './remark.ts';
 
 type Phrase = (subject: string, choice?: string) => string;
 
 const editPhrase: Phrase = (object, choice = '') => {
   const [pointer = '', value] = choice.split(/=(.*)/s);
-  const field = pointer.slice(1).replaceAll('/', '.').replaceAll('~1', '/');
+  const field = splitPointer(pointer).join('.');
   return value === undefined ? `removes ${field} of ${object}` : `sets ${field} of ${object} to ${value}`;
 };
 
-/** By fault id. One that maps to nothing is told by the facts that follow it. */
-const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
+/** A fault that maps to nothing is told by the facts that follow it. */
+const INJECTED: Readonly<Record<FaultId, Phrase | undefined>> = {
   'watch-break': undefined,
   'request-fails': undefined,
   'reply-lost': undefined,
@@ -19,6 +20,7 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   'pod-crash': undefined,
   'node-pressure': undefined,
   'node-loss': undefined,
+  'node-shutdown': undefined,
   'node-partition': undefined,
   'node-delete': undefined,
   'zone-loss': (zone) => `${zone.replace('Zone', 'zone')} loses power`,
@@ -37,35 +39,19 @@ const INJECTED: Readonly<Record<string, Phrase | undefined>> = {
   drain: (node) => `starts to drain ${node}`,
 };
 
-const HEALED: Readonly<Record<string, Phrase | undefined>> = {
-  'node-pressure': undefined,
-  'node-loss': undefined,
-  'node-partition': undefined,
-  'node-delete': undefined,
-  'zone-loss': undefined,
-  'leader-pause': undefined,
-  drain: (node) => `is done with the maintenance of ${node}`,
-};
-
 function remark(action: Action, phrase: Phrase): Remark {
   const id = action.subject === undefined ? undefined : `${action.kind ?? 'Node'}/${action.subject}`;
   return { text: phrase(id ? nameOfId(id) : '', action.choice), weight: Weight.key, about: id ? [id] : [] };
-}
-
-/** A fault that the table lacks is still named. */
-function phraseOf(table: typeof INJECTED, { verb }: Action, preface: string): Phrase | undefined {
-  return verb in table ? table[verb] : (subject) => `${preface} ${verb} ${subject}`.trim();
 }
 
 export const faultWording: Wording = {
   fault({ action }, { world }) {
     if (action.verb === 'restart' && world.elections?.has(action.actor))
       return remark(action, () => 'crashes, and leaves its Lease to run out');
-    const phrase = phraseOf(INJECTED, action, 'meets the fault');
+    const phrase = INJECTED[action.verb];
     return phrase && remark(action, phrase);
   },
-  healed({ action }) {
-    const phrase = phraseOf(HEALED, action, 'recovers from');
-    return phrase && remark(action, phrase);
-  },
+  // The end of any other fault is told by the facts that follow it.
+  healed: ({ action }) =>
+    action.verb === 'drain' ? remark(action, (node) => `is done with the maintenance of ${node}`) : undefined,
 };

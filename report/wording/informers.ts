@@ -1,8 +1,8 @@
 // Watches, caches and the processes that hold them.
+import { plural, series } from '../../invariants/wording.ts';
 import { type Delta, isRemoval } from '../../model/client/informer.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { getObject } from '../../model/apiserver/store.ts';
-import { count, series } from '../phrases.ts';
 import { objectNews } from './object-news.ts';
 import { comesUp, nameOf, type News, Weight, type Wording } from './remark.ts';
 
@@ -17,7 +17,7 @@ export function newsOf(delta: Delta, previous: ApiObject | undefined): Pick<News
 }
 
 function eventsFor(deltas: readonly Delta[]): string {
-  return `${count(deltas.length, 'event')} for ${series([...new Set(deltas.map(({ object }) => nameOf(object)))], 2)}`;
+  return `${plural(deltas.length, 'event')} for ${series([...new Set(deltas.map(({ object }) => nameOf(object)))], 2)}`;
 }
 
 function idsOf(kind: string, deltas: readonly Delta[]): string[] {

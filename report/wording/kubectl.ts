@@ -1,11 +1,11 @@
 // The user's own lines.
+import { series } from '../../invariants/wording.ts';
 import { describeRefusal } from '../../manifests/lines/refusals.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import type { DrainProblem, Objection } from '../../model/environment/operations/drain.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { formatDuration } from '../../model/objects/time.ts';
-import { series } from '../phrases.ts';
 import { nameOf, nameOfId, Weight, withoutPeriod, type Wording } from './remark.ts';
 
 export function describeFailedOperation({ object, refusal }: FactOf<'operation-failed'>): string {

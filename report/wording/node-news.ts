@@ -1,7 +1,7 @@
 // What a change to a Node means.
+import { plural, series } from '../../invariants/wording.ts';
 import { findCondition } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
-import { count, series } from '../phrases.ts';
 import { type News, Weight } from './remark.ts';
 
 function taintsOnlyOn(node: Node, other: Node): string[] {
@@ -57,7 +57,7 @@ export function nodeNews(previous: Node | undefined, next: Node | undefined): Ne
   ] as const) {
     const before = previous.status?.[field]?.length ?? 0;
     const after = next.status?.[field]?.length ?? 0;
-    const volumes = `${count(after, 'volume')} ${state}`;
+    const volumes = `${plural(after, 'volume')} ${state}`;
     if (before !== after) return news(`reports ${volumes} on ${name}`, `with ${volumes}`, Weight.routine);
   }
   return undefined;

@@ -1,4 +1,5 @@
 // What a change to any object means.
+import { plural, series } from '../../invariants/wording.ts';
 import { replicasOf } from '../../model/objects/apps.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
@@ -11,7 +12,6 @@ import {
 } from '../../model/objects/meta.ts';
 import type { Node } from '../../model/objects/node.ts';
 import type { Pod } from '../../model/objects/pod.ts';
-import { count, series } from '../phrases.ts';
 import { batchNews } from './batch-news.ts';
 import { nodeNews } from './node-news.ts';
 import { podNews } from './pod-news.ts';
@@ -41,7 +41,7 @@ function statusNews(previous: ApiObject, next: ApiObject): News {
   }
   if (isKind(next, 'PodDisruptionBudget') && before.disruptionsAllowed !== after.disruptionsAllowed) {
     const { disruptionsAllowed = 0, currentHealthy = 0, desiredHealthy = 0 } = next.status ?? {};
-    const state = `${count(disruptionsAllowed, 'disruption')} (${currentHealthy} healthy, ${desiredHealthy} needed)`;
+    const state = `${plural(disruptionsAllowed, 'disruption')} (${currentHealthy} healthy, ${desiredHealthy} needed)`;
     return { did: `leaves ${name} allowing ${state}`, seen: `${name} allowing ${state}`, weight: Weight.notable };
   }
   const ofBatch = batchNews(previous, next);
@@ -110,7 +110,7 @@ export function objectNews(previous: ApiObject | undefined, next: ApiObject | un
   if (!next) return { did: `deletes ${name}`, seen: `${name} gone`, weight };
   const replicas = replicasOf(next);
   return {
-    did: `creates ${name}${replicas === undefined ? '' : ` with ${count(replicas, 'replica')}`}`,
+    did: `creates ${name}${replicas === undefined ? '' : ` with ${plural(replicas, 'replica')}`}`,
     seen: `the new ${name}`,
     weight,
   };

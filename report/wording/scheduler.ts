@@ -1,5 +1,6 @@
 // The scheduler's cache and queues.
 import { isSchedulerWatch, schedulerMemory } from '../../invariants/scheduler/scheduler-view.ts';
+import { series } from '../../invariants/wording.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import { idOf } from '../../model/objects/kinds.ts';
@@ -8,7 +9,6 @@ import { tolerates } from '../../model/objects/taints.ts';
 import { formatDuration } from '../../model/objects/time.ts';
 import type { Charge, ForgetCause, ReleaseCause } from '../../model/scheduler/facts.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
-import { series } from '../phrases.ts';
 import { nameOf, type Remark, type Scene, Weight, withoutPeriod, type Wording } from './remark.ts';
 
 function charged({ pod, node }: Pick<Charge, 'pod' | 'node'>, text: string, weight: Weight): Remark {

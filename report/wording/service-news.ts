@@ -1,9 +1,9 @@
 // What a change to a Service's endpoints means. It is shown only when the finding is about them.
+import { plural } from '../../invariants/wording.ts';
 import { CLEANUP_FINALIZER } from '../../model/controllers/cloud/load-balancers.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, hasFinalizer } from '../../model/objects/meta.ts';
 import type { Endpoints, EndpointSlice } from '../../model/objects/service.ts';
-import { count } from '../phrases.ts';
 import { nameOf, type News, Weight } from './remark.ts';
 
 /** `1 ready address and 2 not ready`. */
@@ -16,7 +16,7 @@ export function describeAddresses(object: Endpoints | EndpointSlice): string {
         ])
       : (object.endpoints ?? []).map(({ conditions }) => conditions?.ready !== false);
   const ready = readiness.filter(Boolean).length;
-  return `${count(ready, 'ready pod')}${ready < readiness.length ? ` and ${readiness.length - ready} not ready` : ''}`;
+  return `${plural(ready, 'ready pod')}${ready < readiness.length ? ` and ${readiness.length - ready} not ready` : ''}`;
 }
 
 function finalizerNews(previous: ApiObject, next: ApiObject): News | undefined {

@@ -1,9 +1,9 @@
 // What the controllers of Services decide, beyond what their writes show.
+import { plural } from '../../invariants/wording.ts';
 import { getObject } from '../../model/apiserver/store.ts';
 import type { LoadBalancer, Route } from '../../model/client/cloud.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
-import { count } from '../phrases.ts';
 import { nameOf, nameOfId, type Remark, Weight, type Wording } from './remark.ts';
 import { describeAddresses } from './service-news.ts';
 
@@ -16,7 +16,7 @@ function cloudNews(previous: ApiObject | undefined, next: ApiObject | undefined)
     return { text: `${verb} the cloud's route for ${spec.range} to ${spec.node}`, weight: Weight.minor, about };
   }
   const service = `Service/${spec.service}`;
-  const text = `${verb} the load balancer of ${nameOfId(service)}${next ? `, with ${count(spec.nodes.length, 'node')}` : ''}`;
+  const text = `${verb} the load balancer of ${nameOfId(service)}${next ? `, with ${plural(spec.nodes.length, 'node')}` : ''}`;
   return { text, weight: Weight.minor, about: [idOf(resource), service] };
 }
 

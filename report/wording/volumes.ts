@@ -1,4 +1,5 @@
 // Claims, volumes and their attachments. What every claim goes through shows only if the finding concerns it.
+import { series } from '../../invariants/wording.ts';
 import { isKind } from '../../model/objects/kinds.ts';
 import { type ApiObject, isTerminating } from '../../model/objects/meta.ts';
 import {
@@ -9,7 +10,6 @@ import {
   VOLUME,
   type VolumeAttachment,
 } from '../../model/objects/storage.ts';
-import { series } from '../phrases.ts';
 import { nameOf, nameOfId, type News, Weight, type Wording } from './remark.ts';
 
 const news = (did: string, seen: string, weight: Weight = Weight.routine): News => ({ did, seen, weight });

@@ -18,7 +18,7 @@ import {
 import type { Addon } from '../addon.ts';
 import { nodeAutoscaler, type Provider, provisionTime } from './controller.ts';
 
-export const CLUSTER_AUTOSCALER = 'cluster-autoscaler';
+const CLUSTER_AUTOSCALER = 'cluster-autoscaler';
 const TAINT = 'ToBeDeletedByClusterAutoscaler';
 const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
 const SCALE_DOWN_DISABLED = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';

@@ -15,7 +15,7 @@ import type { Addon } from '../addon.ts';
 import { nodeAutoscaler, type Provider, provisionTime } from './controller.ts';
 import { daemonsFor } from './trial.ts';
 
-export const KARPENTER = 'karpenter';
+const KARPENTER = 'karpenter';
 const POOL_LABEL = 'karpenter.sh/nodepool';
 const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 /** It looks again after this long before it acts on a node. */

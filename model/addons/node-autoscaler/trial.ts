@@ -1,27 +1,17 @@
 // Tries placements out with the scheduler's own filters, as both node autoscalers do.
 import type { Context } from '../../client/context.ts';
-import { type ApiObject, keyOf } from '../../objects/meta.ts';
+import { keyOf } from '../../objects/meta.ts';
 import type { Node } from '../../objects/node.ts';
-import { isTerminal, type Pod } from '../../objects/pod.ts';
+import type { Pod } from '../../objects/pod.ts';
 import { matchesNodeAffinity } from '../../objects/selectors.ts';
 import { blockingTaint } from '../../objects/taints.ts';
 import { findFeasibleNodes } from '../../scheduler/feasibility.ts';
-import { charge, createSnapshot, refund, removeNode, setNode, type Snapshot } from '../../scheduler/snapshot.ts';
-import { createStorage, VIEWED_KINDS } from '../../scheduler/storage.ts';
+import { listedSnapshot } from '../../scheduler/listed-snapshot.ts';
+import { charge, refund, removeNode, setNode, type Snapshot } from '../../scheduler/snapshot.ts';
 
 /** The cluster as the caches show it. */
 export function snapshotOf(context: Context<unknown>): Snapshot {
-  const storage = context.count('PersistentVolumeClaim') > 0 ? createStorage() : undefined;
-  for (const kind of VIEWED_KINDS) {
-    const table: Map<string, ApiObject> | undefined = storage?.[kind];
-    if (table) for (const object of context.list(kind)) table.set(keyOf(object), object);
-  }
-  const snapshot = createSnapshot(storage);
-  for (const node of context.list('Node')) setNode(snapshot, node);
-  for (const { metadata } of context.list('Namespace')) snapshot.namespaces.set(metadata.name, metadata.labels);
-  for (const pod of context.list('Pod'))
-    if (pod.spec.nodeName && !isTerminal(pod)) charge(snapshot, pod, pod.spec.nodeName);
-  return snapshot;
+  return listedSnapshot(context, context.count('PersistentVolumeClaim') > 0);
 }
 
 /** Charges the pod to a node that can take it. Returns whether there is one. */

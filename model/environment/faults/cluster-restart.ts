@@ -5,7 +5,7 @@ import { keyOf } from '../../objects/meta.ts';
 import { isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
 import { inFocus } from '../focus.ts';
 import { cutPower, restorePower } from '../machines.ts';
-import type { World } from '../world.ts';
+import { machineOf, type World } from '../world.ts';
 import type { Fault } from './fault.ts';
 import { MACHINE, usableNodes } from './nodes.ts';
 
@@ -13,9 +13,9 @@ const LOST = {
   status: { phase: 'Failed', conditions: [{ type: 'DisruptionTarget', status: 'True', reason: 'DeletionByPodGC' }] },
 };
 
-function podsLost({ store, machines }: World): Pod[] {
-  return listObjects(store, 'Pod').filter(
-    (pod) => machines.get(pod.spec.nodeName ?? '')?.poweredOn && !isTerminal(pod) && !isMirror(pod),
+function podsLost(world: World): Pod[] {
+  return listObjects(world.store, 'Pod').filter(
+    (pod) => machineOf(world, pod)?.poweredOn && !isTerminal(pod) && !isMirror(pod),
   );
 }
 

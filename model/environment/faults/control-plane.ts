@@ -10,10 +10,11 @@ import { CONNECTION_RESET, isUserController } from '../../client/user-controller
 import type { WorkItem } from '../../client/work-queue.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import { kubeletName } from '../../kubelet/kubelet.ts';
+import { present } from '../../objects/assert.ts';
 import { crash, isBetweenLeaders } from '../election/election.ts';
 import { isKubectl } from '../operations/kubectl.ts';
 import { USER, type World } from '../world.ts';
-import type { Fault } from './fault.ts';
+import { type Fault, subjectOf } from './fault.ts';
 
 export const watchBreak: Fault<'watch-break'> = {
   id: 'watch-break',
@@ -43,8 +44,8 @@ export const watchBreak: Fault<'watch-break'> = {
     }
     return options;
   },
-  inject(world, { actor, kind = '', choice }) {
-    const informer = world.processes.get(actor)?.informers.get(kind);
+  inject(world, { actor, kind, choice }) {
+    const informer = world.processes.get(actor)?.informers.get(present(kind, 'the kind of a watch'));
     if (informer) breakWatch(world, informer, choice === 'queued' || choice === 'dropped' ? choice : 'lost');
   },
 };
@@ -120,8 +121,9 @@ function requestFault<Id extends 'request-fails' | 'reply-lost'>(
           ? { actor: item.workQueue.actor, verb: id, subject: item.key }
           : [],
       ),
-    inject(world, { actor, subject = '' }, choice) {
-      const item = world.workQueues.get(actor)?.items.get(subject);
+    inject(world, action, choice) {
+      const { actor } = action;
+      const item = world.workQueues.get(actor)?.items.get(subjectOf(action));
       if (!item) return;
       if (id === 'request-fails' && isUserController(actor)) failUsersRequest(world, item, choice);
       else commitRequest(world, item, choice, id);

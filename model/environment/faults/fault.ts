@@ -1,5 +1,8 @@
 import type { Choice, FaultAction, FaultId } from '../../client/actions.ts';
-import type { World } from '../world.ts';
+import { present } from '../../objects/assert.ts';
+import { kindOf } from '../../objects/kinds.ts';
+import { type ApiObject, keyOf } from '../../objects/meta.ts';
+import { USER, type World } from '../world.ts';
 
 /** The assumptions that a fault breaks by its kind. invariants/assumptions.ts says for which objects, and how long. */
 export type Breakable =
@@ -34,4 +37,19 @@ export interface Fault<Id extends string = FaultId> {
   /** Whether it may be undone before the ending, which undoes it in any case. By default it may. */
   canHeal?(world: World, action: FaultAction): boolean;
   heal?(world: World, action: FaultAction): void;
+}
+
+/** The user's fault against an object. */
+export function aimedAt(verb: FaultId, object: ApiObject, choice?: string): FaultAction {
+  return { actor: USER, verb, kind: kindOf(object), subject: keyOf(object), ...(choice && { choice }) };
+}
+
+/** For a fault whose every option has a subject. */
+export function subjectOf({ verb, subject }: FaultAction): string {
+  return present(subject, `a subject of the fault ${verb}`);
+}
+
+/** For a fault whose every option names an object. */
+export function objectOf(action: FaultAction): Readonly<{ kind: string; key: string }> {
+  return { kind: present(action.kind, `a kind for the fault ${action.verb}`), key: subjectOf(action) };
 }

@@ -8,7 +8,6 @@ import { type Machine, runningPods, sandboxId } from '../../kubelet/machine.ts';
 import { registrationOf } from '../../kubelet/node-status.ts';
 import { killContainers } from '../../kubelet/runtime.ts';
 import { ExitCode } from '../../objects/behaviour.ts';
-import { present } from '../../objects/assert.ts';
 import { keyOf } from '../../objects/meta.ts';
 import { type Node, PRESSURES } from '../../objects/node.ts';
 import { isTerminal } from '../../objects/pod.ts';
@@ -26,7 +25,7 @@ import {
 import { commands } from '../operations/kubectl.ts';
 import type { Operation } from '../operations/operation.ts';
 import { USER, type World } from '../world.ts';
-import type { Fault } from './fault.ts';
+import { type Fault, subjectOf } from './fault.ts';
 import { canStandIn, isUsable } from './operations.ts';
 
 /** The actor of what happens to a machine. */
@@ -55,7 +54,7 @@ function onMachine(
   act: (world: World, machine: Machine, action: FaultAction) => void,
 ): (world: World, action: FaultAction) => void {
   return (world, action) => {
-    const machine = world.machines.get(present(action.subject, "a node fault's node"));
+    const machine = world.machines.get(subjectOf(action));
     if (machine) act(world, machine, action);
   };
 }
@@ -99,7 +98,7 @@ export const nodeLoss: Fault<'node-loss'> = {
   inject: onMachine(cutPower),
   lasts: () => true,
   // A kubelet that starts would register a Node that the user has deleted meanwhile.
-  canHeal: (world, { subject = '' }) => getObject(world.store, 'Node', subject) !== undefined,
+  canHeal: (world, { subject }) => getObject(world.store, 'Node', subject) !== undefined,
   heal: onMachine((world, machine) => {
     if (getObject(world.store, 'Node', machine.name)) restorePower(world, machine);
   }),
@@ -183,7 +182,7 @@ export const nodeDelete: Fault<'node-delete'> = {
     if (choice === 'returns') register(world, machine);
   }),
   lasts: ({ choice }) => choice === 'power-off',
-  canHeal: (world, { subject: node = '' }) => listObjects(world.store, 'Pod', { node }).every(isTerminal),
+  canHeal: (world, action) => listObjects(world.store, 'Pod', { node: subjectOf(action) }).every(isTerminal),
   heal: onMachine((world, machine) => {
     register(world, machine);
     restorePower(world, machine);
@@ -203,7 +202,8 @@ export const podCrash: Fault<'pod-crash'> = {
       .flatMap(runningPods)
       .filter((pod) => inFocus(world, pod))
       .map((pod) => ({ actor: MACHINE, verb: 'pod-crash', kind: 'Pod', subject: keyOf(pod) })),
-  inject(world, { subject: key = '' }) {
+  inject(world, action) {
+    const key = subjectOf(action);
     for (const machine of world.machines.values()) {
       const pod = runningPods(machine).find((each) => keyOf(each) === key);
       if (!pod) continue;

@@ -5,7 +5,7 @@ import { stopProcess } from '../../client/process.ts';
 import { ARGO_ROLLOUT } from '../../objects/addons.ts';
 import type { Deployment } from '../../objects/apps.ts';
 import { kindOf, podTemplateOf } from '../../objects/kinds.ts';
-import { type ApiObject, isTerminating, keyOf } from '../../objects/meta.ts';
+import { isTerminating, keyOf } from '../../objects/meta.ts';
 import { isNodeReady, type Node } from '../../objects/node.ts';
 import { isActive, isMirror, isTerminal, type Pod } from '../../objects/pod.ts';
 import { blockingTaint } from '../../objects/taints.ts';
@@ -18,12 +18,8 @@ import type { DrainOptions } from '../operations/operation.ts';
 import { ask } from '../operations/requests.ts';
 import { ROLLING_KINDS } from '../operations/rollout.ts';
 import { hasDrifted } from '../operations/three-way.ts';
-import { USER, type World } from '../world.ts';
-import type { Fault } from './fault.ts';
-
-function aimedAt(verb: FaultId, object: ApiObject): FaultAction {
-  return { actor: USER, verb, kind: kindOf(object), subject: keyOf(object) };
-}
+import type { World } from '../world.ts';
+import { aimedAt, type Fault, objectOf, subjectOf } from './fault.ts';
 
 function podOptions(world: World, verb: FaultId, eligible: (pod: Pod) => boolean): FaultAction[] {
   return listObjects(world.store, 'Pod')
@@ -40,8 +36,8 @@ export const podDelete: Fault<'pod-delete'> = {
   strikes: 'cluster',
   breaks: [],
   options: (world) => podOptions(world, 'pod-delete', isActive),
-  inject: (world, { subject: key = '' }) =>
-    ask(world, { verb: 'delete', kind: 'Pod', key, options: { propagationPolicy: 'Background' } }),
+  inject: (world, action) =>
+    ask(world, { verb: 'delete', ...objectOf(action), options: { propagationPolicy: 'Background' } }),
 };
 
 export const forceDelete: Fault<'force-delete'> = {
@@ -59,11 +55,10 @@ export const forceDelete: Fault<'force-delete'> = {
       'force-delete',
       (pod) => pod.spec.nodeName !== undefined && !isTerminal(pod) && pod.metadata.deletionGracePeriodSeconds !== 0,
     ),
-  inject: (world, { subject: key = '' }) =>
+  inject: (world, action) =>
     ask(world, {
       verb: 'delete',
-      kind: 'Pod',
-      key,
+      ...objectOf(action),
       options: { propagationPolicy: 'Background', gracePeriodSeconds: 0 },
     }),
 };
@@ -84,8 +79,9 @@ export const rollout: Fault<'rollout'> = {
         (workload) => !(workload as Deployment).spec.paused && !isTerminating(workload) && inFocus(world, workload),
       )
       .map((workload) => aimedAt('rollout', workload)),
-  inject(world, { kind = '', subject = '' }) {
-    const workload = getObject(world.store, kind, subject);
+  inject(world, action) {
+    const { kind, key } = objectOf(action);
+    const workload = getObject(world.store, kind, key);
     if (workload) editObject(world, workload, { type: 'restart' });
   },
 };
@@ -122,7 +118,7 @@ export function isUsable(world: World, node: Node): boolean {
   return machine?.poweredOn === true && isNodeReady(node) && !node.spec?.unschedulable && !isTerminating(node);
 }
 
-/** A node with a taint of its own, such as a control-plane node, is no refuge for another's pods. */
+/** A node with a taint of its own, such as a control-plane node, cannot take another's pods. */
 export function canStandIn(other: Node, node: Node): boolean {
   return other !== node && !blockingTaint(other.spec?.taints, node.spec?.taints);
 }
@@ -147,13 +143,14 @@ export const drain: Fault<'drain'> = {
       .filter((node) => listObjects(world.store, 'Pod', { node: keyOf(node) }).some(wouldLeave))
       .map((node) => aimedAt('drain', node));
   },
-  inject(world, { subject = '' }) {
+  inject(world, { subject }) {
     const node = getObject(world.store, 'Node', subject);
     if (node) startDrain(world, [node], THOROUGH, 'fault');
   },
   lasts: () => true,
-  canHeal: (world, { subject = '' }) => injectedDrain(world, subject)?.ended ?? true,
-  heal(world, { subject = '' }) {
+  canHeal: (world, action) => injectedDrain(world, subjectOf(action))?.ended ?? true,
+  heal(world, action) {
+    const subject = subjectOf(action);
     const begun = injectedDrain(world, subject);
     if (!begun) return;
     stopProcess(world, kubectlName(subject));

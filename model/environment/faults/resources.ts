@@ -3,10 +3,12 @@ import type { Request } from '../../apiserver/requests.ts';
 import { handle } from '../../apiserver/server.ts';
 import { getObject, listObjects } from '../../apiserver/store.ts';
 import { customStrategy } from '../../apiserver/strategies/custom.ts';
-import type { FaultAction, FaultId } from '../../client/actions.ts';
+import type { FaultAction } from '../../client/actions.ts';
 import { isUserController, lastingOf } from '../../client/user-controller.ts';
+import { present } from '../../objects/assert.ts';
 import { isRecord } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
+import { splitPointer } from '../../objects/json-pointer.ts';
 import { builtInKinds, idOf, kindOf } from '../../objects/kinds.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
@@ -14,8 +16,8 @@ import { shareTable } from '../../objects/table.ts';
 import { inFocus } from '../focus.ts';
 import { ask } from '../operations/requests.ts';
 import { allObjects, type Scenario } from '../scenario.ts';
-import { USER, type World } from '../world.ts';
-import type { Fault } from './fault.ts';
+import type { World } from '../world.ts';
+import { aimedAt, type Fault, objectOf } from './fault.ts';
 import { formatEdit, parseEdit, type SpecEdit, specEdits } from './spec-edits.ts';
 
 const MOST_EDITS = 40;
@@ -64,16 +66,10 @@ function childrenOf(world: World): ApiObject[] {
   );
 }
 
-function aimedAt(verb: FaultId, object: ApiObject, choice?: string): FaultAction {
-  return { actor: USER, verb, kind: kindOf(object), subject: keyOf(object), ...(choice && { choice }) };
-}
-
 function holds(object: ApiObject, path: string): boolean {
-  const names = path.split('/').map((name) => name.replaceAll('~1', '/').replaceAll('~0', '~'));
-  return (
-    names.slice(1).reduce<unknown>((value, name) => (Object(value) as Record<string, unknown>)[name], object) !==
-    undefined
-  );
+  let value: unknown = object;
+  for (const name of splitPointer(path)) value = (Object(value) as Record<string, unknown>)[name];
+  return value !== undefined;
 }
 
 function requestFor(object: ApiObject, edit: SpecEdit): Request & { verb: 'patch' } {
@@ -106,14 +102,15 @@ function editsOf(world: World, object: ApiObject): string[] {
   return edits;
 }
 
-function applyEdit(world: World, { kind = '', subject: key = '', choice = '' }: FaultAction): void {
+function applyEdit(world: World, action: FaultAction): void {
+  const { kind, key } = objectOf(action);
   const object = getObject(world.store, kind, key);
-  const edit = parseEdit(choice);
+  const edit = parseEdit(present(action.choice, 'the edit that a fault makes'));
   if (object && edit) ask(world, requestFor(object, edit));
 }
 
-function remove(world: World, { kind = '', subject: key = '' }: FaultAction): void {
-  ask(world, { verb: 'delete', kind, key, options: { propagationPolicy: 'Background' } });
+function remove(world: World, action: FaultAction): void {
+  ask(world, { verb: 'delete', ...objectOf(action), options: { propagationPolicy: 'Background' } });
 }
 
 const OF_USERS = { strikes: 'cluster', breaks: ['input-as-given'], needsController: true } as const;

@@ -4,6 +4,7 @@ import * as fc from 'fast-check';
 import type { Schema } from '../../objects/definitions.ts';
 import { isRecord } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
+import { joinPointer } from '../../objects/json-pointer.ts';
 
 /** `path` is a JSON pointer. Without a value the field is removed. */
 export type SpecEdit = Readonly<{ path: string; value?: unknown }>;
@@ -99,8 +100,6 @@ export function simplerEdits({ path, value }: SpecEdit): SpecEdit[] {
   );
 }
 
-const escaped = (name: string): string => name.replaceAll('~', '~0').replaceAll('/', '~1');
-
 /** Another item like the last, which differs in what names it. */
 function sibling(item: unknown): unknown {
   if (typeof item === 'string') return successor(item);
@@ -135,7 +134,7 @@ export function specEdits(schema: Schema, spec: unknown, names: ReadonlySet<stri
     for (const name of Object.keys({ ...value, ...own.properties })) {
       if (PAUSES.test(name) || name.includes('=')) continue;
       const inner = own.properties?.[name] ?? (isRecord(own.additionalProperties) ? own.additionalProperties : {});
-      const at = `${path}/${escaped(name)}`;
+      const at = path + joinPointer([name]);
       visit(inner, value[name], at, depth + 1);
       const isOptional = own.properties ? !own.required?.includes(name) : own.additionalProperties !== undefined;
       if (isOptional && value[name] !== undefined) removals.push({ path: at });

@@ -4,8 +4,8 @@ import type { ApiObject } from '../../objects/meta.ts';
 import type { Scenario } from '../scenario.ts';
 import type { World } from '../world.ts';
 import { isHook, runsAt } from './hooks.ts';
-import { type Ending, recordFailure, startHelm } from './process.ts';
-import type { HelmCommand, HelmDeed, HelmFlags, Revision } from './release.ts';
+import { type OnEnd, recordFailure, startHelm } from './process.ts';
+import type { HelmCommand, HelmInvocation, HelmFlags, Revision } from './release.ts';
 import { liveVersionOf } from './requests.ts';
 import { ordinary, stagesOf } from './stages.ts';
 
@@ -34,7 +34,7 @@ export function heldBackByHelm(scenario: Scenario): Set<ApiObject> {
 
 const isDumped = (objects: readonly ApiObject[]): boolean => objects.some(({ metadata }) => metadata.uid !== undefined);
 
-const onEnd: Ending = (world, { command, release, flags }, succeeded) => {
+const onEnd: OnEnd = (world, { command, release, flags }, succeeded) => {
   const history = world.helm?.get(release) ?? [];
   const latest = history.at(-1);
   if (command === 'uninstall') {
@@ -71,7 +71,7 @@ export function installReleases(world: World): void {
 }
 
 /** Helm takes over no object that it did not make for this release, and that includes its own hooks. */
-function foreignObject(world: World, { release, objects }: HelmDeed): ApiObject | undefined {
+function foreignObject(world: World, { release, objects }: HelmInvocation): ApiObject | undefined {
   const { scenario } = world.config;
   const earlier = scenario.operations.slice(0, world.operationsBegun - 1);
   const made = [
@@ -86,19 +86,19 @@ function foreignObject(world: World, { release, objects }: HelmDeed): ApiObject 
 }
 
 /** An upgrade of a release that does not exist installs it, as with `--install`. */
-export function performHelm(world: World, deed: HelmDeed): void {
-  const { command, release, flags } = deed;
+export function performHelm(world: World, invocation: HelmInvocation): void {
+  const { command, release, flags } = invocation;
   const history = world.helm?.get(release) ?? [];
   const latest = history.at(-1);
   if (command === 'upgrade') {
-    const foreign = flags.takeOwnership ? undefined : foreignObject(world, deed);
-    if (foreign) return recordFailure(world, deed, { reason: 'not-owned', object: idOf(foreign) });
+    const foreign = flags.takeOwnership ? undefined : foreignObject(world, invocation);
+    if (foreign) return recordFailure(world, invocation, { reason: 'not-owned', object: idOf(foreign) });
     const from = history.findLast(({ deployed }) => deployed) ?? latest;
-    return begin(world, from ? 'upgrade' : 'install', release, from, deed.objects, flags);
+    return begin(world, from ? 'upgrade' : 'install', release, from, invocation.objects, flags);
   }
-  if (!latest) return recordFailure(world, deed, { reason: 'no-release' });
+  if (!latest) return recordFailure(world, invocation, { reason: 'no-release' });
   if (command === 'uninstall') return begin(world, command, release, latest, [], flags);
-  const wanted = history[(deed.revision ?? history.length - 1) - 1];
+  const wanted = history[(invocation.revision ?? history.length - 1) - 1];
   if (wanted) begin(world, command, release, latest, wanted.objects, flags);
-  else recordFailure(world, deed, { reason: 'no-revision' });
+  else recordFailure(world, invocation, { reason: 'no-revision' });
 }

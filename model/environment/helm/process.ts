@@ -50,7 +50,7 @@ interface Helm extends HelmRun, Command {
 }
 
 type Progress = 'done' | 'waiting' | HelmFailure;
-export type Ending = (world: World, run: HelmRun, succeeded: boolean) => void;
+export type OnEnd = (world: World, run: HelmRun, succeeded: boolean) => void;
 
 const PREFIX = 'helm/';
 const KEY = 'release';
@@ -142,7 +142,7 @@ function carryOut(world: World, helm: Helm, stage: Stage): Progress {
 }
 
 /** Goes on until Helm must wait. An upgrade also lets the cluster act after each kind that it has changed. */
-function proceed(world: World, helm: Helm, onEnd: Ending): void {
+function proceed(world: World, helm: Helm, onEnd: OnEnd): void {
   const name = kubectlName(PREFIX + helm.release);
   const workQueue = world.workQueues.get(name);
   if (!workQueue) return;
@@ -189,7 +189,7 @@ function notice(object: ApiObject, context: Context<Helm>): void {
   if (('hook' in stage ? [stage.hook] : stage.objects).some((each) => idOf(each) === id)) context.enqueue(KEY);
 }
 
-function helmController(stages: readonly Stage[], onEnd: Ending): Controller<Helm, Helm> {
+function helmController(stages: readonly Stage[], onEnd: OnEnd): Controller<Helm, Helm> {
   return {
     name: 'helm',
     watches: [...new Set(stages.flatMap(awaitedKinds))].map((kind) =>
@@ -209,7 +209,7 @@ function helmController(stages: readonly Stage[], onEnd: Ending): Controller<Hel
 }
 
 /** Takes the first stages at once. */
-export function startHelm(world: World, run: HelmRun, onEnd: Ending): void {
+export function startHelm(world: World, run: HelmRun, onEnd: OnEnd): void {
   const helm: Helm = {
     ...run,
     stages: Object.freeze(run.stages),

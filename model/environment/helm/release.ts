@@ -37,7 +37,7 @@ export interface Installation {
 
 export type HelmCommand = 'install' | 'upgrade' | 'rollback' | 'uninstall';
 
-export type HelmDeed = Readonly<{
+export type HelmInvocation = Readonly<{
   verb: 'helm';
   command: Exclude<HelmCommand, 'install'>;
   release: string;

@@ -3,6 +3,7 @@ import type { Authorship } from '../../apiserver/requests.ts';
 import type { Path } from '../../kinds/validation/errors.ts';
 import { Annotation } from '../../objects/annotations.ts';
 import { isEmpty, isRecord, withFields } from '../../objects/edit.ts';
+import { joinPointer, splitPointer } from '../../objects/json-pointer.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 
 function annotated(object: ApiObject, changes: Readonly<Record<string, string | undefined>>): ApiObject {
@@ -29,19 +30,12 @@ export function authorshipOf({ metadata }: ApiObject): Authorship | undefined {
 }
 
 export function withNullFields(object: ApiObject, paths: readonly Path[]): ApiObject {
-  const pointer = (path: Path): string =>
-    path.map((part) => `/${String(part).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-  return annotated(object, { [Annotation.nullFields]: paths.map(pointer).join('\n') || undefined });
+  return annotated(object, { [Annotation.nullFields]: paths.map(joinPointer).join('\n') || undefined });
 }
 
 export function nullFieldsOf({ metadata }: ApiObject): string[][] {
   const pointers = metadata.annotations?.[Annotation.nullFields]?.split('\n') ?? [];
-  return pointers.map((pointer) =>
-    pointer
-      .split('/')
-      .slice(1)
-      .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~')),
-  );
+  return pointers.map(splitPointer);
 }
 
 function withNullAt(value: unknown, [part, ...rest]: readonly string[]): unknown {

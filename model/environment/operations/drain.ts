@@ -30,7 +30,7 @@ declare module '../../client/facts.ts' {
   }
 }
 
-export interface Leaver {
+export interface PendingPod {
   /** As it was listed. */
   readonly pod: Pod;
   triedAt: number | undefined;
@@ -42,7 +42,7 @@ export interface Drain extends Command {
   /** The first is being drained, and the others wait their turn. */
   readonly nodes: string[];
   /** The pods that kubectl waits for, by key. */
-  readonly leavers: Map<string, Leaver>;
+  readonly pendingPods: Map<string, PendingPod>;
   problems: readonly DrainProblem[];
   /** The user has cordoned the node too, so the end of a fault must not uncordon it. */
   keepCordon: boolean;
@@ -97,11 +97,11 @@ function endNode(context: Context<Drain>, actor: string): void {
 
 function release(context: Context<Drain>, actor: string, key: string, problem?: DrainProblem): void {
   const drain = context.memory;
-  if (!drain.leavers.delete(key)) return;
+  if (!drain.pendingPods.delete(key)) return;
   context.cancelTimer(key);
   drain.progressAt = context.now;
   if (problem) drain.problems = [...drain.problems, problem];
-  if (drain.leavers.size === 0) endNode(context, actor);
+  if (drain.pendingPods.size === 0) endNode(context, actor);
 }
 
 function* listPods(sync: Sync<Drain>, actor: string, assumedOwners: readonly string[]): Reconcile {
@@ -119,7 +119,7 @@ function* listPods(sync: Sync<Drain>, actor: string, assumedOwners: readonly str
     context.memory.problems = problems;
     if (problems.length > 0 || pods.length === 0) return endNode(context, actor);
     for (const pod of pods) {
-      context.memory.leavers.set(keyOf(pod), { pod, triedAt: undefined, evicted: false });
+      context.memory.pendingPods.set(keyOf(pod), { pod, triedAt: undefined, evicted: false });
       context.enqueue(keyOf(pod));
     }
     if (options.timeout) context.enqueueAfter(TIMEOUT, options.timeout);
@@ -129,9 +129,9 @@ function* listPods(sync: Sync<Drain>, actor: string, assumedOwners: readonly str
 /** Evicts by name, as kubectl does, and then looks whether the listed pod is gone. */
 function* removePod(sync: Sync<Drain>, actor: string, key: string): Reconcile {
   const { pod, evicted, options } = sync.use(({ memory, now }) => {
-    const leaver = memory.leavers.get(key);
-    if (leaver) leaver.triedAt = now;
-    return { ...leaver, options: memory.options };
+    const pending = memory.pendingPods.get(key);
+    if (pending) pending.triedAt = now;
+    return { ...pending, options: memory.options };
   });
   if (!pod) return;
   if (!evicted) {
@@ -148,21 +148,21 @@ function* removePod(sync: Sync<Drain>, actor: string, key: string): Reconcile {
 }
 
 function noteEvicted(context: Context<Drain>, key: string): void {
-  const leaver = context.memory.leavers.get(key);
-  if (leaver) leaver.evicted = true;
+  const pending = context.memory.pendingPods.get(key);
+  if (pending) pending.evicted = true;
   context.memory.progressAt = context.now;
   context.cancelTimer(key);
 }
 
 /** Something changed that a refusal depends on, so the next of kubectl's five-second retries is worth its steps. */
-function retry(context: Context<Drain>, leaver: Leaver | undefined): void {
-  if (leaver?.triedAt === undefined || leaver.evicted) return;
-  context.enqueueAfter(keyOf(leaver.pod), RETRY_PERIOD - ((context.now - leaver.triedAt) % RETRY_PERIOD));
+function retry(context: Context<Drain>, pending: PendingPod | undefined): void {
+  if (pending?.triedAt === undefined || pending.evicted) return;
+  context.enqueueAfter(keyOf(pending.pod), RETRY_PERIOD - ((context.now - pending.triedAt) % RETRY_PERIOD));
 }
 
 function budgetChanged({ metadata }: { metadata: { namespace?: string } }, context: Context<Drain>): void {
-  for (const leaver of context.memory.leavers.values())
-    if (leaver.pod.metadata.namespace === metadata.namespace) retry(context, leaver);
+  for (const pending of context.memory.pendingPods.values())
+    if (pending.pod.metadata.namespace === metadata.namespace) retry(context, pending);
 }
 
 function drainer(actor: string, assumedOwners: readonly string[]): Controller<Drain, Drain> {
@@ -170,11 +170,11 @@ function drainer(actor: string, assumedOwners: readonly string[]): Controller<Dr
     name: 'kubectl',
     watches: [
       watch<'Pod', Drain>('Pod', {
-        update: (_previous, pod, context) => retry(context, context.memory.leavers.get(keyOf(pod))),
+        update: (_previous, pod, context) => retry(context, context.memory.pendingPods.get(keyOf(pod))),
         delete(pod, context) {
-          const leaver = context.memory.leavers.get(keyOf(pod));
-          if (leaver?.evicted) context.enqueueObject(pod);
-          else retry(context, leaver);
+          const pending = context.memory.pendingPods.get(keyOf(pod));
+          if (pending?.evicted) context.enqueueObject(pod);
+          else retry(context, pending);
         },
       }),
       watch<'PodDisruptionBudget', Drain>('PodDisruptionBudget', {
@@ -188,7 +188,8 @@ function drainer(actor: string, assumedOwners: readonly string[]): Controller<Dr
       if (key === LIST) return yield* listPods(sync, actor, assumedOwners);
       if (key !== TIMEOUT) return yield* removePod(sync, actor, key);
       sync.use((context) => {
-        for (const [left, { pod }] of context.memory.leavers) release(context, actor, left, { pod, reason: 'timeout' });
+        for (const [left, { pod }] of context.memory.pendingPods)
+          release(context, actor, left, { pod, reason: 'timeout' });
       });
     },
   };
@@ -208,7 +209,7 @@ export function startDrain(world: World, nodes: readonly Node[], options: DrainO
     by,
     options,
     nodes: names,
-    leavers: new Map(),
+    pendingPods: new Map(),
     problems: [],
     keepCordon: false,
     ended: false,
@@ -218,7 +219,7 @@ export function startDrain(world: World, nodes: readonly Node[], options: DrainO
 }
 
 export function drains(world: World): Drain[] {
-  return commands(world).flatMap(({ host }) => ('leavers' in (host as Command) ? (host as Drain) : []));
+  return commands(world).flatMap(({ host }) => ('pendingPods' in (host as Command) ? (host as Drain) : []));
 }
 
 /** The drain that a fault began on this node, unless a line of the user's has taken its place. */

@@ -84,10 +84,7 @@ function taintsPatch(node: Node, { add, remove, overwrite }: EditOf<'taints'>): 
 }
 
 /** Only clients from outside have their bodies decoded, and a patch that the user wrote can hold anything too. */
-export function wrongTypeIn(
-  object: ApiObject,
-  { patchType, patch, subresource }: EditOf<'patch'>,
-): Refusal | undefined {
+function wrongTypeIn(object: ApiObject, { patchType, patch, subresource }: EditOf<'patch'>): Refusal | undefined {
   if (subresource === 'scale') return undefined;
   try {
     const [mismatch] = decode(applyPatch(object, patchType, patch), typeOfKind(kindOf(object))).mismatches;

@@ -4,7 +4,7 @@ import { kindOf } from '../../objects/kinds.ts';
 import type { ApiObject } from '../../objects/meta.ts';
 import type { Pressure } from '../../objects/node.ts';
 import type { LabelSelector } from '../../objects/selectors.ts';
-import type { HelmDeed } from '../helm/release.ts';
+import type { HelmInvocation } from '../helm/release.ts';
 import type { Taint, TaintEffect } from '../../objects/taints.ts';
 
 /** Which objects a line means: one by name, or all that the filter selects at that moment. */
@@ -47,9 +47,9 @@ export interface DrainOptions {
 }
 
 /** One `--do` line or `--then` file, parsed. `line` is how the user wrote it. */
-export type Operation = Readonly<{ line: string }> & Deed;
+export type Operation = Readonly<{ line: string }> & Invocation;
 
-export type Deed = Readonly<
+export type Invocation = Readonly<
   | { verb: 'wait'; duration: number }
   /** The next operation waits until containers have started and stopped, and nothing is due within 5 s. */
   | { verb: 'settle' }
@@ -59,7 +59,7 @@ export type Deed = Readonly<
   | { verb: 'replace'; objects: readonly ApiObject[]; force?: DeleteOptions }
   | { verb: 'delete'; targets: readonly Target[]; options: DeleteOptions }
   | { verb: 'edit'; targets: readonly Target[]; edit: Edit }
-  | HelmDeed
+  | HelmInvocation
   /** `create job NAME --from=cronjob/...` */
   | { verb: 'trigger'; targets: readonly Target[]; name: string }
   | { verb: 'drain'; targets: readonly Target[]; options: DrainOptions }

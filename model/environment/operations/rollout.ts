@@ -13,7 +13,7 @@ import type { Patch, Plan } from './edits.ts';
 import { list } from './requests.ts';
 
 export const ROLLING_KINDS: readonly string[] = ['Deployment', 'DaemonSet', 'StatefulSet'];
-const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
+export const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 
 const latestRestartIn = memoize((scenario: Scenario): number =>
   allObjects(scenario)

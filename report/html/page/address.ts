@@ -16,7 +16,7 @@ const SWEEP_PAUSE_MS = 350;
 let isStepping = false;
 let pending: Readonly<{ timer: number; write(): void }> | undefined;
 
-export function currentSpot(): Spot {
+function currentSpot(): Spot {
   const parts = new URLSearchParams(location.hash.slice(1));
   const numberOf = (name: string): number | undefined => {
     const text = parts.get(name) ?? '';

@@ -32,7 +32,7 @@ function touchDiff(data: PageData, [index, version, how]: Touch): Child[] {
   const title = (what: string): HTMLElement =>
     element('h3', '', `${object.kind} ${object.name}`, element('small', '', what));
   if (version === ABSENT) return [title(how === 'wrote' ? 'leaves the store' : 'leaves the cache')];
-  const isNew = object.versions[version - 1]?.life !== object.versions[version]?.life;
+  const isNew = object.versions[version - 1]?.incarnation !== object.versions[version]?.incarnation;
   const what = how === 'wrote' ? `is ${isNew ? 'created' : 'changed'} in the store` : 'as the watch event brings it';
   return [title(what), listed(combined(data, object, version, version))];
 }
@@ -71,6 +71,7 @@ export function unseenDiff(data: PageData, step: number, object: ObjectData, vie
   );
   if (!truth) return [title, element('p', '', 'It has left the store.')];
   if (!copy) return [title, element('p', '', `All of it. In the store it is: ${truth.summary}.`)];
-  if (copy.life !== truth.life) return [title, element('p', '', 'It was deleted, and another has taken its name.')];
+  if (copy.incarnation !== truth.incarnation)
+    return [title, element('p', '', 'It was deleted, and another has taken its name.')];
   return [title, listed(combined(data, object, held + 1, stored))];
 }

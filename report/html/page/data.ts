@@ -13,7 +13,7 @@ export interface Version {
   /** `Running on node-1` */
   readonly summary: string;
   /** Tells an object from an earlier one of its name. */
-  readonly life: number;
+  readonly incarnation: number;
   /** From the version before, as indexes into `fields`. */
   readonly changes: readonly number[];
 }

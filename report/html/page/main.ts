@@ -5,17 +5,17 @@ import { byId } from './dom.ts';
 import type { Position } from './position.ts';
 
 const overview = document.getElementById('overview');
-let shown: Readonly<{ finding: number | undefined; position: Position; life: AbortController }> | undefined;
+let shown: Readonly<{ finding: number | undefined; position: Position; listeners: AbortController }> | undefined;
 
 function mount(finding: number | undefined): void {
-  const life = new AbortController();
-  shown = { finding, life, position: mountTrace(finding, life.signal) };
+  const listeners = new AbortController();
+  shown = { finding, listeners, position: mountTrace(finding, listeners.signal) };
 }
 
 function openFinding(overview: HTMLElement, finding: number | undefined): void {
   const left = shown;
   const template = document.getElementById(`finding-${finding}`) as HTMLTemplateElement | null;
-  left?.life.abort();
+  left?.listeners.abort();
   shown = undefined;
   overview.hidden = template !== null;
   byId('trace').replaceChildren(...(template ? [template.content.cloneNode(true)] : []));

@@ -8,7 +8,7 @@ function staleText({ versions }: ObjectData, held: number, stored: number): stri
   const truth = versions[stored];
   if (!copy) return 'not seen yet';
   if (!truth) return `still ${copy.summary}`;
-  if (copy.life !== truth.life) return `an earlier one: ${copy.summary}`;
+  if (copy.incarnation !== truth.incarnation) return `an earlier one: ${copy.summary}`;
   if (copy.summary === truth.summary) return 'an older version';
   const known = truth.summary.split(', ');
   const parts = copy.summary.split(', ');

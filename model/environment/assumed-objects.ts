@@ -27,7 +27,7 @@ function namespacesIn(value: unknown, field = ''): string[] {
  * Upstream waits a second or two for a `default` account, which is enough while its controller runs.
  * A user's controller can name any namespace, so with `onlyNamed` one must be named somewhere in the input.
  */
-export function assumptionsOf(
+export function assumedObjectsOf(
   objects: readonly ApiObject[],
   settings: Settings,
   makesAccounts: boolean,
