@@ -18,6 +18,11 @@ const MAX_JUMPS_PER_BURST = 8;
 /** A burst that is to last until all is idle may be this many times as long as any other. */
 const UNTIL_IDLE = 4;
 const MOST_TRIES_TO_OPERATE = 8;
+/**
+ * A component with a stale view can replace pods for as long as it is held, as when the scheduler fills a node that
+ * rejects them. Once a burst has made this many more than the cluster wants, further rounds show nothing new.
+ */
+const SURPLUS_PODS = 50;
 
 /** As `[chances, in]`. */
 const ODDS = {
@@ -31,6 +36,10 @@ const ODDS = {
   aimAtWhatMatters: [1, 2],
 } as const;
 
+function createsPod({ verb, item }: Task): boolean {
+  return verb === 'send' && item?.request?.verb === 'create' && item.request.kind === 'Pod';
+}
+
 class Exploration {
   readonly schedule: Action[] = [];
   private readonly run: Run;
@@ -39,6 +48,7 @@ class Exploration {
   private readonly pick: Pick;
   private readonly stall: Stall;
   private readonly longestBurst: number;
+  private readonly mostPods: number;
   /** The lanes that this run neither stalls nor breaks. */
   private readonly spared: ReadonlySet<string>;
   /** Faults that wait for a request to strike. */
@@ -55,6 +65,7 @@ class Exploration {
     this.spared = plan.hitsFollowers ? new Set() : followerLanes(run.world.config);
     this.stall = new Stall(plan.random, plan.strategy.stall, plan.onset, this.newTrigger(), this.spared);
     this.longestBurst = STEPS_PER_POD * (pods + 1);
+    this.mostPods = pods + SURPLUS_PODS;
   }
 
   async explore(): Promise<void> {
@@ -131,7 +142,9 @@ class Exploration {
   private async burst(length = this.burstLength(), until?: () => boolean): Promise<void> {
     const { plan, random, run, stall } = this;
     const { world } = run;
-    for (let jumps = 0; length > 0 && !until?.(); length--) {
+    let jumps = 0;
+    let created = 0;
+    for (; length > 0 && !until?.(); length--) {
       const task = this.pick(world.agenda, stall.allows) ?? stall.trickle(world.agenda, this.pick);
       const isSpared = task !== undefined && this.spared.has(task.lane);
       const stalls = task !== undefined && !isSpared && stall.beginsAt(task);
@@ -142,6 +155,7 @@ class Exploration {
           ? ADVANCE
           : task && (isSpared ? actionOf(task) : this.actionFor(task, stalls));
       if (!action) return;
+      if (task && action !== ADVANCE && createsPod(task) && ++created > this.mostPods) return stall.end();
       const pending = run.apply(action, random);
       const taken = pending instanceof Promise ? await pending : pending;
       if (taken) this.schedule.push(taken);
