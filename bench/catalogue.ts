@@ -1,54 +1,54 @@
 // `npm run bench:catalogue [-- ID...]`: how surely `check` finds each known failure unaided, with the default faults and
 // budget, and the default properties beside the one that breaks. With `--input FILE`, on that input.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type KnownFailure, knownFailures } from '../catalogue/catalogue.ts';
-import { timeNode } from './command.ts';
+import { type KnownFailure, knownFailures, loadFailure } from '../catalogue/catalogue.ts';
+import { targetOf } from '../explorer/sampling/budget.ts';
+import { sampler } from '../explorer/sampling/sampler.ts';
+import { Tally } from '../explorer/sampling/tally.ts';
+import { modelLauncher } from '../run/run.ts';
 import { median, report } from './measure.ts';
 
 const { values, positionals: only } = parseArgs({
-  options: { input: { type: 'string' }, seeds: { type: 'string', default: '20' } },
+  options: {
+    input: { type: 'string' },
+    seeds: { type: 'string', default: '20' },
+    seed: { type: 'string', default: '1' },
+  },
   allowPositionals: true,
 });
 const seeds = Number(values.seeds);
-const out = mkdtempSync(join(tmpdir(), 'kubeweave-'));
+const firstSeed = Number(values.seed);
 
-interface Violation {
-  readonly property: string;
-  readonly length: number;
-  readonly origin: { readonly run: number };
-}
-
-function find({ input, bugs, breaks }: KnownFailure, seed: number): Violation[] {
-  const flags = { property: `default,${breaks}`, faults: 'default', seed, workers: 1, format: 'json', out };
-  const { status, stdout } = timeNode([
-    'bin/kubeweave.js',
-    'check',
-    values.input ?? input,
-    ...bugs.map((bug) => `--bug=${bug}`),
-    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
-  ]);
-  const violations = status === 1 ? (JSON.parse(stdout) as { violations: Violation[] }).violations : [];
-  return violations.filter(({ property }) => property === breaks).slice(0, 1);
+/** The run of a default check that finds it. What follows that run cannot lose the finding, and is left out. */
+async function firstRun(failure: KnownFailure, seed: number): Promise<number | undefined> {
+  const { breaks, input } = failure;
+  const unaided = { properties: ['default', breaks], faults: ['default'] };
+  const { scenario } = loadFailure({ ...failure, input: values.input ?? input }, unaided);
+  const sample = sampler(modelLauncher(), scenario, seed);
+  const tally = new Tally({ target: targetOf(scenario) });
+  while (tally.spent < 1) {
+    tally.add(await sample(tally.runs));
+    for (const { finding, run } of tally.failures.values()) if (finding.property === breaks) return run;
+  }
+  return undefined;
 }
 
 const enough = Math.ceil(0.95 * seeds);
-console.log(`| failure | seeds of ${seeds} | median run | median steps, shrunk |\n|${' --- |'.repeat(4)}`);
-const rows = knownFailures
-  .filter(({ id }) => only.length === 0 || only.includes(id))
-  .map((failure) => {
-    const finds = Array.from({ length: seeds }, (_, index) => find(failure, index + 1)).flat();
-    const cells = [
-      finds.length,
-      median(finds.map(({ origin }) => origin.run)),
-      median(finds.map(({ length }) => length)),
-    ];
-    console.log(`| \`${failure.id}\` | ${cells.join(' | ')} |`);
-    return { failure, isFound: finds.length >= enough };
-  });
-rmSync(out, { recursive: true });
+console.log(`| failure | seeds of ${seeds} | median run | latest run |\n|${' --- |'.repeat(4)}`);
+const rows: { failure: KnownFailure; isFound: boolean }[] = [];
+for (const failure of knownFailures.filter(({ id }) => only.length === 0 || only.includes(id))) {
+  const runs: number[] = [];
+  let tried = 0;
+  // A miss costs a whole budget, so a failure is given up once it cannot be found on enough seeds.
+  while (tried < seeds && tried - runs.length <= seeds - enough) {
+    const run = await firstRun(failure, firstSeed + tried++);
+    if (run !== undefined) runs.push(run);
+  }
+  const count = tried < seeds ? `${runs.length} of ${tried}` : runs.length;
+  const when = runs.length > 0 ? [median(runs), Math.max(...runs)] : ['', ''];
+  console.log(`| \`${failure.id}\` | ${[count, ...when].join(' | ')} |`);
+  rows.push({ failure, isFound: runs.length >= enough });
+}
 
 const found = (some: typeof rows): number => some.filter(({ isFound }) => isFound).length;
 const what = `share of failures found on ${enough} of ${seeds} seeds`;
