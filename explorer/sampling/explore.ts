@@ -4,13 +4,14 @@ import type { Task } from '../../model/client/agenda.ts';
 import { actionOf } from '../../model/client/tasks.ts';
 import type { Fault } from '../../model/environment/faults/fault.ts';
 import { ADVANCE, faultOptions, nextDeadline, operationAction, undoActions } from '../../model/transitions.ts';
+import { addIfNew } from '../../model/objects/sets.ts';
 import type { Run } from '../../run/run.ts';
 import { play, SETTLE } from '../../run/schedule.ts';
 import { followerLanes } from './followers.ts';
 import type { Plan } from './plan.ts';
 import { Stall } from './stall.ts';
 import { oneOf, oneOfGroups, type Pick } from './strategies/strategy.ts';
-import { Trigger } from './trigger.ts';
+import { sortOf, Trigger } from './trigger.ts';
 
 /** About what it takes to bring one pod up. */
 const STEPS_PER_POD = 40;
@@ -24,6 +25,10 @@ const MOST_TRIES_TO_OPERATE = 8;
  */
 const SURPLUS_PODS = 50;
 
+/** How many new sorts of request a burst may wait for: those that follow a fault, or those of a whole start-up. */
+const FEW_SORTS = 4;
+const MANY_SORTS = 16;
+
 /** As `[chances, in]`. */
 const ODDS = {
   breakBeforeDisturbance: [1, 2],
@@ -34,10 +39,12 @@ const ODDS = {
   uniformBurst: [1, 3],
   jumpWhenIdle: [3, 4],
   aimAtWhatMatters: [1, 2],
+  burstUntilNewRequest: [1, 3],
+  sameMoment: [1, 3],
 } as const;
 
-function createsPod({ verb, item }: Task): boolean {
-  return verb === 'send' && item?.request?.verb === 'create' && item.request.kind === 'Pod';
+function createsPod({ item }: Task): boolean {
+  return item?.request?.verb === 'create' && item.request.kind === 'Pod';
 }
 
 class Exploration {
@@ -56,6 +63,11 @@ class Exploration {
   private readonly triggers: Trigger[] = [];
   /** Faults that could not happen when the last one did. */
   private impossible: readonly Fault[] = [];
+  /** The sorts of request that this run has made. */
+  private readonly requested = new Set<string>();
+  /** The process whose request the last burst ended on. It may be between two writes that belong together. */
+  private interrupted: string | undefined;
+  private lastSender: string | undefined;
 
   constructor(run: Run, plan: Plan, pods: number) {
     this.run = run;
@@ -84,8 +96,8 @@ class Exploration {
     for (const fault of slots) if (fault.strikes === 'request') this.armed.push({ fault, trigger: this.newTrigger() });
     const planned = slots.map(({ strikes }) => strikes).filter((strikes) => strikes !== 'request');
 
-    await (plan.settleFirst ? this.take(SETTLE) : this.burst());
-    for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0; await this.burst()) {
+    await (plan.settleFirst ? this.take(SETTLE) : this.untilDisturbance());
+    for (let operationsLeft = scenario.operations.length; planned.length + operationsLeft > 0;) {
       const isFault = random(planned.length + operationsLeft) < planned.length;
       if (isFault) stall.beforeFault(run.world);
       if (breaker && this.happens('breakBeforeDisturbance') && (await this.breakStalled(breaker))) breaker = undefined;
@@ -99,9 +111,10 @@ class Exploration {
       for (const trigger of this.triggers) trigger.disturbed();
       if (!isFault) stall.afterOperation(run.world);
       if (run.world.unhealed.length > 0 && this.happens('undoEarly')) {
-        await this.burst();
+        await this.untilDisturbance();
         await this.take(oneOf(random, undoActions(run.world)));
       }
+      await (planned.length + operationsLeft > 0 ? this.untilDisturbance() : this.burst());
     }
     if (!stall.task && this.armed.length === 0) return;
     await this.burst();
@@ -131,6 +144,16 @@ class Exploration {
     return taken !== undefined;
   }
 
+  /** A rare request is as good a moment for a disturbance as a common one, and a count of steps would seldom end on it. */
+  private async untilDisturbance(): Promise<void> {
+    if (this.interrupted !== undefined && this.happens('sameMoment')) return;
+    this.interrupted = undefined;
+    if (!this.happens('burstUntilNewRequest')) return this.burst();
+    const sorts = this.requested.size + 1 + this.random(this.random(2) === 0 ? FEW_SORTS : MANY_SORTS);
+    await this.burst(UNTIL_IDLE * this.longestBurst, () => this.requested.size >= sorts);
+    if (this.requested.size >= sorts) this.interrupted = this.lastSender;
+  }
+
   /** Until all is idle, uniform or log-uniform: a race may need the next fault at once, or much later. */
   private burstLength(): number {
     if (this.happens(this.stall.task ? 'burstUntilIdleInStall' : 'burstUntilIdle'))
@@ -155,7 +178,10 @@ class Exploration {
           ? ADVANCE
           : task && (isSpared ? actionOf(task) : this.actionFor(task, stalls));
       if (!action) return;
-      if (task && action !== ADVANCE && createsPod(task) && ++created > this.mostPods) return stall.end();
+      if (task?.verb === 'send' && action !== ADVANCE) {
+        if (createsPod(task) && ++created > this.mostPods) return stall.end();
+        if (!isSpared && addIfNew(this.requested, sortOf(task))) this.lastSender = task.process;
+      }
       const pending = run.apply(action, random);
       const taken = pending instanceof Promise ? await pending : pending;
       if (taken) this.schedule.push(taken);
@@ -192,7 +218,9 @@ class Exploration {
     const unlocked = this.impossible.flatMap((fault) => options.get(fault) ?? []);
     const unseen = this.stall.concerning(all);
     this.impossible = candidates.filter((fault) => options.get(fault)?.length === 0);
-    const pool = [unlocked, unseen].find((some) => some.length > 0 && this.happens('aimAtWhatMatters')) ?? all;
+    const ofSender = all.filter(({ actor }) => actor === this.interrupted);
+    const pool =
+      [ofSender, unlocked, unseen].find((some) => some.length > 0 && this.happens('aimAtWhatMatters')) ?? all;
     const verb = oneOf(random, [...new Set(pool.map((action) => action.verb))]);
     await this.take(
       oneOfGroups(

@@ -4,7 +4,7 @@ import { podsWanted, topWorkloads } from '../../model/environment/size.ts';
 import { settle } from '../../run/fair.ts';
 import type { Launcher, Run } from '../../run/run.ts';
 import { targetOf } from './budget.ts';
-import { delays } from './delays.ts';
+import { delays, delaysAfterFaults } from './delays.ts';
 import { explore } from './explore.ts';
 import { outages } from './outages.ts';
 import { type Plan, planner } from './plan.ts';
@@ -44,6 +44,10 @@ export class Runs {
   readonly sweep = once(() => this.plan());
   /** One delay at each request in turn. */
   readonly delayed = once(async () => (await delays(this.launch)).map((drive) => this.turnOf(drive)));
+  /** A user's controller has its own, in the sweep. */
+  readonly delayedAfterFaults = once(async () =>
+    this.scenario.controller ? [] : (await delaysAfterFaults(this.booted)).map((drive) => this.turnOf(drive)),
+  );
   private readonly launcher: Launcher;
   private readonly scenario: Scenario;
   private readonly launch: ReturnType<Launcher>;

@@ -36,16 +36,21 @@ function turnAt(index: number, required: number): number | undefined {
 /** Planned and random runs take turns, so that a short search has some of each. */
 function mixed(runs: Runs): Order {
   const required = once(async () => [...(await runs.sweep()).required, ...(await runs.rollouts())]);
+  // Each is planned only when its turn comes.
+  const plans = [required, async () => (await runs.sweep()).further, runs.delayed, runs.delayedAfterFaults];
   return {
     async sample(index) {
       if (index < EARLY_RUNS && index % 2 === 0) return runs.random(index);
-      const first = await required();
-      const turn = turnAt(index, first.length);
+      const turn = turnAt(index, (await required()).length);
       if (turn === undefined) return runs.random(index);
-      const { further } = await runs.sweep();
-      const planned =
-        first[turn] ?? further[turn - first.length] ?? (await runs.delayed())[turn - first.length - further.length];
-      return planned ? planned() : runs.random(index);
+      let place = turn;
+      for (const plan of plans) {
+        const turns = await plan();
+        const planned = turns[place];
+        if (planned) return planned();
+        place -= turns.length;
+      }
+      return runs.random(index);
     },
     async fewest() {
       const { length } = await required();

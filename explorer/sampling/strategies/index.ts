@@ -17,4 +17,9 @@ export const strategies: readonly Strategy[] = [
   { name: 'lag-lazy', order: lazy, stall: 'lag' },
   { name: 'gap-priorities', order: priorities, stall: 'gap' },
   { name: 'priorities', order: priorities },
+  // Priorities hold many lanes back at once, and find most of the races that need two stale views.
+  { name: 'gap-priorities', order: priorities, stall: 'gap' },
+  { name: 'lag-priorities', order: priorities, stall: 'lag' },
+  { name: 'gap-priorities', order: priorities, stall: 'gap' },
+  { name: 'lag-priorities', order: priorities, stall: 'lag' },
 ];
