@@ -1,5 +1,6 @@
 // Every defect that `--bug` can switch on. Each has a small scenario in catalogue/scenarios/bugs/.
 import { defectsAfterTuning } from './after-tuning.ts';
+import { daemonSetAwaitsSkippedPods } from './daemonset.ts';
 import type { Defect } from './defect.ts';
 import { rolloverCountsStalePods, scaleStallsRollout } from './deployment.ts';
 import { endpointsTrustStaleCache } from './endpoints.ts';
@@ -7,11 +8,13 @@ import { gcMisplacesOwner } from './garbage-collector.ts';
 import { replaceLosesDelete } from './informer.ts';
 import { jobDefects } from './job.ts';
 import { kubeletDefects } from './kubelet.ts';
+import { balancerBeforeFinalizer } from './load-balancer.ts';
 import { podGcDeletesByName } from './pod-garbage-collector.ts';
 import { replicaSetDefects } from './replicaset.ts';
 import { schedulerDefects } from './scheduler.ts';
 import { statusLandsOnNamesake } from './statefulset.ts';
 import { taintEvictionSkipsNamesake } from './taint-eviction.ts';
+import { volumeDefects } from './volume.ts';
 
 export const defects: readonly Defect[] = [
   ...schedulerDefects,
@@ -26,5 +29,8 @@ export const defects: readonly Defect[] = [
   ...jobDefects,
   taintEvictionSkipsNamesake,
   gcMisplacesOwner,
+  ...volumeDefects,
+  daemonSetAwaitsSkippedPods,
+  balancerBeforeFinalizer,
   ...defectsAfterTuning,
 ];

@@ -1,4 +1,4 @@
-// Defects of the kubelet's admission and of its final delete.
+// Defects of the kubelet's admission, its reports and its final delete.
 import type { Defect } from './defect.ts';
 
 export const kubeletDefects: readonly Defect[] = [
@@ -32,5 +32,15 @@ export const kubeletDefects: readonly Defect[] = [
     breaks: 'deletes-hit-intended-uid',
     report: 'https://github.com/kubernetes/kubernetes/pull/25224',
     policies: { kubelet: { deleteOptions: () => ({ gracePeriodSeconds: 0 }) } },
+  },
+  {
+    id: 'kubelet-ignores-status-drift',
+    summary: "What if the kubelet reported a pod's status only when its containers change?",
+    explanation:
+      'The kubelet is not the only writer of that status. The node lifecycle controller marks the pods of a silent node ' +
+      'unready, and may do so just after the node is back. Unless the kubelet compares what its watch shows with what ' +
+      'it knows, a healthy pod then stays unready.',
+    breaks: 'replicas-converge',
+    policies: { kubelet: { reconcilesStatus: false } },
   },
 ];

@@ -1,5 +1,4 @@
-# node-1 is down and marked out of service. The mark is removed, the node returns, and its pod is deleted. A graceful
-# stop takes no time in the model, so it is a partition that keeps the pod running until PodGC's next round.
+# node-1 is down and marked out of service. The mark is removed, the node returns, and its pod is deleted.
 apiVersion: kubeweave/v1
 kind: Scenario
 spec:

@@ -41,6 +41,8 @@ export const ENDPOINT_SLICE_CONTROLLER = 'endpointslice-controller';
 export const endpointSlicePolicies = {
   /** Whether a sync waits until the cache shows the controller's own writes. */
   waitsForOwnWrites: true,
+  /** Whether a sync is tried again after it left out a pod whose Node is not in the cache. */
+  retriesUnknownNode: true,
 };
 type Policies = typeof endpointSlicePolicies;
 
@@ -185,7 +187,7 @@ function* syncService(key: string, sync: Sync<Memory>, policies: Policies, most:
     orRetry(yield* api.delete(slice));
     note(slice, DELETED);
   }
-  if (decision.incomplete) throw new Retry();
+  if (decision.incomplete && policies.retriesUnknownNode) throw new Retry();
 }
 
 export const endpointSliceController: ControllerDefinition<{ endpointSlices: Policies }> = {

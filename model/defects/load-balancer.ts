@@ -1,0 +1,11 @@
+import type { Defect } from './defect.ts';
+
+export const balancerBeforeFinalizer: Defect = {
+  id: 'balancer-before-finalizer',
+  summary: 'What if a Service got its finalizer only once its load balancer had been made?',
+  explanation:
+    'There seems to be nothing to protect before then. But a Service that is deleted between the two goes at once, ' +
+    'and its balancer stays in the cloud with nothing in the cluster to tell of it.',
+  breaks: 'load-balancers-match-services',
+  policies: { loadBalancers: { protectsBeforeCreate: false } },
+};
