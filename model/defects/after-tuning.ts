@@ -20,6 +20,7 @@ export const defectsAfterTuning: readonly Defect[] = [
       "An endpoint carries its Node's zone, so a pod is left out while that Node is not in the cache. No event of a Node " +
       'queues a Service, so without the retry the pod gets no traffic until something else changes.',
     breaks: 'endpoints-match-pods',
+    missed: true,
     policies: { endpointSlices: { retriesUnknownNode: false } },
   },
   {
