@@ -10,7 +10,10 @@ import { limitOf } from './limits.ts';
 import { type ModelServer, modelServer } from './model-server.ts';
 import { type Case, json, type Sample } from './requests.ts';
 
-/** What each server makes up for itself is only compared for being there. Requests hold no time after 2020. */
+/**
+ * What each server makes up for itself is only compared for being there, so no answer depends on the second in which
+ * its request came. Requests hold no time after 2020.
+ */
 const MADE_UP =
   /^(uid|resourceVersion|continue|(batch\.kubernetes\.io\/)?controller-uid|nodePort|healthCheckNodePort)$/;
 const NOW = /^20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:.]+Z$/;
@@ -44,21 +47,27 @@ export function answerIn({ code, body }: HttpResponse): Json {
   };
 }
 
-function differenceAt(path: string, model: unknown, real: unknown): string | undefined {
-  if (deepEqual(model, real)) return undefined;
+/** Each is such as `code: 201, really 422`. */
+function differencesAt(path: string, model: unknown, real: unknown): string[] {
+  if (deepEqual(model, real)) return [];
   if (typeof model === 'object' && typeof real === 'object' && model && real) {
     const fields = Object.keys({ ...real, ...model });
-    return fields
-      .map((field) => differenceAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field)))
-      .find(Boolean);
+    return fields.flatMap((field) =>
+      differencesAt(`${path}.${field}`, Reflect.get(model, field), Reflect.get(real, field)),
+    );
   }
   const show = (value: unknown): string => JSON.stringify(value)?.slice(0, 100) ?? 'nothing';
-  return `${path.slice(1)}: ${show(model)}, really ${show(real)}`;
+  return [`${path.slice(1)}: ${show(model)}, really ${show(real)}`];
 }
 
-/** Such as `code: 201, really 422`. */
-export const disagreement = (model: HttpResponse, real: Json): string | undefined =>
-  differenceAt('', answerIn(model), real);
+export function differences(response: HttpResponse, real: Json): string[] {
+  const model = answerIn(response);
+  return model.code === real.code ? differencesAt('', model, real) : differencesAt('.code', model.code, real.code);
+}
+
+export function messageIn({ code, body }: HttpResponse): string | undefined {
+  return code >= 300 && isRecord(body) ? (body.message as string | undefined) : undefined;
+}
 
 const creation = ({ collection, object }: Sample): HttpRequest => ({
   ...json('POST', collection, object),
@@ -71,21 +80,34 @@ export function modelWith(
   samples: readonly Sample[],
   broken?: Partial<ApiServerPolicies>,
 ): ModelServer {
-  const server = modelServer(kubernetes, broken, { assumes: (kind) => kind !== 'Namespace' });
+  const server = modelServer(kubernetes, broken, { assumes: (kind) => kind === 'ServiceAccount' });
   storeInitialObjects(server.cluster, []);
   for (const sample of samples) server.http(creation(sample));
   return server;
 }
 
-/** Stores the samples that the server takes. Returns the others. */
+/** Stores the samples that the server takes, and waits until its caches have them. Returns the others. */
 export async function storeSamples(client: Client, samples: readonly Sample[]): Promise<Sample[]> {
+  const comesToHold = (path: string, holds: (body: unknown) => boolean): Promise<unknown> =>
+    until(path, { timeout: 30_000, poll: 50 }, async () => {
+      const { code, body } = await client.http(json('GET', path));
+      return code === 200 && holds(body);
+    });
   const refused: Sample[] = [];
   for (const sample of samples) {
-    const isServed = async (): Promise<boolean> => (await client.http(json('GET', sample.collection))).code === 200;
-    await until(sample.collection, { timeout: 30_000, poll: 50 }, isServed);
+    const { collection, object } = sample;
+    await comesToHold(collection, () => true);
     if ((await client.http(creation(sample))).code !== 201) refused.push(sample);
+    else await comesToHold(`${collection}/${object.metadata.name}?resourceVersion=0`, isSettled);
   }
   return refused;
+}
+
+/** The API server's own controllers give these kinds a condition soon after they are made. */
+function isSettled(object: unknown): boolean {
+  const { kind, status } = object as Readonly<{ kind: string; status?: Readonly<{ conditions?: readonly Json[] }> }>;
+  const awaited = { CustomResourceDefinition: 'Established', FlowSchema: 'Dangling' }[kind];
+  return !awaited || !!status?.conditions?.some(({ type }) => type === awaited);
 }
 
 /** What a server does when a request makes it panic. */
@@ -105,28 +127,34 @@ export async function askAll(client: Client, cases: readonly Case[]): Promise<Ht
 export type Exchange = Case & Readonly<{ real: Json; message?: string }>;
 
 export function exchangesOf(cases: readonly Case[], responses: readonly HttpResponse[]): Exchange[] {
-  return responses.map((response, index) => {
-    const { message } = (response.code >= 300 && isRecord(response.body) ? response.body : {}) as Readonly<{
-      message?: string;
-    }>;
-    return { ...(cases[index] as Case), real: answerIn(response), message };
-  });
+  return responses.map((response, index) => ({
+    ...(cases[index] as Case),
+    real: answerIn(response),
+    message: messageIn(response),
+  }));
 }
 
-/** `explained` counts the disagreements by the limit that they fall under. */
+/** `explained` counts the requests by the limit that they fall under. Each of a request's differences needs one. */
 export function compare(
   model: ModelServer,
   exchanges: readonly Exchange[],
 ): { explained: Record<string, number>; unexplained: string[] } {
   const explained: Record<string, number> = {};
   const unexplained: string[] = [];
-  for (const exchange of exchanges) {
-    const { kind, about, request, real, message = '' } = exchange;
-    const difference = disagreement(model.http(request), real);
-    if (!difference) continue;
-    const limit = limitOf(exchange, difference, message);
-    if (limit) explained[limit] = (explained[limit] ?? 0) + 1;
-    else unexplained.push(`${kind} ${about}: ${difference} ${message}`.slice(0, 400));
+  for (const { kind, about, request, real, message = '' } of exchanges) {
+    const response = model.http(request);
+    const found = differences(response, real);
+    const facts = {
+      release: model.release,
+      request: `${kind} ${about}`,
+      sent: JSON.stringify(request.body ?? ''),
+      model: messageIn(response) ?? '',
+      real: message,
+    };
+    const limits = found.map((difference) => limitOf({ ...facts, difference }));
+    const stray = found.find((_, index) => !limits[index]);
+    if (stray) unexplained.push(`${facts.request}: ${stray} ${message || facts.model}`.slice(0, 400));
+    else if (limits[0]) explained[limits[0]] = (explained[limits[0]] ?? 0) + 1;
   }
   return { explained, unexplained };
 }

@@ -1,36 +1,30 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_RELEASE } from '../../model/releases/index.ts';
+import { DEFAULT_RELEASE, minorOf } from '../../model/releases/numbers.ts';
 import { withControlPlane } from '../control-plane.ts';
 import { liveReleases, recording, scaled } from '../testing.ts';
 import { askAll, compare, exchangesOf, modelWith, storeSamples } from './compare.ts';
 import { writeRecording } from './recording.ts';
 import { casesFor, samplesFor } from './requests.ts';
 
-test('a real server answers requests to every kind as the model does, but for its known limits', async () => {
-  const samples = samplesFor(DEFAULT_RELEASE);
-  const cases = casesFor(samples, scaled(2000), Number(process.env.KUBEWEAVE_SEED || 1));
-  const exchanges = await withControlPlane({ components: [] }, async ({ client }) => {
-    expect(await storeSamples(client, samples)).toEqual([]);
-    return exchangesOf(cases, await askAll(client, cases));
-  });
-  const { explained, unexplained } = compare(modelWith(DEFAULT_RELEASE, samples), exchanges);
-  console.table(explained);
-  if (recording) writeRecording(exchanges);
-  expect(unexplained).toEqual([]);
-});
+const seed = Number(process.env.KUBEWEAVE_SEED || 1);
 
-// The schema and the limits are those of the default release, so an older one differs in more.
-test.each(liveReleases.filter((release) => release !== DEFAULT_RELEASE))(
-  'so does %s, in a slice, but for one request in eight',
+test.each(liveReleases)(
+  'a real %s server answers requests to every kind as the model does, but for its known limits',
   async (kubernetes) => {
+    const isDefault = kubernetes === DEFAULT_RELEASE;
     const samples = samplesFor(kubernetes);
-    const cases = casesFor(samples, scaled(400), 3);
+    // Releases with the same kinds would otherwise get the same requests.
+    const cases = isDefault
+      ? casesFor(samples, scaled(2000), seed)
+      : casesFor(samples, scaled(400), 100 * seed + minorOf(kubernetes));
     const exchanges = await withControlPlane({ kubernetes, components: [] }, async ({ client }) => {
-      await storeSamples(client, samples);
+      const refused = await storeSamples(client, samples);
+      if (isDefault) expect(refused).toEqual([]);
       return exchangesOf(cases, await askAll(client, cases));
     });
-    const { unexplained } = compare(modelWith(kubernetes, samples), exchanges);
-    console.log(unexplained.join('\n'));
-    expect(unexplained.length).toBeLessThan(cases.length / 8);
+    const { explained, unexplained } = compare(modelWith(kubernetes, samples), exchanges);
+    console.table({ requests: cases.length, ...explained, unexplained: unexplained.length });
+    if (recording && isDefault) writeRecording(exchanges);
+    expect(unexplained).toEqual([]);
   },
 );

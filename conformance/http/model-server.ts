@@ -12,6 +12,7 @@ import { releaseNamed } from '../../model/releases/index.ts';
 
 export interface ModelServer {
   readonly cluster: ApiServer;
+  readonly release: string;
   /** A watch gives its events so far as a list, and the last that its time-out would bring. */
   http(request: HttpRequest): HttpResponse;
 }
@@ -64,7 +65,7 @@ export function modelServer(
     if (request.path.includes('timeoutSeconds=')) (timeout as (() => void) | undefined)?.();
     return { code, body: isText ? text : parseBody(text) };
   }
-  return { cluster, http };
+  return { cluster, release: kubernetes, http };
 }
 
 /** Each event of a watch ends its line. */

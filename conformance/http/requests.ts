@@ -62,31 +62,14 @@ function patchAt(changed: unknown, path: Path): unknown {
 
 function write(draw: Draw, { object, collection, places }: Sample): Omit<Case, 'kind'> {
   // Otherwise a third of all writes would be to the metadata, which is the same for every kind.
-  const part = pick(draw, [
-    'metadata',
-    'other',
-    'other',
-    'other',
-    'other',
-    'other',
-    'other',
-    'other',
-    'other',
-    'other',
-  ]);
+  const toMetadata = pick(draw, [true, ...Array<boolean>(9).fill(false)]);
   const place = pick(
     draw,
-    places.filter(
-      ({ path }) =>
-        (path[0] === 'metadata' || path[0] === 'kind' || path[0] === 'apiVersion') === (part === 'metadata'),
-    ),
+    places.filter(({ path }) => /^(metadata|kind|apiVersion)$/.test(String(path[0])) === toMetadata),
   );
   const value = replacementFor(draw, place, valueAt(object, place.path));
   const verb = pick(draw, [
-    'create',
-    'create',
-    'create',
-    'create',
+    ...Array<'create'>(4).fill('create'),
     'update',
     'merge',
     'strategic',

@@ -5,7 +5,6 @@ metadata: {name: full, labels: {app: a}, annotations: {note: a}, finalizers: [ex
 spec:
   initContainers:
     - {name: init, image: a, command: [a]}
-    - {name: sidecar, image: 'a:1', restartPolicy: Always, startupProbe: {grpc: {port: 90}}}
   containers:
     - name: main
       image: 'a:1'
@@ -19,12 +18,11 @@ spec:
         - {name: E, valueFrom: {secretKeyRef: {name: a, key: a}}}
       envFrom: [{prefix: A_, configMapRef: {name: a}}, {secretRef: {name: a}}]
       resources: {requests: {cpu: 100m, memory: 1Gi}, limits: {memory: 1Gi}}
-      resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}]
       volumeMounts: [{name: scratch, mountPath: /a, subPath: a}, {name: config, mountPath: /b, readOnly: true}]
       volumeDevices: [{name: claim, devicePath: /dev/a}]
       livenessProbe: {httpGet: {port: http, httpHeaders: [{name: A, value: a}]}, periodSeconds: 5}
       readinessProbe: {tcpSocket: {port: 80}}
-      lifecycle: {postStart: {exec: {command: [a]}}, preStop: {sleep: {seconds: 5}}}
+      lifecycle: {postStart: {exec: {command: [a]}}, preStop: {httpGet: {port: 80}}}
       securityContext: {runAsUser: 1, capabilities: {drop: [ALL]}, seccompProfile: {type: Localhost, localhostProfile: a.json}}
   volumes:
     - {name: scratch, emptyDir: {sizeLimit: 1Gi}}
@@ -35,10 +33,9 @@ spec:
     - {name: facts, downwardAPI: {items: [{path: a, fieldRef: {fieldPath: metadata.labels}}]}}
     - name: all
       projected: {sources: [{secret: {name: a}}, {configMap: {name: a}}, {serviceAccountToken: {path: token}}]}
-    - {name: own, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}
     - {name: inline, csi: {driver: disk.example.com}}
     - {name: files, nfs: {server: files.invalid, path: /a}}
-  securityContext: {fsGroup: 1, sysctls: [{name: kernel.shm_rmid_forced, value: '1'}], appArmorProfile: {type: RuntimeDefault}}
+  securityContext: {fsGroup: 1, sysctls: [{name: kernel.shm_rmid_forced, value: '1'}]}
   dnsConfig: {nameservers: [192.0.2.1], searches: [a.example.com], options: [{name: ndots, value: '2'}]}
   hostAliases: [{ip: 192.0.2.1, hostnames: [a]}]
   serviceAccountName: web
@@ -61,10 +58,28 @@ spec:
       requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]
       preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, podAffinityTerm: {topologyKey: zone, namespaces: [a]}}]
 ---
+# It has what older releases lack, and some of them refuse it.
+apiVersion: v1
+kind: Pod
+metadata: {name: recent, labels: {app: a}}
+spec:
+  os: {name: linux}
+  initContainers: [{name: sidecar, image: 'a:1', restartPolicy: Always, startupProbe: {grpc: {port: 90}}}]
+  containers:
+    - name: main
+      image: 'a:1'
+      resources: {requests: {cpu: 100m}}
+      resizePolicy: [{resourceName: cpu, restartPolicy: NotRequired}]
+      lifecycle: {preStop: {sleep: {seconds: 5}}}
+  resources: {limits: {cpu: 1}}
+  volumes: [{name: own, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]
+  schedulingGates: [{name: example.com/a}]
+  topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway, labelSelector: {}, matchLabelKeys: [app]}]
+---
 apiVersion: v1
 kind: PodTemplate
 metadata: {name: a}
-template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: a}]}}
+template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: a}], securityContext: {appArmorProfile: {type: RuntimeDefault}}}}
 ---
 apiVersion: v1
 kind: ReplicationController
@@ -116,6 +131,19 @@ metadata: {name: a}
 spec: {completions: 2, template: {spec: {restartPolicy: Never, containers: [{name: main, image: a}]}}}
 ---
 apiVersion: batch/v1
+kind: Job
+metadata: {name: indexed}
+spec:
+  completions: 4
+  parallelism: 4
+  completionMode: Indexed
+  suspend: true
+  backoffLimitPerIndex: 1
+  successPolicy: {rules: [{succeededIndexes: '0,2-3', succeededCount: 1}]}
+  podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}, {action: FailJob, onExitCodes: {operator: In, values: [3]}}]}
+  template: {spec: {restartPolicy: Never, containers: [{name: main, image: a}]}}
+---
+apiVersion: batch/v1
 kind: CronJob
 metadata: {name: a}
 spec:
@@ -126,6 +154,16 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {name: a}
 spec: {minAvailable: 1, selector: {matchLabels: {app: b}}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: plain}
+spec: {selector: {app: a}, ports: [{name: http, port: 80, targetPort: 8080}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: balanced}
+spec: {type: LoadBalancer, selector: {app: a}, ports: [{port: 80}], externalTrafficPolicy: Local}
 ---
 apiVersion: v1
 kind: Node
@@ -355,6 +393,7 @@ spec:
       served: true
       storage: true
       subresources: {status: {}}
+      additionalPrinterColumns: [{name: Size, type: integer, jsonPath: .spec.size}]
       schema: &schema
         openAPIV3Schema:
           type: object

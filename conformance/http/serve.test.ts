@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import { PATCH_TYPES } from '../../hosts/http/http.ts';
 import { FIELD_RULES } from '../../model/kinds/validation/fields/index.ts';
 import { structs } from '../../model/objects/schema/structs.ts';
+import { changes } from '../../model/releases/changes.ts';
+import { FINER_GATED_FIELDS, finerChanges } from '../../model/releases/finer-changes.ts';
 import { modelWith } from './compare.ts';
-import { json } from './requests.ts';
+import { json, samplesFor } from './requests.ts';
 
 const MAPS = '/api/v1/namespaces/default/configmaps';
 
@@ -43,6 +45,23 @@ test('a collection is deleted, but not in a dry run', () => {
   expect(namesIn(ask('DELETE', `${MAPS}?dryRun=All`).body)).toEqual(['a', 'b']);
   expect(namesIn(ask('DELETE', `${MAPS}?fieldSelector=metadata.name%3Da`).body)).toEqual(['a']);
   expect(namesIn(ask('GET', MAPS).body)).toEqual(['b']);
+});
+
+test('a definition is established in a write of its own, after its reply', () => {
+  const { ask } = server();
+  const { object, collection } = samplesFor('1.34').find(
+    ({ object }) => object.kind === 'CustomResourceDefinition',
+  ) as any;
+  const made = ask('POST', collection, object).body;
+  expect(made.status).toEqual({ conditions: null, acceptedNames: { kind: '', plural: '' }, storedVersions: ['v1'] });
+  const [event] = ask('GET', `${collection}?watch=1&resourceVersion=${made.metadata.resourceVersion}`).body;
+  expect(event.object.status.conditions.map(({ type }) => type)).toEqual(['NamesAccepted', 'Established']);
+  expect(ask('PUT', `${collection}/${made.metadata.name}`, made).code).toBe(409);
+});
+
+test("the API server's own Service has its endpoints", () => {
+  const slice = server().ask('GET', '/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes').body;
+  expect([slice.endpoints[0].conditions.ready, slice.ports[0].name]).toEqual([true, 'https']);
 });
 
 test('writing back what was read changes nothing, in any version', () => {
@@ -92,5 +111,6 @@ test('a Table has the columns of the kind', () => {
 test('each rule of a field names a place in the schema', () => {
   const isKnown = (place) =>
     place in structs || place.replace(/.*\./, '') in JSON.parse(structs[place.replace(/\.\w+$/, '')] ?? '{}');
-  expect([...FIELD_RULES.keys()].filter((place) => !isKnown(place))).toEqual([]);
+  const gated = [...changes, ...finerChanges].flatMap(({ finerFields = [] }) => finerFields);
+  expect([...FIELD_RULES.keys(), ...gated, ...FINER_GATED_FIELDS].filter((place) => !isKnown(place))).toEqual([]);
 });

@@ -45,11 +45,11 @@ function listRequest(serving: Serving, options: ListOptions): List | Failure {
   );
 }
 
-function page({ view }: Serving, options: ListOptions, objects: readonly ApiObject[], rv: number): HttpResponse {
+function page({ view, route }: Serving, options: ListOptions, objects: readonly ApiObject[], rv: number): HttpResponse {
   const start = readToken(options.continue)?.start ?? '';
   const rest = start ? objects.filter((object) => keyOf(object) > start) : objects;
-  // The watch cache answers for any version, and ignores a limit.
-  const isPaged = options.limit > 0 && (options.resourceVersion !== '0' || !!start);
+  // The watch cache answers for any version, and ignores a limit. Events have none.
+  const isPaged = options.limit > 0 && (options.resourceVersion !== '0' || !!start || route.resource.id === 'Event');
   const items = isPaged ? rest.slice(0, options.limit) : rest;
   const last = items.length < rest.length ? items.at(-1) : undefined;
   const { labelSelector, fieldSelector } = options.filter;

@@ -22,9 +22,9 @@ function notANumber(query: URLSearchParams, ...names: string[]): Failure | undef
 
 export type WriteOptions = Readonly<{ dryRun: boolean; strict: boolean; fieldManager?: string; force?: boolean }>;
 
-export function writeOptions({ verb, query }: Route): WriteOptions | Failure {
+export function writeOptions({ verb, query, features }: Route): WriteOptions | Failure {
   const fieldManager = query.get('fieldManager') || undefined;
-  const validation = query.get('fieldValidation') ?? undefined;
+  const validation = (features.validatesFields && query.get('fieldValidation')) || undefined;
   const errors = all(
     refuse((fieldManager?.length ?? 0) > 128, 'fieldManager', 'may not be more than 128 bytes'),
     checkDryRun(query.getAll('dryRun')),
@@ -107,13 +107,18 @@ export interface ListOptions {
   readonly timeoutSeconds: number;
 }
 
-function checkListOptions(options: ListOptions, match: string, isWatch: boolean): Errors {
+function checkListOptions(options: ListOptions, match: string, { verb, features }: Route): Errors {
   const { resourceVersion, sendInitialEvents } = options;
   const forbid = (broken: boolean, cause: string): Errors => refuse(broken, 'resourceVersionMatch', cause);
   const withContinue = forbid(!!match && !!options.continue, 'may not be set with continue');
-  if (isWatch) {
+  if (verb === 'watch') {
     return all(
       withContinue,
+      refuse(
+        sendInitialEvents !== undefined && features.watchLists === 'refused',
+        'sendInitialEvents',
+        'may not be set unless the WatchList feature gate is enabled',
+      ),
       sendInitialEvents === undefined
         ? forbid(!!match, 'may not be set for a watch unless sendInitialEvents is')
         : forbid(match !== 'NotOlderThan', 'must be NotOlderThan with sendInitialEvents'),
@@ -129,7 +134,7 @@ function checkListOptions(options: ListOptions, match: string, isWatch: boolean)
 }
 
 export function listOptions(route: Route): ListOptions | Failure {
-  const { query, verb } = route;
+  const { query, features } = route;
   const filter = notANumber(query, 'limit', 'timeoutSeconds') ?? filterOf(route);
   if ('ok' in filter) return filter;
   const match = query.get('resourceVersionMatch') ?? '';
@@ -139,9 +144,9 @@ export function listOptions(route: Route): ListOptions | Failure {
     exact: match === 'Exact',
     limit: Math.max(0, Number(query.get('limit'))),
     continue: query.get('continue') ?? '',
-    sendInitialEvents: flag(query, 'sendInitialEvents'),
+    sendInitialEvents: features.watchLists === 'unknown' ? undefined : flag(query, 'sendInitialEvents'),
     allowWatchBookmarks: flag(query, 'allowWatchBookmarks') ?? false,
     timeoutSeconds: Math.max(0, Number(query.get('timeoutSeconds'))),
   };
-  return unlessInvalid('ListOptions', checkListOptions(options, match, verb === 'watch'), options);
+  return unlessInvalid('ListOptions', checkListOptions(options, match, route), options);
 }

@@ -1,14 +1,13 @@
 // The resources that a server has: each kind in each version that its release, or its definition, serves.
 import { kindDefinitions, selectableFields } from '../../model/kinds/index.ts';
-import type { CustomKind, DefinitionVersion } from '../../model/objects/definitions.ts';
+import type { CustomKind, PrinterColumn } from '../../model/objects/definitions.ts';
 import { apiGroup, builtInKinds, type KindInfo } from '../../model/objects/kinds.ts';
 import { memoize } from '../../model/objects/memo.ts';
 import { resources } from '../../model/objects/schema/resources.ts';
-import type { ResourceFacts } from '../../model/objects/schema/table.ts';
+import { ALL_VERBS, type ResourceFacts } from '../../model/objects/schema/table.ts';
 import { servedVersions, serves } from '../../model/releases/api-versions.ts';
+import { releaseNamed } from '../../model/releases/index.ts';
 import type { ServedKinds } from './http.ts';
-
-export type PrinterColumn = NonNullable<DefinitionVersion['additionalPrinterColumns']>[number];
 
 export interface Resource extends ResourceFacts {
   /** The model's name for its kind, as `kindOf` gives it. */
@@ -23,14 +22,17 @@ export interface Resource extends ResourceFacts {
 
 const asNamed = (fields: readonly string[]): Map<string, string> => new Map(fields.map((field) => [field, field]));
 
-function builtIn(facts: ResourceFacts, apiVersion: string): Resource {
+function builtIn(facts: ResourceFacts, apiVersion: string, release: string): Resource {
   const renamed = kindDefinitions.get(facts.kind)?.versions?.[apiVersion]?.selectable;
   const selectable = renamed
     ? new Map([...asNamed(selectableFields('')), ...Object.entries(renamed)])
     : asNamed(selectableFields(facts.kind));
   if (['Node', 'Namespace', 'ResourceSlice', 'CertificateSigningRequest'].includes(facts.kind))
     selectable.delete('metadata.namespace');
-  return { ...facts, apiVersion, id: facts.kind, isCustom: false, selectable };
+  const lacks = (what: string): boolean => releaseNamed(release).http.lacks.includes(`${facts.kind} ${what}`);
+  for (const field of selectable.keys()) if (lacks(field)) selectable.delete(field);
+  const verbs = (facts.verbs ?? ALL_VERBS).filter((verb) => !lacks(verb));
+  return { ...facts, verbs, apiVersion, id: facts.kind, isCustom: false, selectable };
 }
 
 /** A version that the table lacks is described as its kind's in the same group is. */
@@ -51,7 +53,7 @@ function builtInsOf(release: string): Resource[] {
     // The releases' table knows the kinds that are not stored only where they changed.
     const isNew = kind === 'SelfSubjectReview' && !serves(release, current, kind);
     if (!builtInKinds.has(kind) && !isNew && !versions.includes(current)) versions.unshift(current);
-    return versions.map((apiVersion) => builtIn(factsFor(kind, apiVersion) as ResourceFacts, apiVersion));
+    return versions.map((apiVersion) => builtIn(factsFor(kind, apiVersion) as ResourceFacts, apiVersion, release));
   });
 }
 

@@ -2,6 +2,8 @@
 import { type Failure, failure } from '../../model/apiserver/requests.ts';
 import { apiGroup } from '../../model/objects/kinds.ts';
 import { ALL_VERBS } from '../../model/objects/schema/table.ts';
+import type { HttpFeatures } from '../../model/releases/change.ts';
+import { releaseNamed } from '../../model/releases/index.ts';
 import type { Attributes } from './backend.ts';
 import type { HttpRequest, ServedKinds } from './http.ts';
 import { type Resource, resourceAt } from './resources.ts';
@@ -13,6 +15,7 @@ export interface Route {
   readonly name?: string;
   readonly subresource?: string;
   readonly query: URLSearchParams;
+  readonly features: HttpFeatures;
 }
 
 export const NO_SUCH_RESOURCE = failure(404, 'NotFound', 'the server could not find the requested resource', {});
@@ -58,7 +61,15 @@ export function routeOf({ method, path }: HttpRequest, kinds: ServedKinds, relea
   if (watchPath ? method === 'GET' : verb === 'list' && flag(query, 'watch')) verb = 'watch';
   const readsOnly = resource.namespaced && !namespace;
   if (!verb || !verbs.includes(verb) || (readsOnly && method !== 'GET')) return NOT_ALLOWED;
-  return { verb, resource, namespace: unescaped(namespace), name: unescaped(name), subresource, query };
+  return {
+    verb,
+    resource,
+    namespace: unescaped(namespace),
+    name: unescaped(name),
+    subresource,
+    query,
+    features: releaseNamed(release).http,
+  };
 }
 
 export function attributesOf({ verb, resource, namespace, name, subresource, query }: Route): Attributes {

@@ -27,9 +27,8 @@ function denied({ verb, group, resource, subresource, namespace, name }: Attribu
   });
 }
 
-/** A dry run stores nothing, so its object has no new resourceVersion. */
-function unstored(object: ApiObject, stored: ApiObject | undefined): ApiObject {
-  return { ...object, metadata: { ...object.metadata, resourceVersion: stored?.metadata.resourceVersion } };
+function atVersionOf(object: ApiObject, other: ApiObject | undefined): ApiObject {
+  return { ...object, metadata: { ...object.metadata, resourceVersion: other?.metadata.resourceVersion || undefined } };
 }
 
 function serveObject(serving: Serving): void {
@@ -38,22 +37,28 @@ function serveObject(serving: Serving): void {
   const asked = tooNew ?? requestOf(http, route);
   if ('ok' in asked) return serving.refuse(asked);
   const { request, dryRun } = asked;
-  serving.ask(asked, ({ code, value }, store) => {
-    const { verb, kind } = request;
-    if (verb === 'bind' || verb === 'evict') return successToHttp(code);
-    let object = value as ApiObject;
-    const { name, namespace, uid } = object.metadata;
-    const key = makeKey(namespace, name);
-    if (verb === 'delete' && !getObject(store, kind, key) && !kindDefinitions.get(kind)?.returnedWhenDeleted)
-      return successToHttp(code, {
-        name,
-        group: attributesOf(route).group || undefined,
-        kind: route.resource.plural,
-        uid,
-      });
-    if (dryRun) object = unstored(object, getObject(backend.cluster.store, kind, key));
-    return { code, body: route.subresource === 'scale' ? object : view.object(object) };
-  });
+  // A dry run stores nothing. So its object gets no new resourceVersion, and nothing minds one that it came with.
+  const sent = dryRun && request.verb === 'create' ? request : undefined;
+  const isVersioned = typeof sent?.object.metadata.resourceVersion === 'string';
+  serving.ask(
+    sent && isVersioned ? { dryRun, request: { ...sent, object: atVersionOf(sent.object, undefined) } } : asked,
+    ({ code, value }, store) => {
+      const { verb, kind } = request;
+      if (verb === 'bind' || verb === 'evict') return successToHttp(code);
+      let object = value as ApiObject;
+      const { name, namespace, uid } = object.metadata;
+      const key = makeKey(namespace, name);
+      if (verb === 'delete' && !getObject(store, kind, key) && !kindDefinitions.get(kind)?.returnedWhenDeleted)
+        return successToHttp(code, {
+          name,
+          group: attributesOf(route).group || undefined,
+          kind: route.resource.plural,
+          uid,
+        });
+      if (dryRun) object = atVersionOf(object, sent?.object ?? getObject(backend.cluster.store, kind, key));
+      return { code, body: route.subresource === 'scale' ? object : view.object(object) };
+    },
+  );
 }
 
 /** The model's containers print nothing, and nobody can enter one. */

@@ -4,11 +4,12 @@ import { type Failure, failure } from '../../model/apiserver/requests.ts';
 import type { ApiServer } from '../../model/apiserver/server.ts';
 import { age } from '../../model/kinds/columns/cells.ts';
 import { cellsOf, headerOf } from '../../model/kinds/columns/index.ts';
+import type { PrinterColumn } from '../../model/objects/definitions.ts';
 import { isRecord, type Json } from '../../model/objects/edit.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { encode } from '../../model/objects/schema/encode.ts';
 import { ANY_OBJECT } from '../../model/objects/schema/types.ts';
-import type { PrinterColumn, Resource } from './resources.ts';
+import type { Resource } from './resources.ts';
 import type { Route } from './route.ts';
 
 export interface View {

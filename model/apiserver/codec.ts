@@ -1,27 +1,28 @@
 // Between objects as the model stores them, and as a client from outside reads and writes them: in one of its kind's
 // versions, and with only the fields of that version. The model's own components send what their types say, and skip this.
-import { withDefaults } from '../kinds/defaults/index.ts';
 import { kindDefinitions } from '../kinds/index.ts';
 import type { Version } from '../kinds/kind.ts';
-import { all, formatPath, NONE } from '../kinds/validation/errors.ts';
-import { checkFields, checkStatusFields } from '../kinds/validation/fields/index.ts';
+import { formatPath } from '../kinds/validation/errors.ts';
 import { isRecord, type Json, within, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { builtInKinds } from '../objects/kinds.ts';
-import { type ApiObject, keyOf } from '../objects/meta.ts';
+import type { ApiObject } from '../objects/meta.ts';
 import { type Decoded, decode } from '../objects/schema/decode.ts';
 import { encode } from '../objects/schema/encode.ts';
-import { typeOfKind } from '../objects/schema/types.ts';
+import { type Type, typeOfKind } from '../objects/schema/types.ts';
 import { unknownFields } from './custom/schema.ts';
-import { badRequest, invalid } from './errors.ts';
+import { badRequest } from './errors.ts';
 import { type Failure, failure, type Request } from './requests.ts';
 import type { ApiServer } from './server.ts';
 import { strategyOf } from './strategies/index.ts';
 
 type Write = Extract<Request, { verb: 'create' | 'update' | 'patch' }>;
 
-const versionOf = (kind: string, apiVersion: string): Version | undefined =>
+export const versionOf = (kind: string, apiVersion: string): Version | undefined =>
   kindDefinitions.get(kind)?.versions?.[apiVersion];
+
+export const typeServedBy = ({ config }: ApiServer, kind: string, apiVersion?: string): Type =>
+  typeOfKind(kind, apiVersion, config.policies.apiServer.typeNamed);
 
 const completed = (kind: string, object: ApiObject): ApiObject =>
   kindDefinitions.get(kind)?.finerDefaults?.(object) ?? object;
@@ -39,15 +40,15 @@ function withNullCreationTimes<T extends object>(holder: T): T {
 
 /** `kind` is as `kindOf` gives it. A custom resource only changes its `apiVersion`, as without a conversion webhook. */
 export function encodeObject(
-  { config }: ApiServer,
+  server: ApiServer,
   kind: string,
   object: ApiObject,
   apiVersion = object.apiVersion,
 ): ApiObject {
   const converted = versionOf(kind, apiVersion)?.fromStored(object) ?? completed(kind, object);
-  const encoded = encode({ ...converted, apiVersion }, typeOfKind(kind, apiVersion), true) as ApiObject;
+  const encoded = encode({ ...converted, apiVersion }, typeServedBy(server, kind, apiVersion), true) as ApiObject;
   // An older release lacks some of the fields that are always written.
-  const { decode: asHeld, writesNullCreationTime } = config.policies.apiServer;
+  const { decode: asHeld, writesNullCreationTime } = server.config.policies.apiServer;
   const held = asHeld(kind, encoded);
   return writesNullCreationTime && builtInKinds.has(kind) ? withNullCreationTimes(held) : held;
 }
@@ -72,9 +73,12 @@ function sharing(next: unknown, stored: unknown, asEncoded: unknown): unknown {
 }
 
 /** A well-typed object in any served version, in the form that is stored. */
-export function toStored(kind: string, object: ApiObject, stored?: ApiObject): ApiObject {
-  const type = typeOfKind(kind);
-  const converted = versionOf(kind, object.apiVersion)?.toStored(object) ?? object;
+export function toStored(server: ApiServer, kind: string, object: ApiObject, stored?: ApiObject): ApiObject {
+  const type = typeServedBy(server, kind);
+  const converted = server.config.policies.apiServer.decode(
+    kind,
+    versionOf(kind, object.apiVersion)?.toStored(object) ?? object,
+  );
   const apiVersion = builtInKinds.get(kind)?.apiVersion ?? object.apiVersion;
   const next = encode({ ...completed(kind, converted), apiVersion }, type, false) as ApiObject;
   if (!stored) return next;
@@ -90,7 +94,7 @@ export function decodeObject(server: ApiServer, request: Write, body: Json, stor
   const toScale = 'subresource' in request && request.subresource === 'scale';
   const kind = toScale ? 'Scale' : request.kind;
   const apiVersion = String(body.apiVersion);
-  const decoded = decode(body, typeOfKind(kind, apiVersion));
+  const decoded = decode(body, typeServedBy(server, kind, apiVersion));
   const object = { metadata: {}, ...(decoded.value as Json) } as ApiObject;
   const refusal = (cause: string): Failure =>
     request.verb === 'patch'
@@ -110,30 +114,6 @@ export function decodeObject(server: ApiServer, request: Write, body: Json, stor
       );
   }
   if (toScale) return object;
-  const converted = toStored(kind, object, stored);
-  const next = converted.metadata.name ? converted : { ...converted, metadata: { ...converted.metadata, name: '' } };
-  return refusalOfFields(server, request, next, apiVersion, stored) ?? next;
-}
-
-/** The checks that the model's own components are spared. `apiVersion` is the one that the client wrote. */
-export function refusalOfFields(
-  { config }: ApiServer,
-  request: Write,
-  next: ApiObject,
-  apiVersion: string,
-  stored: ApiObject | undefined,
-): Failure | undefined {
-  const { kind } = request;
-  const { decode: asHeld, amendErrors } = config.policies.apiServer;
-  const { resourceVersion = '' } = next.metadata;
-  if (stored && !/^\d*$/.test(resourceVersion)) return failure(500, '', `invalid resource version: ${resourceVersion}`);
-  // A stale write is a conflict, whatever else is wrong with it.
-  if (stored && resourceVersion && resourceVersion !== stored.metadata.resourceVersion) return undefined;
-  const check = 'subresource' in request && request.subresource === 'status' ? checkStatusFields : checkFields;
-  const found = all(
-    check(kind, asHeld(kind, next), stored),
-    versionOf(kind, apiVersion)?.check?.(next, stored) ?? NONE,
-  );
-  const errors = found.length > 0 ? amendErrors(found, kind, withDefaults(kind, next), stored) : found;
-  return errors.length > 0 ? invalid(kind, keyOf(next), errors) : undefined;
+  const converted = toStored(server, kind, object, stored);
+  return converted.metadata.name ? converted : { ...converted, metadata: { ...converted.metadata, name: '' } };
 }

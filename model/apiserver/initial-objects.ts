@@ -1,13 +1,18 @@
 // The objects that every cluster starts with. Upstream makes them in pkg/controlplane and in the API server's start-up hooks.
 // Leaves out the `system:` roles, the flow schemas, and the leases of the control plane.
+import type { Json } from '../objects/edit.ts';
 import { idOf } from '../objects/kinds.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import { SERVICE_NAME_LABEL } from '../objects/service.ts';
 import { BUILT_IN_NAMESPACES, DEFAULT_ACCOUNT } from '../objects/tenancy.ts';
 import { builtInPriorityClasses } from './admission/priority.ts';
 import type { ApiServer } from './server.ts';
 import { restore } from './verbs/create.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
+/** It is kept for documentation, and so leads nowhere. */
+const API_SERVER_ADDRESS = '192.0.2.1';
+const API_SERVER_PORTS = [{ name: 'https', port: 6443, protocol: 'TCP' }];
 
 function namespaceObjects(name: string): ApiObject[] {
   const labels = { 'kubernetes.io/metadata.name': name };
@@ -17,7 +22,7 @@ function namespaceObjects(name: string): ApiObject[] {
   ];
 }
 
-const OTHERS = [
+const OTHERS: readonly (ApiObject & Json)[] = [
   {
     apiVersion: 'v1',
     kind: 'Service',
@@ -29,6 +34,24 @@ const OTHERS = [
       ipFamilyPolicy: 'SingleStack',
       ports: [{ name: 'https', port: 443, targetPort: 6443 }],
     },
+  },
+  {
+    apiVersion: 'v1',
+    kind: 'Endpoints',
+    metadata: {
+      name: 'kubernetes',
+      namespace: 'default',
+      labels: { 'endpointslice.kubernetes.io/skip-mirror': 'true' },
+    },
+    subsets: [{ addresses: [{ ip: API_SERVER_ADDRESS }], ports: API_SERVER_PORTS }],
+  },
+  {
+    apiVersion: 'discovery.k8s.io/v1',
+    kind: 'EndpointSlice',
+    metadata: { name: 'kubernetes', namespace: 'default', labels: { [SERVICE_NAME_LABEL]: 'kubernetes' } },
+    addressType: 'IPv4',
+    endpoints: [{ addresses: [API_SERVER_ADDRESS], conditions: { ready: true } }],
+    ports: API_SERVER_PORTS,
   },
   ...builtInPriorityClasses.values(),
   {

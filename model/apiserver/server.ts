@@ -2,6 +2,7 @@
 import { strategyPolicies } from '../kinds/kind.ts';
 import type { Errors } from '../kinds/validation/errors.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
+import { typeNamed } from '../objects/schema/types.ts';
 import type { Settings } from '../objects/settings.ts';
 import { isRefusal } from './admission/plugin.ts';
 import type { Backends } from './admission/webhook-backends.ts';
@@ -38,6 +39,10 @@ export const apiServerPolicies = {
   webhooks: new Map() as WebhookLogic,
   /** Whether a binding that names a UID is refused for another pod of the same name. */
   bindChecksUid: true,
+  /** The labels that a pod takes from its node. */
+  topologyLabels: [] as readonly string[],
+  /** Whether a pod with resources as a whole can be resized. */
+  resizesWholePods: false,
   /** Whether an eviction gives the pod a DisruptionTarget condition before deleting it. */
   evictionMarksPod: true,
   /** Whether a shortened grace period that is already over counts from now, as one second. */
@@ -54,6 +59,8 @@ export const apiServerPolicies = {
   countsGenerations: (_kind: string): boolean => true,
   /** The object as this release holds it: it may lack fields, and have other defaults. */
   decode: (_kind: string, object: ApiObject): ApiObject => object,
+  /** The schema as this release has it. Only what comes from outside, or goes there, meets it. */
+  typeNamed,
   /** The kinds whose dependents are orphaned by a delete that names no policy. */
   orphaningKinds: ['Job', 'ReplicationController'] as readonly string[],
 };
@@ -104,7 +111,9 @@ export function handle(server: ApiServer, request: Request, generateName: (prefi
   // The model's components send what their types say. A client from outside, which has a name, can send anything.
   const stored = request.verb === 'update' ? getObject(server.store, request.kind, request.key) : undefined;
   const object = decodeObject(server, request, request.object, stored);
-  return isRefusal(object) ? object : dispatch(server, { ...request, object }, generateName);
+  return isRefusal(object)
+    ? object
+    : dispatch(server, { ...request, object, apiVersion: request.object.apiVersion }, generateName);
 }
 
 function dispatch(server: ApiServer, request: Request, generateName: (prefix: string) => string): Reply {
@@ -114,7 +123,7 @@ function dispatch(server: ApiServer, request: Request, generateName: (prefix: st
     case 'list':
       return list(server, request);
     case 'create':
-      return create(server, request.kind, request.object, generateName);
+      return create(server, request, request.object, generateName);
     case 'update':
       return update(server, request);
     case 'patch':

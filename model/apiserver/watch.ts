@@ -23,6 +23,7 @@ function fieldValue(object: ApiObject, field: string): string {
   // The scheduler's and the kubelets' selectors are read at every pod write.
   if (field === 'status.phase') return (object as Pod).status?.phase ?? '';
   if (field === 'spec.nodeName') return (object as Pod).spec.nodeName ?? '';
+  if (field === 'source' && !fieldValue(object, 'source.component')) return fieldValue(object, 'reportingComponent');
   const path = (RENAMED[`${object.kind} ${field}`] ?? field).split('.');
   let value: unknown = object;
   for (const part of path) value = (value as Record<string, unknown> | undefined)?.[part];
@@ -46,7 +47,7 @@ export function requiredValue(filter: Filter | undefined, field: string): string
 
 /** The stored objects that a filter selects. */
 export function selectObjects(store: Store, kind: string, filter: Filter | undefined): ApiObject[] {
-  const node = requiredValue(filter, 'spec.nodeName');
+  const node = kind === 'Pod' ? requiredValue(filter, 'spec.nodeName') : undefined;
   const objects = listObjects(store, kind, node ? { node } : undefined);
   return filter ? objects.filter((object) => matchesFilter(filter, object)) : objects;
 }

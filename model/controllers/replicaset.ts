@@ -1,6 +1,6 @@
 // Keeps the number of active pods of a ReplicaSet or a ReplicationController at `spec.replicas`.
 // Upstream: pkg/controller/replicaset/replica_set.go, which pkg/controller/replication wraps.
-// Leaves out Events and the alpha `status.terminatingReplicas`.
+// Leaves out Events.
 import type { Failure } from '../apiserver/requests.ts';
 import { api } from '../client/api.ts';
 import type { Context } from '../client/context.ts';
@@ -16,7 +16,7 @@ import { orRetry, Retry, type Sync } from '../client/sync.ts';
 import type { ReplicaSet, ReplicationController } from '../objects/apps.ts';
 import { deepEqual } from '../objects/equality.ts';
 import { type Condition, controllerOf, findCondition, isTerminating, keyOf, uidOf } from '../objects/meta.ts';
-import { isActive, isAvailable, isReady, type Pod } from '../objects/pod.ts';
+import { isActive, isAvailable, isReady, isTerminal, type Pod } from '../objects/pod.ts';
 import { hasLabels } from '../objects/selectors.ts';
 import { toTimestamp } from '../objects/time.ts';
 import type { ControllerDefinition } from './definition.ts';
@@ -33,6 +33,8 @@ export interface ReplicaSetPolicies extends DeletionRanking {
   readonly expectationsTimeout: number;
   /** Whether the handlers drop a deleted set's expectations. Otherwise only a sync that finds no set does. */
   readonly forgetsOnDelete: boolean;
+  /** Whether a ReplicaSet's status has `terminatingReplicas`. */
+  readonly countsTerminating: boolean;
 }
 
 export const replicaSetPolicies: ReplicaSetPolicies = {
@@ -40,6 +42,7 @@ export const replicaSetPolicies: ReplicaSetPolicies = {
   counts: isActive,
   expectationsTimeout: EXPECTATIONS_TIMEOUT,
   forgetsOnDelete: true,
+  countsTerminating: false,
 };
 
 type Owner = ReplicaSet | ReplicationController;
@@ -124,6 +127,11 @@ function statusOf(set: Owner, pods: readonly Pod[], failure: Failure | undefined
   };
 }
 
+function countTerminating(context: Context<Memory>, set: Owner): number {
+  const owned = context.list('Pod', { owner: uidOf(set) });
+  return owned.filter((pod) => isTerminating(pod) && !isTerminal(pod) && selects(set, pod)).length;
+}
+
 /** After a failure, tries once more on the live object. */
 function* writeStatus(set: Owner, status: Status): Reconcile {
   if ((yield* api.updateStatus({ ...set, status })).ok) return;
@@ -158,7 +166,9 @@ function createController(name: string, kind: Owner['kind'], policies: ReplicaSe
           return context.cancelTimer(key);
         }
         const satisfied = expectationsSatisfied(context, kind, key, policies.expectationsTimeout);
-        return { set, satisfied, candidates: claimable(context, 'Pod', set).filter(policies.counts) };
+        const terminating =
+          policies.countsTerminating && kind === 'ReplicaSet' ? countTerminating(context, set) : undefined;
+        return { set, satisfied, terminating, candidates: claimable(context, 'Pod', set).filter(policies.counts) };
       });
       if (!view) return;
       const { set } = view;
@@ -173,7 +183,8 @@ function createController(name: string, kind: Owner['kind'], policies: ReplicaSe
       }
 
       const now = sync.now();
-      const status = statusOf(set, pods, failure, now);
+      const counted = statusOf(set, pods, failure, now);
+      const status = view.terminating === undefined ? counted : { ...counted, terminatingReplicas: view.terminating };
       const due = set.spec.minReadySeconds ? nextAvailability(pods, set.spec.minReadySeconds, now) : Infinity;
       if (!deepEqual(status, set.status)) {
         sync.narrow(status, failure, due);
@@ -193,7 +204,7 @@ function define(name: string, kind: Owner['kind']): Definition {
   return {
     name,
     summary: `Keeps each ${kind} at its number of active pods, adopting and releasing pods by their labels.`,
-    omits: 'Events and status.terminatingReplicas. The requests of one batch are sent one after another.',
+    omits: 'Events. The requests of one batch are sent one after another.',
     needs: [kind],
     makes: ['Pod'],
     create: (policies) => createController(name, kind, policies.replicaSet),

@@ -1,7 +1,7 @@
 // Recounts what a namespace uses into each quota's status: when something frees quota, and every five minutes.
 // Upstream: pkg/controller/resourcequota. Its two queues are one, and the periodic recount runs only if it has work.
 import { listObjects } from '../apiserver/store.ts';
-import { write } from '../apiserver/verbs/update.ts';
+import { write } from '../apiserver/verbs/write.ts';
 import { api } from '../client/api.ts';
 import type { Context } from '../client/context.ts';
 import { type Controller, type Handlers, watch } from '../client/controller.ts';

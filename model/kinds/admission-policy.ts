@@ -4,8 +4,6 @@ import {
   type AdmissionPolicy,
   type BindingSpec,
   type MatchResources,
-  type NamedExpression,
-  type NamedRule,
   POLICY,
   POLICY_BINDING,
   type PolicyBinding,
@@ -13,25 +11,14 @@ import {
 } from '../objects/admission-policy.ts';
 import { fill, type Json, within, withinEach } from '../objects/edit.ts';
 import { gap, type KindDefinition, specChanged, specRules } from './kind.ts';
-import { all, among, at, distinct, each, type Errors, NONE, oneOf, refuse, required } from './validation/errors.ts';
+import { all, among, at, each, type Errors, NONE, oneOf, refuse, required } from './validation/errors.ts';
 import { checkSelector } from './validation/metadata.ts';
+import { checkExpressions, checkRule } from './validation/webhooks.ts';
 
 function matchDefaults(match: Json): Json {
-  const scoped = (rule: Json): Json => fill(rule, { scope: '*' });
+  const scoped = (rule: Json): Json => (rule.scope === undefined ? { ...rule, scope: '*' } : rule);
   const filled = fill(match, { matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} });
   return withinEach(withinEach(filled, 'resourceRules', scoped), 'excludeResourceRules', scoped);
-}
-
-function checkRule(rule: NamedRule): Errors {
-  const lists = ['operations', 'apiGroups', 'apiVersions', 'resources'] as const;
-  return all(
-    ...lists.map((field) => refuse(!rule[field]?.length, field, 'is required')),
-    at(
-      'operations',
-      each(rule.operations, (name) => among(name, '*', 'CREATE', 'UPDATE', 'DELETE', 'CONNECT')),
-    ),
-    at('scope', oneOf(rule.scope, '*', 'Cluster', 'Namespaced')),
-  );
 }
 
 function checkMatch(match: MatchResources = {}): Errors {
@@ -44,12 +31,7 @@ function checkMatch(match: MatchResources = {}): Errors {
   );
 }
 
-function checkNamed(list: readonly NamedExpression[] | undefined): Errors {
-  const once = distinct('name');
-  return each(list, ({ name, expression }) =>
-    all(at('name', all(required(name), once(name))), at('expression', required(expression))),
-  );
-}
+const identifier = (name = ''): Errors => refuse(!/^[A-Za-z_]\w*$/.test(name), [], 'must be an identifier of CEL');
 
 function checkPolicy(spec: PolicySpec): Errors {
   const { paramKind, matchConstraints, validations } = spec;
@@ -60,8 +42,8 @@ function checkPolicy(spec: PolicySpec): Errors {
       : NONE,
     refuse(!matchConstraints?.resourceRules?.length, 'matchConstraints.resourceRules', 'is required'),
     at('matchConstraints', checkMatch(matchConstraints)),
-    at('matchConditions', checkNamed(spec.matchConditions)),
-    at('variables', checkNamed(spec.variables)),
+    at('matchConditions', checkExpressions(spec.matchConditions)),
+    at('variables', checkExpressions(spec.variables, identifier)),
     refuse(
       !validations?.length && !spec.auditAnnotations?.length,
       'validations',
@@ -72,7 +54,7 @@ function checkPolicy(spec: PolicySpec): Errors {
       each(validations, ({ expression, reason }) =>
         all(
           at('expression', required(expression)),
-          at('reason', oneOf(reason, 'Unauthorized', 'Forbidden', 'Invalid', 'RequestEntityTooLarge')),
+          at('reason', among(reason, 'Forbidden', 'Invalid', 'RequestEntityTooLarge')),
         ),
       ),
     ),

@@ -5,9 +5,10 @@ import { memoize } from '../objects/memo.ts';
 import { age, AGE } from './columns/cells.ts';
 import { tidyMetadata } from './defaults/metadata.ts';
 import { reportedStatus, statusShape } from './defaults/status.ts';
-import { checkJobSpec, JOB_GAPS, jobTemplateSpec } from './job.ts';
+import { JOB_GAPS, jobTemplateSpec } from './job.ts';
 import { type KindDefinition, specRules } from './kind.ts';
 import { all, at, cached, type Errors, nonNegative, oneOf, refuse, required } from './validation/errors.ts';
+import { checkJobSpec } from './validation/job.ts';
 import { checkSchedule, checkTimeZone } from './validation/schedule.ts';
 
 function cronJobSpec(given: Json): Json {

@@ -1,5 +1,5 @@
-// Endpoints and EndpointSlices. Upstream: core/ and discovery/validation. An address may be of either family, since
-// the model lists the pods of an IPv6 cluster's dump as if they had IPv4.
+// Endpoints and EndpointSlices. Upstream: core/ and discovery/validation. The model's own controllers may write
+// an address of either family, since they list the pods of an IPv6 cluster's dump as if they had IPv4.
 import { fill, withFields, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { ApiObject } from '../objects/meta.ts';
@@ -13,7 +13,7 @@ import type {
 } from '../objects/service.ts';
 import { AGE, firstThree } from './columns/cells.ts';
 import type { KindDefinition } from './kind.ts';
-import { checkProtocols, ipAddress, portNumber } from './validation/addresses.ts';
+import { checkProtocols, ipAddress, portNumber, reachableAddress } from './validation/addresses.ts';
 import { all, among, at, distinct, each, type Errors, NONE, refuse, required } from './validation/errors.ts';
 import { immutable } from './validation/immutable.ts';
 import { dnsLabel, dnsSubdomain } from './validation/names.ts';
@@ -62,7 +62,20 @@ function checkSlice({ addressType, endpoints, ports }: EndpointSlice): Errors {
 }
 
 function checkSliceUpdate(next: EndpointSlice, previous: EndpointSlice): Errors {
-  return all(checkSlice(next), immutable(next, previous, 'addressType'));
+  return all(checkSlice(next), immutable('EndpointSlice', next, previous, 'addressType'));
+}
+
+function checkFamily({ addressType, endpoints }: EndpointSlice, previous: EndpointSlice | undefined): Errors {
+  if (addressType === 'FQDN' || endpoints === previous?.endpoints) return NONE;
+  const checkAddress = (address: string): Errors =>
+    all(
+      reachableAddress(address),
+      refuse(address.includes(':') !== (addressType === 'IPv6'), [], `must be an ${addressType} address`),
+    );
+  return at(
+    'endpoints',
+    each(endpoints, ({ addresses }) => at('addresses', each(addresses, checkAddress))),
+  );
 }
 
 const sliceChanged = (next: ApiObject, previous: ApiObject): boolean =>
@@ -97,6 +110,7 @@ export const endpointSliceKind: KindDefinition<EndpointSlice> = {
     ),
   check: checkSlice,
   checkUpdate: checkSliceUpdate,
+  checkFiner: checkFamily,
   isNewGeneration: sliceChanged,
   columns: {
     ADDRESSTYPE: ({ addressType }) => addressType,

@@ -2,9 +2,9 @@
 import type { Json } from '../objects/edit.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { KindDefinition, Version } from './kind.ts';
-import { all, at, type Errors, inRange, NONE, oneOf, refuse, required } from './validation/errors.ts';
+import { all, at, each, type Errors, inRange, NONE, oneOf, refuse, required } from './validation/errors.ts';
 import { immutable } from './validation/immutable.ts';
-import { dnsSubdomain, pathSegment, qualifiedName } from './validation/names.ts';
+import { dnsSubdomain, domainFinalizer, pathSegment, qualifiedName } from './validation/names.ts';
 
 type Event = ApiObject &
   Readonly<{
@@ -75,10 +75,15 @@ function checkNewStyle(next: Event, previous: Event | undefined): Errors {
       'reportingComponent',
       'reportingInstance',
     ] as const;
-    return all(next.series === previous.series ? NONE : checkSeries(next), immutable(next, previous, ...fixed));
+    return all(
+      at('metadata.finalizers', each(next.metadata.finalizers, domainFinalizer)),
+      next.series === previous.series ? NONE : checkSeries(next),
+      immutable('core.v1.Event', next, previous, ...fixed),
+    );
   }
   return all(
     at('metadata.name', dnsSubdomain(next.metadata.name)),
+    at('metadata.finalizers', each(next.metadata.finalizers, domainFinalizer)),
     checkSeries(next),
     at('eventTime', required(next.eventTime)),
     at('type', all(required(next.type), oneOf(next.type, 'Normal', 'Warning'))),

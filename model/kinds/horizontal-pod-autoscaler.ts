@@ -27,6 +27,7 @@ import {
   required,
 } from './validation/errors.ts';
 import { dnsLabel } from './validation/names.ts';
+import { containerResource } from './validation/resources.ts';
 
 const SOURCES = {
   Resource: 'resource',
@@ -75,6 +76,11 @@ function checkMetric(metric: MetricSpec): Errors {
         at('target', checkTarget(source.target, false)),
         at('target.averageValue', required(field === 'pods' ? averageValue : (averageValue ?? value))),
         refuse(
+          field === 'external' && value !== undefined && averageValue !== undefined,
+          'target.value',
+          'may not be set beside averageValue',
+        ),
+        refuse(
           field === 'object' && !(described?.kind && described.name),
           'describedObject',
           'needs a kind and a name',
@@ -84,7 +90,8 @@ function checkMetric(metric: MetricSpec): Errors {
   }
   const { name, container, target } = metric[field];
   const unnamed = field === 'containerResource' ? at('container', all(required(container), dnsLabel(container))) : NONE;
-  return at(field, all(at('name', required(name)), unnamed, at('target', checkTarget(target, true))));
+  const unknown = field === 'containerResource' && name ? containerResource(name) : NONE;
+  return at(field, all(at('name', all(required(name), unknown)), unnamed, at('target', checkTarget(target, true))));
 }
 
 function checkRules(rules: ScalingRules | undefined): Errors {
@@ -106,7 +113,7 @@ function checkRules(rules: ScalingRules | undefined): Errors {
 
 function checkAutoscaler(spec: HorizontalPodAutoscaler['spec']): Errors {
   const { scaleTargetRef: target, minReplicas, maxReplicas } = spec;
-  const lacksGroup = target?.kind !== 'ReplicationController' && !target?.apiVersion?.includes('/');
+  const lacksGroup = target?.kind !== 'ReplicationController' && !/^[^/]+\/[^/]*$/.test(target?.apiVersion ?? '');
   return all(
     at('scaleTargetRef.kind', required(target?.kind)),
     at('scaleTargetRef.name', required(target?.name)),

@@ -3,10 +3,10 @@ import { fill, within } from '../objects/edit.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import { withSpec } from './defaults/metadata.ts';
 import { type KindDefinition, specChanged, specRules } from './kind.ts';
-import { ipAddress, portNumber } from './validation/addresses.ts';
+import { notAnAddress, portNumber } from './validation/addresses.ts';
 import { all, among, at, each, type Errors, fail, NONE, refuse, required } from './validation/errors.ts';
 import { immutable } from './validation/immutable.ts';
-import { dnsLabel, dnsSubdomain, pathSegment, portName, serviceName } from './validation/names.ts';
+import { dnsLabel, dnsSubdomain, domainPath, pathSegment, portName, serviceName, stated } from './validation/names.ts';
 
 type Reference = Readonly<{ apiGroup?: string; kind?: string; name?: string; scope?: string; namespace?: string }>;
 type Backend = Readonly<{
@@ -23,14 +23,10 @@ type Ingress = ApiObject &
       rules?: readonly Rule[];
       tls?: readonly Readonly<{ hosts?: readonly string[]; secretName?: string }>[];
     }>;
-    status?: Readonly<{
-      loadBalancer?: Readonly<{ ingress?: readonly Readonly<{ ip?: string; hostname?: string }>[] }>;
-    }>;
   }>;
 type IngressClass = ApiObject & Readonly<{ spec: Readonly<{ controller?: string; parameters?: Reference }> }>;
 
-/** For a name that is a pointer in Go, and so may not be empty. */
-const statedName = (name: string | undefined): Errors => (name === '' ? fail('must not be empty') : dnsSubdomain(name));
+const statedName = stated(dnsSubdomain);
 
 function checkReference({ apiGroup, kind, name }: Reference): Errors {
   return all(
@@ -66,8 +62,6 @@ function checkPath({ path = '', pathType, backend }: HttpPath): Errors {
 }
 
 const hostName = (host: string): Errors => statedName(host.replace(/^\*\./, ''));
-const notAnAddress = (host: string): Errors =>
-  ipAddress(host).length === 0 ? fail('must be a DNS name, not an IP address') : NONE;
 
 function checkRule({ host, http }: Rule): Errors {
   return all(
@@ -107,32 +101,14 @@ export const ingressKind: KindDefinition<Ingress> = {
   kind: 'Ingress',
   defaults: withSpec,
   ...specRules<Ingress>(checkIngress, undefined, checkNewIngress),
-  checkStatusUpdate: ({ status }) =>
-    at(
-      'loadBalancer.ingress',
-      each(status?.loadBalancer?.ingress, ({ ip, hostname }) =>
-        all(
-          ip ? at('ip', ipAddress(ip)) : NONE,
-          hostname ? at('hostname', all(dnsSubdomain(hostname), notAnAddress(hostname))) : NONE,
-        ),
-      ),
-    ),
   initialStatus: () => ({ loadBalancer: {} }),
   isNewGeneration: specChanged,
 };
 
 function checkClass({ controller = '', parameters }: IngressClass['spec']): Errors {
-  const [, domain] = /^([^/]+)\/[\w/\-.~%!$&'()*+,;=:]+$/.exec(controller) ?? [];
   const { scope, namespace } = parameters ?? {};
   return all(
-    at(
-      'controller',
-      controller
-        ? domain
-          ? dnsSubdomain(domain)
-          : fail('must be a path under a domain, such as acme.io/foo')
-        : required(controller),
-    ),
+    at('controller', controller ? domainPath(controller) : required(controller)),
     refuse(controller.length > 250, 'controller', 'may not be more than 250 bytes'),
     parameters
       ? at('parameters', all(checkReference(parameters), at('scope', among(scope, 'Cluster', 'Namespace'))))
@@ -153,6 +129,8 @@ export const ingressClassKind: KindDefinition<IngressClass> = {
       parameters.scope === '' ? parameters : fill(parameters, { scope: 'Cluster' }),
     ),
   defaults: withSpec,
-  ...specRules<IngressClass>(checkClass, (next, previous) => immutable(next, previous, 'controller')),
+  ...specRules<IngressClass>(checkClass, (next, previous) =>
+    immutable('IngressClassSpec', next, previous, 'controller'),
+  ),
   isNewGeneration: specChanged,
 };

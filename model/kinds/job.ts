@@ -1,145 +1,16 @@
-// Upstream: pkg/registry/batch/job, and pkg/apis/batch. The insides of successPolicy are left out.
-import { finishedCondition, type Job, type PodFailureRule } from '../objects/batch.ts';
+// Upstream: pkg/registry/batch/job, and pkg/apis/batch.
+import { finishedCondition, type Job } from '../objects/batch.ts';
 import { fill, type Json, within, withinEach } from '../objects/edit.ts';
 import { memoize } from '../objects/memo.ts';
 import { findCondition, isTerminating, uidOf } from '../objects/meta.ts';
-import type { PodTemplate } from '../objects/pod.ts';
 import { AGE } from './columns/cells.ts';
 import { templateDefaults } from './defaults/pod.ts';
 import { reportedStatus, statusShape } from './defaults/status.ts';
 import { withTemplateLabels } from './defaults/workloads.ts';
 import { gap, type KindDefinition, specRules, type StrategyContext } from './kind.ts';
-import {
-  all,
-  at,
-  cached,
-  each,
-  type Errors,
-  fail,
-  NONE,
-  nonNegative,
-  oneOf,
-  refuse,
-  required,
-} from './validation/errors.ts';
-import { immutable } from './validation/immutable.ts';
-import { checkTemplate } from './validation/pod.ts';
+import { checkJobStatus } from './validation/job-status.ts';
+import { checkJob, checkJobName, checkJobUpdate } from './validation/job.ts';
 import { checkCounts } from './validation/status.ts';
-import { checkSelects } from './validation/workloads.ts';
-
-type JobSpec = Job['spec'] &
-  Readonly<{ backoffLimitPerIndex?: number; maxFailedIndexes?: number; successPolicy?: object }>;
-
-const GENERATED_LABEL = /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/;
-
-function checkExitCodes(codes: PodFailureRule['onExitCodes'], { template }: JobSpec): Errors {
-  if (!codes) return NONE;
-  const { containerName, operator, values = [] } = codes;
-  const containers = [...template.spec.containers, ...(template.spec.initContainers ?? [])];
-  const known = containerName === undefined || containers.some(({ name }) => name === containerName);
-  const ascending = values.every((value, index) => value > (values[index - 1] ?? -Infinity));
-  return all(
-    at('operator', all(required(operator), oneOf(operator, 'In', 'NotIn'))),
-    refuse(!known, 'containerName', 'must name a container of the template'),
-    refuse(values.length === 0 || !ascending, 'values', 'must hold exit codes in ascending order, each once'),
-    refuse(operator === 'In' && values.includes(0), 'values', 'may not hold 0 with In'),
-  );
-}
-
-function checkFailureRule({ action, onExitCodes, onPodConditions }: PodFailureRule, spec: JobSpec): Errors {
-  return all(
-    at('action', all(required(action), oneOf(action, 'FailJob', 'FailIndex', 'Ignore', 'Count'))),
-    refuse(action === 'FailIndex' && spec.backoffLimitPerIndex === undefined, 'action', 'needs backoffLimitPerIndex'),
-    !onExitCodes === !onPodConditions?.length ? fail('needs exactly one of onExitCodes and onPodConditions') : NONE,
-    at('onExitCodes', checkExitCodes(onExitCodes, spec)),
-  );
-}
-
-function checkFailurePolicy(spec: JobSpec): Errors {
-  if (!spec.podFailurePolicy) return NONE;
-  return all(
-    refuse(
-      spec.template.spec.restartPolicy !== 'Never',
-      'template.spec.restartPolicy',
-      'must be Never with a podFailurePolicy',
-    ),
-    refuse(
-      spec.podReplacementPolicy === 'TerminatingOrFailed',
-      'podReplacementPolicy',
-      'must be Failed with a podFailurePolicy',
-    ),
-    at(
-      'podFailurePolicy.rules',
-      each(spec.podFailurePolicy.rules, (rule) => checkFailureRule(rule, spec)),
-    ),
-  );
-}
-
-function checkIndexing(spec: JobSpec): Errors {
-  if (spec.completionMode === 'Indexed')
-    return refuse(spec.completions === undefined, 'completions', 'is required when completionMode is Indexed');
-  return all(
-    at('completionMode', oneOf(spec.completionMode, 'NonIndexed', 'Indexed')),
-    ...(['backoffLimitPerIndex', 'maxFailedIndexes', 'successPolicy'] as const).map((field) =>
-      refuse(spec[field] !== undefined, field, 'needs completionMode: Indexed'),
-    ),
-  );
-}
-
-export const checkJobSpec = cached((spec: JobSpec) => {
-  const errors = at('template', checkTemplate(spec.template));
-  if (errors.length > 0) return errors;
-  const { restartPolicy = 'Always' } = spec.template.spec;
-  return all(
-    nonNegative(spec, 'parallelism', 'completions', 'activeDeadlineSeconds', 'backoffLimit', 'ttlSecondsAfterFinished'),
-    refuse(restartPolicy === 'Always', 'template.spec.restartPolicy', 'must be OnFailure or Never in a Job'),
-    at('podReplacementPolicy', oneOf(spec.podReplacementPolicy, 'TerminatingOrFailed', 'Failed')),
-    checkIndexing(spec),
-    checkFailurePolicy(spec),
-  );
-});
-
-/** Holds both before and after the server has generated the selector. */
-function checkJob(spec: JobSpec): Errors {
-  const { matchLabels = {}, matchExpressions = [] } = spec.selector ?? {};
-  const keys = [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)];
-  const handWritten = keys.some((key) => !GENERATED_LABEL.test(key));
-  return all(
-    checkJobSpec(spec),
-    spec.manualSelector
-      ? checkSelects(spec.selector, spec.template)
-      : refuse(handWritten, 'selector', 'is generated by the server; remove it, or set manualSelector: true'),
-  );
-}
-
-/** The name becomes a label's value, and with an index a host name. */
-function checkJobName({ metadata: { name = '' }, spec }: Job): Errors {
-  const suffix = spec.completionMode === 'Indexed' && spec.completions ? `-${spec.completions - 1}` : '';
-  const limit = 63 - suffix.length;
-  return name.length > limit && !spec.manualSelector
-    ? at('metadata.name', fail(`is longer than ${limit} characters`))
-    : NONE;
-}
-
-function withoutScheduling({ spec }: PodTemplate): PodTemplate {
-  const { nodeSelector, tolerations, schedulingGates, ...rest } = spec;
-  return { spec: { ...rest, affinity: { ...spec.affinity, nodeAffinity: undefined } } };
-}
-
-function checkJobUpdate(next: JobSpec, previous: JobSpec, { status }: Job): Errors {
-  const elastic = next.completionMode === 'Indexed' && next.completions === next.parallelism;
-  // Until a suspended Job first starts, where its pods go may still change.
-  const unstarted = previous.suspend && status?.startTime === undefined;
-  const comparable = ({ template }: JobSpec): Pick<JobSpec, 'template'> => ({
-    template: unstarted ? withoutScheduling(template) : template,
-  });
-  return all(
-    immutable(next, previous, 'selector', 'completionMode', 'podFailurePolicy', 'managedBy'),
-    immutable(next, previous, 'backoffLimitPerIndex', 'successPolicy'),
-    elastic ? NONE : immutable(next, previous, 'completions'),
-    immutable(comparable(next), comparable(previous), 'template'),
-  );
-}
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -210,8 +81,8 @@ export const jobKind: KindDefinition<Job> = {
   defaults: withTemplateLabels,
   ...reportedStatus(statusShape('active succeeded failed completedIndexes')),
   ...specRules<Job>(checkJob, checkJobUpdate, checkJobName),
-  // The rules for the order of its conditions are left out.
   checkStatusUpdate: checkCounts(),
+  checkFinerStatus: checkJobStatus,
   prepareForCreate(defaulted, server, sent) {
     const job = withGeneratedSelector(defaulted, server, Object.keys(sent.metadata.labels ?? {}).length > 0);
     const added = server.config.policies.apiServer.jobAnnotations;

@@ -4,7 +4,7 @@ import type { Json } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { ApiObject, Labels } from '../objects/meta.ts';
 import type { Columns } from './columns/cells.ts';
-import { at, type Errors, NONE, required } from './validation/errors.ts';
+import { all, at, type Errors, NONE, required } from './validation/errors.ts';
 import type { NameRule } from './validation/names.ts';
 
 /** How a kind departs from being stored as it is sent. Upstream: each kind's strategy.go under pkg/registry. */
@@ -16,8 +16,12 @@ export interface KindStrategy<T extends ApiObject = ApiObject> {
   prepareForUpdate?(next: T, previous: T, subresource?: string): T;
   /** Takes back what a write to the status subresource may not change, the spec aside. */
   prepareForStatusUpdate?(next: T, previous: T, server: StrategyContext): T;
+  /** What the API server's own controllers make of it right after a write. Returns `object` if they have nothing to do. */
+  followUp?(object: T, server: StrategyContext): T;
   /** Whether an update starts a new generation. A kind without this has no generations. */
   isNewGeneration?(next: T, previous: T): boolean;
+  /** Whether a new object has no generation until its first change. */
+  readonly countsFromFirstChange?: boolean;
   /** How long deletion waits. A kind without this is not deleted gracefully. */
   gracePeriod?(object: T, options: Readonly<{ gracePeriodSeconds?: number }>): number;
   readonly scalable?: boolean;
@@ -39,6 +43,8 @@ export interface StrategyContext {
 export const strategyPolicies = {
   /** Whether a pod's status written without its QoS class keeps the one that it had. */
   keepsQosClass: true,
+  /** Whether a spread's `matchLabelKeys` are written into its selector. The scheduler reads them either way. */
+  mergesSpreadKeys: true,
   /** What every new Job is annotated with. */
   jobAnnotations: undefined as Labels | undefined,
   /** What the labels that tie pods to their Job start with. The first is the one in its selector. */
@@ -55,6 +61,12 @@ export interface KindRules<T extends ApiObject = ApiObject> {
   checkUpdate?(next: T, previous: T): Errors;
   /** Its errors lie under `status`. */
   checkStatusUpdate?(next: T, previous: T): Errors;
+
+  // The model's own components are spared these, so they cost no run any time. The object may lack its defaults.
+  checkFiner?(next: T, previous: T | undefined): Errors;
+  checkFinerStatus?(next: T, previous: T): Errors;
+  /** What a client from outside may not share with the other objects of its kind. */
+  checkAmong?(next: T, others: readonly T[]): Errors;
 }
 
 /** A served version whose fields differ from the stored one's. Each conversion sets `apiVersion`. */
@@ -102,8 +114,8 @@ export function specRules<T extends ApiObject & { spec: object }>(
     },
     checkUpdate(next, previous) {
       if (next.spec === previous.spec) return NONE;
-      const errors = checkSpec(next.spec);
-      return errors.length > 0 ? errors : at('spec', checkChange(next.spec, previous.spec, previous));
+      // Both, since a release may waive what the first finds.
+      return all(checkSpec(next.spec), next.spec ? at('spec', checkChange(next.spec, previous.spec, previous)) : NONE);
     },
   };
 }

@@ -19,7 +19,7 @@ import {
   required,
 } from './validation/errors.ts';
 import { qualifiedName } from './validation/names.ts';
-import { checkAmounts } from './validation/resources.ts';
+import { containerResource } from './validation/resources.ts';
 
 const OMITTED = fieldSet(LIMIT_FIELDS.join(' '));
 
@@ -41,29 +41,22 @@ function limitRangeSpec(spec: Json): Json {
 
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
 
-function checkResourceName(name: string, type: string): Errors {
-  if (name.includes('/')) return qualifiedName(name);
-  const isKnown =
-    /^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name) ||
-    (name === 'storage' && type !== 'Pod' && type !== 'Container');
-  return isKnown ? NONE : fail('must be a standard resource, or a name such as example.com/gpu');
-}
-
 function checkItem(item: LimitRangeItem): Errors {
   const { type, min, max } = item;
-  const malformed = all(
-    ...LIMIT_FIELDS.map((field) =>
-      at(
-        field,
-        all(
-          checkAmounts(item[field]),
-          eachEntry(item[field], (name) => checkResourceName(name, type)),
-        ),
-      ),
-    ),
-  );
+  const checkName = (name: string): Errors =>
+    name === 'storage' && type !== 'Pod' && type !== 'Container' ? NONE : containerResource(name);
+  const malformed = all(...LIMIT_FIELDS.map((field) => at(field, eachEntry(item[field], checkName))));
   if (malformed.length > 0) return malformed;
   const milli = (quantity: string | number): bigint => parseQuantity(quantity, 3) ?? 0n;
+  const checkRatio = (name: string, ratio: string | number): Errors => {
+    if (milli(ratio) < 1000n) return fail('must be 1 or more');
+    const [least, most] = [min?.[name], max?.[name]];
+    const isBeyond =
+      least !== undefined &&
+      most !== undefined &&
+      Number(milli(ratio)) / 1000 > Number(milli(most)) / Number(milli(least));
+    return isBeyond ? fail('must not be more than max divided by min') : NONE;
+  };
   const disorder = ASCENDING.flatMap((low, index) =>
     at(
       low,
@@ -87,10 +80,7 @@ function checkItem(item: LimitRangeItem): Errors {
       'needs storage, unless min has it',
     ),
     disorder,
-    at(
-      'maxLimitRequestRatio',
-      eachEntry(item.maxLimitRequestRatio, (_name, ratio) => (milli(ratio) < 1000n ? fail('must be 1 or more') : NONE)),
-    ),
+    at('maxLimitRequestRatio', eachEntry(item.maxLimitRequestRatio, checkRatio)),
   );
 }
 

@@ -1,10 +1,10 @@
 // Upstream: pkg/registry/core/namespace.
-import { withFields } from '../objects/edit.ts';
+import { fill, withFields, within } from '../objects/edit.ts';
 import { type Namespace, NAMESPACE_FINALIZER, POD_SECURITY } from '../objects/tenancy.ts';
 import { AGE } from './columns/cells.ts';
 import type { KindDefinition } from './kind.ts';
-import { all, among, at, each, eachEntry, type Errors, NONE, refuse } from './validation/errors.ts';
-import { dnsLabel, qualifiedName } from './validation/names.ts';
+import { all, among, at, each, eachEntry, type Errors, NONE, oneOf, refuse } from './validation/errors.ts';
+import { dnsLabel, domainFinalizer } from './validation/names.ts';
 
 function labelled(namespace: Namespace): Namespace {
   const { metadata } = namespace;
@@ -20,10 +20,8 @@ function checkPodSecurity(key: string, value: string): Errors {
 }
 
 function checkNamespace({ metadata, spec }: Namespace): Errors {
-  const checkFinalizer = (name: string): Errors =>
-    name.includes('/') ? qualifiedName(name) : among(name, 'kubernetes', 'orphan', 'foregroundDeletion');
   return all(
-    at('spec.finalizers', each(spec?.finalizers, checkFinalizer)),
+    at('spec.finalizers', each(spec?.finalizers, domainFinalizer)),
     at('metadata.labels', eachEntry(metadata.labels, checkPodSecurity)),
   );
 }
@@ -33,9 +31,13 @@ export const namespaceKind: KindDefinition<Namespace> = {
   selectable: ['status.phase'],
   checkName: dnsLabel,
   check: checkNamespace,
+  checkFinerStatus: ({ status }, { metadata }) =>
+    at('phase', oneOf(status?.phase, metadata.deletionTimestamp ? 'Terminating' : 'Active')),
+  finerDefaults: (namespace) => within(namespace, 'status', (status) => fill(status, { phase: 'Active' })),
   initialStatus: () => ({ phase: 'Active' }),
   prepareForCreate(namespace) {
-    const finalizers = [...new Set([...(namespace.spec?.finalizers ?? []), NAMESPACE_FINALIZER])];
+    const given = namespace.spec?.finalizers ?? [];
+    const finalizers = given.includes(NAMESPACE_FINALIZER) ? given : [...given, NAMESPACE_FINALIZER];
     return labelled({ ...namespace, spec: { finalizers } });
   },
   prepareForUpdate: (next, previous, subresource) =>

@@ -7,7 +7,8 @@ import { withSpec } from './defaults/metadata.ts';
 import { canonicalList } from './defaults/quantities.ts';
 import { statusShape } from './defaults/status.ts';
 import type { KindDefinition } from './kind.ts';
-import { all, at, type Errors, refuse } from './validation/errors.ts';
+import { all, at, type Errors, NONE, refuse } from './validation/errors.ts';
+import { immutable } from './validation/immutable.ts';
 import { checkAmounts } from './validation/resources.ts';
 import { checkTaints } from './validation/scheduling.ts';
 
@@ -22,13 +23,11 @@ function withRanges(spec: Json): Json {
   return podCIDR && podCIDR !== first ? { ...spec, podCIDRs: [podCIDR] } : fill(spec, { podCIDR: first });
 }
 
-function checkNode({ spec, status }: Node): Errors {
-  return all(
-    at('spec.taints', checkTaints(spec?.taints)),
-    at('status.capacity', checkAmounts(status?.capacity)),
-    at('status.allocatable', checkAmounts(status?.allocatable)),
-  );
-}
+const checkCapacity = (status: Node['status']): Errors =>
+  all(at('capacity', checkAmounts(status?.capacity)), at('allocatable', checkAmounts(status?.allocatable)));
+
+const checkNode = ({ spec, status }: Node): Errors =>
+  all(at('spec.taints', checkTaints(spec?.taints)), at('status', checkCapacity(status)));
 
 const providerOf = ({ spec }: Node): unknown => (spec as Json | undefined)?.providerID;
 
@@ -73,6 +72,9 @@ export const nodeKind: KindDefinition<Node> = {
   finerDefaults: (node) => within(node, 'spec', withRanges),
   check: checkNode,
   checkUpdate: checkNodeUpdate,
+  checkFinerStatus: ({ status }) => checkCapacity(status),
+  checkFiner: (next, previous) =>
+    previous ? at('spec', immutable<Json>('NodeSpec', next.spec ?? {}, previous.spec ?? {}, 'externalID')) : NONE,
   // A kubelet registers its Node with a status.
   initialStatus: (node) => node.status ?? {},
   columns: {

@@ -7,7 +7,7 @@ import { accessModesCell, AGE, EMPTY_CELL, storageStatus } from './columns/cells
 import { canonicalResources } from './defaults/quantities.ts';
 import { gap, type KindDefinition, specRules } from './kind.ts';
 import { all, at, type Errors, NONE, refuse, required } from './validation/errors.ts';
-import { immutableExcept, means } from './validation/immutable.ts';
+import { immutableExcept, isSame } from './validation/immutable.ts';
 import { checkSelector } from './validation/metadata.ts';
 import { dnsSubdomain } from './validation/names.ts';
 import { checkSize, checkTerms } from './validation/storage.ts';
@@ -16,11 +16,12 @@ export function claimSpec(spec: Json): Json {
   return within(fill(spec, { volumeMode: 'Filesystem' }), 'resources', canonicalResources);
 }
 
-type DataSource = Readonly<{ apiGroup?: string; kind?: string; name?: string }>;
+type DataSource = Readonly<{ apiGroup?: string; kind?: string; name?: string; namespace?: string }>;
 
 /** Each stands for the other. Alone, the older field is dropped unless it names a claim or a snapshot. */
 function withBothSources(spec: Json): Json {
   const { dataSource, dataSourceRef } = spec as Readonly<Record<string, DataSource | undefined>>;
+  if (dataSourceRef?.namespace) return spec;
   if (!dataSource || dataSourceRef)
     return fill(spec, { dataSource: dataSourceRef && withFields(dataSourceRef, { namespace: undefined }) });
   const named = `${dataSource.apiGroup ?? ''}/${dataSource.kind}`;
@@ -47,7 +48,9 @@ export function checkClaim(spec: PersistentVolumeClaim['spec']): Errors {
     at('dataSource', checkDataSource(dataSource)),
     at('dataSourceRef', checkDataSource(dataSourceRef)),
     refuse(
-      dataSource && dataSourceRef && !means(dataSource, { ...dataSourceRef, namespace: undefined }),
+      dataSource &&
+        dataSourceRef &&
+        !isSame('TypedObjectReference', dataSource, { ...dataSourceRef, namespace: undefined }),
       'dataSource',
       'must match dataSourceRef',
     ),
@@ -67,7 +70,7 @@ function checkClaimUpdate(
   const size = requestOf({ ...old, spec: next });
   const shrinks = size < requestOf(old) && size <= amountOf('storage', old.status?.capacity?.storage);
   return all(
-    immutableExcept(next, previous, mutable),
+    immutableExcept('PersistentVolumeClaimSpec', next, previous, mutable),
     refuse(shrinks, 'resources.requests.storage', 'can not be less than status.capacity'),
   );
 }
@@ -77,6 +80,7 @@ export const persistentVolumeClaimKind: KindDefinition<PersistentVolumeClaim> = 
   specDefaults: (spec) => withBothSources(claimSpec(spec)),
   ...specRules<PersistentVolumeClaim>(checkClaim, checkClaimUpdate),
   initialStatus: () => ({ phase: 'Pending' }),
+  finerDefaults: (claim) => within(claim, 'status', (status) => fill(status, { phase: 'Pending' })),
   returnedWhenDeleted: true,
   columns: {
     STATUS: storageStatus,

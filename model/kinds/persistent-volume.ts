@@ -5,9 +5,8 @@ import { toTimestamp } from '../objects/time.ts';
 import { accessModesCell, AGE, EMPTY_CELL, storageStatus } from './columns/cells.ts';
 import { canonicalList } from './defaults/quantities.ts';
 import { type KindDefinition, specRules } from './kind.ts';
-import { all, at, each, type Errors, oneOf, refuse, required } from './validation/errors.ts';
+import { all, at, each, type Errors, oneOf, refuse } from './validation/errors.ts';
 import { immutableExcept } from './validation/immutable.ts';
-import { dnsSubdomain } from './validation/names.ts';
 import { checkNodeTerm } from './validation/scheduling.ts';
 import { checkSize, checkTerms } from './validation/storage.ts';
 
@@ -16,33 +15,23 @@ const VOLUME_DEFAULTS = { persistentVolumeReclaimPolicy: 'Retain', volumeMode: '
 const NOT_SOURCES = `accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy
   storageClassName volumeAttributesClassName volumeMode`.split(/\s+/);
 
-const NEEDED_IN_SOURCE = {
-  csi: ['driver', 'volumeHandle'],
-  hostPath: ['path'],
-  local: ['path'],
-  nfs: ['server', 'path'],
-};
-
-function checkSource([source, fields]: [string, unknown]): Errors {
-  const needed = NEEDED_IN_SOURCE[source as keyof typeof NEEDED_IN_SOURCE] ?? [];
-  return all(...needed.map((field) => at([source, field], required((fields as Record<string, unknown>)[field]))));
-}
-
 function checkVolume(spec: PersistentVolume['spec']): Errors {
   const { csi, nodeAffinity } = spec;
   const sources = Object.entries(spec).filter(([field, value]) => value !== undefined && !NOT_SOURCES.includes(field));
+  const isRecycledRoot =
+    spec.persistentVolumeReclaimPolicy === 'Recycle' && ((spec as Json).hostPath as Json | undefined)?.path === '/';
   return all(
     checkTerms(spec),
+    refuse(isRecycledRoot, 'persistentVolumeReclaimPolicy', 'may not be Recycle for the root of a host'),
     checkSize('capacity.storage', spec.capacity?.storage),
     at('persistentVolumeReclaimPolicy', oneOf(spec.persistentVolumeReclaimPolicy, 'Retain', 'Delete', 'Recycle')),
     refuse(sources.length !== 1, [], 'must have exactly one volume source, such as csi, nfs or hostPath'),
-    ...sources.map(checkSource),
     refuse(Object.keys(spec.capacity ?? {}).length > 1, 'capacity', 'may hold only storage'),
-    at('csi.driver', dnsSubdomain(csi?.driver?.toLowerCase())),
     at(
       'nodeAffinity.required.nodeSelectorTerms',
       each(nodeAffinity?.required?.nodeSelectorTerms, (term) => checkNodeTerm(term, true)),
     ),
+    refuse('volumeAttributesClassName' in spec && !csi, 'csi', 'is required beside volumeAttributesClassName'),
     refuse('local' in spec && !nodeAffinity, 'nodeAffinity', 'is required for a local volume'),
     refuse(
       nodeAffinity && !nodeAffinity.required?.nodeSelectorTerms?.length,
@@ -55,6 +44,7 @@ function checkVolume(spec: PersistentVolume['spec']): Errors {
 function checkVolumeUpdate(next: PersistentVolume['spec'], previous: PersistentVolume['spec']): Errors {
   const fixed = previous.nodeAffinity ? ['volumeMode', 'nodeAffinity'] : ['volumeMode'];
   return immutableExcept(
+    'PersistentVolumeSpec',
     next,
     previous,
     NOT_SOURCES.filter((field) => !fixed.includes(field)),

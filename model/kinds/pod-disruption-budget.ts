@@ -1,12 +1,12 @@
 // Upstream: pkg/registry/policy/poddisruptionbudget, and pkg/apis/policy.
+import type { Json } from '../objects/edit.ts';
 import type { PodDisruptionBudget } from '../objects/policy.ts';
 import { AGE } from './columns/cells.ts';
 import { withSpec } from './defaults/metadata.ts';
 import { reportedStatus, statusShape } from './defaults/status.ts';
 import type { KindDefinition } from './kind.ts';
-import { all, at, countOrPercent, type Errors, NONE, oneOf, refuse } from './validation/errors.ts';
+import { all, at, countOrPercent, type Errors, NONE, nonNegative, oneOf, refuse } from './validation/errors.ts';
 import { checkSelector } from './validation/metadata.ts';
-import { checkCounts } from './validation/status.ts';
 
 function checkBudget({ spec }: PodDisruptionBudget): Errors {
   if (!spec) return NONE;
@@ -27,7 +27,8 @@ export const podDisruptionBudgetKind: KindDefinition<PodDisruptionBudget> = {
     statusShape('disruptedPods', { disruptionsAllowed: 0, currentHealthy: 0, desiredHealthy: 0, expectedPods: 0 }),
   ),
   check: checkBudget,
-  checkStatusUpdate: checkCounts(),
+  checkStatusUpdate: ({ status }) =>
+    nonNegative<Json>(status ?? {}, 'disruptionsAllowed', 'currentHealthy', 'desiredHealthy', 'expectedPods'),
   needsResourceVersion: true,
   columns: {
     'MIN AVAILABLE': ({ spec }) => spec.minAvailable ?? 'N/A',

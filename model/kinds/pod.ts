@@ -1,4 +1,4 @@
-// Upstream: pkg/registry/core/pod/strategy.go. Resizing and ephemeral containers are left out.
+// Upstream: pkg/registry/core/pod/strategy.go. Ephemeral containers are left out.
 import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
 import { findCondition, type Labels } from '../objects/meta.ts';
 import { isTerminal, type Pod, type PodAffinityTerm, type PodSpec, type PodStatus } from '../objects/pod.ts';
@@ -10,7 +10,8 @@ import { podStatus } from './columns/pod-status.ts';
 import { podSpecDefaults } from './defaults/pod.ts';
 import { statusShape } from './defaults/status.ts';
 import { type Gap, gap, type KindDefinition, specChanged, specRules } from './kind.ts';
-import { cached, type Errors, refuse } from './validation/errors.ts';
+import { cached } from './validation/errors.ts';
+import { checkPodStatus, checkRevived } from './validation/pod-status.ts';
 import { checkPod, checkPodUpdate } from './validation/pod.ts';
 
 /** Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the pod's own values of those labels. */
@@ -28,7 +29,7 @@ function mergeLabelKeys(term: Json, labels: Labels | undefined): Json {
   return { ...term, labelSelector: { ...labelSelector, matchExpressions } };
 }
 
-function withLabelKeysMerged(spec: PodSpec, labels: Labels | undefined): PodSpec {
+function withLabelKeysMerged(spec: PodSpec, labels: Labels | undefined, inSpreads: boolean): PodSpec {
   const merge = (term: Json): Json => mergeLabelKeys(term, labels);
   const terms = (affinity: Json): Json =>
     withinEach(
@@ -36,7 +37,7 @@ function withLabelKeysMerged(spec: PodSpec, labels: Labels | undefined): PodSpec
       'preferredDuringSchedulingIgnoredDuringExecution',
       (weighted) => within(weighted, 'podAffinityTerm', merge),
     );
-  return within(withinEach(spec, 'topologySpreadConstraints', merge), 'affinity', (affinity) =>
+  return within(inSpreads ? withinEach(spec, 'topologySpreadConstraints', merge) : spec, 'affinity', (affinity) =>
     within(within(affinity, 'podAffinity', terms), 'podAntiAffinity', terms),
   );
 }
@@ -52,16 +53,12 @@ function withWhatOldClientsDrop(sent: PodStatus, stored: PodStatus): PodStatus {
   );
 }
 
-function checkPodStatus({ spec, status: next }: Pod, { status: previous }: Pod): Errors {
-  const revived = previous?.containerStatuses?.some(({ name, state }) => {
-    const container = spec.containers.find((each) => each.name === name);
-    const policy = container?.restartPolicy ?? spec.restartPolicy;
-    if (!state?.terminated || policy === 'Always' || (policy === 'OnFailure' && state.terminated.exitCode !== 0))
-      return false;
-    if (spec.containers.some(({ restartPolicyRules }) => restartPolicyRules?.length)) return false;
-    return next?.containerStatuses?.some((now) => now.name === name && !now.state?.terminated);
-  });
-  return refuse(revived, 'containerStatuses', 'may not be transitioned to non-terminated state');
+/** Where the two disagree, the older field wins. */
+function withBothAddresses(status: Json): Json {
+  const first = (status.podIPs as readonly Json[] | undefined)?.[0]?.ip;
+  return status.podIP && status.podIP !== first
+    ? { ...status, podIPs: [{ ip: status.podIP }] }
+    : fill(status, { podIP: first });
 }
 
 function readyContainers({ spec, status }: Pod): string {
@@ -83,7 +80,9 @@ export const podKind: KindDefinition<Pod> = {
   specDefaults: podSpecDefaults,
   statusDefaults: statusShape('phase reason message nominatedNodeName containerStatuses initContainerStatuses'),
   ...specRules<Pod>(cached(checkPod), checkPodUpdate),
-  checkStatusUpdate: checkPodStatus,
+  checkStatusUpdate: checkRevived,
+  checkFinerStatus: checkPodStatus,
+  finerDefaults: (pod) => within(pod, 'status', withBothAddresses),
   initialStatus({ spec }, { now }): PodStatus {
     const status = { phase: 'Pending', qosClass: qosClassOf(spec) } as const;
     if (!spec.schedulingGates) return status;
@@ -94,9 +93,11 @@ export const podKind: KindDefinition<Pod> = {
       conditions: [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated', message, lastTransitionTime }],
     };
   },
-  prepareForCreate(pod) {
+  prepareForCreate(pod, { config }) {
     if (!pod.spec.affinity && !pod.spec.topologySpreadConstraints) return pod;
-    return withFields(pod, { spec: withLabelKeysMerged(pod.spec, pod.metadata.labels) });
+    return withFields(pod, {
+      spec: withLabelKeysMerged(pod.spec, pod.metadata.labels, config.policies.apiServer.mergesSpreadKeys),
+    });
   },
   prepareForStatusUpdate(next, previous, { config }) {
     const { ownerReferences } = previous.metadata;

@@ -26,7 +26,7 @@ function checkPriorityClass({ metadata: { name = '' }, value, preemptionPolicy }
 }
 
 function checkPriorityClassUpdate(next: PriorityClass, previous: PriorityClass): Errors {
-  return immutable(next, previous, 'value', 'preemptionPolicy');
+  return immutable('PriorityClass', next, previous, 'value', 'preemptionPolicy');
 }
 
 export const priorityClassKind: KindDefinition<PriorityClass> = {

@@ -3,8 +3,8 @@ import { fill, type Json, within, withinEach } from '../objects/edit.ts';
 import type { ApiObject } from '../objects/meta.ts';
 import type { LabelSelector } from '../objects/selectors.ts';
 import type { KindDefinition } from './kind.ts';
-import { all, among, at, cached, each, type Errors, NONE, refuse, required } from './validation/errors.ts';
-import { means } from './validation/immutable.ts';
+import { all, among, at, cached, each, type Errors, NONE, refuse, required, some } from './validation/errors.ts';
+import { isSame } from './validation/immutable.ts';
 import { checkSelector } from './validation/metadata.ts';
 import { dnsSubdomain, pathSegment } from './validation/names.ts';
 
@@ -20,8 +20,6 @@ type Role = ApiObject &
   }>;
 type Reference = Readonly<{ apiGroup?: string; kind?: string; name?: string; namespace?: string }>;
 type Binding = ApiObject & Readonly<{ roleRef?: Reference; subjects?: readonly Reference[] }>;
-
-const some = (list: readonly unknown[] | undefined): Errors => required(list?.length ? list : undefined);
 
 function checkRule({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule, namespaced: boolean): Errors {
   if (!nonResourceURLs?.length)
@@ -84,7 +82,7 @@ function binding(kind: string, ...roles: string[]): KindDefinition<Binding> {
       ),
     check,
     checkUpdate: (next, previous) =>
-      all(check(next), refuse(!means(next.roleRef, previous.roleRef), 'roleRef', 'cannot change roleRef')),
+      all(check(next), refuse(!isSame('RoleRef', next.roleRef, previous.roleRef), 'roleRef', 'cannot change roleRef')),
     createsOnUpdate: true,
   };
 }

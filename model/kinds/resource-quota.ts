@@ -1,7 +1,7 @@
 // Upstream: pkg/apis/core.
 import { fieldSet, type Json, omitEmpty, within } from '../objects/edit.ts';
 import { memoize } from '../objects/memo.ts';
-import { parseQuantity } from '../objects/quantity.ts';
+import { parseQuantity, type Quantity, type ResourceList } from '../objects/quantity.ts';
 import { scopesOf } from '../objects/quota.ts';
 import type { ResourceQuota, ScopeRequirement } from '../objects/tenancy.ts';
 import { AGE, EMPTY_CELL } from './columns/cells.ts';
@@ -22,6 +22,7 @@ import {
   required,
 } from './validation/errors.ts';
 import { immutable } from './validation/immutable.ts';
+import { qualifiedName } from './validation/names.ts';
 import { checkAmounts } from './validation/resources.ts';
 
 const OMITTED = fieldSet('hard scopes');
@@ -59,12 +60,18 @@ function checkRequirement({ scopeName = '', operator, values = [] }: ScopeRequir
   );
 }
 
+function checkResource(name: string, amount: Quantity): Errors {
+  if (COUNTS.test(name)) return refuse((parseQuantity(amount, 3) ?? 0n) % 1000n !== 0n, [], 'must be a whole number');
+  if (name.includes('/')) return qualifiedName(name);
+  if (COMPUTE.test(name) || OTHER_RESOURCES.test(name)) return NONE;
+  return fail('is not a resource that a quota can limit; to count other objects, write count/PLURAL.GROUP');
+}
+
+const checkList = (list: ResourceList | undefined): Errors => all(checkAmounts(list), eachEntry(list, checkResource));
+
 function checkResourceQuota({ spec }: ResourceQuota): Errors {
   if (!spec) return NONE;
-  const checkResource = (name: string, amount: string | number): Errors => {
-    if (COUNTS.test(name) && (parseQuantity(amount, 3) ?? 0n) % 1000n !== 0n) return fail('must be a whole number');
-    if (!name.includes('/') && !COUNTS.test(name) && !COMPUTE.test(name) && !OTHER_RESOURCES.test(name))
-      return fail('is not a resource that a quota can limit; to count other objects, write count/PLURAL.GROUP');
+  const checkScopes = (name: string): Errors => {
     const scope = scopesOf(spec).find(({ scopeName }) => !canLimit(scopeName, name));
     return scope ? fail(`cannot be limited in the scope ${scope.scopeName}`) : NONE;
   };
@@ -82,13 +89,16 @@ function checkResourceQuota({ spec }: ResourceQuota): Errors {
       'spec.scopeSelector',
       'has scopes that exclude each other',
     ),
-    at('spec.hard', all(checkAmounts(spec.hard), eachEntry(spec.hard, checkResource))),
+    at('spec.hard', all(checkList(spec.hard), eachEntry(spec.hard, checkScopes))),
   );
 }
 
 function checkResourceQuotaUpdate(next: ResourceQuota, previous: ResourceQuota): Errors {
   const scopes = ({ spec }: ResourceQuota): { scopes: string[] } => ({ scopes: [...new Set(spec?.scopes)].sort() });
-  return all(checkResourceQuota(next), at('spec', immutable(scopes(next), scopes(previous), 'scopes')));
+  return all(
+    checkResourceQuota(next),
+    at('spec', immutable('ResourceQuotaSpec', scopes(next), scopes(previous), 'scopes')),
+  );
 }
 
 function quotaUse({ status }: ResourceQuota, limits: boolean): string {
@@ -107,6 +117,7 @@ export const resourceQuotaKind: KindDefinition<ResourceQuota> = {
   statusDefaults: statusShape('hard used'),
   check: checkResourceQuota,
   checkUpdate: checkResourceQuotaUpdate,
+  checkFinerStatus: ({ status }) => all(at('hard', checkList(status?.hard)), at('used', checkList(status?.used))),
   initialStatus: () => ({}),
   returnedWhenDeleted: true,
   columns: { REQUEST: (quota) => quotaUse(quota, false), LIMIT: (quota) => quotaUse(quota, true), AGE },

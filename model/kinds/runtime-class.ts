@@ -23,7 +23,7 @@ export const runtimeClassKind: KindDefinition<RuntimeClass> = {
   kind: 'RuntimeClass',
   defaults: (object) => within(object, 'overhead', (overhead) => within(overhead, 'podFixed', canonicalList)),
   check,
-  checkUpdate: (next, previous) => all(check(next), immutable(next, previous, 'handler')),
+  checkUpdate: (next, previous) => all(check(next), immutable('RuntimeClass', next, previous, 'handler')),
   createsOnUpdate: true,
   needsResourceVersion: true,
   gaps: [],

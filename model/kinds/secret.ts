@@ -49,6 +49,6 @@ export const secretKind: KindDefinition<Secret> = {
   defaults: secretDefaults,
   check: checkSecret,
   checkUpdate: (next, previous) =>
-    all(immutable(next, previous, 'type'), checkImmutable(next, previous, 'data'), checkSecret(next)),
+    all(immutable('Secret', next, previous, 'type'), checkImmutable(next, previous, 'data'), checkSecret(next)),
   selectable: ['type'],
 };

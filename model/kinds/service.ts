@@ -4,12 +4,12 @@ import { fieldSet, fill, isEmpty, type Json, omitEmpty, withFields, within, with
 import { hashText } from '../objects/equality.ts';
 import { memoize } from '../objects/memo.ts';
 import { type ApiObject, keyOf } from '../objects/meta.ts';
-import { hasNodePorts, type Service } from '../objects/service.ts';
+import { hasNodePorts, isExternallyAccessible, type Service } from '../objects/service.ts';
 import { AGE, EMPTY_CELL, firstThree } from './columns/cells.ts';
 import { gap, type KindDefinition } from './kind.ts';
 import { refuse } from './validation/errors.ts';
 import { serviceName } from './validation/names.ts';
-import { checkService, checkServiceUpdate } from './validation/service.ts';
+import { checkAllocations, checkService, checkServiceUpdate } from './validation/service.ts';
 
 type Port = Readonly<{ name?: string; port?: number; protocol?: string; nodePort?: number }>;
 type ServiceSpec = Json & Readonly<{ type?: string; clusterIP?: string; ports?: readonly Port[] }>;
@@ -31,7 +31,7 @@ const serviceSpec = memoize((given: Json): Json => {
     ? (spec.sessionAffinityConfig ?? { clientIP: { timeoutSeconds: 10800 } })
     : undefined;
   return fill(withFields(ported, { sessionAffinityConfig }), {
-    externalTrafficPolicy: hasNodePorts(spec) || spec.externalIPs ? 'Cluster' : undefined,
+    externalTrafficPolicy: isExternallyAccessible(spec) ? 'Cluster' : undefined,
     internalTrafficPolicy: spec.type === 'ExternalName' ? undefined : 'Cluster',
     allocateLoadBalancerNodePorts: spec.type === 'LoadBalancer' ? true : undefined,
   });
@@ -46,19 +46,24 @@ function allocated(service: Service, previous: ServiceSpec = {}): Service {
       if (String(spec[field]) === String(previous[field])) spec = withFields(spec, { [field]: undefined });
   };
   if (spec.type === 'ExternalName') {
-    dropKept('clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy', 'internalTrafficPolicy');
+    dropKept('clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy');
+    spec = withFields(spec, { internalTrafficPolicy: undefined });
   } else {
     const clusterIP =
       spec.clusterIP ??
       previous.clusterIP ??
       `10.${96 + (hash % 16)}.${(hash >>> 8) % 256}.${1 + ((hash >>> 16) % 254)}`;
-    const dual = clusterIP === 'None' && isEmpty(spec.selector);
+    // Such a Service needs nothing of the cluster, and so may have both families.
+    const isBare = clusterIP === 'None' && isEmpty(spec.selector);
     spec = fill(spec, {
       clusterIP,
       clusterIPs: [clusterIP],
-      ipFamilies: previous.ipFamilies ?? (dual ? ['IPv4', 'IPv6'] : ['IPv4']),
-      ipFamilyPolicy: previous.ipFamilyPolicy ?? (dual ? 'RequireDualStack' : 'SingleStack'),
+      ipFamilies: previous.ipFamilies ?? ['IPv4'],
+      ipFamilyPolicy: previous.ipFamilyPolicy ?? (isBare ? 'RequireDualStack' : 'SingleStack'),
     });
+    const [first] = spec.ipFamilies as readonly string[];
+    if (isBare && spec.ipFamilyPolicy !== 'SingleStack' && (spec.ipFamilies as readonly string[]).length === 1)
+      spec = { ...spec, ipFamilies: [first, first === 'IPv4' ? 'IPv6' : 'IPv4'] };
   }
   if (spec.type !== 'LoadBalancer') dropKept('allocateLoadBalancerNodePorts', 'loadBalancerClass');
   if (spec.type !== 'LoadBalancer' || spec.externalTrafficPolicy !== 'Local') dropKept('healthCheckNodePort');
@@ -66,7 +71,7 @@ function allocated(service: Service, previous: ServiceSpec = {}): Service {
     spec = fill(spec, {
       healthCheckNodePort: previous.healthCheckNodePort ?? 30000 + (hashText('health', hash) % 2768),
     });
-  if (!hasNodePorts(spec) && !spec.externalIPs) dropKept('externalTrafficPolicy');
+  if (!isExternallyAccessible(spec)) dropKept('externalTrafficPolicy');
   if (hasNodePorts(spec) && spec.allocateLoadBalancerNodePorts !== false) {
     spec = withinEach(spec, 'ports', (port) => {
       const kept = previous.ports?.find(({ name }) => name === port.name)?.nodePort;
@@ -92,6 +97,7 @@ export const serviceKind: KindDefinition<Service> = {
   checkName: serviceName,
   check: checkService,
   checkUpdate: checkServiceUpdate,
+  checkAmong: checkAllocations,
   checkStatusUpdate: ({ spec, status }) =>
     refuse(
       spec.type !== 'LoadBalancer' && !isEmpty(status?.loadBalancer?.ingress),

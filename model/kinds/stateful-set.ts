@@ -90,7 +90,7 @@ function checkStatefulSet(spec: StatefulSet['spec']): Errors {
       'volumeClaimTemplates',
       each(claims, ({ metadata, spec: claim }) =>
         all(
-          at('metadata.name', required(metadata?.name)),
+          at('metadata.name', all(required(metadata?.name), dnsLabel(metadata?.name))),
           at('spec', checkClaim((claim ?? {}) as PersistentVolumeClaim['spec'])),
         ),
       ),
@@ -99,7 +99,7 @@ function checkStatefulSet(spec: StatefulSet['spec']): Errors {
 }
 
 function checkStatefulSetUpdate(next: StatefulSet['spec'], previous: StatefulSet['spec']): Errors {
-  return immutableExcept(next, previous, [
+  return immutableExcept('StatefulSetSpec', next, previous, [
     ...['replicas', 'ordinals', 'template', 'updateStrategy', 'minReadySeconds'],
     ...['revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy'],
   ]);

@@ -27,7 +27,15 @@ function checkStorageClass(storageClass: StorageClass): Errors {
 }
 
 function checkStorageClassUpdate(next: StorageClass, previous: StorageClass): Errors {
-  const fixed = immutable(next, previous, 'provisioner', 'parameters', 'reclaimPolicy', 'volumeBindingMode');
+  const fixed = immutable(
+    'StorageClass',
+    next,
+    previous,
+    'provisioner',
+    'parameters',
+    'reclaimPolicy',
+    'volumeBindingMode',
+  );
   return all(checkStorageClass(next), fixed);
 }
 

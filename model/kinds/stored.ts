@@ -2,6 +2,8 @@
 // Their fields' rules are in validation/fields/. Upstream: each one's strategy.go under pkg/registry.
 import { fill, type Json, within, withinEach } from '../objects/edit.ts';
 import type { ApiObject } from '../objects/meta.ts';
+import { typeOfKind } from '../objects/schema/types.ts';
+import { ADMINISTRATOR } from '../objects/tenancy.ts';
 import { toTimestamp } from '../objects/time.ts';
 import { type KindDefinition, specChanged } from './kind.ts';
 import { ipAddress } from './validation/addresses.ts';
@@ -11,11 +13,12 @@ import { pathSegment } from './validation/names.ts';
 
 const noStatus = (): Json => ({});
 const specOf = ({ spec }: ApiObject): Json => (spec ?? {}) as Json;
+const poolOf = (slice: ApiObject): Json => (specOf(slice).pool ?? {}) as Json;
 
 const keeps =
   (...fields: string[]) =>
   (next: ApiObject, previous: ApiObject): Errors =>
-    immutable<Json>(next, previous, ...fields);
+    immutable<Json>(typeOfKind(previous.kind).type, next, previous, ...fields);
 
 const deviceRequest = (request: Json): Json => {
   const moded = fill(request, { allocationMode: 'ExactCount' });
@@ -73,6 +76,7 @@ export const storedKinds: readonly KindDefinition[] = [
     kind: 'CertificateSigningRequest',
     checkName: pathSegment,
     initialStatus: noStatus,
+    prepareForCreate: (request) => ({ ...request, spec: { ...specOf(request), ...ADMINISTRATOR, extra: undefined } }),
     prepareForUpdate: (next, { spec }) => ({ ...next, spec }),
     selectable: ['spec.signerName'],
   },
@@ -91,7 +95,7 @@ export const storedKinds: readonly KindDefinition[] = [
     checkName: ipAddress,
     checkUpdate: keeps('spec'),
   },
-  { kind: 'ServiceCIDR', checkUpdate: keeps('spec'), initialStatus: ({ status }) => status ?? {} },
+  { kind: 'ServiceCIDR', checkUpdate: keeps('spec') },
   {
     kind: 'FlowSchema',
     specDefaults: (spec) => (spec.matchingPrecedence ? spec : { ...spec, matchingPrecedence: 1000 }),
@@ -123,7 +127,11 @@ export const storedKinds: readonly KindDefinition[] = [
   },
   {
     kind: 'ResourceSlice',
-    checkUpdate: (next, previous) => at('spec', immutable(specOf(next), specOf(previous), 'driver', 'nodeName')),
+    checkUpdate: (next, previous) =>
+      all(
+        at('spec', immutable('ResourceSliceSpec', specOf(next), specOf(previous), 'driver', 'nodeName')),
+        at('spec.pool', immutable('ResourcePool', poolOf(next), poolOf(previous), 'name')),
+      ),
     isNewGeneration: specChanged,
     returnedWhenDeleted: true,
     selectable: ['spec.driver', 'spec.nodeName'],

@@ -16,7 +16,8 @@ import type { KubeletConfig } from './settings.ts';
 export function withAllocation(pod: Pod, allocated: Pod): Pod {
   if (pod.spec === allocated.spec || !mayBeResized(pod)) return pod;
   const spec = withResources(pod.spec, ({ name }) => containerNamed(allocated.spec, name)?.resources ?? {});
-  return withFields(pod, { spec });
+  const isWholeResized = resizedResources(spec.resources, allocated.spec.resources).length > 0;
+  return withFields(pod, { spec: isWholeResized ? { ...spec, resources: allocated.spec.resources } : spec });
 }
 
 export function restartsToResize({ resources, resizePolicy }: Container, running: Container): boolean {

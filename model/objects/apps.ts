@@ -23,6 +23,7 @@ interface WorkloadStatus {
 interface ReplicaCounts extends WorkloadStatus {
   replicas: number;
   readyReplicas: number;
+  terminatingReplicas: number;
   availableReplicas: number;
 }
 export type RollingUpdate = Readonly<{ maxSurge?: IntOrString; maxUnavailable?: IntOrString; partition?: number }>;

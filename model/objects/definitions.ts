@@ -50,14 +50,24 @@ export interface Schema {
 
 export type ScalePaths = Readonly<{ specReplicasPath: string; statusReplicasPath: string; labelSelectorPath?: string }>;
 
+export type PrinterColumn = Readonly<{
+  name: string;
+  type: string;
+  jsonPath: string;
+  format?: string;
+  priority?: number;
+}>;
+
 export type DefinitionVersion = Readonly<{
   name: string;
   served?: boolean;
   storage?: boolean;
+  deprecated?: boolean;
+  deprecationWarning?: string;
   schema?: { openAPIV3Schema?: Schema };
   subresources?: { status?: object; scale?: ScalePaths };
   selectableFields?: readonly { jsonPath: string }[];
-  additionalPrinterColumns?: readonly { name: string; type: string; jsonPath: string; priority?: number }[];
+  additionalPrinterColumns?: readonly PrinterColumn[];
 }>;
 
 export type DefinitionSpec = Readonly<{

@@ -95,3 +95,7 @@ export function targetPortOf(
 export function hasNodePorts({ type }: Readonly<{ type?: string }>): boolean {
   return type === 'NodePort' || type === 'LoadBalancer';
 }
+
+export function isExternallyAccessible(spec: Readonly<{ type?: string; externalIPs?: unknown }>): boolean {
+  return hasNodePorts(spec) || (spec.type === 'ClusterIP' && !!spec.externalIPs);
+}

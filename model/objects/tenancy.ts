@@ -39,3 +39,10 @@ export type LimitRange = Head<'LimitRange'> & Readonly<{ spec?: Readonly<{ limit
 export type ServiceAccount = Head<'ServiceAccount'> & Readonly<{ secrets?: readonly Readonly<{ name?: string }>[] }>;
 
 export const DEFAULT_ACCOUNT = 'default';
+
+/** The model has no users. Where an object must name the one who asked, it is this one. */
+export const ADMINISTRATOR = {
+  username: 'kubeweave',
+  uid: 'kubeweave',
+  groups: ['system:masters', 'system:authenticated'],
+};

@@ -7,9 +7,21 @@ import type { Settings } from '../objects/settings.ts';
 /** Turns what the stock validation found in a write into what a release finds. `previous` is absent on a create. */
 export type Amendment = (errors: Errors, kind: string, next: ApiObject, previous?: ApiObject) => Errors;
 
+/** What a client meets before its request reaches an object. */
+export const httpFeatures = {
+  /** Whether `fieldValidation` counts. */
+  validatesFields: true,
+  /** Whether a watch takes `sendInitialEvents`. */
+  watchLists: 'served' as 'served' | 'refused' | 'unknown',
+  /** Each is `Kind field`, for a field selector, or `Kind verb`. */
+  lacks: [] as readonly string[],
+};
+export type HttpFeatures = typeof httpFeatures;
+
 /** How some releases depart from the stock model. */
 export interface Departure {
   readonly policies?: PolicyChanges;
+  readonly http?: Partial<HttpFeatures>;
   /** Flags whose default differs. */
   readonly settings?: Settings;
   /** Other defaults, by place. Each returns its input if it changes nothing. */
@@ -25,6 +37,8 @@ export interface Change {
   readonly summary: string;
   /** Those that earlier releases drop, as `PLACE.field`. A place is a kind, or one of the types in fields.ts. */
   readonly fields?: readonly string[];
+  /** The same as `Struct.field`, for those that no component reads: they are dropped only from what a client sends. */
+  readonly finerFields?: readonly string[];
   /** For a change that the stock model has: what earlier releases did. */
   readonly before?: Departure;
   /** For one that it lacks: what this and later releases do. */

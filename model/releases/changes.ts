@@ -32,7 +32,13 @@ export const changes: readonly Change[] = [
     summary: 'A StatefulSet counts its available pods.',
     fields: ['StatefulSet.status.availableReplicas'],
   },
-  { release: '1.22', gate: 'IndexedJob', summary: 'A Job can be indexed.', fields: ['JobSpec.completionMode'] },
+  {
+    release: '1.22',
+    gate: 'IndexedJob',
+    summary: 'A Job can be indexed.',
+    fields: ['JobSpec.completionMode'],
+    finerFields: ['JobStatus.completedIndexes'],
+  },
   { release: '1.22', gate: 'SuspendJob', summary: 'A Job can be suspended.', fields: ['JobSpec.suspend'] },
   {
     release: '1.22',
@@ -55,7 +61,11 @@ export const changes: readonly Change[] = [
   {
     release: '1.22',
     summary: 'Jobs and CronJobs have generations.',
-    before: { policies: { apiServer: { countsGenerations: (kind) => !['Pod', 'Job', 'CronJob'].includes(kind) } } },
+    before: {
+      policies: {
+        apiServer: { countsGenerations: (kind) => !['Pod', 'PodTemplate', 'Job', 'CronJob'].includes(kind) },
+      },
+    },
   },
 
   {
@@ -280,12 +290,14 @@ export const changes: readonly Change[] = [
     gate: 'JobBackoffLimitPerIndex',
     summary: 'A Job can count failures for each index.',
     fields: ['JobSpec.backoffLimitPerIndex', 'JobSpec.maxFailedIndexes'],
+    finerFields: ['JobStatus.failedIndexes'],
   },
   {
     release: '1.29',
     gate: 'JobPodReplacementPolicy',
     summary: 'A Job can wait for a pod to end before it replaces it.',
     fields: ['JobSpec.podReplacementPolicy'],
+    finerFields: ['JobStatus.terminating'],
   },
   {
     release: '1.29',
@@ -342,6 +354,7 @@ export const changes: readonly Change[] = [
     gate: 'JobManagedBy',
     summary: 'A Job can be left to another controller.',
     fields: ['JobSpec.managedBy'],
+    before: { validation: rules.jobStatusUnchecked },
   },
   {
     release: '1.32',
@@ -358,7 +371,10 @@ export const changes: readonly Change[] = [
   {
     release: '1.32',
     summary: "A pod's status keeps its QoS class when a write leaves it out.",
-    before: { policies: { apiServer: { keepsQosClass: false } } },
+    before: {
+      policies: { apiServer: { keepsQosClass: false } },
+      validation: rules.unchecked('Pod', /^status\.qosClass/),
+    },
   },
   {
     release: '1.32',
@@ -431,6 +447,7 @@ export const changes: readonly Change[] = [
     gate: 'PodObservedGenerationTracking',
     summary: "A pod's status names the generation that it is of.",
     fields: ['Pod.status.observedGeneration'],
+    finerFields: ['PodCondition.observedGeneration'],
   },
   {
     release: '1.34',
@@ -440,8 +457,8 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.34',
-    summary: "A StatefulSet's template is validated, and not only its pods.",
-    before: { validation: rules.statefulPodsUnchecked },
+    summary: "A StatefulSet's templates are validated, and not only its pods and claims.",
+    before: { validation: rules.statefulTemplatesUnchecked },
   },
   {
     release: '1.34',
@@ -498,6 +515,21 @@ export const changes: readonly Change[] = [
   },
   {
     release: '1.35',
+    gate: 'DeploymentReplicaSetTerminatingReplicas',
+    summary: 'A Deployment and a ReplicaSet count their Terminating pods.',
+    finerFields: ['DeploymentStatus.terminatingReplicas', 'ReplicaSetStatus.terminatingReplicas'],
+    since: { policies: { deployment: { countsTerminating: true }, replicaSet: { countsTerminating: true } } },
+  },
+  {
+    release: '1.35',
+    gate: 'PodTopologyLabelsAdmission',
+    summary: "A pod is labelled with its node's zone and region.",
+    since: {
+      policies: { apiServer: { topologyLabels: ['topology.kubernetes.io/zone', 'topology.kubernetes.io/region'] } },
+    },
+  },
+  {
+    release: '1.35',
     gate: 'EnvFiles',
     summary: 'A variable can come from a file.',
     fields: ['Container.env.valueFrom.fileKeyRef'],
@@ -533,6 +565,12 @@ export const changes: readonly Change[] = [
         },
       },
     },
+  },
+  {
+    release: '1.36',
+    gate: 'InPlacePodLevelResourcesVerticalScaling',
+    summary: 'A pod can be resized as a whole.',
+    since: { policies: { apiServer: { resizesWholePods: true } } },
   },
   {
     release: '1.36',

@@ -13,6 +13,7 @@ const TERMS = [
 
 /** Where upstream's shared types occur. Paths go through lists. */
 const TYPES: Readonly<Record<string, readonly string[]>> = {
+  Storage: ['PersistentVolume.spec', 'PersistentVolumeClaim.spec'],
   JobSpec: ['Job.spec', 'CronJob.spec.jobTemplate.spec'],
   PodSpec: [
     'Pod.spec',
@@ -38,10 +39,17 @@ interface Place {
 
 const newPlace = (): Place => ({ edits: [], inner: new Map(), dropped: false });
 
+const expanded = new Map<string, readonly string[][]>();
+
 /** Each starts with a kind. */
-function pathsOf(place: string): string[][] {
-  const [head = '', ...rest] = place.split('.');
-  return TYPES[head]?.flatMap(pathsOf).map((path) => [...path, ...rest]) ?? [[head, ...rest]];
+function pathsOf(place: string): readonly string[][] {
+  let paths = expanded.get(place);
+  if (!paths) {
+    const [head = '', ...rest] = place.split('.');
+    paths = TYPES[head]?.flatMap(pathsOf).map((path) => [...path, ...rest]) ?? [[head, ...rest]];
+    expanded.set(place, paths);
+  }
+  return paths;
 }
 
 function placesAt(root: Place, place: string): Place[] {
@@ -55,8 +63,9 @@ function placesAt(root: Place, place: string): Place[] {
 
 function edited(record: Json, { edits, inner }: Place): Json {
   let result = record;
+  for (const edit of edits) result = edit(result);
   for (const [field, place] of inner) {
-    const value = record[field];
+    const value = result[field];
     if (value === undefined) continue;
     if (place.dropped) {
       const { [field]: _, ...rest } = result;
@@ -66,7 +75,6 @@ function edited(record: Json, { edits, inner }: Place): Json {
     const next = isRecord(value) ? edited(value, place) : mapRecords(value, (item) => edited(item, place));
     if (next !== value) result = { ...result, [field]: next };
   }
-  for (const edit of edits) result = edit(result);
   return result;
 }
 
@@ -96,5 +104,5 @@ export function occurrences(kind: string, object: ApiObject, field: string): Pat
     if (Array.isArray(value)) return value.flatMap((item, index) => find(item, [next, ...rest], [...path, index]));
     return isRecord(value) ? find(value[next], rest, [...path, next]) : [];
   };
-  return pathsOf(field).flatMap(([head, ...path]) => (head === kind ? find(object, path, []) : []));
+  return pathsOf(field).flatMap((path) => (path[0] === kind ? find(object, path.slice(1), []) : []));
 }

@@ -1,5 +1,14 @@
 // The defaults and the rules of validation that differ between releases.
-import { all, at, countOrPercent, each, type Errors, type FieldError, refuse } from '../kinds/validation/errors.ts';
+import {
+  all,
+  at,
+  countOrPercent,
+  each,
+  type Errors,
+  type FieldError,
+  formatPath,
+  refuse,
+} from '../kinds/validation/errors.ts';
 import { dnsLabel } from '../kinds/validation/names.ts';
 import { isZero } from '../kinds/validation/workloads.ts';
 import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
@@ -17,14 +26,18 @@ const valueAt = (object: unknown, path: FieldError['path']): unknown =>
   path.reduce((inner, part) => (inner as Json | undefined)?.[part], object);
 
 /** A release that takes what the stock model refuses. */
-function waives(
+export function waives(
   isWaived: (error: FieldError, kind: string, next: ApiObject, previous?: ApiObject) => boolean,
 ): Amendment {
   return (errors, ...write) => (errors.length === 0 ? errors : errors.filter((error) => !isWaived(error, ...write)));
 }
 
+/** A release that does not look into the fields whose paths match. */
+export const unchecked = (only: string | undefined, fields: RegExp): Amendment =>
+  waives(({ path }, kind) => (!only || kind === only) && fields.test(formatPath(path)));
+
 /** A release that refuses values of a field that the stock model takes. */
-function refuses(field: string, isBad: (value: unknown) => boolean, message: string): Amendment {
+export function refuses(field: string, isBad: (value: unknown) => boolean, message: string): Amendment {
   return (errors, kind, next, previous) => {
     if (next.spec === previous?.spec) return errors;
     return all(
@@ -54,30 +67,38 @@ export function withoutCelRules(schema: Json): Json {
 export const withoutZeroAvailable = (status: Json): Json =>
   status.availableReplicas ? status : withFields(status, { availableReplicas: undefined });
 
-export const availableUnchecked = waives(({ path }, kind) => kind === 'StatefulSet' && path[1] === 'availableReplicas');
+export const availableUnchecked = unchecked('StatefulSet', /^status\.availableReplicas/);
 
 export const withoutRestartPolicy = (container: Json): Json => withFields(container, { restartPolicy: undefined });
 
 export const withoutRestartPolicyUnlessSidecar = (container: Json): Json =>
   container.restartPolicy === 'Always' ? container : withoutRestartPolicy(container);
 
-/** They were validated only when they were made. */
-export const statefulPodsUnchecked = waives(
-  ({ path }, kind) =>
-    kind === 'StatefulSet' &&
-    path[1] === 'template' &&
-    path[2] === 'spec' &&
-    path[3] !== 'restartPolicy' &&
-    path[3] !== 'activeDeadlineSeconds',
+/** Pods and claims were validated only when they were made. A claim that lacks its name or spec is still refused. */
+export const statefulTemplatesUnchecked = waives(({ path }, kind, next) => {
+  if (kind !== 'StatefulSet' || path.length < 4) return false;
+  if (path[1] === 'template')
+    return path[2] === 'spec' && path[3] !== 'restartPolicy' && path[3] !== 'activeDeadlineSeconds';
+  return path[1] === 'volumeClaimTemplates' && valueAt(next, path.slice(0, path[3] === 'spec' ? 4 : 5)) !== undefined;
+});
+
+export const targetGroupUnchecked = unchecked('HorizontalPodAutoscaler', /^spec\.scaleTargetRef\.apiVersion/);
+
+export const jobStatusUnchecked = waives(
+  ({ path, message }, kind) => kind === 'Job' && path[0] === 'status' && !/0 or more|is required$/.test(message),
 );
 
-export const targetGroupUnchecked = waives(({ path }) => path[1] === 'scaleTargetRef' && path[2] === 'apiVersion');
+const strictName = (field: string): Amendment =>
+  refuses(
+    field,
+    (name) => !/^([-._a-zA-Z][-._a-zA-Z0-9]*)?$/.test(String(name)),
+    "must be letters, digits, '_', '-' or '.', and not start with a digit",
+  );
 
-export const strictVariableNames = refuses(
-  'Container.env.name',
-  (name) => !/^[-._a-zA-Z][-._a-zA-Z0-9]*$/.test(String(name)),
-  "must be letters, digits, '_', '-' or '.', and not start with a digit",
-);
+const [strictNames, strictPrefixes] = [strictName('Container.env.name'), strictName('Container.envFrom.prefix')];
+
+export const strictVariableNames: Amendment = (errors, ...write) =>
+  strictPrefixes(strictNames(errors, ...write), ...write);
 
 export const sleepsTakeTime = refuses(
   'LifecycleHandler.sleep.seconds',
@@ -169,3 +190,29 @@ export const memoryLimitsOnlyRise: Amendment = (errors, kind, next, previous) =>
   };
   return at('spec.containers', each((next as Pod).spec.containers, check));
 };
+
+export function withoutImageVolumes(spec: Json): Json {
+  const volumes = spec.volumes as readonly Json[] | undefined;
+  if (!Array.isArray(volumes) || !volumes.some(({ image }) => image)) return spec;
+  const names = volumes.flatMap(({ name, image }) => (image ? [name] : []));
+  const others = (list: unknown): Json[] | undefined => {
+    const kept = (list as Json[] | undefined)?.filter(({ name }) => !names.includes(name));
+    return kept?.length ? kept : undefined;
+  };
+  const unmounted = (container: Json): Json => withFields(container, { volumeMounts: others(container.volumeMounts) });
+  return withFields(withinEach(withinEach(spec, 'containers', unmounted), 'initContainers', unmounted), {
+    volumes: others(volumes),
+  });
+}
+
+export const withoutForeignSource = (spec: Json): Json =>
+  (spec.dataSourceRef as Json | undefined)?.namespace ? withFields(spec, { dataSourceRef: undefined }) : spec;
+
+export const withDefaultProcMount = (context: Json): Json =>
+  context.procMount === undefined ? context : withFields(context, { procMount: 'Default' });
+
+export function withoutLoneStopSignal(container: Json): Json {
+  const lifecycle = container.lifecycle as Json | undefined;
+  const isLone = lifecycle?.stopSignal !== undefined && !lifecycle.postStart && !lifecycle.preStop;
+  return isLone ? withFields(container, { lifecycle: undefined }) : container;
+}

@@ -4,7 +4,7 @@ import { ALL_VERBS, type FieldFacts, type ResourceFacts } from '../../model/obje
 
 export type Structs = Record<string, Record<string, FieldFacts>>;
 
-interface OpenApiSchema {
+export interface OpenApiSchema {
   $ref?: string;
   allOf?: OpenApiSchema[];
   type?: string;
@@ -22,7 +22,7 @@ interface OpenApiSchema {
   'x-kubernetes-patch-merge-key'?: string;
   'x-kubernetes-patch-strategy'?: string;
 }
-type Schemas = Record<string, OpenApiSchema>;
+export type Schemas = Record<string, OpenApiSchema>;
 
 interface Discovered {
   name: string;
@@ -49,8 +49,16 @@ const OPAQUE: Readonly<Record<string, string>> = {
 const OTHER_BODIES = ['Scale', 'Eviction', 'TokenRequest', 'DeleteOptions'];
 
 const shortName = (id: string): string => id.slice(id.lastIndexOf('.') + 1);
-const referenceOf = (schema: OpenApiSchema): string | undefined =>
+export const referenceOf = (schema: OpenApiSchema): string | undefined =>
   (schema.allOf?.[0] ?? schema).$ref?.split('/').at(-1);
+
+export function definitionOf(schemas: Schemas, apiVersion: string | undefined, wanted: string): string | undefined {
+  return Object.keys(schemas).find((id) =>
+    schemas[id]?.['x-kubernetes-group-version-kind']?.some(
+      ({ group, version, kind }) => kind === wanted && [group, version].filter(Boolean).join('/') === apiVersion,
+    ),
+  );
+}
 
 function resourcesIn(apiVersion: string, discovered: readonly Discovered[]): ResourceFacts[] {
   const subresourcesOf = (plural: string): ResourceFacts['subresources'] => {
@@ -144,18 +152,12 @@ export async function readSchema(
   }
 
   const { structs, ids: named, nameOf } = collector(schemas);
-  const ids = Object.keys(schemas);
   const resources = found.map((resource) => {
-    const id = ids.find((each) =>
-      schemas[each]?.['x-kubernetes-group-version-kind']?.some(
-        ({ group, version, kind }) =>
-          kind === resource.kind && [group, version].filter(Boolean).join('/') === resource.apiVersion,
-      ),
-    );
+    const id = definitionOf(schemas, resource.apiVersion, resource.kind);
     if (!id) throw new Error(`the server has no schema for ${resource.apiVersion} ${resource.kind}`);
     const struct = nameOf(id);
     return { ...resource, struct: struct === resource.kind ? undefined : struct };
   });
-  for (const id of ids) if (OTHER_BODIES.includes(shortName(id))) nameOf(id);
+  for (const id of Object.keys(schemas)) if (OTHER_BODIES.includes(shortName(id))) nameOf(id);
   return { resources, structs, ids: named };
 }

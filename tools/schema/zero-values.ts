@@ -8,18 +8,13 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ControlPlane } from '../../conformance/control-plane.ts';
 import { isRecord, type Json } from '../../model/objects/edit.ts';
+import { zeroOf } from '../../model/objects/schema/decode.ts';
 import type { FieldFacts, ResourceFacts } from '../../model/objects/schema/table.ts';
+import type { Scalar } from '../../model/objects/schema/types.ts';
 import type { Structs } from './openapi.ts';
 
-const ZEROS: Readonly<Record<string, unknown>> = {
-  string: '',
-  bytes: '',
-  bool: false,
-  int32: 0,
-  int64: 0,
-  intOrString: 0,
-  quantity: '0',
-};
+const zeroOfScalar = (type: string): unknown => zeroOf({ shape: type as Scalar });
+
 const HOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 const HOOK = 'schema.kubeweave.test';
 
@@ -30,7 +25,7 @@ function sampleOf(structs: Structs, type: string, sample: Sample, bare?: string)
   const element = type.slice(0, -2);
   if (type.endsWith('[]')) return structs[element] && [sampleOf(structs, element, sample, bare)];
   const fields = structs[type];
-  if (!fields) return sample === 'zeros' ? ZEROS[type] : undefined;
+  if (!fields) return sample === 'zeros' ? zeroOfScalar(type) : undefined;
   if (type === bare) return {};
   return Object.fromEntries(
     Object.entries(fields).map(([name, facts]) => [name, sampleOf(structs, facts.type, sample, bare)]),
@@ -113,7 +108,7 @@ export async function withZeroValues(
   });
 
   function measured(struct: string, name: string, facts: FieldFacts): FieldFacts {
-    const zero = ZEROS[facts.type];
+    const zero = zeroOfScalar(facts.type);
     const values = (sample: Sample): unknown[] => (seen[sample].get(struct) ?? []).map((each) => each[name]);
     const sent = values('zeros');
     const unsent = values('nothing');

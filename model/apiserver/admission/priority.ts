@@ -7,7 +7,7 @@ import { forbidden } from '../errors.ts';
 import type { Failure } from '../requests.ts';
 import { withParts } from '../../objects/shapes.ts';
 import { getObject, listObjects, type Store } from '../store.ts';
-import type { AdmissionPlugin } from './plugin.ts';
+import { type AdmissionPlugin, deny } from './plugin.ts';
 
 function priorityClass(name: string, value: number): PriorityClass {
   const apiVersion = 'scheduling.k8s.io/v1';
@@ -62,7 +62,7 @@ export function withRestoredPriority(store: Store, pod: Pod): Pod {
 function admitPod(pod: Pod, store: Store): Pod | Failure {
   const { spec } = pod;
   const found = classOf(store, spec);
-  const refuse = (cause: string): Failure => forbidden('Pod', keyOf(pod), cause);
+  const refuse = (cause: string): Failure => deny('Pod', pod, cause);
   if (!found) return refuse(`no PriorityClass with name ${spec.priorityClassName} was found`);
   if ((spec.priority ?? found.value) !== found.value) {
     return refuse(`the integer value of priority (${spec.priority}) must not be provided in pod spec`);

@@ -1,5 +1,5 @@
 // Gives a pod the overhead, node selector and tolerations of its class. Upstream: plugin/pkg/admission/runtimeclass.
-import { means } from '../../kinds/validation/immutable.ts';
+import { isSame } from '../../kinds/validation/immutable.ts';
 import { withFields } from '../../objects/edit.ts';
 import { type RuntimeClass, runtimeClassNameOf } from '../../objects/node.ts';
 import type { Pod, PodSpec } from '../../objects/pod.ts';
@@ -31,13 +31,11 @@ export function withRuntimeClass(spec: PodSpec, { overhead, scheduling = {} }: R
   });
 }
 
-function conflictOf(spec: PodSpec, found: RuntimeClass | undefined): string | undefined {
-  const overhead = found?.overhead?.podFixed;
-  if (spec.overhead && !overhead)
-    return 'pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead';
-  if (spec.overhead && !means({ overhead }, { overhead: spec.overhead }))
+function conflictOf(spec: PodSpec, found: RuntimeClass): string | undefined {
+  const overhead = found.overhead?.podFixed;
+  if (spec.overhead && overhead && !isSame('PodSpec', { overhead }, { overhead: spec.overhead }))
     return "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead";
-  for (const [key, value] of Object.entries(found?.scheduling?.nodeSelector ?? {})) {
+  for (const [key, value] of Object.entries(found.scheduling?.nodeSelector ?? {})) {
     const own = spec.nodeSelector?.[key] ?? value;
     if (own !== value)
       return `conflict: runtimeClass.scheduling.nodeSelector[${key}] = ${value}; pod.spec.nodeSelector[${key}] = ${own}`;
@@ -52,14 +50,23 @@ export const runtimeClass: AdmissionPlugin = {
   mutate(object, _previous, { store, config }) {
     const pod = object as Pod;
     const name = runtimeClassNameOf(pod.spec);
-    if (!name && !pod.spec?.overhead) return pod;
-    const found = name ? getObject(store, 'RuntimeClass', name) : undefined;
-    if (name && !found) {
+    if (!name) return pod;
+    const found = getObject(store, 'RuntimeClass', name);
+    if (!found) {
       const exists = config.assumes?.('RuntimeClass', name) ?? true;
       return exists ? pod : deny('Pod', pod, `pod rejected: RuntimeClass "${name}" not found`);
     }
     const conflict = conflictOf(pod.spec, found);
     if (conflict) return deny('Pod', pod, conflict);
-    return found ? withFields(pod, { spec: withRuntimeClass(pod.spec, found) }) : pod;
+    return withFields(pod, { spec: withRuntimeClass(pod.spec, found) });
+  },
+  validate(object, _previous, { store }) {
+    const { spec } = object as Pod;
+    if (!spec.overhead) return undefined;
+    const name = runtimeClassNameOf(spec);
+    const found = getObject(store, 'RuntimeClass', name);
+    // A class that is taken to exist may have any overhead.
+    if (found ? found.overhead?.podFixed : name) return undefined;
+    return deny('Pod', object, 'pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead');
   },
 };

@@ -56,7 +56,7 @@ export function fieldsAt(...paths: string[]): FieldSet {
   return paths.map(one).reduce(union, undefined);
 }
 
-function spell(element: string): string {
+export function spell(element: string): string {
   const text = element.slice(2);
   if (element.startsWith('f:')) return `.${text}`;
   return element.startsWith('v:') ? `[=${text}]` : `[${text.slice(1, -1).replace(/"(\w+)":/g, '$1=')}]`;

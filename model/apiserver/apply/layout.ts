@@ -3,7 +3,8 @@
 import type { Schema } from '../../objects/definitions.ts';
 import { isRecord, type Json } from '../../objects/edit.ts';
 import { memoize } from '../../objects/memo.ts';
-import { ANY_OBJECT, type Type, typeAt } from '../../objects/schema/types.ts';
+import { zeroOf } from '../../objects/schema/decode.ts';
+import { ANY, ANY_OBJECT, type Type, typeAt } from '../../objects/schema/types.ts';
 import { ownField } from '../patch/merge.ts';
 
 export interface Layout {
@@ -27,8 +28,11 @@ const DEDUCED: Layout = {
 };
 
 export const builtInLayout: (type: Type) => Layout = memoize((type: Type): Layout => {
-  if (type.shape === 'any') return DEDUCED;
-  const keyed = (name: string): [string, unknown] => [name, typeAt(type.item(), name).default];
+  if (type.shape === 'any') return type === ANY ? DEDUCED : { ...DEDUCED, atomic: true };
+  const keyed = (name: string): [string, unknown] => {
+    const field = typeAt(type.item(), name);
+    return [name, field.default ?? (field.absent === 'zero' ? zeroOf(field) : undefined)];
+  };
   return {
     atomic: !!type.atomic,
     keys: type.keys && Object.fromEntries(type.keys.toSorted().map(keyed)),

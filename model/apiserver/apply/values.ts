@@ -4,7 +4,7 @@ import { deepEqual } from '../../objects/equality.ts';
 import { isEmpty, isRecord, type Json } from '../../objects/edit.ts';
 import { edited, ownField } from '../patch/merge.ts';
 import { PatchError } from '../patch/patch-error.ts';
-import { type FieldSet, type FieldTree, isMember, MEMBER, nodeOf } from './field-set.ts';
+import { type FieldSet, type FieldTree, isMember, MEMBER, nodeOf, spell } from './field-set.ts';
 import { elementOf, type Layout } from './layout.ts';
 
 type Parts = ReadonlyMap<string, unknown>;
@@ -29,15 +29,23 @@ const layoutAt = (layout: Layout, element: string): Layout =>
 /** A declared field is implied by what is under it. An item or an entry has to be owned itself. */
 const isImplied = (layout: Layout, element: string): boolean => isField(element) && layout.declares(element.slice(2));
 
+function faultOfKeys(list: readonly unknown[], { keys = {} }: Layout): string {
+  const elements = list.map((item) => elementOf(item, keys));
+  const repeated = elements.find((element, index) => elements.indexOf(element) < index);
+  return repeated ? `duplicate entries for key ${spell(repeated)}` : 'an item omits its key';
+}
+
 /** The fields that applying a configuration claims. Throws a `PatchError` if a list's items cannot be told apart. */
-export function claimedBy(config: unknown, layout: Layout, member = false): FieldSet {
+export function claimedBy(config: unknown, layout: Layout, member = false, path: readonly string[] = []): FieldSet {
   const parts = partsOf(config, layout);
   if (!parts) return MEMBER;
   if (Array.isArray(config) && (parts.size < config.length || parts.has('')))
-    throw new PatchError('failed to create typed patch object: an item of a list omits or repeats its key');
+    throw new PatchError(
+      `failed to create typed patch object: ${path.map(spell).join('')}: ${faultOfKeys(config, layout)}`,
+    );
   let children: Record<string, FieldTree> | undefined;
   for (const [element, value] of parts) {
-    const set = claimedBy(value, layoutAt(layout, element), !isImplied(layout, element));
+    const set = claimedBy(value, layoutAt(layout, element), !isImplied(layout, element), [...path, element]);
     if (set) (children ??= {})[element] = set;
   }
   return nodeOf(member || (parts.size === 0 && !Array.isArray(config)), children);

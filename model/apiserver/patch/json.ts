@@ -38,7 +38,7 @@ function editAt(parent: unknown, [part, ...rest]: readonly string[], edit: Edit,
   }
   if (!isRecord(parent)) throw new PatchError(`nothing holds ${part}`);
   if (edit === 'remove' && ownField(parent, part) === undefined) throw new PatchError(`no field ${part} to remove`);
-  return edited(parent, [[part, value ?? undefined]]);
+  return edited(parent, [[part, value]]);
 }
 
 function applyOperation(target: unknown, operation: unknown): unknown {

@@ -24,7 +24,7 @@ function identify(item: unknown, key: string): unknown {
 }
 
 /** Items that `order` names take its order. Any other goes before the first of them that it used to precede. */
-function arrange(merged: List, order: List, original: List, key: string): List {
+function arrange(merged: List, order: List, original: List, key: string, former = original): List {
   const position = (list: List, item: unknown): number =>
     list.findIndex((each) => identify(each, key) === identify(item, key));
   const named = merged.filter((item) => position(order, item) >= 0);
@@ -32,7 +32,7 @@ function arrange(merged: List, order: List, original: List, key: string): List {
   const others = merged.filter((item) => position(order, item) < 0);
   const result: unknown[] = [];
   for (const item of named) {
-    while (others.length > 0 && position(original, others[0]) < position(original, item)) result.push(others.shift());
+    while (others.length > 0 && position(former, others[0]) < position(former, item)) result.push(others.shift());
     result.push(item);
   }
   result.push(...others);
@@ -54,7 +54,8 @@ function mergeList(type: Type, original: List, patch: List, key: string, order?:
     const next = isRecord(item) ? mergeRecord(type.item(), (merged[index] ?? {}) as Json, item) : item;
     merged[index < 0 ? merged.length : index] = next;
   }
-  return arrange(merged, order ?? items, original, key);
+  // Upstream edits the list in place, so to an explicit order, a new item that fills a deleted one's room seems old.
+  return arrange(merged, order ?? items, original, key, order ? merged.slice(0, original.length) : original);
 }
 
 /** What a patch adds where there was nothing. A part that holds `$patch` is dropped whole. */

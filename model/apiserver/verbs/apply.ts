@@ -1,8 +1,7 @@
 // Server-side apply. Upstream: `applyPatcher` in apiserver/pkg/endpoints/handlers/patch.go.
 import { kindDefinitions } from '../../kinds/index.ts';
 import { decode } from '../../objects/schema/decode.ts';
-import { typeOfKind } from '../../objects/schema/types.ts';
-import { describeMismatch, refusalOfFields, toStored } from '../codec.ts';
+import { describeMismatch, toStored, typeServedBy } from '../codec.ts';
 import { kindOf } from '../../objects/kinds.ts';
 import { type ApiObject, splitKey } from '../../objects/meta.ts';
 import { isRefusal } from '../admission/plugin.ts';
@@ -24,24 +23,24 @@ import { replace, wrongTarget } from './update.ts';
 
 type Apply = Extract<Request, { verb: 'patch' }>;
 
-function configurationOf({ kind, key, patch, subresource, apiVersion }: Apply): ApiObject | Failure {
+function configurationOf({ kind, patch, subresource, apiVersion }: Apply): ApiObject | Failure {
   if (!isRecord(patch) || typeof patch.apiVersion !== 'string' || typeof patch.kind !== 'string')
     return badRequest('an applied configuration must have apiVersion and kind');
   const config = (patch.metadata ? patch : { ...patch, metadata: {} }) as ApiObject;
   const inOtherVersion = subresource !== 'scale' && config.apiVersion !== (apiVersion ?? config.apiVersion);
   if (inOtherVersion || kindOf(config) !== (subresource === 'scale' ? 'Scale.autoscaling' : kind))
     return badRequest(`invalid object type: ${config.apiVersion}, Kind=${config.kind}`);
-  if (!isRecord(config.metadata as unknown)) return badRequest('metadata must be an object');
-  if (config.metadata.managedFields) return badRequest('metadata.managedFields must be nil');
-  return wrongTarget(key, { ...config.metadata, name: config.metadata.name ?? splitKey(key).name }) ?? config;
+  if (!isRecord(config.metadata as unknown))
+    return failure(500, '', 'failed to create typed patch object: .metadata: expected map');
+  return config;
 }
 
 /** Other writes have their unknown fields pruned. An apply is refused, and upstream calls that an internal error. */
-function checkTypes(kind: string, strategy: Strategy, config: ApiObject): void {
+function checkTypes(server: ApiServer, kind: string, strategy: Strategy, config: ApiObject): void {
   const {
     mismatches: [mismatch],
     unknownFields: [stray],
-  } = decode(config, typeOfKind(kind, config.apiVersion));
+  } = decode(config, typeServedBy(server, kind, config.apiVersion));
   const cause = mismatch
     ? describeMismatch(mismatch)
     : stray && `.${formatPath(stray.path)}: field not declared in schema`;
@@ -74,7 +73,11 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
         strategy.scalePaths,
       )
     : sent;
-  checkTypes(kind, strategy, config);
+  checkTypes(server, kind, strategy, config);
+  if (sent.metadata.managedFields) return badRequest('metadata.managedFields must be nil');
+  const { name = splitKey(key).name } = config.metadata;
+  const misdirected = wrongTarget(key, { ...config.metadata, name });
+  if (misdirected) return misdirected;
   const converted = kindDefinitions.get(kind)?.versions?.[config.apiVersion]?.toStored(config) ?? config;
   const applied = applyConfiguration(request, strategy, converted, stored);
   if ('ok' in applied) return applied;
@@ -82,10 +85,8 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
   const { managers, object: merged } = applied;
   const nulls = refusedNulls(request, strategy, merged);
   if (nulls.length > 0) return invalid(kind, key, nulls);
-  const whole = strategy.layout ? { ...merged, metadata: withoutNulls(merged.metadata) } : withoutNulls(merged);
-  const object = toStored(kind, decode(whole, typeOfKind(kind)).value as ApiObject, stored);
-  const refusal = toScale ? undefined : refusalOfFields(server, request, object, config.apiVersion, stored);
-  if (refusal) return refusal;
+  const whole = { ...merged, metadata: withoutNulls(merged.metadata) };
+  const object = toStored(server, kind, decode(whole, typeServedBy(server, kind)).value as ApiObject, stored);
   if (stored) {
     const reply = replace(server, request, object, stored, { managers });
     return reply.ok && toScale ? success(scaleOf(reply.value, strategy.scalePaths)) : reply;
@@ -98,7 +99,7 @@ function applyTo(server: ApiServer, request: Apply, sent: ApiObject): Reply {
       `uid mismatch: the provided object specified UID ${metadata.uid}, and no existing object was found`,
     );
   const placed = { ...metadata, namespace: splitKey(key).namespace, resourceVersion: undefined };
-  return wrongTarget(key, metadata) ?? create(server, kind, { ...object, metadata: placed }, String, managers);
+  return wrongTarget(key, metadata) ?? create(server, request, { ...object, metadata: placed }, String, managers);
 }
 
 export function apply(server: ApiServer, request: Apply): Reply {

@@ -3,12 +3,13 @@
 import { type Condition, withCondition } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
 import { toTimestamp } from '../../objects/time.ts';
-import { refusalOfAction } from '../admission/index.ts';
+import { isPluginEnabled, refusalOfAction } from '../admission/index.ts';
+import { podTopologyLabels, topologyLabelsOf } from '../admission/pod-topology-labels.ts';
 import { conflict, notFound } from '../errors.ts';
 import { type Reply, type Request, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
 import { getObject } from '../store.ts';
-import { write } from './update.ts';
+import { write } from './write.ts';
 
 function obstacle({ metadata, spec }: Pod): string | undefined {
   if (metadata.deletionTimestamp) return 'is being deleted, cannot be assigned to a host';
@@ -33,5 +34,11 @@ export function bind(server: ApiServer, { key, node, uid }: Extract<Request, { v
 
   const scheduled: Condition = { type: 'PodScheduled', status: 'True', lastTransitionTime: toTimestamp(server.now) };
   const status = { ...pod.status, conditions: withCondition(pod.status?.conditions, scheduled) };
-  return success(write(server.store, 'Pod', key, { ...pod, spec: { ...pod.spec, nodeName: node }, status }), 201);
+  const topology = topologyLabelsOf(server, node);
+  const isLabelled = topology && isPluginEnabled(server.config.settings, podTopologyLabels);
+  const metadata = isLabelled ? { ...pod.metadata, labels: { ...pod.metadata.labels, ...topology } } : pod.metadata;
+  return success(
+    write(server.store, 'Pod', key, { ...pod, metadata, spec: { ...pod.spec, nodeName: node }, status }),
+    201,
+  );
 }

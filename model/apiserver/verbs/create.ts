@@ -16,8 +16,10 @@ import { atVersion, withParts } from '../../objects/shapes.ts';
 import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import type { Strategy } from '../strategies/strategy.ts';
+import { all } from '../../kinds/validation/errors.ts';
 import { validate } from '../../kinds/validation/index.ts';
-import { ifInvalid } from './refusals.ts';
+import { finerErrors, ifInvalid, type Writer } from './refusals.ts';
+import { followUp } from './write.ts';
 
 /** With its five-character suffix, a generated name fits a DNS label. */
 const MAX_PREFIX = 58;
@@ -32,17 +34,19 @@ function nextUid(store: Store, key: string): string {
 }
 
 function firstGeneration({ config }: ApiServer, kind: string, strategy: Strategy): number | undefined {
-  return strategy.isNewGeneration && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
+  const counts = strategy.isNewGeneration && !strategy.countsFromFirstChange;
+  return counts && config.policies.apiServer.countsGenerations(kind) ? 1 : undefined;
 }
 
 export function create(
   server: ApiServer,
-  kind: string,
+  writer: Writer,
   sent: ApiObject,
   generateName: (prefix: string) => string,
   managedFields?: Managers,
 ): Reply {
   const { store } = server;
+  const { kind } = writer;
   const strategy = strategyOf(server, kind);
   const { decode, amendErrors } = server.config.policies.apiServer;
   const attempt: Attempt = { verb: 'create', kind };
@@ -62,7 +66,7 @@ export function create(
     namespace,
     uid: nextUid(store, key),
     resourceVersion: nextResourceVersion(store),
-    generation: firstGeneration(server, kind, strategy),
+    generation: firstGeneration(server, kind, strategy) ?? given.generation,
     creationTimestamp: toTimestamp(server.now),
     deletionTimestamp: undefined,
     deletionGracePeriodSeconds: undefined,
@@ -78,7 +82,7 @@ export function create(
   object = decode(kind, strategy.prepareForCreate?.(object, server, sent) ?? object);
 
   const refusal =
-    ifInvalid(kind, key, amendErrors(validate(kind, object), kind, object)) ??
+    ifInvalid(kind, key, amendErrors(all(validate(kind, object), finerErrors(server, writer, sent)), kind, object)) ??
     (strategy.validate && ifInvalid(kind, key, strategy.validate(object))) ??
     refusalOf(server, attempt, object);
   if (refusal) return refusal;
@@ -88,7 +92,9 @@ export function create(
   if (store.revision !== revision)
     object = { ...object, metadata: atVersion(object.metadata, nextResourceVersion(store)) };
   store.created++;
+  if (writer.fieldManager === undefined) object = strategy.followUp?.(object, server) ?? object;
   commit(store, kind, key, object);
+  followUp(server, kind, strategy, object);
   return success(object, 201);
 }
 
@@ -108,5 +114,6 @@ export function restore(server: ApiServer, kind: string, dumped: ApiObject): voi
     creationTimestamp: creationTimestamp ?? toTimestamp(server.now),
   };
   store.created++;
-  commit(store, kind, key, { ...object, metadata, status: object.status ?? strategy.initialStatus?.(object, server) });
+  object = { ...object, metadata, status: object.status ?? strategy.initialStatus?.(object, server) };
+  commit(store, kind, key, strategy.followUp?.(object, server) ?? object);
 }

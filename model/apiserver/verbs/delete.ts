@@ -9,7 +9,7 @@ import type { ApiServer } from '../server.ts';
 import { atVersion, withParts } from '../../objects/shapes.ts';
 import { commit, getObject } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
-import { write } from './update.ts';
+import { write } from './write.ts';
 
 const FINALIZERS = { Orphan: 'orphan', Foreground: 'foregroundDeletion', Background: undefined };
 const isForCollector = (finalizer: string): boolean =>
@@ -27,7 +27,8 @@ export function failedPrecondition(
     if (wanted !== undefined && wanted !== metadata[field]) {
       const cause = `the ${field} in the precondition (${wanted}) does not match the ${field} in record (${metadata[field]})`;
       const refusal = conflict(kind, key, cause);
-      // Here alone upstream names the kind, and not its plural.
+      // Here alone upstream names the kind, and not its plural, but for the two whose deletion has code of its own.
+      if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return refusal;
       return { ...refusal, details: { ...refusal.details, kind: kind.split('.')[0] } };
     }
   }

@@ -11,7 +11,7 @@ import { type DeleteOptions, type Failure, failure, type Reply, success } from '
 import type { ApiServer } from '../server.ts';
 import { getObject, listObjects } from '../store.ts';
 import { failedPrecondition, remove } from './delete.ts';
-import { write } from './update.ts';
+import { write } from './write.ts';
 
 const BUDGET = 'PodDisruptionBudget';
 const MAX_DISRUPTED_PODS = 2000;

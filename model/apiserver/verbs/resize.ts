@@ -1,10 +1,11 @@
 // A pod's resize subresource. Upstream: `podResizeStrategy` in pkg/registry/core/pod, and `ValidatePodResize`.
 import { all, at, each, type Errors, NONE, refuse } from '../../kinds/validation/errors.ts';
-import { means } from '../../kinds/validation/immutable.ts';
+import { isSame } from '../../kinds/validation/immutable.ts';
 import { checkPod } from '../../kinds/validation/pod.ts';
 import { withFields } from '../../objects/edit.ts';
 import { type Container, isMirror, type Pod } from '../../objects/pod.ts';
 import { qosClassOf } from '../../objects/resources.ts';
+import type { ApiServerPolicies } from '../server.ts';
 
 /** The minor number of the first release that serves it. */
 export const FIRST_TO_RESIZE = 33;
@@ -13,8 +14,8 @@ const LISTS = ['containers', 'initContainers'] as const;
 
 const namesOf = (containers: readonly Container[] = []): string => containers.map(({ name }) => name).join();
 
-/** Of all that was sent, only the containers' sizes count. Other containers than the pod's are left for `checkResize`. */
-export function onlyResized(sent: Pod, stored: Pod): Pod {
+/** Of all that was sent, only the sizes count. Other containers than the pod's are left for `checkResize`. */
+export function onlyResized(sent: Pod, stored: Pod, { resizesWholePods }: ApiServerPolicies): Pod {
   const sized = (list: (typeof LISTS)[number]): readonly Container[] | undefined => {
     const wanted = sent.spec?.[list];
     if (namesOf(wanted) !== namesOf(stored.spec[list])) return wanted;
@@ -24,11 +25,17 @@ export function onlyResized(sent: Pod, stored: Pod): Pod {
   };
   return {
     ...stored,
-    spec: withFields(stored.spec, { containers: sized('containers'), initContainers: sized('initContainers') }),
+    spec: withFields(stored.spec, {
+      containers: sized('containers'),
+      initContainers: sized('initContainers'),
+      resources: (resizesWholePods ? sent : stored).spec?.resources,
+    }),
   };
 }
 
-function checkSize({ resources: next = {} }: Container, { resources: previous = {} }: Container): Errors {
+type Sized = Pick<Container, 'resources'>;
+
+function checkSize({ resources: next = {} }: Sized, { resources: previous = {} }: Sized): Errors {
   const fixed = ({ cpu, memory, ...others }: Readonly<Record<string, unknown>> = {}): object => others;
   return all(
     ...(['requests', 'limits'] as const).flatMap((part) => [
@@ -38,7 +45,7 @@ function checkSize({ resources: next = {} }: Container, { resources: previous = 
         `resource ${part} cannot be removed`,
       ),
       refuse(
-        !means({ [part]: fixed(next[part]) }, { [part]: fixed(previous[part]) }),
+        !isSame('ResourceRequirements', { [part]: fixed(next[part]) }, { [part]: fixed(previous[part]) }),
         part,
         'only cpu and memory resources are mutable',
       ),
@@ -46,7 +53,7 @@ function checkSize({ resources: next = {} }: Container, { resources: previous = 
   );
 }
 
-export function checkResize(next: Pod, previous: Pod): Errors {
+export function checkResize(next: Pod, previous: Pod, { resizesWholePods }: ApiServerPolicies): Errors {
   const { spec } = next;
   const renamed = LISTS.find((list) => namesOf(spec[list]) !== namesOf(previous.spec[list]));
   if (renamed)
@@ -54,7 +61,7 @@ export function checkResize(next: Pod, previous: Pod): Errors {
   const checkList = (list: (typeof LISTS)[number]): Errors =>
     each(spec[list], (container, index) => {
       const old = previous.spec[list]?.[index] ?? container;
-      if (means(container.resources, old.resources)) return NONE;
+      if (isSame('ResourceRequirements', container.resources, old.resources)) return NONE;
       const hasEnded = list === 'initContainers' && container.restartPolicy !== 'Always';
       return all(
         refuse(hasEnded, 'resources', 'resources for non-sidecar init containers are immutable'),
@@ -66,7 +73,8 @@ export function checkResize(next: Pod, previous: Pod): Errors {
     all(
       checkPod(spec),
       refuse(isMirror(previous), [], 'static pods cannot be resized'),
-      refuse(!!spec.resources, [], 'pods with pod-level resources cannot be resized'),
+      refuse(!!spec.resources && !resizesWholePods, [], 'pods with pod-level resources cannot be resized'),
+      at('resources', checkSize(spec, previous.spec)),
       refuse(spec.os?.name === 'windows', [], 'windows pods cannot be resized'),
       refuse(
         qosClassOf(spec) !== qosClassOf(previous.spec),

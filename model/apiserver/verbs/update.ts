@@ -1,35 +1,30 @@
 // Update and patch, of an object or its status. Upstream: `Store.Update` and `BeforeUpdate` in apiserver/pkg/registry.
 import { withDefaults } from '../../kinds/defaults/index.ts';
+import { all } from '../../kinds/validation/errors.ts';
 import { type FieldError, validateStatusUpdate, validateUpdate } from '../../kinds/validation/index.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { builtInKinds } from '../../objects/kinds.ts';
 import { type ApiObject, type ObjectMeta, splitKey } from '../../objects/meta.ts';
 import type { Pod } from '../../objects/pod.ts';
-import { atVersion, withParts } from '../../objects/shapes.ts';
+import { withParts } from '../../objects/shapes.ts';
 import { mutate, refusalOf } from '../admission/index.ts';
 import { type Attempt, isRefusal } from '../admission/plugin.ts';
 import { clearsManagers, type Managers, managersAfterUpdate } from '../apply/managers.ts';
 import { decodeObject, encodeObject } from '../codec.ts';
 import { badRequest, conflict, invalid, notFound } from '../errors.ts';
-import { applyPatch, PatchError } from '../patch.ts';
+import { applyPatch, PatchError, patchedFreely } from '../patch.ts';
 import { type Failure, failure, type Reply, type Request, type Subresource, success } from '../requests.ts';
 import type { ApiServer } from '../server.ts';
-import { commit, getObject, nextResourceVersion, type Store } from '../store.ts';
+import { commit, getObject } from '../store.ts';
 import { strategyOf } from '../strategies/index.ts';
 import { serves, type Strategy } from '../strategies/strategy.ts';
 import { create } from './create.ts';
-import { ifInvalid } from './refusals.ts';
+import { finerErrors, ifInvalid } from './refusals.ts';
 import { checkResize, FIRST_TO_RESIZE, onlyResized } from './resize.ts';
 import { fromScale, scaleOf, wantedReplicas } from './scale.ts';
+import { followUp, write } from './write.ts';
 
 type Write = Extract<Request, { verb: 'update' | 'patch' }>;
-
-/** Commits `next` under a new resourceVersion. */
-export function write<T extends ApiObject>(store: Store, kind: string, key: string, next: T): T {
-  const object = withParts(kind, next, atVersion(next.metadata, nextResourceVersion(store)), next.spec, next.status);
-  commit(store, kind, key, object);
-  return object;
-}
 
 /** What clients cannot change is taken from the stored object, or left for `errorsOf` to refuse. */
 function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: number | undefined): ObjectMeta {
@@ -56,11 +51,16 @@ function keepSystemFields(sent: ObjectMeta, stored: ObjectMeta, generation: numb
 
 const IMMUTABLE = ['uid', 'deletionTimestamp', 'deletionGracePeriodSeconds'] as const;
 
-function errorsOf(kind: string, next: ApiObject, stored: ApiObject, subresource?: Subresource): readonly FieldError[] {
+function errorsOf(
+  { config }: ApiServer,
+  { kind, subresource }: Write,
+  next: ApiObject,
+  stored: ApiObject,
+): readonly FieldError[] {
   const changed =
     next.metadata !== stored.metadata && IMMUTABLE.find((field) => next.metadata[field] !== stored.metadata[field]);
   if (changed) return [{ path: ['metadata', changed], message: 'field is immutable' }];
-  if (subresource === 'resize') return checkResize(next as Pod, stored as Pod);
+  if (subresource === 'resize') return checkResize(next as Pod, stored as Pod, config.policies.apiServer);
   return (subresource === 'status' ? validateStatusUpdate : validateUpdate)(kind, next, stored);
 }
 
@@ -73,7 +73,8 @@ function prepare(
   stored: ApiObject,
   subresource: Subresource | undefined,
 ): ApiObject {
-  let next = subresource === 'resize' ? onlyResized(sent as Pod, stored as Pod) : sent;
+  let next =
+    subresource === 'resize' ? onlyResized(sent as Pod, stored as Pod, server.config.policies.apiServer) : sent;
   let { generation } = stored.metadata;
   if (subresource === 'status') {
     if (next.spec !== stored.spec) next = { ...next, spec: stored.spec };
@@ -81,7 +82,8 @@ function prepare(
   } else {
     if (strategy.initialStatus && next.status !== stored.status) next = { ...next, status: stored.status };
     next = strategy.prepareForUpdate?.(next, stored, subresource) ?? next;
-    if (generation && strategy.isNewGeneration?.(next, stored)) generation++;
+    if ((generation ?? strategy.countsFromFirstChange) && strategy.isNewGeneration?.(next, stored))
+      generation = (generation ?? 0) + 1;
   }
   const metadata = keepSystemFields(next.metadata, stored.metadata, generation);
   return metadata === next.metadata ? next : withParts(kind, next, metadata, next.spec, next.status);
@@ -108,6 +110,8 @@ export function replace(
 
   const { resourceVersion } = sent.metadata;
   if (resourceVersion && resourceVersion !== stored.metadata.resourceVersion) {
+    if (!/^\d+$/.test(resourceVersion) && request.fieldManager !== undefined)
+      return failure(500, '', `invalid resource version: ${resourceVersion}`);
     return conflict(
       kind,
       key,
@@ -119,8 +123,9 @@ export function replace(
   }
 
   let next = prepare(server, kind, strategy, admitted, stored, subresource);
+  const errors = all(errorsOf(server, request, next, stored), finerErrors(server, request, sent, stored));
   const refusal =
-    ifInvalid(kind, key, amendErrors(errorsOf(kind, next, stored, subresource), kind, next, stored)) ??
+    ifInvalid(kind, key, amendErrors(errors, kind, next, stored)) ??
     (strategy.validate && ifInvalid(kind, key, strategy.validate(next, stored))) ??
     refusalOf(server, attempt, next, stored);
   if (refusal) return refusal;
@@ -137,7 +142,11 @@ export function replace(
     commit(server.store, kind, key, undefined);
     return success(next);
   }
-  return success(deepEqual(next, stored) ? stored : write(server.store, kind, key, next));
+  if (request.fieldManager === undefined) next = strategy.followUp?.(next, server) ?? next;
+  if (deepEqual(next, stored)) return success(stored);
+  next = write(server.store, kind, key, next);
+  followUp(server, kind, strategy, next);
+  return success(next);
 }
 
 function patched(
@@ -149,8 +158,12 @@ function patched(
   try {
     if (request.fieldManager === undefined) return applyPatch(current, patchType, patch);
     const seen = request.subresource === 'scale' ? current : encodeObject(server, kind, current, request.apiVersion);
-    const result = applyPatch(seen, patchType, patch);
-    const retyped = (['apiVersion', 'kind'] as const).find((field) => (result[field] || seen[field]) !== seen[field]);
+    const result = patchedFreely(seen, patchType, patch);
+    // A strategic patch is read into the type that the path names, whatever other it names itself.
+    const isKept = (field: 'apiVersion' | 'kind'): boolean =>
+      (result[field] || seen[field]) === seen[field] ||
+      (patchType === 'strategic' && typeof result[field] === 'string');
+    const retyped = (['apiVersion', 'kind'] as const).find((field) => !isKept(field));
     if (retyped) return invalid(kind, request.key, [{ path: [retyped], message: `must be ${seen[retyped]}` }]);
     return decodeObject(server, request, { ...result, apiVersion: seen.apiVersion, kind: seen.kind }, current);
   } catch (error) {
@@ -182,7 +195,7 @@ function updateMissing(server: ApiServer, request: Write): Reply {
   if (metadata.uid && (creates || server.config.policies.apiServer.checksUidOfMissing))
     return wrongUid(request, metadata.uid);
   if (!creates) return notFound(kind, key);
-  return create(server, kind, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
+  return create(server, request, { ...request.object, metadata: { ...metadata, resourceVersion: undefined } }, String);
 }
 
 function rescale(server: ApiServer, request: Write, scale: ApiObject, stored: ApiObject): Reply {

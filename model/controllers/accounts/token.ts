@@ -2,7 +2,7 @@
 // for every account. Upstream: pkg/controller/serviceaccount/tokens_controller.go. A token is a placeholder.
 import { restore } from '../../apiserver/server.ts';
 import { getObject, listObjects } from '../../apiserver/store.ts';
-import { write } from '../../apiserver/verbs/update.ts';
+import { write } from '../../apiserver/verbs/write.ts';
 import { api } from '../../client/api.ts';
 import type { Context } from '../../client/context.ts';
 import { type Controller, type Reconcile, watch } from '../../client/controller.ts';

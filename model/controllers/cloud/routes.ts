@@ -2,7 +2,7 @@
 // Upstream: cloud-provider/controllers/route, in the cloud-controller-manager. Of its rounds, every 10 s, only those
 // that have something to do take place.
 import { listObjects } from '../../apiserver/store.ts';
-import { write } from '../../apiserver/verbs/update.ts';
+import { write } from '../../apiserver/verbs/write.ts';
 import { api } from '../../client/api.ts';
 import { CLOUD_API, ROUTE, type Route } from '../../client/cloud.ts';
 import type { Cluster } from '../../client/cluster.ts';

@@ -1,6 +1,6 @@
 // Rolls a Deployment from one template to the next by scaling ReplicaSets.
 // Upstream: pkg/controller/deployment/deployment_controller.go.
-// Leaves out Events, `status.terminatingReplicas` and the rollback annotation of extensions/v1beta1.
+// Leaves out Events and the rollback annotation of extensions/v1beta1.
 import type { Context } from '../../client/context.ts';
 import { type Controller, enqueueSelf, type Handlers, type Reconcile, watch } from '../../client/controller.ts';
 import { Retry, type Sync } from '../../client/sync.ts';
@@ -118,9 +118,7 @@ function createController(policies: DeploymentPolicies): Controller<Memory> {
 export const deploymentController: ControllerDefinition<{ readonly deployment: DeploymentPolicies }> = {
   name: NAME,
   summary: 'Rolls each Deployment out through ReplicaSets, by RollingUpdate or Recreate, and keeps its revisions.',
-  omits:
-    'Events, status.terminatingReplicas and the rollback annotation of extensions/v1beta1. ' +
-    'Template hashes differ from the real ones.',
+  omits: 'Events and the rollback annotation of extensions/v1beta1. ' + 'Template hashes differ from the real ones.',
   needs: ['Deployment'],
   makes: ['ReplicaSet'],
   create: (policies) => createController(policies.deployment),

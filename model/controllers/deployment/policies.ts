@@ -15,6 +15,8 @@ export interface DeploymentPolicies {
   templateHash(template: PodTemplate, collisionCount: number | undefined): string;
   /** Whether a sole active set that already has the Deployment's new size is told so. Upstream leaves it, and stalls. */
   readonly notesUnchangedSize: boolean;
+  /** Whether the status has `terminatingReplicas`. */
+  readonly countsTerminating: boolean;
 }
 
 function maxSurge({ spec: { strategy, replicas } }: Deployment): number {
@@ -36,4 +38,5 @@ export const deploymentPolicies: DeploymentPolicies = {
   blocksRecreate: (pod) => !isTerminal(pod),
   templateHash,
   notesUnchangedSize: true,
+  countsTerminating: false,
 };

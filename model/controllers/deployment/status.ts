@@ -37,13 +37,14 @@ const UNAVAILABLE: Condition = {
 };
 
 const ready = (replicaSet: ReplicaSet): number => replicaSet.status?.readyReplicas ?? 0;
+const terminating = (replicaSet: ReplicaSet): number => replicaSet.status?.terminatingReplicas ?? 0;
 
 /** Zeros are left out, as on the wire. */
 function countedStatus(rollout: Rollout, now: number): { -readonly [Field in keyof Status]: Status[Field] } {
   const { deployment, newSet, policies } = rollout;
   const availableReplicas = total(rollout, available);
   const enough = availableReplicas >= deployment.spec.replicas - policies.maxUnavailable(deployment);
-  return {
+  const status = {
     observedGeneration: deployment.metadata.generation,
     replicas: total(rollout, existing) || undefined,
     updatedReplicas: newSet?.status?.replicas || undefined,
@@ -53,6 +54,7 @@ function countedStatus(rollout: Rollout, now: number): { -readonly [Field in key
     collisionCount: deployment.status?.collisionCount,
     conditions: set(deployment.status?.conditions, enough ? AVAILABLE : UNAVAILABLE, now),
   };
+  return policies.countsTerminating ? { ...status, terminatingReplicas: total(rollout, terminating) } : status;
 }
 
 export function isComplete({ spec, metadata }: Deployment, status: Status = {}): boolean {

@@ -51,6 +51,18 @@ describe("an apply on the client's side", () => {
   });
 });
 
+test("ports that share a number are not told apart on the client's side", () => {
+  const ports = (...protocols) => {
+    const made = web();
+    const [main] = made.spec.template.spec.containers;
+    const containers = [{ ...main, ports: protocols.map((protocol) => ({ containerPort: 53, protocol })) }];
+    return { ...made, spec: { ...made.spec, template: { ...made.spec.template, spec: { containers } } } };
+  };
+  const kept = (first, second) => after(first, apply(second)).spec.template.spec.containers[0].ports;
+  expect(kept(ports('TCP'), ports('TCP', 'UDP'))).toEqual([{ containerPort: 53, protocol: 'TCP' }]);
+  expect(kept(ports('TCP', 'UDP'), ports('TCP'))).toBeUndefined();
+});
+
 describe("an apply on the server's side", () => {
   const two = web({ replicas: 2 });
   const SERVER = '--server-side';

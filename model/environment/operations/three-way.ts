@@ -29,18 +29,23 @@ function diffSet([last, wanted, live]: Versions<readonly unknown[]>, field: stri
 }
 
 function diffList(type: Type, [last, wanted, live]: Versions<readonly Json[]>, field: string, key: string): Entry[] {
-  const namesakes = (list: readonly Json[], item: Json): Json[] => list.filter((each) => each[key] === item[key]);
+  // Keys can repeat, as with one port for both TCP and UDP. kubectl pairs such items up from the last, and when one
+  // of them goes, it deletes them all.
+  const namesakes = (list: readonly Json[], item: Json): Json[] =>
+    list.filter((each) => each[key] === item[key]).reverse();
+  const dropped = last.filter((item) => namesakes(last, item).indexOf(item) >= namesakes(wanted, item).length);
   const items: Json[] = [];
-  for (const item of wanted) {
-    // Keys can repeat, as with one port for both TCP and UDP. Such items pair up in order.
-    const nth = namesakes(wanted, item).indexOf(item);
-    const current = namesakes(live, item)[nth];
-    const patch = current
-      ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current])
-      : withoutNulls(item);
-    if (patch) items.push({ ...patch, [key]: item[key] });
+  for (const first of wanted) {
+    if (namesakes(wanted, first).at(-1) !== first || namesakes(dropped, first).length > 0) continue;
+    namesakes(wanted, first).forEach((item, nth) => {
+      const current = namesakes(live, item)[nth];
+      const patch = current
+        ? diffRecord(type.item(), [namesakes(last, item)[nth] ?? {}, item, current])
+        : withoutNulls(item);
+      if (patch) items.push({ ...patch, [key]: item[key] });
+    });
   }
-  for (const item of last) if (namesakes(wanted, item).length === 0) items.push({ [key]: item[key], $patch: 'delete' });
+  for (const item of dropped) items.push({ [key]: item[key], $patch: 'delete' });
   const keysOf = (list: readonly Json[]): Json[] => list.map((item) => ({ [key]: item[key] }));
   const order: Entry = [`$setElementOrder/${field}`, keysOf(wanted)];
   if (items.length > 0) return [order, [field, items]];

@@ -60,8 +60,12 @@ function eachOf(edit: (item: Json) => Json): (list: unknown) => unknown {
   return (list) => (Array.isArray(list) ? editList(list) : list);
 }
 
+/** The outline of an image's name: a registry, a path in lower case, a tag and a digest. Any other has no tag to go by. */
+const REFERENCE =
+  /^(?=[^@]{1,384}(@|$))([a-zA-Z\d[][\w.:[\]-]*\/)?(?![^:@]{256})[a-z\d]+(([./]|__?|-+)[a-z\d]+)*(:\w[\w.-]{0,127})?(@.+)?$/;
+
 function pullPolicy(image: unknown): string {
-  if (typeof image !== 'string' || image === '') return 'IfNotPresent';
+  if (typeof image !== 'string' || !REFERENCE.test(image)) return 'IfNotPresent';
   const [name = '', digest] = image.split('@');
   const tag = /:([^/:]*)$/.exec(name)?.[1];
   return tag === 'latest' || (tag === undefined && digest === undefined) ? 'Always' : 'IfNotPresent';
@@ -146,6 +150,7 @@ export const podSpecDefaults = memoize((given: Json): Json => {
   const spec = fill(templateSpec(given), { enableServiceLinks: true });
   const complete = (list: unknown): unknown => (spec.hostNetwork ? onHostPorts(requesting(list)) : requesting(list));
   const pod = withFields(spec, {
+    ...(Number(spec.terminationGracePeriodSeconds) < 0 && { terminationGracePeriodSeconds: 1 }),
     containers: complete(spec.containers),
     initContainers: complete(spec.initContainers),
   });

@@ -27,3 +27,17 @@ export function checkProtocols({
     at('appProtocol', appProtocol === undefined ? NONE : qualifiedName(appProtocol)),
   );
 }
+
+export const notAnAddress = (host: string): Errors =>
+  ipAddress(host).length === 0 ? fail('must be a DNS name, not an IP address') : NONE;
+
+/** Unspecified, loopback and link-local addresses would each reach the client's own machine or link. */
+const SPECIAL = /^(0\.0\.0\.0$|127\.|169\.254\.|224\.0\.0\.|::1?$|fe[89ab][\da-f]:|ff[\da-f]2:)/i;
+
+export const reachableAddress = (text: string): Errors =>
+  SPECIAL.test(text) ? fail(`may not be ${text}, which is unspecified, loopback or link-local`) : ipAddress(text);
+
+export function onePerFamily(addresses: readonly string[] = []): Errors {
+  const families = new Set(addresses.map((address) => address.includes(':')));
+  return families.size < addresses.length ? fail('may hold only one of each address family') : NONE;
+}

@@ -1,5 +1,4 @@
 // Containers and volumes. Upstream: core/validation. Of a volume's source, only what names it is checked.
-import { isEmpty } from '../../objects/edit.ts';
 import type { Container, ContainerPort, PodSpec, Volume } from '../../objects/pod.ts';
 import {
   all,
@@ -104,7 +103,7 @@ const checkInitContainers = cached((containers: readonly FullContainer[]) =>
       at('restartPolicy', oneOf(container.restartPolicy, 'Always')),
       ...[...PROBES, 'lifecycle' as const].map((field) =>
         refuse(
-          (field === 'lifecycle' ? !isEmpty(container[field]) : !!container[field]) && !container.restartPolicy,
+          !!container[field] && !container.restartPolicy,
           field,
           'needs restartPolicy: Always on an init container',
         ),

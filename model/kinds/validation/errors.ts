@@ -67,6 +67,8 @@ export function required(value: unknown): Errors {
   return value === undefined || value === '' ? fail('is required') : NONE;
 }
 
+export const some = (list: readonly unknown[] | undefined): Errors => required(list?.length ? list : undefined);
+
 export function quote(value: unknown): string {
   const text = JSON.stringify(value) ?? 'nothing';
   return text.length > 80 ? `${text.slice(0, 77)}...` : text;

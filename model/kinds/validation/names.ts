@@ -50,3 +50,20 @@ export function qualifiedName(key: string | undefined): Errors {
   const prefix = parts.length === 2 ? dnsSubdomain(parts[0]) : NONE;
   return prefix.length > 0 ? prefix : labelText(parts.at(-1));
 }
+
+/** For a list's item, or a field that is a pointer in Go, where the empty string is a name and not its absence. */
+export const stated =
+  (check: NameRule): NameRule =>
+  (name) =>
+    name === '' ? fail('must not be empty') : check(name);
+
+/** Such as `example.com/name`. */
+export function domainPath(text: string): Errors {
+  const [, domain] = /^([^/]+)\/[\w/\-.~%!$&'()*+,;=:]+$/.exec(text) ?? [];
+  return domain ? dnsSubdomain(domain) : fail(`${quote(text)} must be a path under a domain, such as example.com/name`);
+}
+
+export function domainFinalizer(name: string): Errors {
+  if (name.includes('/') || ['kubernetes', 'orphan', 'foregroundDeletion'].includes(name)) return qualifiedName(name);
+  return fail(`${quote(name)} is neither a standard finalizer name nor is it fully qualified, as example.com/name is`);
+}

@@ -2,8 +2,8 @@
 import type { Container, Pod, PodSpec, PodTemplate } from '../../objects/pod.ts';
 import { hasLabels } from '../../objects/selectors.ts';
 import { checkContainers } from './containers.ts';
-import { all, at, type Errors, inRange, NONE, oneOf, refuse, required } from './errors.ts';
-import { immutable, immutableExcept, means } from './immutable.ts';
+import { all, at, type Errors, inRange, oneOf, refuse, required } from './errors.ts';
+import { immutable, immutableExcept, isSame } from './immutable.ts';
 import { checkAnnotations, checkLabels } from './metadata.ts';
 import { dnsLabel, dnsSubdomain } from './names.ts';
 import { checkAmounts, checkResources } from './resources.ts';
@@ -54,31 +54,38 @@ const MUTABLE = ['containers', 'initContainers', 'activeDeadlineSeconds', 'toler
 
 function sameButForImages(next: readonly Container[] = [], previous: readonly Container[] = []): boolean {
   const blank = (container: Container): Container => ({ ...container, image: undefined });
-  return next === previous || means(next.map(blank), previous.map(blank));
+  return next === previous || isSame('PodSpec', { containers: next.map(blank) }, { containers: previous.map(blank) });
 }
 
 /** While a pod is gated, its choice of nodes may be narrowed. */
 function checkGatedUpdate(next: PodSpec, previous: PodSpec): Errors {
   return all(
-    immutableExcept(next, previous, [...MUTABLE, 'nodeSelector', 'affinity']),
+    immutableExcept('PodSpec', next, previous, [...MUTABLE, 'nodeSelector', 'affinity']),
     refuse(!hasLabels(previous.nodeSelector, next.nodeSelector), 'nodeSelector', 'may only be added to'),
-    at('affinity', immutable(next.affinity ?? {}, previous.affinity ?? {}, 'podAffinity', 'podAntiAffinity')),
+    at(
+      'affinity',
+      immutable('Affinity', next.affinity ?? {}, previous.affinity ?? {}, 'podAffinity', 'podAntiAffinity'),
+    ),
   );
 }
 
 export function checkPodUpdate(next: PodSpec, previous: PodSpec): Errors {
   const dropsToleration = previous.tolerations?.some(
     (old) =>
-      !next.tolerations?.some((now) => means({ ...now, tolerationSeconds: 0 }, { ...old, tolerationSeconds: 0 })),
+      !next.tolerations?.some((now) =>
+        isSame('Toleration', { ...now, tolerationSeconds: 0 }, { ...old, tolerationSeconds: 0 }),
+      ),
   );
   const addsGate = next.schedulingGates?.some(
     ({ name }) => !previous.schedulingGates?.some((old) => old.name === name),
   );
   const extendsDeadline = (next.activeDeadlineSeconds ?? Infinity) > (previous.activeDeadlineSeconds ?? Infinity);
   return all(
-    previous.schedulingGates?.length ? checkGatedUpdate(next, previous) : immutableExcept(next, previous, MUTABLE),
+    previous.schedulingGates?.length
+      ? checkGatedUpdate(next, previous)
+      : immutableExcept('PodSpec', next, previous, MUTABLE),
     ...(['containers', 'initContainers'] as const).map((field) =>
-      sameButForImages(next[field], previous[field]) ? NONE : refuse(true, field, 'only images may change'),
+      refuse(!sameButForImages(next[field], previous[field]), field, 'only images may change'),
     ),
     refuse(dropsToleration, 'tolerations', 'may only be added to'),
     refuse(addsGate, 'schedulingGates', 'may only be removed'),

@@ -17,11 +17,14 @@ function checkAmount(name: string, quantity: Quantity): Errors {
 
 export const checkAmounts = cached((list: ResourceList) => eachEntry(list, checkAmount));
 
-function checkEntry(name: string, quantity: Quantity): Errors {
-  if (name.includes('/')) return all(qualifiedName(name), checkAmount(name, quantity));
-  if (/^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name)) return checkAmount(name, quantity);
+export function containerResource(name: string): Errors {
+  if (name.includes('/')) return qualifiedName(name);
+  if (/^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name)) return NONE;
   return fail('is not cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/gpu');
 }
+
+const checkEntry = (name: string, quantity: Quantity): Errors =>
+  all(containerResource(name), checkAmount(name, quantity));
 
 function checkAgainstLimit(name: string, request: Quantity, limit: Quantity | undefined): Errors {
   const exact = isExtended(name) || name.startsWith('hugepages-');

@@ -10,7 +10,7 @@ import type { NodeSelectorTerm, Requirement } from '../../objects/selectors.ts';
 import { type Taint, TAINT_EFFECTS, type Toleration } from '../../objects/taints.ts';
 import { all, at, cached, distinct, each, type Errors, inRange, NONE, oneOf, refuse, required } from './errors.ts';
 import { checkRequirement, checkSelector } from './metadata.ts';
-import { dnsLabel, labelText, qualifiedName } from './names.ts';
+import { dnsLabel, dnsSubdomain, labelText, qualifiedName, stated } from './names.ts';
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
@@ -20,6 +20,7 @@ function checkField({ key, operator, values }: Requirement): Errors {
     at('key', all(required(key), oneOf(key, 'metadata.name'))),
     at('operator', all(required(operator), oneOf(operator, 'In', 'NotIn'))),
     refuse(values?.length !== 1, 'values', 'must hold one value'),
+    at('values', each(values, stated(dnsSubdomain))),
   );
 }
 

@@ -51,6 +51,12 @@ function checkKeys(schema: Schema): Errors {
   );
 }
 
+function hasItsType({ type, default: value }: Schema): boolean {
+  if (!type || value === undefined || value === null) return true;
+  if (type === 'integer') return Number.isInteger(value);
+  return type === (Array.isArray(value) ? 'array' : typeof value);
+}
+
 function checkStructure(schema: Schema): Errors {
   const { type, properties = {}, additionalProperties: others, items } = schema;
   const mayLackType = schema['x-kubernetes-int-or-string'] || schema['x-kubernetes-preserve-unknown-fields'];
@@ -62,6 +68,7 @@ function checkStructure(schema: Schema): Errors {
       'additionalProperties',
       'cannot stand beside properties',
     ),
+    refuse(!hasItsType(schema), 'default', `must be of type ${type}`),
     checkKeys(schema),
   );
 }

@@ -1,6 +1,6 @@
 // Services. Upstream: validateService in core/validation. The ranges of addresses and node ports are the cluster's
 // own, so they are not checked.
-import { hasNodePorts, type Service, type ServicePort } from '../../objects/service.ts';
+import { hasNodePorts, isExternallyAccessible, type Service, type ServicePort } from '../../objects/service.ts';
 import { checkProtocols, ipAddress, ipRange, portNumber } from './addresses.ts';
 import {
   all,
@@ -17,7 +17,7 @@ import {
   required,
 } from './errors.ts';
 import { checkLabels } from './metadata.ts';
-import { dnsLabel, dnsSubdomain, portName } from './names.ts';
+import { dnsLabel, dnsSubdomain, portName, qualifiedName } from './names.ts';
 
 type Spec = Service['spec'] &
   Readonly<{
@@ -37,13 +37,14 @@ type Spec = Service['spec'] &
 function checkPorts({ type, clusterIP, ports }: Spec): Errors {
   const newName = distinct('name');
   const newPort = distinct('port');
+  const newNodePort = distinct('node port');
   const checkPort = (each: ServicePort): Errors => {
     const { name, port, protocol, targetPort, nodePort } = each;
     return all(
       at('name', all(ports?.length === 1 ? NONE : required(name), dnsLabel(name), newName(name))),
       at('port', all(required(port), portNumber(port), newPort(`${port}/${protocol}`))),
       at('targetPort', typeof targetPort === 'string' ? portName(targetPort) : portNumber(targetPort)),
-      at('nodePort', portNumber(nodePort)),
+      at('nodePort', nodePort ? all(portNumber(nodePort), newNodePort(`${nodePort}/${protocol}`)) : NONE),
       refuse(!!nodePort && type === 'ClusterIP', 'nodePort', 'needs the type NodePort or LoadBalancer'),
       checkProtocols(each),
     );
@@ -64,6 +65,7 @@ function checkAddresses(spec: Spec): Errors {
       external,
     );
   }
+  const newFamily = distinct('family');
   const own = (address: string | undefined): Errors => (address === 'None' ? NONE : ipAddress(address));
   return all(
     refuse(clusterIP === 'None' && hasNodePorts(spec), 'clusterIP', `may not be None for a ${type} Service`),
@@ -72,7 +74,12 @@ function checkAddresses(spec: Spec): Errors {
     refuse(clusterIPs && clusterIPs[0] !== clusterIP, 'clusterIPs', 'must begin with clusterIP'),
     at(
       'ipFamilies',
-      each(spec.ipFamilies, (family) => among(family, 'IPv4', 'IPv6')),
+      each(spec.ipFamilies, (family) => all(among(family, 'IPv4', 'IPv6'), newFamily(family))),
+    ),
+    refuse(
+      spec.ipFamilyPolicy === 'SingleStack' && (spec.ipFamilies?.length ?? 0) > 1,
+      'ipFamilyPolicy',
+      'may not be SingleStack with two ipFamilies',
     ),
     at('ipFamilyPolicy', among(spec.ipFamilyPolicy, 'SingleStack', 'PreferDualStack', 'RequireDualStack')),
     external,
@@ -91,7 +98,7 @@ function checkTraffic(spec: Spec): Errors {
     ),
     at('externalTrafficPolicy', oneOf(externalTrafficPolicy, 'Cluster', 'Local')),
     refuse(
-      !!externalTrafficPolicy && !hasNodePorts(spec) && !spec.externalIPs,
+      !!externalTrafficPolicy && !isExternallyAccessible(spec),
       'externalTrafficPolicy',
       'needs externalIPs, or the type NodePort or LoadBalancer',
     ),
@@ -105,6 +112,7 @@ function checkTraffic(spec: Spec): Errors {
     ),
     forBalancer('allocateLoadBalancerNodePorts', spec.allocateLoadBalancerNodePorts !== undefined),
     forBalancer('loadBalancerClass', spec.loadBalancerClass !== undefined),
+    at('loadBalancerClass', spec.loadBalancerClass === undefined ? NONE : qualifiedName(spec.loadBalancerClass)),
     forBalancer('loadBalancerSourceRanges', !!ranges?.length),
     at('loadBalancerSourceRanges', each(ranges, ipRange)),
   );
@@ -125,13 +133,56 @@ export function checkService({ spec }: Service): Errors {
 }
 
 export function checkServiceUpdate(next: Service, previous: Service): Errors {
-  const now = next.spec?.clusterIP;
-  const before = previous.spec.clusterIP;
+  const isChanged = (read: (spec: Spec) => unknown): boolean => {
+    const [now, old] = [read(next.spec ?? {}), read(previous.spec)];
+    return !!now && !!old && now !== old;
+  };
   const staysBalancer = next.spec?.type === 'LoadBalancer' && previous.spec.type === 'LoadBalancer';
   const changesClass = staysBalancer && next.spec.loadBalancerClass !== previous.spec.loadBalancerClass;
   return all(
     checkService(next),
-    refuse(!!now && !!before && now !== before, 'spec.clusterIP', 'may not change once set'),
+    refuse(
+      isChanged((spec) => spec.clusterIP),
+      'spec.clusterIP',
+      'may not change once set',
+    ),
+    refuse(
+      previous.spec.clusterIP !== 'None' && isChanged(({ ipFamilies }) => ipFamilies?.[0]),
+      'spec.ipFamilies',
+      'may not change its first once set',
+    ),
+    refuse(
+      isChanged((spec) => spec.healthCheckNodePort),
+      'spec.healthCheckNodePort',
+      'field is immutable',
+    ),
     refuse(changesClass, 'spec.loadBalancerClass', 'may not change once set'),
+  );
+}
+
+/** An address and a node port each belong to one Service. */
+export function checkAllocations({ spec }: Service, others: readonly Service[]): Errors {
+  const { clusterIP, ports, healthCheckNodePort }: Spec = spec ?? {};
+  const specs: Spec[] = others.map((other) => other.spec);
+  const taken = specs.flatMap((other) => [
+    other.healthCheckNodePort,
+    ...(other.ports ?? []).map(({ nodePort }) => nodePort),
+  ]);
+  const checkPort = (field: string, port: number | undefined): Errors =>
+    refuse(!!port && taken.includes(port), field, 'provided port is already allocated');
+  return at(
+    'spec',
+    all(
+      refuse(
+        !!clusterIP && clusterIP !== 'None' && specs.some((other) => other.clusterIP === clusterIP),
+        'clusterIPs',
+        `failed to allocate IP ${clusterIP}: provided IP is already allocated`,
+      ),
+      at(
+        'ports',
+        each(ports, ({ nodePort }) => checkPort('nodePort', nodePort)),
+      ),
+      checkPort('healthCheckNodePort', healthCheckNodePort),
+    ),
   );
 }

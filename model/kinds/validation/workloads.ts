@@ -52,5 +52,5 @@ export function isZero(value: IntOrString | undefined): boolean {
 }
 
 export function keepsSelector<Spec extends { selector: unknown }>(next: Spec, previous: Spec): Errors {
-  return next.selector === previous.selector ? NONE : immutable(next, previous, 'selector');
+  return next.selector === previous.selector ? NONE : immutable('ReplicaSetSpec', next, previous, 'selector');
 }

@@ -62,7 +62,7 @@ const ZEROS: Readonly<Partial<Record<Type['shape'], unknown>>> = {
 };
 
 /** Undefined for a type whose zero value is written as null. */
-export const zeroOf = ({ shape }: Type): unknown => ZEROS[shape];
+export const zeroOf = ({ shape }: Pick<Type, 'shape'>): unknown => ZEROS[shape];
 
 export function decode(root: unknown, rootType: Type): Decoded {
   const mismatches: Decoded['mismatches'][number][] = [];
@@ -95,8 +95,11 @@ export function decode(root: unknown, rootType: Type): Decoded {
       if (written === undefined) continue;
       if (shape === 'map') entries.push([name, element(name, written, type.item())]);
       else if (!field && fields.has('*')) entries.push([name, written]);
-      else if (!field) unknownFields.push({ path: [...path, name], of: type });
-      else if (written !== null) entries.push([name, inner(name, written, field)]);
+      else if (!field || field.lacking === 'unknown') unknownFields.push({ path: [...path, name], of: type });
+      else if (written !== null) {
+        const decoded = inner(name, written, field);
+        if (!field.lacking) entries.push([name, decoded]);
+      }
     }
     return Object.fromEntries(entries);
   }

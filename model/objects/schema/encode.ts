@@ -1,7 +1,7 @@
 // Writes a decoded value as Go does: zeros and empty lists are left out, some absent fields are not, and quantities
 // and times have one spelling.
 import { canonicalQuantity } from '../canonical-quantity.ts';
-import { fill, isEmpty, isRecord, type Json, withFields } from '../edit.ts';
+import { fill, isEmpty, isRecord, type Json } from '../edit.ts';
 import { memoize } from '../memo.ts';
 import type { Quantity } from '../quantity.ts';
 import { toTimestamp } from '../time.ts';
@@ -9,7 +9,7 @@ import { zeroOf } from './decode.ts';
 import type { Type } from './types.ts';
 
 const alwaysWritten = memoize((fields: ReadonlyMap<string, Type>) =>
-  [...fields].filter(([, type]) => type.absent ?? type.default !== undefined),
+  [...fields].filter(([, type]) => !type.lacking && (type.absent ?? type.default !== undefined)),
 );
 
 function microTime(text: string): string {
@@ -17,8 +17,9 @@ function microTime(text: string): string {
   return `${new Date(text).toISOString().slice(0, 19)}.${fraction.padEnd(6, '0').slice(0, 6)}Z`;
 }
 
-function isLeftOut(value: unknown, { shape, pointer, absent }: Type): boolean {
-  if (value === undefined || value === null) return true;
+function isLeftOut(value: unknown, { shape, pointer, absent, lacking }: Type): boolean {
+  if (value === undefined || value === null || lacking) return true;
+  if (value === '' && shape === 'intOrString') return false;
   if (shape === 'list' || shape === 'map' || (shape === 'bytes' && absent !== 'zero')) return isEmpty(value);
   return !value && !pointer && absent !== 'zero' && shape !== 'any' && shape !== 'quantity';
 }
@@ -36,8 +37,6 @@ function sorted(value: unknown): unknown {
 
 /** Defaults that the schema does not state. They are not among a pod's own, as those go into the hash that names it. */
 const FINER_DEFAULTS: Readonly<Record<string, (struct: Json) => Json>> = {
-  Container: (container) =>
-    isEmpty(container.lifecycle) ? withFields(container, { lifecycle: undefined }) : container,
   PersistentVolumeClaimSpec: (spec) => (spec.volumeMode === undefined ? { ...spec, volumeMode: 'Filesystem' } : spec),
   SessionAffinityConfig: (config) => ({ clientIP: fill((config.clientIP ?? {}) as Json, { timeoutSeconds: 10800 }) }),
 };

@@ -10,6 +10,8 @@ export type Scalar = (typeof SCALARS)[number];
 export interface Type extends FieldFacts {
   /** `any` is whatever JSON holds. */
   readonly shape: Scalar | 'struct' | 'list' | 'map' | 'any';
+  /** Set for a field that a release does not know, or drops because its feature gate is off. */
+  readonly lacking?: 'unknown' | 'gated';
   /** Those of a struct. */
   fields(): ReadonlyMap<string, Type>;
   /** The type of a list's items, or of a map's values. */
@@ -26,8 +28,11 @@ function shapeOf(type: string): Type['shape'] {
   return type === 'any' ? type : (SCALARS.find((scalar) => scalar === type) ?? 'struct');
 }
 
+/** Asked about a `Struct.field`. */
+export type Lacks = (field: string) => Type['lacking'];
+
 /** Gives the type of each name that a table, or the table of built-in structs, defines. */
-export function typesIn(table: StructTable): (name: string) => Type {
+export function typesIn(table: StructTable, lacks?: Lacks): (name: string) => Type {
   const unfolded = new Map<string, ReadonlyMap<string, Type>>();
 
   function fieldsOf(struct: string): ReadonlyMap<string, Type> {
@@ -35,14 +40,17 @@ export function typesIn(table: StructTable): (name: string) => Type {
     if (!fields) {
       const entries = Object.entries(table[struct] ?? (JSON.parse(structs[struct] ?? '{}') as StructTable[string]));
       fields = new Map(
-        entries.map(([name, facts]) => [name, typeOf(typeof facts === 'string' ? { type: facts } : facts)]),
+        entries.map(([name, facts]) => [
+          name,
+          typeOf(typeof facts === 'string' ? { type: facts } : facts, lacks?.(`${struct}.${name}`)),
+        ]),
       );
       unfolded.set(struct, fields);
     }
     return fields;
   }
 
-  function typeOf(facts: FieldFacts): Type {
+  function typeOf(facts: FieldFacts, lacking?: Type['lacking']): Type {
     const shape = shapeOf(facts.type);
     let item: Type | undefined;
     const itemType = (): Type =>
@@ -54,6 +62,7 @@ export function typesIn(table: StructTable): (name: string) => Type {
     return {
       ...facts,
       shape,
+      lacking,
       fields: () => (shape === 'struct' ? fieldsOf(facts.type) : NO_FIELDS),
       item: () => (item ??= shape === 'list' || shape === 'map' ? itemType() : ANY),
     };
@@ -91,7 +100,7 @@ for (const { kind, apiVersion, struct = kind } of resources.toReversed())
   structOfKind.set(kind, struct).set(`${apiVersion} ${kind}`, struct);
 
 /** `kind` is as `kindOf` gives it. A version that the table lacks is read as the stored one. */
-export function typeOfKind(kind: string, apiVersion?: string): Type {
+export function typeOfKind(kind: string, apiVersion?: string, named = typeNamed): Type {
   const struct = (apiVersion && structOfKind.get(`${apiVersion} ${kind}`)) || structOfKind.get(kind);
-  return struct ? typeNamed(struct) : ANY_OBJECT;
+  return struct ? named(struct) : ANY_OBJECT;
 }

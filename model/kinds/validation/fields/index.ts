@@ -5,14 +5,25 @@ import { builtInKinds } from '../../../objects/kinds.ts';
 import type { ApiObject } from '../../../objects/meta.ts';
 import { type Type, typeAt, typeOfKind } from '../../../objects/schema/types.ts';
 import { kindDefinitions } from '../../index.ts';
-import { all, among, at, each, type Errors, fail, NONE, quote } from '../errors.ts';
-import { dnsSubdomain, pathSegment } from '../names.ts';
+import { all, among, at, each, eachEntry, type Errors, inRange, NONE } from '../errors.ts';
+import { dnsSubdomain, domainFinalizer, pathSegment } from '../names.ts';
+import { DEVICE_RULES } from './devices.ts';
+import { FLOW_CONTROL_RULES } from './flow-control.ts';
 import { OTHER_RULES } from './others.ts';
 import { POD_RULES } from './pods.ts';
 import type { Rule } from './rule.ts';
+import { SECURITY_RULES } from './security.ts';
+import { VOLUME_RULES } from './volumes.ts';
 
 export const FIELD_RULES = new Map<string, Rule[0][]>();
-for (const [check, places] of [...POD_RULES, ...OTHER_RULES])
+for (const [check, places] of [
+  POD_RULES,
+  SECURITY_RULES,
+  VOLUME_RULES,
+  DEVICE_RULES,
+  FLOW_CONTROL_RULES,
+  OTHER_RULES,
+].flat())
   for (const place of places.split(/\s+/)) FIELD_RULES.set(place, [...(FIELD_RULES.get(place) ?? []), check]);
 
 /** Upstream does not look into these. */
@@ -34,6 +45,11 @@ function checkValue(value: unknown, previous: unknown, type: Type, place: string
   if (value === previous || value === undefined || UNCHECKED.has(place)) return NONE;
   if (type.shape === 'list')
     return each(value as unknown[], (item) => checkValue(item, undefined, type.item(), place, enums));
+  if (type.shape === 'map' && type.item().shape === 'struct')
+    return all(
+      checkAt(place, value),
+      eachEntry(value as Json, (_key, item) => checkValue(item, undefined, type.item(), '', enums)),
+    );
   if (type.shape !== 'struct') {
     const isListed = enums && type.enum && type.shape === 'string' && !type.enum.includes(value as string);
     return isListed ? among(value as string, ...(type.enum ?? []).filter(Boolean)) : checkAt(place, value);
@@ -42,21 +58,18 @@ function checkValue(value: unknown, previous: unknown, type: Type, place: string
   let errors = NONE;
   for (const [name, inner] of Object.entries(value as Json)) {
     const field = typeAt(type, name);
-    if (!field.pointer && (inner === '' || (inner === 0 && field.absent !== 'zero'))) continue;
+    if (!field.pointer && ((inner === '' && field.shape === 'string') || (inner === 0 && field.absent !== 'zero')))
+      continue;
     errors = all(errors, at([name], checkValue(inner, old[name], field, `${type.type}.${name}`, enums)));
   }
   return errors.length > 0 ? errors : all(checkAt(type.type, value), checkAt(place, value));
 }
 
-const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
-
 function checkMetadata(kind: string, { metadata }: ApiObject, previous: ApiObject | undefined): Errors {
   const definition = kindDefinitions.get(kind);
   const { generateName, finalizers } = metadata;
   const checkFinalizer = (name: string): Errors =>
-    name.includes('/') || STANDARD_FINALIZERS.includes(name) || previous?.metadata.finalizers?.includes(name)
-      ? NONE
-      : fail(`${quote(name)} is neither a standard finalizer name nor is it fully qualified, as example.com/name is`);
+    previous?.metadata.finalizers?.includes(name) ? NONE : domainFinalizer(name);
   return all(
     generateName
       ? at(
@@ -64,6 +77,7 @@ function checkMetadata(kind: string, { metadata }: ApiObject, previous: ApiObjec
           (previous ? pathSegment : (definition?.checkName ?? dnsSubdomain))(generateName.replace(/-$/, 'a')),
         )
       : NONE,
+    previous || definition?.isNewGeneration ? NONE : at('generation', inRange(metadata.generation, 0)),
     ANY_FINALIZER.includes(kind) ? NONE : at('finalizers', each(finalizers, checkFinalizer)),
   );
 }
@@ -82,10 +96,15 @@ export function checkFields(kind: string, object: ApiObject, previous?: ApiObjec
   return all(
     at('metadata', checkMetadata(kind, object, previous)),
     checkValue(content, previous, typeOfKind(kind), '', true),
+    kindDefinitions.get(kind)?.checkFiner?.(object, previous) ?? NONE,
   );
 }
 
 /** Upstream keeps to no enum in a status. */
-export function checkStatusFields(kind: string, { status }: ApiObject, previous?: ApiObject): Errors {
-  return at('status', checkValue(status, previous?.status, typeAt(typeOfKind(kind), 'status'), '', false));
+export function checkStatusFields(kind: string, object: ApiObject, previous?: ApiObject): Errors {
+  const errors = all(
+    checkValue(object.status, previous?.status, typeAt(typeOfKind(kind), 'status'), '', false),
+    (previous && kindDefinitions.get(kind)?.checkFinerStatus?.(object, previous)) ?? NONE,
+  );
+  return at('status', errors);
 }

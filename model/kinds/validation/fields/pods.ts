@@ -1,61 +1,23 @@
-// The finer rules of pods and their volumes. Upstream: pkg/apis/core/validation.
+// The finer rules of pods and their containers. Upstream: pkg/apis/core/validation.
+import { canonicalQuantity } from '../../../objects/canonical-quantity.ts';
 import type { Json } from '../../../objects/edit.ts';
-import { parseQuantity, type Quantity } from '../../../objects/quantity.ts';
+import type { Quantity } from '../../../objects/quantity.ts';
 import { ipAddress } from '../addresses.ts';
 import { isDataKey } from '../data.ts';
-import {
-  all,
-  among,
-  at,
-  distinct,
-  each,
-  type Errors,
-  fail,
-  inRange,
-  NONE,
-  quote,
-  refuse,
-  required,
-} from '../errors.ts';
-import { dnsLabel, dnsSubdomain, qualifiedName } from '../names.ts';
+import { all, at, each, type Errors, fail, NONE, quote, refuse } from '../errors.ts';
+import { dnsLabel, dnsSubdomain, qualifiedName, stated } from '../names.ts';
 import { checkResources } from '../resources.ts';
-import {
-  between,
-  driverName,
-  exactlyOne,
-  forbidden,
-  matching,
-  needs,
-  noBacksteps,
-  relativePath,
-  type Rule,
-  stated,
-} from './rule.ts';
+import { anyOf, between, exactlyOne, forbidden, matching, needs, type Rule, unique } from './rule.ts';
+import type { Mount } from './volumes.ts';
 
 type Named = Readonly<{ name?: string }>;
+type Dns = Readonly<{ nameservers?: readonly string[] }>;
 type Hook = Readonly<{ sleep?: Readonly<{ seconds?: number }> }>;
-type Mount = Named &
-  Readonly<{
-    mountPath?: string;
-    mountPropagation?: string;
-    subPath?: string;
-    subPathExpr?: string;
-    readOnly?: boolean;
-    recursiveReadOnly?: string;
-  }>;
-type Security = Readonly<{
-  privileged?: boolean;
-  procMount?: string;
-  allowPrivilegeEscalation?: boolean;
-  capabilities?: Readonly<{ add?: readonly string[] }>;
-}>;
-
 interface Container {
   readonly lifecycle?: Readonly<{ postStart?: Hook; preStop?: Hook }>;
   readonly readinessProbe?: Json;
   readonly resources?: Readonly<{ claims?: readonly Named[] }>;
-  readonly resizePolicy?: readonly Readonly<{ resourceName?: string }>[];
-  readonly securityContext?: Security;
+  readonly securityContext?: Readonly<{ privileged?: boolean; procMount?: string }>;
   readonly volumeMounts?: readonly Mount[];
   readonly volumeDevices?: readonly (Named & Readonly<{ devicePath?: string }>)[];
 }
@@ -65,9 +27,8 @@ interface Spec extends Json {
   readonly initContainers?: readonly Container[];
   readonly volumes?: readonly (Named & Json)[];
   readonly resourceClaims?: readonly Named[];
-  readonly schedulingGates?: readonly Named[];
   readonly terminationGracePeriodSeconds?: number;
-  readonly dnsConfig?: Readonly<{ nameservers?: readonly string[] }>;
+  readonly dnsConfig?: Dns;
   readonly resources?: Readonly<{ requests?: Json; limits?: Json; claims?: readonly Named[] }>;
 }
 
@@ -110,8 +71,6 @@ function checkInPod(container: Container, spec: Spec): Errors {
 }
 
 function checkPodSpec(spec: Spec): Errors {
-  const newGate = distinct('gate');
-  const newClaim = distinct('claim name');
   const podLevel = Object.keys({ ...spec.resources?.requests, ...spec.resources?.limits });
   return all(
     at(
@@ -121,14 +80,6 @@ function checkPodSpec(spec: Spec): Errors {
     at(
       'initContainers',
       each(spec.initContainers, (container) => checkInPod(container, spec)),
-    ),
-    at(
-      'schedulingGates',
-      each(spec.schedulingGates, ({ name }) => all(qualifiedName(name), newGate(name))),
-    ),
-    at(
-      'resourceClaims',
-      each(spec.resourceClaims, ({ name }) => at('name', newClaim(name))),
     ),
     refuse(
       spec.dnsPolicy === 'None' && !spec.dnsConfig?.nameservers?.length,
@@ -152,24 +103,12 @@ function checkPodSpec(spec: Spec): Errors {
   );
 }
 
-function checkContainer({
-  readinessProbe,
-  resizePolicy,
-  securityContext,
-  volumeMounts = [],
-  volumeDevices,
-}: Container): Errors {
-  const newResource = distinct('resource');
-  const newDevice = distinct('device');
+function checkContainer({ readinessProbe, securityContext, volumeMounts = [], volumeDevices }: Container): Errors {
   return all(
     refuse(
       readinessProbe?.terminationGracePeriodSeconds !== undefined,
       'readinessProbe.terminationGracePeriodSeconds',
       'may not be set on a readiness probe',
-    ),
-    at(
-      'resizePolicy',
-      each(resizePolicy, ({ resourceName }) => newResource(resourceName)),
     ),
     at(
       'volumeMounts',
@@ -184,76 +123,24 @@ function checkContainer({
     at(
       'volumeDevices',
       each(volumeDevices, ({ name, devicePath }) =>
-        all(
-          at('name', newDevice(name)),
-          refuse(
-            volumeMounts.some((mount) => mount.name === name || mount.mountPath === devicePath),
-            [],
-            'must not be among the volumeMounts too',
-          ),
+        refuse(
+          volumeMounts.some((mount) => mount.name === name || mount.mountPath === devicePath),
+          [],
+          'must not be among the volumeMounts too',
         ),
       ),
     ),
   );
 }
 
-function checkMount({
-  subPath,
-  subPathExpr,
-  readOnly,
-  recursiveReadOnly = 'Disabled',
-  mountPropagation = 'None',
-}: Mount): Errors {
-  return all(
-    refuse(!!subPath && !!subPathExpr, 'subPathExpr', 'may not be set beside subPath'),
-    at('recursiveReadOnly', among(recursiveReadOnly, 'Disabled', 'IfPossible', 'Enabled')),
-    refuse(
-      recursiveReadOnly !== 'Disabled' && (!readOnly || mountPropagation !== 'None'),
-      'recursiveReadOnly',
-      'needs readOnly, and no mountPropagation',
-    ),
+function checkDivisor({ resource, divisor = 0 }: Readonly<{ resource?: string; divisor?: Quantity }>): Errors {
+  const allowed = resource?.endsWith('.cpu') ? /^(0|1m?)$/ : /^(0|1([kMGTPE]|[KMGTPE]i)?)$/;
+  return refuse(
+    !allowed.test(String(canonicalQuantity(divisor))),
+    'divisor',
+    'must be one unit, such as 1m of cpu or 1Mi of memory',
   );
 }
-
-function checkProfile({ type, localhostProfile }: Json): Errors {
-  if (type === 'Localhost') return at('localhostProfile', localhostProfile === undefined ? required(undefined) : NONE);
-  return all(
-    at('type', required(type)),
-    refuse(localhostProfile !== undefined, 'localhostProfile', 'may not be set unless the type is Localhost'),
-  );
-}
-
-const checkEscalation = ({ allowPrivilegeEscalation, capabilities }: Security): Errors =>
-  refuse(
-    allowPrivilegeEscalation === false && capabilities?.add?.includes('CAP_SYS_ADMIN'),
-    'allowPrivilegeEscalation',
-    'cannot be false with CAP_SYS_ADMIN',
-  );
-
-const filePath = (path: string): Errors =>
-  path.startsWith('..') ? fail(`must not start with '..'`) : relativePath(path);
-const atMost =
-  (count: number) =>
-  (list: Json): Errors =>
-    refuse(Object.keys(list).length > count, [], `may hold only ${count}`);
-
-const checkFileField = ({ fieldRef }: Json): Errors =>
-  fieldRef === undefined
-    ? NONE
-    : at(
-        'fieldRef.fieldPath',
-        matching(
-          /^metadata\.(name|namespace|uid|(labels|annotations)(\['.+'\])?)$/,
-          'be a field of the metadata',
-        )(String((fieldRef as Json).fieldPath)),
-      );
-
-const checkSpread = ({ labelSelector, matchLabelKeys }: Json): Errors =>
-  refuse(
-    !labelSelector && Array.isArray(matchLabelKeys) && matchLabelKeys.length > 0,
-    'matchLabelKeys',
-    'may not be set without a labelSelector',
-  );
 
 export const POD_RULES: readonly Rule[] = [
   [checkPodSpec, 'PodSpec'],
@@ -267,30 +154,33 @@ export const POD_RULES: readonly Rule[] = [
     needs('name'),
     'PodOS PodDNSConfigOption PodResourceClaim Sysctl HTTPHeader ConfigMapEnvSource SecretEnvSource ConfigMapProjection SecretProjection',
   ],
-  [(name: string) => among(name, 'linux', 'windows'), 'PodOS.name'],
+  [anyOf('linux', 'windows'), 'PodOS.name'],
   [exactlyOne('resourceClaimName', 'resourceClaimTemplateName'), 'PodResourceClaim'],
   [dnsLabel, 'PodResourceClaim.name core.v1.ResourceClaim.request'],
+  [needs('name'), 'PodSchedulingGate'],
+  [unique('schedulingGates', 'name'), 'PodSpec'],
+  [unique('resourceClaims', 'name'), 'PodSpec'],
   [needs('conditionType'), 'PodReadinessGate'],
-  [
-    qualifiedName,
-    'PodReadinessGate.conditionType TopologySpreadConstraint.matchLabelKeys PodAffinityTerm.matchLabelKeys PodAffinityTerm.mismatchLabelKeys',
-  ],
-  [checkSpread, 'TopologySpreadConstraint PodAffinityTerm'],
+  [qualifiedName, 'PodReadinessGate.conditionType PodSchedulingGate.name'],
   [stated(dnsLabel), 'PodAffinityTerm.namespaces'],
   [needs('ip'), 'HostAlias'],
   [ipAddress, 'HostAlias.ip PodDNSConfig.nameservers'],
-  [({ nameservers = [] }: Json) => at('nameservers', atMost(3)(nameservers as Json)), 'PodDNSConfig'],
+  [({ nameservers = [] }: Dns) => refuse(nameservers.length > 3, 'nameservers', 'may hold only 3'), 'PodDNSConfig'],
   [
     (domain: string) => (domain === '.' ? NONE : stated(dnsSubdomain)(domain.replace(/\.$/, '').replaceAll('_', 'a'))),
     'PodDNSConfig.searches',
   ],
 
   [checkContainer, 'Container'],
+  [unique('resizePolicy', 'resourceName'), 'Container'],
+  [unique('volumeDevices', 'name'), 'Container'],
+  [unique('volumeDevices', 'devicePath'), 'Container'],
+  [unique('claims'), 'ResourceRequirements'],
   [between(1), 'Probe.terminationGracePeriodSeconds'],
   [matching(/^[-A-Za-z0-9]+$/, "hold only letters, digits and '-'"), 'HTTPHeader.name'],
   [needs('resourceName', 'restartPolicy'), 'ContainerResizePolicy'],
-  [(name: string) => among(name, 'cpu', 'memory'), 'ContainerResizePolicy.resourceName'],
-  [(policy: string) => among(policy, 'NotRequired', 'RestartContainer'), 'ContainerResizePolicy.restartPolicy'],
+  [anyOf('cpu', 'memory'), 'ContainerResizePolicy.resourceName'],
+  [anyOf('NotRequired', 'RestartContainer'), 'ContainerResizePolicy.restartPolicy'],
   [exactlyOne('configMapRef', 'secretRef'), 'EnvFromSource'],
   [matching(/^[ -<>-~]+$/, "hold only printable ASCII but '='"), 'EnvFromSource.prefix EnvVar.name'],
   [dnsSubdomain, 'ConfigMapKeySelector.name SecretKeySelector.name'],
@@ -299,7 +189,7 @@ export const POD_RULES: readonly Rule[] = [
     (key: string) => refuse(!isDataKey(key), [], "must hold only letters, digits, '-', '_' and '.'"),
     'ConfigMapKeySelector.key SecretKeySelector.key',
   ],
-  [(version: string) => among(version, 'v1'), 'ObjectFieldSelector.apiVersion'],
+  [anyOf('v1'), 'ObjectFieldSelector.apiVersion'],
   [needs('resource'), 'ResourceFieldSelector'],
   [
     matching(
@@ -308,48 +198,11 @@ export const POD_RULES: readonly Rule[] = [
     ),
     'ResourceFieldSelector.resource',
   ],
+  [checkDivisor, 'ResourceFieldSelector'],
 
-  [checkEscalation, 'SecurityContext'],
-  [checkProfile, 'SeccompProfile AppArmorProfile'],
-  [
-    relativePath,
-    'SeccompProfile.localhostProfile VolumeMount.subPath VolumeMount.subPathExpr GitRepoVolumeSource.directory',
-  ],
-  [between(0, 2 ** 31 - 1), 'PodSecurityContext.supplementalGroups'],
-  [(policy: string) => among(policy, 'Recursive', 'MountOption'), 'PodSecurityContext.seLinuxChangePolicy'],
-  [
-    matching(
-      /^(?=.{1,253}$)([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$/,
-      'be the name of a sysctl',
-    ),
-    'Sysctl.name',
-  ],
-
-  [checkMount, 'VolumeMount'],
-  [needs('name', 'devicePath'), 'VolumeDevice'],
-  [noBacksteps, 'VolumeDevice.devicePath HostPathVolumeSource.path LocalVolumeSource.path'],
-  [
-    (size: Quantity) => refuse((parseQuantity(size, 3) ?? 0n) < 0n, [], 'must not be negative'),
-    'EmptyDirVolumeSource.sizeLimit',
-  ],
-  [
-    (mode: number) =>
-      inRange(mode, 0, 0o777).length > 0 ? fail(`must be from 0 to 511, which is 0777 in octal, not ${mode}`) : NONE,
-    `KeyToPath.mode DownwardAPIVolumeFile.mode ConfigMapVolumeSource.defaultMode SecretVolumeSource.defaultMode
-      DownwardAPIVolumeSource.defaultMode ProjectedVolumeSource.defaultMode`,
-  ],
-  [needs('key', 'path'), 'KeyToPath'],
-  [needs('path'), 'DownwardAPIVolumeFile ServiceAccountTokenProjection'],
-  [filePath, 'KeyToPath.path DownwardAPIVolumeFile.path ServiceAccountTokenProjection.path'],
-  [exactlyOne('fieldRef', 'resourceFieldRef'), 'DownwardAPIVolumeFile'],
-  [checkFileField, 'DownwardAPIVolumeFile'],
-  [
-    ({ clusterTrustBundle: _bundle, podCertificate: _gated, ...sources }: Json) => atMost(1)(sources),
-    'VolumeProjection',
-  ],
-  [between(600, 2 ** 32), 'ServiceAccountTokenProjection.expirationSeconds'],
-  [needs('volumeClaimTemplate'), 'EphemeralVolumeSource'],
-  [needs('server', 'path'), 'NFSVolumeSource'],
-  [matching(/^\//, 'be an absolute path'), 'NFSVolumeSource.path'],
-  [driverName, 'CSIVolumeSource.driver'],
+  [stated(dnsSubdomain), 'PodStatus.nominatedNodeName PodResourceClaimStatus.resourceClaimName'],
+  [between(0), 'PodStatus.observedGeneration PodCondition.observedGeneration'],
+  [needs('ip'), 'PodIP HostIP'],
+  [ipAddress, 'PodIP.ip HostIP.ip'],
+  [({ type }: Json) => at('type', qualifiedName(type as string)), 'PodCondition'],
 ];
