@@ -59,7 +59,13 @@ test('faults and lag do not fail a sound release', async () => {
   expect(report.properties[0].exercised).toBeGreaterThan(0);
 });
 
-test('a hook that Helm gives up on is one finding, which names what it lacked', async () => {
+test('a hook that never gets its account is also a Job that never ends', async () => {
+  const next = [web(), account(), hook('pre-upgrade', { serviceAccountName: 'app' })];
+  const { violations } = await upgrade([web()], next, ...ONE_CALM_RUN, '--property', 'job-completes');
+  expect(violations.map(({ property }) => property).sort()).toEqual(['helm-completes', 'job-completes']);
+});
+
+test('a hook is not blamed for the account that Helm deletes when it gives up', async () => {
   const first = account({ 'helm.sh/hook': 'pre-upgrade', 'helm.sh/hook-delete-policy': 'hook-succeeded' });
   const conf = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'scripts' } };
   const containers = [{ name: 'main', image: 'app:1', envFrom: [{ configMapRef: { name: 'scripts' } }] }];

@@ -11,6 +11,7 @@ import { finishedCondition, isManagedElsewhere, type Job, uncountedPods } from '
 import { idOf, isKind } from '../../model/objects/kinds.ts';
 import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts';
 import { isActive } from '../../model/objects/pod.ts';
+import { hookNotAbandoned } from '../assumptions/helm.ts';
 import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
 import { whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
@@ -23,8 +24,6 @@ import type { Diagnosis } from './rules.ts';
 import { brings } from './survey.ts';
 
 interface State extends History {
-  /** The ids of the hooks that Helm has given up on. It then deletes the hooks before them, such as their account. */
-  readonly abandoned: Set<string>;
   /** By Job UID, the pods that its status has noted for counting. */
   readonly noted: Map<string, Set<string>>;
 }
@@ -113,17 +112,13 @@ export const jobCompletes: Property<State> = {
   explanation:
     'Counting is judged at each write of a status, and ending at rest, once the injected faults are undone. Failed is ' +
     'an end too. A Job cannot end, and is not judged, while it is suspended or managed by another controller; nor, ' +
-    'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model. ' +
-    'A hook that Helm gives up on is left to helm-completes.',
+    'unless it has a deadline, with parallelism 0 or with pods that run for ever or wait for something outside the model.',
   remedy: 'Give the Job an activeDeadlineSeconds, so that it ends whatever becomes of its pods.',
+  assumes: [hookNotAbandoned],
   applies: (scenario) => brings(scenario, (object) => isKind(object, 'Job') || isKind(object, 'CronJob')),
-  state: (world) => ({ ...keepsHistory.state(world), noted: new Map(), abandoned: new Set() }),
+  state: (world) => ({ ...keepsHistory.state(world), noted: new Map() }),
   on: {
     request: keepsHistory.on.request,
-    'helm-failed'({ failure }, { state }) {
-      if (failure.reason === 'hook-timeout') state.abandoned.add(failure.object);
-      return undefined;
-    },
     write({ change: { kind, previous, next } }, judge) {
       if (kind !== 'Job' || !previous) return undefined;
       if (next) return judgeCounting(previous as Job, next as Job, judge);
@@ -134,7 +129,7 @@ export const jobCompletes: Property<State> = {
   atRest(judge) {
     const { world, state } = judge;
     return listObjects(world.store, 'Job').flatMap((job) => {
-      if (!canEnd(job) || state.abandoned.has(idOf(job)) || !inFocus(world, job)) return [];
+      if (!canEnd(job) || !inFocus(world, job)) return [];
       judge.exercised();
       if (finishedCondition(job)) return [];
       const { cause, message, remedy, site, involved } = diagnose(job, state, world);
