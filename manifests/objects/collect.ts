@@ -14,6 +14,7 @@ import type { Manifest } from '../reading/manifests.ts';
 import { admitAddonObject } from './addons.ts';
 import { nullPaths } from '../reading/nulls.ts';
 import { type Admission, admit, type Entry } from './admit.ts';
+import { clashesAmong } from './clashes.ts';
 
 const OTHER_CLUSTER_KINDS = `PodSecurityPolicy ComponentStatus GatewayClass VolumeSnapshotClass MutatingAdmissionPolicy
   MutatingAdmissionPolicyBinding`.split(/\s+/);
@@ -101,6 +102,7 @@ export function collect(manifests: readonly Manifest[], admission: Admission): E
     if (object.metadata.uid) uids.set(object.metadata.uid, id);
     entries.set(slot, entry);
   }
-  refuseAll(errors);
-  return [...entries.values()];
+  const collected = [...entries.values()];
+  refuseAll([...errors, ...clashesAmong(collected)]);
+  return collected;
 }
