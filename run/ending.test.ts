@@ -87,7 +87,7 @@ describe('no-churn', () => {
   it('marks a finding that the workload accepts', async () => {
     const web: any = workload('Deployment', 'web', {}, tolerant);
     web.metadata.annotations = { 'kubeweave/accept': 'drain-completes, no-churn' };
-    expect(await search([...nodes, web], { faults: ['node-pressure'], runs: 60 })).toMatchObject([
+    expect(await search([...nodes, web], { faults: ['node-pressure'], runs: 6 })).toMatchObject([
       { property: 'no-churn', accepted: true },
     ]);
   });

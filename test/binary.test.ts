@@ -1,6 +1,6 @@
 // The built binary as a process. `npm test` builds it first.
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ONE_SMALL_NODE, scratch, STORM, web } from '../cli/testing.ts';
@@ -33,33 +33,6 @@ describe('the binary', () => {
     child.kill('SIGINT');
     expect(await done).toMatchObject({ status: 1, stdout: expect.stringMatching(/no-churn[^]*interrupted/) });
     expect(readdirSync(join(folder, '.kubeweave'))).toEqual(['no-churn.json']);
-  });
-
-  it('gives the same result and the same traces with one worker and with two', async () => {
-    const [one, two] = await Promise.all(
-      ['1', '2'].map(async (workers) => {
-        const { folder } = scratch();
-        const argv = [
-          'check',
-          '--bug',
-          'tombstone-ignored',
-          '--property',
-          'no-lost-delete',
-          '--runs',
-          '1500',
-          '--workers',
-          workers,
-          '--format',
-          'json',
-        ];
-        const { stdout, stderr } = await start(argv, { cwd: folder }).done;
-        const result = { ...JSON.parse(stdout), elapsedMs: 0 };
-        const traces = result.violations.map(({ trace }) => readFileSync(join(folder, trace), 'utf8'));
-        return { result, traces, warned: stderr.includes('warning') };
-      }),
-    );
-    expect(one).toMatchObject({ result: { verdict: 'violation', runs: 1500 }, warned: false });
-    expect(two).toEqual(one);
   });
 
   it('reads standard input, writes a big output whole, and ends quietly when its reader leaves', async () => {

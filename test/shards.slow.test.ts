@@ -138,3 +138,30 @@ describe('a small shard', slow, () => {
     expect([(await kubeweave(argv)).status, (await kubeweave([...argv, '--defer-verdict'])).status]).toEqual([1, 0]);
   });
 });
+
+it('a check gives the same result and the same traces with one worker and with two', async () => {
+  const [one, two] = await Promise.all(
+    ['1', '2'].map(async (workers) => {
+      const { folder } = scratch();
+      const argv = [
+        'check',
+        '--bug',
+        'tombstone-ignored',
+        '--property',
+        'no-lost-delete',
+        '--runs',
+        '1500',
+        '--workers',
+        workers,
+        '--format',
+        'json',
+      ];
+      const { stdout, stderr } = await start(argv, { cwd: folder }).done;
+      const result = { ...JSON.parse(stdout), elapsedMs: 0 };
+      const traces = result.violations.map(({ trace }) => readFileSync(join(folder, trace), 'utf8'));
+      return { result, traces, warned: stderr.includes('warning') };
+    }),
+  );
+  expect(one).toMatchObject({ result: { verdict: 'violation', runs: 1500 }, warned: false });
+  expect(two).toEqual(one);
+});

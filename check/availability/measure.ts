@@ -1,6 +1,6 @@
 // Each Service's worst case under a rollout, a drain, and the loss of a node or a zone. These runs judge nothing and are
 // no part of the search: they start from one cluster at rest, and strike only where some Service has most to lose.
-import { type Census, censusOf, stopsFor, targetOf, worstTargets } from '../../explorer/sampling/worst-cases.ts';
+import { type Census, censusOf, stopsFor, struckBy, worstTargets } from '../../explorer/sampling/worst-cases.ts';
 import { STOPS, WorstOrder } from '../../explorer/sampling/worst-order.ts';
 import { backendsOf, bringsService, isWhole, selectingServices } from '../../invariants/availability/serving.ts';
 import { type FaultAction, openChoice } from '../../model/client/actions.ts';
@@ -101,7 +101,7 @@ function trialsFor(world: World, census: Census): Trial[] {
     const own = targets[hazard] ?? [];
     const groups =
       hazard === 'rollout'
-        ? [rollouts.filter((action) => own.includes(targetOf(action)))]
+        ? [rollouts.filter((action) => own.includes(struckBy(action)))]
         : own.map(splitId).map(({ kind, key }) => [{ actor: USER, verb: hazard, kind, subject: key }]);
     return groups.flatMap((strikes) => stopsFor(census, hazard).map((stop) => ({ hazard, strikes, stop })));
   });

@@ -26,7 +26,7 @@ interface Wait {
   matters: 'yes' | 'no' | 'perhaps';
 }
 
-type Deed =
+type Move =
   /** A component's watch shows it an event. */
   | Readonly<{ type: 'show'; process: string; sight: Sight }>
   /** A controller looks at its caches, and `writes` or does not. */
@@ -46,7 +46,7 @@ type Deed =
   | Readonly<{ type: 'settle'; rest?: Readonly<{ census: string; objects: readonly ApiObject[] }> }>;
 
 /** `step` is numbered as `replay` tells it. */
-export type Cue = Deed & { readonly step: number };
+export type Cue = Move & { readonly step: number };
 export type CueOf<T extends Cue['type']> = Extract<Cue, { type: T }>;
 
 export interface Script {
@@ -77,13 +77,13 @@ function sightOf(facts: readonly Fact[]): Sight | undefined {
 }
 
 /** What a step of the scheduler or the controller manager asks of the real one. */
-function componentDeeds(world: World, process: string, { actor, verb, kind = '', subject = '' }: Action): Deed[] {
+function componentMoves(world: World, process: string, { actor, verb, kind = '', subject = '' }: Action): Move[] {
   const { facts } = world;
   if (verb === 'restart') return [{ type: 'restart', process }];
   if (verb === 'relist') return [{ type: 'relist', process, kind }];
   const sight = sightOf(facts);
   if (verb === 'deliver') return sight && FORCED_KINDS.includes(kind) ? [{ type: 'show', process, sight }] : [];
-  const deeds = facts.flatMap((fact): Deed[] => {
+  const moves = facts.flatMap((fact): Move[] => {
     if (fact.type === 'watch-broke')
       return [{ type: 'break', process, kind, lost: fact.lost.length, queued: fact.queued.length }];
     if (fact.type !== 'request') return [];
@@ -92,7 +92,7 @@ function componentDeeds(world: World, process: string, { actor, verb, kind = '',
     return [{ type: 'write', process, actor, request, fate, effect: effectsOf(facts)[0] }];
   });
   const next = world.workQueues.get(actor)?.items.get(subject)?.request;
-  return verb === 'sync' ? [{ type: 'decide', process, actor, writes: next !== undefined }] : deeds;
+  return verb === 'sync' ? [{ type: 'decide', process, actor, writes: next !== undefined }] : moves;
 }
 
 class Writer {
@@ -143,12 +143,12 @@ class Writer {
     const process = isComponent(actor) ? actor : world.workQueues.get(actor)?.process.name;
     const effects = effectsOf(world.facts);
     const isRoutine = !isDisturbance(action) && actor !== 'clock' && actor !== 'ending';
-    let deeds: Deed[];
-    if (actor === 'clock') deeds = [this.wait(world)];
-    else if (process && isComponent(process)) deeds = componentDeeds(world, process, action);
-    else if (isRoutine) deeds = [{ type: 'stand-in', action, sight: sightOf(world.facts), effects }];
-    else deeds = [{ type: 'act', action, effects }];
-    const cues = deeds.map((deed) => ({ ...deed, step }));
+    let moves: Move[];
+    if (actor === 'clock') moves = [this.wait(world)];
+    else if (process && isComponent(process)) moves = componentMoves(world, process, action);
+    else if (isRoutine) moves = [{ type: 'stand-in', action, sight: sightOf(world.facts), effects }];
+    else moves = [{ type: 'act', action, effects }];
+    const cues = moves.map((move) => ({ ...move, step }));
 
     const { expected, stretch } = this;
     const asExpected = expected?.actor === actor && expected.verb === verb && expected.kind === kind;

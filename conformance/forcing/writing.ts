@@ -11,15 +11,15 @@ import type { Showing } from './showing.ts';
 import { MUST, SHOULD, type Stage } from './stage.ts';
 
 const isEdit = ({ verb }: Write): boolean => verb === 'update' || verb === 'patch';
-const targetOf = (request: Write): string => (request.verb === 'create' ? keyOf(request.object) : request.key);
+const writtenKey = (request: Write): string => (request.verb === 'create' ? keyOf(request.object) : request.key);
 
-function deedOf(request: Write): string {
+function intentOf(request: Write): string {
   return ('subresource' in request && request.subresource) || (isEdit(request) ? 'edit' : request.verb);
 }
 
 function matches(names: Names, real: Write, model: Write): boolean {
-  if (real.kind !== model.kind || deedOf(real) !== deedOf(model)) return false;
-  if (real.verb !== 'create' || model.verb !== 'create') return targetOf(real) === names.real(targetOf(model));
+  if (real.kind !== model.kind || intentOf(real) !== intentOf(model)) return false;
+  if (real.verb !== 'create' || model.verb !== 'create') return writtenKey(real) === names.real(writtenKey(model));
   // A real controller that has yet to see its last revision gives the next one the same number.
   const isNewRevision = real.kind === 'ControllerRevision' && !names.isCast(real.object);
   const { revision } = real.object as { revision?: number };
@@ -34,7 +34,7 @@ function isPremature(real: Write, model: Write): boolean {
 /** Whether the request may pass out of turn: an edit, or a create that can only be refused. */
 function isIncidental({ live }: Stage, request: Write): boolean {
   return (
-    isEdit(request) || (request.verb === 'create' && !!getObject(live.world.store, request.kind, targetOf(request)))
+    isEdit(request) || (request.verb === 'create' && !!getObject(live.world.store, request.kind, writtenKey(request)))
   );
 }
 
@@ -57,7 +57,7 @@ function castVictim(stage: Stage, { step, process, actor, request }: CueOf<'writ
   const deletes = stage
     .parkedBy(process, actor)
     .filter((each) => each.request.kind === 'Pod' && each.request.verb === 'delete');
-  const keys = deletes.map((each) => targetOf(each.request));
+  const keys = deletes.map((each) => writtenKey(each.request));
   const [wanted, chosen] = [names.real(request.key), keys[0] ?? ''].map((key) =>
     getObject(live.world.store, 'Pod', key),
   );
@@ -100,7 +100,7 @@ async function letThrough(stage: Stage, showing: Showing, cue: CueOf<'write'>, p
     const reply = await parked.release(given);
     stage.forced[given ? 'failed' : 'writes']++;
     if (sought && !effect) return true;
-    if (reply.code === 409) await showing.refresh(process, parked.request.kind, targetOf(parked.request));
+    if (reply.code === 409) await showing.refresh(process, parked.request.kind, writtenKey(parked.request));
     if (!sought || !reply.ok || !effect) continue;
     if (request.verb === 'create' && effect.object) stage.names.pair(effect.object, reply.value as ApiObject);
     if (!isEdit(request) || fate) return stage.awaitEffects(step, [effect]).then(() => true);
@@ -116,7 +116,7 @@ export async function followWrite(stage: Stage, showing: Showing, cue: CueOf<'wr
   const { step, actor, request, fate, effect } = cue;
   const isFirm = fate !== undefined || (effect !== undefined && !isEdit(request));
   if (await letThrough(stage, showing, cue, (isFirm ? MUST : SHOULD) + (effect ? owed : 0))) return;
-  const target = describeId(`${request.kind}/${effect?.key ?? targetOf(request)}`);
+  const target = describeId(`${request.kind}/${effect?.key ?? writtenKey(request)}`);
   if (isFirm) throw new Obstacle(step, `the real ${actor} did not ${request.verb} ${target}`);
   if (effect && !stage.shows(effect))
     stage.deviate(step, `the real ${actor} did not write ${describeSight(effect)}`, effect);

@@ -62,7 +62,7 @@ export function worstTargets(world: World, census: Census): Readonly<Record<stri
   };
 }
 
-export const targetOf = ({ kind, subject }: FaultAction): string => `${kind}/${subject}`;
+export const struckBy = ({ kind, subject }: FaultAction): string => `${kind}/${subject}`;
 
 /** A fast stop is the worse one only if a pod can be ready before it serves. */
 export function stopsFor({ backends }: Census, fault: string): readonly string[] {
@@ -94,6 +94,6 @@ export function worstCaseTurns(world: World, origin: Origin): Turn[] {
   const targets = worstTargets(world, census);
   return faults
     .filter(({ id }) => id in targets && isAsked(id))
-    .flatMap((fault) => faultOptions(world, fault).filter((action) => targets[fault.id]?.includes(targetOf(action))))
+    .flatMap((fault) => faultOptions(world, fault).filter((action) => targets[fault.id]?.includes(struckBy(action))))
     .flatMap((strike) => stopsFor(census, strike.verb).map((stop) => turnOf(origin, stop, strike)));
 }

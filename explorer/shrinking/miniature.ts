@@ -2,27 +2,19 @@
 // Many failures need the two in step, and a miniature that shows one spares shrinking all its long replays.
 import { produce } from 'immer';
 import { AUTOSCALER } from '../../model/objects/autoscaling.ts';
-import { hashValue } from '../../model/objects/equality.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { HOSTNAME_LABEL, type Node } from '../../model/objects/node.ts';
+import { type Node } from '../../model/objects/node.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
-import { nodesOf } from '../../model/environment/size.ts';
+import { nodeClassOf, nodesOf } from '../../model/environment/size.ts';
 
 const SIZES = [1, 2, 3, 5];
 
 /** One of each sort first, then nodes from all over the list. */
 function sample(nodes: readonly ApiObject[], size: number): Set<ApiObject> {
   const sorts = new Map<number, ApiObject>();
-  for (const node of nodes as Node[]) {
-    const sort = hashValue([
-      { ...node.metadata.labels, [HOSTNAME_LABEL]: '' },
-      node.spec?.taints,
-      node.status?.allocatable,
-    ]);
-    if (!sorts.has(sort)) sorts.set(sort, node);
-  }
+  for (const node of nodes as Node[]) if (!sorts.has(nodeClassOf(node))) sorts.set(nodeClassOf(node), node);
   const spaced = Array.from(
     { length: size },
     (_, index) => nodes.at(-1 - Math.floor((index * nodes.length) / size)) ?? [],

@@ -6,17 +6,17 @@ import { addFunctions, FunctionError } from './functions.ts';
 import { cel } from './libraries.ts';
 
 /** `unknown` where the evaluator gave up and upstream's may not. Nothing is refused for that. */
-export type Outcome = Readonly<{ value?: unknown; error?: string; unknown?: true }>;
+export type Evaluation = Readonly<{ value?: unknown; error?: string; unknown?: true }>;
 
 export interface Expression {
   /** What it uses that the model lacks. It then always gives `unknown`. */
   readonly unsupported?: string | undefined;
   /** Its variables, and their fields, such as `oldSelf` and `request.userInfo`. */
   readonly reads: ReadonlySet<string>;
-  evaluate(variables: object): Outcome;
+  evaluate(variables: object): Evaluation;
 }
 
-const UNKNOWN: Outcome = { unknown: true };
+const UNKNOWN: Evaluation = { unknown: true };
 
 /** The model has no users and no authorization. */
 const UNMODELLED_VARIABLES = ['authorizer', 'request.userInfo', 'request.options'];
@@ -26,7 +26,7 @@ const OF_THE_DATA =
 
 let environment: Environment | undefined;
 
-function outcomeOf(run: () => unknown): Outcome {
+function evaluationOf(run: () => unknown): Evaluation {
   try {
     return { value: run() };
   } catch (error) {
@@ -46,7 +46,7 @@ function compile(source: string): Expression {
   try {
     const program = environment.parse(translate(environment.parse(source).ast, reads));
     const missing = UNMODELLED_VARIABLES.find((name) => reads.has(name)) ?? program.check().error?.summary;
-    return missing ? lacking(missing) : { reads, evaluate: (variables) => outcomeOf(() => program(variables)) };
+    return missing ? lacking(missing) : { reads, evaluate: (variables) => evaluationOf(() => program(variables)) };
   } catch (error) {
     if (error instanceof ParseError) return lacking(error.summary);
     throw error;

@@ -1,7 +1,7 @@
 // What the user does to a generated cluster. Whatever is broken on purpose is put right by the same change.
 import type { ChangePlan } from './plan.ts';
 import { type SoundCluster, isScalable, rolls, type Workload } from './sound.ts';
-import { nodeName } from './surroundings.ts';
+import { nodeName } from './infrastructure.ts';
 import { companionsOf, type Manifest, workloadManifest } from './workloads.ts';
 
 /** As a Scenario document has them. */

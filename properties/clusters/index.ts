@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { stepsOf } from './changes.ts';
 import { type ClusterPlan, clusterPlans } from './plan.ts';
 import { type SoundCluster, soundCluster } from './sound.ts';
-import { nodesOf, prerequisitesOf } from './surroundings.ts';
+import { nodesOf, prerequisitesOf } from './infrastructure.ts';
 import { companionsOf, type Manifest, workloadManifest } from './workloads.ts';
 
 export type { Manifest };

@@ -67,7 +67,7 @@ const change = fc.record({
   settlesFirst: fc.boolean(),
 });
 
-const surroundings = fc.record({
+const infrastructure = fc.record({
   /** With `assumed`, the loader makes them up. `snug` ones hold the pods with one node gone, and little more. */
   nodes: one('roomy', 'snug', 'assumed'),
   nodeCount: fc.integer({ min: 2, max: 5 }),
@@ -79,13 +79,13 @@ const surroundings = fc.record({
 
 export type WorkloadPlan = Drawn<typeof workload>;
 export type ChangePlan = Drawn<typeof change>;
-export interface ClusterPlan extends Drawn<typeof surroundings> {
+export interface ClusterPlan extends Drawn<typeof infrastructure> {
   readonly workloads: readonly WorkloadPlan[];
   readonly changes: readonly ChangePlan[];
 }
 
 export function clusterPlans(workloads: fc.ArrayConstraints = { minLength: 1, maxLength: 4 }): Arbitrary<ClusterPlan> {
   return fc
-    .tuple(fc.array(workload, workloads), fc.array(change, { maxLength: 3 }), surroundings)
+    .tuple(fc.array(workload, workloads), fc.array(change, { maxLength: 3 }), infrastructure)
     .map(([workloads, changes, around]) => ({ ...around, workloads, changes }));
 }

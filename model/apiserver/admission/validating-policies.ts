@@ -1,6 +1,6 @@
 // ValidatingAdmissionPolicy. Upstream: apiserver/pkg/admission/plugin/policy/validating.
 // Leaves out warnings and audits, and requests to the scale, binding and eviction subresources.
-import { expressionOf, messageOf, type Outcome } from '../../cel/expression.ts';
+import { expressionOf, messageOf, type Evaluation } from '../../cel/expression.ts';
 import {
   type AdmissionPolicy,
   type MatchResources,
@@ -71,16 +71,16 @@ function paramsOf(
 function evaluator(
   definitions: readonly NamedExpression[],
   scope: Record<string, unknown>,
-): (source: string) => Outcome {
+): (source: string) => Evaluation {
   const values = new Map<string, unknown>();
-  const outcomes = new Map<string, Outcome>();
+  const evaluations = new Map<string, Evaluation>();
   scope.variables = values;
-  const evaluate = (source: string, visible = definitions): Outcome => {
+  const evaluate = (source: string, visible = definitions): Evaluation => {
     const expression = expressionOf(source);
     for (const [index, { name, expression: definition }] of visible.entries()) {
       if (!expression.reads.has(`variables.${name}`)) continue;
-      const outcome = outcomes.get(name) ?? evaluate(definition, visible.slice(0, index));
-      outcomes.set(name, outcome);
+      const outcome = evaluations.get(name) ?? evaluate(definition, visible.slice(0, index));
+      evaluations.set(name, outcome);
       if (outcome.unknown) return outcome;
       if (!outcome.error) values.set(name, outcome.value);
     }
