@@ -147,7 +147,9 @@ export class ProcessLink implements Link {
     const { world, replica } = this;
     const { request } = given;
     const call = Object.freeze(request.kind === 'Lease' ? this.ofLease(given) : given);
-    if (request.verb === 'get' || request.verb === 'list') this.mailbox.lasting.kindsRead.add(request.kind);
+    const { kindsRead, knownByName } = this.mailbox.lasting;
+    if (request.verb === 'get' && !kindsRead.has(request.kind)) knownByName.add(`${request.kind}/${request.key}`);
+    if (request.verb === 'get' || request.verb === 'list') kindsRead.add(request.kind);
     replica.shared.hasAsked = true;
     if (this.isReviewing) {
       const reply = send(world, replica.name, request);

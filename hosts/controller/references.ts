@@ -8,13 +8,14 @@ import {
   type Reference,
   setComparison,
 } from '../../invariants/user-controller/comparison.ts';
+import { isCustom } from '../../invariants/user-controller/end-state.ts';
 import { intentOf } from '../../invariants/user-controller/intent.ts';
 import type { Action } from '../../model/client/actions.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { idOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { SECOND } from '../../model/objects/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../model/objects/time.ts';
 import { RESYNC } from '../../model/transitions.ts';
 import { endRun } from '../../run/ending.ts';
 import { runOut, settle } from '../../run/fair.ts';
@@ -32,8 +33,22 @@ const SPACER: ApiObject = {
   metadata: { name: 'kubeweave', namespace: 'default' },
 };
 
-function shifted(scenario: Scenario): Scenario {
-  return { ...scenario, start: scenario.start + 7 * SECOND, objects: [SPACER, ...scenario.objects] };
+/** A date differs then, as does each part of a time. */
+const SHIFT = 25 * HOUR + MINUTE + 7 * SECOND;
+const LATER_GENERATION = 7;
+
+/** The same but for all that no controller may count on. */
+function shifted(scenario: Scenario, objects = scenario.objects): Scenario {
+  return { ...scenario, start: scenario.start + SHIFT, objects: [SPACER, ...objects] };
+}
+
+/** As if each custom resource had been edited to what it is. With a UID, an object is stored as it stands. */
+function aged({ objects }: Scenario): ApiObject[] {
+  return objects.map((object, index) => {
+    if (!isCustom(object) || object.metadata.uid !== undefined) return object;
+    const uid = `ffffffff-0000-4000-8000-${String(index).padStart(12, '0')}`;
+    return { ...object, metadata: { ...object.metadata, uid, generation: LATER_GENERATION } };
+  });
 }
 
 /** The input as the user now wants it, with nothing left to do. */
@@ -65,16 +80,18 @@ export class References {
       !reference || differences(world, actual, reference).length > 0;
     if (wanted.size + struck.size > 0 && !isUnrepeatable) {
       const key = JSON.stringify([...wanted].sort(([a], [b]) => (a < b ? -1 : 1)));
-      comparison.fresh = await this.reference(`fresh ${key}`, freshScenario(scenario, wanted), [], differs);
+      const fresh = freshScenario(scenario, wanted);
+      comparison.fresh = await this.reference(`fresh ${key}`, [fresh, shifted(fresh, aged(fresh))], [], differs);
     }
     if (differs(comparison.fresh))
-      comparison.undisturbed = await this.reference(JSON.stringify(acts), scenario, acts, differs);
+      comparison.undisturbed = await this.reference(JSON.stringify(acts), [scenario, shifted(scenario)], acts, differs);
     setComparison(world, Object.freeze(comparison));
   }
 
+  /** The variant is run only if the scenario's end differs from the run's. */
   private async reference(
     key: string,
-    scenario: Scenario,
+    [scenario, variant]: [Scenario, Scenario],
     acts: readonly Action[],
     differs: (reference: Reference) => boolean,
   ): Promise<Reference | undefined> {
@@ -89,7 +106,7 @@ export class References {
     kept.delete(key);
     kept.set(key, reference);
     if (!reference || reference.other || !differs(reference)) return reference;
-    const [other = reference.end, resynced] = await this.endStates(shifted(scenario), acts, 1, 2);
+    const [other = reference.end, resynced] = await this.endStates(variant, acts, 1, 2);
     return Object.assign(reference, { other, resynced });
   }
 

@@ -28,7 +28,12 @@ export class ControllerRun extends Run {
     const mocks = new Mocks(world, hosting.mocks, hosting.seed);
     const names = replicaNames(world.config.settings);
     const cached = world.workQueues.get(names[0] ?? '')?.controller.watches.map(({ kind }) => kind);
-    const lasting = Object.freeze({ kindsRead: new Set(cached), accesses: new Set<string>(), mocks: mocks.states });
+    const lasting = Object.freeze({
+      kindsRead: new Set(cached),
+      knownByName: new Set<string>(),
+      accesses: new Set<string>(),
+      mocks: mocks.states,
+    });
     // The properties judge the boot, and may read the mocks.
     Object.assign(userControllerState(world) ?? {}, { lasting });
     super(world, checked, observer);

@@ -3,12 +3,15 @@ import { servedKinds } from '../../model/apiserver/served-kinds.ts';
 import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { DEFINITION } from '../../model/objects/definitions.ts';
-import { apiGroup, builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
+import { builtInKinds, type KindInfo, kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Backend } from '../http/backend.ts';
+import { discover } from '../http/discovery.ts';
 import type { Exchange, HttpRequest, ServedKinds } from '../http/http.ts';
 import { serveHttp } from '../http/serve.ts';
+import { finish } from '../http/status.ts';
 import type { ProcessLink } from './link.ts';
+import { openApiV2 } from './openapi.ts';
 import type { Streams } from './streams.ts';
 
 function assumedKind({ apiVersion, kind, metadata }: ApiObject): KindInfo {
@@ -32,10 +35,9 @@ export function kindsServedBy(world: World): ServedKinds {
   return kinds;
 }
 
-function warnOfMissingKind(link: ProcessLink, path: string, kinds: ServedKinds): void {
+function warnOfMissingKind(link: ProcessLink, path: string, { kinds, release }: Backend): void {
   const [, group, version, plural] = OF_A_GROUP.exec(path) ?? [];
-  const isDiscovery = plural === undefined;
-  if (!group || (isDiscovery && [...kinds.values()].some(({ apiVersion }) => apiGroup(apiVersion) === group))) return;
+  if (!group || discover(path, kinds, release)) return;
   link.warn(
     `the controller asks for ${plural ?? 'the kinds'} of ${group}/${version}, and gets 404; add their CustomResourceDefinition if it matters`,
   );
@@ -71,6 +73,8 @@ export function serve(
     pastOf: (kind) => link.pastOf(kind),
     notModelled: (what) => link.refused(`a request to ${what}`),
   };
+  if (http.path === '/openapi/v2' && !http.accept?.includes('protobuf'))
+    return backend.soon(() => finish(exchange, { code: 200, body: openApiV2(backend.kinds, backend.release) }));
   serveHttp(backend, http, exchange);
-  if (!isServed) warnOfMissingKind(link, http.path, backend.kinds);
+  if (!isServed) warnOfMissingKind(link, http.path, backend);
 }

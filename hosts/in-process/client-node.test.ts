@@ -1,6 +1,7 @@
+import crypto from 'node:crypto';
 import { createServer } from 'node:http';
 import { readFile } from 'node:fs/promises';
-import { inspect } from 'node:util';
+import { inspect, promisify } from 'node:util';
 import * as k8s from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
 import { eventually, simulate } from '../../library/index.ts';
@@ -58,6 +59,22 @@ test('KubernetesObjectApi discovers custom kinds, and applies', async () => {
   expect(result).toEqual(['one', 'new']);
 });
 
+test('OpenAPI 2 has the paths from which a client can build its methods', async () => {
+  const { paths }: any = await inModel(async (config) =>
+    (await fetch(`${config.getCurrentCluster()?.server}/openapi/v2`)).json(),
+  );
+  const methods = (path: string) => Object.keys(paths[path]).sort();
+  expect(methods('/api/v1/namespaces')).toEqual(['get', 'post']);
+  expect(methods('/api/v1/namespaces/{namespace}/pods/{name}/eviction')).toEqual(['post']);
+  expect(methods('/apis/example.com/v1/namespaces/{namespace}/notes/{name}')).toEqual([
+    'delete',
+    'get',
+    'patch',
+    'put',
+  ]);
+  expect(paths['/apis/example.com/v1/watch/notes']).toEqual({ get: { 'x-kubernetes-action': 'watch' } });
+});
+
 test('two watches of one kind each get their events', async () => {
   const seen: string[] = [];
   const controller = async (config: k8s.KubeConfig) => {
@@ -97,6 +114,22 @@ test('timers and the date follow the run, and real file work is waited for', asy
     return [Date.now() - began, new Date().toISOString().slice(0, 16)];
   }, ['wait 2h']);
   expect(result).toEqual([3_600_000, '2026-01-01T01:00']);
+});
+
+test('each run gets the same keys and random bytes, and each request other ones', async () => {
+  const draw = async () => {
+    const pairs = [crypto.generateKeyPairSync('ed25519'), await promisify(crypto.generateKeyPair)('ed25519')];
+    const key = await crypto.subtle.generateKey({ name: 'AES-GCM', length: 128 }, true, ['encrypt']);
+    return [
+      ...pairs.map(({ publicKey }) => publicKey.export({ format: 'jwk' }).x),
+      (await crypto.subtle.exportKey('jwk', key)).k,
+      crypto.randomFillSync(Buffer.alloc(8), 2, 4).toString('hex'),
+    ];
+  };
+  const first = (await inModel(draw)) as string[];
+  expect(await inModel(draw)).toEqual(first);
+  expect(first[0]).not.toBe(first[1]);
+  expect(first[3]).toMatch(/^0000(?!0{8})\w{8}0000$/);
 });
 
 test('nothing of the run can be reached from a promise or a timer, which code may clone or log', async () => {
@@ -150,6 +183,14 @@ test('a process that fails at every start is a crash loop', async () => {
   expect(violations).toMatchObject([
     { property: 'no-crash', message: expect.stringMatching(/status 2 .* no licence/) },
   ]);
+});
+
+test('a resource that it reads by name at its start is its configuration, and is not deleted', async () => {
+  const controller = async (config: k8s.KubeConfig) => {
+    await config.makeApiClient(k8s.CustomObjectsApi).getNamespacedCustomObject({ ...NOTES, namespace, name: 'a' });
+    await k8s.makeInformer(config, PATH, () => listNotes(config)).start();
+  };
+  expect(await broken(controller, { faults: ['resource-delete', 'restart'], runs: 12 })).toEqual([]);
 });
 
 test("a long interval is the controller's resync, and a short one is its way of working", async () => {

@@ -1,5 +1,5 @@
 // A Pepr module's entry file is half of its installation. `pepr deploy` adds the rest, which is made here unless the input
-// has it: the definition of its store, and its webhook configurations. One process both admits and watches, as under `pepr dev`.
+// has it: its stores with their definition, and its webhook configurations. One process both admits and watches, as under `pepr dev`.
 import { listObjects } from '../../model/apiserver/store.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { MUTATING, VALIDATING, webhooksOf } from '../../model/objects/webhook.ts';
@@ -40,6 +40,16 @@ const FOR_THE_STORE: readonly ApiObject[] = [
     },
   },
 ];
+
+/** As an earlier start left them. Pepr never tries to make one twice, and leaves that to its liveness probe. */
+function storesOf({ uuid }: Settings): ApiObject[] {
+  return ['store', 'schedule'].map((use) => ({
+    apiVersion: 'pepr.dev/v1',
+    kind: 'PeprStore',
+    metadata: { name: `pepr-${uuid}-${use}`, namespace: NAMESPACE },
+    data: { __pepr_do_not_delete__: 'placeholder' },
+  }));
+}
 
 function configurationOf(kind: string, settings: Settings, bindings: readonly Binding[]): ApiObject[] {
   const name = `pepr-${settings.uuid}`;
@@ -86,17 +96,11 @@ export function installedPepr(load: () => unknown, link: Link | undefined): obje
       const [{ pepr }, capabilities = []] = values;
       const bindings = capabilities.flatMap((capability) => capability.bindings);
       const admits = process.env.PEPR_WATCH_MODE !== 'true';
+      const bound = (role: 'isMutate' | 'isValidate'): Binding[] => bindings.filter((each) => admits && each[role]);
       link?.install([
-        ...configurationOf(
-          MUTATING,
-          pepr,
-          bindings.filter(({ isMutate }) => admits && isMutate),
-        ),
-        ...configurationOf(
-          VALIDATING,
-          pepr,
-          bindings.filter(({ isValidate }) => admits && isValidate),
-        ),
+        ...storesOf(pepr),
+        ...configurationOf(MUTATING, pepr, bound('isMutate')),
+        ...configurationOf(VALIDATING, pepr, bound('isValidate')),
       ]);
       return new target(...values);
     },

@@ -11,6 +11,7 @@ import { runUntilParked } from './sandbox/index.ts';
 import { loadClientNode, modelConfig } from './libraries.ts';
 import * as library from './define.ts';
 import { installedPepr, PEPR } from './pepr.ts';
+import { PrintingStream, THREAD_STREAM } from './pino.ts';
 import { cachedKinds, WorkQueue } from './reconciler.ts';
 
 /** What one start of a program is given. */
@@ -109,6 +110,7 @@ export async function programInFile(name: string, mocks: readonly library.Mock[]
     const provided = new Map<string, (load: () => unknown) => unknown>([
       ['kubeweave', () => library],
       [PEPR, (load) => installedPepr(load, link)],
+      [THREAD_STREAM, () => PrintingStream],
     ]);
     for (const { kubeweaveMock: mock } of mocks)
       if (mock.module) provided.set(mock.module, () => exportsOf(mock, link));

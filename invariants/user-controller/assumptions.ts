@@ -1,10 +1,11 @@
 // What the properties of a user's controller take for granted.
+import { DATA } from '../../model/environment/faults/resources.ts';
 import { splitId } from '../../model/objects/kinds.ts';
 import type { Assumption } from '../assumptions.ts';
 import { intentOf } from './intent.ts';
 
 /** Whether the object only holds data, so that it costs nothing to keep. */
-export const isData = (id: string): boolean => /^(ConfigMap|Secret)$/.test(splitId(id).kind);
+export const isData = (id: string): boolean => DATA.test(splitId(id).kind);
 
 /** A controller that copies data, and never owns or deletes anything, may mean its copies to stay. */
 export const controllerCleansUp: Assumption = {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { defineController } from '../../library/index.ts';
 import { broken, copyOf, forNotes, note, outcome, sound } from '../../hosts/testing.ts';
 
 const ONCE = { runs: 1, faults: ['none'] };
@@ -101,6 +102,60 @@ describe('nothing-outlives-owner', () => {
     expect(await outcome(sound, DELETE)).toMatchObject({ verdict: 'pass', exercised: { 'nothing-outlives-owner': 1 } });
     expect(await broken(sound, { ...ONCE, steps: ['delete note/a --cascade=orphan'] })).toEqual([]);
   });
+});
+
+describe('history is no finding:', () => {
+  test('a child that is named after the generation', async () => {
+    const named = forNotes(async (found, client) => {
+      const copy = copyOf(found);
+      copy.metadata.name = `g${found.metadata.generation}`;
+      await client.apply(copy);
+      for (const each of await client.list('ConfigMap', { owner: found }))
+        if (each.metadata.name !== copy.metadata.name) await client.delete(each);
+    });
+    expect(await broken(named, EDIT)).toEqual([]);
+  });
+
+  test('a child that is kept while the status has an error', async () => {
+    const refusing = forNotes(async (found, client) => {
+      if (found.spec.text === 'two') await client.patchStatus(found, { status: { lastError: 'no twos' } });
+      else await client.apply(copyOf(found));
+    });
+    expect(await broken(refusing, EDIT)).toEqual([]);
+  });
+
+  test('the wording of a status, unless its figures differ', async () => {
+    const telling = (words: string[]) =>
+      forNotes(async (found, client) => {
+        if (found.status) return;
+        const message = words[(await client.live.get('ConfigMap', found.metadata)) ? 1 : 0];
+        await client.apply(copyOf(found));
+        await client.patchStatus(found, { status: { phase: 'Ready', message } });
+      });
+    const options = { faults: ['reply-lost'], runs: 6 };
+    expect(await broken(telling(['created', 'updated']), options)).toEqual([]);
+    expect(await broken(telling(['1 made', '0 made']), options)).toEqual(['same-end-state']);
+  });
+});
+
+test('a controller with no custom resource has the data that it copies edited and deleted', async () => {
+  const objects = [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'site' }, data: { a: 'b' } }];
+  const copier = (updates: boolean) =>
+    defineController({
+      for: 'ConfigMap',
+      async reconcile({ name }, client) {
+        if (name.startsWith('copy-')) return;
+        const copy = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: `copy-${name}` } };
+        const source = await client.get<any>('ConfigMap', { name });
+        if (!source) await client.delete(copy);
+        else if (updates || !(await client.get('ConfigMap', copy.metadata)))
+          await client.apply({ ...copy, data: source.data });
+      },
+    });
+  const options = { files: undefined, objects, faults: ['resource-edit', 'resource-delete'], runs: 6 };
+  expect(await broken(copier(false), options)).toEqual(['children-match-spec']);
+  const { verdict, exercised } = await outcome(copier(true), options);
+  expect([verdict, exercised['nothing-outlives-owner'] > 0]).toEqual(['pass', true]);
 });
 
 test('same-end-state tells both runs, and blames the undisturbed one for a status that only a restart mends', async () => {

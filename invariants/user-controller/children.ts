@@ -15,6 +15,7 @@ import {
   type Difference,
   differences,
   type EndState,
+  FAILED,
   involvedIn,
   shortKind,
 } from './comparison.ts';
@@ -24,11 +25,13 @@ import { hasController } from './process.ts';
 
 /** Fields that cannot follow an edit, or that keep a default which an earlier value brought. */
 const STAYS = /volumeClaimTemplates|imagePullPolicy$|\.serviceAccount$/;
-const FAILED = /fail|error|invalid|reject|degraded/i;
+const NOTHING = /^(0|false|"(false|none)?")$/i;
 
 /** The controller may refuse a spec, and leave what it made for the last one. */
 function isRefused(fresh: EndState, wanted: Iterable<string>): boolean {
-  const saysSo = ([path, value]: [string, string]): boolean => path.startsWith('status.') && FAILED.test(value);
+  const saysSo = ([path, value]: [string, string]): boolean =>
+    path.startsWith('status.') &&
+    (FAILED.test(value) || (/error/i.test(path) && !path.includes('.conditions.') && !NOTHING.test(value)));
   return fresh.wasRefused || [...wanted].some((id) => [...(fresh.objects.get(id)?.[0] ?? [])].some(saysSo));
 }
 

@@ -58,7 +58,7 @@ export const sameEndState: Property = {
   explanation:
     'The end of each run is compared with that of an undisturbed one with the same edits: the custom resources, what ' +
     'they own directly, whatever your controller wrote, and the lists in the state of your mocks. Left out are generated ' +
-    'names, times, UIDs, revisions, placement, random values, Events, Leases, the status of built-in kinds, what an ' +
+    'names, times, UIDs, revisions, placement, random values, Events, Leases, the status of built-in kinds, the wording of a status that means the same, what an ' +
     'injected operation itself changed, and what --ignore lists (`status.attempts`, `ConfigMap:data.log` or `Job`). ' +
     'A value is also right if a run that has the last spec from its start ends with it. A run in which an edit of yours ' +
     'took another effect is not judged, nor one in which a custom resource lost a pod of its own, or of its Job, and ends ' +

@@ -65,6 +65,8 @@ declare module './facts.ts' {
 export interface Lasting {
   /** The kinds that it has listed, watched or read. */
   readonly kindsRead: Set<string>;
+  /** The ids of what it asked for by name before it had read any of that kind, as it would for its configuration. */
+  readonly knownByName: Set<string>;
   /** What it has asked for, as `GROUP RESOURCE VERB`. */
   readonly accesses: Set<string>;
   /** The state of each mock, by its name. */
@@ -73,6 +75,7 @@ export interface Lasting {
 
 export const NOTHING_YET: Lasting = Object.freeze({
   kindsRead: new Set<string>(),
+  knownByName: new Set<string>(),
   accesses: new Set<string>(),
   mocks: new Map(),
 });

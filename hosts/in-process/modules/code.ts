@@ -19,7 +19,11 @@ export class Code {
   readonly project = new Project();
   readonly maps = new SourceMaps();
   private readonly resolveAfresh = resolver(this.project);
-  private readonly resolved = new Map<string, string | undefined>();
+  /** By the importing file, then by the specifier. Every start asks for all again, and a joined key costs a tenth of that. */
+  private readonly resolved: Record<Condition, Map<string, Map<string, string | undefined>>> = {
+    import: new Map(),
+    require: new Map(),
+  };
   private readonly compiled = new Map<string, Compiled>();
   private readonly shared = new Map<string, object | undefined>();
 
@@ -29,13 +33,17 @@ export class Code {
 
   /** Throws as Node does. A project without client-node gets ours. */
   resolve(specifier: string, from: string, condition: Condition): string {
-    const key = `${condition} ${from} ${specifier}`;
-    if (!this.resolved.has(key)) {
-      const folders = specifier.startsWith(CLIENT_NODE) ? [from, fileURLToPath(import.meta.url)] : [from];
-      const found = ours(() => folders.map((each) => this.resolveAfresh(specifier, each, condition)));
-      this.resolved.set(key, found.find(Boolean));
+    let known = this.resolved[condition].get(from);
+    if (!known) this.resolved[condition].set(from, (known = new Map()));
+    if (!known.has(specifier)) {
+      const inFolderOf = (file: string): string | undefined => this.resolveAfresh(specifier, file, condition);
+      const isLent = specifier.startsWith(CLIENT_NODE);
+      known.set(
+        specifier,
+        ours(() => inFolderOf(from) ?? (isLent ? inFolderOf(fileURLToPath(import.meta.url)) : undefined)),
+      );
     }
-    const file = this.resolved.get(key);
+    const file = known.get(specifier);
     if (file) return file;
     const code = condition === 'import' ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND';
     throw loadError(`Cannot find module '${specifier}'`, code, from);

@@ -1,5 +1,4 @@
-// Timers, the date and randomness, as the run has them.
-import crypto from 'node:crypto';
+// Timers and the date, as the run has them.
 import timers from 'node:timers';
 import promises from 'node:timers/promises';
 import type { Alarm } from '../../host.ts';
@@ -138,37 +137,9 @@ function patchDate(): void {
   });
 }
 
-function fill<T extends ArrayBufferView>(guest: Guest, view: T): T {
-  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = guest.random() >>> 8;
-  return view;
-}
-
-function uuid(guest: Guest): string {
-  const hex = fill(guest, Buffer.alloc(15)).toString('hex');
-  return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, '$1-$2-4$3-8$4-$5');
-}
-
-function patchRandom(): void {
-  patch(Math, 'random', (guest) => guest.random() / 2 ** 32);
-  for (const owner of [crypto, crypto.webcrypto]) patch(owner, 'randomUUID', uuid);
-  patch(crypto.webcrypto, 'getRandomValues', (guest, [view]) => fill(guest, view as ArrayBufferView));
-  patch(crypto, 'randomFillSync', (guest, [view, ...range], original) =>
-    ArrayBuffer.isView(view) && range.length === 0 ? fill(guest, view) : original(),
-  );
-  const answer = (value: unknown, callback: unknown): unknown =>
-    typeof callback === 'function' ? process.nextTick(callback, null, value) : value;
-  patch(crypto, 'randomBytes', (guest, [size, callback]) => answer(fill(guest, Buffer.alloc(Number(size))), callback));
-  patch(crypto, 'randomInt', (guest, values) => {
-    const [max = 1, min = 0] = values.filter((value) => typeof value === 'number').reverse();
-    return answer(min + Math.floor((guest.random() / 2 ** 32) * (max - min)), values.at(-1));
-  });
-}
-
 export function patchClock(): void {
   patchTimers(globalThis);
   patchTimers(timers);
   patchSleeps();
   patchDate();
-  patchRandom();
 }

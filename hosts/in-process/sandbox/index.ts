@@ -8,6 +8,7 @@ import { patchFiles } from './files.ts';
 import { followContexts, type Guest } from './guest.ts';
 import { patchNetwork } from './network.ts';
 import { patchProcess } from './process.ts';
+import { patchRandom } from './random.ts';
 import { startWatchdog, watchTurn } from './watchdog.ts';
 
 // Taken now, before a test's fake timers can be.
@@ -23,6 +24,7 @@ export function openSandbox(): void {
   startWatchdog();
   patchEnvironment();
   patchClock();
+  patchRandom();
   patchDeadlines();
   patchNetwork();
   patchProcess();

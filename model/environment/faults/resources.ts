@@ -9,7 +9,7 @@ import { present } from '../../objects/assert.ts';
 import { isRecord } from '../../objects/edit.ts';
 import { deepEqual } from '../../objects/equality.ts';
 import { splitPointer } from '../../objects/json-pointer.ts';
-import { builtInKinds, idOf, kindOf } from '../../objects/kinds.ts';
+import { builtInKinds, idOf, kindOf, podTemplateOf } from '../../objects/kinds.ts';
 import { memoize } from '../../objects/memo.ts';
 import { type ApiObject, isTerminating, keyOf, uidOf } from '../../objects/meta.ts';
 import { shareTable } from '../../objects/table.ts';
@@ -21,12 +21,22 @@ import { aimedAt, type Fault, objectOf } from './fault.ts';
 import { formatEdit, parseEdit, type SpecEdit, specEdits } from './spec-edits.ts';
 
 const MOST_EDITS = 40;
+export const DATA = /^(ConfigMap|Secret)$/;
+/** Any other value might be one that the controller parses. This one is also base64. */
+const NEW_KEY: SpecEdit = { path: '/data/added', value: 'data' };
 /** Nobody expects these back as they were: they hold data, or stand for work that was done once. */
 export const KEEPS_HISTORY = /^(PersistentVolumeClaim|Job|ControllerRevision|ReplicaSet|VolumeSnapshot)(\.|$)/;
 
 const inputOf = memoize((scenario: Scenario) => {
   const objects = allObjects(scenario);
-  return { ids: new Set(objects.map(idOf)), names: new Set(objects.map(({ metadata }) => metadata.name)) };
+  return {
+    ids: new Set(objects.map(idOf)),
+    names: new Set(objects.map(({ metadata }) => metadata.name)),
+    kinds: new Set(objects.map(kindOf)),
+    podSpecs: JSON.stringify(
+      objects.map((object) => (object.kind === 'Pod' ? object.spec : podTemplateOf(object)?.spec)),
+    ),
+  };
 });
 
 /** Whether the user wrote it, at the start or in a step. */
@@ -34,12 +44,20 @@ export function isInput({ config }: World, object: ApiObject): boolean {
   return inputOf(config.scenario).ids.has(idOf(object));
 }
 
-/** The input's custom resources, of the kinds that the controller reads. */
+/** Whether it is a ConfigMap or a Secret after which a copy is named, and no pod needs either. */
+function isCopied(world: World, { kind, metadata: { name } }: ApiObject): boolean {
+  const isCopy = (other: ApiObject): boolean => other.metadata.name.includes(name) && !isInput(world, other);
+  return !inputOf(world.config.scenario).podSpecs.includes(name) && listObjects(world.store, kind).some(isCopy);
+}
+
+/** The input's custom resources, of the kinds that the controller reads. If it reads none, the data that it copies. */
 function resourcesOf(world: World): ApiObject[] {
-  return [...lastingOf(world).kindsRead]
-    .filter((kind) => !builtInKinds.has(kind))
+  const read = [...lastingOf(world).kindsRead].filter((kind) => inputOf(world.config.scenario).kinds.has(kind));
+  const custom = read.filter((kind) => !builtInKinds.has(kind));
+  return (custom.length > 0 ? custom : read.filter((kind) => DATA.test(kind)))
     .flatMap((kind) => listObjects(world.store, kind))
-    .filter((object) => isInput(world, object) && !isTerminating(object) && inFocus(world, object));
+    .filter((object) => isInput(world, object) && !isTerminating(object) && inFocus(world, object))
+    .filter((object) => custom.length > 0 || isCopied(world, object));
 }
 
 /** What comes and goes within a gap of a watch leaves no event, and Kubernetes promises no controller to learn of it. */
@@ -83,13 +101,15 @@ function isValid({ store, now, config }: World, object: ApiObject, edit: SpecEdi
   const tables = new Map([...store.tables].map(([kind, table]) => [kind, shareTable(table)]));
   const server = { store: { ...store, tables, history: [] }, now, config };
   const reply = handle(server, requestFor(object, edit), (prefix) => prefix);
-  return reply.ok && !deepEqual((reply.value as ApiObject).spec, object.spec);
+  const content = (each: object): unknown => Reflect.get(each, DATA.test(kindOf(object)) ? 'data' : 'spec');
+  return reply.ok && !deepEqual(content(reply.value as ApiObject), content(object));
 }
 
 /** By a resource's id and spec. Drawing and validating them costs more than a run. */
 const knownEdits = memoize((_scenario: Scenario) => new Map<string, string[]>());
 
 function editsOf(world: World, object: ApiObject): string[] {
+  if (DATA.test(kindOf(object))) return isValid(world, object, NEW_KEY) ? [formatEdit(NEW_KEY)] : [];
   const { scenario } = world.config;
   const key = `${idOf(object)} ${JSON.stringify(object.spec)}`;
   let edits = knownEdits(scenario).get(key);
@@ -121,7 +141,8 @@ export const resourceEdit: Fault<'resource-edit'> = {
   summary: "A custom resource of the input is edited within its definition's schema and rules.",
   explanation:
     'One field of its spec is changed, removed or added, to a value near the one it has. Only kinds that your ' +
-    'controller reads are edited. A text that names another object of the input is left alone, as are `paused` and `suspend`.',
+    'controller reads are edited. A text that names another object of the input is left alone, as are `paused` and `suspend`. ' +
+    'If it reads no custom resource, a ConfigMap or a Secret that it has copied gets another key.',
   breaks: ['input-as-given', 'specs-as-given'],
   options: (world) =>
     resourcesOf(world).flatMap((object) =>
@@ -130,7 +151,9 @@ export const resourceEdit: Fault<'resource-edit'> = {
   allows(world, { kind, subject, choice = '' }) {
     const object = resourcesOf(world).find((each) => kindOf(each) === kind && keyOf(each) === subject);
     const edit = parseEdit(choice);
-    return object !== undefined && edit?.path.startsWith('/spec/') === true && isValid(world, object, edit);
+    return (
+      object !== undefined && edit !== undefined && /^\/(spec|data)\//.test(edit.path) && isValid(world, object, edit)
+    );
   },
   inject: applyEdit,
 };
@@ -141,8 +164,12 @@ export const resourceDelete: Fault<'resource-delete'> = {
   summary: 'A custom resource of the input is deleted.',
   explanation:
     '`kubectl delete` on a resource of a kind that your controller reads. Once it is gone, `reapply` may make it again ' +
-    'under the same name, with another UID.',
-  options: (world) => resourcesOf(world).map((object) => aimedAt('resource-delete', object)),
+    'under the same name, with another UID. If it reads no custom resource, a ConfigMap or a Secret that it has copied is deleted. ' +
+    'One that it asks for by name before it has listed the kind is taken for its configuration, and spared.',
+  options: (world) =>
+    resourcesOf(world)
+      .filter((object) => !lastingOf(world).knownByName.has(idOf(object)))
+      .map((object) => aimedAt('resource-delete', object)),
   inject: remove,
 };
 

@@ -28,8 +28,8 @@ test('a pattern gives values that match it', () => {
   expect(parseEdit(edit!)!.value).toMatch(/^[a-c]-[0-9]$/);
 });
 
-test('a reference and a pause are left alone', () => {
-  expect(edits({}, { secret: 'tls-secret', paused: false })).toEqual([]);
+test('a reference, a type and a pause are left alone', () => {
+  expect(edits({}, { secret: 'tls-secret', ref: { kind: 'Secret' }, paused: false })).toEqual([]);
 });
 
 test('an edit shrinks', () => {

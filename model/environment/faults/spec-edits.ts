@@ -11,6 +11,8 @@ export type SpecEdit = Readonly<{ path: string; value?: unknown }>;
 
 /** To pause is to ask that the children do not follow the spec. */
 const PAUSES = /^(paused?|suspend(ed)?)$/;
+/** These name a type, and the next name is that of none. */
+const TYPE_NAMES = /\/(apiVersion|apiGroup|kind)$/;
 const DEEPEST_NEW_FIELD = 3;
 const SAMPLES = 2;
 const SEED = 1;
@@ -125,7 +127,7 @@ export function specEdits(schema: Schema, spec: unknown, names: ReadonlySet<stri
       return visit(own.items ?? {}, value[0], `${path}/0`, depth + 1);
     }
     if (!isRecord(value)) {
-      if (typeof value === 'string' && !own.enum && names.has(value)) return;
+      if (!own.enum && ((typeof value === 'string' && names.has(value)) || TYPE_NAMES.test(path))) return;
       const isNew = value === undefined;
       for (const next of isNew && depth > DEEPEST_NEW_FIELD ? [] : candidates(own, value))
         if (!deepEqual(next, value)) (isNew ? additions : changes).push({ path, value: next });
