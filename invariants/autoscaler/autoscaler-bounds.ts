@@ -1,3 +1,4 @@
+import { KEDA } from '../../model/addons/keda.ts';
 import { getObject, listObjects } from '../../model/apiserver/store.ts';
 import type { FactOf } from '../../model/client/facts.ts';
 import { AUTOSCALER_CONTROLLER } from '../../model/controllers/autoscaler/autoscaler.ts';
@@ -53,6 +54,10 @@ function blame(world: World, actor: string, id: string): Blame {
   const [first] = world.facts;
   const line = world.config.scenario.operations[world.operationsBegun - 1];
   if (actor === USER && line?.verb === 'helm' && first?.type !== 'fault') return blameHelm(world.applied.get(id));
+  if (actor === KEDA) {
+    const remedy = 'Remove the HorizontalPodAutoscaler: KEDA makes one of its own for a ScaledObject.';
+    return { cause: 'scaled', when: `${KEDA} scaled it`, remedy };
+  }
   const verb = first?.type === 'operation' ? first.operation.verb : first?.type === 'fault' ? 'apply' : undefined;
   if (actor !== USER || (verb !== 'apply' && verb !== 'replace')) {
     const remedy = "Change the autoscaler's minReplicas and maxReplicas instead: it undoes this within one period.";

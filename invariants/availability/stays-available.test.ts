@@ -179,3 +179,18 @@ test('an upgrade that renames a workload is told as that', async () => {
   });
   expect([cause, remedy]).toEqual(['workload-deleted', expect.stringContaining('The steps delete Deployment web')]);
 });
+
+test('a shutdown is judged as the loss of its node', async () => {
+  const [finding] = await survive('steps', [web(1)], { steps: ['settle', 'shutdown node-1'], nodes: 1, runs: 1 });
+  expect(finding).toMatchObject({ cause: 'single-replica', message: expect.stringContaining('was shut down') });
+});
+
+test('a pod is not told to tolerate a node that is down', async () => {
+  const options = {
+    steps: ['settle', 'poweroff node-1', 'wait 2m', 'delete pod -l app=web --force'],
+    nodes: 1,
+    runs: 1,
+  };
+  const [finding] = await findings([web(1)], { ...options, properties: ['replicas-converge'], faults: ['none'] });
+  expect(finding.remedy).toMatch(/^A node that it needs is down/);
+});

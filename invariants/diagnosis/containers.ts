@@ -137,8 +137,11 @@ function faultOf(
   if (cause === 'livenessProbe' || cause === 'startupProbe') return killedByProbe(pod, behaviour, cause);
   const remedy = annotated(pod, behaviour);
   if (!behaviour.becomesReady) return { cause: 'never-ready', predicate: 'runs but never becomes ready', remedy };
-  if (behaviour.role === 'init' && behaviour.duration === Infinity)
-    return { cause: 'init-never-ends', predicate: `never gets past its ${name}`, remedy, site };
+  if (behaviour.role === 'init' && behaviour.duration === Infinity) {
+    const asSidecar = `If ${spec.name} is meant to run on, make it a sidecar with restartPolicy: Always.`;
+    const both = remedy ? `${remedy} ${asSidecar}` : asSidecar;
+    return { cause: 'init-never-ends', predicate: `never gets past its ${name}`, remedy: both, site };
+  }
   if (container.restarts <= 1 && !waiting) return probesUnknownPort(pod, behaviour);
   const which = behavioursOf(pod).length > 1 ? `, in its ${name}` : '';
   return { cause: 'crash-looping', predicate: `keeps exiting and being restarted${which}`, remedy, site };

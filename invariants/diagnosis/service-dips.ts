@@ -55,13 +55,17 @@ const NOUNS: Readonly<Record<Hazard, string>> = {
   steps: 'these steps',
 };
 
+const wentWithNode = (cause: StopCause | undefined): boolean => cause === 'power-off' || cause === 'shutdown';
+
 function whatHappened(event: EndpointLoss, hazard: Hazard): string {
   if (event.type === 'service-changed') return 'its selector or its ports changed';
   const name = describeId(idOf(event.pod));
-  if (event.type === 'stopped')
+  if (event.type === 'stopped') {
+    if (event.cause === 'shutdown') return `the node of ${name} was shut down`;
     return event.cause === 'power-off'
       ? `${hazard === 'zone-loss' ? 'the zone' : 'the node'} of ${name} lost power`
       : `${name} stopped serving`;
+  }
   const { by, actor } = event;
   if (by === undefined) return `the labels of ${name} changed`;
   if (by === EVICTION) return `${isKubectl(actor) ? 'a drain' : actor} evicted ${name}`;
@@ -131,7 +135,7 @@ function adviceOn(world: World, workload: ApiObject, dip: Dip): Advice {
       remedy: "Let the Service's selector and ports match the pods of both versions until the rollout is over.",
       site: inSpecOf(service, 'selector'),
     };
-  if (event.type === 'stopped' && event.cause === 'power-off') return spreadAdvice(world, workload, dip, event.pod);
+  if (event.type === 'stopped' && wentWithNode(event.cause)) return spreadAdvice(world, workload, dip, event.pod);
   const live = getObject(world.store, kindOf(workload), keyOf(workload));
   if (workload.kind !== 'Pod' && (!live || isTerminating(live)))
     return {
@@ -154,7 +158,7 @@ function adviceOn(world: World, workload: ApiObject, dip: Dip): Advice {
 /** Whether more replicas are the only cure. A Deployment can roll out a single one, by starting the next one first. */
 function isForLackOfSpare(workload: ApiObject, { baseline, event }: Dip): boolean {
   if (baseline.backends.length > baseline.minimum || event.type === 'service-changed') return false;
-  if (event.type === 'stopped') return event.cause === 'power-off';
+  if (event.type === 'stopped') return wentWithNode(event.cause);
   return event.by === EVICTION || (workload.kind === 'StatefulSet' && event.by !== undefined);
 }
 

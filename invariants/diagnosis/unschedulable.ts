@@ -47,10 +47,18 @@ function lackOfRoom(pod: Pod, { rejected }: Diagnosis): string {
   return 'Request less, or add room: no node that is open to the pod has all that it needs.';
 }
 
+/** A pod that tolerated the taint of a node's condition would be bound there, and not run. */
+function lackOfToleration({ spec }: Pod, { rejected }: Diagnosis): string {
+  const taints = [...rejected.keys()].flatMap(({ node }) => blockingTaint(node?.spec?.taints, spec.tolerations) ?? []);
+  return taints.some(({ key }) => /^node\.kubernetes\.io\/(not-ready|unreachable|\w+-pressure)$/.test(key))
+    ? 'A node that it needs is down or under pressure. Keep one in service, or add one.'
+    : 'Tolerate the taint, or add a node without it.';
+}
+
 const ADVICE: Readonly<Record<string, { cause: string; remedy: string | Remedy }>> = {
   NodeUnschedulable: { cause: 'cordoned', remedy: 'Uncordon a node, or add one.' },
   NodeName: { cause: 'node-name', remedy: 'Set nodeName to a node that exists, or remove it.' },
-  TaintToleration: { cause: 'taints', remedy: 'Tolerate the taint, or add a node without it.' },
+  TaintToleration: { cause: 'taints', remedy: lackOfToleration },
   NodeAffinity: { cause: 'node-affinity', remedy: 'Label a node to match, or loosen the nodeSelector or affinity.' },
   NodePorts: { cause: 'host-ports', remedy: 'A hostPort allows one pod per node: remove it, or leave a node free.' },
   NodeResourcesFit: { cause: 'resources', remedy: lackOfRoom },

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { kubeweave, ONE_CALM_RUN, scratch } from '../../cli/testing.ts';
 import { budget, web } from '../../invariants/availability/testing.ts';
+import { holdsWorkloads } from '../../model/environment/size.ts';
+import { node } from '../../model/testing.ts';
 import { load, ofKind, said } from '../testing.ts';
 
 const withContainer = (more) => web(1, {}, { containers: [{ name: 'main', image: 'app:1', ...more }] });
@@ -67,4 +69,27 @@ test('an unknown field that is like no other is not offered as the cause of an e
     spec: { backend: {} },
   };
   expect(() => load([ingress])).toThrow(/needs rules or a defaultBackend$/);
+});
+
+const never = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'app:1' }] };
+const batch = (kind, spec) => ({ apiVersion: 'batch/v1', kind, metadata: { name: 'report' }, spec });
+const cronJob = (schedule) => batch('CronJob', { schedule, jobTemplate: { spec: { template: { spec: never } } } });
+const { replicas: _replicas, ...daemonSpec } = web(1, {}, { nodeSelector: { role: 'edge' } }).spec;
+const daemonSet = { ...web(1), kind: 'DaemonSet', spec: daemonSpec };
+
+test.each([
+  ['no replicas', [web(0)], false],
+  ['a paused Deployment', [web(2, { paused: true })], false],
+  ['a suspended Job', [batch('Job', { suspend: true, template: { spec: never } })], false],
+  ['a schedule of 30 February', [cronJob('0 0 30 2 *')], false],
+  ['a schedule of 29 February', [cronJob('0 0 29 2 *')], true],
+  ['a DaemonSet for no node', [daemonSet, node('n1')], false],
+  ['a DaemonSet on nodes that are made for it', [daemonSet], true],
+  ['no replicas beside a CronJob', [web(0), cronJob('@daily')], true],
+])('whether there is something to check with %s', (_name, objects, expected) => {
+  expect(holdsWorkloads(load(objects).scenario)).toBe(expected);
+});
+
+test('a step may scale a workload up from zero', () => {
+  expect(holdsWorkloads(load([web(0)], { steps: [{ do: 'scale deploy/web --replicas=1' }] }).scenario)).toBe(true);
 });

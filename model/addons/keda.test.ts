@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { search } from '../../catalogue/testing.ts';
+import { findings } from '../../invariants/availability/testing.ts';
 import { loadScenario } from '../../manifests/load.ts';
 import { MINUTE } from '../objects/time.ts';
 import { all, request, wait, workload } from '../testing.ts';
@@ -57,4 +58,12 @@ test("a chart's empty triggers get a warning, and are no null for an apply to be
   const { scenario, notices } = loadScenario([path]);
   expect(notices).toContainEqual(expect.objectContaining({ message: expect.stringContaining('has no trigger') }));
   expect(scenario.objects).toEqual(load([scaledObject({ triggers: undefined })]).objects);
+});
+
+test('a second autoscaler that KEDA overrules is the one to remove', async () => {
+  const spec = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' }, maxReplicas: 2 };
+  const own = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { name: 'own' }, spec };
+  const options = { properties: ['autoscaler-bounds'], faults: ['none'], runs: 1 };
+  const [finding] = await findings([web({ replicas: 1 }), own, scaledObject({ minReplicaCount: 3 })], options);
+  expect(finding.remedy).toMatch(/^Remove the HorizontalPodAutoscaler/);
 });

@@ -5,6 +5,7 @@ import { idOf, isKind, podTemplateOf } from '../objects/kinds.ts';
 import { memoize } from '../objects/memo.ts';
 import { type ApiObject, controllerOf, findCondition } from '../objects/meta.ts';
 import { HOSTNAME_LABEL, type Node } from '../objects/node.ts';
+import { makesNoPods } from './idle.ts';
 import { waitsForOutsider } from './outsiders.ts';
 import { allObjects, type Scenario } from './scenario.ts';
 
@@ -42,8 +43,11 @@ export function clusterSize({ tables }: Store): number {
 /** Whether anything in it can ever be or make a pod that runs. A step may give a pod what it waits for. */
 export function holdsWorkloads(scenario: Scenario): boolean {
   if (scenario.controller !== undefined) return true;
-  const templates = allObjects(scenario).flatMap((object) => podTemplateOf(object) ?? []);
-  return templates.some((template) => scenario.operations.length > 0 || !waitsForOutsider(template));
+  return allObjects(scenario).some((object) => {
+    const template = podTemplateOf(object);
+    if (!template) return false;
+    return scenario.operations.length > 0 || (!waitsForOutsider(template) && !makesNoPods(object, scenario.objects));
+  });
 }
 
 export function nodesOf({ objects }: Scenario): ApiObject[] {
