@@ -33,7 +33,9 @@ export const WHY_INCONCLUSIVE: Readonly<Record<Inconclusive, string>> = {
   'nothing-judged': 'No property had anything to judge. Allow more faults, or check other properties.',
   unexercised: 'A property that was asked for by name never had anything to judge. It is listed as unexercised.',
   'controller-idle': 'The controller never reached the model: it sent no request, and reconciled nothing.',
-  'nothing-to-check': 'The input holds nothing that makes pods which can run here, so there is nothing to check.',
+  'nothing-to-check':
+    'The input holds nothing that makes pods which can run here, so there is nothing to check. A workload makes none ' +
+    'while it is scaled to zero, paused or suspended, or if it is a DaemonSet for no node.',
   unmodelled: 'No violation was found, but with --strict the unmodelled parts that could change behaviour count.',
 };
 

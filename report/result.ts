@@ -1,7 +1,7 @@
 import type { Trace } from '../traces/trace.ts';
 import type { Availability } from './availability.ts';
 
-/** report/check-report.ts words each. */
+/** Why a check has no verdict. report/check-report.ts has a sentence for each. */
 export type Inconclusive =
   | 'time-cap'
   | 'state-cap'

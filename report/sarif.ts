@@ -189,7 +189,7 @@ export function checkSarif(report: CheckReport, stories: readonly Story[], optio
 }
 
 export function errorsSarif(errors: readonly InputError[], options: SarifOptions): object {
-  // A flag is no file.
+  // An error in a flag has a place such as `--do`, which SARIF would take for a file.
   const results = errors.map(({ reason, message, place }): Result => {
     const where = place?.file.startsWith('--') ? undefined : place;
     const identity = `${where?.file} ${reason}`;

@@ -37,7 +37,7 @@ function accountText({ node, unit, scheduler, store, allocatable, onlyScheduler,
   const counted = `${node}: scheduler ${scheduler}/${allocatable} ${unit}`;
   if (store !== scheduler) return printable(`${counted}, store ${store}/${allocatable}`);
   if (onlyScheduler.length === 0 || onlyStore.length === 0) return printable(counted);
-  // Equal sums of different pods.
+  // The sums agree but count different pods, so name a pod of each.
   return printable(`${counted} (${series(onlyScheduler, 1)}), store ${store}/${allocatable} (${series(onlyStore, 1)})`);
 }
 

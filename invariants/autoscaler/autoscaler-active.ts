@@ -15,7 +15,7 @@ import { describeId, shortKey } from '../wording.ts';
 /** What stopped each autoscaler at its last look, by key. */
 type Obstacles = Map<string, Obstacle>;
 
-/** Follows "because". */
+/** A clause, which the message puts after "because". */
 export function describeObstacle(obstacle: Obstacle): string {
   switch (obstacle.cause) {
     case 'ambiguous':

@@ -15,7 +15,7 @@ import type { Diagnosis } from '../workloads/rules.ts';
 
 type Reference = Readonly<{ kind: string; name: string; path: Path }>;
 
-/** With paths from the pod's spec. */
+/** The objects that a pod names. Their paths start at its spec. */
 function referencesIn(spec: PodSpec): Reference[] {
   const inContainers = (['initContainers', 'containers'] as const).flatMap((field) =>
     (spec[field] ?? []).flatMap((container, index) =>

@@ -135,7 +135,7 @@ export function siteOfVolume(cluster: StoreView, pod: Pod): Site {
   return (unbound && whyUnbound(cluster, unbound).site) ?? volumesSite(pod);
 }
 
-/** For a pod that has a node. */
+/** Why a pod that is bound to a node lacks its volumes. */
 export function whyNoVolumes(cluster: StoreView, pod: Pod): Diagnosis | undefined {
   const waits = pod.status?.containerStatuses?.some(({ state }) => state?.waiting?.reason === 'ContainerCreating');
   const claims = claimsOf(cluster, pod);

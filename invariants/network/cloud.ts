@@ -18,7 +18,7 @@ import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { brings } from '../workloads/survey.ts';
 
-/** Each holds Services' keys. */
+/** Sets of Services, by key. */
 interface State {
   /** It was deleted, or stopped being a load balancer. */
   readonly retired: Set<string>;

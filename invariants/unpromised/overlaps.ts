@@ -17,9 +17,9 @@ interface Exclusion<K extends keyof Kinds> {
   readonly kind: K;
   /** How many rivals a starting pod may find running; nothing if the workload sets no such limit. */
   allowed(workload: Kinds[K]): number | undefined;
-  /** Among the workload's pods. */
+  /** Whether two of the workload's pods count against that limit together. */
   areRivals(a: Pod, b: Pod): boolean;
-  /** Follows "although". */
+  /** The limit as a clause, which the message puts after "although". */
   readonly despite: string;
 }
 

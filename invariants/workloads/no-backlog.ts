@@ -16,7 +16,7 @@ import { inSpec } from '../site.ts';
 import { describeId, plural } from '../wording.ts';
 import { brings } from './survey.ts';
 
-/** While a pod held room on a node. */
+/** The time for which a pod held room on a node. */
 interface Interval {
   readonly from: number;
   to: number;

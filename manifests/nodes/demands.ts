@@ -149,7 +149,7 @@ export function demandsOf(versions: readonly ApiObject[], others: readonly ApiOb
   const siblings = new Map<string, number>();
   const counted = versions.flatMap((object) => {
     const owner = controllerOf(object);
-    // Its controller stands for it.
+    // An owned object's demand is counted with its owner's.
     if ((owner && uids.has(owner.uid)) || (isKind(object, 'Pod') && isTerminal(object))) return [];
     const family = object.kind === 'Pod' ? owner?.uid : undefined;
     const known = family !== undefined && siblings.has(family);

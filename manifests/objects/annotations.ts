@@ -16,7 +16,7 @@ const REPLICATED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'Statef
 
 interface Rule {
   readonly on: 'a pod or a pod template' | 'a workload' | 'a workload with replicas' | 'any object';
-  /** Other kinds that it bears on. */
+  /** Other kinds on which the annotation has an effect. */
   readonly also?: readonly string[];
   problem(value: string): string | undefined;
 }

@@ -13,7 +13,7 @@ import {
 
 export interface MissingStorage {
   readonly what: string;
-  /** Follows "assumed to exist". */
+  /** The end of the notice, after "assumed to exist". */
   readonly detail: string;
   readonly user: ApiObject;
   readonly kind: string;

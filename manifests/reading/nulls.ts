@@ -7,7 +7,7 @@ export function noteNull(record: object, name: string): void {
   dropped.set(record, [...(dropped.get(record) ?? []), name]);
 }
 
-/** For a copy of `original`. */
+/** Lets a copy remember which null fields were dropped from `original`. */
 export function withNullsOf<T extends object>(original: object, copy: T): T {
   for (const name of dropped.get(original) ?? []) noteNull(copy, name);
   return copy;

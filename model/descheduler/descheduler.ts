@@ -36,7 +36,7 @@ export const deschedulerDescription = {
 };
 
 export interface DeschedulerMemory {
-  /** Intervals count from here. */
+  /** When the last pass began. The next comes a whole number of intervals later. */
   passedAt: number;
   /** What last evicted a pod of each controller, by the controller's UID. */
   readonly evictedBy: Map<string | undefined, Readonly<{ plugin: Plugin; evictor: EvictorArgs }>>;

@@ -7,7 +7,7 @@ import { schedulerPolicies } from '../scheduler/scheduler.ts';
 import { electionPolicies } from './election/elector.ts';
 import { storageDriverPolicies } from '../controllers/volume/driver.ts';
 
-/** Kubernetes 1.34. */
+/** How Kubernetes 1.34 behaves. Other releases and planted bugs replace members. */
 export const stockPolicies = {
   apiServer: apiServerPolicies,
   informer: informerPolicies,

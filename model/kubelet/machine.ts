@@ -10,7 +10,7 @@ export type Exit = Readonly<{ code: number; cause: StopCause; startedAt: number;
 export type RuntimeContainer = Readonly<{
   /** As it was when the container started. */
   spec: Container;
-  /** That of its sandbox. */
+  /** The attempt number of the sandbox in which it started. */
   attempt: number;
   startedAt: number;
   restarts: number;

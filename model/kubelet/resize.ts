@@ -28,7 +28,7 @@ export function restartsToResize({ resources, resizePolicy }: Container, running
   return !!resizePolicy && resizedResources(resources, running.resources).some(restarts);
 }
 
-/** Room has come free. */
+/** Tries the deferred resizes again, after room has come free. */
 export function retryDeferred(kubelet: Kubelet): void {
   for (const [key, { resize }] of kubelet.memory.workers) if (resize?.reason === 'Deferred') kubelet.enqueue(key);
 }

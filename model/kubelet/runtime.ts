@@ -10,7 +10,7 @@ import { statesUsage } from '../objects/usage.ts';
 import type { StopCause } from './facts.ts';
 import { type Exit, isRunning, type Machine, type RuntimeContainer, type Sandbox, sandboxId } from './machine.ts';
 
-/** A machine, at one step. */
+/** What a call to the container runtime needs: the machine, the time, and a place for facts. */
 export interface Runtime {
   readonly machine: Machine;
   readonly now: number;
@@ -19,7 +19,7 @@ export interface Runtime {
 
 const sandboxOf = ({ sandboxes }: Machine, id: string): Sandbox => present(sandboxes.get(id), 'a sandbox');
 
-/** Does nothing if the pod has one. */
+/** A pod that has a sandbox keeps it. */
 export function createSandbox(machine: Machine, pod: Pod): Sandbox {
   const id = sandboxId(pod);
   const known = machine.sandboxes.get(id);

@@ -17,7 +17,7 @@ export const SLOW_STOP = 'whole-grace';
 
 /** A container gets this long after SIGTERM, however little is left of the grace period. */
 const MINIMUM_GRACE = 2 * SECOND;
-/** What an eviction grants. */
+/** The grace period of a hard eviction. */
 export const IMMEDIATE = SECOND;
 
 export function gracePeriodOf({ spec }: Pod): number {

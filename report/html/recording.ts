@@ -3,7 +3,7 @@ import { deepEqual } from '../../model/objects/equality.ts';
 
 export type OpenTrack<T> = [step: number, value: T][];
 
-/** Returns whether the value is news. */
+/** Records the value at this step. Returns whether it differs from the last. */
 export function note<T>(track: OpenTrack<T>, step: number, value: T): boolean {
   const last = track.at(-1);
   if (last && deepEqual(last[1], value)) return false;

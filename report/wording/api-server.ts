@@ -19,7 +19,7 @@ function aboutRequest(request: Request): string[] {
   return [idOfRequest(request) ?? [], owners.map(({ kind, name }) => `${kind}/${makeKey(namespace, name)}`)].flat();
 }
 
-/** Follows "tries to". */
+/** The request as a verb phrase, which the story puts after "tries to". */
 function attempt(request: Request): string {
   const id = idOfRequest(request);
   if (id === undefined) return `list ${request.kind} objects`;

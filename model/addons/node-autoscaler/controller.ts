@@ -184,7 +184,7 @@ function* shrink(sync: Sync<Memory>, provider: Provider): Reconcile {
   if (!isGone(reply)) orRetry(reply);
 }
 
-/** The cloud's part. */
+/** Does what the cloud would: stops the deleted machines, and starts those that are due. */
 function runMachines(world: World, { coming, deleted }: Memory): void {
   for (const name of deleted.splice(0)) powerOff(world, name);
   for (const [name, { node, at }] of coming) {

@@ -15,7 +15,7 @@ export const serverSideSetting: Setting<boolean> = {
 };
 
 export interface HelmFlags {
-  /** By default, as the setting says. */
+  /** Whether to apply on the server. If absent, the `server-side` setting decides. */
   readonly serverSide?: boolean;
   readonly forceConflicts?: boolean;
   readonly wait?: boolean;
@@ -49,7 +49,7 @@ export type HelmInvocation = Readonly<{
 }>;
 
 export interface Revision {
-  /** With the hooks. */
+  /** All that the chart rendered, hooks included. */
   readonly objects: readonly ApiObject[];
   /** Whether its command succeeded. */
   deployed: boolean;

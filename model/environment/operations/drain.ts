@@ -31,7 +31,7 @@ declare module '../../client/facts.ts' {
 }
 
 export interface PendingPod {
-  /** As it was listed. */
+  /** The pod as kubectl listed it when the drain began. */
   readonly pod: Pod;
   triedAt: number | undefined;
   evicted: boolean;

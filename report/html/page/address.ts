@@ -3,7 +3,7 @@
 export interface Spot {
   /** On a check's page: which finding, from 1. Absent for the overview. */
   readonly finding?: number;
-  /** Absent for the failure. */
+  /** Absent in a link to the failing step. */
   readonly step?: number;
 }
 
@@ -49,7 +49,7 @@ export function noteMove(spot: Spot, move: Move): void {
   else write();
 }
 
-/** Writes where a sweep has ended. */
+/** Puts the last step of a quick series of moves into the address, without waiting for the pause. */
 export function endSweep(): void {
   pending?.write();
 }
