@@ -5,12 +5,12 @@ import { describeError } from './errors.ts';
 
 const REPLAYS = 3;
 
-/** A process of its own has random numbers and threads that no schedule fixes, so its story says how surely it fails. */
-async function withReplays(first: Story, trace: Trace, launcher: Launcher): Promise<Story> {
+/** A process of its own has threads and random numbers that no schedule fixes, so its story says how surely it fails. */
+async function withReplays(first: Story | undefined, trace: Trace, launcher: Launcher): Promise<Story> {
   const told = [first];
-  while (told.length < REPLAYS) told.push(await tellStory(trace, { launcher }).catch(() => untoldStory(trace)));
-  const failed = told.filter(({ verdict }) => verdict === 'reproduced');
-  const [story = first] = failed;
+  while (told.length < REPLAYS) told.push(await tellStory(trace, { launcher }).catch(() => undefined));
+  const failed = told.filter((each) => each?.verdict === 'reproduced');
+  const [story = first ?? untoldStory(trace)] = failed;
   const again = `It failed again in ${failed.length} of ${REPLAYS} replays.`;
   return { ...story, shrinking: story.shrinking ? `${story.shrinking} ${again}` : again };
 }
@@ -23,14 +23,14 @@ export async function tellStories(
 ): Promise<Story[]> {
   const stories: Story[] = [];
   for (const trace of traces) {
-    const story = await tellStory(trace, { launcher }).catch((error: unknown) => {
-      warn(`the steps to ${trace.finding.property} cannot be told: ${describeError(error)}`);
-      return untoldStory(trace);
-    });
+    const told = await tellStory(trace, { launcher }).catch(
+      (error: unknown) => void warn(`the steps to ${trace.finding.property} cannot be told: ${describeError(error)}`),
+    );
     if (trace.scenario.command !== undefined) {
-      stories.push(await withReplays(story, trace, launcher));
+      stories.push(await withReplays(told, trace, launcher));
       continue;
     }
+    const story = told ?? untoldStory(trace);
     if (
       story.verdict !== 'reproduced' &&
       (trace.scenario.controller ?? trace.scenario.ownProperties ?? trace.scenario.ownWebhooks)

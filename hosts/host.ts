@@ -94,6 +94,8 @@ export interface HostedProcess {
   /** Those on which it listens. */
   readonly ports: readonly Port[];
   readonly reconciler?: Reconciler;
+  /** Whether its watches do without the server's timers, which would cost more than all else while it is idle. */
+  readonly sparesBookmarks?: boolean;
   /** Runs the program from its beginning. Like all that reaches the process, it is called inside `deliver`. */
   start(): void;
   /** Sends a request to one of its ports. `answered` is not called if it never answers. */

@@ -1,72 +1,85 @@
-// --command with a program in Go, and with upstream's own controller manager.
-import { execFileSync } from 'node:child_process';
+// --command with programs in Go and Python, and with upstream's own controller manager. `npm run bench:binaries` goes further.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildGo, MISTAKES, OPERATOR, PATH, SITES, UPSTREAM, withUpstream } from '../bench/subjects.ts';
 import { scratch } from '../cli/testing.ts';
-import { findBinary } from '../conformance/control-plane-binaries.ts';
 import { scaled } from '../conformance/testing.ts';
-import { DEFAULT_RELEASE } from '../model/releases/index.ts';
 import { start } from './testing.ts';
 
-const PATH = [process.env.KUBEWEAVE_BIN, process.env.PATH].filter(Boolean).join(delimiter);
 const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
-const operator = join(folder, 'operator');
+let operator: string;
 
-beforeAll(() => {
-  execFileSync('go', ['build', '-o', operator, 'catalogue/operators/go/main.go'], {
-    env: { ...process.env, PATH, CGO_ENABLED: '0' },
-  });
-}, 600_000);
+beforeAll(() => void (operator = buildGo(OPERATOR, folder)), 600_000);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const check = (input, command, ...flags) =>
-  start(['check', input, '--command', command, '--out', scratch().out, ...flags]).done;
-const SITES = 'catalogue/operators/go/sites.yaml';
+const run = (...argv: string[]) => start(argv, { env: { PATH } }).done;
+const check = (...argv: string[]) => run('check', ...argv, '--out', scratch().out);
 
-test.each([
-  ['intermediate-state', 'children-match-spec,same-end-state'],
-  ['stale-state', 'live-owner-keeps-children'],
-  ['unobserved-state', 'nothing-outlives-owner,same-end-state'],
-])('%s is found, fails again on replay, and is gone when mended', async (mistake, properties) => {
+async function jsonOf(...argv: string[]) {
+  const { stdout, stderr } = await run(...argv, '--format', 'json');
+  expect(stdout, stderr).not.toBe('');
+  return JSON.parse(stdout);
+}
+
+const SOUND = { violations: [], undecided: 0 };
+const checked = (runs: number, ...argv: string[]) =>
+  jsonOf('check', ...argv, '--runs', String(scaled(runs)), '--out', scratch().out);
+
+test.each(Object.entries(MISTAKES))('%s is found, replays, and is gone when mended', async (mistake, properties) => {
   const command = `${operator} --mistake ${mistake}`;
-  const { status, stdout, stderr } = await check(SITES, command, '--property', properties, '--fail-fast');
+  const flags = ['--property', properties.join(), '--fail-fast', '--workers', '1'];
+  const { status, stdout, stderr } = await check(SITES, '--command', command, ...flags);
   expect([status, stdout], stderr).toEqual([1, expect.stringMatching(/failed again in [23] of 3 replays/)]);
   const [, trace] = /kubeweave replay (\S+) --command/.exec(stdout)!;
-  expect((await start(['replay', trace]).done).stderr).toContain('if you trust it: --command');
-  expect((await start(['replay', trace, '--command', command]).done).status).toBe(1);
-  expect((await start(['replay', trace, '--command', operator]).done).status).toBe(0);
+  expect((await run('replay', trace)).stderr).toContain('if you trust it: --command');
+  expect((await run('replay', trace, '--command', command)).status).toBe(1);
+  // A trace may hold a request that only the mistake sends.
+  expect((await run('replay', trace, '--command', operator)).stdout).toMatch(/does not happen again|no longer applies/);
 });
 
 test('the mended operator passes, also with workers', async () => {
-  const { stdout, stderr } = await check(
-    SITES,
-    operator,
-    '--runs',
-    String(scaled(60)),
-    '--workers',
-    '2',
-    '--format',
-    'json',
-  );
-  expect(JSON.parse(stdout || '{}'), stderr).toMatchObject({ violations: [], undecided: 0 });
+  expect(await checked(40, SITES, '--command', operator, '--workers', '2')).toMatchObject(SOUND);
 });
 
-test("upstream's ReplicaSet controller takes the place of the model's", async () => {
-  const manager = await findBinary('kube-controller-manager', DEFAULT_RELEASE);
-  const command = `'${manager}' --kubeconfig={kubeconfig} --controllers=replicaset-controller --secure-port=0 --flex-volume-plugin-dir=${folder}`;
-  // A rollout leaves another ReplicaSet, and same-end-state would blame that on whoever writes its status.
-  const flags = [
-    '--set',
-    'controllers=*,-replicaset',
-    '--skip',
-    'same-end-state',
-    '--runs',
-    String(scaled(10)),
-    '--format',
-    'json',
-  ];
-  const { stdout, stderr } = await check('examples/web.yaml', command, ...flags);
-  expect(JSON.parse(stdout || '{}'), stderr).toMatchObject({ violations: [], undecided: 0 });
+test('shards merge into one result', async () => {
+  const logs: string[] = [];
+  for (const shard of ['1/2', '2/2']) {
+    const { stdout } = await run('check', SITES, '--command', operator, '--runs', '6', '--shard', shard);
+    logs.push(scratch().file('shard.log', stdout));
+  }
+  expect(await jsonOf('merge', ...logs, '--command', operator)).toMatchObject({ ...SOUND, runs: 6 });
+});
+
+test("Go's random numbers follow the run", async () => {
+  const command = buildGo('hosts/testdata/chance.go', folder);
+  const drawn = async () => {
+    const { items } = await jsonOf('simulate', 'examples/operator/crd.yaml', '--command', command);
+    return items.find(({ metadata }) => metadata.name === 'drawn').data;
+  };
+  const data = await drawn();
+  expect(data.first).not.toBe(data.second);
+  expect(await drawn()).toEqual(data);
+});
+
+test("Python's client works, and a threading.Timer follows the model's clock", async () => {
+  // The quota refuses the first write, and the next comes 30 s later.
+  const input = scratch().file(
+    'sites.yaml',
+    `{ apiVersion: v1, kind: ResourceQuota, metadata: { name: none }, spec: { hard: { configmaps: '0' } } }\n---\n` +
+      '{ apiVersion: example.com/v1, kind: Website, metadata: { name: shop }, spec: { page: Shop } }',
+  );
+  const steps = ['wait 10s', 'delete quota none', 'wait 1m'].flatMap((line) => ['--do', line]);
+  const command = 'python catalogue/operators/python/main.py';
+  const { items } = await jsonOf('simulate', 'examples/operator/crd.yaml', input, '--command', command, ...steps);
+  const [site, page] = ['Website', 'ConfigMap'].map((kind) =>
+    items.find((each) => each.kind === kind && each.metadata.name === 'shop'),
+  );
+  expect(page.data).toEqual({ page: 'Shop' });
+  expect(Date.parse(page.metadata.creationTimestamp) - Date.parse(site.metadata.creationTimestamp)).toBe(30_000);
+});
+
+test.each(Object.keys(UPSTREAM))("upstream's %s controller takes the place of the model's", async (name) => {
+  expect(await checked(2, ...(await withUpstream(name, folder)), '--workers', '1')).toMatchObject(SOUND);
 });

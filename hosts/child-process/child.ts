@@ -124,6 +124,12 @@ export class Child {
       if (isParked && this.activity === before) return;
       if (performance.now() > deadline) throw this.refusal(this.whyNotParked());
     }
+    // That would be taken for its crash.
+    const clash = this.network.isIsolated ? undefined : this.output.find(/address already in use/i);
+    if (clash !== undefined)
+      throw this.refusal(
+        `without a network namespace, the controller's processes cannot all have one port. Switch it off: ${clash}`,
+      );
   }
 
   kill(): void {

@@ -16,7 +16,7 @@ import { LockstepProcess } from './process.ts';
 
 const HANG_AFTER = 30 * SECOND;
 /** An interpreter takes ten times as long to start, and a replay is short. */
-const STEP_COST = { go: 6, other: 24 };
+const STEP_COST = { go: 6, other: 20 };
 const PLACE = { file: '--command' };
 const IN_A_CONTAINER = 'Run the check in a container of node:22 for linux/amd64';
 

@@ -20,6 +20,7 @@ export interface Network {
   readonly port: number;
   /** The words before a command that make it run there, as a child of the process that is started, and die with this one. */
   readonly prefix: readonly string[];
+  readonly isIsolated: boolean;
   /** The folder that a child sees as /run, if any. */
   readonly run: string | undefined;
   visitor: Visitor | undefined;
@@ -39,9 +40,12 @@ const SOCKET_MAKER = `process.on('disconnect', () => process.exit()).on('message
   made.on('error', (error) => process.send(error.message));
 })`;
 
+/** SIOCSIFFLAGS, for where `ip` is missing. Debian and Ubuntu always have Perl. */
+const LOOPBACK_UP = 'socket(S, 2, 2, 0); ioctl(S, 0x8914, $flags = pack("a16sx22", "lo", 1)) or exit 1';
+
 /** A new /run holds the service account, and hides a real one, as well as the sockets of the machine's daemons. */
 const SET_UP = `PATH=$PATH:/usr/sbin:/sbin
-ip link set lo up || exit
+ip link set lo up || perl -e '${LOOPBACK_UP}' || exit
 [ -z "$2" ] || mount -n --bind "$2" /run || exit
 mount -n --bind "$1/resolv.conf" /etc/resolv.conf
 exec "$3" -e "$4"`;
@@ -114,6 +118,7 @@ async function isolated(files: Files): Promise<Network> {
       '--pid',
       '--kill-child',
     ],
+    isIsolated: true,
     run,
     visitor: undefined,
     async listen(port) {
@@ -137,6 +142,7 @@ async function shared(): Promise<Network> {
   const network: Network = {
     port: (server.address() as AddressInfo).port,
     prefix: ['setpriv', '--pdeathsig=TERM', '/bin/sh', '-c', 'trap "kill -KILL 0" TERM; "$@" & wait $!', 'sh'],
+    isIsolated: false,
     run: undefined,
     visitor: undefined,
     listen: () => Promise.resolve(),

@@ -26,6 +26,11 @@ export class Output {
     return this.lines.splice(0).map((line) => stripVTControlCharacters(line).replaceAll('\t', ' '));
   }
 
+  /** Among the lines that have not been taken. */
+  find(pattern: RegExp): string | undefined {
+    return this.lines.find((line) => pattern.test(line));
+  }
+
   /** The last line of a Go panic says nothing, so its first is looked for. */
   endWith(code: number): ProcessEnd {
     this.add(Buffer.from('\n'));

@@ -64,6 +64,11 @@ export class LockstepProcess implements HostedProcess {
     return this.served?.open ?? [];
   }
 
+  /** client-go needs none, where kopf would open a silent watch again and again. */
+  get sparesBookmarks(): boolean {
+    return this.command.isGo;
+  }
+
   start(): void {
     this.isStarted = true;
   }
@@ -84,7 +89,7 @@ export class LockstepProcess implements HostedProcess {
     this.awaited = undefined;
     this.deliveries++;
     // What the delivery has written leaves only when this turn ends.
-    this.catchUp(link.now());
+    this.catchUp();
     await this.sending;
     const child = (this.child ??= await this.spawn());
     if (!fired) await child.park();
@@ -125,12 +130,14 @@ export class LockstepProcess implements HostedProcess {
     this.quietFor += delay;
     this.behind += delay;
     if (this.quietFor < due) return;
-    this.catchUp(this.at);
+    this.catchUp();
     do await child.park();
     while (!child.end && child.inbox.answerRenewal());
   }
 
-  private catchUp(wall: number): void {
+  private catchUp(): void {
+    const { link } = this;
+    const wall = link.now() + this.at - link.world.now;
     this.child?.tree?.advance(this.behind, wall, `${this.seed} ${this.deliveries} ${this.at}`);
     this.behind = 0;
   }

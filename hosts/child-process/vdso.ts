@@ -53,10 +53,10 @@ function relative(opcode: readonly number[], from: number, to: number): Buffer {
   return bytes;
 }
 
-/** The milliseconds in a `timespec`, rounded up. */
+/** The milliseconds in a `timespec`, rounded down. */
 export function millisecondsAt(memory: Memory, address: number): number {
   const time = memory.read(address, 16);
-  return wordAt(time, 0) * 1000 + Math.ceil(wordAt(time, 8) / 1e6);
+  return wordAt(time, 0) * 1000 + Math.floor(wordAt(time, 8) / 1e6);
 }
 
 /** The offsets of the functions. They are the kernel's, and a patched page may no longer show them. */

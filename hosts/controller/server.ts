@@ -65,6 +65,7 @@ export function serve(
     },
     follow: (watch, sink) => streams.start(watch, sink),
     after(delay, fire) {
+      if (link.process.sparesBookmarks) return () => {};
       const alarm = { delay, repeats: false, ref: false, ofServer: true, fire };
       link.setAlarm(alarm);
       return () => link.clearAlarm(alarm);

@@ -109,6 +109,11 @@ function providesForDeletion(previous: ApiObject | undefined, { metadata }: ApiO
   return count(metadata) > count(previous?.metadata);
 }
 
+/** Which of a workload's pods and revisions a controller has to touch depends on what befalls the workload. */
+function isOfWorkload(world: World, object: ApiObject): boolean {
+  return OF_WORKLOADS.test(kindOf(object)) && controllerOf(object) !== undefined && !isManaged(world, object);
+}
+
 function log(state: Intent, id: string, entry: string): void {
   const entries = state.written.get(id);
   if (entries && entries.at(-1) !== entry && entries.push(entry) > LONGEST_LOG) entries.splice(1, 2, '…');
@@ -140,13 +145,14 @@ export const intent: Property<Intent> = {
         for (const id of state.written.keys()) log(state, id, 'the controller restarts');
       return undefined;
     },
-    request({ actor, request, reply }, { state }) {
+    request({ actor, request, reply }, { world, state }) {
       if (actor === USER && request.verb === 'delete' && request.options?.propagationPolicy === 'Orphan')
         state.isUnrepeatable = true;
       if (reply.ok || !isUserController(actor) || request.verb === 'get' || request.verb === 'list') return undefined;
       if (reply.code === 422 || reply.code === 400 || reply.code === 403) state.wasRefused = true;
       const id = request.verb === 'create' ? stableId(request.object) : `${request.kind}/${request.key}`;
-      if (!state.written.has(id) && request.verb === 'create' && reply.code >= 500) state.written.set(id, []);
+      const isMissed = request.verb === 'create' && reply.code >= 500 && !isOfWorkload(world, request.object);
+      if (isMissed && !state.written.has(id)) state.written.set(id, []);
       return void log(state, id, `its ${request.verb} fails (${reply.code})`);
     },
     write(fact, { world, state }) {
@@ -161,10 +167,9 @@ export const intent: Property<Intent> = {
       if (actor === USER && world.facts.every(({ type }) => type !== 'operation' && type !== 'fault')) return undefined;
       if (actor === USER) noteUser(world, state, fact);
       else if (!isOwn && (next || !state.written.has(stableId(object)))) return undefined;
-      // Which of a workload's pods and revisions it had to touch depends on what befell the workload.
-      const isBuiltIns = OF_WORKLOADS.test(kindOf(object)) && controllerOf(object) && !isManaged(world, object);
       const id = stableId(object);
-      if ((isOwn ? !isBuiltIns : isCustom(object)) && !state.written.has(id)) state.written.set(id, []);
+      if ((isOwn ? !isOfWorkload(world, object) : isCustom(object)) && !state.written.has(id))
+        state.written.set(id, []);
       const deed = !previous
         ? 'creates'
         : !next || (isTerminating(next) && !isTerminating(previous))

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"slices"
@@ -81,7 +82,7 @@ func inform(path string, events chan<- event) {
 		}
 		events <- event{kind, each, path}
 	}
-	for query := "?resourceVersion=0"; ; time.Sleep(500 * time.Millisecond) {
+	for query := "?resourceVersion=0"; ; time.Sleep(400*time.Millisecond + rand.N(200*time.Millisecond)) {
 		list, _ := call("GET", path+query, nil)
 		if list == nil {
 			continue
@@ -212,7 +213,7 @@ func main() {
 		}
 		if err := reconcile(name, cache[name]); err != nil {
 			log.Printf("%s: %v", name, err)
-			time.AfterFunc(2*time.Second, func() { retries <- name })
+			time.AfterFunc(time.Second+rand.N(2*time.Second), func() { retries <- name })
 		}
 	}
 }

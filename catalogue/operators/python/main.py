@@ -1,7 +1,6 @@
 # An operator on the official Python client, for the Websites of examples/operator. It keeps a ConfigMap with each one's page.
-# Threads watch, and one works. With --no-retry, it forgets a site whose reconcile has failed.
+# Two threads watch, and one works.
 import queue
-import sys
 import threading
 
 from kubernetes import client, config, watch
@@ -60,5 +59,4 @@ while True:
         reconcile(key)
     except Exception as error:
         print(f"{key}: {type(error).__name__}")
-        if "--no-retry" not in sys.argv:
-            threading.Timer(30, names.put, [key]).start()
+        threading.Timer(30, names.put, [key]).start()
