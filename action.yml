@@ -22,7 +22,7 @@ runs:
   steps:
     - shell: bash
       working-directory: ${{ github.action_path }}
-      run: test -f dist/kubeweave.cjs || npm ci --no-audit --no-fund
+      run: test -f dist/scripts/main.js || npm ci --no-audit --no-fund
     - id: check
       shell: bash
       env:

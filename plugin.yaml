@@ -9,5 +9,5 @@ platformCommand:
     args: ['${HELM_PLUGIN_DIR}/bin/kubeweave.js', check, '--namespace=${HELM_NAMESPACE}']
 hooks:
   # The npm package is built already.
-  install: cd "$HELM_PLUGIN_DIR" && { test -f dist/kubeweave.cjs || npm ci; }
+  install: cd "$HELM_PLUGIN_DIR" && { test -f dist/scripts/main.js || npm ci; }
   update: cd "$HELM_PLUGIN_DIR" && npm ci
