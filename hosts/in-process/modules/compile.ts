@@ -4,7 +4,7 @@ import Module from 'node:module';
 import { compileFunction } from 'node:vm';
 import { loadError } from './load-error.ts';
 import { type Project, readJson } from './project.ts';
-import type { SourceMaps } from './source-maps.ts';
+import { type SourceMaps, withInlineMap } from './source-maps.ts';
 import { needsTransform, transform } from './transform.ts';
 
 /** Yields the specifier of each static import, and is given that module's exports. */
@@ -44,8 +44,8 @@ export function compile(file: string, project: Project, maps: SourceMaps): Compi
     !needsTransform(file) && !project.isModule(file) && !(source.includes('import(') && DYNAMIC_IMPORT.test(source));
   const plain = mayBePlain ? commonJs(source, file) : undefined;
   if (plain) return plain;
-  const { code, hasModuleSyntax } = transform(source, file, project);
-  maps.note(file, code, 'transformed');
+  const { code, hasModuleSyntax } = transform(withInlineMap(source, file), file, project);
+  maps.note(file, code);
   // Only through a `Module` does Node learn of a source map, which its coverage needs.
   const wrapper = new Module(file) as Module & { _compile(code: string, file: string): void };
   try {

@@ -1,6 +1,9 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { Session } from 'node:inspector';
+import { SourceMap, type SourceMapping } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { expect, test } from 'vitest';
+import { transformSync } from 'esbuild';
+import { expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../../../cli/testing.ts';
 import { simulate } from '../../../library/index.ts';
 import { files, outcome } from '../../testing.ts';
@@ -112,6 +115,46 @@ test('a stack follows the source map of compiled code', async () => {
     'dist/main.js.map': JSON.stringify(map),
   });
   await expect(outcome(main)).rejects.toThrow(/src\/main\.ts:5:1/);
+});
+
+/** As a debugger does it: once a script's map is known, the breakpoint goes where the source's line leads. */
+async function valueAtBreakpoint(main: string, source: string, line: number, expression: string) {
+  const session = new Session();
+  session.connect();
+  onTestFinished(() => session.disconnect());
+  let value: unknown;
+  session.on('Debugger.scriptParsed', ({ params: { scriptId, url, sourceMapURL, endLine } }) => {
+    if (!url.endsWith(main) || !sourceMapURL) return;
+    const map = new SourceMap(JSON.parse(atob(sourceMapURL.split(',')[1]!)));
+    const lineNumber = [...Array(endLine).keys()].find((at) => {
+      const { originalSource, originalLine } = map.findEntry(at, 80) as SourceMapping;
+      return originalSource === source && originalLine === line - 1;
+    })!;
+    session.post('Debugger.setBreakpoint', { location: { scriptId, lineNumber } });
+  });
+  session.on('Debugger.paused', ({ params: { callFrames } }) => {
+    const { callFrameId } = callFrames[0]!;
+    session.post(
+      'Debugger.evaluateOnCallFrame',
+      { callFrameId, expression },
+      (_, { result }) => (value = result.value),
+    );
+  });
+  session.post('Debugger.enable');
+  await told(main);
+  return value;
+}
+
+test.each(['main.ts', 'dist/main.mjs'])('a breakpoint in the source stops %s there', async (entry) => {
+  const source = `import './tell.cjs';\ntype Count = number;\n\nlet count: Count = 1;\ncount++;\ncount++;\ntell(count);`;
+  const { code, map } = transformSync(source.replace('./', '../'), {
+    loader: 'ts',
+    sourcemap: true,
+    sourcefile: '../main.ts',
+  });
+  const built = { 'dist/main.mjs': `${code}//# sourceMappingURL=main.mjs.map`, 'dist/main.mjs.map': map };
+  const main = project({ 'main.ts': source, ...built });
+  expect(await valueAtBreakpoint(join(dirname(main), entry), main, 6, 'count')).toBe(2);
 });
 
 test('what a controller writes to its environment ends with it', async () => {
