@@ -194,3 +194,7 @@ test('a pod is not told to tolerate a node that is down', async () => {
   const [finding] = await findings([web(1)], { ...options, properties: ['replicas-converge'], faults: ['none'] });
   expect(finding.remedy).toMatch(/^A node that it needs is down/);
 });
+
+test('a gate on an input with no Service is refused', () => {
+  expect(() => scenarioOf([web(2)], { survive: ['all'] })).toThrow(/--survive: it judges Services/);
+});

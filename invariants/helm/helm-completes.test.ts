@@ -1,4 +1,6 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { kubeweave, ONE_CALM_RUN, scratch, web } from '../../cli/testing.ts';
 
 const hook = (events, pod = {}, annotations = {}) => ({
@@ -87,4 +89,37 @@ test.each([
   const steps = ['--do', 'settle', '--do', `helm upgrade ${file('v2.yaml', ...next)} ${flags}`];
   const { json } = await kubeweave(['check', input, ...steps, ...ONE_CALM_RUN, '--out', out, '--format', 'json']);
   expect(json().violations.map(({ cause }) => cause)).toEqual(causes);
+});
+
+test('a field that only the new crds/ declare needs those applied first', async () => {
+  const definition = (properties) => ({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'widgets.example.com' },
+    spec: {
+      group: 'example.com',
+      scope: 'Namespaced',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: [
+        { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', properties } } },
+      ],
+    },
+  });
+  const { file, out } = scratch();
+  const rendered = (name, crd, fields) => {
+    const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' }, ...fields };
+    const sources = { 'crds/widget': crd, 'templates/widget': widget, 'templates/web': web() };
+    const documents = Object.entries(sources).map(([path, each]) => `# Source: shop/${path}.yaml\n${stringify(each)}`);
+    const path = file(name);
+    writeFileSync(path, documents.join('---\n'));
+    return path;
+  };
+  const next = definition({ size: { type: 'integer' } });
+  const [v1, v2] = [rendered('v1.yaml', definition({}), {}), rendered('v2.yaml', next, { size: 1 })];
+  const check = async (...first) => {
+    const steps = ['--do', 'settle', ...first, '--upgrade', v2];
+    return (await kubeweave(['check', v1, ...steps, ...ONE_CALM_RUN, '--out', out, '--format', 'json'])).json();
+  };
+  expect((await check()).violations).toMatchObject([{ remedy: expect.stringContaining('new definitions first') }]);
+  expect((await check('--then', file('crd.yaml', next))).verdict).toBe('pass');
 });

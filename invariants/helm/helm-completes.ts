@@ -4,7 +4,7 @@ import type { HelmFailure } from '../../model/environment/helm/process.ts';
 import { allObjects } from '../../model/environment/scenario.ts';
 import type { World } from '../../model/environment/world.ts';
 import { finishedCondition } from '../../model/objects/batch.ts';
-import { idOf, isKind, splitId } from '../../model/objects/kinds.ts';
+import { builtInKinds, idOf, isKind, splitId } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { isActive } from '../../model/objects/pod.ts';
 import { releaseUndisturbed } from '../assumptions/helm.ts';
@@ -66,6 +66,10 @@ function whyHelmIsRefused(world: World, { object: id, message, event }: HelmFail
     return {
       cause: 'conflict',
       remedy: `Leave the field out of the chart if another writer owns it, as an autoscaler does replicas, or upgrade with --force-conflicts. ${HELM_3}`,
+    };
+  if (message.includes('not declared in schema') && !builtInKinds.has(splitId(id).kind))
+    return {
+      remedy: `Its definition in the cluster lacks the field, and an upgrade leaves what is in crds/ as it is. Apply the new definitions first, here with --then, or mend the template. ${HELM_3}`,
     };
   if (message.includes('typed patch object'))
     return {
