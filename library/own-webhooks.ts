@@ -1,4 +1,5 @@
 // The user's functions as the logic of admission webhooks.
+import { copy } from '../hosts/in-process/client.ts';
 import type { KubeObject } from '../hosts/in-process/define.ts';
 import { InputError } from '../manifests/input-error.ts';
 import type { Loaded } from '../manifests/input.ts';
@@ -19,15 +20,13 @@ import type { AdmissionRequest, Webhook, Webhooks } from './types.ts';
 const OPERATIONS = { create: 'CREATE', update: 'UPDATE', delete: 'DELETE' } as const;
 
 /** The store's objects are shared between runs, so users get copies. */
-const copyOf = <T>(object: unknown): T => JSON.parse(JSON.stringify(object)) as T;
-
 function requestOf({ attempt, object, previous, actor = 'user' }: Review): AdmissionRequest {
   return {
     operation: OPERATIONS[attempt.verb],
     subResource: attempt.subresource,
     actor,
-    object: copyOf<KubeObject>(object),
-    oldObject: previous && copyOf<KubeObject>(previous),
+    object: copy<KubeObject>(object),
+    oldObject: previous && copy<KubeObject>(previous),
   };
 }
 
@@ -52,7 +51,7 @@ function answerOf(name: string, webhook: Webhook, review: Review, warn: (message
   const { apiVersion, kind } = review.object;
   if (!isRecord(outcome) || !isRecord(outcome.metadata) || outcome.kind !== kind || outcome.apiVersion !== apiVersion)
     refuse(`expected nothing, a boolean, a text, or the whole ${kind}`);
-  const object = copyOf<ApiObject>(outcome);
+  const object = copy<ApiObject>(outcome);
   if (deepEqual(object, review.object)) return undefined;
   const [mismatch] = decode(object, typeOfKind(kindOf(object))).mismatches;
   if (mismatch) refuse(`the changed ${kind} cannot be decoded: ${describeMismatch(mismatch)}`);

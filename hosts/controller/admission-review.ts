@@ -14,7 +14,7 @@ export interface AdmissionResponse {
 }
 
 /** Undefined if the webhook is not the controller's. */
-export type Outcome = AdmissionResponse | Readonly<{ error: string }> | undefined;
+export type CallResult = AdmissionResponse | Readonly<{ error: string }> | undefined;
 
 function userOf(actor: string | undefined): string {
   if (actor === undefined || actor === USER) return 'kubernetes-admin';
@@ -50,13 +50,13 @@ const EMPTY_PATCH = btoa('[]');
 
 export const hasPatch = ({ patch }: AdmissionResponse): boolean => Boolean(patch) && patch !== EMPTY_PATCH;
 
-export function answerOf(outcome: Outcome, { object, mutating }: Review): Answer {
-  if (!outcome || 'error' in outcome) return outcome;
-  if (!outcome.allowed) return { denied: outcome.status?.message ?? outcome.status?.reason ?? 'no reason given' };
-  if (!hasPatch(outcome) || !mutating) return undefined;
+export function answerOf(result: CallResult, { object, mutating }: Review): Answer {
+  if (!result || 'error' in result) return result;
+  if (!result.allowed) return { denied: result.status?.message ?? result.status?.reason ?? 'no reason given' };
+  if (!hasPatch(result) || !mutating) return undefined;
   try {
     return {
-      object: jsonPatch(object, JSON.parse(Buffer.from(outcome.patch ?? '', 'base64').toString())) as ApiObject,
+      object: jsonPatch(object, JSON.parse(Buffer.from(result.patch ?? '', 'base64').toString())) as ApiObject,
     };
   } catch (error) {
     return { error: `its patch cannot be applied: ${(error as Error).message}` };

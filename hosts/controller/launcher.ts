@@ -23,11 +23,11 @@ import type { Outcome } from '../../run/fair.ts';
 import { redact } from '../../run/redaction.ts';
 import type { Launcher } from '../../run/run.ts';
 import { type Host, LEAST_STEP_COST } from '../host.ts';
+import type { Hosting } from './hosting.ts';
 import { resolveKind } from './kind-names.ts';
 import { mailboxComponent } from './mailbox.ts';
 import { type MockService, serveWithMocks } from './mocks.ts';
 import { References } from './references.ts';
-import type { Hosting } from './replica.ts';
 import { ControllerRun } from './run.ts';
 
 export interface HostedOptions {

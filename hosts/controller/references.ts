@@ -73,12 +73,12 @@ export class References {
   /** Leaves in the world what its properties compare. */
   async compare(world: World): Promise<void> {
     const { scenario } = this;
-    const { acts, wanted, struck, isUnrepeatable } = intentOf(world);
+    const { acts, wanted, expectedBack, isUnrepeatable } = intentOf(world);
     const actual = endStateOf(world);
     const comparison: Comparison = { actual };
     const differs = (reference: Reference | undefined): boolean =>
       !reference || differences(world, actual, reference).length > 0;
-    if (wanted.size + struck.size > 0 && !isUnrepeatable) {
+    if (wanted.size + expectedBack.size > 0 && !isUnrepeatable) {
       const key = JSON.stringify([...wanted].sort(([a], [b]) => (a < b ? -1 : 1)));
       const fresh = freshScenario(scenario, wanted);
       comparison.fresh = await this.reference(`fresh ${key}`, [fresh, shifted(fresh, aged(fresh))], [], differs);

@@ -5,47 +5,20 @@ import type { Fact, FactOf } from '../../model/client/facts.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import { restartProcess } from '../../model/client/process.ts';
 import { cancelTimer, setTimer } from '../../model/client/timers.ts';
-import { type Lasting, type ProcessEnd, replicaOf, USER_CONTROLLER } from '../../model/client/user-controller.ts';
+import { type ProcessEnd, replicaOf, USER_CONTROLLER } from '../../model/client/user-controller.ts';
 import { dequeue, enqueue } from '../../model/client/work-queue.ts';
-import type { World } from '../../model/environment/world.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { MINUTE, SECOND } from '../../model/objects/time.ts';
-import type { Host } from '../host.ts';
+import { SECOND } from '../../model/objects/time.ts';
+import { MUTATING, VALIDATING } from '../../model/objects/webhook.ts';
 import { accessOf } from './access.ts';
-import type { Leases } from './leases.ts';
+import { restartDelay, whyNeverAsked } from './exits.ts';
+import type { Shared } from './hosting.ts';
 import { ProcessLink } from './link.ts';
 import { callFor, type Mail, START, TIMERS } from './mailbox.ts';
-import type { MockService, Mocks } from './mocks.ts';
 import { newsIn } from './news.ts';
 import { Pacing } from './pacing.ts';
 import { Streams } from './streams.ts';
 import { Timetable } from './timetable.ts';
-
-export interface Hosting {
-  readonly host: Host;
-  readonly mocks: readonly MockService[];
-  readonly warn: (message: string) => void;
-  /** Of the code's random numbers. */
-  readonly seed: number;
-  readonly stepCost: number;
-}
-
-/** What the replicas of a run have in common. */
-export interface Shared {
-  readonly world: World;
-  readonly hosting: Hosting;
-  readonly lasting: Lasting;
-  readonly mocks: Mocks;
-  readonly leases: Leases;
-  readonly replicas: Replica[];
-  /** The names of the webhooks that its host has configured for it. */
-  readonly installedWebhooks: Set<string>;
-  /** Whether anyone reads what it prints. */
-  readonly isObserved: boolean;
-  hasAsked: boolean;
-  /** How often slow timers have fired. */
-  rounds: number;
-}
 
 export class Replica {
   readonly name: string;
@@ -235,34 +208,25 @@ export class Replica {
     mailbox.blocked = isIdle ? (reconciler?.running() ?? []) : [];
     mailbox.deaf = isSpent && timetable.size === 0;
     if (!end && !isSpent) return;
-    // A server that only answers, such as a webhook, has nothing to ask.
-    const serves =
-      !end &&
-      [...this.shared.world.store.tables.keys()].some((kind) => kind.endsWith('WebhookConfiguration')) &&
-      process.ports.length > 0;
-    if (serves && !this.shared.hasAsked) mailbox.deaf = false;
-    else if (!this.shared.hasAsked && !reconciler) throw this.neverAsked(end);
+    const { world, hosting, hasAsked } = this.shared;
+    if (!hasAsked) {
+      // A server that only answers, such as a webhook, has nothing to ask.
+      const hasWebhooks = world.store.tables.has(MUTATING) || world.store.tables.has(VALIDATING);
+      if (!end && hasWebhooks && process.ports.length > 0) mailbox.deaf = false;
+      else if (!reconciler) throw new InputError(whyNeverAsked(end, link.lastOutput), { file: hosting.host.name });
+    }
     if (end || process.ports.length === 0) this.end(end ?? { how: 'drained' });
   }
 
-  private neverAsked(end: ProcessEnd | undefined): InputError {
-    const { lastOutput } = this.link;
-    const output = lastOutput === undefined ? '' : `; it last printed: ${lastOutput}`;
-    const cause =
-      end?.how === 'threw'
-        ? `throws before it has sent any request: ${end.name}: ${end.message}${end.stack.map((frame) => `\n  at ${frame}`).join('')}`
-        : `${end?.how === 'exited' ? `exits with status ${end.code}` : 'ends, or waits on something outside the model,'} before it has sent any request${output}`;
-    return new InputError(`the controller ${cause}`, { file: this.shared.hosting.host.name });
-  }
-
-  /** The kubelet would start it again, after a growing back-off. */
   private end(end: ProcessEnd): void {
     const { world, lastOutput: output } = this.link;
     this.kill(true);
     dequeue(world, this.link.workQueue, START);
     const inARow = ++this.endsInARow;
     world.facts.push({ type: 'controller-ended', end, inARow, output });
-    const delay = inARow === 1 ? SECOND : Math.min(10 * SECOND * 2 ** (inARow - 2), 5 * MINUTE);
-    this.timetable.set({ delay, repeats: false, ref: true, fire: () => this.kill(true) }, world.now);
+    this.timetable.set(
+      { delay: restartDelay(inARow), repeats: false, ref: true, fire: () => this.kill(true) },
+      world.now,
+    );
   }
 }

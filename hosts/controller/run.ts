@@ -7,10 +7,11 @@ import type { World } from '../../model/environment/world.ts';
 import { assert } from '../../model/objects/assert.ts';
 import { apply, fairAction, nextDeadline } from '../../model/transitions.ts';
 import { type Observer, Run } from '../../run/run.ts';
+import type { Hosting, Shared } from './hosting.ts';
 import type { Denial } from './input-admission.ts';
 import { Leases } from './leases.ts';
 import { Mocks } from './mocks.ts';
-import { type Hosting, Replica, type Shared } from './replica.ts';
+import { Replica } from './replica.ts';
 import { Webhooks } from './webhooks.ts';
 
 const STEPS_PER_PAUSE = 128;

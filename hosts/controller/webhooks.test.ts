@@ -21,6 +21,7 @@ const configuration = (kind: string, path: string) => ({
     },
   ],
 });
+const onWarning = () => {};
 const objects = [
   configuration('Mutating', 'mutate'),
   configuration('Validating', 'validate'),
@@ -45,18 +46,18 @@ async function controller(config: k8s.KubeConfig) {
 }
 
 test('its mutations reach the input and later writes, and a webhook that it does not serve admits', async () => {
-  const cluster = await simulate({ files, objects, controller, steps: [{ apply: note('three', 'b') }] });
+  const cluster = await simulate({ files, objects, controller, onWarning, steps: [{ apply: note('three', 'b') }] });
   expect(cluster.list<any>('Note').map(({ spec }) => spec.length)).toEqual([3, 5]);
 });
 
 test('it refuses by what it reads from the cluster', async () => {
-  await expect(simulate({ files, objects, controller, steps: [{ apply: note('one', 'b') }] })).rejects.toThrow(
-    /"validate.example.com" denied the request: a twin/,
-  );
+  await expect(
+    simulate({ files, objects, controller, onWarning, steps: [{ apply: note('one', 'b') }] }),
+  ).rejects.toThrow(/"validate.example.com" denied the request: a twin/);
 });
 
 test('a custom resource of the input that it denies is bad input, and one that it takes for its own twin a warning', async () => {
-  await expect(simulate({ files, objects: [...objects, note('bad', 'b')], controller })).rejects.toThrow(
+  await expect(simulate({ files, objects: [...objects, note('bad', 'b')], controller, onWarning })).rejects.toThrow(
     /denies Note b of the input: .*a bad text/,
   );
   const warnings: string[] = [];
@@ -84,7 +85,7 @@ test('a deletion that it was taken to admit, and never did, excuses what is left
     only: ['nothing-outlives-owner'],
     runs: 1,
     maxFaults: 0,
-    onWarning() {},
+    onWarning,
   };
   expect(await outcome(slow(true), options)).toMatchObject({ verdict: 'violation' });
   expect((await outcome(slow(false), options)).report).toContain('deferred-reviews-admit');
@@ -102,6 +103,7 @@ test("the search's edits go through it, and none gets past while it restarts", a
   const options = {
     objects,
     properties,
+    onWarning,
     faults: ['resource-edit', 'restart'],
     only: ['no-crash'],
     steps: ['wait 2m', { apply: note('three') }],

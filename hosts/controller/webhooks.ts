@@ -10,11 +10,11 @@ import type { Service } from '../../model/objects/service.ts';
 import { MUTATING, serviceKeyOf, VALIDATING, type Webhook, webhooksOf } from '../../model/objects/webhook.ts';
 import { apply } from '../../model/transitions.ts';
 import type { Port } from '../host.ts';
-import { type AdmissionResponse, admissionReview, answerOf, hasPatch, type Outcome } from './admission-review.ts';
+import { type AdmissionResponse, admissionReview, answerOf, hasPatch, type CallResult } from './admission-review.ts';
+import type { Shared } from './hosting.ts';
 import { admitInput, type Denial } from './input-admission.ts';
 import type { ProcessLink } from './link.ts';
 import { parsed } from './mocks.ts';
-import type { Shared } from './replica.ts';
 import { kindsServedBy } from './server.ts';
 
 type Question = Readonly<{ webhook: Webhook; review: Review }>;
@@ -36,7 +36,8 @@ export class Webhooks {
   /** The names of those for which the controller has answered. */
   private readonly answered = new Set<string>();
   private readonly backends = new Set<string>();
-  private outcomes: Outcome[] = [];
+  /** Of the calls that the step under way has made so far, and how many of them this attempt has repeated. */
+  private results: CallResult[] = [];
   private asked = 0;
   private unanswered: Question | undefined;
   private triesLeft = TRIES_FOR_INPUT;
@@ -44,7 +45,7 @@ export class Webhooks {
   constructor(shared: Shared) {
     this.shared = shared;
     shared.world.callWebhook = (webhook, review) => {
-      if (this.asked < this.outcomes.length) return answerOf(this.outcomes[this.asked++], review);
+      if (this.asked < this.results.length) return answerOf(this.results[this.asked++], review);
       this.unanswered ??= { webhook, review };
       return undefined;
     };
@@ -71,7 +72,7 @@ export class Webhooks {
     let chosen: Action | undefined = action;
     const extra = await this.gather(() => void (chosen &&= apply(fork(world), chosen, random)));
     const taken = chosen && apply(world, chosen);
-    this.outcomes = [];
+    this.results = [];
     return { taken, extra };
   }
 
@@ -84,7 +85,7 @@ export class Webhooks {
     this.denials = await admitInput(world, async (admit) => {
       let result!: ReturnType<typeof admit>;
       const extra = await this.gather(() => void (result = admit()));
-      this.outcomes = [];
+      this.results = [];
       world.facts.push(...extra);
       return result;
     });
@@ -96,8 +97,8 @@ export class Webhooks {
     const { world } = this.shared;
     const before = world.facts;
     const extra = [] as Fact[];
-    for (const outcomes: Outcome[] = []; ;) {
-      this.outcomes = outcomes;
+    for (const results: CallResult[] = []; ;) {
+      this.results = results;
       this.asked = 0;
       this.unanswered = undefined;
       attempt();
@@ -105,11 +106,11 @@ export class Webhooks {
       this.asked = 0;
       if (!question) return extra;
       // What the controller writes meanwhile is not reviewed in turn.
-      this.outcomes = [];
+      this.results = [];
       world.facts = extra;
-      const outcome = await this.ask(question);
+      const result = await this.ask(question);
       world.facts = before;
-      outcomes.push(outcome);
+      results.push(result);
     }
   }
 
@@ -139,7 +140,7 @@ export class Webhooks {
     return ports.find(({ number }) => number === target) ?? ports.find(({ isTls }) => isTls) ?? ports[0];
   }
 
-  private async ask({ webhook, review }: Question): Promise<Outcome> {
+  private async ask({ webhook, review }: Question): Promise<CallResult> {
     const link = this.server();
     const port = link && this.portFor(webhook, link.process.ports);
     if (!link || !port) return this.isOwn(webhook) ? { error: 'the controller is down' } : undefined;

@@ -3,15 +3,16 @@ import { realpathSync, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../../manifests/input-error.ts';
 import type { MockService } from '../controller/mocks.ts';
+import type { Link } from '../host.ts';
 import * as library from './define.ts';
 import { loadErrorIn } from './modules/load-error.ts';
 import { Guest } from './sandbox/guest.ts';
-import { NOWHERE } from './programs.ts';
+import { NOWHERE } from './sandbox/nowhere.ts';
 
-export const isMock = (value: unknown): value is library.Mock =>
+const isMock = (value: unknown): value is library.Mock =>
   typeof (value as Partial<library.Mock> | undefined)?.kubeweaveMock === 'object';
 
-export async function mocksInFile(name: string): Promise<library.Mock[]> {
+async function mocksInFile(name: string): Promise<library.Mock[]> {
   if (!statSync(name, { throwIfNoEntry: false })?.isFile())
     throw new InputError('there is no such file of mocks', { file: name });
   const file = realpathSync(name);
@@ -53,4 +54,22 @@ export function serviceOf({ kubeweaveMock: spec }: library.Mock): MockService {
       return { state: run(() => spec.state?.()), run };
     },
   };
+}
+
+/** What a guest gets for a mocked package. What an effect throws is the service's answer, and no fault of the mock. */
+export function exportsOf(mock: library.MockSpec<unknown>, link: Link | undefined): object {
+  const call = async <T>(name: string, effect: (state: unknown) => T): Promise<T> => {
+    const attempt = (state: unknown): object => {
+      try {
+        return { value: structuredClone(effect(state)) };
+      } catch (error) {
+        return { error };
+      }
+    };
+    const result = (await (link?.callMock(mock.module ?? '', name, attempt) ?? new Promise(() => {}))) as
+      { value: T } | { error: unknown };
+    if ('error' in result) throw result.error;
+    return result.value;
+  };
+  return mock.exports?.(call) ?? {};
 }

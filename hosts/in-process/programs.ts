@@ -4,15 +4,16 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type * as ClientNode from '@kubernetes/client-node';
 import { InputError } from '../../manifests/input-error.ts';
-import { DEFAULT_START } from '../../model/objects/time.ts';
-import type { Link, Reconciler, System } from '../host.ts';
-import { Guest } from './sandbox/guest.ts';
-import { runUntilParked } from './sandbox/index.ts';
-import { loadClientNode, modelConfig } from './libraries.ts';
+import type { Link, Reconciler } from '../host.ts';
 import * as library from './define.ts';
+import { loadClientNode, modelConfig } from './libraries.ts';
+import { exportsOf } from './mocks.ts';
 import { installedPepr, PEPR } from './pepr.ts';
 import { PrintingStream, THREAD_STREAM } from './pino.ts';
 import { cachedKinds, WorkQueue } from './reconciler.ts';
+import { Guest } from './sandbox/guest.ts';
+import { runUntilParked } from './sandbox/index.ts';
+import { NOWHERE } from './sandbox/nowhere.ts';
 
 /** What one start of a program is given. */
 export interface Launch {
@@ -59,17 +60,6 @@ export async function programOf(code: library.ControllerCode): Promise<Program> 
   return { name: 'controller', cached: spec ? cachedKinds(spec) : [], start: starter(code, client) };
 }
 
-const nothing = (): void => {};
-export const NOWHERE: System = {
-  hostname: 'controller',
-  now: () => DEFAULT_START,
-  setAlarm: nothing,
-  clearAlarm: nothing,
-  handlerAt: () => nothing,
-  print: nothing,
-  refused: nothing,
-};
-
 const MAY_EXPORT_DEFAULT =
   /export\s+default\b|\bas\s+default\b|export\s*\{\s*default\b|module\.exports\s*=\s*[^\s{]|exports\.default\s*=/;
 
@@ -77,27 +67,17 @@ const MAY_EXPORT_DEFAULT =
 async function peek(evaluate: () => Promise<unknown>, patience: number): Promise<unknown> {
   const guest = new Guest(NOWHERE, '');
   let code: unknown;
-  await runUntilParked(guest, () => void evaluate().then((exported) => (code = exported), nothing), patience);
+  await runUntilParked(
+    guest,
+    () =>
+      void evaluate().then(
+        (exported) => (code = exported),
+        () => {},
+      ),
+    patience,
+  );
   guest.kill();
   return code;
-}
-
-/** What an effect throws is the service's answer, and no fault of the mock. */
-function exportsOf(mock: library.MockSpec<unknown>, link: Link | undefined): object {
-  const call = async <T>(name: string, effect: (state: unknown) => T): Promise<T> => {
-    const attempt = (state: unknown): object => {
-      try {
-        return { value: structuredClone(effect(state)) };
-      } catch (error) {
-        return { error };
-      }
-    };
-    const result = (await (link?.callMock(mock.module ?? '', name, attempt) ?? new Promise(nothing))) as
-      { value: T } | { error: unknown };
-    if ('error' in result) throw result.error;
-    return result.value;
-  };
-  return mock.exports?.(call) ?? {};
 }
 
 export async function programInFile(name: string, mocks: readonly library.Mock[], patience: number): Promise<Program> {

@@ -85,10 +85,10 @@ export const childrenMatchSpec: Property = {
   atRest({ world, exercised }) {
     const { actual, fresh, undisturbed } = comparisonOf(world) ?? {};
     if (!actual || !fresh) return undefined;
-    const { wanted, struck, overridden, bereft } = intentOf(world);
-    if (wanted.size + struck.size === 0 || isRefused(fresh.end, wanted.keys())) return undefined;
+    const { wanted, expectedBack, overridden, lostAPod } = intentOf(world);
+    if (wanted.size + expectedBack.size === 0 || isRefused(fresh.end, wanted.keys())) return undefined;
     const all = differences(world, actual, fresh);
-    if (all.some(({ id, cause }) => cause === 'status' && bereft.has(id))) return undefined;
+    if (all.some(({ id, cause }) => cause === 'status' && lostAPod.has(id))) return undefined;
     exercised();
     // What only a fault brought about is for `same-end-state`.
     const calm = undisturbed?.end.effects === actual.effects ? undisturbed.end : undefined;
@@ -96,12 +96,12 @@ export const childrenMatchSpec: Property = {
       (each) => !overridden.has(each.id) && !isHistory(world, each, actual, fresh.end) && (!calm || agrees(calm, each)),
     );
     if (!first) return undefined;
-    const isStruck = struck.has(first.id);
+    const isExpectedBack = expectedBack.has(first.id);
     return {
       cause: `${first.cause}:${shortKind(first.id)}`,
       message: `At rest ${first.is}, but ${first.was} when the last spec is there from the start.`,
       notes: bothRuns(first, actual, 'From the start', fresh.end),
-      remedy: isStruck
+      remedy: isExpectedBack
         ? `Watch the kind ${shortKind(first.id)}, and queue the owner when one changes or is deleted.`
         : undefined,
       involved: [...involvedIn(world, first), ...wanted.keys()],

@@ -22,9 +22,9 @@ export interface Intent {
   /** The children that the user's own lines edited. */
   readonly overridden: Set<string>;
   /** The children that were deleted or edited, and are expected back as they were. */
-  readonly struck: Set<string>;
+  readonly expectedBack: Set<string>;
   /** The custom resources whose pod was ended by others. */
-  readonly bereft: Set<string>;
+  readonly lostAPod: Set<string>;
   /** The user's lines, and the faults that stand for such lines, in order. */
   readonly acts: Action[];
   /** What those did. Two runs are compared only if they did the same. */
@@ -99,7 +99,7 @@ function noteUser(world: World, state: Intent, { change }: FactOf<'write'>): voi
     verb === 'child-edit' ||
     (effect === 'delete' && isManaged(world, object) && !KEEPS_HISTORY.test(kindOf(object)))
   )
-    state.struck.add(id);
+    state.expectedBack.add(id);
   else state.overridden.add(id);
 }
 
@@ -127,8 +127,8 @@ export const intent: Property<Intent> = {
     written: new Map(),
     disturbed: new Set(),
     overridden: new Set(),
-    struck: new Set(),
-    bereft: new Set(),
+    expectedBack: new Set(),
+    lostAPod: new Set(),
     acts: [],
     effects: new Set(),
     wanted: new Map(),
@@ -162,7 +162,7 @@ export const intent: Property<Intent> = {
       const isOwn = isUserController(actor);
       if (isOwn) state.cleansUp ||= !next || isTerminating(next) || providesForDeletion(previous, next);
       const owner = isOwn ? undefined : ownerOfEndedPod(world, previous, next);
-      if (owner) state.bereft.add(stableId(owner));
+      if (owner) state.lostAPod.add(stableId(owner));
       // The boot's writes are the input itself.
       if (actor === USER && world.facts.every(({ type }) => type !== 'operation' && type !== 'fault')) return undefined;
       if (actor === USER) noteUser(world, state, fact);
@@ -170,12 +170,12 @@ export const intent: Property<Intent> = {
       const id = stableId(object);
       if ((isOwn ? !isOfWorkload(world, object) : isCustom(object)) && !state.written.has(id))
         state.written.set(id, []);
-      const deed = !previous
+      const verb = !previous
         ? 'creates'
         : !next || (isTerminating(next) && !isTerminating(previous))
           ? 'deletes'
           : 'updates';
-      return void log(state, id, `the ${isOwn ? 'controller' : actor.replaceAll('-', ' ')} ${deed} it`);
+      return void log(state, id, `the ${isOwn ? 'controller' : actor.replaceAll('-', ' ')} ${verb} it`);
     },
   },
 };

@@ -9,7 +9,7 @@ import type { Judge, Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
 import { hasController } from './process.ts';
 
-/** The UIDs that this life of the controller has been shown, by the id of a custom resource. */
+/** The UIDs that the controller has been shown since it last started, by the id of a custom resource. */
 type Seen = Map<string, Set<string>>;
 
 function see(seen: Seen, object: ApiObject): undefined {

@@ -71,10 +71,10 @@ export const sameEndState: Property = {
     // The host makes no undisturbed run for one that ends as a fresh one does.
     if (actual && fresh && differences(world, actual, fresh).length === 0) return void exercised();
     if (!actual || actual.effects !== undisturbed?.end.effects) return undefined;
-    const { bereft, acts } = intentOf(world);
+    const { lostAPod, acts } = intentOf(world);
     const all = differences(world, actual, undisturbed);
     // A status may rightly say that its work failed or was started again, and all else follows from that.
-    if (all.some(({ id, cause }) => cause === 'status' && bereft.has(id))) return undefined;
+    if (all.some(({ id, cause }) => cause === 'status' && lostAPod.has(id))) return undefined;
     if (actual.compared.size > 0) exercised();
     // What is kept of a spec that did not last depends on whether the controller saw it.
     const mayBeKept = ({ id }: Difference): boolean =>

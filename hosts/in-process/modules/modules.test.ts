@@ -157,6 +157,32 @@ test.each(['main.ts', 'dist/main.mjs'])('a breakpoint in the source stops %s the
   expect(await valueAtBreakpoint(join(dirname(main), entry), main, 6, 'count')).toBe(2);
 });
 
+test("pino's thread is not started, and what it is sent is the controller's output", async () => {
+  const main = project({ 'main.cjs': `new (require('thread-stream'))({}).write('no licence\\n'); process.exit(3);` });
+  await expect(outcome(main)).rejects.toThrow(/status 3 .* last printed: no licence/);
+});
+
+test('a Pepr module gets what its installer would make', async () => {
+  const main = project({
+    'main.cjs': `require('./tell.cjs'); const { PeprModule } = require('pepr');
+      const binding = { event: 'CREATEORUPDATE', kind: { group: '', kind: 'Secret' }, isValidate: true };
+      new PeprModule({ pepr: { uuid: 'shop', onError: 'reject' } }, [{ bindings: [binding] }]);
+      tell(1);`,
+    'node_modules/pepr/index.js': 'exports.PeprModule = class {};',
+  });
+  const cluster = await simulate({ files, controller: main });
+  expect(
+    cluster
+      .list('PeprStore')
+      .map(({ metadata }) => metadata.name)
+      .sort(),
+  ).toEqual(['pepr-shop-schedule', 'pepr-shop-store']);
+  expect(cluster.list('MutatingWebhookConfiguration')).toEqual([]);
+  expect(cluster.get<any>('ValidatingWebhookConfiguration', 'pepr-shop').webhooks).toMatchObject([
+    { failurePolicy: 'Fail', rules: [{ operations: ['CREATE', 'UPDATE'], resources: ['secrets'] }] },
+  ]);
+});
+
 test('what a controller writes to its environment ends with it', async () => {
   const main = project({
     'main.cjs': `require('./tell.cjs'); process.env.LEFT_OVER = 'x'; process.exitCode = 9; tell(process.env.LEFT_OVER);`,

@@ -1,0 +1,15 @@
+import { DEFAULT_START } from '../../../model/objects/time.ts';
+import type { System } from '../../host.ts';
+
+const nothing = (): void => {};
+
+/** For a guest outside any run: no timer fires, and no request is answered. */
+export const NOWHERE: System = {
+  hostname: 'controller',
+  now: () => DEFAULT_START,
+  setAlarm: nothing,
+  clearAlarm: nothing,
+  handlerAt: () => nothing,
+  print: nothing,
+  refused: nothing,
+};
