@@ -106,7 +106,7 @@ export interface HostedProcess {
    */
   deliver(delivery: () => void): Promise<void>;
   /** For a process whose timers show only when they fire: the clock is about to move to `limit`, unless an alarm is hastened. */
-  runUntil?(limit: number): Promise<void>;
+  runUntil?(limit: number, isInLoop: boolean): Promise<void>;
   kill(): void;
 }
 

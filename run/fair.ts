@@ -40,7 +40,9 @@ class Confirmation {
     }
     const deadline = this.deadlines.pop();
     if (deadline === undefined) return loops.filter((loop) => loop.quietLaps > 0);
+    run.isInLoop = true;
     while (nextDeadline(world) <= deadline) await run.apply(ADVANCE);
+    run.isInLoop = false;
     for (const loop of loops) loop.quietLaps = 0;
     return undefined;
   }

@@ -60,6 +60,8 @@ export class Run {
   forkedAt = 0;
   /** What one of its steps costs, in those of the model alone. */
   stepCost = 1;
+  /** While the clock is moved to see whether a timer ends a loop. */
+  isInLoop = false;
   /** Awaited now and then in a long run. */
   pause: (() => Promise<void>) | undefined;
   private readonly monitors: Monitor[];

@@ -9,6 +9,8 @@ import type { Arrival } from './inbox.ts';
 import { Ports } from './ports.ts';
 
 const HTTPS = 443;
+/** In all, less than a client waits for a reply. */
+const IN_LOOP = { steps: 8, delay: SECOND / 2 };
 const ROUND_NUMBERS = [1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10];
 
 /**
@@ -104,12 +106,13 @@ export class LockstepProcess implements HostedProcess {
     this.unknown.clear();
   }
 
-  async runUntil(limit: number): Promise<void> {
+  async runUntil(limit: number, isInLoop: boolean): Promise<void> {
     const { child, link } = this;
     if (!child || this.isKilled) return;
     if (child.tree?.lacksHandler)
       this.command.warn("the controller waits with a timeout that cannot be made to follow the model's clock");
     this.at = Math.max(this.at, link.world.now);
+    if (isInLoop && !this.awaited) await this.runAhead(child);
     while (!this.awaited && this.at < limit) {
       if (!child.end && child.inbox.size === 0) await this.tick(child, limit);
       if (!child.end && child.inbox.size === 0) continue;
@@ -123,13 +126,27 @@ export class LockstepProcess implements HostedProcess {
     this.child?.kill();
   }
 
+  /**
+   * A real loop takes time. Here the clock stops at each short retry, and the timer that would end the loop, such as that
+   * which opens a broken watch again, would never come. So its timers run on while its requests wait.
+   */
+  private async runAhead(child: Child): Promise<void> {
+    for (let step = 0; step < IN_LOOP.steps && !child.end; step++) {
+      this.behind += IN_LOOP.delay;
+      await this.wake(child);
+    }
+  }
+
   private async tick(child: Child, limit: number): Promise<void> {
     const due = this.quietFor + Math.max(0, (child.tree?.untilNextDeadline() ?? 0) - this.behind);
     const delay = Math.min(firingTime(due) - this.quietFor, limit - this.at);
     this.at += delay;
     this.quietFor += delay;
     this.behind += delay;
-    if (this.quietFor < due) return;
+    if (this.quietFor >= due) await this.wake(child);
+  }
+
+  private async wake(child: Child): Promise<void> {
     this.catchUp();
     do await child.park();
     while (!child.end && child.inbox.answerRenewal());

@@ -70,7 +70,7 @@ export class ControllerRun extends Run {
   private async lookAhead(): Promise<void> {
     for (const replica of this.replicas) {
       const limit = nextDeadline(this.world);
-      if (limit < Infinity) await replica.link.process.runUntil?.(limit);
+      if (limit < Infinity) await replica.link.process.runUntil?.(limit, this.isInLoop);
       replica.setNextTimer();
     }
   }
