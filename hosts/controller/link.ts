@@ -37,6 +37,8 @@ export class ProcessLink implements Link {
   readonly hostname: string;
   readonly process: HostedProcess;
   hasStarted = false;
+  /** Its liveness is probed once, since a probe that makes it send a request would lead to the next. */
+  wasProbed = false;
   /** While it answers an admission review, which is part of another's step, its requests are served at once. */
   isReviewing = false;
   private isKilled = false;

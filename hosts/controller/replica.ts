@@ -14,6 +14,7 @@ import { accessOf } from './access.ts';
 import { restartDelay, whyNeverAsked } from './exits.ts';
 import type { Shared } from './hosting.ts';
 import { ProcessLink } from './link.ts';
+import { failsLivenessProbe } from './liveness.ts';
 import { callFor, type Mail, START, TIMERS } from './mailbox.ts';
 import { newsIn } from './news.ts';
 import { Pacing } from './pacing.ts';
@@ -75,7 +76,7 @@ export class Replica {
         if (!isHeld) await process.deliver(() => process.reconciler?.observe(event));
       } else await this.takeTurn(mail.turn);
     }
-    if (this.link === link && link.hasStarted) this.examine();
+    if (this.link === link && link.hasStarted) await this.examine();
   }
 
   /** All its timers share one of the world's, at the earliest deadline. */
@@ -199,7 +200,7 @@ export class Replica {
   }
 
   /** Ends the process if it has, or if it has nothing left to wait for. */
-  private examine(): void {
+  private async examine(): Promise<void> {
     const { timetable, streams, link } = this;
     const { mailbox, process } = link;
     const { end, reconciler } = process;
@@ -216,6 +217,10 @@ export class Replica {
       else if (!reconciler) throw new InputError(whyNeverAsked(end, link.lastOutput), { file: hosting.host.name });
     }
     if (end || process.ports.length === 0) this.end(end ?? { how: 'drained' });
+    else if (mailbox.deaf && !link.wasProbed) {
+      link.wasProbed = true;
+      if (await failsLivenessProbe(process, world.config.scenario)) this.end({ how: 'drained' });
+    }
   }
 
   private end(end: ProcessEnd): void {

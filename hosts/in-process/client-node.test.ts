@@ -94,7 +94,7 @@ test('two watches of one kind each get their events', async () => {
 test('a broken watch ends with 410, and a port keeps the deaf process alive', async () => {
   const codes = new Set();
   const controller = (config: k8s.KubeConfig) => {
-    createServer().listen(0, '127.0.0.1');
+    createServer((_request, response) => response.end('ok')).listen(0, '127.0.0.1');
     return new k8s.Watch(config).watch(
       PATH,
       {},
@@ -104,6 +104,23 @@ test('a broken watch ends with 410, and a port keeps the deaf process alive', as
   };
   expect(await broken(controller, { faults: ['watch-break'] })).toEqual(['no-hang']);
   expect([...codes]).toEqual([410]);
+});
+
+test('a deaf process that fails its liveness probe is restarted', async () => {
+  const controller = (config: k8s.KubeConfig) => {
+    let status = 200;
+    createServer(({ url }, response) => response.writeHead(url === '/healthz' ? status : 404).end()).listen(
+      0,
+      '127.0.0.1',
+    );
+    return new k8s.Watch(config).watch(
+      PATH,
+      {},
+      () => {},
+      () => (status = 503),
+    );
+  };
+  expect(await broken(controller, { faults: ['watch-break'], runs: 8 })).toEqual([]);
 });
 
 test('timers and the date follow the run, and real file work is waited for', async () => {

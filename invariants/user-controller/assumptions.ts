@@ -1,7 +1,10 @@
 // What the properties of a user's controller take for granted.
 import { DATA } from '../../model/environment/faults/resources.ts';
+import { parseEdit } from '../../model/environment/faults/spec-edits.ts';
 import { splitId } from '../../model/objects/kinds.ts';
+import { splitKey } from '../../model/objects/meta.ts';
 import type { Assumption } from '../assumptions.ts';
+import { comparisonOf, type EndState } from './comparison.ts';
 import { intentOf } from './intent.ts';
 
 /** Whether the object only holds data, so that it costs nothing to keep. */
@@ -16,6 +19,32 @@ export const controllerCleansUp: Assumption = {
   isBroken({ involved: [left] = [] }, world) {
     const { cleansUp, acts } = intentOf(world);
     return left !== undefined && isData(left) && !cleansUp && acts.some(({ verb }) => verb === 'resource-delete');
+  },
+};
+
+/** Whether the run has no status for the resource, and nothing that could have been made for it. */
+function isPassedOver({ objects, compared }: EndState, id: string): boolean {
+  const { name } = splitKey(splitId(id).key);
+  const isTrace = (other: string, [path, value]: [string, string]): boolean => {
+    if (other === id) return path.startsWith('status.');
+    return other.startsWith('Mock/') ? path.endsWith('.length') && value !== '0' : `${other} ${value}`.includes(name);
+  };
+  const traced = (other: string): boolean =>
+    objects.get(other)?.some((fields) => [...fields].some((field) => isTrace(other, field))) ?? false;
+  return objects.has(id) && ![...compared].some(traced);
+}
+
+/** A schema may allow what the code only logs as invalid. A switch or a count that is ignored is a mistake all the same. */
+export const editsAreAccepted: Assumption = {
+  id: 'edits-accepted',
+  summary: 'Your controller does something for a spec in which the search has removed a field or changed a text.',
+  isBroken(_subject, world) {
+    const fresh = comparisonOf(world)?.fresh?.end;
+    return intentOf(world).acts.some((act) => {
+      if (!fresh || act.verb !== 'resource-edit') return false;
+      const { value } = parseEdit(act.choice ?? '') ?? {};
+      return (value === undefined || typeof value === 'string') && isPassedOver(fresh, `${act.kind}/${act.subject}`);
+    });
   },
 };
 

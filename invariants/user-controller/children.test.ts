@@ -124,6 +124,14 @@ describe('history is no finding:', () => {
     expect(await broken(refusing, EDIT)).toEqual([]);
   });
 
+  test('a child that is kept for a spec which the controller passes over', async () => {
+    const strict = forNotes(async (found, client) => {
+      if (found.spec.text === 'one') await client.apply(copyOf(found));
+    });
+    const { verdict, report } = await outcome(strict, { faults: ['resource-edit'], runs: 6 });
+    expect([verdict, report]).toEqual(['pass', expect.stringContaining('edits-accepted')]);
+  });
+
   test('the wording of a status, unless its figures differ', async () => {
     const telling = (words: string[]) =>
       forNotes(async (found, client) => {

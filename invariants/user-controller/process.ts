@@ -71,7 +71,8 @@ export const noHang: Property = {
   id: 'no-hang',
   summary: 'At rest, your controller still has a watch or a timer, and no reconcile waits for ever.',
   explanation:
-    'A process with nothing left to wait for exits and is restarted, but an open health port keeps it alive and deaf. ' +
+    'A process with nothing left to wait for exits and is restarted, but an open health port keeps it alive and deaf, ' +
+    'unless `/healthz`, `/livez`, `/health` or the path of a liveness probe of the input then answers with a 5xx. ' +
     'A reconcile that is unfinished with no request or timer pending waits on something outside the model.',
   remedy: 'Start a watch again whenever it ends, and await only requests and timers.',
   applies: hasController,
