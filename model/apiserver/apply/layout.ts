@@ -31,7 +31,9 @@ export const builtInLayout: (type: Type) => Layout = memoize((type: Type): Layou
   if (type.shape === 'any') return type === ANY ? DEDUCED : { ...DEDUCED, atomic: true };
   const keyed = (name: string): [string, unknown] => {
     const field = typeAt(type.item(), name);
-    return [name, field.default ?? (field.absent === 'zero' ? zeroOf(field) : undefined)];
+    // A reference's name is left out when empty, yet its schema gives it that default.
+    const isZero = field.absent === 'zero' || type.item().type === 'LocalObjectReference';
+    return [name, field.default ?? (isZero ? zeroOf(field) : undefined)];
   };
   return {
     atomic: !!type.atomic,

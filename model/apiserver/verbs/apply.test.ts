@@ -27,6 +27,12 @@ test('applying an empty list of finalizers removes only those of the applier', (
   expect(api.send(applying('one', holding([]))).value.metadata.finalizers).toEqual(['example.com/two']);
 });
 
+test('a pull secret with no name is applied, as charts often render one', () => {
+  const patch = web();
+  patch.spec.template.spec.imagePullSecrets = [{}];
+  expect(apiServer().send(applying('one', patch)).value.spec.template.spec.imagePullSecrets).toEqual([{}]);
+});
+
 test('only an applied object has managers, and applying it again beside its controller writes nothing', () => {
   const world = boot([node('node-1'), workload('Deployment', 'other')]);
   request(world, applying('one', web()));
