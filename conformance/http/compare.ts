@@ -6,7 +6,7 @@ import { isRecord, type Json } from '../../model/objects/edit.ts';
 import { deepEqual } from '../../model/objects/equality.ts';
 import type { Client } from '../client.ts';
 import { until } from '../patience.ts';
-import { limitOf } from './limits.ts';
+import { limitOf } from './limits/index.ts';
 import { type ModelServer, modelServer } from './model-server.ts';
 import { type Case, json, type Sample } from './requests.ts';
 

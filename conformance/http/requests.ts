@@ -4,6 +4,7 @@ import { type HttpRequest, PATCH_TYPES } from '../../hosts/http/http.ts';
 import { allResources, type Resource } from '../../hosts/http/resources.ts';
 import { kindsWith } from '../../model/objects/definitions.ts';
 import type { Json } from '../../model/objects/edit.ts';
+import { joinPointer } from '../../model/objects/json-pointer.ts';
 import { kindOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import { typeAt, typeOfKind } from '../../model/objects/schema/types.ts';
@@ -85,10 +86,9 @@ function write(draw: Draw, { object, collection, places }: Sample): Omit<Case, '
   const path = `${collection}/${object.metadata.name}${query}`;
   if (verb === 'create') return { about, request: json('POST', collection + query, changed) };
   if (verb === 'update') return { about, request: json('PUT', path, changed) };
-  const pointer = place.path.map((each) => `/${String(each).replaceAll('/', '~1')}`).join('');
   const operation = value === undefined ? 'remove' : typeof place.path.at(-1) === 'number' ? 'replace' : 'add';
   const body = {
-    json: [{ op: operation, path: pointer, value }],
+    json: [{ op: operation, path: joinPointer(place.path), value }],
     apply: changed,
     merge: undefined,
     strategic: undefined,

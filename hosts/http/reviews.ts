@@ -5,6 +5,7 @@ import type { Json } from '../../model/objects/edit.ts';
 import { type ApiObject, makeKey } from '../../model/objects/meta.ts';
 import { encode } from '../../model/objects/schema/encode.ts';
 import { typeOfKind } from '../../model/objects/schema/types.ts';
+import { ADMINISTRATOR } from '../../model/objects/tenancy.ts';
 import { SECOND, toTimestamp } from '../../model/objects/time.ts';
 import type { Attributes } from './backend.ts';
 import type { HttpResponse } from './http.ts';
@@ -23,7 +24,6 @@ interface Spec {
 }
 
 const ISSUER = 'https://kubernetes.default.svc';
-const SELF = { username: 'kubeweave', groups: ['system:authenticated'] };
 
 function checkAccess({ resourceAttributes, nonResourceAttributes }: Spec): Errors {
   return refuse(
@@ -71,13 +71,13 @@ const REVIEWS: Readonly<Record<string, Review>> = {
       nonResourceRules: [{ verbs: ['*'], nonResourceURLs: ['*'] }],
     }),
   },
-  SelfSubjectReview: { status: () => ({ userInfo: SELF }) },
+  SelfSubjectReview: { status: () => ({ userInfo: ADMINISTRATOR }) },
   TokenReview: {
     check: ({ token }) => at('token', required(token)),
     status({ token }, { backend }) {
       const { sub, exp = 0, aud } = claimsIn(token);
       if (!sub || exp * SECOND < backend.cluster.now) return { error: 'invalid bearer token' };
-      const groups = ['system:serviceaccounts', `system:serviceaccounts:${sub.split(':')[2]}`, ...SELF.groups];
+      const groups = ['system:serviceaccounts', `system:serviceaccounts:${sub.split(':')[2]}`, 'system:authenticated'];
       return { authenticated: true, user: { username: sub, groups }, audiences: aud };
     },
   },

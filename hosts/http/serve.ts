@@ -8,7 +8,7 @@ import type { Attributes, Backend } from './backend.ts';
 import { discover } from './discovery.ts';
 import type { Exchange, HttpRequest } from './http.ts';
 import { checkVersion, deleteCollection, list } from './lists.ts';
-import { isModelled, requestOf } from './requests.ts';
+import { type Asked, isModelled, requestOf } from './requests.ts';
 import { review } from './reviews.ts';
 import { attributesOf, routeOf } from './route.ts';
 import { Serving } from './serving.ts';
@@ -31,34 +31,37 @@ function atVersionOf(object: ApiObject, other: ApiObject | undefined): ApiObject
   return { ...object, metadata: { ...object.metadata, resourceVersion: other?.metadata.resourceVersion || undefined } };
 }
 
+/** Only the store minds a new object's resourceVersion, and a dry run does not reach it. */
+function withoutUnreadVersion(asked: Asked): Asked {
+  const { request, dryRun } = asked;
+  if (!dryRun || request.verb !== 'create' || typeof request.object.metadata.resourceVersion !== 'string') return asked;
+  return { dryRun, request: { ...request, object: atVersionOf(request.object, undefined) } };
+}
+
 function serveObject(serving: Serving): void {
   const { backend, http, route, view } = serving;
   const tooNew = route.verb === 'get' ? checkVersion(serving, route.query.get('resourceVersion') ?? '') : undefined;
   const asked = tooNew ?? requestOf(http, route);
   if ('ok' in asked) return serving.refuse(asked);
   const { request, dryRun } = asked;
-  // A dry run stores nothing. So its object gets no new resourceVersion, and nothing minds one that it came with.
-  const sent = dryRun && request.verb === 'create' ? request : undefined;
-  const isVersioned = typeof sent?.object.metadata.resourceVersion === 'string';
-  serving.ask(
-    sent && isVersioned ? { dryRun, request: { ...sent, object: atVersionOf(sent.object, undefined) } } : asked,
-    ({ code, value }, store) => {
-      const { verb, kind } = request;
-      if (verb === 'bind' || verb === 'evict') return successToHttp(code);
-      let object = value as ApiObject;
-      const { name, namespace, uid } = object.metadata;
-      const key = makeKey(namespace, name);
-      if (verb === 'delete' && !getObject(store, kind, key) && !kindDefinitions.get(kind)?.returnedWhenDeleted)
-        return successToHttp(code, {
-          name,
-          group: attributesOf(route).group || undefined,
-          kind: route.resource.plural,
-          uid,
-        });
-      if (dryRun) object = atVersionOf(object, sent?.object ?? getObject(backend.cluster.store, kind, key));
-      return { code, body: route.subresource === 'scale' ? object : view.object(object) };
-    },
-  );
+  serving.ask(withoutUnreadVersion(asked), ({ code, value }, store) => {
+    const { verb, kind } = request;
+    if (verb === 'bind' || verb === 'evict') return successToHttp(code);
+    let object = value as ApiObject;
+    const { name, namespace, uid } = object.metadata;
+    const key = makeKey(namespace, name);
+    if (verb === 'delete' && !getObject(store, kind, key) && !kindDefinitions.get(kind)?.returnedWhenDeleted)
+      return successToHttp(code, {
+        name,
+        group: attributesOf(route).group || undefined,
+        kind: route.resource.plural,
+        uid,
+      });
+    // A dry run stores nothing, so its object has no new resourceVersion.
+    if (dryRun)
+      object = atVersionOf(object, verb === 'create' ? request.object : getObject(backend.cluster.store, kind, key));
+    return { code, body: route.subresource === 'scale' ? object : view.object(object) };
+  });
 }
 
 /** The model's containers print nothing, and nobody can enter one. */

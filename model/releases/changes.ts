@@ -2,6 +2,7 @@
 import { safeSysctlsIn } from '../apiserver/admission/pod-security-standards.ts';
 import { plainRanking } from '../controllers/shared/deletion-order.ts';
 import { MINUTE, SECOND } from '../objects/time.ts';
+import { unchecked } from './amendments.ts';
 import type { Change } from './change.ts';
 import * as rules from './rules.ts';
 import { scoresBefore123, scoresBefore133 } from './scores.ts';
@@ -373,7 +374,7 @@ export const changes: readonly Change[] = [
     summary: "A pod's status keeps its QoS class when a write leaves it out.",
     before: {
       policies: { apiServer: { keepsQosClass: false } },
-      validation: rules.unchecked('Pod', /^status\.qosClass/),
+      validation: unchecked('Pod', /^status\.qosClass/),
     },
   },
   {

@@ -1,4 +1,5 @@
-// Drops the fields that a release does not know, or has behind a feature gate that is off.
+// Drops the fields that a release does not know, or has behind a feature gate that is off. Every write comes
+// through here, so it edits with spreads, and not with immer.
 import type { Path } from '../kinds/validation/errors.ts';
 import { isRecord, type Json, mapRecords } from '../objects/edit.ts';
 import type { ApiObject } from '../objects/meta.ts';

@@ -2,9 +2,8 @@
 import { scopesOf } from '../objects/quota.ts';
 import type { Service } from '../objects/service.ts';
 import type { Change } from './change.ts';
+import { refuses, unchecked, waives } from './amendments.ts';
 import * as rules from './rules.ts';
-
-const { refuses, unchecked, waives } = rules;
 
 function hasMixedProtocols(spec: unknown): boolean {
   const { type, ports = [] } = spec as Service['spec'];

@@ -1,51 +1,18 @@
 // The defaults and the rules of validation that differ between releases.
-import {
-  all,
-  at,
-  countOrPercent,
-  each,
-  type Errors,
-  type FieldError,
-  formatPath,
-  refuse,
-} from '../kinds/validation/errors.ts';
+import { all, at, countOrPercent, each, type Errors, refuse } from '../kinds/validation/errors.ts';
 import { dnsLabel } from '../kinds/validation/names.ts';
 import { isZero } from '../kinds/validation/workloads.ts';
 import { fill, type Json, withFields, within, withinEach } from '../objects/edit.ts';
 import { deepEqual } from '../objects/equality.ts';
 import type { HorizontalPodAutoscaler } from '../objects/autoscaling.ts';
 import type { Job } from '../objects/batch.ts';
-import type { ApiObject, IntOrString } from '../objects/meta.ts';
+import type { IntOrString } from '../objects/meta.ts';
 import type { Container, Pod } from '../objects/pod.ts';
 import { containerNamed } from '../objects/resize.ts';
 import { amountsOf } from '../objects/resources.ts';
+import { refuses, unchecked, valueAt, waives } from './amendments.ts';
 import type { Amendment } from './change.ts';
 import { occurrences } from './fields.ts';
-
-const valueAt = (object: unknown, path: FieldError['path']): unknown =>
-  path.reduce((inner, part) => (inner as Json | undefined)?.[part], object);
-
-/** A release that takes what the stock model refuses. */
-export function waives(
-  isWaived: (error: FieldError, kind: string, next: ApiObject, previous?: ApiObject) => boolean,
-): Amendment {
-  return (errors, ...write) => (errors.length === 0 ? errors : errors.filter((error) => !isWaived(error, ...write)));
-}
-
-/** A release that does not look into the fields whose paths match. */
-export const unchecked = (only: string | undefined, fields: RegExp): Amendment =>
-  waives(({ path }, kind) => (!only || kind === only) && fields.test(formatPath(path)));
-
-/** A release that refuses values of a field that the stock model takes. */
-export function refuses(field: string, isBad: (value: unknown) => boolean, message: string): Amendment {
-  return (errors, kind, next, previous) => {
-    if (next.spec === previous?.spec) return errors;
-    return all(
-      errors,
-      ...occurrences(kind, next, field).map((path) => refuse(isBad(valueAt(next, path)), path, message)),
-    );
-  };
-}
 
 /** Today only a Pod gets these. */
 export function withHostPorts(spec: Json): Json {

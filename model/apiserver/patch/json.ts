@@ -1,6 +1,7 @@
 // JSON patch (RFC 6902), with the leniencies of the library that the API server uses.
 import { deepEqual } from '../../objects/equality.ts';
 import { isRecord } from '../../objects/edit.ts';
+import { splitPointer } from '../../objects/json-pointer.ts';
 import { edited, ownField } from './merge.ts';
 import { PatchError } from './patch-error.ts';
 
@@ -8,10 +9,7 @@ type Edit = 'add' | 'replace' | 'remove';
 
 function parsePointer(pointer: unknown): string[] {
   if (typeof pointer !== 'string' || !/^(\/|$)/.test(pointer)) throw new PatchError(`bad path ${String(pointer)}`);
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return splitPointer(pointer);
 }
 
 /** A negative index counts from the end. */

@@ -19,7 +19,8 @@ import { serves, type Strategy } from '../strategies/strategy.ts';
 import { type FieldError, formatPath } from '../../kinds/validation/index.ts';
 import { create } from './create.ts';
 import { fromScale, scaleOf } from './scale.ts';
-import { replace, wrongTarget } from './update.ts';
+import { replace } from './replace.ts';
+import { wrongTarget } from './update.ts';
 
 type Apply = Extract<Request, { verb: 'patch' }>;
 

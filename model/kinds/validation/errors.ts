@@ -67,6 +67,14 @@ export function required(value: unknown): Errors {
   return value === undefined || value === '' ? fail('is required') : NONE;
 }
 
+export const isSet = (value: unknown): boolean =>
+  Array.isArray(value) ? value.length > 0 : value !== undefined && value !== '';
+
+export function exactlyOneOf<T>(holder: T, ...fields: (keyof T & string)[]): Errors {
+  const set = fields.filter((field) => isSet(holder[field]));
+  return set.length === 1 ? NONE : fail(`needs exactly one of ${fields.join(', ')}`);
+}
+
 export const some = (list: readonly unknown[] | undefined): Errors => required(list?.length ? list : undefined);
 
 export function quote(value: unknown): string {

@@ -5,7 +5,7 @@ import {
   at,
   cached,
   type Errors,
-  fail,
+  exactlyOneOf,
   inRange,
   NONE,
   nonNegative,
@@ -34,11 +34,6 @@ const TIMINGS = [
 ] as const;
 export type Probe = Handler & Readonly<Partial<Record<(typeof TIMINGS)[number], number>>>;
 
-function exactlyOne<T>(holder: T, ...fields: (keyof T & string)[]): Errors {
-  const set = fields.filter((field) => holder[field] !== undefined);
-  return set.length === 1 ? NONE : fail(`needs exactly one of ${fields.join(', ')}`);
-}
-
 function checkEndpoint(endpoint: Endpoint | undefined): Errors {
   if (!endpoint) return NONE;
   const { port, scheme } = endpoint;
@@ -51,7 +46,7 @@ function checkEndpoint(endpoint: Endpoint | undefined): Errors {
 export function checkHandler(handler: Handler | undefined, otherAction: 'grpc' | 'sleep'): Errors {
   if (!handler) return NONE;
   return all(
-    exactlyOne(handler, 'exec', 'httpGet', 'tcpSocket', otherAction),
+    exactlyOneOf(handler, 'exec', 'httpGet', 'tcpSocket', otherAction),
     refuse(handler.exec && !handler.exec.command?.length, 'exec.command', 'is required'),
     ...(['httpGet', 'tcpSocket', 'grpc'] as const).map((action) => at(action, checkEndpoint(handler[action]))),
   );
@@ -89,7 +84,10 @@ export function checkVariable({ name, value, valueFrom: from }: Variable): Error
   return all(
     errors,
     refuse(!!value, 'valueFrom', 'may not be set beside value'),
-    at('valueFrom', exactlyOne(from, 'fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef', 'fileKeyRef')),
+    at(
+      'valueFrom',
+      exactlyOneOf(from, 'fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef', 'fileKeyRef'),
+    ),
     refuse(
       from.fieldRef && !POD_FIELD.test(field),
       'valueFrom.fieldRef.fieldPath',

@@ -8,8 +8,10 @@ import {
   distinct,
   each,
   type Errors,
+  exactlyOneOf,
   fail,
   inRange,
+  isSet,
   NONE,
   quote,
   refuse,
@@ -59,9 +61,6 @@ export const notNegative = (amount: Quantity): Errors =>
 
 export const forbidden = (where: string) => (): Errors => fail(`may not be set ${where}`);
 
-const isSet = (value: unknown): boolean =>
-  Array.isArray(value) ? value.length > 0 : value !== undefined && value !== '';
-
 export const needs =
   (...fields: string[]) =>
   (struct: Json): Errors =>
@@ -70,9 +69,7 @@ export const needs =
 export const exactlyOne =
   (...fields: string[]) =>
   (struct: Json): Errors =>
-    fields.filter((field) => isSet(struct[field])).length === 1
-      ? NONE
-      : fail(`needs exactly one of ${fields.join(', ')}`);
+    exactlyOneOf(struct, ...fields);
 
 export const noBacksteps = (path: string): Errors =>
   path.split('/').includes('..') ? fail(`must not hold '..'`) : NONE;

@@ -1,0 +1,31 @@
+// The ways in which a release's validation departs from the stock model's.
+import { all, type FieldError, formatPath, refuse } from '../kinds/validation/errors.ts';
+import type { Json } from '../objects/edit.ts';
+import type { ApiObject } from '../objects/meta.ts';
+import type { Amendment } from './change.ts';
+import { occurrences } from './fields.ts';
+
+export const valueAt = (object: unknown, path: FieldError['path']): unknown =>
+  path.reduce((inner, part) => (inner as Json | undefined)?.[part], object);
+
+/** A release that takes what the stock model refuses. */
+export function waives(
+  isWaived: (error: FieldError, kind: string, next: ApiObject, previous?: ApiObject) => boolean,
+): Amendment {
+  return (errors, ...write) => (errors.length === 0 ? errors : errors.filter((error) => !isWaived(error, ...write)));
+}
+
+/** A release that does not look into the fields whose paths match. */
+export const unchecked = (only: string | undefined, fields: RegExp): Amendment =>
+  waives(({ path }, kind) => (!only || kind === only) && fields.test(formatPath(path)));
+
+/** A release that refuses values of a field that the stock model takes. */
+export function refuses(field: string, isBad: (value: unknown) => boolean, message: string): Amendment {
+  return (errors, kind, next, previous) => {
+    if (next.spec === previous?.spec) return errors;
+    return all(
+      errors,
+      ...occurrences(kind, next, field).map((path) => refuse(isBad(valueAt(next, path)), path, message)),
+    );
+  };
+}
