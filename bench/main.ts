@@ -1,15 +1,14 @@
 // `npm run bench [-- SECTION...]`. docs/evidence.md explains each line. `million` runs only when it is named.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadScenario } from '../manifests/load.ts';
 import { listObjects } from '../model/apiserver/store.ts';
-import type { Scenario } from '../model/environment/scenario.ts';
 import { modelLauncher } from '../run/run.ts';
 import { runSimulation } from '../run/simulate.ts';
 import { timeInTurns, timeNode } from './command.ts';
 import { median, probe, report, type Speed, speedometer } from './measure.ts';
+import { deployments, growth } from './growth.ts';
 import { hidden } from './hidden.ts';
 import { real } from './real.ts';
 
@@ -53,54 +52,11 @@ async function step(): Promise<void> {
   );
 }
 
-/** Deployments of ten replicas, one for each node. */
-function cluster(nodes: number, more: object = {}): Scenario {
-  const objects = Array.from({ length: nodes }, (_, index) => {
-    const labels = { app: `app-${index}` };
-    const containers = [{ name: 'main', image: 'app:1', resources: { requests: { cpu: '100m', memory: '64Mi' } } }];
-    const spec = {
-      replicas: 10,
-      selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: { containers } },
-    };
-    return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: labels.app }, spec };
-  });
-  return loadScenario([{ objects }], { nodes, nodeSize: 'cpu=4,memory=16Gi', ...more }).scenario;
-}
-
-const sized = (nodes: number): string => `${nodes} nodes, ${(10 * nodes).toLocaleString('en')} pods`;
-
-/** Tenfold. A large cluster's run is long, so it has fewer `rounds`. */
-async function growthFrom(nodes: number, rounds: number): Promise<void> {
-  const small = speedometer(cluster(nodes));
-  const large = speedometer(cluster(10 * nodes));
-  await small(WARM_UP_MS / 2);
-  await large(WARM_UP_MS / 2);
-  const pairs: [number, number][] = [];
-  while (pairs.length < rounds)
-    pairs.push([(await large(1000)).microsecondsPerStep, (await small(80 * nodes)).microsecondsPerStep]);
-  const detail = [0, 1].map((side) => `${median(pairs.map((pair) => pair[side] ?? NaN)).toFixed(1)} µs`).join(' / ');
-  report(`a step at ${sized(10 * nodes)} / at a tenth`, median(pairs.map(([a, b]) => a / b)), { atMost: 3 }, detail);
-}
-
-const growth = (): Promise<void> => growthFrom(5, ROUNDS);
-
-async function large(): Promise<void> {
-  await growthFrom(50, 5);
-  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
-  const [tenth = NaN, whole = NaN] = [50, 500].map((nodes) => {
-    const file = join(folder, 'cluster.json');
-    writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: cluster(nodes).objects }));
-    return probe(file, 3, 1).peakMiB;
-  });
-  rmSync(folder, { recursive: true });
-  const detail = `${whole.toFixed(0)} MiB / ${tenth.toFixed(0)} MiB`;
-  report(`peak memory at ${sized(500)} / at a tenth`, whole / tenth, { atMost: 12 }, detail);
-}
-
 async function rest(): Promise<void> {
   const steps = async (duration: string): Promise<number> => {
-    const run = await modelLauncher()(cluster(5, { steps: [{ do: `wait ${duration}` }] }))();
+    const run = await modelLauncher()(
+      loadScenario([{ objects: deployments(5) }], { steps: [{ do: `wait ${duration}` }] }).scenario,
+    )();
     await runSimulation(run);
     return run.history.length;
   };
@@ -153,6 +109,6 @@ function memory(): void {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-for (const [name, section] of Object.entries({ step, growth, large, rest, workers, memory, hidden, million, real })) {
+for (const [name, section] of Object.entries({ step, growth, rest, workers, memory, hidden, million, real })) {
   if (positionals.length === 0 ? section !== million : positionals.includes(name)) await section();
 }
