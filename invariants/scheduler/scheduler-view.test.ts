@@ -3,52 +3,31 @@
 import { describe, expect, it } from 'vitest';
 import { restartProcess } from '../../model/client/process.ts';
 import { SCHEDULER } from '../../model/scheduler/scheduler.ts';
-import { charge, refund } from '../../model/scheduler/snapshot.ts';
-import { cluster, create, memoryOf, nodeOf, patch, remove, stored } from '../../model/scheduler/testing.ts';
-import { fairTask } from '../../model/client/agenda.ts';
-import { actionOf } from '../../model/client/tasks.ts';
-import { node, pod } from '../../model/testing.ts';
+import { charge } from '../../model/scheduler/snapshot.ts';
+import { create, memoryOf, nodeOf, patch, remove, stored } from '../../model/scheduler/testing.ts';
+import { breakWatch } from '../../model/client/informer.ts';
+import { pod } from '../../model/testing.ts';
 import { apply } from '../../model/transitions.ts';
 import { noDoubleCount } from './no-double-count.ts';
 import { noOvercommit } from './no-overcommit.ts';
+import { schedulerInformer } from './scheduler-view.ts';
 import { terminalPodsReleased } from './terminal-pods-released.ts';
 import { terminatingPodsHeld } from './terminating-pods-held.ts';
-
-const big = (name, more = {}) => pod(name, { cpu: '1', ...more });
-
-function monitor(property: any, pods, broken = {}) {
-  const world = cluster(
-    [node('a', { cpu: '1', pods: '3' }), ...pods],
-    { faults: ['reply-lost'] },
-    { scheduler: broken },
-  );
-  const judge = { world, state: property.state?.(world), exercised() {} };
-  const causes: string[] = [];
-  const look = () => {
-    for (const fact of world.facts.splice(0))
-      for (const { cause } of [property.on[fact.type]?.(fact, judge) ?? []].flat()) causes.push(cause);
-  };
-  const act = (action) => {
-    look();
-    expect(apply(world, action)).toBeDefined();
-    look();
-  };
-  /** Runs fairly while the lane `held` stands still, and gives the causes so far. */
-  const run = (held?: string) => {
-    look();
-    const next = () => fairTask(world.agenda, ({ lane }) => lane !== held);
-    for (let task = next(); task; task = next()) act(actionOf(task));
-    return [...new Set(causes)];
-  };
-  const lose = (name) =>
-    refund(memoryOf(world).snapshot, memoryOf(world).cached.get(stored(world, name).metadata.uid).pod, 'a');
-  return { world, act, run, lose };
-}
+import { big, monitor } from './testing.ts';
 
 describe('no-double-count', () => {
   it('notices totals that are not the sum of the pods', () => {
     const { world, run } = monitor(noDoubleCount, [pod('p')]);
     memoryOf(world).snapshot.nodes.get('a').requested = { cpu: 5 };
+    expect(run()).toEqual(['totals-differ']);
+  });
+
+  it('looks at the totals again at a refund, and at rest', () => {
+    const { world, run, at } = monitor(noDoubleCount, [pod('p')]);
+    expect([run(), at('atRest')]).toEqual([[], []]);
+    memoryOf(world).snapshot.nodes.get('a').requested = { cpu: 0, 'example.com/gpu': 1 };
+    expect(at('atRest')).toEqual(['totals-differ']);
+    remove(world, 'p');
     expect(run()).toEqual(['totals-differ']);
   });
 
@@ -85,6 +64,21 @@ describe('no-overcommit', () => {
     expect([run(), nodeOf(world, 'last')]).toEqual([causes, 'a']);
   });
 
+  it.each([
+    [{ cpu: '1' }, [{ cpu: '1' }, {}], 'a has room for 1 CPU, and the scheduler filled it to 2 CPU', 'p0'],
+    [{}, [{}, {}, {}], 'a has room for 3 pods, and the scheduler filled it to 4 pods', 'p0 and p1 and p2'],
+    [{}, [{}, {}, {}, {}], 'a has room for 3 pods, and the scheduler filled it to 5 pods', '4 other pods'],
+  ])('names the resource, and only the pods that hold some of it', (last, bound, filled, rivals) => {
+    const pods = bound.map((requests, index) => pod(`p${index}`, { ...requests, nodeName: 'a' }));
+    const { world, run, lose, violations } = monitor(noOvercommit, pods);
+    run();
+    for (const { metadata } of pods) lose(metadata.name);
+    create(world, pod('last', last));
+    run();
+    expect(violations[0].message).toBe(`${filled}: it placed last there beside ${rivals}, which it knew to be bound.`);
+    expect(violations[0].involved).toEqual(expect.arrayContaining(['Pod/default/last', 'Pod/default/p0', 'Node/a']));
+  });
+
   it('does not hold it to a bind whose reply was lost', () => {
     const { world, act, run } = monitor(noOvercommit, [big('p'), big('q')]);
     run(SCHEDULER);
@@ -108,6 +102,22 @@ describe('terminal-pods-released', () => {
     patch(world, 'Pod', 'p', { status: { phase: 'Failed', reason: 'Evicted' } });
     expect([run('scheduler Pod'), run()]).toEqual([[], causes]);
   });
+
+  it.each<[string, (world) => void]>([
+    ['relist', (world) => breakWatch(world, schedulerInformer(world, 'Pod')!, 'lost')],
+    ['restart', (world) => restartProcess(world, SCHEDULER)],
+  ])('judges a pod that ended unseen after a %s', (_how, catchUp) => {
+    const { world, run, at, violations } = monitor(terminalPodsReleased, [big('p')], { podFilter: undefined });
+    expect([run(), at('atRest')]).toEqual([[], []]);
+    patch(world, 'Pod', 'p', { status: { phase: 'Failed', reason: 'Evicted' } });
+    run('scheduler Pod');
+    catchUp(world);
+    expect([run(), at('atRest')]).toEqual([['terminal-pod-counted'], ['terminal-pod-counted']]);
+    expect(violations[0]).toMatchObject({
+      message: expect.stringMatching(/^p is Failed \(Evicted\)/),
+      involved: ['Pod/default/p', 'Node/a'],
+    });
+  });
 });
 
 describe('terminating-pods-held', () => {
@@ -117,5 +127,25 @@ describe('terminating-pods-held', () => {
     if (lost) lose('p');
     remove(world, 'p', { grace: 30 });
     expect(run('scheduler Pod')).toEqual(lost ? ['terminating-pod-not-counted'] : []);
+  });
+
+  it('looks again at each event about its node', () => {
+    const { world, run, lose } = monitor(terminatingPodsHeld, [big('p')]);
+    run();
+    remove(world, 'p', { grace: 30 });
+    expect(run()).toEqual([]);
+    patch(world, 'Node', 'a', { metadata: { annotations: { note: 'new' } } });
+    lose('p');
+    expect(run()).toEqual(['terminating-pod-not-counted']);
+  });
+
+  it('looks again when the scheduler has restarted', () => {
+    const { world, run, lose } = monitor(terminatingPodsHeld, [big('p')]);
+    run();
+    remove(world, 'p', { grace: 30 });
+    run();
+    restartProcess(world, SCHEDULER);
+    lose('p');
+    expect(run()).toEqual(['terminating-pod-not-counted']);
   });
 });

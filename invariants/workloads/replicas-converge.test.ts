@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isTerminal } from '../../model/objects/pod.ts';
-import { workload } from '../../model/testing.ts';
+import { pod, workload } from '../../model/testing.ts';
 import { causes, check, nodes, onePerNode, web } from './testing.ts';
 
 const run = (mode) => ({ annotations: { 'kubeweave/run': mode } });
@@ -80,4 +80,18 @@ test('a readiness gate hides nothing', async () => {
 test('a workload outside the focus is not judged', async () => {
   const objects = [...nodes(1), web({}, { cpu: '9' }), workload('Deployment', 'other')];
   expect(await check(objects, { focus: ['Deployment/default/other'], runs: 2 })).toEqual([]);
+});
+
+test('a ReplicaSet controller that overlooks a pod keeps one too many', async () => {
+  const objects = [
+    ...nodes(1),
+    pod('first', { labels: { app: 'web' } }),
+    workload('ReplicaSet', 'web', { replicas: 2 }),
+  ];
+  const lines = ['settle', 'label pod first overlooked=true'];
+  const broken = { replicaSet: { counts: ({ metadata }) => !metadata.labels.overlooked } };
+  const findings = await check(objects, { lines, broken, runs: 1 });
+  expect(findings).toMatchObject([
+    { cause: 'surplus', message: 'ReplicaSet web keeps 3 pods where it should have 2.' },
+  ]);
 });
