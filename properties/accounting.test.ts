@@ -2,6 +2,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ZONE_LABEL } from '../model/objects/node.ts';
+import { findFeasibleNodes } from '../model/scheduler/feasibility.ts';
 import {
   charge,
   createSnapshot,
@@ -100,4 +101,33 @@ it('the nodes of a large cluster are visited one zone after another, also once a
   expect(first()).toBe('n1050');
   put(7, 'c');
   expect(first()).toBe('n1007');
+});
+
+it('a pod fits exactly where there is a place for it, and enough of each resource that it asks for', () => {
+  const RESOURCES = ['cpu', 'memory', 'example.com/gpu'];
+  const amounts = fc.tuple(fc.nat(2), fc.nat(2), fc.nat(1));
+  const named = (values) =>
+    Object.fromEntries(RESOURCES.flatMap((name, at) => (values[at] ? [[name, `${values[at]}`]] : [])));
+  const asking = (name, values): any =>
+    pod(name, { containers: [{ name: 'main', image: 'app:1', resources: { requests: named(values) } }] });
+  const law = fc.property(
+    amounts,
+    fc.nat(2),
+    fc.array(amounts, { maxLength: 2 }),
+    amounts,
+    (room, places, held, asked) => {
+      const snapshot = createSnapshot();
+      setNode(snapshot, node('a', { cpu: '0', memory: '0', pods: `${places}`, ...named(room) }) as any);
+      held.forEach((values, index) => charge(snapshot, asking(`p${index}`, values), 'a'));
+      const lacks = (at) => asked[at] > 0 && held.reduce((sum, each) => sum + each[at], asked[at]) > room[at];
+      const reasons = RESOURCES.flatMap((name, at) => (lacks(at) ? `Insufficient ${name}` : []));
+      if (held.length >= places) reasons.push('Too many pods');
+      const { rejected } = findFeasibleNodes({ snapshot, nominations: new Map(), nextNode: 0 }, asking('new', asked));
+      const [rejection] = rejected.values();
+      expect(new Set(rejection?.reasons)).toEqual(new Set(reasons));
+      // Preemption cannot help where the empty node is too small.
+      if (rejection) expect(rejection.resolvable).toBe(asked.every((amount, at) => amount <= room[at]));
+    },
+  );
+  fc.assert(law, { seed: 1, numRuns: 500 });
 });

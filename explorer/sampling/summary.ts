@@ -17,6 +17,8 @@ export interface Recording {
 
 export interface RunSummary {
   readonly steps: number;
+  /** Of one step, in those of the model alone. */
+  readonly stepCost: number;
   readonly outcome: Outcome;
   readonly exercised: readonly string[];
   /** As `property assumption`. */
@@ -41,6 +43,7 @@ export async function endAndSummarize(run: Run, schedule: readonly Action[]): Pr
   const outcome = await endRun(run);
   return {
     steps: run.history.length - run.forkedAt,
+    stepCost: run.stepCost,
     outcome,
     exercised: [...run.exercised],
     excused: [...run.excused],
@@ -57,6 +60,7 @@ export function joinSummaries(parts: readonly RunSummary[]): RunSummary {
   const outcomes = parts.map(({ outcome }) => outcome);
   return {
     steps: parts.reduce((sum, { steps }) => sum + steps, 0),
+    stepCost: Math.max(...parts.map(({ stepCost }) => stepCost)),
     outcome: (['undecided', 'livelock'] as const).find((worst) => outcomes.includes(worst)) ?? 'rest',
     exercised: union(({ exercised }) => exercised),
     excused: union(({ excused }) => excused),

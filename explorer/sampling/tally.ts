@@ -13,9 +13,16 @@ export interface Budget {
   readonly target?: Target;
 }
 
+/** Setting a run up costs some steps too, which also ends the search of an input where nothing happens. */
+const SET_UP_STEPS = 10;
+/** A step that costs more than this many of the model's, as a large program's does, counts for more than one. */
+const AFFORDABLE_STEP_COST = 6;
+
 export class Tally {
   runs = 0;
   steps = 0;
+  /** What the budget counts, in steps. */
+  effort = 0;
   undecided = 0;
   readonly exercised = new Map<string, number>();
   /** By `property assumption`, the runs in which a violation was excused. */
@@ -36,7 +43,9 @@ export class Tally {
     this.budget = budget;
   }
 
-  add({ steps, outcome, exercised, excused, hits, needs, controllerConnected, accesses, failures }: RunSummary): void {
+  add(summary: RunSummary): void {
+    const { steps, stepCost, outcome, exercised, excused, hits, needs, controllerConnected, accesses, failures } =
+      summary;
     const reached = this.reached;
     for (const failure of failures) {
       const key = findingKey(failure.finding);
@@ -52,17 +61,13 @@ export class Tally {
     this.controllerConnected ||= controllerConnected;
     if (outcome === 'undecided') this.undecided++;
     this.steps += steps;
+    this.effort += SET_UP_STEPS + steps * Math.max(1, stepCost / AFFORDABLE_STEP_COST);
     this.runs++;
     if (this.reached > reached) this.novelRuns = this.runs;
   }
 
   private get reached(): number {
     return this.failures.size + this.exercised.size;
-  }
-
-  /** In steps. Setting a run up costs some too, which also ends the search of an input where nothing happens. */
-  get effort(): number {
-    return this.steps + 10 * this.runs;
   }
 
   get runsLeft(): number {

@@ -139,6 +139,15 @@ describe('the cache', () => {
     expect(nodeOf(world, 'q')).toBe('a');
   });
 
+  it('in 1.20 gives the room of an assumption that expires to a pod that waits', () => {
+    const world = cluster([small('a'), big('p'), big('q')], { kubernetes: '1.20' });
+    catchUp(world);
+    wait(world, 29 * SECOND, LAGGING);
+    expect(nodeOf(world, 'q')).toBeUndefined();
+    wait(world, 2 * MINUTE, LAGGING);
+    expect(nodeOf(world, 'q')).toBe('a');
+  });
+
   it.each([
     ['1.20', 0],
     ['1.25', 1000],
