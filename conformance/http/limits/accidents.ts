@@ -23,8 +23,13 @@ export const ACCIDENTS: readonly Limit[] = [
   {
     why: 'A strategic patch may not empty the key of an item',
     request: /^\w+ strategic /,
-    difference: /^code: 500, really 422$/,
+    difference: /^code: 500, really (200|422)$/,
     model: /declared merge key/,
+  },
+  {
+    why: "A new pod's QoS class follows from its spec, whatever status it is sent with",
+    request: /^Pod create Pod(\.status|Status\.qosClass)$/,
+    difference: /^body\.status\.qosClass: /,
   },
   { why: "A class's empty reclaimPolicy gets the default", difference: /^body\.reclaimPolicy: "Delete", really ""$/ },
   {

@@ -44,7 +44,7 @@ export const NOT_MODELLED: readonly Limit[] = [
   {
     why: 'Any address family is taken, as the cluster may have it',
     difference: TAKEN,
-    real: /not configured (on this cluster|for dual-stack)/,
+    real: /not configured (on (this )?cluster|for dual-stack)/,
   },
   {
     why: 'Any address is taken, as the cluster may have its range',

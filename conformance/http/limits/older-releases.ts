@@ -58,6 +58,18 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     difference: /^code: (20[01]|409), really 422$|: nothing, really |generation: 1, really 2$/,
   },
   {
+    why: 'A field behind a gate is dropped, where the release validates or keeps it',
+    before: 34,
+    difference: TAKEN,
+    real: /update is forbidden when the VolumeAttributesClass feature gate is disabled/,
+  },
+  {
+    why: "An empty volumeMode in a StatefulSet's claim gets the default",
+    before: 34,
+    difference: /volumeClaimTemplates\.\d\.spec\.volumeMode: "Filesystem", really ""$/,
+  },
+  { why: 'A missing scale is a 404 for its workload', before: 34, difference: /^about: .*really "\w* \w+\/scale / },
+  {
     why: 'A null or a zero that later releases leave out is not written',
     before: 31,
     difference:
@@ -134,7 +146,7 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     why: 'An ExternalName Service has no internal traffic policy',
     from: 22,
     before: 25,
-    difference: /internalTrafficPolicy: nothing, really "Cluster"$/,
+    difference: /internalTrafficPolicy: nothing, really "(Cluster|Local)"$/,
   },
   {
     why: 'A Job is tracked as in 1.22 and 1.24, and has no annotation for it',
@@ -147,6 +159,12 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     why: 'A field that is dropped or empty starts no generation',
     before: 24,
     request: /^(EndpointSlice|IngressClass|Job) /,
+    difference: /^body\.metadata\.generation: 1, really 2$/,
+  },
+  {
+    why: 'A field that is dropped or empty starts no generation',
+    before: 29,
+    request: /^CronJob \w+ JobSpec\.manualSelector$/,
     difference: /^body\.metadata\.generation: 1, really 2$/,
   },
   {
@@ -167,6 +185,12 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     before: 23,
     request: /^Service /,
     difference: /(clusterIPs?|[nN]odePort|ipFamilies|ipFamilyPolicy): \S+, really nothing$/,
+  },
+  {
+    why: 'A Service that loses its selector keeps its one address family',
+    before: 23,
+    request: /^Service (?!create)/,
+    difference: /ipFamilies\.1: nothing, really "IPv6"$/,
   },
   {
     why: 'An update of a Service needs no resourceVersion or address, and can create it',
@@ -192,6 +216,18 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     before: 22,
     difference: TAKEN,
     real: /does not match event\.namespace/,
+  },
+  {
+    why: "A definition's empty conditions are null",
+    before: 22,
+    difference: /^body\.status\.conditions: null, really \[\]$/,
+  },
+  {
+    why: 'A null that a merge patch puts in a list is an empty item',
+    before: 21,
+    request: /^\w+ merge /,
+    sent: /[[,]null\]/,
+    difference: REFUSED,
   },
   { why: 'A Namespace is labelled with its name', before: 21, difference: /kubernetes\.io\/metadata\.name/ },
   { why: 'A volume can be ephemeral', before: 21, request: /Volume\.ephemeral$/, difference: /^code: |ephemeral/ },
