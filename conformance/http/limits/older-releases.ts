@@ -190,7 +190,7 @@ export const OF_OLDER_RELEASES: readonly Limit[] = [
     why: 'A Service that loses its selector keeps its one address family',
     before: 23,
     request: /^Service (?!create)/,
-    difference: /ipFamilies\.1: nothing, really "IPv6"$/,
+    difference: /ipFamilies\.1: nothing, really "IPv6"$|ipFamilyPolicy: "SingleStack", really "RequireDualStack"$/,
   },
   {
     why: 'An update of a Service needs no resourceVersion or address, and can create it',
