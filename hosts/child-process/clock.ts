@@ -61,6 +61,8 @@ export class Clock {
   private signal: number | undefined;
   private monotonic: number;
   private wall: number;
+  /** The monotonic time that its threads' timeouts are reckoned from. */
+  private woken = NaN;
 
   constructor(memory: Memory, wall: number, threads: readonly Thread[]) {
     this.memory = memory;
@@ -70,14 +72,14 @@ export class Clock {
     const lead = threads.some((thread) => isLoop(thread) && timerOf(thread, memory)) ? 0 : 24 * HOUR;
     this.monotonic = this.vdso.inherited ?? Math.ceil(Number(process.hrtime.bigint()) / 1e6) + lead;
     this.wall = wall;
-    // Its threads' timeouts are then reckoned from this clock.
-    this.advance(0, threads);
+    this.advance(0, wall);
+    this.wake(threads);
     if (threads[0]?.call === Call.rt_sigtimedwait) process.kill(memory.pid, SIGURG);
   }
 
-  /** It never goes back. */
-  setWall(time: number): void {
-    if (time > this.wall) this.vdso.set((this.wall = time), this.monotonic);
+  /** The wall clock never goes back. */
+  advance(delay: number, wall: number): void {
+    this.vdso.set((this.wall = Math.max(this.wall, wall)), (this.monotonic += delay));
   }
 
   /** Only the earliest timer of each thread shows. */
@@ -90,9 +92,10 @@ export class Clock {
     return this.timersOf(threads).length < threads.filter((thread) => timerOf(thread, this.memory)).length;
   }
 
-  /** Wakes each thread that has a timer, so that it looks at the clock again. */
-  advance(delay: number, threads: readonly Thread[]): void {
-    this.vdso.set(this.wall, (this.monotonic += delay));
+  /** Makes each thread that has a timer look at the clock again, if that has moved. */
+  wake(threads: readonly Thread[]): void {
+    if (this.woken === this.monotonic) return;
+    this.woken = this.monotonic;
     const woken = this.timersOf(threads).filter(({ timer }) => 'after' in timer || this.leftOf(timer) <= 0);
     // The kernel knows only the real clock, and reads the time again when an interrupted wait goes on.
     for (const { thread, timer } of woken)
@@ -111,7 +114,7 @@ export class Clock {
   }
 
   private leftOf(timer: Timer): number {
-    if ('after' in timer) return timer.after;
+    if ('after' in timer) return timer.after - (this.monotonic - this.woken);
     return millisecondsAt(this.memory, timer.address) - (timer.isWall ? this.wall : this.monotonic);
   }
 

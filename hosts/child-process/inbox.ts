@@ -95,6 +95,7 @@ export class Inbox {
       respond(code, headers) {
         // In one piece with its body, so that the child wakes once, and always reads the same.
         const { socket } = outgoing;
+        outgoing.sendDate = false;
         socket?.cork();
         process.nextTick(() => socket?.uncork());
         outgoing.writeHead(code, { 'content-type': 'application/json', ...headers }).flushHeaders();

@@ -38,8 +38,6 @@ export class LockstepProcess implements HostedProcess {
   /** The model's time that the child has been led to, and how much of it has passed since it last did anything. */
   private at = 0;
   private quietFor = 0;
-  /** How much of it the child has not been told of, as none of its timers came due. */
-  private behind = 0;
   /** Which of its timers will do anything shows only once it has fired. These keep the model's clock going until then. */
   private readonly soon: Alarm = { delay: SECOND - 1, repeats: true, ref: true, fire: () => (this.fired = this.soon) };
   private readonly later: Alarm = {
@@ -84,18 +82,18 @@ export class LockstepProcess implements HostedProcess {
     if (this.isKilled) return;
     this.fired = undefined;
     this.at = Math.max(this.at, link.world.now);
+    this.deliveries++;
+    this.advance(0);
     delivery();
     const fired = this.fired as Alarm | undefined;
     if (fired && fired !== this.later && this.awaited === this.later) return;
     if (!this.isStarted || (fired && !this.awaited)) return;
     this.awaited = undefined;
-    this.deliveries++;
-    // What the delivery has written leaves only when this turn ends.
-    this.catchUp();
+    this.child?.tree?.wake();
     await this.sending;
     const child = (this.child ??= await this.spawn());
     if (!fired) await child.park();
-    if (this.deliveries === 1 && child.tree?.hasGo) this.command.isGo = true;
+    this.command.isGo ||= child.tree?.hasGo ?? false;
     await this.passRequests(child);
     if ([MUTATING, VALIDATING].some((kind) => link.world.store.tables.has(kind))) {
       await (this.served ??= new Ports(child)).discover();
@@ -132,31 +130,30 @@ export class LockstepProcess implements HostedProcess {
    */
   private async runAhead(child: Child): Promise<void> {
     for (let step = 0; step < IN_LOOP.steps && !child.end; step++) {
-      this.behind += IN_LOOP.delay;
+      this.advance(IN_LOOP.delay);
       await this.wake(child);
     }
   }
 
   private async tick(child: Child, limit: number): Promise<void> {
-    const due = this.quietFor + Math.max(0, (child.tree?.untilNextDeadline() ?? 0) - this.behind);
+    const due = this.quietFor + Math.max(0, child.tree?.untilNextDeadline() ?? 0);
     const delay = Math.min(firingTime(due) - this.quietFor, limit - this.at);
     this.at += delay;
     this.quietFor += delay;
-    this.behind += delay;
+    this.advance(delay);
     if (this.quietFor >= due) await this.wake(child);
   }
 
   private async wake(child: Child): Promise<void> {
-    this.catchUp();
+    child.tree?.wake();
     do await child.park();
     while (!child.end && child.inbox.answerRenewal());
   }
 
-  private catchUp(): void {
+  private advance(delay: number): void {
     const { link } = this;
     const wall = link.now() + this.at - link.world.now;
-    this.child?.tree?.advance(this.behind, wall, `${this.seed} ${this.deliveries} ${this.at}`);
-    this.behind = 0;
+    this.child?.tree?.advance(delay, wall, `${this.seed} ${this.deliveries} ${this.at}`);
   }
 
   private async passRequests(child: Child): Promise<void> {

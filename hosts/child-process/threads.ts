@@ -78,19 +78,16 @@ export class Threads {
     this.pid = pid;
   }
 
-  /** Undefined unless all are waiting. */
-  look(): Look | undefined {
-    const threads: Thread[] = [];
-    let text = '';
-    for (const { id, syscall, schedstat } of this.current()) {
-      const line = read(syscall);
-      const [call, ...args] = line.split(' ', 6);
-      const thread = { id, call: Number(call), args };
-      if (!isWaiting(thread)) return undefined;
-      threads.push(thread);
-      text += line + read(schedstat);
-    }
-    return threads.length > 0 ? { threads, text } : undefined;
+  /**
+   * Undefined unless all are waiting. The second thread of a program in Go is the runtime's monitor, which dozes for up to
+   * 10 ms before it waits. It has nothing to start unless a goroutine is in a system call, or nobody polls the network.
+   */
+  look(isGo: boolean): Look | undefined {
+    const all = this.current();
+    const others = isGo ? this.lookAt(all.toSpliced(1, 1)) : undefined;
+    if (isGo && !others) return undefined;
+    const calls = others?.threads.map(({ call }) => call).filter((call) => call !== Call.futex);
+    return calls?.length === 1 && calls[0] === Call.epoll_pwait ? others : this.lookAt(all);
   }
 
   children(): number[] {
@@ -103,6 +100,20 @@ export class Threads {
     for (const descriptor of this.descriptors.splice(0)) closeSync(descriptor);
     this.folder = undefined;
     this.files = [];
+  }
+
+  private lookAt(files: readonly Files[]): Look | undefined {
+    const threads: Thread[] = [];
+    let text = '';
+    for (const { id, syscall, schedstat } of files) {
+      const line = read(syscall);
+      const [call, ...args] = line.split(' ', 6);
+      const thread = { id, call: Number(call), args };
+      if (!isWaiting(thread)) return undefined;
+      threads.push(thread);
+      text += line + read(schedstat);
+    }
+    return threads.length > 0 ? { threads, text } : undefined;
   }
 
   private current(): readonly Files[] {

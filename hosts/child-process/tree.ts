@@ -66,11 +66,14 @@ export class Tree {
   advance(delay: number, wall: number, seed: string): void {
     this.wall = Math.max(this.wall, wall);
     this.seed = seed;
-    this.withClocks(({ clock, reseed }, parked, index) => {
+    this.withClocks(({ clock, reseed }, _parked, index) => {
       reseed?.(`${seed} ${index}`);
-      clock.setWall(this.wall);
-      if (delay > 0) clock.advance(delay, parked);
+      clock.advance(delay, this.wall);
     });
+  }
+
+  wake(): void {
+    this.withClocks(({ clock }, parked) => clock.wake(parked));
   }
 
   untilNextDeadline(): number {
@@ -102,7 +105,7 @@ export class Tree {
     for (const pid of pids) {
       const member = this.members.get(pid) ?? { pid, threads: new Threads(pid), parked: [] };
       this.members.set((this.busy = pid), member);
-      const look = member.threads.look();
+      const look = member.threads.look(member.held?.reseed !== undefined);
       if (!look) return undefined;
       member.parked = look.threads;
       text += look.text;
