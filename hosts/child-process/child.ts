@@ -41,7 +41,7 @@ export interface Start {
   readonly lookUp: (name: string) => boolean;
 }
 
-const NEEDS_PROC = "--command needs to read and write its own child's /proc files, as a plain Linux kernel allows";
+export const NEEDS_PROC = "needs to read and write its own child's /proc files, as a plain Linux kernel allows";
 const TLS_HANDSHAKE = 0x16;
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
@@ -156,7 +156,7 @@ export class Child {
       if (pid) this.tree = new Tree(pid, this.start.wall, this.start.seed);
       return this.tree?.isParked() ?? false;
     } catch (error) {
-      throw this.refusal(`${NEEDS_PROC}: ${(error as Error).message}`);
+      throw this.refusal(`--command ${NEEDS_PROC}: ${(error as Error).message}`);
     }
   }
 
@@ -195,7 +195,7 @@ export class Child {
 
   private whyNotParked(): string {
     const { tree } = this;
-    if (tree?.refusal !== undefined) return `${NEEDS_PROC}: ${tree.refusal}`;
+    if (tree?.refusal !== undefined) return `--command ${NEEDS_PROC}: ${tree.refusal}`;
     const busy = tree?.busy === this.ownProcess() ? '' : procFile(`${tree?.busy}/comm`).trim();
     const last = this.output.take().at(-1);
     return (

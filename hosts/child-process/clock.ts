@@ -54,6 +54,17 @@ function timerOf({ call, args }: Thread, memory: Memory): Timer | undefined {
   }
 }
 
+/**
+ * How far its clock starts ahead of the real one. The kernel ends at once a wait until a time that has really passed, and a
+ * runtime with such waits, as Java is, would spin. But the timers that an event loop has set so far would all fire.
+ */
+function leadFor(threads: readonly Thread[], memory: Memory): number {
+  const timers = threads.map((thread) => timerOf(thread, memory));
+  const hasLoopTimer = threads.some((thread, index) => isLoop(thread) && timers[index]);
+  const hasDeadline = timers.some((timer) => timer && 'address' in timer);
+  return hasLoopTimer && !hasDeadline ? 0 : 24 * HOUR;
+}
+
 export class Clock {
   private readonly memory: Memory;
   private readonly vdso: Vdso;
@@ -63,14 +74,12 @@ export class Clock {
   private wall: number;
   /** The monotonic time that its threads' timeouts are reckoned from. */
   private woken = NaN;
+  private unwoken: ReadonlySet<number> = new Set();
 
   constructor(memory: Memory, wall: number, threads: readonly Thread[]) {
     this.memory = memory;
     this.vdso = new Vdso(memory);
-    // The kernel ends at once a sleep until a time that the real clock has passed. But an event loop has set its timers by
-    // the real clock, so then this one must go on from there.
-    const lead = threads.some((thread) => isLoop(thread) && timerOf(thread, memory)) ? 0 : 24 * HOUR;
-    this.monotonic = this.vdso.inherited ?? Math.ceil(Number(process.hrtime.bigint()) / 1e6) + lead;
+    this.monotonic = this.vdso.inherited ?? Math.ceil(Number(process.hrtime.bigint()) / 1e6) + leadFor(threads, memory);
     this.wall = wall;
     this.advance(0, wall);
     this.wake(threads);
@@ -92,17 +101,27 @@ export class Clock {
     return this.timersOf(threads).length < threads.filter((thread) => timerOf(thread, this.memory)).length;
   }
 
-  /** Makes each thread that has a timer look at the clock again, if that has moved. */
+  /** Makes each thread that has a timer look at the clock again, if that has moved. The first is woken now. */
   wake(threads: readonly Thread[]): void {
     if (this.woken === this.monotonic) return;
     this.woken = this.monotonic;
-    const woken = this.timersOf(threads).filter(({ timer }) => 'after' in timer || this.leftOf(timer) <= 0);
+    this.unwoken = new Set(threads.map(({ id }) => id));
+    this.wakeNext(threads);
+  }
+
+  /** Gives whether one was left. One at a time, or they would race, and one could take the signals of all. */
+  wakeNext(threads: readonly Thread[]): boolean {
+    const [next, ...others] = this.timersOf(threads.filter(({ id }) => this.unwoken.has(id)))
+      .filter(({ timer }) => 'after' in timer || this.leftOf(timer) <= 0)
+      .sort((a, b) => this.leftOf(a.timer) - this.leftOf(b.timer));
+    this.unwoken = new Set(others.map(({ thread }) => thread.id));
+    if (!next) return false;
+    const { thread, timer } = next;
     // The kernel knows only the real clock, and reads the time again when an interrupted wait goes on.
-    for (const { thread, timer } of woken)
-      if ('address' in timer && stillWaits(thread)) this.memory.write(timer.address, Buffer.alloc(16));
+    if ('address' in timer && stillWaits(thread)) this.memory.write(timer.address, Buffer.alloc(16));
     // A signal for a thread's id goes to that thread.
-    for (const { thread } of woken)
-      for (const signal of this.signal ? [this.signal] : ['SIGSTOP', 'SIGCONT']) process.kill(thread.id, signal);
+    for (const signal of this.signal ? [this.signal] : ['SIGSTOP', 'SIGCONT']) process.kill(thread.id, signal);
+    return true;
   }
 
   private timersOf(threads: readonly Thread[]): { thread: Thread; timer: Timer }[] {

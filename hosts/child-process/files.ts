@@ -13,6 +13,8 @@ export interface Files {
 }
 
 const FOLDER = 'kubeweave/folder';
+/** Under HOME. Many programs look only there. */
+const KUBECONFIG = '.kube/config';
 /** Under /run. */
 const ACCOUNT = 'secrets/kubernetes.io/serviceaccount';
 /** Under TMPDIR, this is where controller-runtime looks. */
@@ -90,9 +92,9 @@ export interface Tenant {
 
 export function createHome(files: Files, { words, port, seed, namespace, run, hasMocks }: Tenant): Home {
   const folder = mkdtempSync(join(files.folder, 'home-'));
-  const kubeconfig = join(folder, 'kubeconfig');
+  const kubeconfig = join(folder, KUBECONFIG);
   const python = join(files.folder, 'python');
-  writeFileSync(kubeconfig, kubeconfigFor(port, namespace));
+  writeAll(folder, { [KUBECONFIG]: kubeconfigFor(port, namespace) });
   if (run) writeFileSync(join(run, ACCOUNT, 'namespace'), namespace);
   symlinkSync(join(files.folder, WEBHOOKS), join(folder, WEBHOOKS));
   const filled = words.map((word) =>

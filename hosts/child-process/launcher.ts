@@ -1,5 +1,6 @@
 // The host for a controller in any language: it runs as a child process.
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { InputError } from '../../manifests/input-error.ts';
 import { splitWords } from '../../manifests/lines/words.ts';
 import { addIfNew } from '../../model/objects/sets.ts';
@@ -8,7 +9,7 @@ import type { Launcher } from '../../run/run.ts';
 import { hostedLauncher } from '../controller/launcher.ts';
 import type { Host } from '../host.ts';
 import type { ControllerOptions } from '../in-process/launcher.ts';
-import type { Child, Command } from './child.ts';
+import { type Child, type Command, NEEDS_PROC } from './child.ts';
 import { createFiles } from './files.ts';
 import { portsOf, servicesOf } from './mocks.ts';
 import { Networks } from './networks.ts';
@@ -28,9 +29,7 @@ function wordsOf(line: string): string[] {
   }
 }
 
-let shared: Promise<Networks> | undefined;
-
-export async function commandLauncher(line: string, options: ControllerOptions): Promise<Launcher> {
+function probe(): void {
   if (process.platform !== 'linux' || process.arch !== 'x64')
     throw new InputError(`works only on Linux on x86-64. ${IN_A_CONTAINER}`, PLACE);
   if (spawnSync('setpriv', ['--pdeathsig=KILL', 'true']).status !== 0)
@@ -38,6 +37,14 @@ export async function commandLauncher(line: string, options: ControllerOptions):
       `needs setpriv of util-linux 2.33 or later, so that no process outlives the check. ${IN_A_CONTAINER}`,
       PLACE,
     );
+  const missing = ['syscall', 'schedstat', 'children'].find((name) => !existsSync(`/proc/thread-self/${name}`));
+  if (missing) throw new InputError(`${NEEDS_PROC}. This one has no /proc/PID/task/TID/${missing}`, PLACE);
+}
+
+let shared: Promise<Networks> | undefined;
+
+export async function commandLauncher(line: string, options: ControllerOptions): Promise<Launcher> {
+  probe();
   const warned = new Set<string>();
   const warn = (message: string): void => void (addIfNew(warned, message) && options.onWarning?.(message));
   const running = new Set<Child>();

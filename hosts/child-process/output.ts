@@ -2,10 +2,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
+import { crashIn } from './crashes.ts';
 
 const MOST_LINES = 400;
 const LONGEST_LINE = 2000;
-const MOST_FRAMES = 8;
 
 export class Output {
   /** How much it has printed in all. */
@@ -31,13 +31,10 @@ export class Output {
     return this.lines.find((line) => pattern.test(line));
   }
 
-  /** The last line of a Go panic says nothing, so its first is looked for. */
   endWith(code: number): ProcessEnd {
     this.add(Buffer.from('\n'));
-    const at = this.lines.findIndex((line) => /^(panic|fatal error): /.test(line));
-    const [name = '', ...message] = this.lines[at]?.split(': ') ?? [];
-    if (code === 0 || at < 0) return { how: 'exited', code };
-    const frames = this.lines.splice(at).flatMap((line) => /^\t(\S+\.go:\d+)/.exec(line)?.[1] ?? []);
-    return { how: 'threw', name, message: message.join(': '), stack: frames.slice(0, MOST_FRAMES) };
+    const crash = code === 0 ? undefined : crashIn(this.lines);
+    if (crash) this.lines.length = crash.at;
+    return crash?.end ?? { how: 'exited', code };
   }
 }

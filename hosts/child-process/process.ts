@@ -66,7 +66,7 @@ export class LockstepProcess implements HostedProcess {
 
   /** client-go needs none, where kopf would open a silent watch again and again. */
   get sparesBookmarks(): boolean {
-    return this.command.isGo;
+    return this.child?.tree?.hasGo ?? false;
   }
 
   start(): void {

@@ -52,7 +52,7 @@ export class Tree {
     try {
       this.refusal = undefined;
       const first = this.look(true);
-      return first !== undefined && this.look(false) === first && !this.takeHold();
+      return first !== undefined && this.look(false) === first && !this.takeHold() && !this.wakeNext();
     } catch (error) {
       // The files of a process that is ending belong to root, so a refusal counts only if it lasts.
       if (['EACCES', 'EPERM'].includes(codeOf(error))) this.refusal = (error as Error).message;
@@ -114,6 +114,10 @@ export class Tree {
     }
     for (const [pid, member] of this.members) if (!pids.includes(pid) && this.members.delete(pid)) release(member);
     return text;
+  }
+
+  private wakeNext(): boolean {
+    return [...this.members.values()].some(({ held, parked }) => held?.clock.wakeNext(parked));
   }
 
   /** Gives whether one was new. That one has been woken. */
