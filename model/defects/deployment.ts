@@ -7,7 +7,8 @@ export const scaleStallsRollout: Defect = {
   explanation:
     'The controller takes a ReplicaSet whose desired-replicas annotation differs from spec.replicas as a sign of scaling, ' +
     'and does not roll while it scales. When the only active set already has the new size it writes nothing, so the ' +
-    'annotation stays wrong. Kubernetes 1.34 does this; no manifest can avoid it, so the stock model does not.',
+    'annotation stays wrong. The same befalls a Recreate Deployment whose stale cache has left it two active sets. ' +
+    'Kubernetes 1.34 does this; no manifest can avoid it, so the stock model does not.',
   breaks: 'rollout-completes',
   open: true,
   policies: { deployment: { notesUnchangedSize: false } },

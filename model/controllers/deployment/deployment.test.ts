@@ -263,3 +263,19 @@ describe('revisions', () => {
     expect(one(world, 'ReplicaSet').metadata.ownerReferences).toMatchObject([{ uid: web(world).metadata.uid }]);
   });
 });
+
+test.each([
+  [true, [0, 1]],
+  [false, [2, 1]],
+])(
+  'a Recreate with two active sets that is scaled goes on only if they learn the size (%s)',
+  (notesUnchangedSize, end) => {
+    const world = running(2, rolling(1, 0), { deployment: { notesUnchangedSize } });
+    setImage(world, web(world), 'app:2');
+    settle(world);
+    expect(sizes(world)).toEqual([2, 1]);
+    edit(world, web(world), { spec: { replicas: 3, strategy: { type: 'Recreate', rollingUpdate: null } } });
+    runPods(world);
+    expect(sizes(world)).toEqual(end);
+  },
+);

@@ -13,7 +13,7 @@ export interface DeploymentPolicies {
   /** Whether Recreate waits for this old pod. */
   blocksRecreate(pod: Pod): boolean;
   templateHash(template: PodTemplate, collisionCount: number | undefined): string;
-  /** Whether a sole active set that already has the Deployment's new size is told so. Upstream leaves it, and stalls. */
+  /** Whether an active set that a scaling leaves as it is learns the Deployment's new size. Upstream leaves it, and stalls. */
   readonly notesUnchangedSize: boolean;
   /** Whether the status has `terminatingReplicas`. */
   readonly countsTerminating: boolean;

@@ -58,5 +58,8 @@ export function* resize(rollout: Rollout): Reconcile {
     for (const set of active) if (set !== newSet) yield* scaleSet(rollout, set, 0);
   } else if (strategy.type === 'RollingUpdate') {
     yield* scaleProportionally(rollout, active);
+  } else if (policies.notesUnchangedSize) {
+    // Recreate has two active sets only after a stale cache or a change of strategy, and scales neither.
+    for (const set of active) if (isOutdated(rollout, set)) yield* scaleSet(rollout, set, wanted(set));
   }
 }
