@@ -7,6 +7,8 @@ import type { Assumption } from '../assumptions.ts';
 import { comparisonOf, type EndState } from './comparison.ts';
 import { intentOf } from './intent.ts';
 
+const UPDATED = 'the controller updates it';
+
 /** Whether the object only holds data, so that it costs nothing to keep. */
 export const isData = (id: string): boolean => DATA.test(splitId(id).kind);
 
@@ -45,6 +47,19 @@ export const editsAreAccepted: Assumption = {
       const { value } = parseEdit(act.choice ?? '') ?? {};
       return (value === undefined || typeof value === 'string') && isPassedOver(fresh, `${act.kind}/${act.subject}`);
     });
+  },
+};
+
+/** No definition promises that a copy follows its source. */
+export const copiesFollow: Assumption = {
+  id: 'copies-follow',
+  summary: 'If the search edits a ConfigMap or a Secret, your controller updates something, at least when undisturbed.',
+  isBroken(_subject, world) {
+    const { actual, undisturbed } = comparisonOf(world) ?? {};
+    const updates = (state: EndState | undefined): boolean =>
+      [...(state?.logs.values() ?? [])].some((log) => log.includes(UPDATED));
+    const isEdited = intentOf(world).acts.some(({ verb, kind = '' }) => verb === 'resource-edit' && DATA.test(kind));
+    return isEdited && !updates(actual) && !updates(undisturbed?.end);
   },
 };
 

@@ -148,7 +148,7 @@ describe('history is no finding:', () => {
 
 test('a controller with no custom resource has the data that it copies edited and deleted', async () => {
   const objects = [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'site' }, data: { a: 'b' } }];
-  const copier = (updates: boolean) =>
+  const copier = (updates: 'never' | 'wrongly' | 'rightly') =>
     defineController({
       for: 'ConfigMap',
       async reconcile({ name }, client) {
@@ -156,13 +156,18 @@ test('a controller with no custom resource has the data that it copies edited an
         const copy = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: `copy-${name}` } };
         const source = await client.get<any>('ConfigMap', { name });
         if (!source) await client.delete(copy);
-        else if (updates || !(await client.get('ConfigMap', copy.metadata)))
+        else if (updates === 'rightly' || !(await client.live.get('ConfigMap', copy.metadata)))
           await client.apply({ ...copy, data: source.data });
+        else if (updates === 'wrongly') await client.patch(copy, { metadata: { labels: { seen: 'yes' } } });
       },
     });
   const options = { files: undefined, objects, faults: ['resource-edit', 'resource-delete'], runs: 6 };
-  expect(await broken(copier(false), options)).toEqual(['children-match-spec']);
-  const { verdict, exercised } = await outcome(copier(true), options);
+  expect(await broken(copier('wrongly'), options)).toEqual(['children-match-spec']);
+  expect(await outcome(copier('never'), options)).toMatchObject({
+    verdict: 'pass',
+    report: expect.stringContaining('copies-follow'),
+  });
+  const { verdict, exercised } = await outcome(copier('rightly'), options);
   expect([verdict, exercised['nothing-outlives-owner'] > 0]).toEqual(['pass', true]);
 });
 

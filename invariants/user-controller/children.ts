@@ -7,7 +7,7 @@ import { idOf, kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Property, Violation } from '../property.ts';
 import { describeId } from '../wording.ts';
-import { controllerCleansUp, deferredReviewsAdmit, editsAreAccepted, isData } from './assumptions.ts';
+import { controllerCleansUp, copiesFollow, deferredReviewsAdmit, editsAreAccepted, isData } from './assumptions.ts';
 import {
   agrees,
   bothRuns,
@@ -80,7 +80,7 @@ export const childrenMatchSpec: Property = {
     '`same-end-state` leaves out. A spec is not judged if the server refuses a child for it, or its status tells of a failure.',
   remedy:
     'At each reconcile, work out every child from the spec: create what is missing, update what differs, and delete the rest.',
-  assumes: [deferredReviewsAdmit, editsAreAccepted],
+  assumes: [copiesFollow, deferredReviewsAdmit, editsAreAccepted],
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, fresh, undisturbed } = comparisonOf(world) ?? {};

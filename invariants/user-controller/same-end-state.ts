@@ -5,7 +5,7 @@ import type { World } from '../../model/environment/world.ts';
 import { kindOf, splitId } from '../../model/objects/kinds.ts';
 import { type ApiObject, keyOf } from '../../model/objects/meta.ts';
 import type { Property } from '../property.ts';
-import { controllerCleansUp, deferredReviewsAdmit, editsAreAccepted } from './assumptions.ts';
+import { controllerCleansUp, copiesFollow, deferredReviewsAdmit, editsAreAccepted } from './assumptions.ts';
 import {
   agrees,
   bothRuns,
@@ -64,7 +64,7 @@ export const sameEndState: Property = {
     'took another effect is not judged, nor one in which a custom resource lost a pod of its own, or of its Job, and ends ' +
     'with another status.',
   remedy: REMEDY,
-  assumes: [deferredReviewsAdmit, editsAreAccepted],
+  assumes: [copiesFollow, deferredReviewsAdmit, editsAreAccepted],
   applies: hasController,
   atRest({ world, exercised }) {
     const { actual, undisturbed, fresh } = comparisonOf(world) ?? {};
