@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launcherFor } from '../check/launcher.ts';
 import { sampler } from '../explorer/sampling/sampler.ts';
-import * as library from '../library/index.ts';
+import { Tally } from '../explorer/sampling/tally.ts';
+import { shrink } from '../explorer/shrinking/shrink.ts';
 import { loadScenario } from '../manifests/load.ts';
 import type { Launcher, Run } from '../run/run.ts';
 import { timeEmptyNode, timeNode } from './command.ts';
@@ -17,6 +18,12 @@ import { buildGo, MISTAKES, OPERATOR, SITES, UPSTREAM, withUpstream } from './su
 const SPEED_RUNS = 400;
 const SEEDS = 20;
 const REPLAYED = { runs: 20, times: 5 };
+
+/** --shrunk: on how many of the seeds a finding is shrunk, which takes longer than to find it. */
+const { values, positionals } = parseArgs({
+  options: { shrunk: { type: 'string', default: String(SEEDS) } },
+  allowPositionals: true,
+});
 
 const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
@@ -78,27 +85,21 @@ async function replays(): Promise<void> {
 
 async function faulty(): Promise<void> {
   for (const [mistake, properties] of Object.entries(MISTAKES)) {
-    const command = `${operator} --mistake ${mistake}`;
-    const found: { runs: number; steps: number }[] = [];
+    const { scenario } = loadScenario([SITES], { command: `${operator} --mistake ${mistake}`, properties });
+    const launcher = await launcherFor(scenario);
+    const runs: number[] = [];
+    const steps: number[] = [];
     for (let seed = 1; seed <= SEEDS; seed++) {
-      const options = {
-        files: SITES,
-        command,
-        property: properties,
-        seed,
-        failFast: true,
-        workers: 1,
-        out: false,
-      } as const;
-      const { runs, violations } = await library.check(options).catch((error: unknown) => {
-        if (error instanceof library.CheckFailure) return error.result;
-        throw error;
-      });
-      if (violations[0]) found.push({ runs, steps: violations[0].length });
+      const sample = sampler(launcher, scenario, seed);
+      const tally = new Tally({ failFast: true });
+      while (tally.spent < 1) tally.add(await sample(tally.runs));
+      const [failure] = tally.failures.values();
+      if (!failure) continue;
+      runs.push(tally.runs);
+      if (seed <= Number(values.shrunk)) steps.push((await shrink(launcher, { scenario, ...failure })).finding.length);
     }
-    const [runs, steps] = [found.map((each) => each.runs), found.map((each) => each.steps)];
-    const detail = `median ${median(runs)} runs, most ${Math.max(...runs)}; shrunk to at most ${Math.max(...steps)} steps`;
-    report(`seeds of ${SEEDS} that find ${mistake}`, found.length, { atLeast: SEEDS - 1 }, detail);
+    const detail = `median ${median(runs)} runs, most ${Math.max(...runs)}; ${steps.length} shrunk, to at most ${Math.max(0, ...steps)} steps`;
+    report(`seeds of ${SEEDS} that find ${mistake}`, runs.length, { atLeast: SEEDS - 1 }, detail);
   }
 }
 
@@ -109,6 +110,5 @@ async function upstream(): Promise<void> {
     reportSound(`upstream's ${name} controller`, check(await withUpstream(name, folder), 500));
 }
 
-const { positionals } = parseArgs({ allowPositionals: true });
 for (const [name, section] of Object.entries({ speed, replays, faulty, mended, upstream }))
   if (positionals.length === 0 || positionals.includes(name)) await section();

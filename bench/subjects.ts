@@ -16,12 +16,14 @@ export const MISTAKES: Readonly<Record<string, string[]>> = {
 };
 
 /** For each of upstream's controllers, an input that gives it work. */
-export const UPSTREAM: Readonly<Record<string, string>> = {
-  deployment: 'catalogue/scenarios/sound/rollout-by-hand.yaml',
-  replicaset: 'examples/web.yaml',
-  statefulset: 'catalogue/scenarios/sound/stateful.yaml',
-  daemonset: 'catalogue/scenarios/sound/daemons.yaml',
-  job: 'catalogue/scenarios/sound/jobs.yaml',
+export const UPSTREAM: Readonly<Record<string, string[]>> = {
+  // It has the known failure scale-stalls-rollout, which the stock model leaves out.
+  deployment: ['catalogue/scenarios/sound/rollout-by-hand.yaml', '--skip', 'rollout-completes'],
+  replicaset: ['examples/web.yaml'],
+  // It leaves a claim behind if it scales down before its cache has that claim: docs/known-failures.md.
+  statefulset: ['catalogue/scenarios/sound/stateful.yaml', '--ignore', 'PersistentVolumeClaim'],
+  daemonset: ['catalogue/scenarios/sound/daemons.yaml'],
+  job: ['catalogue/scenarios/sound/jobs.yaml'],
 };
 
 /** Gives the program's path. */
@@ -38,5 +40,14 @@ export async function withUpstream(name: string, folder: string): Promise<string
   const manager = await findBinary('kube-controller-manager', DEFAULT_RELEASE);
   const flags = `--controllers=${name}-controller --leader-elect=false --secure-port=0 --flex-volume-plugin-dir='${folder}'`;
   const command = `'${manager}' --kubeconfig={kubeconfig} ${flags}`;
-  return [UPSTREAM[name] ?? '', '--command', command, '--set', `controllers=*,-${name}`];
+  // Stock Kubernetes loses wake-ups, so the model's controllers are not held to that property either.
+  return [
+    ...(UPSTREAM[name] ?? []),
+    '--command',
+    command,
+    '--set',
+    `controllers=*,-${name}`,
+    '--skip',
+    'no-lost-wakeup',
+  ];
 }

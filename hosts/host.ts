@@ -107,6 +107,8 @@ export interface HostedProcess {
   deliver(delivery: () => void): Promise<void>;
   /** For a process whose timers show only when they fire: the clock is about to move to `limit`, unless an alarm is hastened. */
   runUntil?(limit: number, isInLoop: boolean): Promise<void>;
+  /** For such a process too: its own periodic resync is to come now. */
+  resync?(): void;
   kill(): void;
 }
 

@@ -1,7 +1,7 @@
 // A child in lock step with a run: it is given one thing at a time, and its timers go by the model's clock.
 import { controllerNamespace } from '../../invariants/user-controller/rbac-allows.ts';
 import type { ProcessEnd } from '../../model/client/user-controller.ts';
-import { MINUTE, SECOND } from '../../model/objects/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../model/objects/time.ts';
 import { MUTATING, VALIDATING } from '../../model/objects/webhook.ts';
 import { type Alarm, API_HOST, type HostedProcess, type Link, type Port, type RawRequest } from '../host.ts';
 import { Child, type Command } from './child.ts';
@@ -11,6 +11,8 @@ import { Ports } from './ports.ts';
 const HTTPS = 443;
 /** In all, less than a client waits for a reply. */
 const IN_LOOP = { steps: 8, delay: SECOND / 2 };
+/** controller-runtime's comes after 10 hours, and kube-controller-manager's within 24. */
+const LONGEST_RESYNC = 25 * HOUR;
 const ROUND_NUMBERS = [1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10];
 
 /**
@@ -117,6 +119,10 @@ export class LockstepProcess implements HostedProcess {
       this.awaited = this.quietFor < SECOND ? this.soon : this.later;
       link.hastenAlarm(this.awaited, this.at);
     }
+  }
+
+  resync(): void {
+    this.advance(LONGEST_RESYNC);
   }
 
   kill(): void {

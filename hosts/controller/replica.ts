@@ -133,7 +133,7 @@ export class Replica {
       case 'advanced':
         return fact.fired.some(({ actor }) => replicaOf(actor)) ? undefined : timetable.nudge();
       case 'resynced':
-        this.resyncs++;
+        if (++this.resyncs > 1 && this.link.process.resync) this.callbacks.push(() => this.link.process.resync?.());
         return timetable.renew('patient');
       case 'fault':
       case 'healed':
