@@ -64,8 +64,8 @@ export interface Link extends System {
   authorize(attributes: Attributes): void;
   /** A call to the mock of that name, which is a step. `effect` runs if the call arrives. */
   callMock(name: string, what: string, effect: (state: unknown) => unknown): Promise<unknown>;
-  /** Creates what the controller's installer would have, unless it is there. */
-  install(objects: readonly ApiObject[]): void;
+  /** Applies what the controller's installer would have, unless it is there. */
+  install(objects: readonly ApiObject[], fieldManager: string): void;
   /** Queues a turn, which the search gives when it likes. */
   enqueue(turn: string): void;
   /** An error that is a finding, but does not end the process. */

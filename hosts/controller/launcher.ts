@@ -3,24 +3,13 @@ import { specsAsGiven } from '../../invariants/assumptions.ts';
 import { clusterProperties, properties } from '../../invariants/index.ts';
 import type { Property } from '../../invariants/property.ts';
 import { childrenMatchSpec, nothingOutlivesOwner } from '../../invariants/user-controller/children.ts';
-import { isCustom } from '../../invariants/user-controller/end-state.ts';
 import { intent } from '../../invariants/user-controller/intent.ts';
 import { sameEndState } from '../../invariants/user-controller/same-end-state.ts';
-import { describeId } from '../../invariants/wording.ts';
-import { InputError } from '../../manifests/input-error.ts';
 import { assemble, createWorld } from '../../model/assembly.ts';
-import { sameAction } from '../../model/client/actions.ts';
 import { replicaNames } from '../../model/client/user-controller.ts';
 import type { PolicyChanges } from '../../model/environment/policies.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
-import type { Config, World } from '../../model/environment/world.ts';
-import { Annotation } from '../../model/objects/annotations.ts';
-import { idOf } from '../../model/objects/kinds.ts';
-import type { Pod } from '../../model/objects/pod.ts';
-import { RESYNC } from '../../model/transitions.ts';
-import { endRun } from '../../run/ending.ts';
-import type { Outcome } from '../../run/fair.ts';
-import { redact } from '../../run/redaction.ts';
+import type { Config } from '../../model/environment/world.ts';
 import type { Launcher } from '../../run/run.ts';
 import { type Host, LEAST_STEP_COST } from '../host.ts';
 import type { Hosting } from './hosting.ts';
@@ -29,6 +18,7 @@ import { mailboxComponent } from './mailbox.ts';
 import { type MockService, serveWithMocks } from './mocks.ts';
 import { References } from './references.ts';
 import { ControllerRun } from './run.ts';
+import { vet } from './vet.ts';
 
 export interface HostedOptions {
   /** The user's own. */
@@ -49,55 +39,6 @@ function configOf(scenario: Scenario, { host }: Hosting, policies?: PolicyChange
   const cached = [...new Set(host.cached.flatMap((name) => resolveKind(name, scenario) ?? []))];
   const replicas = replicaNames(config.settings).map((name) => [name, mailboxComponent(name, cached)] as const);
   return Object.freeze({ ...config, components: new Map([...config.components, ...replicas]), serve: serveWithMocks });
-}
-
-async function undisturbed(config: Config, hosting: Hosting): Promise<{ run: ControllerRun; outcome: Outcome }> {
-  const run = new ControllerRun(createWorld(config), [], hosting);
-  return { run, outcome: await endRun(run).finally(() => run.close()) };
-}
-
-/** Nodes are made up before any code has run, so they know nothing of the pods that it makes. */
-function warnOfWaitingPods({ store, config }: World, { warn }: Hosting): void {
-  if (!config.scenario.objects.some((each) => each.kind === 'Node' && each.metadata.annotations?.[Annotation.assumed]))
-    return;
-  for (const { metadata, status } of (store.tables.get('Pod')?.objects.values() ?? []) as Iterable<Pod>) {
-    const refusal = status?.conditions?.find(({ reason }) => reason === 'Unschedulable');
-    if (!refusal) continue;
-    return warn(
-      `even without faults, pod ${metadata.name} fits none of the assumed nodes (${refusal.message}); ` +
-        'give --nodes and --node-size, or add your Nodes',
-    );
-  }
-}
-
-/** A built-in object may well be applied before the webhook that would deny it, as the operator's own are. */
-function tellDenials({ denials, world }: ControllerRun, { host, warn }: Hosting): void {
-  for (const { object, message, isCertain } of denials) {
-    const cause = redact(`${describeId(idOf(object))} of the input: ${message}`, world.config.scenario);
-    if (isCertain && isCustom(object))
-      throw new InputError(`its own webhook denies ${cause}. Mend the object, or apply it in a later step`, {
-        file: host.name,
-      });
-    warn(`the controller's own webhook may deny ${cause}; it is checked all the same`);
-  }
-}
-
-/** The undisturbed run shows what is wrong with the input, and two such runs must be alike. */
-async function vet(config: Config, hosting: Hosting): Promise<void> {
-  const first = await undisturbed(config, hosting);
-  tellDenials(first.run, hosting);
-  if (first.outcome !== 'rest') return;
-  warnOfWaitingPods(first.run.world, hosting);
-  const second = hosting.host.isDeterministic ? await undisturbed(config, hosting) : undefined;
-  if (second?.outcome !== 'rest') return;
-  const step = first.run.history.findIndex((action, index) => !sameAction(action, second.run.history[index] ?? RESYNC));
-  const { subject = 'the end', verb = '' } = first.run.history[step] ?? {};
-  if (step < 0) return;
-  throw new InputError(
-    `the controller behaves differently on replay: two runs with the same schedule part at step ${step + 1} (${verb} ${subject}). ` +
-      'It keeps state that a restart does not wipe, such as a variable outside its function, or reads something outside the model',
-    { file: hosting.host.name },
-  );
 }
 
 /** An edit that the search made up may ask for more than the cluster has, or for a class that does not exist. */

@@ -112,12 +112,13 @@ export class ProcessLink implements Link {
     });
   }
 
-  install(objects: readonly ApiObject[]): void {
+  install(objects: readonly ApiObject[], fieldManager: string): void {
     for (const object of objects) {
       const kind = kindOf(object);
+      const key = keyOf(object);
       for (const { name } of webhooksOf(object)) this.replica.shared.installedWebhooks.add(name);
-      if (!getObject(this.world.store, kind, keyOf(object)))
-        send(this.world, INSTALLER, { verb: 'create', kind, object });
+      if (!getObject(this.world.store, kind, key))
+        send(this.world, INSTALLER, { verb: 'patch', patchType: 'apply', kind, key, patch: object, fieldManager });
     }
   }
 

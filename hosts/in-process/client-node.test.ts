@@ -169,6 +169,13 @@ test('a watchdog that wakes from a long sleep finds that the server has ended th
   expect(oldest).toBe(60_000);
 });
 
+test('a controller that reads none of the custom resources is warned of', async () => {
+  const warnings: string[] = [];
+  const controller = (config: k8s.KubeConfig) => config.makeApiClient(k8s.CoreV1Api).listNode();
+  await simulate({ files, controller, onWarning: (message) => warnings.push(message) });
+  expect(warnings).toEqual([expect.stringMatching(/reads none .*Note.example.com/)]);
+});
+
 test('the discovery of a group that the input lacks is warned of', async () => {
   const warnings: string[] = [];
   const controller = async (config: k8s.KubeConfig) => {

@@ -22,7 +22,7 @@ function project(sources: Record<string, string>): string {
 }
 
 async function told(controller: string) {
-  return JSON.parse((await simulate({ files, controller })).get<any>('ConfigMap', 'told').data.value);
+  return JSON.parse((await simulate({ files, controller, onWarning() {} })).get<any>('ConfigMap', 'told').data.value);
 }
 
 test.each<[string, Record<string, string>, unknown]>([
@@ -170,7 +170,7 @@ test('a Pepr module gets what its installer would make', async () => {
       tell(1);`,
     'node_modules/pepr/index.js': 'exports.PeprModule = class {};',
   });
-  const cluster = await simulate({ files, controller: main });
+  const cluster = await simulate({ files, controller: main, onWarning() {} });
   expect(
     cluster
       .list('PeprStore')
