@@ -23,6 +23,14 @@ async function simulate(command, flags: string[] = [], env = {}) {
   return { ...result, named, dataOf: (name) => named(name)?.data };
 }
 
+/** In an undisturbed run. */
+async function brokenBy(command, options) {
+  const { violations } = await library
+    .check({ objects: [web()], command, runs: 1, faults: [], workers: 1, out: false, ...options })
+    .catch((error) => (error instanceof library.CheckFailure ? error.result : Promise.reject(error)));
+  return violations.map(({ property }) => property);
+}
+
 /** Variables with which there is no `unshare`. */
 function withoutNamespaces() {
   const { folder } = scratch();
@@ -79,6 +87,19 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')('a contro
     });
     expect(named('bad')).toBeUndefined();
     expect(stderr).toContain('was refused a DNS lookup of other.invalid');
+  });
+
+  test('gets its periodic resync before it is called stuck', async () => {
+    const properties = [library.eventually('resyncs', (cluster) => cluster.get('ConfigMap', 'resynced') !== undefined)];
+    expect(await brokenBy(CHILD, { properties })).toEqual(['no-lost-wakeup']);
+  });
+
+  test.each([
+    [2, []],
+    [1e6, ['no-churn']],
+  ])('in a loop that its timer ends after %i s, breaks %j', async (seconds, expected) => {
+    const command = `'${process.execPath}' hosts/testdata/loop.mjs ${seconds}`;
+    expect(await brokenBy(command, { only: ['no-churn'] })).toEqual(expected);
   });
 
   test.each([

@@ -1,4 +1,4 @@
-// A controller for the tests of --command. It writes a ConfigMap at its start, and another after an hour.
+// A controller for the tests of --command. It writes a ConfigMap at its start, another after an hour, and one after 20.
 // A second thread waits for that hour on a lock.
 import { readFileSync } from 'node:fs';
 import { get, request } from 'node:http';
@@ -17,6 +17,7 @@ get(`${url}?watch=true`, (response) => {
   const began = Date.now();
   const note = (name) => write(name, { minutes: String(Math.round((Date.now() - began) / 60_000)) });
   setTimeout(note, 3_600_000, 'later');
+  setTimeout(note, 20 * 3_600_000, 'resynced');
   const wait = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3_600_000)';
   new Worker(wait, { eval: true }).on('exit', () => note('unlocked'));
 });

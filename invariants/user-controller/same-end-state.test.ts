@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { broken, forNotes, podOf } from '../../hosts/testing.ts';
+import { defineController } from '../../library/index.ts';
 
 /** Starts each Note's pod once, and puts `whenLost` in the status if it then goes. */
 const runningOnce = (whenLost: string) =>
@@ -21,4 +22,20 @@ test('a status may say that its pod was lost', async () => {
 
 test('a pod that is lost and neither replaced nor reported is a difference', async () => {
   expect(await broken(runningOnce('Running'), options)).toEqual(['same-end-state']);
+});
+
+test('the ReplicaSet that a rollout leaves is no difference, whoever writes to it', async () => {
+  const labeller = defineController({
+    for: 'ReplicaSet',
+    async reconcile(key, client) {
+      const set = await client.get('ReplicaSet', key);
+      if (set && !set.metadata.annotations?.seen)
+        await client.update({
+          ...set,
+          metadata: { ...set.metadata, annotations: { ...set.metadata.annotations, seen: 'yes' } },
+        });
+    },
+  });
+  const input = { files: 'examples/web.yaml', nodes: 4, runs: 4, faults: ['rollout'], only: ['same-end-state'] };
+  expect(await broken(labeller, input)).toEqual([]);
 });
