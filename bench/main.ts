@@ -1,4 +1,4 @@
-// `npm run bench [-- SECTION...]`. docs/evidence.md explains each line. `million` runs only when it is named.
+// `npm run bench [-- SECTION...]`. Each line is a ratio beside its target. `million` runs only when it is named.
 import { cpus } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
