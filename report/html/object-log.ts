@@ -4,7 +4,7 @@ import { getObject } from '../../model/apiserver/store.ts';
 import { matchesFilter } from '../../model/apiserver/watch.ts';
 import { isRemoval } from '../../model/client/informer.ts';
 import type { World } from '../../model/environment/world.ts';
-import { builtInKinds } from '../../model/objects/kinds.ts';
+import { builtInKinds, idOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
 import type { Pod } from '../../model/objects/pod.ts';
 import type { Finding } from '../../run/finding.ts';
@@ -137,10 +137,13 @@ export class ObjectLog {
     return nodes.size > 0 ? `behind on ${series([...nodes], 2)}` : '';
   }
 
-  private boot({ store }: World): void {
+  private boot({ store, config }: World): void {
     for (const [kind, { objects }] of store.tables)
       for (const key of objects.keys()) this.present.add(this.entry(kind, key));
-    this.recent = [...this.present].filter(({ kind }) => TABLED_KINDS.includes(kind) || !builtInKinds.has(kind));
+    // What every cluster starts with would crowd the input out.
+    this.recent = config.scenario.objects
+      .flatMap((object) => this.entries.get(idOf(object)) ?? [])
+      .filter(({ kind }) => TABLED_KINDS.includes(kind) || !builtInKinds.has(kind));
   }
 
   private entry(kind: string, key: string): Entry {
