@@ -20,12 +20,16 @@ describe('generated clusters', () => {
     expect(`${workloads} ${others}`.split(' ').filter((kind) => !kinds.has(kind))).toEqual([]);
   });
 
-  it.each(Array.from({ length: 12 }, (_, index) => index + 1))('raise no false alarm on seed %i', async (seed) => {
-    const { traces, verdict, undecided } = await searchCluster(seed, 8);
-    expect(traces.map(({ finding }) => finding.message)).toEqual([]);
-    expect(verdict).not.toBe('violation');
-    expect(undecided).toBe(0);
-  });
+  // In the last, a rollout was once undone while it waited out its minReadySeconds.
+  it.each([...Array.from({ length: 11 }, (_, index) => index + 1), 11_630])(
+    'raise no false alarm on seed %i',
+    async (seed) => {
+      const { traces, verdict, undecided } = await searchCluster(seed, 8);
+      expect(traces.map(({ finding }) => finding.message)).toEqual([]);
+      expect(verdict).not.toBe('violation');
+      expect(undecided).toBe(0);
+    },
+  );
 
   it('shrink to one workload when the model is broken', async () => {
     const alarm = await shrunkFalseAlarm(1, 8, ['release-on-deletion-timestamp']);

@@ -1,5 +1,7 @@
 // Settles the conflicts between a plan's choices, so that the cluster is one about which Kubernetes keeps every default
 // property. Each rule here says what would really go wrong without it. None may hide a fault of the model.
+import { SECOND } from '../../model/objects/time.ts';
+import { SETTLE_HORIZON } from '../../model/transitions.ts';
 import type { ChangePlan, ClusterPlan, WorkloadPlan } from './plan.ts';
 
 export interface Workload extends WorkloadPlan {
@@ -83,7 +85,10 @@ function soundWorkload(drawn: WorkloadPlan, index: number, cluster: ClusterPlan)
 
   const mayBePreempted =
     cluster.nodes !== 'roomy' && cluster.workloads.some((each) => withSoundPriority(each).priority);
-  const isCalm = !mayBePreempted && !isAutoscaled && !cluster.changes.some(({ what }) => HARSH.includes(what));
+  // `settle` does not wait out a long minReadySeconds, so the next change could overtake a rollout.
+  const mayOverlap = cluster.changes.length > 0 && (plan.minReadySeconds ?? 0) * SECOND > SETTLE_HORIZON;
+  const isCalm =
+    !mayBePreempted && !isAutoscaled && !mayOverlap && !cluster.changes.some(({ what }) => HARSH.includes(what));
   const minimum = Math.min(readyInRollout(plan), readyInDrain(plan));
   return {
     ...plan,
