@@ -2,6 +2,7 @@
 import type { Piscina } from 'piscina';
 import type { RunSummary } from '../explorer/sampling/summary.ts';
 import { compiledFile } from './compiled.ts';
+import { createHalt, haltThreads } from './halt.ts';
 import type { Batch, WorkerData } from './worker.ts';
 
 /** Enough to keep a thread busy while the main one, which hands them out, is in a batch of its own. */
@@ -16,17 +17,20 @@ export class Pool {
   private readonly inFlight = new Set<Batch>();
   private readonly piscina: Piscina;
   private readonly events: PoolEvents;
+  private readonly halt: Int32Array;
   private state: 'starting' | 'ready' | 'over' = 'starting';
   private stopped: Promise<void> | undefined;
 
-  static async start(threads: number, workerData: WorkerData, events: PoolEvents): Promise<Pool> {
+  static async start(threads: number, data: Omit<WorkerData, 'halt'>, events: PoolEvents): Promise<Pool> {
     const { Piscina } = await import('piscina');
     const filename = compiledFile('check/worker').href;
     const size = { minThreads: threads, maxThreads: threads, concurrentTasksPerWorker: BATCHES_PER_THREAD };
-    return new Pool(new Piscina({ filename, workerData, ...size }), events);
+    const halt = createHalt();
+    return new Pool(new Piscina({ filename, workerData: { ...data, halt }, ...size }), halt, events);
   }
 
-  private constructor(piscina: Piscina, events: PoolEvents) {
+  private constructor(piscina: Piscina, halt: Int32Array, events: PoolEvents) {
+    this.halt = halt;
     this.piscina = piscina;
     this.events = events;
     piscina.on('error', this.lose);
@@ -60,7 +64,7 @@ export class Pool {
 
   stop(): Promise<void> {
     this.state = 'over';
-    return (this.stopped ??= this.piscina.destroy());
+    return (this.stopped ??= haltThreads(this.halt).then(() => this.piscina.destroy()));
   }
 
   private readonly lose = (error: unknown): void => {
