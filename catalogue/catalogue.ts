@@ -1,4 +1,4 @@
-// Every known failure. Each is benchmarked, and each that the search finds is tested, and saved in traces/saved/.
+// Every known failure. Each is benchmarked, and saved in traces/saved/. Each that a default search finds is tested for that.
 import { resolve } from 'node:path';
 import type { Loaded, ScenarioOptions } from '../manifests/input.ts';
 import { loadScenario } from '../manifests/load.ts';
@@ -13,7 +13,6 @@ export interface KnownFailure extends Omit<StockFailure, 'status'> {
   readonly open?: boolean;
   /** The search was never tuned against it. */
   readonly afterTuning?: boolean;
-  readonly missed?: boolean;
   /** Its scenario, from the project's root. */
   readonly input: string;
   readonly bugs: readonly string[];
@@ -37,7 +36,7 @@ export const knownFailures: readonly KnownFailure[] = [
   ...stockFailures.map((failure) => ({ ...failure, input: `catalogue/scenarios/stock/${failure.id}.yaml`, bugs: [] })),
 ];
 
-/** Those that the search finds. */
+/** Those that a default search finds. */
 export const catalogue: readonly KnownFailure[] = knownFailures.filter(({ missed }) => !missed);
 
 export function loadFailure(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '../manifests/input-error.ts';
 import { parseTrace } from '../traces/read-trace.ts';
 import { replayTrace } from '../traces/replay.ts';
-import { catalogue } from './catalogue.ts';
+import { knownFailures } from './catalogue.ts';
 
 export interface Saved {
   readonly path: string;
@@ -22,7 +22,7 @@ export function savedTraces(root: string): Saved[] {
     property,
   });
   return [
-    ...catalogue.map(({ id, input, bugs, breaks }) => saved(id, input, bugs, breaks)),
+    ...knownFailures.map(({ id, input, bugs, breaks }) => saved(id, input, bugs, breaks)),
     saved('eviction-storm', 'examples/eviction-storm.yaml', [], 'no-churn'),
   ];
 }

@@ -15,6 +15,8 @@ export interface StockFailure {
   readonly report?: string;
   /** The release after the modelled one that mends it. */
   readonly fixedIn?: string;
+  /** With the default seed and budget the search does not find it. A longer one does. */
+  readonly missed?: boolean;
 }
 
 export const stockFailures: readonly StockFailure[] = [
@@ -56,6 +58,7 @@ export const stockFailures: readonly StockFailure[] = [
     summary:
       'Under `whenScaled: Delete`, a StatefulSet that is scaled down and at once up again can have a pod that waits for ever on a claim that is being deleted.',
     breaks: 'replicas-converge',
+    missed: true,
   },
   {
     id: 'recount-undoes-quota-charge',

@@ -10,6 +10,9 @@ import { MODEL_VERSION } from '../traces/trace.ts';
 import { kiviFiles } from '../catalogue/kivi/files.ts';
 import { savedTraces, verdictOn } from '../catalogue/saved.ts';
 
+/** A few failures take more than the default budget. */
+const MOST_RUNS = 20_000;
+
 writeFileSync('catalogue/confirmed.ts', await confirmedModule('conformance/scenarios'));
 
 for (const saved of savedTraces('.')) {
@@ -21,7 +24,7 @@ for (const saved of savedTraces('.')) {
     process.exitCode = 1;
     continue;
   }
-  const loaded = loadScenario([input], { bugs, properties: [property], failFast: true, workers: 1 });
+  const loaded = loadScenario([input], { bugs, properties: [property], runs: MOST_RUNS, failFast: true, workers: 1 });
   const [trace] = (await checkLoaded(loaded)).traces;
   if (trace) {
     writeTrace(path, trace);

@@ -20,6 +20,11 @@ import type { Diagnosis } from '../workloads/rules.ts';
 import type { WorkloadState } from '../workloads/survey.ts';
 import { whyNoVolumes } from './storage.ts';
 
+/** With a controller of the user's, that one is taken to stand in for it. */
+export function isSwitchedOff({ workQueues, config }: World, controller: string): boolean {
+  return !workQueues.has(controller) && config.scenario.controller === undefined;
+}
+
 function about(pod: Pod, cause: string, predicate: string, remedy?: string, site?: Site): Diagnosis {
   const { nodeName } = pod.spec;
   const involved = nodeName ? [idOf(pod), `Node/${nodeName}`] : [idOf(pod)];
@@ -83,7 +88,7 @@ export function diagnose(
   { refusals }: History,
 ): Diagnosis {
   const needed = workload.kind === 'Deployment' ? [rules.controller, 'replicaset-controller'] : [rules.controller];
-  const off = needed.find((controller) => !world.workQueues.has(controller));
+  const off = needed.find((controller) => isSwitchedOff(world, controller));
   if (off)
     return { cause: 'controller-off', message: `${off} is not running`, remedy: `Switch ${off} on.`, involved: [] };
   const special = whyWebhookBlocks(world, workload, pods) ?? rules.diagnose?.(workload, pods, world);

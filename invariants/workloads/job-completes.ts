@@ -13,7 +13,7 @@ import { controllerOf, isTerminating, uidOf } from '../../model/objects/meta.ts'
 import { isActive } from '../../model/objects/pod.ts';
 import { hookNotAbandoned } from '../assumptions/helm.ts';
 import { whyHookLacksObject } from '../diagnosis/helm-hooks.ts';
-import { whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
+import { isSwitchedOff, whyNotReady, whyTerminating } from '../diagnosis/unready.ts';
 import type { Judge, Property, Verdict } from '../property.ts';
 import { whyRefused } from '../diagnosis/refusals.ts';
 import { inSpec } from '../site.ts';
@@ -42,7 +42,7 @@ function canEnd(job: Job): boolean {
 }
 
 function diagnose(job: Job, { refusals }: History, world: World): Diagnosis {
-  if (!world.workQueues.has('job-controller')) {
+  if (isSwitchedOff(world, 'job-controller')) {
     return { cause: 'controller-off', message: 'job-controller is not running', involved: [] };
   }
   const pods = controlledBy(world.store, 'Pod', job);

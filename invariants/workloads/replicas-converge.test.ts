@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { forNotes, outcome } from '../../hosts/testing.ts';
 import { isTerminal } from '../../model/objects/pod.ts';
 import { pod, workload } from '../../model/testing.ts';
 import { causes, check, nodes, onePerNode, web } from './testing.ts';
@@ -94,4 +95,14 @@ test('a ReplicaSet controller that overlooks a pod keeps one too many', async ()
   expect(findings).toMatchObject([
     { cause: 'surplus', message: 'ReplicaSet web keeps 3 pods where it should have 2.' },
   ]);
+});
+
+test("a controller that is switched off is not blamed where the user's stands in for it", async () => {
+  const options = { objects: [workload('ReplicaSet', 'web')], set: { controllers: '*,-replicaset' }, runs: 1 };
+  const { violations } = await outcome(
+    forNotes(async () => {}),
+    options,
+  );
+  expect(violations).toMatchObject([{ property: 'replicas-converge' }]);
+  expect(violations[0]!.message).not.toContain('is not running');
 });

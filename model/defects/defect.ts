@@ -12,7 +12,7 @@ export interface Defect {
   readonly report?: string;
   /** Kubernetes 1.34 still has it. Otherwise one with a report is fixed, and one without is a what-if. */
   readonly open?: boolean;
-  /** It can occur in its scenario, but with the default seed and budget the search does not find it. */
+  /** With the default seed and budget the search does not find it. A longer one does. */
   readonly missed?: boolean;
   readonly policies: PolicyChanges;
 }
