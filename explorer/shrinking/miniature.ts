@@ -4,7 +4,7 @@ import { produce } from 'immer';
 import { AUTOSCALER } from '../../model/objects/autoscaling.ts';
 import { isKind, podTemplateOf } from '../../model/objects/kinds.ts';
 import type { ApiObject } from '../../model/objects/meta.ts';
-import { type Node } from '../../model/objects/node.ts';
+import type { Node } from '../../model/objects/node.ts';
 import type { Operation } from '../../model/environment/operations/operation.ts';
 import type { Scenario } from '../../model/environment/scenario.ts';
 import { nodeClassOf, nodesOf } from '../../model/environment/size.ts';
