@@ -7,6 +7,7 @@ import type { Counterexample } from '../../traces/trace.ts';
 import { once, Runs } from './runs.ts';
 import { slicesOf } from './slices.ts';
 import type { Recording, RunSummary } from './summary.ts';
+import type { Turn } from './sweep.ts';
 import { dependsOnPlacement } from './ties.ts';
 
 export type Sampler = (index: number) => Promise<RunSummary>;
@@ -23,6 +24,8 @@ const EARLY_RUNS = 120;
 const LATER_EVERY = 4;
 /** The runs that each slice gets at least, and twice where ties matter. After as many again, the whole gets a random one. */
 const SLICE_RUNS = 8;
+/** Each holds several worlds to fork from. */
+const KEPT_SLICES = 16;
 
 /** Which planned run has this number, if one has. */
 function turnAt(index: number, required: number): number | undefined {
@@ -61,20 +64,32 @@ function mixed(runs: Runs): Order {
 
 const keysOf = ({ failures }: RunSummary): string[] => failures.map(({ finding }) => findingKey(finding));
 
-/** The sweep of the whole comes first. Then the slices take turns. */
+interface Slice {
+  readonly scenario: Scenario;
+  readonly runs: Runs;
+  readonly rollouts: readonly Turn[];
+}
+
+/** The sweep of the whole comes first. Then the slices take turns, each for several runs. */
 function sliced(whole: Runs, scenarios: readonly Scenario[], runsOf: (slice: Scenario) => Runs): Order {
-  const slices = scenarios.map((scenario) =>
-    once(async () => {
-      const runs = runsOf(scenario);
-      const known = keysOf(await whole.undisturbed());
-      // One that goes wrong undisturbed where the whole does not has lost something that it needs.
-      const isFaithful = keysOf(await runs.undisturbed()).every((key) => known.includes(key));
-      return isFaithful ? { scenario, runs, rollouts: await runs.rollouts() } : undefined;
-    }),
-  );
-  const slots = scenarios.flatMap((scenario, index) => {
+  const prepare = async (scenario: Scenario): Promise<Slice | undefined> => {
+    const runs = runsOf(scenario);
+    const known = keysOf(await whole.undisturbed());
+    // One that goes wrong undisturbed where the whole does not has lost something that it needs.
+    const isFaithful = keysOf(await runs.undisturbed()).every((key) => known.includes(key));
+    return isFaithful ? { scenario, runs, rollouts: await runs.rollouts() } : undefined;
+  };
+  const prepared = new Map<Scenario, Slice | undefined>();
+  const sliceFor = async (scenario: Scenario): Promise<Slice | undefined> => {
+    if (prepared.has(scenario)) return prepared.get(scenario);
+    const slice = await prepare(scenario);
+    if (prepared.size >= KEPT_SLICES) prepared.clear();
+    prepared.set(scenario, slice);
+    return slice;
+  };
+  const slots = scenarios.flatMap((scenario) => {
     const shares = dependsOnPlacement(scenario) ? 2 : 1;
-    return Array.from({ length: shares }, (_, share) => ({ slice: slices[index], share, shares }));
+    return Array.from({ length: shares }, (_, share) => ({ scenario, share, shares }));
   });
   const cycle = SLICE_RUNS * slots.length + 1;
   return {
@@ -84,11 +99,12 @@ function sliced(whole: Runs, scenarios: readonly Scenario[], runsOf: (slice: Sce
       if (swept) return swept();
       const later = index - 1 - required.length;
       const turn = later - Math.floor(later / cycle);
-      const place = turn % slots.length;
+      const place = Math.floor(turn / SLICE_RUNS) % slots.length;
       const slot = later % cycle === cycle - 1 ? undefined : slots[place];
-      const slice = await slot?.slice?.();
+      const slice = slot && (await sliceFor(slot.scenario));
       if (!slot || !slice) return whole.random(index);
-      const round = Math.floor(turn / slots.length) * slot.shares + slot.share;
+      const earlier = SLICE_RUNS * Math.floor(later / cycle) + (turn % SLICE_RUNS);
+      const round = earlier * slot.shares + slot.share;
       const summary = await (slice.rollouts[round]?.() ?? slice.runs.random(place + round));
       return { ...summary, failures: summary.failures.map((failure) => ({ ...failure, scenario: slice.scenario })) };
     },
