@@ -1,6 +1,9 @@
 // Times whole commands, start-up included, against a Node that does nothing.
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
 /** Extra root certificates alone triple Node's start, which would flatter every ratio. */
@@ -43,6 +46,16 @@ export function measureNode(args: readonly string[]): Timed & { cpuSeconds: numb
   ) as NodeJS.ResourceUsage;
   const milliseconds = performance.now() - began;
   return { milliseconds, status, stdout, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMiB: maxRSS / 1024 };
+}
+
+/** A whole check of these objects, with one worker. */
+export function measureCheck(items: readonly object[], flags: readonly string[]): ReturnType<typeof measureNode> {
+  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
+  const file = join(folder, 'input.json');
+  writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const measured = measureNode(['bin/kubeweave.js', 'check', file, '--workers', '1', '--out', folder, ...flags]);
+  rmSync(folder, { recursive: true });
+  return measured;
 }
 
 export const timeEmptyNode = (conditions: Conditions): number => timeNode(['-e', '0'], conditions).milliseconds;

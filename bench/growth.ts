@@ -1,11 +1,8 @@
 // Default checks of ever larger clusters: what a step costs over the whole command, and how far runs differ in cost.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { sampler } from '../explorer/sampling/sampler.ts';
 import { loadScenario } from '../manifests/load.ts';
 import { modelLauncher } from '../run/run.ts';
-import { measureNode } from './command.ts';
+import { measureCheck } from './command.ts';
 import { median, report } from './measure.ts';
 
 const NODES = [5, 50, 500];
@@ -30,12 +27,8 @@ interface Cost {
 }
 
 function costOf(nodes: number): Cost {
-  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
-  const file = join(folder, 'cluster.json');
-  writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: deployments(nodes) }));
-  const flags = [`--nodes=${nodes}`, `--node-size=${NODE_SIZE}`, '--workers=1', '--format=json'];
-  const { stdout, cpuSeconds, peakMiB } = measureNode(['bin/kubeweave.js', 'check', file, ...flags]);
-  rmSync(folder, { recursive: true });
+  const flags = [`--nodes=${nodes}`, `--node-size=${NODE_SIZE}`, '--format=json'];
+  const { stdout, cpuSeconds, peakMiB } = measureCheck(deployments(nodes), flags);
   const { runs, steps } = JSON.parse(stdout) as { runs: number; steps: number };
   const detail = `${runs} runs, ${steps} steps, ${cpuSeconds.toFixed(1)} s, ${peakMiB.toFixed(0)} MiB`;
   return { nodes, runs, microsecondsPerStep: (1e6 * cpuSeconds) / steps, detail };

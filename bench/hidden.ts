@@ -1,10 +1,7 @@
 // Default checks of one mistake among more and more sound workloads: is it found, and what does the whole check cost?
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { drawn } from '../properties/clusters/index.ts';
 import { hiddenAmong, incidents, propertyBrokenBy } from '../properties/incidents.ts';
-import { measureNode } from './command.ts';
+import { measureCheck } from './command.ts';
 import { report } from './measure.ts';
 
 const SIZES = [10, 100, 300];
@@ -12,15 +9,8 @@ const SIZES = [10, 100, 300];
 const TIMED = 'antiaffinity-rollout-deadlock';
 
 function check(incident: string, size: number, ...flags: string[]): { isFound: boolean; seconds: number; mib: number } {
-  const folder = mkdtempSync(join(tmpdir(), 'kubeweave-'));
-  const file = join(folder, 'input.json');
-  writeFileSync(
-    file,
-    JSON.stringify({ apiVersion: 'v1', kind: 'List', items: drawn(hiddenAmong(incident, size), size) }),
-  );
-  const args = ['check', file, '--workers', '1', '--out', folder, ...flags];
-  const { stdout, cpuSeconds: seconds, peakMiB: mib } = measureNode(['bin/kubeweave.js', ...args]);
-  rmSync(folder, { recursive: true });
+  const objects = drawn(hiddenAmong(incident, size), size);
+  const { stdout, cpuSeconds: seconds, peakMiB: mib } = measureCheck(objects, flags);
   return { isFound: stdout.includes(`✗ ${propertyBrokenBy(incident)} `), seconds, mib };
 }
 

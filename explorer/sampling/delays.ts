@@ -10,6 +10,7 @@ import { ADVANCE, faultOptions, isDue, nextDeadline, operationAction, undoAction
 import type { Launcher, Run } from '../../run/run.ts';
 import { followLoosely, play } from '../../run/schedule.ts';
 import { hitsOf } from '../../run/victims.ts';
+import { watchOfRequest } from './stall.ts';
 import { lazyTask } from './strategies/lazy.ts';
 import { type Drive, inTurns } from './sweep.ts';
 import { sortOf } from './trigger.ts';
@@ -54,10 +55,6 @@ const slow: Delay = async (run, task) => {
   const [undo] = undoActions(run.world);
   if (undo && (await run.apply(undo))) await carryOn(run, fairTask, isOther);
 };
-
-function watchOfRequest({ item }: Task): Task | undefined {
-  return item?.request && item.workQueue.process.informers.get(item.request.kind)?.deliverTask;
-}
 
 /** The request is sent, or meets a fault, and its sender's watch of that kind is held. */
 function unseen(verb: 'send' | FaultId): Delay {

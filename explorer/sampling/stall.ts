@@ -12,6 +12,11 @@ import { Trigger } from './trigger.ts';
  */
 export type Onset = 'step' | 'request' | 'write' | 'disturbance';
 
+/** The sender's watch of the kind that its request is about. */
+export function watchOfRequest({ item }: Task): Task | undefined {
+  return item?.request && item.workQueue.process.informers.get(item.request.kind)?.deliverTask;
+}
+
 export class Stall {
   /** A task of the lane that is held. */
   task: Task | undefined;
@@ -43,12 +48,11 @@ export class Stall {
   beginsAt(task: Task): boolean {
     const { trigger, onset } = this;
     if (!trigger || onset === 'disturbance') return false;
-    const { item } = task;
-    const request = task.verb === 'send' ? item?.request : undefined;
+    const request = task.verb === 'send' ? task.item?.request : undefined;
     let held: Task | undefined;
     if (onset === 'step') held = this.watchesOnly && !task.informer ? undefined : task;
     else if (onset === 'request') held = request && task;
-    else held = request && item?.workQueue.process.informers.get(request.kind)?.deliverTask;
+    else held = request && watchOfRequest(task);
     if (!held || !trigger.firesAt(task)) return false;
     this.task = held;
     this.trigger = undefined;
